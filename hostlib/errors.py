@@ -1,0 +1,50 @@
+"""The one exception that hostlib raises, and its wire form."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+ErrorKind = Literal[
+    "missing_parameter",
+    "invalid_parameter",
+    "backend_error",
+    "not_found",
+    "conflict",
+    "target_required",
+]
+
+
+class HostlibError(Exception):
+    """A request could not be answered. `kind` is stable; `message` names the cause."""
+
+    def __init__(self, kind: ErrorKind, cause: str) -> None:
+        super().__init__(kind, cause)
+        self.kind: ErrorKind = kind
+        self.cause = cause
+        self.builtin = ""
+
+    @property
+    def message(self) -> str:
+        """The cause, prefixed as harn prefixes its own."""
+        return ": ".join(filter(None, ("hostlib", self.builtin, self.cause)))
+
+    def __str__(self) -> str:
+        return self.message
+
+    def to_dict(self) -> dict[str, str]:
+        """The error as it goes on the wire."""
+        return {"kind": self.kind, "builtin": self.builtin, "message": self.message}
+
+
+@contextmanager
+def raised_by(method: str) -> Iterator[None]:
+    """Name `method` in any error that leaves the block, in harn's spelling of a built-in."""
+    try:
+        yield
+    except HostlibError as error:
+        error.builtin = "hostlib_" + method.replace(".", "_")
+        raise
+
+
+class Fallback(Exception):  # noqa: N818 - it ends an attempt, and the caller sees no error
+    """The structural attempt stops here; the text is the response's `fallback_reason`."""

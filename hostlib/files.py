@@ -1,0 +1,63 @@
+"""Reading what callers name: files, pipes and standard input, never without a bound."""
+
+import json
+import os
+from typing import Any, BinaryIO, Final
+
+from hostlib.errors import HostlibError
+
+MAX_FILE_BYTES: Final = 128 << 20
+_CHUNK_BYTES: Final = 1 << 20
+
+StrPath = str | os.PathLike[str]
+
+
+def path_label(path: StrPath) -> str:
+    """A path as valid Unicode: a byte that is not UTF-8 is spelled `\\xNN`."""
+    name = os.fspath(path)
+    try:
+        return os.fsencode(name).decode(errors="backslashreplace")
+    except UnicodeEncodeError:
+        return name.encode(errors="backslashreplace").decode()
+
+
+def read_file(path: StrPath, parameter: str) -> bytes:
+    """The bytes of a file or pipe. `parameter` says in an error which argument named it."""
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise HostlibError("invalid_parameter", f"{parameter} must be a non-empty path")
+    name = f"{parameter} '{path_label(path)}'"
+    try:
+        with open(path, "rb") as stream:
+            check_size(os.fstat(stream.fileno()).st_size, name)
+            return read_stream(stream, name)
+    except OSError as error:
+        raise HostlibError("backend_error", f"cannot read {name}: {error.strerror}") from None
+    except ValueError as error:
+        raise HostlibError("invalid_parameter", f"{parameter} is not a path: {error}") from None
+
+
+def read_stream(stream: BinaryIO, name: str) -> bytes:
+    """Read to the end, or stop as soon as the stream proves too long."""
+    chunks, size = [], 0
+    while chunk := stream.read(_CHUNK_BYTES):
+        size += len(chunk)
+        check_size(size, name)
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise HostlibError(
+            "invalid_parameter", f"{name} is too large: the limit is {MAX_FILE_BYTES >> 20} MiB"
+        )
+
+
+def parse_json(data: bytes, name: str) -> Any:
+    """JSON in UTF-8 or UTF-16, with or without a BOM, as Windows shells write it."""
+    try:
+        return json.loads(data)
+    except ValueError as error:
+        raise HostlibError("invalid_parameter", f"{name} is not valid JSON: {error}") from None
+    except RecursionError:
+        raise HostlibError("invalid_parameter", f"{name} is nested too deeply") from None

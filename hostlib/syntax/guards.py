@@ -1,0 +1,67 @@
+"""Cheap checks that keep a parser from input that would crash it or exhaust memory."""
+
+import mmap
+import re
+import sys
+from contextlib import suppress
+from typing import Final
+
+from hostlib.errors import Fallback
+from hostlib.syntax.profile import Profile
+
+#: What one parse may add to the process. Two of them and the matching then fit in 2 GiB.
+MAX_PARSE_BYTES: Final = 700 << 20
+#: Below this no grammar comes near the limit, and the process is not watched.
+WATCHED_INPUT_BYTES: Final = 256 << 10
+
+# A file with no margin this wide cannot be deep enough to harm a scanner.
+_WIDE_MARGIN_CHARS: Final = 48
+_TAB_COLUMNS: Final = 8
+
+
+def check_input(text: bytes, profile: Profile) -> None:
+    """Refuse what is known to overflow the fixed state buffer of this grammar's scanner."""
+    guards = profile.guards
+    if limit := guards.get("max_indent_levels"):
+        levels = _indent_levels(text, guards.get("indent_markers", "").encode(), limit)
+        if levels > limit:
+            raise Fallback(
+                f"depth_limit_exceeded: over {limit} levels of indentation "
+                f"would crash the {profile.name} parser"
+            )
+    for what, pattern in guards.get("refuse", {}).items():
+        if re.search(pattern.encode(), text):
+            raise Fallback(f"depth_limit_exceeded: {what} would crash the {profile.name} parser")
+
+
+def _indent_levels(text: bytes, markers: bytes, limit: int) -> int:
+    """An upper bound on the nesting by indentation, counted no further than past `limit`."""
+    text = b"\n" + text.replace(b"\r", b"\n")
+    # A backslash at the end of a margin carries it on to the next line.
+    margin = rb"\n((?:[ \t\f%s]|\\\n){%%s})" % re.escape(markers)
+    if not re.search(margin % str(_WIDE_MARGIN_CHARS).encode(), text):
+        return 0
+    open_columns: list[int] = []
+    deepest = 0
+    for match in re.finditer(margin % b"0," + rb"(?=[^\s#])", text):
+        prefix = match[1].replace(b"\\\n", b"").replace(b"\t", b" " * _TAB_COLUMNS)
+        columns = [found.start() for found in re.finditer(rb"\S(?= )|$", prefix[: 1 << 16])]
+        while open_columns and open_columns[-1] >= columns[0]:
+            open_columns.pop()
+        open_columns += columns
+        deepest = max(deepest, len(open_columns))
+        if deepest > limit:
+            break
+    return deepest
+
+
+def resident_bytes(pid: int | None = None) -> int:
+    """A process's memory, by default this one's; 0 where the system does not tell."""
+    if sys.platform == "linux":
+        with suppress(OSError), open(f"/proc/{pid or 'self'}/statm", "rb") as statm:
+            return int(statm.read().split()[1]) * mmap.PAGESIZE
+    if sys.platform == "darwin" and pid is None:
+        import resource
+
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return 0

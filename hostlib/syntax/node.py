@@ -1,0 +1,190 @@
+"""The node that the engine sees: made on demand, and hiding no text.
+
+Its tokens cover every byte that is not layout, whether or not the grammar gives that byte a leaf.
+Nodes hold no state of any one diff, so a parsed side can be compared many times.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Final
+
+from hostlib.syntax.spacing import BLANK, CODE_STYLES, STYLES, Excerpt
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+    from hostlib.syntax.tree import SyntaxTree
+
+_WORD_BYTES: Final = bytes(b for b in range(256) if b > 127 or b == 95 or bytes([b]).isalnum())
+_ONLY_WORDS: Final = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
+_NOT_PUNCTUATION: Final = _WORD_BYTES + BLANK
+_LINE_END: Final = re.compile(rb"[ \t]*+[,;]?[ \t]*(?:\n|#|//|/\*|--|\Z)")
+_WIDEST_MARGIN: Final = 200
+_BYTES_PER_WORD_BYTE: Final = 8
+_STATEMENT_SUFFIXES: Final = ("_statement", "_definition", "_item")
+
+
+class Node:
+    """A token (`style` says how its text compares) or a container (`style` is None)."""
+
+    __slots__ = (
+        *("tree", "parent", "raw", "kind", "start", "end", "style"),
+        *("_children", "_key", "_words", "_is_statement"),
+    )
+
+    def __init__(
+        self,
+        tree: SyntaxTree,
+        parent: Node | None,
+        raw: tree_sitter.Node | None,
+        kind: str,
+        start: int,
+        end: int,
+        style: str | None,
+    ) -> None:
+        self.tree = tree
+        self.parent = parent
+        #: The grammar's node; None for text that no child covers.
+        self.raw = raw
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.style = style
+        self._children: list[Node] | None = None
+        self._key: bytes | None = None
+        self._words: list[bytes] | None = None
+        self._is_statement: bool | None = None
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.text[:40]!r}>"
+
+    @property
+    def children(self) -> list[Node]:
+        if self._children is None:
+            self._children = [] if self.style else self.tree.expand(self)
+        return self._children
+
+    def forget_children(self) -> None:
+        self._children = None
+
+    @property
+    def text(self) -> bytes:
+        return self.tree.text[self.start : self.end]
+
+    @property
+    def key(self) -> bytes:
+        """A token's canonical text, which decides equality; a container's text without
+        whitespace, which only suggests it."""
+        if self._key is None:
+            tree = self.tree
+            if self.style is None:
+                tree.charge(self.end - self.start)
+                self._key = tree.text[self.start : self.end].translate(None, BLANK)
+            elif self.style == "code":
+                self._key = tree.text[self.start : self.end]
+            else:
+                excerpt = Excerpt(tree.text, self.start, self.end, tree.profile.absorbs_space)
+                self._key = STYLES[self.style](excerpt)
+        return self._key
+
+    @property
+    def words(self) -> list[bytes]:
+        if self._words is None:
+            self.tree.charge(_BYTES_PER_WORD_BYTE * (self.end - self.start))
+            self._words = split_words(self.tree.text[self.start : self.end])
+        return self._words
+
+    @property
+    def punctuation(self) -> bytes:
+        return self.key.translate(None, _NOT_PUNCTUATION)
+
+    @property
+    def is_named(self) -> bool:
+        """False for keywords, operators, delimiters and whitespace."""
+        if self.raw is None:
+            return self.style not in CODE_STYLES and not self.key.isspace()
+        return self.raw.is_named
+
+    @property
+    def is_comment(self) -> bool:
+        return self.style == "comment"
+
+    @property
+    def is_attached(self) -> bool:
+        """True for what belongs to the next sibling: a comment, an attribute."""
+        return self.style == "comment" or self.kind in self.tree.profile.attached
+
+    @property
+    def spans_lines(self) -> bool:
+        return self.tree.text.find(b"\n", self.start, self.end - 1) >= 0
+
+    @property
+    def is_statement(self) -> bool:
+        """True for what a reader takes in as a unit: a named node with lines to itself, or
+        one whose kind says that it is a statement."""
+        if self._is_statement is None:
+            self._is_statement = self.is_named and (
+                self.kind.endswith(_STATEMENT_SUFFIXES) or self._fills_its_lines()
+            )
+        return self._is_statement
+
+    def _fills_its_lines(self) -> bool:
+        text = self.tree.text
+        if text[self.end - 1] != ord("\n") and not _LINE_END.match(text, self.end):
+            return False
+        margin = text[max(self.start - _WIDEST_MARGIN, 0) : self.start].rstrip(b" \t")
+        return not margin or margin.endswith(b"\n")
+
+    def visible_range(self) -> tuple[int, int]:
+        """The range without the layout that a grammar lets a node take in at its edges."""
+        text, start, end = self.tree.text, self.start, self.end
+        if text[start] not in BLANK and text[end - 1] not in BLANK:
+            return start, end
+        own, key = self.text, self.key
+        if not own.strip(BLANK):
+            return start, end
+        if not key[:1].isspace():
+            start += len(own) - len(own.lstrip(BLANK))
+        if not key[-1:].isspace():
+            end -= len(own) - len(own.rstrip(BLANK))
+        return start, end
+
+
+def split_words(text: bytes) -> list[bytes]:
+    return text.translate(_ONLY_WORDS).split()
+
+
+def tokens_of(nodes: Iterable[Node]) -> Iterator[Node]:
+    """Every token under these nodes, in order."""
+    stack = list(nodes)[::-1]
+    while stack:
+        node = stack.pop()
+        if node.style:
+            yield node
+        else:
+            stack += node.children[::-1]
+
+
+def is_same(before: Node, after: Node) -> bool:
+    """True if two nodes are known to be equal without looking inside them."""
+    if before.kind != after.kind or before.style != after.style:
+        return False
+    if before.style:
+        return before.key == after.key
+    if before.end - before.start != after.end - after.start or before.text != after.text:
+        return False
+    # Equal bytes can parse differently in another context, and above all at another margin.
+    if before.raw and after.raw and before.raw.descendant_count != after.raw.descendant_count:
+        return False
+    if before.tree.profile.columns_matter and before.spans_lines:
+        return _margin(before) == _margin(after)
+    return True
+
+
+def _margin(node: Node) -> tuple[int, bytes]:
+    """The column of a node, and the indentation of the line that it starts on."""
+    text = node.tree.text
+    line = text[text.rfind(b"\n", 0, node.start) + 1 : node.start]
+    return len(line), line[: len(line) - len(line.lstrip())]

@@ -1,0 +1,137 @@
+"""What hostlib knows about one language, as read from its file in `grammars/`.
+
+`docs/languages.md` describes every key.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Final, NamedTuple
+
+from hostlib.syntax.spacing import STYLES
+
+_LAYOUTS: Final = ("free", "lines", "indented", "unknown")
+_LISTS: Final = (
+    *("aliases", "extensions", "filenames", "interpreters"),
+    *("embedded", "attached", "spaced", "outline", "lexed", "verbatim_before"),
+)
+_TABLES: Final = (
+    "parser",
+    "tokens",
+    "text",
+    "when",
+    "verbatim_after",
+    "definitions",
+    "keys",
+    "guards",
+)
+_STRINGS: Final = ("layout", "continuation", "absorbs_space", "extends")
+
+# With no profile to say so, a kind's name is all that tells text from code.
+_SUGGESTS_TEXT: Final = re.compile(
+    r"string|heredoc|nowdoc|verbatim|quoted|regex|(?:^|_)(?:raw|str|text|char|character)(?:_|$)"
+)
+
+
+class Naming(NamedTuple):
+    """How a kind of node is named."""
+
+    #: Alternatives, each a series of steps: a field, a child's kind, or a named child's index.
+    paths: tuple[tuple[str, ...], ...]
+    #: What a definition is called ("function"); None for a mapping entry or a wrapper.
+    category: str | None
+    #: Only a node that matches is a definition.
+    when: re.Pattern[bytes] | None
+
+
+class Treatment(NamedTuple):
+    """How the node view presents a kind of node."""
+
+    #: The style of its text (see `spacing`), or None for code.
+    style: str | None = None
+    #: True if it is one token whatever children the grammar gives it.
+    is_atomic: bool = False
+    #: A node of the kind that matches is one verbatim token instead.
+    verbatim_when: re.Pattern[bytes] | None = None
+
+
+class _Treatments(dict[str, Treatment]):
+    def __init__(self, *, guess: bool) -> None:
+        self._guess = guess
+
+    def __missing__(self, kind: str) -> Treatment:
+        treatment = Treatment()
+        if self._guess and "comment" in kind.lower():
+            treatment = Treatment("comment", is_atomic=True)
+        elif self._guess and _SUGGESTS_TEXT.search(kind.lower()):
+            treatment = Treatment("verbatim")
+        self[kind] = treatment
+        return treatment
+
+
+class Profile:
+    """A language's tables, ready for look-up. Raises ValueError for a table it cannot use."""
+
+    def __init__(self, name: str, table: Mapping[str, Any]) -> None:
+        _check_keys(table)
+        self.name = name
+        self.parser: Mapping[str, str] = table.get("parser", {"pack": name})
+        self.layout: str = table.get("layout", "unknown")
+        self.continuation: str | None = table.get("continuation")
+        self.embedded = frozenset(table.get("embedded", ()))
+        self.attached = frozenset(table.get("attached", ()))
+        self.spaced = frozenset(table.get("spaced", ()))
+        self.outline = frozenset(table.get("outline", ()))
+        self.lexed = frozenset(table.get("lexed", ()))
+        self.verbatim_before = frozenset(table.get("verbatim_before", ()))
+        self.verbatim_after = {k: _pattern(p) for k, p in table.get("verbatim_after", {}).items()}
+        self.absorbs_space = _pattern(table["absorbs_space"]) if "absorbs_space" in table else None
+        self.guards: Mapping[str, Any] = table.get("guards", {})
+        self.treatments = _read_treatments(table, guess=self.layout == "unknown")
+        self.namings = _read_namings(table)
+        self.columns_matter = self.layout in ("indented", "unknown")
+
+
+def _check_keys(table: Mapping[str, Any]) -> None:
+    for key, value in table.items():
+        expected = list if key in _LISTS else dict if key in _TABLES else str
+        if expected is str and key not in _STRINGS:
+            raise ValueError(f"unknown key '{key}'")
+        if not isinstance(value, expected):
+            raise ValueError(f"'{key}' must be a {expected.__name__.replace('dict', 'table')}")
+    if table.get("layout", "unknown") not in _LAYOUTS:
+        raise ValueError(f"'layout' must be one of {', '.join(_LAYOUTS)}")
+
+
+def _pattern(source: str) -> re.Pattern[bytes]:
+    try:
+        return re.compile(source.encode())
+    except re.error as error:
+        raise ValueError(f"bad pattern {source!r}: {error}") from None
+
+
+def _read_treatments(table: Mapping[str, Any], *, guess: bool) -> dict[str, Treatment]:
+    treatments = _Treatments(guess=guess)
+    for section in ("tokens", "text"):
+        for style, kinds in table.get(section, {}).items():
+            if style not in STYLES or not isinstance(kinds, list):
+                raise ValueError(f"'{section}.{style}' must list kinds, in one of {sorted(STYLES)}")
+            treatments.update(dict.fromkeys(kinds, Treatment(style, section == "tokens")))
+    for kind, source in table.get("when", {}).items():
+        treatments[kind] = treatments[kind]._replace(verbatim_when=_pattern(source))
+    return treatments
+
+
+def _read_namings(table: Mapping[str, Any]) -> dict[str, list[Naming]]:
+    """For each kind, the ways to name it: as a definition first, then as a key."""
+    namings: dict[str, list[Naming]] = {}
+    for kind, entry in table.get("definitions", {}).items():
+        fields = {"is": entry} if isinstance(entry, str) else entry
+        when = _pattern(fields["when"]) if "when" in fields else None
+        namings[kind] = [Naming(_paths(fields.get("name", "name")), fields["is"], when)]
+    for kind, path in table.get("keys", {}).items():
+        namings.setdefault(kind, []).append(Naming(_paths(path), None, None))
+    return namings
+
+
+def _paths(source: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(path.split()) for path in source.split("|"))

@@ -1,0 +1,185 @@
+"""Styles of text: each says which whitespace inside a token is layout.
+
+A style maps a token to its canonical form, and touches nothing but whitespace (and, for
+`trimmed`, line continuations). Two tokens are equal when their canonical forms are.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Final, NamedTuple
+
+#: What may be layout. A lone CR is not: some compilers end a line at it, and grammars do not.
+BLANK: Final = b" \t\n\f"
+
+# The lookbehinds keep a long run of spaces from being scanned once for each of them.
+_LINE_BREAK: Final = re.compile(rb"(?<![ \t])[ \t]*\n[ \t\n]*")
+_SPACES: Final = re.compile(rb"[ \t\n\f]+")
+_INDENT: Final = re.compile(rb"\n[ \t]+")
+_CODE_SPAN_OR_SPACES: Final = re.compile(rb"\\[\\`]|(`++)(?s:.{1,2000}?)(?<!`)\1(?!`)|[ \t\n]+")
+
+
+class Excerpt(NamedTuple):
+    """A token and the text around it, which a few styles must see."""
+
+    text: bytes
+    start: int
+    end: int
+    #: Matches at a tag beside which whitespace is not rendered.
+    absorbs_space: re.Pattern[bytes] | None
+
+    @property
+    def own(self) -> bytes:
+        return self.text[self.start : self.end]
+
+    def line_before(self, offset: int) -> bytes:
+        return self.text[self.text.rfind(b"\n", 0, offset) + 1 : offset]
+
+
+def _verbatim(token: Excerpt) -> bytes:
+    return token.own
+
+
+def _trimmed(token: Excerpt) -> bytes:
+    """A keyword or a marker that the grammar lets take in nearby whitespace."""
+    return token.own.replace(b"\\\n", b"").translate(None, BLANK)
+
+
+def _comment(token: Excerpt) -> bytes:
+    """Indentation and wrapping are layout; spacing within a line is the author's."""
+    return _LINE_BREAK.sub(b" ", token.own.strip(BLANK))
+
+
+def _unindented(token: Excerpt) -> bytes:
+    """Each line starts with a marker, and only what comes before that is layout."""
+    return _INDENT.sub(b"\n", token.own.strip(b"\n").lstrip(BLANK))
+
+
+def _folded(token: Excerpt) -> bytes:
+    """One line break reads as a space; a blank line, or an escaped break, is content."""
+
+    def fold(match: re.Match[bytes]) -> bytes:
+        if match.string[match.start() - 1 : match.start()] == b"\\":
+            return match[0].rstrip(b" \t")
+        return b"\n" * (match[0].count(b"\n") - 1) or b" "
+
+    return _LINE_BREAK.sub(fold, token.own)
+
+
+def _block(token: Excerpt) -> bytes:
+    """A header line (`|`, `>-`, `|2`), then a body whose common margin is layout."""
+    header, _, body = token.own.partition(b"\n")
+    indicators = header.partition(b"#")[0].strip()
+    if re.search(rb"\d", indicators):
+        line = token.line_before(token.start)
+        margin = len(line) - len(line.lstrip(b" -?:"))
+    else:
+        first = re.search(rb"(?m)^( *)[^ \n]", body)
+        margin = len(first[1]) if first else len(body)
+    body = _dedent(body, margin)
+    body = body.removesuffix(b"\n") if b"+" in indicators else body.rstrip(b"\n")
+    if indicators.startswith(b">") and not re.search(rb"\d", indicators):
+        body = re.sub(rb"(?m)^(\S.*)\n(?=\S)", rb"\1 ", body)
+    return b" ".join(header.split()) + b"\n" + body
+
+
+def _shifted(token: Excerpt) -> bytes:
+    """Code in another language: it may shift sideways as a whole."""
+    lines = token.own.strip(b"\n").rstrip(BLANK).split(b"\n")
+    margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+    return b"\n".join(line[margin:] for line in lines if line.strip())
+
+
+def _hanging(token: Excerpt) -> bytes:
+    """A verbatim block whose later lines hang from the column where it starts."""
+    first, newline, rest = token.own.rstrip(b"\n ").partition(b"\n")
+    return first + newline + _dedent(rest, len(token.line_before(token.start)))
+
+
+def _fenced(token: Excerpt) -> bytes:
+    """The lines between two fences, measured from the column of the opening one."""
+    prefix = token.line_before(token.start)
+    fence_line = token.line_before(max(token.start - len(prefix) - 1, 0))
+    fence = re.search(rb"```|~~~", fence_line)
+    margin = fence.start() if fence else 0
+    lines = (b" " * len(prefix) + token.own).rstrip(b" ")
+    return _dedent(lines, margin)
+
+
+def _dedent(lines: bytes, margin: int) -> bytes:
+    return re.sub(rb"(?m)^ {1,%d}" % margin, b"", lines) if margin else lines
+
+
+def _prose(token: Excerpt) -> bytes:
+    """A paragraph: spacing is layout, but for a hard break and the inside of a code span."""
+
+    def collapse(match: re.Match[bytes]) -> bytes:
+        found = match[0]
+        if not found.isspace():
+            return _INDENT.sub(b"\n", found).replace(b"\n", b" ")
+        escaped = match.string[match.start() - 1 : match.start()] == b"\\"
+        return b"\n" if b"  \n" in found or (escaped and found.startswith(b"\n")) else b" "
+
+    return _CODE_SPAN_OR_SPACES.sub(collapse, token.own.strip(BLANK))
+
+
+def _markup(token: Excerpt) -> bytes:
+    """Text between tags where a line break at either edge is dropped, as in JSX."""
+
+    def fold(match: re.Match[bytes]) -> bytes:
+        return b"" if match.start() == 0 or match.end() == len(match.string) else b" "
+
+    return _LINE_BREAK.sub(fold, token.own)
+
+
+def _flow(token: Excerpt) -> bytes:
+    """Text between tags where any whitespace is one space, unless a neighbour absorbs it."""
+    text, start, end, absorbs = token
+    flowed = _SPACES.sub(b" ", token.own)
+    if absorbs is None:
+        return flowed
+    while start > 0 and text[start - 1] in BLANK:
+        start -= 1
+    while end < len(text) and text[end] in BLANK:
+        end += 1
+    after_tag = text[start - 1 : start] == b">"
+    if start == 0 or (after_tag and absorbs.match(text, max(text.rfind(b"<", 0, start), 0))):
+        flowed = flowed.lstrip(b" ")
+    if end == len(text) or absorbs.match(text, end):
+        flowed = flowed.rstrip(b" ")
+    return flowed
+
+
+def _space(token: Excerpt) -> bytes:
+    """Whitespace of which only the presence, and whether it ends the line, counts."""
+    return b"\n" if b"\n" in token.own else b" "
+
+
+def _separator(token: Excerpt) -> bytes:
+    """Whitespace of which only the presence counts."""
+    return b" "
+
+
+STYLES: Final[dict[str, Callable[[Excerpt], bytes]]] = {
+    "code": _verbatim,
+    "trimmed": _trimmed,
+    "verbatim": _verbatim,
+    "comment": _comment,
+    "unindented": _unindented,
+    "folded": _folded,
+    "block": _block,
+    "shifted": _shifted,
+    "hanging": _hanging,
+    "fenced": _fenced,
+    "prose": _prose,
+    "markup": _markup,
+    "flow": _flow,
+    "space": _space,
+    "separator": _separator,
+}
+
+#: Tokens of these styles are code; the rest are text, which never equals code.
+CODE_STYLES: Final = frozenset({"code", "trimmed"})
+#: Running text, whose unit is the word however short it is.
+PROSE_STYLES: Final = frozenset({"prose", "markup", "flow"})
+#: A token of these styles may be all layout, and is then no token.
+VANISHING_STYLES: Final = frozenset({"trimmed", "shifted", *PROSE_STYLES})

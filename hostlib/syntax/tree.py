@@ -1,0 +1,231 @@
+"""One parsed side, and the rules by which the grammar's nodes become the engine's."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from functools import cached_property
+from typing import Final
+
+import tree_sitter
+
+from hostlib.errors import Fallback
+from hostlib.syntax.node import Node
+from hostlib.syntax.parsing import Deadline, parse
+from hostlib.syntax.profile import Profile
+from hostlib.syntax.source import Source
+from hostlib.syntax.spacing import BLANK, VANISHING_STYLES
+
+# Splits text that no grammar has: a macro's body, or what a parser skipped. Operators take
+# the longest match, so that `+ +` never equals `++`.
+_LEXEME: Final = re.compile(
+    rb"""\w*+"(?:[^"\\\n]|\\[\s\S]){0,2000}+"|\w*+'(?:[^'\\\n]|\\.){0,2000}+'|//.*|[\w\x80-\xff]+
+    |\.\.\.|<<=?|>>=?|->|\+\+|--|&&|\|\||\#\#|::|/\*|\*/|[-+*/%&|^<>=!]=|\\(?!\n)|[^ \t\n\f\\]""",
+    re.VERBOSE,
+)
+_MAX_KEPT_BYTES: Final = 300 << 20
+_CONTINUATION: Final = b"\\\n"
+_DELIMITER_SUFFIXES: Final = ("_start", "_end")
+
+
+class SyntaxTree:
+    """A source with its parse. `root` covers the whole text, even where the grammar's does not."""
+
+    def __init__(self, source: Source, profile: Profile, deadline: Deadline) -> None:
+        self.source = source
+        self.text = source.text
+        self.profile = profile
+        self._raw_root = raw = parse(self.text, profile, deadline).root_node
+        self.root = Node(self, None, raw, raw.type, 0, len(self.text), None)
+        self.node_count = raw.descendant_count
+        self.has_error = raw.has_error
+        self._expanded: list[Node] = []
+        self._kept_bytes = 0
+
+    def release(self) -> None:
+        """Break the cycles, so that a large tree is freed now and not at some later collection."""
+        for node in self._expanded:
+            node.forget_children()
+        self.__dict__.clear()
+
+    def charge(self, size: int) -> None:
+        """Count memory that a node keeps. Each level holds its own copy, so depth multiplies it."""
+        self._kept_bytes += size
+        if self._kept_bytes > _MAX_KEPT_BYTES:
+            raise Fallback("depth_limit_exceeded: too much changed text is nested too deeply")
+
+    @cached_property
+    def line_counts(self) -> Counter[bytes]:
+        """How often each line occurs, whitespace aside."""
+        return Counter(self.text.translate(None, b" \t").split(b"\n"))
+
+    @cached_property
+    def failed_ranges(self) -> list[tuple[int, int]]:
+        """The regions that did not parse, in order."""
+        root = self._raw_root
+        if not root.has_error:
+            return []
+        outside = [(0, root.start_byte), (root.end_byte, len(self.text))]
+        ranges = [(start, end) for start, end in outside if self.text[start:end].strip()]
+        stack = [root]
+        while stack:
+            raw = stack.pop()
+            broken = [] if raw.is_error else [child for child in raw.children if child.has_error]
+            # A node may be broken by a token that is missing, or hidden, and so has no range.
+            if not broken or any(child.start_byte == child.end_byte for child in broken):
+                ranges.append((raw.start_byte, raw.end_byte))
+            else:
+                stack += broken
+        return sorted(ranges)
+
+    def has_failed(self, start: int, end: int) -> bool:
+        """True if a range touches a region that did not parse."""
+        index = bisect_right(self.failed_ranges, (end, len(self.text)))
+        return index > 0 and self.failed_ranges[index - 1][1] >= start
+
+    def expand(self, node: Node) -> list[Node]:
+        """The children of a container: the grammar's, and the text that lies between them."""
+        self._expanded.append(node)
+        assert node.raw is not None
+        if node.kind in self.profile.lexed:
+            return self._lexemes(node, node.start, node.end, "verbatim")
+        if style := self.profile.treatments[node.kind].style:
+            return self._text_children(node, node.raw, style)
+        return self._code_children(node, node.raw)
+
+    def _code_children(self, node: Node, raw: tree_sitter.Node) -> list[Node]:
+        profile, text = self.profile, self.text
+        blank_may_count = (
+            profile.layout == "unknown"
+            or node.kind in profile.spaced
+            or bool(profile.verbatim_before or profile.verbatim_after)
+        )
+        children: list[Node] = []
+        at = node.start
+        for child in raw.children:
+            start, end = child.start_byte, child.end_byte
+            if start == end:
+                continue
+            if start > at and (blank_may_count or text[at:start].strip(BLANK)):
+                children += self._gap_tokens(node, at, start, child.type)
+            if made := self._child(node, child, start, end):
+                children.append(made)
+            at = end
+        if at < node.end:
+            children += self._gap_tokens(node, at, node.end, "")
+        return children
+
+    def _child(self, parent: Node, raw: tree_sitter.Node, start: int, end: int) -> Node | None:
+        """The node for one of the grammar's, or None if it is all layout."""
+        kind, profile = raw.type, self.profile
+        style, is_atomic, verbatim_when = profile.treatments[kind]
+        if verbatim_when and verbatim_when.match(self.text, start, end):
+            style = "verbatim"
+        elif style:
+            if not raw.is_named:
+                style = "trimmed" if style == "trimmed" else "code"
+            elif not is_atomic and raw.child_count:
+                style = None
+        elif not (raw.child_count or kind == "ERROR" or kind in profile.lexed):
+            style = "code"
+            if self.text[start] in BLANK or not (raw.is_named or end - start == len(kind)):
+                style = self._padded_leaf_style(raw, start, end)
+        node = Node(self, parent, raw, kind, start, end, style)
+        return None if style in VANISHING_STYLES and not node.key else node
+
+    def _padded_leaf_style(self, raw: tree_sitter.Node, start: int, end: int) -> str:
+        if self.profile.layout != "unknown":
+            return "code" if raw.is_named else "trimmed"
+        own = self.text[start:end]
+        return "space" if b"\n" in own and not own.strip(BLANK) else "code"
+
+    def _text_children(self, node: Node, raw: tree_sitter.Node, style: str) -> list[Node]:
+        """Delimiters and embedded code stay nodes; each stretch between them is one token."""
+        children: list[Node | None] = []
+        covered: list[tree_sitter.Node] = []
+        at = node.start
+        for child in raw.children:
+            start, end = child.start_byte, child.end_byte
+            if start == end:
+                continue
+            if child.type in self.profile.embedded:
+                made = self._child(node, child, start, end)
+            elif (start == node.start or end == node.end) and _is_delimiter(child):
+                made = Node(self, node, child, child.type, start, end, "code")
+            else:
+                covered.append(child)
+                continue
+            children += self._text_run(node, at, start, style, covered), made
+            at, covered = end, []
+        children.append(self._text_run(node, at, node.end, style, covered))
+        return list(filter(None, children))
+
+    def _text_run(
+        self, parent: Node, start: int, end: int, style: str, covered: list[tree_sitter.Node]
+    ) -> Node | None:
+        if start >= end:
+            return None
+        run = Node(self, parent, None, parent.kind, start, end, style)
+        if (
+            len(covered) == 1
+            and self.text[slice(*covered[0].byte_range)].strip() == run.text.strip()
+        ):
+            run.kind = covered[0].type
+        return run if run.key else None
+
+    def _gap_tokens(self, parent: Node, start: int, end: int, next_kind: str) -> list[Node]:
+        """Tokens for text that no child covers. They take the parent's kind."""
+        profile, gap = self.profile, self.text[start:end]
+        if profile.continuation and not (gap == _CONTINUATION and profile.continuation == "joins"):
+            gap = gap.replace(_CONTINUATION, b"  ")
+        visible = gap.strip(BLANK)
+        if visible and parent.raw is not None and parent.raw.has_error:
+            return self._lexemes(parent, start, end, "code")
+        if not visible:
+            found = self._counted_blank(parent, start, end, next_kind)
+            return [Node(self, parent, None, parent.kind, *found)] if found else []
+        if profile.layout != "unknown" or b"\n" in gap:
+            start += len(gap) - len(gap.lstrip(BLANK))
+            # A final backslash escapes the space after it.
+            end = min(start + len(visible) + visible.endswith(b"\\"), end)
+        return [Node(self, parent, None, parent.kind, start, end, "code")]
+
+    def _counted_blank(
+        self, parent: Node, start: int, end: int, next_kind: str
+    ) -> tuple[int, int, str] | None:
+        """The range and style of the part of a blank gap that is not layout, if any."""
+        profile, text = self.profile, self.text
+        first_break = text.find(b"\n", start, end)
+        if next_kind in profile.verbatim_before:
+            return max(first_break, start), end, "verbatim"
+        if parent.kind in profile.spaced:
+            return start, end, "separator"
+        if profile.layout == "unknown":
+            at_line_edge = start == 0 or b"\n" in text[start - 1 : end + 1]
+            return None if at_line_edge else (start, end, "verbatim")
+        last_break = text.rfind(b"\n", start, end)
+        if last_break > start and self._keeps_what_follows(start):
+            return start, last_break, "verbatim"
+        return None
+
+    def _keeps_what_follows(self, offset: int) -> bool:
+        """True if the token that ends at `offset` owns the blank lines after it."""
+        if not self.profile.verbatim_after or offset == 0:
+            return False
+        raw = self._raw_root.descendant_for_byte_range(offset - 1, offset)
+        for candidate in (raw, raw and raw.parent):
+            if candidate and (pattern := self.profile.verbatim_after.get(candidate.type)):
+                return bool(pattern.match(self.text, candidate.start_byte))
+        return False
+
+    def _lexemes(self, parent: Node, start: int, end: int, style: str) -> list[Node]:
+        return [
+            Node(
+                *(self, parent, None, parent.kind, *match.span()),
+                "comment" if match[0].startswith(b"//") and style != "code" else style,
+            )
+            for match in _LEXEME.finditer(self.text, start, end)
+        ]
+
+
+def _is_delimiter(raw: tree_sitter.Node) -> bool:
+    return not raw.child_count and (not raw.is_named or raw.type.endswith(_DELIMITER_SUFFIXES))
