@@ -1,0 +1,48 @@
+"""A change as the engine knows it: in offsets of the parsed text, with its nodes at hand."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hostlib.diff.result import ChangeKind
+from hostlib.syntax.node import Node
+
+Range = tuple[int, int]
+
+
+class Edit(NamedTuple):
+    kind: ChangeKind
+    node_kind: str
+    before: Range | None
+    after: Range | None
+    #: Where it stands in the after text; for a delete, where it would have stood.
+    position: int
+    #: The nodes that it covers, or the token that it is a part of.
+    nodes: Sequence[Node] = ()
+
+    @classmethod
+    def between(
+        cls, node_kind: str, before: Range | None, after: Range | None, position: int, *nodes: Node
+    ) -> "Edit":
+        """An insert, a delete or a replace, according to the sides that are given."""
+        kind: ChangeKind = "replace" if before and after else "delete" if before else "insert"
+        return cls(kind, node_kind, before, after, after[0] if after else position, nodes)
+
+    @classmethod
+    def move(cls, node_kind: str, before: Sequence[Node], after: Sequence[Node]) -> "Edit":
+        target = range_of(after)
+        return cls("move", node_kind, range_of(before), target, target[0], (*before, *after))
+
+
+def range_of(nodes: Sequence[Node]) -> Range:
+    """The range of neighbouring nodes, without whitespace at its edges unless that is all."""
+    visible = [node for node in nodes if not (node.style and node.key.isspace())] or nodes
+    return visible[0].visible_range()[0], visible[-1].visible_range()[1]
+
+
+def kind_of(nodes: Sequence[Node]) -> str:
+    """A node's kind, or for several neighbours their parent's."""
+    visible = [node for node in nodes if not (node.style and node.key.isspace())] or nodes
+    holder = visible[0]
+    while holder.end < visible[-1].end and holder.parent:
+        holder = holder.parent
+    return holder.kind

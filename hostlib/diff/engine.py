@@ -1,0 +1,202 @@
+"""One diff from start to finish: the limits, the parse, the match, or else the fallback."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Final, NamedTuple
+
+from hostlib.diff import broken
+from hostlib.diff.edit import Edit, Range
+from hostlib.diff.matcher import find_edits, in_reading_order
+from hostlib.diff.options import Budget, Options
+from hostlib.diff.result import Change, Span, StructuralDiff, Summary
+from hostlib.errors import Fallback
+from hostlib.syntax import languages
+from hostlib.syntax.parsing import Deadline
+from hostlib.syntax.profile import Profile
+from hostlib.syntax.source import Source
+from hostlib.syntax.tree import SyntaxTree
+
+_MAX_TEXT_BYTES: Final = 200
+
+
+class Side(NamedTuple):
+    """One of the two inputs. The path is only a label, and a hint at the language."""
+
+    path: str
+    data: bytes
+
+
+class Comparison(NamedTuple):
+    """A response, and for a structural one what it was made from: an edit for each change."""
+
+    diff: StructuralDiff
+    trees: tuple[SyntaxTree, SyntaxTree] | None = None
+    edits: tuple[Edit, ...] = ()
+
+
+class Parser:
+    """Supplies the trees of a comparison, and frees them after it."""
+
+    @contextmanager
+    def tree(self, source: Source, profile: Profile, deadline: Deadline) -> Iterator[SyntaxTree]:
+        tree = SyntaxTree(source, profile, deadline)
+        try:
+            yield tree
+        finally:
+            tree.release()
+
+
+def diff(before: Side, after: Side, options: Options) -> StructuralDiff:
+    with comparing(before, after, options) as comparison:
+        return comparison.diff
+
+
+@contextmanager
+def comparing(
+    before: Side,
+    after: Side,
+    options: Options,
+    parsers: tuple[Parser, Parser] = (Parser(), Parser()),
+) -> Iterator[Comparison]:
+    """Compare two sides. The trees and the edits are good only inside the block."""
+    sources = Source(before.data), Source(after.data)
+    deadline = Deadline(options.max_seconds)
+    with ExitStack() as held:
+        try:
+            profile = _admit(before, after, sources, options)
+            old, new = (
+                held.enter_context(parser.tree(source, profile, deadline))
+                for parser, source in zip(parsers, sources, strict=True)
+            )
+            comparison = _compare(before, after, old, new, options, deadline)
+        except Fallback as stop:
+            reason = str(stop)
+        else:
+            yield comparison
+            return
+    yield Comparison(give_up(before, after, options, reason))
+
+
+def _admit(before: Side, after: Side, sources: tuple[Source, Source], options: Options) -> Profile:
+    """The profile to parse with, if the input passes the checks that come before parsing."""
+    if any(source.is_binary for source in sources):
+        raise Fallback("binary_input")
+    _check_limit("byte", len(before.data) + len(after.data), options.max_bytes)
+    sides = (before.path, sources[0].utf8), (after.path, sources[1].utf8)
+    return languages.resolve(options.language, *sides)
+
+
+def give_up(before: Side, after: Side, options: Options, reason: str) -> StructuralDiff:
+    """The line diff for an attempt that stopped. A reason that comes before parsing goes first."""
+    from hostlib.diff.lines import line_diff  # Most diffs never need difflib.
+
+    sources = Source(before.data), Source(after.data)
+    try:
+        language = _admit(before, after, sources, options).name
+    except Fallback as stop:
+        reason, language = str(stop), None
+    if reason.startswith("byte_limit_exceeded"):
+        language = languages.canonical_name(options.language)
+    elif reason.startswith("unsupported_language"):
+        language = None
+    path = before.path if before.path == after.path else f"{before.path}..{after.path}"
+    lines = line_diff(*sources, path)
+    return StructuralDiff(
+        result="fallback",
+        mode="line",
+        changed=before.data != after.data,
+        path_a=before.path,
+        path_b=after.path,
+        language=language,
+        fallback_reason=reason,
+        changes=(),
+        line_diff=lines,
+        summary=Summary(0, 0, 0, 0, 0, lines.lines_added, lines.lines_removed, 0, 0),
+        limits=options.limits,
+        identical=before.data == after.data,
+    )
+
+
+def _check_limit(unit: str, count: int, limit: int) -> None:
+    if 0 < limit < count:
+        raise Fallback(f"{unit}_limit_exceeded: {count} {unit}s, over {limit}; raise max_{unit}s")
+
+
+def _compare(
+    before: Side,
+    after: Side,
+    old: SyntaxTree,
+    new: SyntaxTree,
+    options: Options,
+    deadline: Deadline,
+) -> Comparison:
+    has_error = old.has_error or new.has_error
+    if has_error and options.on_parse_error == "fallback":
+        raise Fallback("parse_error")
+    _check_limit("node", max(old.node_count, new.node_count), options.max_nodes)
+    edits = []
+    if old.text != new.text:
+        edits = find_edits(old.root, new.root, Budget(options.max_graph_edges, deadline))
+        if has_error:
+            edits += list(broken.whitespace_edits(old, new, edits))
+        edits = in_reading_order(edits)
+    kinds = Counter(edit.kind for edit in edits)
+    identical = before.data == after.data
+    result = StructuralDiff(
+        result="ok",
+        mode="structural",
+        changed=bool(edits),
+        path_a=before.path,
+        path_b=after.path,
+        language=old.profile.name,
+        fallback_reason=None,
+        changes=to_changes(edits, (before.path, old.source), (after.path, new.source)),
+        line_diff=None,
+        summary=Summary(
+            *(len(edits), kinds["insert"], kinds["delete"], kinds["replace"], kinds["move"]),
+            *(0, 0, old.node_count, new.node_count),
+        ),
+        limits=options.limits,
+        identical=identical,
+        formatting_only=not (
+            identical or edits or (has_error and broken.differ_where_broken(old, new))
+        ),
+        errors_tolerated=has_error,
+    )
+    return Comparison(result, (old, new), tuple(edits))
+
+
+def to_changes(
+    edits: list[Edit], before: tuple[str, Source], after: tuple[str, Source]
+) -> tuple[Change, ...]:
+    """Edits as the caller sees them. Each side is a path and its source."""
+    olds = to_spans([edit.before for edit in edits], *before)
+    news = to_spans([edit.after for edit in edits], *after)
+    return tuple(
+        Change(
+            edit.kind, edit.node_kind, old, new, _excerpt(before[1], old), _excerpt(after[1], new)
+        )
+        for edit, old, new in zip(edits, olds, news, strict=True)
+    )
+
+
+def to_spans(ranges: list[Range | None], path: str, source: Source) -> list[Span | None]:
+    at = source.locate(offset for found in ranges if found for offset in found)
+    ends = [found and (at[found[0]], at[found[1]]) for found in ranges]
+    return [
+        Span(path, e[0].byte, e[1].byte, e[0].row, e[0].col, e[1].row, e[1].col) if e else None
+        for e in ends
+    ]
+
+
+def _excerpt(source: Source, span: Span | None) -> str | None:
+    if span is None:
+        return None
+    # Enough bytes, in any encoding, to tell whether the text must be cut.
+    end = min(span.end_byte, span.start_byte + 2 * _MAX_TEXT_BYTES + 8)
+    text = source.decode(source.data[span.start_byte : end])
+    encoded = text.encode()
+    if len(encoded) <= _MAX_TEXT_BYTES:
+        return text
+    return encoded[:_MAX_TEXT_BYTES].decode(errors="ignore") + "..."

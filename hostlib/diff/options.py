@@ -1,0 +1,66 @@
+"""What a caller may ask of one diff."""
+
+from typing import Final, Literal, NamedTuple
+
+from hostlib.diff.result import Limits
+from hostlib.errors import Fallback, HostlibError
+from hostlib.syntax.parsing import Deadline
+
+OnParseError = Literal["fallback", "tolerate"]
+
+MAX_BYTES: Final = 8 << 20
+MAX_NODES: Final = 1_000_000
+MAX_GRAPH_EDGES: Final = 20_000_000
+MAX_SECONDS: Final = 10
+
+
+class Options(NamedTuple):
+    language: str | None = None
+    max_bytes: int = MAX_BYTES
+    max_nodes: int = MAX_NODES
+    max_graph_edges: int = MAX_GRAPH_EDGES
+    max_seconds: float = MAX_SECONDS
+    on_parse_error: OnParseError = "fallback"
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_bytes, self.max_nodes, self.max_graph_edges)
+
+    def checked(self) -> "Options":
+        """These options, if each is valid."""
+        for name in ("max_bytes", "max_nodes", "max_graph_edges"):
+            require_count(name, getattr(self, name))
+        seconds = self.max_seconds
+        if type(seconds) not in (int, float) or not 0 <= seconds <= 1e9:
+            raise _invalid("max_seconds", "a number of seconds, 0 or more", seconds)
+        if not isinstance(self.language, str | None):
+            raise _invalid("language", "a string", self.language)
+        if self.on_parse_error not in ("fallback", "tolerate"):
+            raise _invalid("on_parse_error", "'fallback' or 'tolerate'", self.on_parse_error)
+        return self
+
+
+def require_count(name: str, value: object) -> None:
+    if type(value) is not int or value < 0:
+        raise _invalid(name, "an integer, 0 or more", value)
+
+
+def _invalid(name: str, wanted: str, value: object) -> HostlibError:
+    return HostlibError("invalid_parameter", f"{name} must be {wanted}, not {value!r}")
+
+
+class Budget:
+    """The node pairs and the time that the matcher may still spend."""
+
+    def __init__(self, max_pairs: int, deadline: Deadline) -> None:
+        self._max_pairs = max_pairs
+        self._deadline = deadline
+        self._spent = 0
+
+    def spend(self, pairs: int) -> None:
+        self._spent += pairs
+        if 0 < self._max_pairs < self._spent:
+            raise Fallback(
+                f"graph_limit_exceeded: over {self._max_pairs} node pairs; raise max_graph_edges"
+            )
+        self._deadline.check()

@@ -1,0 +1,168 @@
+"""Finding kept code whose place in the tree changed although no marked token says so.
+
+A dedent, a line break after `return` and the space in `.a .b` change no token, only the
+tree. Each is reported as a move of what now has another parent.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hostlib.diff.descent import Gap
+from hostlib.diff.edit import Edit, kind_of
+from hostlib.diff.region import Match, Region, Segment
+from hostlib.syntax.node import Node
+
+
+class _Kept(NamedTuple):
+    match: Match
+    gap: Gap
+    #: The unmatched nodes, of both sides, since the last kept pair.
+    skipped: list[Node]
+
+
+class Reparenting:
+    """The moves that the shape of one region calls for."""
+
+    def __init__(self, region: Region, segments: list[Segment]) -> None:
+        self._homes = {stretch.parent for gap in region.gaps for stretch in gap}
+        self._kept: list[_Kept] = []
+        #: Nodes with a new or gone token of their own, which accounts for their coming or going.
+        self._explained: set[Node | None] = set()
+        self._has_marks = False
+        skipped: list[Node] = []
+        for segment in segments:
+            code = [node for node in (*segment.before, *segment.after) if not node.is_comment]
+            self._explained.update(node.parent for node in code if not node.is_statement)
+            self._has_marks |= bool(code)
+            skipped += code
+            if segment.kept and not _is_exempt(segment.kept):
+                self._kept.append(_Kept(segment.kept, segment.gap, skipped))
+                skipped = []
+
+    def moves(self) -> Iterator[Edit]:
+        index, moved_from = 0, None
+        while index < len(self._kept):
+            match = self._kept[index].match
+            parents = match.before.parent, match.after.parent
+            if self._changed_home(index) or (match.before.is_statement and parents == moved_from):
+                end = index + 1
+            elif index and (tops := self._broken_joint(index)):
+                end = self._run_end(index, *tops)
+            else:
+                index += 1
+                continue
+            yield self._move(index, end)
+            index, moved_from = end, parents
+
+    def doubt(self) -> tuple[Edit, bool] | None:
+        """A move for kept tokens that now parse as something else, with no mark to say why.
+
+        The flag is true if their spacing changed too. If it did not, the cause lies elsewhere.
+        """
+        if self._has_marks:
+            return None
+        for index, kept in enumerate(self._kept):
+            before, after = self._lineage(kept.match.before), self._lineage(kept.match.after)
+            if [node.kind for node in before] != [node.kind for node in after]:
+                end = self._run_end(index, before[-1], after[-1])
+                texts = {s.parent.tree.text[s.start : s.end] for s in kept.gap}
+                return self._move(index, end), len(texts) > 1
+        return None
+
+    def _move(self, start: int, end: int) -> Edit:
+        before = [kept.match.before for kept in self._kept[start:end]]
+        return Edit.move(
+            kind_of(before), before, [kept.match.after for kept in self._kept[start:end]]
+        )
+
+    def _run_end(self, start: int, before: Node, after: Node) -> int:
+        """Where the unbroken run of kept pairs that lie in either of two nodes ends."""
+        end = start + 1
+        while end < len(self._kept) and _adjoins(self._kept[end - 1].match, self._kept[end].match):
+            match = self._kept[end].match
+            if match.before.end > before.end and match.after.end > after.end:
+                break
+            end += 1
+        return end
+
+    def _lineage(self, node: Node) -> list[Node]:
+        """A node and its unpaired ancestors, upward, without those that headings alone delimit."""
+        lineage = [node]
+        while (parent := lineage[-1].parent) and parent not in self._homes:
+            if parent.kind in node.tree.profile.outline:
+                break
+            lineage.append(parent)
+        return lineage
+
+    def _changed_home(self, index: int) -> bool:
+        match, gap, _ = self._kept[index]
+        before, after = (self._lineage(node)[-1].parent for node in (match.before, match.after))
+        if all(map(_is_outline, (before, after))):
+            return False
+        return after is not gap.after.parent
+
+    def _broken_joint(self, index: int) -> tuple[Node, Node] | None:
+        """If two neighbouring pairs no longer hang together as they did: the nodes that now
+        (or then) start at the second."""
+        last, (match, _, skipped) = self._kept[index - 1].match, self._kept[index]
+        old, new = _space(last.before, match.before), _space(last.after, match.after)
+        if skipped:
+            # Whole statements between two lines do not say which block the second is in.
+            is_line = match.before.is_statement and match.after.is_statement
+            if not (is_line and match.before.tree.profile.columns_matter):
+                return None
+            if not all(node.is_statement or _same_line(node, last) for node in skipped):
+                return None
+        elif self._has_marks and old == new != "\n":
+            return None
+        old_shape, old_top = self._joint(last.before, match.before)
+        new_shape, new_top = self._joint(last.after, match.after)
+        if {old_top.parent, new_top.parent} & self._explained or old_shape == new_shape:
+            return None
+        return old_top, new_top
+
+    def _joint(self, left: Node, right: Node) -> tuple[list[str], Node]:
+        """The kinds that close after `left`, hold both and open before `right`, and the largest
+        node that opens there."""
+        closed, opened = [left], [right]
+        while (parent := closed[-1].parent) and parent.end <= right.start:
+            closed.append(parent)
+        while (parent := opened[-1].parent) and parent.start >= left.end:
+            opened.append(parent)
+        kinds = [
+            "outline" if _is_outline(node) else node.kind
+            for node in (*closed[1:], parent, *opened[:0:-1])
+            if node is parent or not (node in self._explained or _is_outline(node))
+            if node is not None
+        ]
+        return kinds, opened[-1]
+
+
+def _is_exempt(match: Match) -> bool:
+    """A comment has no place in the tree to speak of, and nor has what failed to parse."""
+    return match.before.is_comment or any(
+        node.tree.has_error and node.tree.has_failed(node.start, node.end)
+        for node in (match.before, match.after)
+    )
+
+
+def _is_outline(node: Node | None) -> bool:
+    outline = node.tree.profile.outline if node else None
+    return bool(node and outline and (node.kind in outline or node.parent is None))
+
+
+def _space(left: Node, right: Node) -> str:
+    between = left.tree.text[left.visible_range()[1] : right.visible_range()[0]]
+    return "\n" if b"\n" in between else " " if between else ""
+
+
+def _adjoins(left: Match, right: Match) -> bool:
+    return not any(
+        one.tree.text[one.end : other.start].strip()
+        for one, other in ((left.before, right.before), (left.after, right.after))
+    )
+
+
+def _same_line(node: Node, last: Match) -> bool:
+    start = last.before.end if node.tree is last.before.tree else last.after.end
+    return node.tree.text.find(b"\n", start, node.start) < 0

@@ -1,0 +1,107 @@
+"""The response of `ast.structural_diff`, as typed values."""
+
+from dataclasses import dataclass, field
+from typing import Any, Final, Literal
+
+ChangeKind = Literal["insert", "delete", "replace", "move"]
+
+#: Marks a field that only the typed result has: the wire's schema is closed.
+TYPED_ONLY: Final = {"typed_only": True}
+
+
+@dataclass(frozen=True)
+class Span:
+    """A range of the caller's own bytes. All counts are from 0, in bytes, with the end left out."""
+
+    path: str
+    start_byte: int
+    end_byte: int
+    start_row: int
+    start_col: int
+    end_row: int
+    end_col: int
+
+
+@dataclass(frozen=True)
+class Change:
+    """One thing that the author did. Only a move may hold other changes."""
+
+    kind: ChangeKind
+    node_kind: str
+    before: Span | None
+    after: Span | None
+    before_text: str | None
+    after_text: str | None
+
+
+@dataclass(frozen=True)
+class LineDiff:
+    """A unified diff, given when a structural one cannot be."""
+
+    path: str
+    diff: str
+    lines_added: int
+    lines_removed: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Counts of changes, of lines (in a line diff only) and of nodes (in a structural one)."""
+
+    change_count: int
+    insertions: int
+    deletions: int
+    replacements: int
+    moves: int
+    line_insertions: int
+    line_deletions: int
+    nodes_before: int
+    nodes_after: int
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The limits that were in force; 0 means none."""
+
+    max_bytes: int
+    max_nodes: int
+    max_graph_edges: int
+
+
+@dataclass(frozen=True)
+class StructuralDiff:
+    """What changed between two files: nodes if `mode` is "structural", else lines."""
+
+    result: Literal["ok", "fallback"]
+    mode: Literal["structural", "line"]
+    changed: bool
+    path_a: str
+    path_b: str
+    language: str | None
+    fallback_reason: str | None
+    changes: tuple[Change, ...]
+    line_diff: LineDiff | None
+    summary: Summary
+    limits: Limits
+    #: The two sides have the same bytes.
+    identical: bool = field(default=False, metadata=TYPED_ONLY)
+    #: The bytes differ, only in layout, and nowhere that failed to parse.
+    formatting_only: bool = field(default=False, metadata=TYPED_ONLY)
+    #: A side has syntax errors, and was compared all the same.
+    errors_tolerated: bool = field(default=False, metadata=TYPED_ONLY)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The wire response. (`dataclasses.asdict` would cost as much as the diff.)"""
+        response = dict(vars(self))
+        del response["identical"], response["formatting_only"], response["errors_tolerated"]
+        response["changes"] = [
+            {**vars(change), "before": _flat(change.before), "after": _flat(change.after)}
+            for change in self.changes
+        ]
+        for key in ("line_diff", "summary", "limits"):
+            response[key] = _flat(response[key])
+        return response
+
+
+def _flat(value: object) -> dict[str, Any] | None:
+    return None if value is None else dict(vars(value))

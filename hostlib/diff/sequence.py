@@ -1,0 +1,182 @@
+"""Aligning two sequences of anything hashable, in near-linear time."""
+
+from bisect import bisect_left
+from collections import Counter, deque
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Final
+
+from rapidfuzz.distance import LCSseq, Postfix, Prefix
+
+#: A run of equal items: where it starts on each side, and its length.
+Block = tuple[int, int, int]
+Pair = tuple[int, int]
+#: A possible pair, and what keeping it is worth.
+Link = tuple[int, int, float]
+
+# An exact alignment takes n * m / 8 bytes, so past this it is done a window at a time.
+_EXACT_CELLS: Final = 6000 * 6000
+_WINDOW: Final = 2000
+# Runs this long are unique even among a few distinct lines, which single items are not.
+_ANCHOR_RUN: Final = 8
+_MAX_ANCHORED_ITEMS: Final = 1_000_000
+# Past this many runs nobody reads the result, and the rest counts as changed.
+_MAX_BLOCKS: Final = 250_000
+
+
+def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Block]:
+    """The runs of a longest common subsequence, or of a long one if both sides are large."""
+    if not before or not after:
+        return []
+    # rapidfuzz compares hashes; numbering the items makes equality exact.
+    numbers: dict[Hashable, int] = {}
+    old = [numbers.setdefault(item, len(numbers)) for item in before]
+    new = [numbers.setdefault(item, len(numbers)) for item in after]
+    head = int(Prefix.similarity(old, new))
+    old, new = old[head:], new[head:]
+    tail = int(Postfix.similarity(old, new))
+    old, new = old[: len(old) - tail], new[: len(new) - tail]
+    middle = _windowed(old, new)
+    if len(old) * len(new) > _EXACT_CELLS and len(old) + len(new) <= _MAX_ANCHORED_ITEMS:
+        # Windows lose their way after a long insertion, and anchors can be led astray by a move.
+        middle = max(middle, _anchored(old, new), key=lambda found: sum(run[2] for run in found))
+    ends = (len(before) - tail, len(after) - tail, tail)
+    return _joined([(0, 0, head), *_shifted(middle, head, head), ends])
+
+
+def matching_pairs(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Pair]:
+    return [(i + k, j + k) for i, j, size in matching_blocks(before, after) for k in range(size)]
+
+
+def pair_by_key(before: Iterable[Hashable], after: Iterable[Hashable]) -> list[Pair]:
+    """Pair equal keys whatever their order (repeats in turn), listed in the after side's order."""
+    waiting: dict[Hashable, deque[int]] = {}
+    for i, key in enumerate(before):
+        waiting.setdefault(key, deque()).append(i)
+    return [(waiting[key].popleft(), j) for j, key in enumerate(after) if waiting.get(key)]
+
+
+def gaps_between(
+    pairs: Iterable[Pair], before_size: int, after_size: int
+) -> Iterator[tuple[range, range]]:
+    """What lies before each pair, and after the last: one more gap than there are pairs."""
+    for (i, j), (next_i, next_j) in pairwise([(-1, -1), *pairs, (before_size, after_size)]):
+        yield range(i + 1, next_i), range(j + 1, next_j)
+
+
+def consolidated(
+    pairs: list[Pair], before: Sequence[Hashable], after: Sequence[Hashable]
+) -> list[Pair]:
+    """An alignment as long as `pairs`, with strays slid up against a neighbouring run.
+
+    A common subsequence takes the first `the` that it meets, not the one in the kept phrase.
+    """
+    pairs = [(-1, -1), *pairs, (len(before), len(after))]
+    for step, order in ((1, range(len(pairs) - 2, 0, -1)), (-1, range(1, len(pairs) - 1))):
+        for index in order:
+            i, j = pairs[index + step][0] - step, pairs[index + step][1] - step
+            own_i, own_j = pairs[index]
+            is_stray = pairs[index - step] != (own_i - step, own_j - step)
+            if is_stray and before[i] == after[j]:
+                pairs[index] = (i, j)
+    return pairs[1:-1]
+
+
+def heaviest_chain(links: list[Link]) -> list[Pair]:
+    """The links that keep their order on both sides and weigh the most together."""
+    links = sorted(links, key=lambda link: (link[0], -link[1]))
+    if all(a[0] < b[0] and a[1] < b[1] for a, b in pairwise(links)):
+        return [link[:2] for link in links]
+    # A Fenwick tree over the after side: the best chain that ends before each position.
+    best = [(0.0, -1)] * (max(link[1] for link in links) + 2)
+    previous: list[int] = []
+    for index, (_, j, weight) in enumerate(links):
+        chain, at = (0.0, -1), j
+        while at:
+            chain = max(chain, best[at])
+            at &= at - 1
+        previous.append(chain[1])
+        chain, at = (chain[0] + weight, index), j + 1
+        while at < len(best):
+            best[at] = max(best[at], chain)
+            at += at & -at
+    return _traced(links, previous, max(best)[1])
+
+
+def _traced(links: Sequence[Link | Pair], previous: list[int], last: int) -> list[Pair]:
+    chain = []
+    while last >= 0:
+        chain.append((links[last][0], links[last][1]))
+        last = previous[last]
+    return chain[::-1]
+
+
+def _longest_chain(pairs: list[Pair]) -> list[Pair]:
+    """Patience sorting: `heaviest_chain` for equal weights, several times as fast."""
+    tops: list[int] = []
+    top_indexes, previous = [-1], []
+    for index, (_, j) in enumerate(pairs):
+        pile = bisect_left(tops, j)
+        tops[pile : pile + 1], top_indexes[pile + 1 : pile + 2] = [j], [index]
+        previous.append(top_indexes[pile])
+    return _traced(pairs, previous, top_indexes[-1])
+
+
+def _exact(old: list[int], new: list[int]) -> list[Block]:
+    if not old or not new:
+        return []
+    return [(run.a, run.b, run.size) for run in LCSseq.editops(old, new).as_matching_blocks()[:-1]]
+
+
+def _windowed(old: list[int], new: list[int]) -> list[Block]:
+    """Align a window of each side, trust the first half of that, and go on from there."""
+    blocks: list[Block] = []
+    i = j = 0
+    while (len(old) - i) * (len(new) - j) > _EXACT_CELLS:
+        if len(blocks) > _MAX_BLOCKS:
+            return blocks
+        found = _exact(old[i : i + _WINDOW], new[j : j + _WINDOW])
+        trusted = [run for run in found if max(run[:2]) < _WINDOW // 2] or found[:1]
+        blocks += _shifted(trusted, i, j)
+        step_i, step_j, size = trusted[-1] if trusted else (_WINDOW, _WINDOW, 0)
+        i, j = min(i + step_i + size, len(old)), min(j + step_j + size, len(new))
+    return blocks + _shifted(_exact(old[i:], new[j:]), i, j)
+
+
+def _anchored(old: list[int], new: list[int]) -> list[Block]:
+    """Cut both sides at runs that occur once on each, and align the gaps."""
+    old_runs, new_runs = _unique_runs(old), _unique_runs(new)
+    found = [(i, new_runs[run]) for run, i in old_runs.items() if run in new_runs]
+    anchors = [(i, j) for i, j in _longest_chain(found) if old[i] == new[j]]
+    if not anchors:
+        return []
+    blocks: list[Block] = []
+    for gap_old, gap_new in gaps_between(anchors, len(old), len(new)):
+        if gap_old and gap_new:
+            inside = _windowed(old[gap_old.start : gap_old.stop], new[gap_new.start : gap_new.stop])
+            blocks += _shifted(inside, gap_old.start, gap_new.start)
+        blocks.append((gap_old.stop, gap_new.stop, 1))
+    return blocks[:-1]
+
+
+def _unique_runs(items: list[int]) -> dict[int, int]:
+    """Where each item that occurs once, or else each run that does, starts."""
+    counts = Counter(items)
+    runs = zip(*(items[shift:] for shift in range(_ANCHOR_RUN)), strict=False)
+    keys = [run[0] if counts[run[0]] == 1 else hash(run) for run in runs]
+    counts = Counter(keys)
+    return {key: index for index, key in enumerate(keys) if counts[key] == 1}
+
+
+def _shifted(blocks: list[Block], before_by: int, after_by: int) -> list[Block]:
+    return [(i + before_by, j + after_by, size) for i, j, size in blocks]
+
+
+def _joined(blocks: list[Block]) -> list[Block]:
+    joined: list[Block] = []
+    for i, j, size in blocks:
+        if joined and (i - joined[-1][0] == j - joined[-1][1] == joined[-1][2]):
+            joined[-1] = (*joined[-1][:2], joined[-1][2] + size)
+        elif size:
+            joined.append((i, j, size))
+    return joined

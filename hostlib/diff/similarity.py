@@ -1,0 +1,89 @@
+"""How alike two nodes are, and finding the likely ones without trying every pair."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Final, Generic, TypeVar
+
+from rapidfuzz.distance import LCSseq, Postfix, Prefix
+
+from hostlib.syntax.node import Node
+
+T = TypeVar("T")
+
+# Unrelated statements share most of their brackets and commas, so words count for more.
+_WORD_WEIGHT: Final = 2
+# Past this, order is ignored: an ordered comparison would cost more than the parse.
+_MAX_ORDERED_CELLS: Final = 1500 * 1500
+# `x = x + x` and `y = y + y` share no word, yet one is the other renamed.
+_RENAMED_LIKENESS: Final = 0.8
+# Equal ends that cover this much of two long nodes settle the matter.
+_SURE_SHARE: Final = 0.9
+_LONG_BYTES: Final = 400
+# A word in more nodes than this points at none of them.
+_MAX_POSTINGS: Final = 12
+_BEST_CANDIDATES: Final = 3
+
+
+def likeness(before: Node, after: Node) -> float:
+    """From 0 to 1: the share of the two nodes' words and punctuation that is common to both."""
+    old, new = before.key, after.key
+    if old == new:
+        return 1.0
+    if len(old) > _LONG_BYTES:
+        ends = min(Prefix.similarity(old, new) + Postfix.similarity(old, new), len(old), len(new))
+        if (share := 2 * ends / (len(old) + len(new) + 1)) >= _SURE_SHARE:
+            return share
+    return text_likeness(before.words, before.punctuation, after.words, after.punctuation)
+
+
+def text_likeness(
+    old_words: Sequence[bytes], old_marks: bytes, new_words: Sequence[bytes], new_marks: bytes
+) -> float:
+    word_count = len(old_words) + len(new_words)
+    if max(len(old_words) * len(new_words), len(old_marks) * len(new_marks)) > _MAX_ORDERED_CELLS:
+        return 2 * (Counter(old_words) & Counter(new_words)).total() / (word_count + 1)
+    shared = _WORD_WEIGHT * LCSseq.similarity(old_words, new_words)
+    shared += LCSseq.similarity(old_marks, new_marks)
+    share = 2 * shared / (_WORD_WEIGHT * word_count + len(old_marks) + len(new_marks) or 1)
+    if (
+        share < _RENAMED_LIKENESS
+        and len(old_words) == len(new_words)
+        and old_marks == new_marks != b""
+    ):
+        swaps = {(old, new) for old, new in zip(old_words, new_words, strict=True) if old != new}
+        if len(swaps) == 1 and len(old_words) > 2:
+            return _RENAMED_LIKENESS
+    return share
+
+
+def kept_size(before_size: int, after_size: int, share: float) -> float:
+    """What pairing two nodes is worth: the bytes that it keeps, less a little for the rest.
+
+    A function then outranks its own body, and a call outranks the call that now wraps it.
+    """
+    kept = min(share * (before_size + after_size) / 2, before_size, after_size)
+    return kept * (3 + share) / 4
+
+
+class WordIndex(Generic[T]):
+    """Finds the entries that share the most rare words with a text."""
+
+    def __init__(self) -> None:
+        self._entries: list[T] = []
+        self._postings: dict[bytes, list[int]] = {}
+
+    def add(self, words: Sequence[bytes], entry: T) -> None:
+        number = len(self._entries)
+        self._entries.append(entry)
+        for word in set(words):
+            self._postings.setdefault(word, []).append(number)
+
+    def candidates(self, words: Sequence[bytes]) -> list[T]:
+        votes: dict[int, int] = {}
+        for word in self._postings.keys() & words:
+            numbers = self._postings[word]
+            if len(numbers) <= _MAX_POSTINGS:
+                for number in numbers:
+                    votes[number] = votes.get(number, 0) + 1000 // len(numbers)
+        ranked = sorted(votes, key=lambda number: (-votes[number], number))
+        return [self._entries[number] for number in ranked[:_BEST_CANDIDATES]]
