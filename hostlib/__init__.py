@@ -1,0 +1,45 @@
+"""Syntax-aware diffs: which nodes were inserted, deleted, replaced or moved."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hostlib.api import call
+    from hostlib.diff.result import Change, Limits, LineDiff, Span, StructuralDiff, Summary
+    from hostlib.errors import HostlibError
+    from hostlib.structural import diff_text, structural_diff
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Change",
+    "HostlibError",
+    "Limits",
+    "LineDiff",
+    "Span",
+    "StructuralDiff",
+    "Summary",
+    "call",
+    "diff_text",
+    "structural_diff",
+]
+
+# Loaded on first use: importing pydantic alone would triple the start-up of `hostlib diff`.
+_HOMES = {
+    "api": ("call",),
+    "diff.result": ("Change", "Limits", "LineDiff", "Span", "StructuralDiff", "Summary"),
+    "errors": ("HostlibError",),
+    "structural": ("diff_text", "structural_diff"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for module, names in _HOMES.items():
+            if name in names:
+                globals()[name] = value = getattr(import_module(f"hostlib.{module}"), name)
+                return value
+        raise AttributeError(f"module 'hostlib' has no attribute '{name}'")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,7 @@
+"""`python -m hostlib`."""
+
+import sys
+
+from hostlib.cli import main
+
+sys.exit(main())

@@ -1,0 +1,62 @@
+"""The method table behind `call`. Commands, MCP tools and `schemas/` all derive from it."""
+
+from collections.abc import Mapping
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any, Final, NamedTuple
+
+from hostlib.errors import HostlibError, raised_by
+
+
+class Method(NamedTuple):
+    """A wire method. Its parts are import strings, so that only the one in use is loaded."""
+
+    summary: str
+    #: A pydantic model.
+    request: str
+    #: Takes the request model and returns plain JSON.
+    handler: str
+    #: The type that the response's schema is made from.
+    response: str
+    #: The parameters that name a file or a directory, for a server to confine.
+    paths: tuple[str, ...] = ()
+
+
+METHODS: Final = {
+    "ast.structural_diff": Method(
+        "Say which syntax nodes were inserted, deleted, replaced or moved between two files.",
+        "hostlib.requests:StructuralDiffRequest",
+        "hostlib.requests:answer_structural_diff",
+        "hostlib.diff.result:StructuralDiff",
+        paths=("path_a", "path_b"),
+    ),
+    "ast.diff_text": Method(
+        "Say which syntax nodes were inserted, deleted, replaced or moved between two texts.",
+        "hostlib.requests:DiffTextRequest",
+        "hostlib.requests:answer_diff_text",
+        "hostlib.diff.result:StructuralDiff",
+    ),
+}
+
+load = cache(resolve_name)
+
+
+def find_method(name: str) -> Method:
+    if not isinstance(name, str) or name not in METHODS:
+        raise HostlibError(
+            "invalid_parameter", f"unknown method {name!r}; the methods are {', '.join(METHODS)}"
+        )
+    return METHODS[name]
+
+
+def call(method: str, params: Mapping[str, Any]) -> dict[str, Any]:
+    """Answer a wire request: plain JSON in and out. Raises `HostlibError`."""
+    from hostlib.validation import validate
+
+    entry = find_method(method)
+    with raised_by(method):
+        request = validate(
+            load(entry.request), dict(params) if isinstance(params, Mapping) else params
+        )
+        response: dict[str, Any] = load(entry.handler)(request)
+        return response

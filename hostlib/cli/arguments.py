@@ -1,0 +1,42 @@
+"""Arguments that several commands share."""
+
+import argparse
+
+from hostlib.diff.options import Options
+
+
+def add_diff_options(parser: argparse.ArgumentParser) -> None:
+    defaults = Options()
+    group = parser.add_argument_group("limits (past one, the diff is by line; 0 turns one off)")
+    for name, kind, counts in (
+        ("max_bytes", int, "the size of both sides together"),
+        ("max_nodes", int, "the syntax nodes of each side"),
+        ("max_graph_edges", int, "the node pairs that the matcher compares"),
+        ("max_seconds", float, "the time of one structural attempt"),
+    ):
+        group.add_argument(
+            "--" + name.replace("_", "-"),
+            type=kind,
+            default=getattr(defaults, name),
+            metavar="N",
+            help=f"{counts} (default: %(default)s)",
+        )
+    parser.add_argument(
+        "--tolerate-errors",
+        action=argparse.BooleanOptionalAction,
+        help="compare files with syntax errors token by token, not by line "
+        "(default: yes, but for `diff --format json`)",
+    )
+
+
+def diff_options(args: argparse.Namespace, *, tolerate: bool) -> Options:
+    """The options that were asked for; `tolerate` is the command's own default."""
+    tolerates = tolerate if args.tolerate_errors is None else args.tolerate_errors
+    return Options(
+        getattr(args, "language", None),
+        args.max_bytes,
+        args.max_nodes,
+        args.max_graph_edges,
+        args.max_seconds,
+        "tolerate" if tolerates else "fallback",
+    ).checked()

@@ -1,0 +1,28 @@
+"""Answer a wire request. The parameters are a JSON object on standard input.
+
+The response goes to standard output. So does an error, as {kind, builtin, message}.
+"""
+
+import argparse
+import sys
+
+from hostlib.api import METHODS, call, find_method
+from hostlib.cli.output import write_json
+from hostlib.errors import HostlibError, raised_by
+from hostlib.files import parse_json, read_stream
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("method", metavar="METHOD", help=", ".join(METHODS))
+
+
+def run(args: argparse.Namespace) -> int:
+    try:
+        find_method(args.method)
+        with raised_by(args.method):
+            params = parse_json(read_stream(sys.stdin.buffer, "the request"), "the request")
+        write_json(call(args.method, params))
+    except HostlibError as error:
+        write_json(error.to_dict())
+        raise
+    return 0

@@ -1,0 +1,73 @@
+"""Choosing the command, and turning whatever goes wrong into one line and exit status 2."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Final, NoReturn
+
+from hostlib import __version__
+from hostlib.cli.output import complain
+from hostlib.errors import HostlibError
+
+#: Each is a module of this package with `configure(parser)` and `run(args) -> status`.
+#: Only the one that is asked for is imported.
+COMMANDS: Final = {
+    "diff": "compare two files or directories",
+    "call": "answer a wire request read from standard input",
+    "languages": "list the languages",
+}
+
+_ERROR_STATUS: Final = 2
+_INTERRUPTED_STATUS: Final = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise HostlibError("invalid_parameter", f"{message} (see `{self.prog} --help`)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except HostlibError as error:
+        complain(error.message)
+    except BrokenPipeError:
+        # The reader has seen enough. Python flushes once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _INTERRUPTED_STATUS
+    except OSError as error:
+        complain(f"hostlib: {error}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    except Exception as error:
+        if os.environ.get("HOSTLIB_DEBUG"):
+            raise
+        complain(f"hostlib: internal error: {error!r} (set HOSTLIB_DEBUG=1 for a traceback)")
+    else:
+        return status
+    return _ERROR_STATUS
+
+
+def _run(argv: list[str]) -> int:
+    if not argv or argv[0] not in COMMANDS:
+        _top_parser().parse_args(argv)
+    name = argv[0]
+    command = import_module(f"hostlib.cli.{name.replace('-', '_')}")
+    parser = _Parser(prog=f"hostlib {name}", description=command.__doc__, allow_abbrev=False)
+    command.configure(parser)
+    parse = getattr(command, "parse", argparse.ArgumentParser.parse_args)
+    status: int = command.run(parse(parser, argv[1:]))
+    return status
+
+
+def _top_parser() -> _Parser:
+    parser = _Parser(prog="hostlib", description="Syntax-aware diffs.")
+    parser.add_argument("--version", action="version", version=f"hostlib {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

@@ -1,0 +1,59 @@
+"""The wire requests of `ast.structural_diff` and `ast.diff_text`."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from hostlib.diff.options import MAX_BYTES, MAX_GRAPH_EDGES, MAX_NODES, MAX_SECONDS, OnParseError
+from hostlib.structural import diff_text, structural_diff
+from hostlib.validation import Count, Request
+
+
+class DiffLimits(Request):
+    """Past a limit the answer is a line diff. 0 turns one off."""
+
+    max_bytes: Count = MAX_BYTES
+    """The size of both files together."""
+    max_nodes: Count = MAX_NODES
+    """The syntax nodes of each side."""
+    max_graph_edges: Count = MAX_GRAPH_EDGES
+    """The node pairs that the matcher compares."""
+    max_seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = MAX_SECONDS
+    """The time of one structural attempt."""
+
+
+class _DiffRequest(DiffLimits):
+    language: str | None = None
+    """A grammar's name. By default the paths decide, then a shebang."""
+    on_parse_error: OnParseError = "fallback"
+    """On a syntax error, give a line diff or compare the broken regions token by token."""
+    isolate: bool = False
+    """Parse in a supervised child process."""
+
+
+class StructuralDiffRequest(_DiffRequest):
+    """Compare two files."""
+
+    path_a: str
+    """The file before the change."""
+    path_b: str
+    """The file after it."""
+
+
+class DiffTextRequest(_DiffRequest):
+    """Compare two texts. Spans index their UTF-8."""
+
+    before: str
+    after: str
+    path_a: str = "before"
+    """A label, which also names the language."""
+    path_b: str = "after"
+    """A label, which also names the language."""
+
+
+def answer_structural_diff(request: StructuralDiffRequest) -> dict[str, Any]:
+    return structural_diff(**vars(request)).to_dict()
+
+
+def answer_diff_text(request: DiffTextRequest) -> dict[str, Any]:
+    return diff_text(**vars(request)).to_dict()

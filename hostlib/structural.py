@@ -1,0 +1,89 @@
+"""The typed functions behind `ast.structural_diff` and `ast.diff_text`."""
+
+from hostlib.diff import engine
+from hostlib.diff.engine import Side
+from hostlib.diff.options import (
+    MAX_BYTES,
+    MAX_GRAPH_EDGES,
+    MAX_NODES,
+    MAX_SECONDS,
+    OnParseError,
+    Options,
+)
+from hostlib.diff.result import StructuralDiff
+from hostlib.errors import HostlibError, raised_by
+from hostlib.files import StrPath, check_size, path_label, read_file
+from hostlib.syntax.source import to_bytes
+
+
+def structural_diff(
+    path_a: StrPath,
+    path_b: StrPath,
+    *,
+    language: str | None = None,
+    max_bytes: int = MAX_BYTES,
+    max_nodes: int = MAX_NODES,
+    max_graph_edges: int = MAX_GRAPH_EDGES,
+    max_seconds: float = MAX_SECONDS,
+    on_parse_error: OnParseError = "fallback",
+    isolate: bool = False,
+) -> StructuralDiff:
+    """Say which syntax nodes were inserted, deleted, replaced or moved between two files.
+
+    Past a limit (0 turns one off), with no grammar, or on a syntax error that is not
+    tolerated, the result is a line diff with the reason. `isolate` parses in a child process.
+    """
+    with raised_by("ast.structural_diff"):
+        options = Options(
+            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error
+        ).checked()
+        before, after = read_file(path_a, "path_a"), read_file(path_b, "path_b")
+        return run_diff(
+            Side(path_label(path_a), before), Side(path_label(path_b), after), options, isolate
+        )
+
+
+def diff_text(
+    before: str | bytes,
+    after: str | bytes,
+    *,
+    path_a: StrPath = "before",
+    path_b: StrPath = "after",
+    language: str | None = None,
+    max_bytes: int = MAX_BYTES,
+    max_nodes: int = MAX_NODES,
+    max_graph_edges: int = MAX_GRAPH_EDGES,
+    max_seconds: float = MAX_SECONDS,
+    on_parse_error: OnParseError = "fallback",
+    isolate: bool = False,
+) -> StructuralDiff:
+    """`structural_diff` for content in memory. The paths are labels that also name the language.
+
+    Spans index the bytes given, or a string's UTF-8.
+    """
+    with raised_by("ast.diff_text"):
+        options = Options(
+            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error
+        ).checked()
+        old = Side(path_label(path_a), content_bytes(before, "before"))
+        return run_diff(
+            old, Side(path_label(path_b), content_bytes(after, "after")), options, isolate
+        )
+
+
+def content_bytes(content: object, parameter: str) -> bytes:
+    if not isinstance(content, str | bytes | bytearray):
+        raise HostlibError(
+            "invalid_parameter", f"{parameter} must be str or bytes, not {type(content).__name__}"
+        )
+    data = to_bytes(content if isinstance(content, str) else bytes(content))
+    check_size(len(data), parameter)
+    return data
+
+
+def run_diff(before: Side, after: Side, options: Options, isolate: bool) -> StructuralDiff:
+    if not isolate:
+        return engine.diff(before, after, options)
+    from hostlib.workers.diffing import isolated_diff  # Slow to import, and seldom wanted.
+
+    return isolated_diff(before, after, options)

@@ -1,0 +1,53 @@
+"""Checking wire input with pydantic, and saying what is wrong in hostlib's own terms."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from hostlib.errors import ErrorKind, HostlibError
+
+Count = Annotated[int, Field(ge=0)]
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Request(BaseModel):
+    """Plain JSON with no unknown key and no coercion. A null is a key that was left out."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        strict=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        use_attribute_docstrings=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_nulls(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        known = cls.model_fields
+        return {key: item for key, item in value.items() if item is not None or key not in known}
+
+
+def validate(model: type[M], params: object) -> M:
+    """The model for `params`. An error names the parameter, and never repeats its value."""
+    if not isinstance(params, dict | model):
+        raise HostlibError("invalid_parameter", "the parameters must be a JSON object")
+    try:
+        return model.model_validate(params)
+    except ValidationError as error:
+        problems = error.errors(include_input=False, include_url=False)
+    # A misspelt key is both unknown and missing; what is missing is the more useful to hear.
+    problem = min(problems, key=lambda found: found["type"] != "missing")
+    name = ".".join(map(str, problem["loc"]))
+    kind: ErrorKind = "invalid_parameter"
+    if problem["type"] == "missing":
+        kind, cause = "missing_parameter", f"missing parameter '{name}'"
+    elif problem["type"] == "extra_forbidden":
+        cause = f"unknown parameter '{name}'"
+    else:
+        what = f"parameter '{name}'" if name else "request"
+        cause = f"invalid {what}: {problem['msg'].removeprefix('Value error, ')}"
+    raise HostlibError(kind, cause)

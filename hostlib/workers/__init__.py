@@ -1,0 +1,1 @@
+"""Runs work in supervised child processes, so that a parser's crash or hang costs one task."""
