@@ -1,0 +1,46 @@
+"""Timing and memory, and the tables that they are printed in."""
+
+import gc
+import multiprocessing
+import resource
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The best of a few runs, each the longer of its CPU time and its wall time."""
+    best = float("inf")
+    for _ in range(repeats):
+        gc.collect(0)
+        cpu, wall = time.process_time(), time.perf_counter()
+        work()
+        best = min(best, max(time.process_time() - cpu, time.perf_counter() - wall))
+    return best
+
+
+def peak_mib(who: int = resource.RUSAGE_SELF) -> float:
+    """The most memory that this process has held."""
+    if who == resource.RUSAGE_SELF and sys.platform == "linux":
+        # getrusage would count what the process that started this one held.
+        with open("/proc/self/status") as status:
+            return next(int(row.split()[1]) for row in status if row.startswith("VmHWM")) / 1024
+    return resource.getrusage(who).ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+
+
+def in_new_process(work: Callable[..., T], *args: Any) -> T:
+    """Run an importable function where its peak memory is its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *args).result()
+
+
+def print_table(title: str, heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A Markdown table, a row at a time as each is measured."""
+    print(f"\n## {title}\n\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}", flush=True)
+    for row in rows:
+        cells = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
