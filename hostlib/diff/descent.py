@@ -73,7 +73,8 @@ def _align_children(before: Node, after: Node, budget: Budget) -> list[Gap | tup
 
 
 def _gap(before: Node, after: Node, old_range: range, new_range: range) -> list[Gap]:
-    old_range, new_range = _trim(before.children, after.children, old_range, new_range)
+    if old_range and new_range:
+        old_range, new_range = _trim(before.children, after.children, old_range, new_range)
     if not old_range and not new_range:
         return []
     return [Gap(_stretch(before, old_range), _stretch(after, new_range))]

@@ -23,6 +23,8 @@ _MAX_STOCK_BYTES: Final = 100
 EDITED_LIKENESS: Final = 0.5
 _RENAMED_LIKENESS: Final = 0.6
 _MOVED_LIKENESS: Final = 0.7
+# Any two imports, or any two assertions, are nearly that alike.
+_MOVED_SHORT_LIKENESS: Final = 0.82
 _SAME_NAME_LIKENESS: Final = 0.4
 _WRAPPED_FRAGMENT_WORDS: Final = 2
 
@@ -53,7 +55,9 @@ class Leftover(NamedTuple):
 
     def beside(self, node: Node) -> "Leftover":
         """The leftover for a sibling or a child of this one."""
-        return self._replace(node=node, top=node if node.parent is self.home else self.top)
+        return Leftover(
+            node, self.side, self.region, self.gap, node if node.parent is self.home else self.top
+        )
 
 
 def may_stay(old: Leftover, new: Leftover, share: float) -> bool:
@@ -78,19 +82,38 @@ def may_move(old: Leftover, new: Leftover, share: float) -> bool:
     """True if a reader would recognise the one node in the other, far from it."""
     before, after = old.node, new.node
     reordered = before.parent is old.gap.before.parent and after.parent is old.gap.after.parent
-    name = name_of(before)
-    name_tells = reordered or (is_definition(before) and share >= _SAME_NAME_LIKENESS)
-    if name and name_tells and name == name_of(after):
+    if share >= EDITED_LIKENESS and _only_changed_block(old, new):
         return True
+    if (name := name_of(before)) and name == name_of(after):
+        if is_definition(before) and (reordered or share >= _SAME_NAME_LIKENESS):
+            return True
+        if reordered and share >= EDITED_LIKENESS:
+            return True
     if share < 1:
-        narrows = before.style is None or can_narrow(before, after)
-        return narrows and share >= _MOVED_LIKENESS and _is_large(before, _MOVED_AND_EDITED)
+        is_short = len(before.key) < _MAX_STOCK_BYTES
+        return (
+            share >= (_MOVED_SHORT_LIKENESS if is_short else _MOVED_LIKENESS)
+            and all(
+                _is_large(node, _MOVED_AND_EDITED) and not is_stock(node)
+                for node in (before, after)
+            )
+            and (before.style is None or can_narrow(before, after))
+        )
     if _is_one_token(before):
         return _is_large(before, _MOVED_TOKEN) and not is_stock(before)
     if reordered and before.is_statement:
         return _is_large(before, _REORDERED)
     least = _MOVED_STATEMENT if before.is_statement and after.is_statement else _MOVED_FRAGMENT
     return _is_large(before, least) and not is_stock(before) and not is_stock(after)
+
+
+def _only_changed_block(old: Leftover, new: Leftover) -> bool:
+    """True for a statement that was indented into, or out of, the end of an edited one."""
+    if old.region is new.region or not old.node.tree.profile.columns_matter:
+        return False
+    return (old.region.around or old.region) is (new.region.around or new.region) and all(
+        side.is_top and side.node.is_statement and not side.node.is_comment for side in (old, new)
+    )
 
 
 def is_stock(node: Node) -> bool:

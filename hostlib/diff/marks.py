@@ -1,22 +1,29 @@
 """Turning nodes that are new or gone into edits, each a thing that a reader takes in at once."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Final
 
 from hostlib.diff.descent import is_blank
 from hostlib.diff.edit import Edit, kind_of, range_of
-from hostlib.diff.sequence import gaps_between, matching_pairs
+from hostlib.diff.leftover import EDITED_LIKENESS
+from hostlib.diff.sequence import gaps_between, heaviest_chain, matching_pairs
+from hostlib.diff.similarity import likeness
 from hostlib.diff.words import token_edits
 from hostlib.syntax.names import is_definition
 from hostlib.syntax.node import Node
 
 _SEPARATORS: Final = (b",", b";")
+_NEARBY_LINES: Final = 6
 
 Unit = list[Node]
 
 
 def mark(before: list[Node], after: list[Node], position: int) -> Iterator[Edit]:
     """The edits for unmatched nodes that stand between the same two kept ones."""
+    if len(before) <= 1 and len(after) <= 1 and not any(node.is_comment for node in before + after):
+        yield from _edits(before, after, position)
+        return
     olds, news = _units(before), _units(after)
     pairs = matching_pairs([_role(unit) for unit in olds], [_role(unit) for unit in news])
     for index, (gone, new) in enumerate(gaps_between(pairs, len(olds), len(news))):
@@ -32,6 +39,8 @@ def mark(before: list[Node], after: list[Node], position: int) -> Iterator[Edit]
 
 
 def _edits(old: Unit, new: Unit, position: int) -> list[Edit]:
+    if old and new and old[0].is_comment and new[0].is_comment and len(old) + len(new) > 2:
+        return _comment_edits(old, new, position)
     if len(old) == len(new) == 1:
         before, after = old[0], new[0]
         # What changed in a paragraph or a YAML scalar is the token inside its wrappers.
@@ -39,8 +48,49 @@ def _edits(old: Unit, new: Unit, position: int) -> list[Edit]:
             before, after = before.children[0], after.children[0]
         if before.style and after.style:
             return token_edits(before, after)
+    return _whole_edit(old, new, position)
+
+
+def _whole_edit(old: Unit, new: Unit, position: int) -> list[Edit]:
+    if not old and not new:
+        return []
     ranges = [range_of(unit) if unit else None for unit in (old, new)]
     return [Edit.between(kind_of(old or new), ranges[0], ranges[1], position, *old, *new)]
+
+
+def _comment_edits(old: Unit, new: Unit, position: int) -> list[Edit]:
+    """Line comments pair line by line, unless they were rewrapped: then they are one long text."""
+    if _breaks_inside(old, new) or _breaks_inside(new, old):
+        before, after = (
+            Node(
+                run[0].tree, run[0].parent, None, run[0].kind, run[0].start, run[-1].end, "comment"
+            )
+            for run in (old, new)
+        )
+        return token_edits(before, after)
+    links = [
+        (i, j, share)
+        for i, line in enumerate(old)
+        for j in range(max(i - _NEARBY_LINES, 0), min(i + _NEARBY_LINES + 1, len(new)))
+        if (share := likeness(line, new[j])) >= EDITED_LIKENESS and line.key != new[j].key
+    ]
+    edits = []
+    for gone, added in gaps_between(heaviest_chain(links), len(old), len(new)):
+        edits += _whole_edit(old[gone.start : gone.stop], new[added.start : added.stop], position)
+        if gone.stop < len(old):
+            edits += token_edits(old[gone.stop], new[added.stop])
+            position = new[added.stop].end
+    return edits
+
+
+def _breaks_inside(lines: Unit, others: Unit) -> bool:
+    """True if a line break of one comment falls inside a line of the other."""
+    phrases = {phrase for line in others for phrase in pairwise(line.words)}
+    return any(
+        (line.words[-1], following.words[0]) in phrases
+        for line, following in pairwise(lines)
+        if line.words and following.words
+    )
 
 
 def _role(unit: Unit) -> str:
@@ -49,19 +99,33 @@ def _role(unit: Unit) -> str:
 
 
 def _units(nodes: list[Node]) -> list[Unit]:
-    """Neighbouring tokens merge; a statement stays by itself, but for its separator."""
+    """Neighbouring tokens merge, and so do the lines of a comment. A statement stays by itself,
+    but for its separator."""
     units: list[Unit] = []
-    has_statement = has_content = False
+    content: Node | None = None
     for node in nodes:
         is_filler = bool(node.style) and (node.key in _SEPARATORS or node.key.isspace())
-        alone = not is_filler and _stands_alone(node)
-        adjacent = units and is_blank(node.tree.text, units[-1][-1].end, node.start)
-        if not adjacent or not (is_filler or not has_content or not (alone or has_statement)):
+        if not units or not is_blank(node.tree.text, units[-1][-1].end, node.start):
+            joins = False
+        elif node.is_comment or units[-1][-1].is_comment:
+            joins = _continues_comment(units[-1][-1], node)
+        else:
+            joins = (
+                is_filler or content is None or not (_stands_alone(node) or _stands_alone(content))
+            )
+        if not joins:
             units.append([])
-            has_statement = has_content = False
+            content = None
         units[-1].append(node)
-        has_statement, has_content = has_statement or alone, has_content or not is_filler
+        content = content if is_filler else node
     return units
+
+
+def _continues_comment(last: Node, node: Node) -> bool:
+    lines = last, node
+    return node.tree.text.count(b"\n", last.end - 1, node.start) == 1 and all(
+        line.is_comment and line.is_statement and not line.spans_lines for line in lines
+    )
 
 
 def _stands_alone(node: Node) -> bool:

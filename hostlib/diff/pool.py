@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, pairwise
 from typing import Final
 
 from hostlib.diff.descent import descend
@@ -19,6 +19,7 @@ from hostlib.diff.leftover import Leftover, may_move, may_stay
 from hostlib.diff.options import Budget
 from hostlib.diff.region import AFTER, BEFORE, Match, Region, regions_of
 from hostlib.diff.similarity import WordIndex, kept_size, likeness
+from hostlib.diff.words import can_narrow
 from hostlib.syntax.names import name_of
 from hostlib.syntax.node import Node, is_same
 
@@ -28,6 +29,8 @@ _MIN_FRAGMENT_BYTES: Final = 12
 _MAX_SIZE_RATIO: Final = 3
 # Thousands of equal siblings must not each look at all the others.
 _MAX_CANDIDATES: Final = 8
+# What can be recognised has at least this many pairs of words in common with its partner.
+_FAMILIAR_PHRASES: Final = 2
 # A lookalike in place is preferred to a slightly better one elsewhere.
 _MOVE_DISCOUNT: Final = 0.9
 
@@ -43,10 +46,15 @@ class Pool:
         self._ticket = count()
         self._shelves: tuple[dict[Hashable, list[Leftover]], ...] = ({}, {})
         self._indexes = [defaultdict[str, WordIndex[Leftover]](WordIndex) for _ in range(2)]
-        self._largest = [0, 0]
+        #: Each side's leftovers, as pairs of neighbouring words.
+        self._phrases: tuple[set[tuple[bytes, bytes]], ...] = (set(), set())
 
     def match(self, before: Node, after: Node) -> None:
-        self._descend(before, after)
+        leftovers = self._descend(before, after)
+        if {leftover.side for leftover in leftovers} != {BEFORE, AFTER}:
+            return
+        for leftover in leftovers:
+            self._phrases[leftover.side].update(pairwise(leftover.node.words))
         while self._queue:
             self._budget.spend(1)
             heappop(self._queue)[2]()
@@ -54,7 +62,7 @@ class Pool:
     def _schedule(self, priority: float, work: Callable[..., None], *args: object) -> None:
         heappush(self._queue, (-priority, next(self._ticket), partial(work, *args)))
 
-    def _descend(self, before: Node, after: Node) -> None:
+    def _descend(self, before: Node, after: Node) -> list[Leftover]:
         regions = regions_of(descend(before, after, self._budget))
         self.regions += regions
         leftovers = [
@@ -66,46 +74,50 @@ class Pool:
             if node.is_named and (len(region.gaps) > 1 or _is_worth_matching(node))
         ]
         for leftover in leftovers:
-            size = len(leftover.node.key)
-            self._largest[leftover.side] = max(self._largest[leftover.side], size)
-        if all(self._largest):
-            for leftover in leftovers:
-                self._schedule(len(leftover.node.key), self._arrive, leftover)
+            self._schedule(len(leftover.node.key), self._arrive, leftover)
+        return leftovers
 
     def _arrive(self, leftover: Leftover) -> None:
         if not leftover.is_free:
             return
-        node = leftover.node
-        size, twin = len(node.key), (node.kind, node.key)
-        if size <= self._largest[1 - leftover.side]:
-            near, far = (
-                self._look_up(leftover, (leftover.region, twin)),
-                self._look_up(leftover, twin),
+        size, twin = len(leftover.node.key), (leftover.node.kind, leftover.node.key)
+        for other in self._look_up(leftover, (leftover.region, twin)):
+            self._schedule(
+                size - _distance(leftover, other) / 4, self._accept, leftover, other, 1.0
             )
-            for other in near:
-                self._schedule(
-                    size - _distance(leftover, other) / 4, self._accept, leftover, other, 1.0
-                )
-            for other in far:
-                self._schedule(size - 0.5, self._accept, leftover, other, 1.0)
+        for other in self._look_up(leftover, twin):
+            self._schedule(size - 0.5, self._accept, leftover, other, 1.0)
         self._schedule(size - 0.75, self._open, leftover)
 
     def _open(self, leftover: Leftover) -> None:
         if not leftover.is_free:
             return
         node = leftover.node
-        if len(node.key) <= _MAX_SIZE_RATIO * self._largest[1 - leftover.side] or name_of(node):
-            self._propose_lookalikes(leftover)
+        self._propose_lookalikes(leftover)
+        if node.style or (node is leftover.top and not self._is_familiar(leftover)):
+            return
         for child in node.children:
             if child.is_named:
                 inner = leftover.beside(child)
-                if _is_worth_matching(child) or inner.is_top:
+                if (_is_worth_matching(child) or inner.is_top) and self._is_familiar(inner):
                     self._schedule(len(child.key), self._arrive, inner)
+
+    def _is_familiar(self, leftover: Leftover) -> bool:
+        """False for code that is plainly new, or plainly gone: most of it, and not worth a walk."""
+        words = leftover.node.words
+        if len(leftover.region.gaps) > 1 and (
+            leftover.is_top or len(words) < _FAMILIAR_PHRASES + 1
+        ):
+            return True
+        known = self._phrases[1 - leftover.side].intersection(pairwise(words))
+        return len(known) >= _FAMILIAR_PHRASES
 
     def _propose_lookalikes(self, leftover: Leftover) -> None:
         node = leftover.node
         if node.style == "code" or not (node.is_statement or node.spans_lines):
             return
+        if node.is_comment and not can_narrow(node, node):
+            return  # The lines of a comment are compared together, when they are marked.
         namesakes = self._look_up(leftover, (name, node.kind)) if (name := name_of(node)) else []
         neighbours = self._look_up(leftover, (leftover.region, node.kind))
         strangers = self._indexes[1 - leftover.side][node.kind].candidates(node.words)
@@ -153,7 +165,9 @@ class Pool:
         else:
             old.region.keep(match)
         if not (old.node.style or new.node.style or is_same(old.node, new.node)):
-            self._descend(old.node, new.node)
+            for inner in self._descend(old.node, new.node):
+                if not is_move and inner.region.reaches_edge_of(old.node, new.node):
+                    inner.region.around = old.region.around or old.region
 
     def _take_companions(self, old: Leftover, new: Leftover) -> None:
         """What stands beside a moved node at both ends went with it, however small: its comment,
@@ -172,6 +186,8 @@ class Pool:
 
 
 def _is_worth_matching(node: Node) -> bool:
+    if node.is_comment:
+        return bool(node.words)
     return node.end - node.start >= _MIN_FRAGMENT_BYTES or node.is_statement
 
 

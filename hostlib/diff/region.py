@@ -45,6 +45,8 @@ class Region:
 
     def __init__(self, first: Gap) -> None:
         self.gaps = [first]
+        #: The region of the kept pair at whose very edge this one lies, if there is one.
+        self.around: Region | None = None
         self._matches: dict[Node, Match] = {}
         #: The nodes that hold a match, and so can have none of their own.
         self._opened: set[Node] = set()
@@ -55,6 +57,12 @@ class Region:
             is_blank(last.parent.tree.text, last.end, following.start)
             for last, following in zip(self.gaps[-1], gap, strict=True)
         )
+
+    def reaches_edge_of(self, before: Node, after: Node) -> bool:
+        sides = list(zip((before, after), self.gaps[0], self.gaps[-1], strict=True))
+        return all(
+            is_blank(node.tree.text, node.start, first.start) for node, first, _ in sides
+        ) or all(is_blank(node.tree.text, last.end, node.end) for node, _, last in sides)
 
     def is_free(self, node: Node, home: Node) -> bool:
         """True if nothing in or around a node is matched. `home` is the parent of its gap."""

@@ -28,6 +28,8 @@ def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> li
     """The runs of a longest common subsequence, or of a long one if both sides are large."""
     if not before or not after:
         return []
+    if len(before) == len(after) == 1:
+        return [(0, 0, 1)] if before[0] == after[0] else []
     # rapidfuzz compares hashes; numbering the items makes equality exact.
     numbers: dict[Hashable, int] = {}
     old = [numbers.setdefault(item, len(numbers)) for item in before]
@@ -62,6 +64,23 @@ def gaps_between(
     """What lies before each pair, and after the last: one more gap than there are pairs."""
     for (i, j), (next_i, next_j) in pairwise([(-1, -1), *pairs, (before_size, after_size)]):
         yield range(i + 1, next_i), range(j + 1, next_j)
+
+
+def runs_of(pairs: list[Pair]) -> list[list[Pair]]:
+    """Pairs grouped into runs of neighbours."""
+    runs: list[list[Pair]] = []
+    for i, j in pairs:
+        if not runs or runs[-1][-1] != (i - 1, j - 1):
+            runs.append([])
+        runs[-1].append((i, j))
+    return runs
+
+
+def skips_around(runs: list[list[Pair]], before_size: int, after_size: int) -> list[Pair]:
+    """How many items each side leaves out before each run, and after the last."""
+    ends = [(-1, -1), *(run[-1] for run in runs)]
+    starts = [*(run[0] for run in runs), (before_size, after_size)]
+    return [(i - end[0] - 1, j - end[1] - 1) for end, (i, j) in zip(ends, starts, strict=True)]
 
 
 def consolidated(

@@ -10,7 +10,7 @@ from typing import Final
 
 from hostlib.diff.options import Budget
 from hostlib.diff.sequence import Link, Pair, heaviest_chain, matching_pairs
-from hostlib.diff.similarity import WordIndex, kept_size, likeness
+from hostlib.diff.similarity import WordIndex, equal_ends, kept_size, likeness
 from hostlib.syntax.names import name_of
 from hostlib.syntax.node import Node, split_words
 
@@ -36,8 +36,8 @@ def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list
     """The children that stay in place, as index pairs in order."""
     if not before or not after:
         return []
-    if len(before) == len(after) == 1 and _are_plainly_one(before[0], after[0]):
-        return [(0, 0)]
+    if len(before) == len(after) == 1:
+        return [(0, 0)] if _are_one(before[0], after[0]) else []
     linker = _Linker(before, after, budget)
     linker.link_identical()
     for link in (linker.link_by_name, linker.link_by_role, linker.link_by_likeness):
@@ -149,16 +149,21 @@ def _anchors(nodes: list[Node]) -> dict[int, Node]:
     }
 
 
-def _are_plainly_one(before: Node, after: Node) -> bool:
-    """The usual step on the way down to an edit, decided without reading either node."""
+def _are_one(before: Node, after: Node) -> bool:
+    """The linker's verdict on a single pair: the usual step on the way down to an edit."""
     if before.kind != after.kind or before.style or after.style:
         return False
-    name = name_of(before)
-    return name == name_of(after) if name else _is_bracketed(before) and _is_bracketed(after)
+    if (name := name_of(before)) and name == name_of(after):
+        return True
+    if _fill_one_role(before, after):
+        return True
+    return bool(_sure_likeness(before, after)) and not _is_wrap(before, after)
 
 
 def _fill_one_role(before: Node, after: Node) -> bool:
-    if _is_bracketed(before) and _is_bracketed(after):
+    if before.kind in before.tree.profile.bodies or (
+        _is_bracketed(before) and _is_bracketed(after)
+    ):
         return True
     return _dominates(before) and _dominates(after) and not _is_wrap(before, after)
 
@@ -214,15 +219,15 @@ def _search_in(nodes: Iterable[Node], searches: int) -> Callable[[Node, Node], b
 
 def _is_wrap(before: Node, after: Node) -> bool:
     """True if the smaller node is better paired with one inside the larger: `f(x)`, `g(f(x))`."""
-    small, large = sorted((before, after), key=lambda node: node.end - node.start)
+    small, large = (before, after) if len(before.key) < len(after.key) else (after, before)
     size = len(small.key)
-    inner, worth = large, None
+    inner = large
     while inner.children:
         inner = max(inner.children, key=lambda child: child.end - child.start)
         if inner.end - inner.start < size / 2 or size - len(inner.key) >= len(large.key) - size:
             return False
-        if inner.kind == small.kind:
-            worth = worth or kept_size(size, len(large.key), likeness(small, large))
-            if kept_size(size, len(inner.key), likeness(small, inner)) > worth:
+        if inner.kind == small.kind and equal_ends(small, inner) >= equal_ends(small, large):
+            worth = kept_size(size, len(inner.key), likeness(small, inner))
+            if worth > kept_size(size, len(large.key), likeness(small, large)):
                 return True
     return False

@@ -30,10 +30,16 @@ def likeness(before: Node, after: Node) -> float:
     if old == new:
         return 1.0
     if len(old) > _LONG_BYTES:
-        ends = min(Prefix.similarity(old, new) + Postfix.similarity(old, new), len(old), len(new))
-        if (share := 2 * ends / (len(old) + len(new) + 1)) >= _SURE_SHARE:
+        share = 2 * equal_ends(before, after) / (len(old) + len(new) + 1)
+        if share >= _SURE_SHARE:
             return share
     return text_likeness(before.words, before.punctuation, after.words, after.punctuation)
+
+
+def equal_ends(before: Node, after: Node) -> int:
+    """How many bytes the two nodes share at their start and their end, whitespace aside."""
+    old, new = before.key, after.key
+    return int(min(Prefix.similarity(old, new) + Postfix.similarity(old, new), len(old), len(new)))
 
 
 def text_likeness(

@@ -1,21 +1,31 @@
 """Aligning the tokens of what no node match explains, so that regrouped code keeps its insides."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterator
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Hashable
 from typing import Final
 
 from hostlib.diff.options import Budget
-from hostlib.diff.sequence import Pair, consolidated, gaps_between, matching_pairs
+from hostlib.diff.sequence import (
+    Pair,
+    consolidated,
+    gaps_between,
+    matching_pairs,
+    runs_of,
+    skips_around,
+)
 from hostlib.syntax.node import Node, tokens_of
 from hostlib.syntax.spacing import CODE_STYLES
 
-# A run of this many words is worth keeping wherever it lies.
+# A run of this many words is worth keeping in a rewritten statement...
 _SURE_RUN_WORDS: Final = 4
+# ...and of this many, in a rewritten function.
+_LONG_RUN_WORDS: Final = 8
 # Shorter runs stay only if, together, they are this much of one of their two statements...
 _KEPT_SHARE: Final = 0.4
 # ...and not lost in the other.
 _VISIBLE_SHARE: Final = 0.12
+_INNER: Final = 0
+_OUTER: Final = 1
 _OPENERS: Final = (b"(", b"[", b"{")
 _CLOSERS: Final = (b")", b"]", b"}")
 _QUOTES: Final = (b'"', b"'", b"`")
@@ -30,12 +40,14 @@ class TokenAligner:
         self._open: dict[Node | None, Node | None] = {}
 
     def align(self, before: list[Node], after: list[Node]) -> list[tuple[Node, Node]]:
+        if not _could_share(before, after):
+            return []
         old, new = list(tokens_of(before)), list(tokens_of(after))
         self._budget.spend(len(old) + len(new))
         pairs = _common_tokens(old, new)
-        if not pairs:
-            return []
-        pairs = _without_strays(pairs, _Side(before, old), _Side(after, new))
+        if len(pairs) in (0, max(len(old), len(new))):
+            return [(old[i], new[j]) for i, j in pairs]
+        pairs = _without_strays(pairs, _Side(before), _Side(after))
         pairs = self._with_own_closers(pairs, old, new)
         return [(old[i], new[j]) for i, j in pairs]
 
@@ -51,6 +63,17 @@ class TokenAligner:
                 if j > last and _closes(old[i]):
                     pairs.append((i, last := j))
         return sorted(pairs)
+
+
+def _could_share(before: list[Node], after: list[Node]) -> bool:
+    """False for whole statements with too few words in common for any match to be kept."""
+    if not all(node.is_statement for node in (*before, *after)):
+        return True
+    old, new = ([set(node.words) for node in nodes] for nodes in (before, after))
+    common = set[bytes]().union(*old) & set[bytes]().union(*new)
+    return len(common) >= _LONG_RUN_WORDS or any(
+        len(words & common) >= _KEPT_SHARE * len(words) / 2 for words in (*old, *new)
+    )
 
 
 def _opens(token: Node) -> bool:
@@ -98,69 +121,74 @@ def _label(token: Node) -> Hashable:
 
 
 class _Side:
-    """The tokens of one side of a segment, each with the whole statement that it is part of.
+    """The tokens of one side of a segment, each with the whole statements that it is a part of:
+    the innermost and the outermost.
 
-    That is None for a token whose statement is kept in part, and so reaches outside the segment.
+    Those are None for a token whose statement is kept in part, and so reaches outside the segment.
     """
 
-    def __init__(self, nodes: list[Node], tokens: list[Node]) -> None:
-        self.tokens = tokens
-        self.weights = [_weight(token) for token in tokens]
-        self.statements = list(_statements(nodes))
-        self.totals = Counter[Node | None]()
-        for statement, weight in zip(self.statements, self.weights, strict=True):
-            self.totals[statement] += weight
+    def __init__(self, nodes: list[Node]) -> None:
+        self.tokens: list[Node] = []
+        self.statements: list[tuple[Node | None, Node | None]] = []
+        self.totals: dict[tuple[int, Node | None], int] = defaultdict(int)
+        stack: list[tuple[Node, Node | None, Node | None]] = [
+            (n, None, None) for n in reversed(nodes)
+        ]
+        while stack:
+            node, inner, outer = stack.pop()
+            if (inner is None or node.start > inner.start) and node.is_statement:
+                inner, outer = node, outer or node
+            if node.style is None:
+                stack += [(child, inner, outer) for child in reversed(node.children)]
+                continue
+            self.tokens.append(node)
+            self.statements.append((inner, outer))
+            self.totals[_INNER, inner] += _weight(node)
+            self.totals[_OUTER, outer] += _weight(node)
 
 
 def _weight(token: Node) -> int:
     return min(2 * len(token.words), 8) or 1
 
 
-def _statements(nodes: list[Node]) -> Iterator[Node | None]:
-    stack: list[tuple[Node, Node | None]] = [(node, None) for node in reversed(nodes)]
-    while stack:
-        node, statement = stack.pop()
-        if node.is_statement and (statement is None or node.start > statement.start):
-            statement = node
-        if node.style:
-            yield statement
-        else:
-            stack += [(child, statement) for child in reversed(node.children)]
+class _Overlap:
+    """How much of each statement an alignment keeps in one statement of the other side."""
+
+    def __init__(self, pairs: list[Pair], old: _Side, new: _Side) -> None:
+        self._old, self._new = old, new
+        self._shared: dict[tuple[int, Node | None, Node | None], int] = defaultdict(int)
+        for i, j in pairs:
+            for level in (_INNER, _OUTER):
+                self._shared[level, old.statements[i][level], new.statements[j][level]] += _weight(
+                    old.tokens[i]
+                )
+
+    def is_enough(self, i: int, j: int, level: int) -> bool:
+        before, after = self._old.statements[i][level], self._new.statements[j][level]
+        totals = self._old.totals[level, before], self._new.totals[level, after]
+        shared = self._shared[level, before, after]
+        return shared >= _KEPT_SHARE * min(totals) and shared >= _VISIBLE_SHARE * max(totals)
 
 
 def _without_strays(pairs: list[Pair], old: _Side, new: _Side) -> list[Pair]:
     """Drop the matches that chance made: they read worse than one clean replacement."""
-    runs = [[pair for _, pair in run] for _, run in groupby(enumerate(pairs), key=_diagonal)]
-    ends = [(-1, -1), *(run[-1] for run in runs)]
-    starts = [*(run[0] for run in runs), (len(old.tokens), len(new.tokens))]
-    skips = [(i - end[0] - 1, j - end[1] - 1) for end, (i, j) in zip(ends, starts, strict=True)]
-    shared = Counter[tuple[Node | None, Node | None]]()
-    worded = set()
-    for i, j in pairs:
-        shared[old.statements[i], new.statements[j]] += old.weights[i]
-        if old.tokens[i].words:
-            worded.add((old.statements[i], new.statements[j]))
-
+    runs = runs_of(pairs)
+    skips = skips_around(runs, len(old.tokens), len(new.tokens))
+    worded = {(old.statements[i], new.statements[j]) for i, j in pairs if old.tokens[i].words}
+    overlap = _Overlap(pairs, old, new)
     kept = []
     for index, run in enumerate(runs):
         words = sum(len(old.tokens[i].words) for i, _ in run)
-        at_edge = (0, 0) in skips[index : index + 2]
-        parts_swaps = skips[index] == skips[index + 1] == (1, 1)
-        if not (words or at_edge or parts_swaps):
-            continue
-        for i, j in run:
+        # Punctuation is no stray where it goes on from kept code, or parts two swapped tokens.
+        is_held = (0, 0) in skips[index : index + 2] or skips[index] == skips[index + 1] == (1, 1)
+        for i, j in run if words or is_held else ():
             within = old.statements[i], new.statements[j]
-            shares = shared[within] / old.totals[within[0]], shared[within] / new.totals[within[1]]
-            if words >= _SURE_RUN_WORDS or (within == (None, None) and (at_edge or parts_swaps)):
+            if within[0][_OUTER] is within[1][_OUTER] is None and (
+                is_held or words >= _SURE_RUN_WORDS
+            ):
                 kept.append((i, j))
-            elif within not in worded and not len(runs) == 1 == len(old.totals):
-                continue
-            elif max(shares) >= _KEPT_SHARE and min(shares) >= _VISIBLE_SHARE:
-                kept.append((i, j))
+            elif within in worded:
+                is_sure = words >= _SURE_RUN_WORDS or overlap.is_enough(i, j, _INNER)
+                if is_sure and (words >= _LONG_RUN_WORDS or overlap.is_enough(i, j, _OUTER)):
+                    kept.append((i, j))
     return kept
-
-
-def _diagonal(numbered: tuple[int, Pair]) -> Pair:
-    """Constant along a run of neighbouring pairs."""
-    index, (i, j) = numbered
-    return i - index, j - index

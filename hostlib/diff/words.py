@@ -5,7 +5,14 @@ from itertools import accumulate
 from typing import Final
 
 from hostlib.diff.edit import Edit, Range
-from hostlib.diff.sequence import Pair, consolidated, gaps_between, matching_pairs
+from hostlib.diff.sequence import (
+    Pair,
+    consolidated,
+    gaps_between,
+    matching_pairs,
+    runs_of,
+    skips_around,
+)
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import PROSE_STYLES
 
@@ -15,12 +22,13 @@ SHORT_TOKEN_BYTES: Final = 200
 # A word, an escape, or any other one character. Scripts that put no space between words, the
 # general punctuation and emoji (UTF-8 from E2 on) go a character at a time.
 _WORD: Final = re.compile(
-    rb"((?:\w++|[\xc2-\xe1][\x80-\xbf]++)++|\\[!-~]|[\xc0-\xff][\x80-\xbf]*|[^ \t\n\f])"
+    rb"((?:\w++|[\xc2-\xe1][\x80-\xbf]++)++|\\[!-~]|[\xc0-\xff][\x80-\xbf]*|`+|//+!?|[^ \t\n\f])"
 )
 # If less than this of both texts is kept, one was not edited into the other.
 _MIN_KEPT_SHARE: Final = 0.3
 # Between two rewritten phrases, an `a` or a comma is kept only by chance.
-_STRAY_BYTES: Final = 3
+_STRAY_LETTERS: Final = 4
+_NOT_LETTERS: Final = re.compile(rb"[^\w\x80-\xff]+")
 
 
 class _Words:
@@ -42,7 +50,7 @@ class _Words:
 
 
 def can_narrow(before: Node, after: Node) -> bool:
-    if before.style is None or before.style != after.style:
+    if not (before.style and after.style) or before.kind != after.kind:
         return False
     return before.style in PROSE_STYLES or any(
         token.end - token.start > SHORT_TOKEN_BYTES or token.spans_lines
@@ -61,9 +69,8 @@ def _narrowed(before: Node, after: Node) -> list[Edit]:
     old, new = _Words(before), _Words(after)
     if not (old.is_faithful and new.is_faithful):
         return []
-    pairs = _without_strays(
-        consolidated(matching_pairs(old.words, new.words), old.words, new.words), old
-    )
+    pairs = consolidated(matching_pairs(old.words, new.words), old.words, new.words)
+    pairs = _without_strays(pairs, old, new)
     kept = sum(len(old.words[i]) for i, _ in pairs)
     if kept < _MIN_KEPT_SHARE * min(sum(map(len, side.words)) for side in (old, new)):
         return []
@@ -99,23 +106,14 @@ def _changed_spaces(
     return (leading and trailing,) * 2
 
 
-def _without_strays(pairs: list[Pair], old: _Words) -> list[Pair]:
-    padded = [(-1, -1), *pairs]
+def _without_strays(pairs: list[Pair], old: _Words, new: _Words) -> list[Pair]:
+    runs = runs_of(pairs)
+    skips = skips_around(runs, len(old.words), len(new.words))
     kept = []
-    for index, (i, j) in enumerate(pairs):
-        last, following = (
-            padded[index],
-            pairs[index + 1] if index + 1 < len(pairs) else (i + 1, j + 1),
-        )
-        rewritten = (
-            min(i - last[0], j - last[1]) > 1 and min(following[0] - i, following[1] - j) > 1
-        )
-        is_lone_swap = (i - last[0], j - last[1], following[0] - i, following[1] - j) == (
-            2,
-            2,
-            2,
-            2,
-        )
-        if not rewritten or is_lone_swap or len(old.words[i]) > _STRAY_BYTES:
-            kept.append((i, j))
+    for run, leading, trailing in zip(runs, skips, skips[1:], strict=False):
+        letters = len(_NOT_LETTERS.sub(b"", b"".join(old.words[run[0][0] : run[-1][0] + 1])[:80]))
+        # A stray is chance in proportion to what was rewritten on each side of it.
+        around = min(max(leading), max(trailing))
+        if around < 2 or letters > min(around - 2, _STRAY_LETTERS):
+            kept += run
     return kept

@@ -36,14 +36,17 @@ def check_input(text: bytes, profile: Profile) -> None:
 
 def _indent_levels(text: bytes, markers: bytes, limit: int) -> int:
     """An upper bound on the nesting by indentation, counted no further than past `limit`."""
+    margin_bytes = b"\t\f\r\n\\" + markers
+    if b" " * _WIDE_MARGIN_CHARS not in text.translate(
+        bytes.maketrans(margin_bytes, b" " * len(margin_bytes))
+    ):
+        return 0
     text = b"\n" + text.replace(b"\r", b"\n")
     # A backslash at the end of a margin carries it on to the next line.
-    margin = rb"\n((?:[ \t\f%s]|\\\n){%%s})" % re.escape(markers)
-    if not re.search(margin % str(_WIDE_MARGIN_CHARS).encode(), text):
-        return 0
+    margin = rb"\n((?:[ \t\f%s]|\\\n)*)(?=[^\s#])" % re.escape(markers)
     open_columns: list[int] = []
     deepest = 0
-    for match in re.finditer(margin % b"0," + rb"(?=[^\s#])", text):
+    for match in re.finditer(margin, text):
         prefix = match[1].replace(b"\\\n", b"").replace(b"\t", b" " * _TAB_COLUMNS)
         columns = [found.start() for found in re.finditer(rb"\S(?= )|$", prefix[: 1 << 16])]
         while open_columns and open_columns[-1] >= columns[0]:

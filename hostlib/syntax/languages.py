@@ -66,10 +66,10 @@ class _Catalogue:
     def _tables(self, mentioning: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
         needle = mentioning.lower()
         for name, path in self._paths.items():
-            text = _read(path).lower()
-            if not needle or f'"{needle}"' in text or f"'{needle}'" in text:
+            text = _searchable(path)
+            if not needle or f'"{needle}"' in text:
                 yield name, _parse(path)
-        if needle in _read(self._unprofiled_path).lower():
+        if needle in _searchable(self._unprofiled_path):
             for name, patterns in _parse(self._unprofiled_path).items():
                 if name not in self._paths:
                     extensions = [each for each in patterns if each.startswith(".")]
@@ -116,12 +116,16 @@ class _Catalogue:
         )
 
 
-@cache
 def _read(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")
     except (OSError, ValueError) as error:
         raise _bad_profile(path, error) from None
+
+
+@cache
+def _searchable(path: Path) -> str:
+    return _read(path).lower().replace("'", '"')
 
 
 @cache

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Final
 
-from hostlib.syntax.spacing import BLANK, CODE_STYLES, STYLES, Excerpt
+from hostlib.syntax.spacing import BLANK, CODE_STYLES, CONTEXTUAL_STYLES, STYLES, Excerpt
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -169,18 +169,22 @@ def tokens_of(nodes: Iterable[Node]) -> Iterator[Node]:
 
 def is_same(before: Node, after: Node) -> bool:
     """True if two nodes are known to be equal without looking inside them."""
-    if before.kind != after.kind or before.style != after.style:
+    style, tree = before.style, before.tree
+    if before.kind != after.kind or style != after.style:
         return False
-    if before.style:
-        return before.key == after.key
-    if before.end - before.start != after.end - after.start or before.text != after.text:
+    same_bytes = before.end - before.start == after.end - after.start and (
+        tree.text[before.start : before.end] == after.tree.text[after.start : after.end]
+    )
+    if style:
+        return (same_bytes and style not in CONTEXTUAL_STYLES) or before.key == after.key
+    if not same_bytes:
         return False
     # Equal bytes can parse differently in another context, and above all at another margin.
     if before.raw and after.raw and before.raw.descendant_count != after.raw.descendant_count:
         return False
-    if before.tree.profile.columns_matter and before.spans_lines:
-        return _margin(before) == _margin(after)
-    return True
+    return not (tree.profile.columns_matter and before.spans_lines) or _margin(before) == _margin(
+        after
+    )
 
 
 def _margin(node: Node) -> tuple[int, bytes]:

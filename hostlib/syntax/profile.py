@@ -12,7 +12,7 @@ from hostlib.syntax.spacing import STYLES
 _LAYOUTS: Final = ("free", "lines", "indented", "unknown")
 _LISTS: Final = (
     *("aliases", "extensions", "filenames", "interpreters"),
-    *("embedded", "attached", "spaced", "outline", "lexed", "verbatim_before"),
+    *("embedded", "attached", "bodies", "spaced", "outline", "lexed", "verbatim_before"),
 )
 _TABLES: Final = (
     "parser",
@@ -54,12 +54,15 @@ class Treatment(NamedTuple):
     verbatim_when: re.Pattern[bytes] | None = None
 
 
+PLAIN: Final = Treatment()
+
+
 class _Treatments(dict[str, Treatment]):
     def __init__(self, *, guess: bool) -> None:
         self._guess = guess
 
     def __missing__(self, kind: str) -> Treatment:
-        treatment = Treatment()
+        treatment = PLAIN
         if self._guess and "comment" in kind.lower():
             treatment = Treatment("comment", is_atomic=True)
         elif self._guess and _SUGGESTS_TEXT.search(kind.lower()):
@@ -79,6 +82,7 @@ class Profile:
         self.continuation: str | None = table.get("continuation")
         self.embedded = frozenset(table.get("embedded", ()))
         self.attached = frozenset(table.get("attached", ()))
+        self.bodies = frozenset(table.get("bodies", ()))
         self.spaced = frozenset(table.get("spaced", ()))
         self.outline = frozenset(table.get("outline", ()))
         self.lexed = frozenset(table.get("lexed", ()))
@@ -88,6 +92,9 @@ class Profile:
         self.guards: Mapping[str, Any] = table.get("guards", {})
         self.treatments = _read_treatments(table, guess=self.layout == "unknown")
         self.namings = _read_namings(table)
+        self.blanks_may_count = bool(
+            self.layout == "unknown" or self.verbatim_before or self.verbatim_after
+        )
         self.columns_matter = self.layout in ("indented", "unknown")
 
 

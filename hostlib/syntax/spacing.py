@@ -179,6 +179,8 @@ STYLES: Final[dict[str, Callable[[Excerpt], bytes]]] = {
 
 #: Tokens of these styles are code; the rest are text, which never equals code.
 CODE_STYLES: Final = frozenset({"code", "trimmed"})
+#: Equal bytes may differ in these styles, which look at the text around the token.
+CONTEXTUAL_STYLES: Final = frozenset({"block", "hanging", "fenced", "flow"})
 #: Running text, whose unit is the word however short it is.
 PROSE_STYLES: Final = frozenset({"prose", "markup", "flow"})
 #: A token of these styles may be all layout, and is then no token.

@@ -3,15 +3,16 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Final
 
 import tree_sitter
 
 from hostlib.errors import Fallback
+from hostlib.syntax.grammar import load_grammar
 from hostlib.syntax.node import Node
 from hostlib.syntax.parsing import Deadline, parse
-from hostlib.syntax.profile import Profile
+from hostlib.syntax.profile import PLAIN, Profile
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import BLANK, VANISHING_STYLES
 
@@ -23,6 +24,8 @@ _LEXEME: Final = re.compile(
     re.VERBOSE,
 )
 _MAX_KEPT_BYTES: Final = 300 << 20
+_NOT_PLAIN: Final = ("", None)
+_SPACE: Final = ord(" ")
 _CONTINUATION: Final = b"\\\n"
 _DELIMITER_SUFFIXES: Final = ("_start", "_end")
 
@@ -94,22 +97,25 @@ class SyntaxTree:
 
     def _code_children(self, node: Node, raw: tree_sitter.Node) -> list[Node]:
         profile, text = self.profile, self.text
-        blank_may_count = (
-            profile.layout == "unknown"
-            or node.kind in profile.spaced
-            or bool(profile.verbatim_before or profile.verbatim_after)
-        )
+        blank_may_count = profile.blanks_may_count or node.kind in profile.spaced
+        plain_kinds = _plain_kinds(profile)
         children: list[Node] = []
         at = node.start
-        for child in raw.children:
-            start, end = child.start_byte, child.end_byte
+        for child in _chained_children(raw, node.kind):
+            start, end = child.byte_range
             if start == end:
                 continue
             if start > at and (blank_may_count or text[at:start].strip(BLANK)):
                 children += self._gap_tokens(node, at, start, child.type)
-            if made := self._child(node, child, start, end):
-                children.append(made)
             at = end
+            # More of a diff's time goes here than anywhere, so the usual cases skip `_child`.
+            kind, leaf_size = plain_kinds.get(child.kind_id, _NOT_PLAIN)
+            if kind and child.child_count:
+                children.append(Node(self, node, child, kind, start, end, None))
+            elif kind and text[start] > _SPACE and leaf_size in (None, end - start):
+                children.append(Node(self, node, child, kind, start, end, "code"))
+            elif made := self._child(node, child, start, end):
+                children.append(made)
         if at < node.end:
             children += self._gap_tokens(node, at, node.end, "")
         return children
@@ -225,6 +231,36 @@ class SyntaxTree:
             )
             for match in _LEXEME.finditer(self.text, start, end)
         ]
+
+
+@cache
+def _plain_kinds(profile: Profile) -> dict[int, tuple[str, int | None]]:
+    """By number, the kinds that need no special care: each one's name, and for a keyword its length."""
+    grammar = load_grammar(profile)
+    names = {
+        number: grammar.node_kind_for_id(number) or "" for number in range(grammar.node_kind_count)
+    }
+    return {
+        number: (kind, None if grammar.node_kind_is_named(number) else len(kind))
+        for number, kind in names.items()
+        if profile.treatments[kind] is PLAIN and kind not in profile.lexed
+    }
+
+
+def _chained_children(raw: tree_sitter.Node, kind: str) -> list[tree_sitter.Node]:
+    """A node's children, with `a | b | c` as one list and not as the grammar's `(a | b) | c`.
+
+    Nested, a member added in the middle would shift every later one a level.
+    """
+    children = raw.children
+    tails = []
+    while len(children) > 2 and children[0].type == kind and not children[1].is_named:
+        inner = children[0].children
+        if len(inner) < 3 or inner[1].type != children[1].type or not inner[-1].is_named:
+            break
+        tails.append(children[1:])
+        children = inner
+    return children + [child for tail in reversed(tails) for child in tail] if tails else children
 
 
 def _is_delimiter(raw: tree_sitter.Node) -> bool:
