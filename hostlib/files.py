@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, Final
 from hostlib.errors import HostlibError
 
 MAX_FILE_BYTES: Final = 128 << 20
-_CHUNK_BYTES: Final = 1 << 20
+_CHUNK_BYTES: Final = 1 << 16
 
 StrPath = str | os.PathLike[str]
 
@@ -27,18 +27,27 @@ def read_file(path: StrPath, parameter: str) -> bytes:
         raise HostlibError("invalid_parameter", f"{parameter} must be a non-empty path")
     name = f"{parameter} '{path_label(path)}'"
     try:
-        with open(path, "rb") as stream:
-            check_size(os.fstat(stream.fileno()).st_size, name)
-            return read_stream(stream, name)
+        # Plain descriptors: for a small file, `open` costs a twentieth of the whole diff.
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        try:
+            size = os.fstat(descriptor).st_size
+            check_size(size, name)
+            data = os.read(descriptor, size + 1)
+            if len(data) == size:
+                return data
+            with open(descriptor, "rb", closefd=False) as stream:
+                return read_stream(stream, name, data)
+        finally:
+            os.close(descriptor)
     except OSError as error:
         raise HostlibError("backend_error", f"cannot read {name}: {error.strerror}") from None
     except ValueError as error:
         raise HostlibError("invalid_parameter", f"{parameter} is not a path: {error}") from None
 
 
-def read_stream(stream: BinaryIO, name: str) -> bytes:
+def read_stream(stream: BinaryIO, name: str, head: bytes = b"") -> bytes:
     """Read to the end, or stop as soon as the stream proves too long."""
-    chunks, size = [], 0
+    chunks, size = [head], len(head)
     while chunk := stream.read(_CHUNK_BYTES):
         size += len(chunk)
         check_size(size, name)

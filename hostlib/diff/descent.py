@@ -4,6 +4,7 @@ import re
 from typing import Final, NamedTuple
 
 from hostlib.diff.options import Budget
+from hostlib.diff.shortcut import innermost_pair
 from hostlib.diff.siblings import pair_siblings
 from hostlib.syntax.node import Node, is_same
 
@@ -36,7 +37,7 @@ def descend(before: Node, after: Node, budget: Budget) -> list[Gap]:
         if isinstance(step, Gap):
             gaps.append(step)
         else:
-            stack += reversed(_align_children(*step, budget))
+            stack += reversed(_align_children(*innermost_pair(*step), budget))
     return gaps
 
 
@@ -54,22 +55,21 @@ def _align_children(before: Node, after: Node, budget: Budget) -> list[Gap | tup
         olds[old_range.start : old_range.stop],
         news[new_range.start : new_range.stop],
     )
-    pairs = pair_siblings(old_middle, new_middle, budget)
     steps: list[Gap | tuple[Node, Node]] = []
-    pending_old, pending_new = old_range.start, new_range.start
-    for i, j in pairs:
+    old_at, new_at = old_range.start, new_range.start
+    for i, j in pair_siblings(old_middle, new_middle, budget):
         i, j = i + old_range.start, j + new_range.start
         old, new = olds[i], news[j]
-        if pending_old < i or pending_new < j:
-            steps += _gap(before, after, range(pending_old, i), range(pending_new, j))
+        if old_at < i or new_at < j:
+            steps += _gap(before, after, range(old_at, i), range(new_at, j))
         if old.style or new.style:  # A token has no inside: an edited one is a gap by itself.
             steps += _gap(before, after, range(i, i + 1), range(j, j + 1))
         elif not is_same(old, new):
             steps.append((old, new))
-        pending_old, pending_new = i + 1, j + 1
-    return steps + _gap(
-        before, after, range(pending_old, old_range.stop), range(pending_new, new_range.stop)
-    )
+        old_at, new_at = i + 1, j + 1
+    if old_at < old_range.stop or new_at < new_range.stop:
+        steps += _gap(before, after, range(old_at, old_range.stop), range(new_at, new_range.stop))
+    return steps
 
 
 def _gap(before: Node, after: Node, old_range: range, new_range: range) -> list[Gap]:

@@ -1,5 +1,6 @@
 """One diff from start to finish: the limits, the parse, the match, or else the fallback."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -48,6 +49,17 @@ class Parser:
 
 
 def diff(before: Side, after: Side, options: Options) -> StructuralDiff:
+    # A diff makes many nodes and frees them all itself: to collect meanwhile is pure cost.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _diff(before, after, options)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _diff(before: Side, after: Side, options: Options) -> StructuralDiff:
     with comparing(before, after, options) as comparison:
         return comparison.diff
 

@@ -9,7 +9,6 @@ so the best evidence is taken first, and nothing inside a matched node is ever l
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from functools import partial
 from heapq import heappop, heappush
 from itertools import count, pairwise
 from typing import Final
@@ -42,7 +41,7 @@ class Pool:
         self.regions: list[Region] = []
         self.moves: list[Match] = []
         self._budget = budget
-        self._queue: list[tuple[float, int, partial[None]]] = []
+        self._queue: list[tuple[float, int, Callable[..., None], tuple[object, ...]]] = []
         self._ticket = count()
         self._shelves: tuple[dict[Hashable, list[Leftover]], ...] = ({}, {})
         self._indexes = [defaultdict[str, WordIndex[Leftover]](WordIndex) for _ in range(2)]
@@ -51,16 +50,19 @@ class Pool:
 
     def match(self, before: Node, after: Node) -> None:
         leftovers = self._descend(before, after)
-        if {leftover.side for leftover in leftovers} != {BEFORE, AFTER}:
-            return
-        for leftover in leftovers:
-            self._phrases[leftover.side].update(pairwise(leftover.node.words))
-        while self._queue:
-            self._budget.spend(1)
-            heappop(self._queue)[2]()
+        try:
+            if {leftover.side for leftover in leftovers} == {BEFORE, AFTER}:
+                for leftover in leftovers:
+                    self._phrases[leftover.side].update(pairwise(leftover.node.words))
+                while self._queue:
+                    self._budget.spend(1)
+                    _, _, work, args = heappop(self._queue)
+                    work(*args)
+        finally:
+            self._queue.clear()  # It refers back to the pool, and would keep both trees alive.
 
     def _schedule(self, priority: float, work: Callable[..., None], *args: object) -> None:
-        heappush(self._queue, (-priority, next(self._ticket), partial(work, *args)))
+        heappush(self._queue, (-priority, next(self._ticket), work, args))
 
     def _descend(self, before: Node, after: Node) -> list[Leftover]:
         regions = regions_of(descend(before, after, self._budget))
@@ -81,11 +83,12 @@ class Pool:
         if not leftover.is_free:
             return
         size, twin = len(leftover.node.key), (leftover.node.kind, leftover.node.key)
+        far = self._look_up(leftover, twin)
         for other in self._look_up(leftover, (leftover.region, twin)):
             self._schedule(
                 size - _distance(leftover, other) / 4, self._accept, leftover, other, 1.0
             )
-        for other in self._look_up(leftover, twin):
+        for other in far:
             self._schedule(size - 0.5, self._accept, leftover, other, 1.0)
         self._schedule(size - 0.75, self._open, leftover)
 
@@ -93,8 +96,10 @@ class Pool:
         if not leftover.is_free:
             return
         node = leftover.node
-        self._propose_lookalikes(leftover)
-        if node.style or (node is leftover.top and not self._is_familiar(leftover)):
+        is_familiar = node is not leftover.top or self._is_familiar(leftover)
+        if is_familiar or leftover.gap[1 - leftover.side].nodes or name_of(node):
+            self._propose_lookalikes(leftover)
+        if not is_familiar:
             return
         for child in node.children:
             if child.is_named:

@@ -34,6 +34,8 @@ def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> li
     numbers: dict[Hashable, int] = {}
     old = [numbers.setdefault(item, len(numbers)) for item in before]
     new = [numbers.setdefault(item, len(numbers)) for item in after]
+    if len(old) * len(new) <= _EXACT_CELLS:
+        return _exact(old, new)
     head = int(Prefix.similarity(old, new))
     old, new = old[head:], new[head:]
     tail = int(Postfix.similarity(old, new))

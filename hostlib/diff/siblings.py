@@ -28,6 +28,8 @@ _ROLE_WEIGHT: Final = 0.3
 # A child that is this much of its parent is vouched for by the parent's pairing.
 _DOMINANT_SHARE: Final = 0.6
 _BRACKETS: Final = frozenset(zip(b"([{<\"'`", b")]}>\"'`", strict=True))
+# Wrapped code shows by one of its ends, this long, lying inside the wrapper.
+_WRAP_HINT_BYTES: Final = 8
 _MIN_SEARCHED_BYTES: Final = 12
 _MAX_SEARCH_WORK: Final = 20_000_000
 
@@ -157,7 +159,8 @@ def _are_one(before: Node, after: Node) -> bool:
         return True
     if _fill_one_role(before, after):
         return True
-    return bool(_sure_likeness(before, after)) and not _is_wrap(before, after)
+    is_alike = 2 * equal_ends(before, after) >= _SURE_LIKENESS * (len(before.key) + len(after.key))
+    return (is_alike or bool(_sure_likeness(before, after))) and not _is_wrap(before, after)
 
 
 def _fill_one_role(before: Node, after: Node) -> bool:
@@ -221,6 +224,9 @@ def _is_wrap(before: Node, after: Node) -> bool:
     """True if the smaller node is better paired with one inside the larger: `f(x)`, `g(f(x))`."""
     small, large = (before, after) if len(before.key) < len(after.key) else (after, before)
     size = len(small.key)
+    head, tail = small.key[:_WRAP_HINT_BYTES], small.key[-_WRAP_HINT_BYTES:]
+    if large.key.find(head, 1) < 0 and large.key.find(tail, 0, -1) < 0:
+        return False
     inner = large
     while inner.children:
         inner = max(inner.children, key=lambda child: child.end - child.start)

@@ -66,7 +66,9 @@ class TokenAligner:
 
 
 def _could_share(before: list[Node], after: list[Node]) -> bool:
-    """False for whole statements with too few words in common for any match to be kept."""
+    """False if too little is common to both sides for any match to be kept."""
+    if len(before) == len(after) == 1 and before[0].style and after[0].style:
+        return before[0].key == after[0].key
     if not all(node.is_statement for node in (*before, *after)):
         return True
     old, new = ([set(node.words) for node in nodes] for nodes in (before, after))

@@ -7,8 +7,8 @@ Nodes hold no state of any one diff, so a parsed side can be compared many times
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Final
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Final, Generic, TypeVar
 
 from hostlib.syntax.spacing import BLANK, CODE_STYLES, CONTEXTUAL_STYLES, STYLES, Excerpt
 
@@ -22,17 +22,30 @@ _ONLY_WORDS: Final = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
 _NOT_PUNCTUATION: Final = _WORD_BYTES + BLANK
 _LINE_END: Final = re.compile(rb"[ \t]*+[,;]?[ \t]*(?:\n|#|//|/\*|--|\Z)")
 _WIDEST_MARGIN: Final = 200
+_NEWLINE: Final = ord("\n")
+# What a node of this size keeps is counted against its tree's memory.
+_CHARGED_BYTES: Final = 256
 _BYTES_PER_WORD_BYTE: Final = 8
 _STATEMENT_SUFFIXES: Final = ("_statement", "_definition", "_item")
 
 
+T = TypeVar("T")
+
+
+class lazy(Generic[T]):  # noqa: N801 - it is used as a decorator
+    """`functools.cached_property` without the lock that makes it slow in Python 3.11."""
+
+    def __init__(self, compute: Callable[[Node], T]) -> None:
+        self._compute, self._name = compute, compute.__name__
+
+    def __get__(self, node: Node, _owner: type) -> T:
+        value = self._compute(node)
+        setattr(node, self._name, value)
+        return value
+
+
 class Node:
     """A token (`style` says how its text compares) or a container (`style` is None)."""
-
-    __slots__ = (
-        *("tree", "parent", "raw", "kind", "start", "end", "style"),
-        *("_children", "_key", "_words", "_is_statement"),
-    )
 
     def __init__(
         self,
@@ -52,49 +65,40 @@ class Node:
         self.start = start
         self.end = end
         self.style = style
-        self._children: list[Node] | None = None
-        self._key: bytes | None = None
-        self._words: list[bytes] | None = None
-        self._is_statement: bool | None = None
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.text[:40]!r}>"
 
-    @property
+    @lazy
     def children(self) -> list[Node]:
-        if self._children is None:
-            self._children = [] if self.style else self.tree.expand(self)
-        return self._children
+        return [] if self.style else self.tree.expand(self)
 
-    def forget_children(self) -> None:
-        self._children = None
+    def descendant(self, raw: tree_sitter.Node) -> Node:
+        """The node for a plain container deep inside this one, with none made for those between."""
+        return Node(self.tree, self, raw, raw.type, *raw.byte_range, None)
 
     @property
     def text(self) -> bytes:
         return self.tree.text[self.start : self.end]
 
-    @property
+    @lazy
     def key(self) -> bytes:
         """A token's canonical text, which decides equality; a container's text without
         whitespace, which only suggests it."""
-        if self._key is None:
-            tree = self.tree
-            if self.style is None:
+        tree = self.tree
+        if self.style is None:
+            if self.end - self.start > _CHARGED_BYTES:
                 tree.charge(self.end - self.start)
-                self._key = tree.text[self.start : self.end].translate(None, BLANK)
-            elif self.style == "code":
-                self._key = tree.text[self.start : self.end]
-            else:
-                excerpt = Excerpt(tree.text, self.start, self.end, tree.profile.absorbs_space)
-                self._key = STYLES[self.style](excerpt)
-        return self._key
+            return tree.text[self.start : self.end].translate(None, BLANK)
+        if self.style == "code":
+            return tree.text[self.start : self.end]
+        return STYLES[self.style](Excerpt(tree.text, self.start, self.end, tree.profile.absorbs_space))
 
-    @property
+    @lazy
     def words(self) -> list[bytes]:
-        if self._words is None:
+        if self.end - self.start > _CHARGED_BYTES:
             self.tree.charge(_BYTES_PER_WORD_BYTE * (self.end - self.start))
-            self._words = split_words(self.tree.text[self.start : self.end])
-        return self._words
+        return self.tree.text[self.start : self.end].translate(_ONLY_WORDS).split()
 
     @property
     def punctuation(self) -> bytes:
@@ -120,22 +124,19 @@ class Node:
     def spans_lines(self) -> bool:
         return self.tree.text.find(b"\n", self.start, self.end - 1) >= 0
 
-    @property
+    @lazy
     def is_statement(self) -> bool:
         """True for what a reader takes in as a unit: a named node with lines to itself, or
         one whose kind says that it is a statement."""
-        if self._is_statement is None:
-            self._is_statement = self.is_named and (
-                self.kind.endswith(_STATEMENT_SUFFIXES) or self._fills_its_lines()
-            )
-        return self._is_statement
-
-    def _fills_its_lines(self) -> bool:
-        text = self.tree.text
-        if text[self.end - 1] != ord("\n") and not _LINE_END.match(text, self.end):
+        if not self.is_named:
             return False
+        if self.kind.endswith(_STATEMENT_SUFFIXES):
+            return True
+        text = self.tree.text
         margin = text[max(self.start - _WIDEST_MARGIN, 0) : self.start].rstrip(b" \t")
-        return not margin or margin.endswith(b"\n")
+        if margin and margin[-1] != _NEWLINE:
+            return False
+        return text[self.end - 1] == _NEWLINE or _LINE_END.match(text, self.end) is not None
 
     def visible_range(self) -> tuple[int, int]:
         """The range without the layout that a grammar lets a node take in at its edges."""
@@ -182,9 +183,11 @@ def is_same(before: Node, after: Node) -> bool:
     # Equal bytes can parse differently in another context, and above all at another margin.
     if before.raw and after.raw and before.raw.descendant_count != after.raw.descendant_count:
         return False
-    return not (tree.profile.columns_matter and before.spans_lines) or _margin(before) == _margin(
-        after
-    )
+    return not (tree.profile.columns_matter and before.spans_lines) or have_one_margin(before, after)
+
+
+def have_one_margin(before: Node, after: Node) -> bool:
+    return _margin(before) == _margin(after)
 
 
 def _margin(node: Node) -> tuple[int, bytes]:

@@ -41,13 +41,14 @@ class SyntaxTree:
         self.root = Node(self, None, raw, raw.type, 0, len(self.text), None)
         self.node_count = raw.descendant_count
         self.has_error = raw.has_error
-        self._expanded: list[Node] = []
+        self._expansions: list[list[Node]] = []
         self._kept_bytes = 0
+        self._plain_kinds = _plain_kinds(profile)
 
     def release(self) -> None:
         """Break the cycles, so that a large tree is freed now and not at some later collection."""
-        for node in self._expanded:
-            node.forget_children()
+        for children in self._expansions:
+            children.clear()
         self.__dict__.clear()
 
     def charge(self, size: int) -> None:
@@ -85,20 +86,26 @@ class SyntaxTree:
         index = bisect_right(self.failed_ranges, (end, len(self.text)))
         return index > 0 and self.failed_ranges[index - 1][1] >= start
 
+    def is_plain(self, raw: tree_sitter.Node) -> bool:
+        """True for a container of ordinary code, whose children are as the grammar gives them."""
+        return raw.kind_id in self._plain_kinds and raw.child_count > 0
+
     def expand(self, node: Node) -> list[Node]:
         """The children of a container: the grammar's, and the text that lies between them."""
-        self._expanded.append(node)
         assert node.raw is not None
         if node.kind in self.profile.lexed:
-            return self._lexemes(node, node.start, node.end, "verbatim")
-        if style := self.profile.treatments[node.kind].style:
-            return self._text_children(node, node.raw, style)
-        return self._code_children(node, node.raw)
+            children = self._lexemes(node, node.start, node.end, "verbatim")
+        elif style := self.profile.treatments[node.kind].style:
+            children = self._text_children(node, node.raw, style)
+        else:
+            children = self._code_children(node, node.raw)
+        self._expansions.append(children)
+        return children
 
     def _code_children(self, node: Node, raw: tree_sitter.Node) -> list[Node]:
         profile, text = self.profile, self.text
         blank_may_count = profile.blanks_may_count or node.kind in profile.spaced
-        plain_kinds = _plain_kinds(profile)
+        plain_kinds = self._plain_kinds
         children: list[Node] = []
         at = node.start
         for child in _chained_children(raw, node.kind):
