@@ -4,7 +4,7 @@ import re
 from typing import Final, NamedTuple
 
 from hostlib.diff.options import Budget
-from hostlib.diff.shortcut import innermost_pair
+from hostlib.diff.shortcut import differing_slices, innermost_pair
 from hostlib.diff.siblings import pair_siblings
 from hostlib.syntax.node import Node, is_same
 
@@ -37,7 +37,8 @@ def descend(before: Node, after: Node, budget: Budget) -> list[Gap]:
         if isinstance(step, Gap):
             gaps.append(step)
         else:
-            stack += reversed(_align_children(*innermost_pair(*step), budget))
+            for pair in reversed(differing_slices(*innermost_pair(*step))):
+                stack += reversed(_align_children(*pair, budget))
     return gaps
 
 

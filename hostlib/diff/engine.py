@@ -2,9 +2,11 @@
 
 import gc
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Final, NamedTuple
+
+import tree_sitter
 
 from hostlib.diff import broken
 from hostlib.diff.edit import Edit, Range
@@ -13,7 +15,7 @@ from hostlib.diff.options import Budget, Options
 from hostlib.diff.result import Change, Span, StructuralDiff, Summary
 from hostlib.errors import Fallback
 from hostlib.syntax import languages
-from hostlib.syntax.parsing import Deadline
+from hostlib.syntax.parsing import Deadline, parse
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 from hostlib.syntax.tree import SyntaxTree
@@ -36,57 +38,54 @@ class Comparison(NamedTuple):
     edits: tuple[Edit, ...] = ()
 
 
-class Parser:
-    """Supplies the trees of a comparison, and frees them after it."""
-
-    @contextmanager
-    def tree(self, source: Source, profile: Profile, deadline: Deadline) -> Iterator[SyntaxTree]:
-        tree = SyntaxTree(source, profile, deadline)
-        try:
-            yield tree
-        finally:
-            tree.release()
+#: `parsing.parse`, or something that remembers what it returned.
+Parse = Callable[[bytes, Profile, Deadline], tree_sitter.Tree]
 
 
-def diff(before: Side, after: Side, options: Options) -> StructuralDiff:
+def diff(
+    before: Side, after: Side, options: Options, parse_before: Parse = parse
+) -> StructuralDiff:
     # A diff makes many nodes and frees them all itself: to collect meanwhile is pure cost.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return _diff(before, after, options)
+        return _diff(before, after, options, parse_before)
     finally:
         if was_collecting:
             gc.enable()
 
 
-def _diff(before: Side, after: Side, options: Options) -> StructuralDiff:
-    with comparing(before, after, options) as comparison:
+def _diff(before: Side, after: Side, options: Options, parse_before: Parse) -> StructuralDiff:
+    with comparing(before, after, options, parse_before) as comparison:
         return comparison.diff
 
 
 @contextmanager
 def comparing(
-    before: Side,
-    after: Side,
-    options: Options,
-    parsers: tuple[Parser, Parser] = (Parser(), Parser()),
+    before: Side, after: Side, options: Options, parse_before: Parse = parse
 ) -> Iterator[Comparison]:
     """Compare two sides. The trees and the edits are good only inside the block."""
     sources = Source(before.data), Source(after.data)
     deadline = Deadline(options.max_seconds)
-    with ExitStack() as held:
+    trees: list[SyntaxTree] = []
+    try:
         try:
             profile = _admit(before, after, sources, options)
-            old, new = (
-                held.enter_context(parser.tree(source, profile, deadline))
-                for parser, source in zip(parsers, sources, strict=True)
-            )
-            comparison = _compare(before, after, old, new, options, deadline)
+            parsed = parse_before(sources[0].text, profile, deadline)
+            trees.append(SyntaxTree(sources[0], profile, parsed))
+            if sources[1].text != sources[0].text:
+                parsed = parse(sources[1].text, profile, deadline)
+            trees.append(SyntaxTree(sources[1], profile, parsed))
+            del parsed
+            comparison = _compare(before, after, trees[0], trees[1], options, deadline)
         except Fallback as stop:
             reason = str(stop)
         else:
             yield comparison
             return
+    finally:
+        for tree in trees:
+            tree.release()
     yield Comparison(give_up(before, after, options, reason))
 
 

@@ -14,7 +14,8 @@ _MOVED_STATEMENT: Final = (3, 16)
 _MOVED_FRAGMENT: Final = (4, 24)
 # Lone tokens recur everywhere; only a sentence of a comment or a string is itself.
 _MOVED_TOKEN: Final = (5, 24)
-_MOVED_AND_EDITED: Final = (6, 32)
+MIN_EDITED_MOVE_WORDS: Final = 6
+_MOVED_AND_EDITED: Final = (MIN_EDITED_MOVE_WORDS, 32)
 # A line that a file has this often, such as `return nil`, was typed again and not moved.
 _STOCK_COUNT: Final = 3
 _MAX_STOCK_BYTES: Final = 100
@@ -81,8 +82,10 @@ def may_stay(old: Leftover, new: Leftover, share: float) -> bool:
 def may_move(old: Leftover, new: Leftover, share: float) -> bool:
     """True if a reader would recognise the one node in the other, far from it."""
     before, after = old.node, new.node
-    reordered = before.parent is old.gap.before.parent and after.parent is old.gap.after.parent
-    if share >= EDITED_LIKENESS and _only_changed_block(old, new):
+    reordered = (
+        old.node is old.top and new.node is new.top and old.home.raw is new.gap.before.parent.raw
+    )
+    if share >= EDITED_LIKENESS and _only_changed_parent(old, new):
         return True
     if (name := name_of(before)) and name == name_of(after):
         if is_definition(before) and (reordered or share >= _SAME_NAME_LIKENESS):
@@ -107,13 +110,13 @@ def may_move(old: Leftover, new: Leftover, share: float) -> bool:
     return _is_large(before, least) and not is_stock(before) and not is_stock(after)
 
 
-def _only_changed_block(old: Leftover, new: Leftover) -> bool:
-    """True for a statement that was indented into, or out of, the end of an edited one."""
-    if old.region is new.region or not old.node.tree.profile.columns_matter:
+def _only_changed_parent(old: Leftover, new: Leftover) -> bool:
+    """True for a node that slid into, or out of, the edge of an edited statement."""
+    if old.region is new.region or (old.region.around or old.region) is not (
+        new.region.around or new.region
+    ):
         return False
-    return (old.region.around or old.region) is (new.region.around or new.region) and all(
-        side.is_top and side.node.is_statement and not side.node.is_comment for side in (old, new)
-    )
+    return old.is_top and new.is_top and not old.node.is_comment
 
 
 def is_stock(node: Node) -> bool:

@@ -26,7 +26,7 @@ def find_edits(before: Node, after: Node, budget: Budget) -> list[Edit]:
         edits += _segment_edits(segments, budget)
         if any(segment.kept for segment in segments):
             shape = Reparenting(region, segments)
-            edits += (moves := list(shape.moves()))
+            edits += (moves := shape.moves())
             if not moves and (doubt := shape.doubt()):
                 doubts.append(doubt)
     # With no other edit to explain it, any change of shape is reported.

@@ -10,11 +10,17 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from heapq import heappop, heappush
-from itertools import count, pairwise
+from itertools import count
 from typing import Final
 
 from hostlib.diff.descent import descend
-from hostlib.diff.leftover import Leftover, may_move, may_stay
+from hostlib.diff.leftover import (
+    EDITED_LIKENESS,
+    MIN_EDITED_MOVE_WORDS,
+    Leftover,
+    may_move,
+    may_stay,
+)
 from hostlib.diff.options import Budget
 from hostlib.diff.region import AFTER, BEFORE, Match, Region, regions_of
 from hostlib.diff.similarity import WordIndex, kept_size, likeness
@@ -28,8 +34,6 @@ _MIN_FRAGMENT_BYTES: Final = 12
 _MAX_SIZE_RATIO: Final = 3
 # Thousands of equal siblings must not each look at all the others.
 _MAX_CANDIDATES: Final = 8
-# What can be recognised has at least this many pairs of words in common with its partner.
-_FAMILIAR_PHRASES: Final = 2
 # A lookalike in place is preferred to a slightly better one elsewhere.
 _MOVE_DISCOUNT: Final = 0.9
 
@@ -45,15 +49,15 @@ class Pool:
         self._ticket = count()
         self._shelves: tuple[dict[Hashable, list[Leftover]], ...] = ({}, {})
         self._indexes = [defaultdict[str, WordIndex[Leftover]](WordIndex) for _ in range(2)]
-        #: Each side's leftovers, as pairs of neighbouring words.
-        self._phrases: tuple[set[tuple[bytes, bytes]], ...] = (set(), set())
+        #: Each side's leftovers, as runs of three words: the least that a reader recognises.
+        self._phrases: tuple[set[tuple[bytes, ...]], ...] = (set(), set())
 
     def match(self, before: Node, after: Node) -> None:
         leftovers = self._descend(before, after)
         try:
             if {leftover.side for leftover in leftovers} == {BEFORE, AFTER}:
                 for leftover in leftovers:
-                    self._phrases[leftover.side].update(pairwise(leftover.node.words))
+                    self._phrases[leftover.side].update(_phrases(leftover.node))
                 while self._queue:
                     self._budget.spend(1)
                     _, _, work, args = heappop(self._queue)
@@ -64,16 +68,19 @@ class Pool:
     def _schedule(self, priority: float, work: Callable[..., None], *args: object) -> None:
         heappush(self._queue, (-priority, next(self._ticket), work, args))
 
-    def _descend(self, before: Node, after: Node) -> list[Leftover]:
+    def _descend(self, before: Node, after: Node, outer: Region | None = None) -> list[Leftover]:
         regions = regions_of(descend(before, after, self._budget))
         self.regions += regions
+        if outer and before.tree.profile.layout != "free":
+            for region in regions[:1] + regions[-1:]:
+                region.join(outer, before, after)
         leftovers = [
             Leftover(node, side, region, gap, node)
             for region in regions
             for gap in region.gaps
             for side in (BEFORE, AFTER)
             for node in gap[side].nodes
-            if node.is_named and (len(region.gaps) > 1 or _is_worth_matching(node))
+            if node.is_named and (region.is_porous or _is_worth_matching(node))
         ]
         for leftover in leftovers:
             self._schedule(len(leftover.node.key), self._arrive, leftover)
@@ -102,20 +109,18 @@ class Pool:
         if not is_familiar:
             return
         for child in node.children:
-            if child.is_named:
+            # Small nodes are left to the alignment of tokens, which cannot see from gap to gap.
+            is_large = child.end - child.start >= _MIN_FRAGMENT_BYTES
+            if (is_large or leftover.region.is_porous) and child.is_named:
                 inner = leftover.beside(child)
                 if (_is_worth_matching(child) or inner.is_top) and self._is_familiar(inner):
                     self._schedule(len(child.key), self._arrive, inner)
 
     def _is_familiar(self, leftover: Leftover) -> bool:
         """False for code that is plainly new, or plainly gone: most of it, and not worth a walk."""
-        words = leftover.node.words
-        if len(leftover.region.gaps) > 1 and (
-            leftover.is_top or len(words) < _FAMILIAR_PHRASES + 1
-        ):
+        if leftover.region.is_porous and (leftover.is_top or len(leftover.node.words) < 3):
             return True
-        known = self._phrases[1 - leftover.side].intersection(pairwise(words))
-        return len(known) >= _FAMILIAR_PHRASES
+        return not self._phrases[1 - leftover.side].isdisjoint(_phrases(leftover.node))
 
     def _propose_lookalikes(self, leftover: Leftover) -> None:
         node = leftover.node
@@ -125,8 +130,10 @@ class Pool:
             return  # The lines of a comment are compared together, when they are marked.
         namesakes = self._look_up(leftover, (name, node.kind)) if (name := name_of(node)) else []
         neighbours = self._look_up(leftover, (leftover.region, node.kind))
-        strangers = self._indexes[1 - leftover.side][node.kind].candidates(node.words)
-        self._indexes[leftover.side][node.kind].add(node.words, leftover)
+        strangers = []
+        if len(node.words) >= MIN_EDITED_MOVE_WORDS:
+            strangers = self._indexes[1 - leftover.side][node.kind].candidates(node.words)
+            self._indexes[leftover.side][node.kind].add(node.words, leftover)
         others = {other.node: other for other in (*namesakes, *neighbours, *strangers)}
         self._budget.spend(len(others))
         for other in others.values():
@@ -135,6 +142,8 @@ class Pool:
             if not (is_namesake or max(sizes) <= _MAX_SIZE_RATIO * min(sizes)) or not other.is_free:
                 continue
             share = likeness(node, other.node)
+            if share < EDITED_LIKENESS and not is_namesake:
+                continue
             worth = kept_size(*sizes, (1 + share) / 2 if is_namesake else share)
             if other.region is leftover.region:
                 worth -= _distance(leftover, other) / 4
@@ -170,9 +179,7 @@ class Pool:
         else:
             old.region.keep(match)
         if not (old.node.style or new.node.style or is_same(old.node, new.node)):
-            for inner in self._descend(old.node, new.node):
-                if not is_move and inner.region.reaches_edge_of(old.node, new.node):
-                    inner.region.around = old.region.around or old.region
+            self._descend(old.node, new.node, None if is_move else old.region)
 
     def _take_companions(self, old: Leftover, new: Leftover) -> None:
         """What stands beside a moved node at both ends went with it, however small: its comment,
@@ -188,6 +195,11 @@ class Pool:
                 if not (one.is_free and other.is_free):
                     break
                 self._take(one, other, is_move=True)
+
+
+def _phrases(node: Node) -> Iterable[tuple[bytes, ...]]:
+    words = node.words
+    return zip(words, words[1:], words[2:], strict=False)
 
 
 def _is_worth_matching(node: Node) -> bool:

@@ -47,6 +47,8 @@ class Region:
         self.gaps = [first]
         #: The region of the kept pair at whose very edge this one lies, if there is one.
         self.around: Region | None = None
+        #: True if a node can leave one of its gaps for another gap, and pass nothing.
+        self.is_porous = False
         self._matches: dict[Node, Match] = {}
         #: The nodes that hold a match, and so can have none of their own.
         self._opened: set[Node] = set()
@@ -58,11 +60,15 @@ class Region:
             for last, following in zip(self.gaps[-1], gap, strict=True)
         )
 
-    def reaches_edge_of(self, before: Node, after: Node) -> bool:
+    def join(self, outer: "Region", before: Node, after: Node) -> None:
+        """Note whether this region lies at the edge of a pair that `outer` keeps."""
         sides = list(zip((before, after), self.gaps[0], self.gaps[-1], strict=True))
-        return all(
+        at_start = all(
             is_blank(node.tree.text, node.start, first.start) for node, first, _ in sides
-        ) or all(is_blank(node.tree.text, last.end, node.end) for node, _, last in sides)
+        )
+        if at_start or all(is_blank(node.tree.text, last.end, node.end) for node, _, last in sides):
+            self.around = outer.around or outer
+            self.is_porous = outer.is_porous = True
 
     def is_free(self, node: Node, home: Node) -> bool:
         """True if nothing in or around a node is matched. `home` is the parent of its gap."""
@@ -135,6 +141,7 @@ def regions_of(gaps: list[Gap]) -> list[Region]:
     for gap in gaps:
         if regions and regions[-1].touches(gap):
             regions[-1].gaps.append(gap)
+            regions[-1].is_porous = True
         else:
             regions.append(Region(gap))
     return regions

@@ -4,7 +4,6 @@ A dedent, a line break after `return` and the space in `.a .b` change no token, 
 tree. Each is reported as a move of what now has another parent.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from hostlib.diff.descent import Gap
@@ -39,7 +38,8 @@ class Reparenting:
                 self._kept.append(_Kept(segment.kept, segment.gap, skipped))
                 skipped = []
 
-    def moves(self) -> Iterator[Edit]:
+    def moves(self) -> list[Edit]:
+        runs: list[tuple[int, int]] = []
         index, moved_from = 0, None
         while index < len(self._kept):
             match = self._kept[index].match
@@ -51,8 +51,12 @@ class Reparenting:
             else:
                 index += 1
                 continue
-            yield self._move(index, end)
+            goes_on = runs and runs[-1][1] == index and _adjoins(self._kept[index - 1].match, match)
+            if goes_on and not match.after.is_statement:
+                index = runs.pop()[0]
+            runs.append((index, end))
             index, moved_from = end, parents
+        return [self._move(start, end) for start, end in runs]
 
     def doubt(self) -> tuple[Edit, bool] | None:
         """A move for kept tokens that now parse as something else, with no mark to say why.

@@ -1,6 +1,5 @@
 """How alike two nodes are, and finding the likely ones without trying every pair."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Final, Generic, TypeVar
 
@@ -47,7 +46,9 @@ def text_likeness(
 ) -> float:
     word_count = len(old_words) + len(new_words)
     if max(len(old_words) * len(new_words), len(old_marks) * len(new_marks)) > _MAX_ORDERED_CELLS:
-        return 2 * (Counter(old_words) & Counter(new_words)).total() / (word_count + 1)
+        old, new = set(old_words), set(new_words)
+        share = 2 * len(old & new) / (len(old) + len(new) + 1)
+        return share * 2 * min(len(old_words), len(new_words)) / (word_count + 1)
     shared = _WORD_WEIGHT * LCSseq.similarity(old_words, new_words)
     shared += LCSseq.similarity(old_marks, new_marks)
     share = 2 * shared / (_WORD_WEIGHT * word_count + len(old_marks) + len(new_marks) or 1)
@@ -56,7 +57,7 @@ def text_likeness(
         and len(old_words) == len(new_words)
         and old_marks == new_marks != b""
     ):
-        swaps = {(old, new) for old, new in zip(old_words, new_words, strict=True) if old != new}
+        swaps = {pair for pair in zip(old_words, new_words, strict=True) if pair[0] != pair[1]}
         if len(swaps) == 1 and len(old_words) > 2:
             return _RENAMED_LIKENESS
     return share
@@ -76,15 +77,20 @@ class WordIndex(Generic[T]):
 
     def __init__(self) -> None:
         self._entries: list[T] = []
+        self._unindexed: list[Sequence[bytes]] = []
         self._postings: dict[bytes, list[int]] = {}
 
     def add(self, words: Sequence[bytes], entry: T) -> None:
-        number = len(self._entries)
         self._entries.append(entry)
-        for word in set(words):
-            self._postings.setdefault(word, []).append(number)
+        self._unindexed.append(words)
 
     def candidates(self, words: Sequence[bytes]) -> list[T]:
+        if len(self._entries) <= _BEST_CANDIDATES:
+            return list(self._entries)
+        for number, known in enumerate(self._unindexed, len(self._entries) - len(self._unindexed)):
+            for word in set(known):
+                self._postings.setdefault(word, []).append(number)
+        self._unindexed.clear()
         votes: dict[int, int] = {}
         for word in self._postings.keys() & words:
             numbers = self._postings[word]

@@ -77,6 +77,16 @@ class Node:
         """The node for a plain container deep inside this one, with none made for those between."""
         return Node(self.tree, self, raw, raw.type, *raw.byte_range, None)
 
+    def slice(self, indexes: range) -> Node:
+        """A stand-in for this plain container that holds only some of the grammar's children."""
+        assert self.raw is not None
+        raws = self.raw.children[indexes.start : indexes.stop]
+        start = raws[0].start_byte if indexes.start else self.start
+        end = raws[-1].end_byte if indexes.stop < self.raw.child_count else self.end
+        part = Node(self.tree, self.parent, self.raw, self.kind, start, end, None)
+        part.children = self.tree.expand(part, raws)
+        return part
+
     @property
     def text(self) -> bytes:
         return self.tree.text[self.start : self.end]
@@ -92,7 +102,9 @@ class Node:
             return tree.text[self.start : self.end].translate(None, BLANK)
         if self.style == "code":
             return tree.text[self.start : self.end]
-        return STYLES[self.style](Excerpt(tree.text, self.start, self.end, tree.profile.absorbs_space))
+        return STYLES[self.style](
+            Excerpt(tree.text, self.start, self.end, tree.profile.absorbs_space)
+        )
 
     @lazy
     def words(self) -> list[bytes]:
@@ -183,7 +195,9 @@ def is_same(before: Node, after: Node) -> bool:
     # Equal bytes can parse differently in another context, and above all at another margin.
     if before.raw and after.raw and before.raw.descendant_count != after.raw.descendant_count:
         return False
-    return not (tree.profile.columns_matter and before.spans_lines) or have_one_margin(before, after)
+    return not (tree.profile.columns_matter and before.spans_lines) or have_one_margin(
+        before, after
+    )
 
 
 def have_one_margin(before: Node, after: Node) -> bool:

@@ -11,7 +11,6 @@ import tree_sitter
 from hostlib.errors import Fallback
 from hostlib.syntax.grammar import load_grammar
 from hostlib.syntax.node import Node
-from hostlib.syntax.parsing import Deadline, parse
 from hostlib.syntax.profile import PLAIN, Profile
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import BLANK, VANISHING_STYLES
@@ -33,11 +32,11 @@ _DELIMITER_SUFFIXES: Final = ("_start", "_end")
 class SyntaxTree:
     """A source with its parse. `root` covers the whole text, even where the grammar's does not."""
 
-    def __init__(self, source: Source, profile: Profile, deadline: Deadline) -> None:
+    def __init__(self, source: Source, profile: Profile, parsed: tree_sitter.Tree) -> None:
         self.source = source
         self.text = source.text
         self.profile = profile
-        self._raw_root = raw = parse(self.text, profile, deadline).root_node
+        self._raw_root = raw = parsed.root_node
         self.root = Node(self, None, raw, raw.type, 0, len(self.text), None)
         self.node_count = raw.descendant_count
         self.has_error = raw.has_error
@@ -90,7 +89,7 @@ class SyntaxTree:
         """True for a container of ordinary code, whose children are as the grammar gives them."""
         return raw.kind_id in self._plain_kinds and raw.child_count > 0
 
-    def expand(self, node: Node) -> list[Node]:
+    def expand(self, node: Node, raws: list[tree_sitter.Node] | None = None) -> list[Node]:
         """The children of a container: the grammar's, and the text that lies between them."""
         assert node.raw is not None
         if node.kind in self.profile.lexed:
@@ -98,17 +97,17 @@ class SyntaxTree:
         elif style := self.profile.treatments[node.kind].style:
             children = self._text_children(node, node.raw, style)
         else:
-            children = self._code_children(node, node.raw)
+            children = self._code_children(node, raws or _chained_children(node.raw, node.kind))
         self._expansions.append(children)
         return children
 
-    def _code_children(self, node: Node, raw: tree_sitter.Node) -> list[Node]:
+    def _code_children(self, node: Node, raws: list[tree_sitter.Node]) -> list[Node]:
         profile, text = self.profile, self.text
         blank_may_count = profile.blanks_may_count or node.kind in profile.spaced
         plain_kinds = self._plain_kinds
         children: list[Node] = []
         at = node.start
-        for child in _chained_children(raw, node.kind):
+        for child in raws:
             start, end = child.byte_range
             if start == end:
                 continue
@@ -161,6 +160,9 @@ class SyntaxTree:
             if start == end:
                 continue
             if child.type in self.profile.embedded:
+                # A grammar may count the space before embedded code as a part of it.
+                while self.text[start] in BLANK and start < end - 1:
+                    start += 1
                 made = self._child(node, child, start, end)
             elif (start == node.start or end == node.end) and _is_delimiter(child):
                 made = Node(self, node, child, child.type, start, end, "code")
@@ -216,19 +218,22 @@ class SyntaxTree:
             at_line_edge = start == 0 or b"\n" in text[start - 1 : end + 1]
             return None if at_line_edge else (start, end, "verbatim")
         last_break = text.rfind(b"\n", start, end)
-        if last_break > start and self._keeps_what_follows(start):
-            return start, last_break, "verbatim"
+        if last_break > start > 0 and profile.verbatim_after:
+            end = start + len(self._owned_by_last_token(start, text[start:last_break]))
+            return (start, end, "verbatim") if end > start else None
         return None
 
-    def _keeps_what_follows(self, offset: int) -> bool:
-        """True if the token that ends at `offset` owns the blank lines after it."""
-        if not self.profile.verbatim_after or offset == 0:
-            return False
+    def _owned_by_last_token(self, offset: int, blank: bytes) -> bytes:
+        """The part of some blank lines that belongs to the token that ends at `offset`."""
         raw = self._raw_root.descendant_for_byte_range(offset - 1, offset)
         for candidate in (raw, raw and raw.parent):
-            if candidate and (pattern := self.profile.verbatim_after.get(candidate.type)):
-                return bool(pattern.match(self.text, candidate.start_byte))
-        return False
+            if candidate and (keeps_lines := self.profile.verbatim_after.get(candidate.type)):
+                return (
+                    blank
+                    if keeps_lines.match(self.text, candidate.start_byte)
+                    else blank.rstrip(b"\n")
+                )
+        return b""
 
     def _lexemes(self, parent: Node, start: int, end: int, style: str) -> list[Node]:
         return [
@@ -242,7 +247,7 @@ class SyntaxTree:
 
 @cache
 def _plain_kinds(profile: Profile) -> dict[int, tuple[str, int | None]]:
-    """By number, the kinds that need no special care: each one's name, and for a keyword its length."""
+    """By number, the kinds that need no special care: the name, and a keyword's length."""
     grammar = load_grammar(profile)
     names = {
         number: grammar.node_kind_for_id(number) or "" for number in range(grammar.node_kind_count)
