@@ -52,6 +52,13 @@ def _align_children(before: Node, after: Node, budget: Budget) -> list[Gap | tup
     olds, news = before.children, after.children
     budget.spend(len(olds) + len(news))
     old_range, new_range = _trim(olds, news, range(len(olds)), range(len(news)))
+    if (
+        len(old_range) + len(new_range) > 2
+        and old_range.stop < len(olds)
+        and olds[old_range.stop].kind == ","
+    ):
+        # Given back, so that a new or gone item takes the comma after it and not the one before.
+        old_range, new_range = (range(side.start, side.stop + 1) for side in (old_range, new_range))
     old_middle, new_middle = (
         olds[old_range.start : old_range.stop],
         news[new_range.start : new_range.stop],

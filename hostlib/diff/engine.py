@@ -13,6 +13,7 @@ from hostlib.diff.edit import Edit, Range
 from hostlib.diff.matcher import find_edits, in_reading_order
 from hostlib.diff.options import Budget, Options
 from hostlib.diff.result import Change, Span, StructuralDiff, Summary
+from hostlib.diff.unfinished import unfinished_edits
 from hostlib.errors import Fallback
 from hostlib.syntax import languages
 from hostlib.syntax.parsing import Deadline, parse
@@ -146,12 +147,9 @@ def _compare(
     if has_error and options.on_parse_error == "fallback":
         raise Fallback("parse_error")
     _check_limit("node", max(old.node_count, new.node_count), options.max_nodes)
-    edits = []
-    if old.text != new.text:
-        edits = find_edits(old.root, new.root, Budget(options.max_graph_edges, deadline))
-        if has_error:
-            edits += list(broken.whitespace_edits(old, new, edits))
-        edits = in_reading_order(edits)
+    edits = (
+        _edits(old, new, Budget(options.max_graph_edges, deadline)) if old.text != new.text else []
+    )
     kinds = Counter(edit.kind for edit in edits)
     identical = before.data == after.data
     result = StructuralDiff(
@@ -176,6 +174,15 @@ def _compare(
         errors_tolerated=has_error,
     )
     return Comparison(result, (old, new), tuple(edits))
+
+
+def _edits(old: SyntaxTree, new: SyntaxTree, budget: Budget) -> list[Edit]:
+    if not (old.has_error or new.has_error):
+        return in_reading_order(find_edits(old.root, new.root, budget))
+    if not (edits := unfinished_edits(old, new)):
+        edits = find_edits(old.root, new.root, budget)
+        edits += list(broken.whitespace_edits(old, new, edits))
+    return in_reading_order(edits)
 
 
 def to_changes(

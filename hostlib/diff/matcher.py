@@ -45,7 +45,7 @@ def in_reading_order(edits: list[Edit]) -> list[Edit]:
 
 
 def _keep_common_tokens(region: Region, budget: Budget) -> None:
-    aligner = TokenAligner(budget)
+    aligner = TokenAligner(budget, is_broken=region.is_broken)
     for gap, olds, news, _ in list(region.segments()):
         for before, after in aligner.align(olds, news) if olds and news else ():
             match = Match(before, after, is_move=False)

@@ -25,7 +25,7 @@ from hostlib.diff.options import Budget
 from hostlib.diff.region import AFTER, BEFORE, Match, Region, regions_of
 from hostlib.diff.similarity import WordIndex, kept_size, likeness
 from hostlib.diff.words import can_narrow
-from hostlib.syntax.names import name_of
+from hostlib.syntax.names import is_definition, name_of
 from hostlib.syntax.node import Node, is_same
 
 # Smaller parts of a statement are left to the alignment of tokens.
@@ -36,6 +36,8 @@ _MAX_SIZE_RATIO: Final = 3
 _MAX_CANDIDATES: Final = 8
 # A lookalike in place is preferred to a slightly better one elsewhere.
 _MOVE_DISCOUNT: Final = 0.9
+# A function whose header was edited must still outrank its own untouched body.
+_DEFINITION_BONUS: Final = 1.15
 
 
 class Pool:
@@ -80,7 +82,8 @@ class Pool:
             for gap in region.gaps
             for side in (BEFORE, AFTER)
             for node in gap[side].nodes
-            if node.is_named and (region.is_porous or _is_worth_matching(node))
+            if (node.is_named or node.style == "flow")
+            and (region.is_porous or _is_worth_matching(node))
         ]
         for leftover in leftovers:
             self._schedule(len(leftover.node.key), self._arrive, leftover)
@@ -126,6 +129,8 @@ class Pool:
         node = leftover.node
         if node.style == "code" or not (node.is_statement or node.spans_lines):
             return
+        if node.tree.has_error and node.tree.has_failed(node.end, node.end):
+            return  # Where such a node ends is the parser's guess.
         if node.is_comment and not can_narrow(node, node):
             return  # The lines of a comment are compared together, when they are marked.
         namesakes = self._look_up(leftover, (name, node.kind)) if (name := name_of(node)) else []
@@ -145,10 +150,12 @@ class Pool:
             if share < EDITED_LIKENESS and not is_namesake:
                 continue
             worth = kept_size(*sizes, (1 + share) / 2 if is_namesake else share)
-            if other.region is leftover.region:
-                worth -= _distance(leftover, other) / 4
-            else:
+            if is_definition(node):
+                worth = min(worth * _DEFINITION_BONUS, min(sizes) - 2 + share)
+            elif other.region is not leftover.region:
                 worth *= _MOVE_DISCOUNT
+            if other.region is leftover.region:
+                worth += (1 - _distance(leftover, other)) / 4
             self._schedule(worth, self._accept, leftover, other, min(share, 0.999))
 
     def _look_up(self, leftover: Leftover, label: Hashable) -> list[Leftover]:

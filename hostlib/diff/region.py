@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Final, NamedTuple
 
 from hostlib.diff.descent import Gap, is_blank
@@ -60,6 +61,15 @@ class Region:
             for last, following in zip(self.gaps[-1], gap, strict=True)
         )
 
+    @cached_property
+    def is_broken(self) -> bool:
+        """True if it touches code that failed to parse, where a token's gap means nothing."""
+        return any(
+            side.parent.tree.has_error and side.parent.tree.has_failed(side.start, side.end)
+            for gap in self.gaps
+            for side in gap
+        )
+
     def join(self, outer: "Region", before: Node, after: Node) -> None:
         """Note whether this region lies at the edge of a pair that `outer` keeps."""
         sides = list(zip((before, after), self.gaps[0], self.gaps[-1], strict=True))
@@ -102,7 +112,7 @@ class Region:
 
     def segments(self) -> Iterator[Segment]:
         """Both sides in step, cut at each kept pair and gap's end, without the moved nodes."""
-        if not self._matches:
+        if not (self._matches or self.is_broken):
             yield from (Segment(gap, gap.before.nodes, gap.after.nodes, None) for gap in self.gaps)
             return
         afters = self._pieces(AFTER)
@@ -112,7 +122,8 @@ class Region:
             for piece in pieces:
                 if piece.match:
                     return piece
-                waiting.setdefault(piece.gap_index, ([], []))[side].append(piece.node)
+                index = 0 if self.is_broken else piece.gap_index
+                waiting.setdefault(index, ([], []))[side].append(piece.node)
             return None
 
         befores = self._pieces(BEFORE)

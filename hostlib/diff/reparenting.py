@@ -67,7 +67,7 @@ class Reparenting:
             return None
         for index, kept in enumerate(self._kept):
             before, after = self._lineage(kept.match.before), self._lineage(kept.match.after)
-            if [node.kind for node in before] != [node.kind for node in after]:
+            if list(map(_kind, before)) != list(map(_kind, after)):
                 end = self._run_end(index, before[-1], after[-1])
                 texts = {s.parent.tree.text[s.start : s.end] for s in kept.gap}
                 return self._move(index, end), len(texts) > 1
@@ -110,6 +110,8 @@ class Reparenting:
         (or then) start at the second."""
         last, (match, _, skipped) = self._kept[index - 1].match, self._kept[index]
         old, new = _space(last.before, match.before), _space(last.after, match.after)
+        if self._has_marks and not _spacing_can_bind(last.before, match.before):
+            return None
         if skipped:
             # Whole statements between two lines do not say which block the second is in.
             is_line = match.before.is_statement and match.after.is_statement
@@ -134,7 +136,7 @@ class Reparenting:
         while (parent := opened[-1].parent) and parent.start >= left.end:
             opened.append(parent)
         kinds = [
-            "outline" if _is_outline(node) else node.kind
+            "outline" if _is_outline(node) else _kind(node)
             for node in (*closed[1:], parent, *opened[:0:-1])
             if node is parent or not (node in self._explained or _is_outline(node))
             if node is not None
@@ -143,11 +145,22 @@ class Reparenting:
 
 
 def _is_exempt(match: Match) -> bool:
-    """A comment has no place in the tree to speak of, and nor has what failed to parse."""
-    return match.before.is_comment or any(
+    """No whitespace decides the parent of a comment, of text between tags, or of broken code."""
+    return match.before.style in ("comment", "flow") or any(
         node.tree.has_error and node.tree.has_failed(node.start, node.end)
         for node in (match.before, match.after)
     )
+
+
+def _spacing_can_bind(left: Node, right: Node) -> bool:
+    """False where whitespace cannot have changed the tree, so that a marked token must have."""
+    if left.tree.profile.layout == "free":
+        return False
+    return not (left.style and left.key in b"([{,") and not (right.style and right.key in b")]},")
+
+
+def _kind(node: Node) -> str:
+    return "" if node.kind in node.tree.profile.interchangeable else node.kind
 
 
 def _is_outline(node: Node | None) -> bool:

@@ -41,9 +41,8 @@ def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> li
     tail = int(Postfix.similarity(old, new))
     old, new = old[: len(old) - tail], new[: len(new) - tail]
     middle = _windowed(old, new)
-    if len(old) * len(new) > _EXACT_CELLS and len(old) + len(new) <= _MAX_ANCHORED_ITEMS:
-        # Windows lose their way after a long insertion, and anchors can be led astray by a move.
-        middle = max(middle, _anchored(old, new), key=lambda found: sum(run[2] for run in found))
+    if len(old) + len(new) <= _MAX_ANCHORED_ITEMS:
+        middle = max(middle, _long(old, new), key=_size)
     ends = (len(before) - tail, len(after) - tail, tail)
     return _joined([(0, 0, head), *_shifted(middle, head, head), ends])
 
@@ -149,6 +148,20 @@ def _exact(old: list[int], new: list[int]) -> list[Block]:
     return [(run.a, run.b, run.size) for run in LCSseq.editops(old, new).as_matching_blocks()[:-1]]
 
 
+def _long(old: list[int], new: list[int]) -> list[Block]:
+    """Align only the items that both sides have: the others can just lead a window astray."""
+    shared = set(old).intersection(new)
+    old_places, new_places = (
+        [at for at, item in enumerate(side) if item in shared] for side in (old, new)
+    )
+    old, new = [old[at] for at in old_places], [new[at] for at in new_places]
+    found = _windowed(old, new)
+    if len(old) * len(new) > _EXACT_CELLS:
+        # Windows lose their way after a long insertion, and anchors can be misled by a move.
+        found = max(found, _anchored(old, new), key=_size)
+    return [(old_places[i + k], new_places[j + k], 1) for i, j, size in found for k in range(size)]
+
+
 def _windowed(old: list[int], new: list[int]) -> list[Block]:
     """Align a window of each side, trust the first half of that, and go on from there."""
     blocks: list[Block] = []
@@ -187,6 +200,10 @@ def _unique_runs(items: list[int]) -> dict[int, int]:
     keys = [run[0] if counts[run[0]] == 1 else hash(run) for run in runs]
     counts = Counter(keys)
     return {key: index for index, key in enumerate(keys) if counts[key] == 1}
+
+
+def _size(blocks: list[Block]) -> int:
+    return sum(size for _, _, size in blocks)
 
 
 def _shifted(blocks: list[Block], before_by: int, after_by: int) -> list[Block]:

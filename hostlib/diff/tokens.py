@@ -1,7 +1,7 @@
 """Aligning the tokens of what no node match explains, so that regrouped code keeps its insides."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Final
 
 from hostlib.diff.options import Budget
@@ -24,6 +24,8 @@ _LONG_RUN_WORDS: Final = 8
 _KEPT_SHARE: Final = 0.4
 # ...and not lost in the other.
 _VISIBLE_SHARE: Final = 0.12
+# Among this many tokens, a comma kept in place of a name is not worth a second pass.
+_MANY_TOKENS: Final = 600
 _INNER: Final = 0
 _OUTER: Final = 1
 _OPENERS: Final = (b"(", b"[", b"{")
@@ -34,19 +36,22 @@ _QUOTES: Final = (b'"', b"'", b"`")
 class TokenAligner:
     """Aligns the segments of one region in turn. A bracket opened in one may close in another."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, *, is_broken: bool) -> None:
         self._budget = budget
+        self._is_broken = is_broken
         #: For each opening bracket that is kept, its parent on both sides.
         self._open: dict[Node | None, Node | None] = {}
 
     def align(self, before: list[Node], after: list[Node]) -> list[tuple[Node, Node]]:
-        if not _could_share(before, after):
+        if not (self._is_broken or _could_share(before, after)):
             return []
         old, new = list(tokens_of(before)), list(tokens_of(after))
         self._budget.spend(len(old) + len(new))
         pairs = _common_tokens(old, new)
         if len(pairs) in (0, max(len(old), len(new))):
             return [(old[i], new[j]) for i, j in pairs]
+        if self._is_broken:
+            return [(old[i], new[j]) for i, j in _long_runs(pairs, len(old), len(new))]
         pairs = _without_strays(pairs, _Side(before), _Side(after))
         pairs = self._with_own_closers(pairs, old, new)
         return [(old[i], new[j]) for i, j in pairs]
@@ -102,6 +107,8 @@ def _common_tokens(old: list[Node], new: list[Node]) -> list[Pair]:
     old_labels, new_labels = [_label(token) for token in old], [_label(token) for token in new]
     if set(old_labels).isdisjoint(new_labels):
         return []
+    if len(old) + len(new) > _MANY_TOKENS:
+        return consolidated(matching_pairs(old_labels, new_labels), old_labels, new_labels)
     old_words = [i for i, token in enumerate(old) if token.words]
     new_words = [j for j, token in enumerate(new) if token.words]
     found = matching_pairs([old_labels[i] for i in old_words], [new_labels[j] for j in new_words])
@@ -170,6 +177,16 @@ class _Overlap:
         totals = self._old.totals[level, before], self._new.totals[level, after]
         shared = self._shared[level, before, after]
         return shared >= _KEPT_SHARE * min(totals) and shared >= _VISIBLE_SHARE * max(totals)
+
+
+def _long_runs(pairs: list[Pair], old_size: int, new_size: int) -> Iterator[Pair]:
+    """Where code is broken its statements and brackets say nothing, and only a run's length can."""
+    runs = runs_of(pairs)
+    skips = skips_around(runs, old_size, new_size)
+    for index, run in enumerate(runs):
+        around = min(max(skips[index]), max(skips[index + 1]))
+        if len(run) >= min(around, _SURE_RUN_WORDS):
+            yield from run
 
 
 def _without_strays(pairs: list[Pair], old: _Side, new: _Side) -> list[Pair]:

@@ -60,19 +60,20 @@ def can_narrow(before: Node, after: Node) -> bool:
 
 def token_edits(before: Node, after: Node) -> list[Edit]:
     """The edits that make one token of another: word by word if it is long, else one replace."""
-    narrowed = _narrowed(before, after) if can_narrow(before, after) else []
+    narrowed = word_edits(before, after) if can_narrow(before, after) else []
     ranges = before.visible_range(), after.visible_range()
     return narrowed or [Edit.between(before.kind, *ranges, after.start, before, after)]
 
 
-def _narrowed(before: Node, after: Node) -> list[Edit]:
+def word_edits(before: Node, after: Node) -> list[Edit]:
+    """The words that differ in two tokens; none if they have too little in common."""
     old, new = _Words(before), _Words(after)
     if not (old.is_faithful and new.is_faithful):
         return []
     pairs = consolidated(matching_pairs(old.words, new.words), old.words, new.words)
     pairs = _without_strays(pairs, old, new)
     kept = sum(len(old.words[i]) for i, _ in pairs)
-    if kept < _MIN_KEPT_SHARE * min(sum(map(len, side.words)) for side in (old, new)):
+    if not pairs or kept < _MIN_KEPT_SHARE * min(sum(map(len, side.words)) for side in (old, new)):
         return []
     exact_spacing = before.style not in ("comment", *PROSE_STYLES)
     edits = []

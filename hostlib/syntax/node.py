@@ -102,9 +102,9 @@ class Node:
             return tree.text[self.start : self.end].translate(None, BLANK)
         if self.style == "code":
             return tree.text[self.start : self.end]
-        return STYLES[self.style](
-            Excerpt(tree.text, self.start, self.end, tree.profile.absorbs_space)
-        )
+        parent = self.parent or self
+        around = (parent.start, parent.end), tree.profile.absorbs_space
+        return STYLES[self.style](Excerpt(tree.text, self.start, self.end, *around))
 
     @lazy
     def words(self) -> list[bytes]:

@@ -12,7 +12,16 @@ from hostlib.syntax.spacing import STYLES
 _LAYOUTS: Final = ("free", "lines", "indented", "unknown")
 _LISTS: Final = (
     *("aliases", "extensions", "filenames", "interpreters"),
-    *("embedded", "attached", "bodies", "spaced", "outline", "lexed", "verbatim_before"),
+    *(
+        "embedded",
+        "attached",
+        "bodies",
+        "spaced",
+        "interchangeable",
+        "outline",
+        "lexed",
+        "verbatim_before",
+    ),
 )
 _TABLES: Final = (
     "parser",
@@ -84,6 +93,7 @@ class Profile:
         self.attached = frozenset(table.get("attached", ()))
         self.bodies = frozenset(table.get("bodies", ()))
         self.spaced = frozenset(table.get("spaced", ()))
+        self.interchangeable = frozenset(table.get("interchangeable", ()))
         self.outline = frozenset(table.get("outline", ()))
         self.lexed = frozenset(table.get("lexed", ()))
         self.verbatim_before = frozenset(table.get("verbatim_before", ()))

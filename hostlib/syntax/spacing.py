@@ -15,6 +15,7 @@ BLANK: Final = b" \t\n\f"
 _LINE_BREAK: Final = re.compile(rb"(?<![ \t])[ \t]*\n[ \t\n]*")
 _SPACES: Final = re.compile(rb"[ \t\n\f]+")
 _INDENT: Final = re.compile(rb"\n[ \t]+")
+_BLOCK_OPENING: Final = re.compile(rb"""[$#~A-Za-z]*("{3}|'{3})|<<<""")
 _CODE_SPAN_OR_SPACES: Final = re.compile(rb"\\[\\`]|(`++)(?s:.{1,2000}?)(?<!`)\1(?!`)|[ \t\n]+")
 
 
@@ -24,6 +25,8 @@ class Excerpt(NamedTuple):
     text: bytes
     start: int
     end: int
+    #: The range of the node that holds the token.
+    parent: tuple[int, int]
     #: Matches at a tag beside which whitespace is not rendered.
     absorbs_space: re.Pattern[bytes] | None
 
@@ -86,7 +89,7 @@ def _shifted(token: Excerpt) -> bytes:
     """Code in another language: it may shift sideways as a whole."""
     lines = token.own.strip(b"\n").rstrip(BLANK).split(b"\n")
     margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
-    return b"\n".join(line[margin:] for line in lines if line.strip())
+    return b"\n".join(line[margin:].rstrip() for line in lines if line.strip())
 
 
 def _hanging(token: Excerpt) -> bytes:
@@ -103,6 +106,16 @@ def _fenced(token: Excerpt) -> bytes:
     margin = fence.start() if fence else 0
     lines = (b" " * len(prefix) + token.own).rstrip(b" ")
     return _dedent(lines, margin)
+
+
+def _margined(token: Excerpt) -> bytes:
+    """Text in a block string, from each line of which the closing line's indentation is removed."""
+    whole = token.text[slice(*token.parent)]
+    last_line = whole.rpartition(b"\n")[2]
+    margin = last_line[: len(last_line) - len(last_line.lstrip(b" \t"))]
+    if not _BLOCK_OPENING.match(whole) or re.search(rb"\n(?!%s|\n)" % margin, whole):
+        return token.own
+    return token.own.replace(b"\n" + margin, b"\n")
 
 
 def _dedent(lines: bytes, margin: int) -> bytes:
@@ -133,7 +146,7 @@ def _markup(token: Excerpt) -> bytes:
 
 def _flow(token: Excerpt) -> bytes:
     """Text between tags where any whitespace is one space, unless a neighbour absorbs it."""
-    text, start, end, absorbs = token
+    text, start, end, _, absorbs = token
     flowed = _SPACES.sub(b" ", token.own)
     if absorbs is None:
         return flowed
@@ -170,6 +183,7 @@ STYLES: Final[dict[str, Callable[[Excerpt], bytes]]] = {
     "shifted": _shifted,
     "hanging": _hanging,
     "fenced": _fenced,
+    "margined": _margined,
     "prose": _prose,
     "markup": _markup,
     "flow": _flow,
@@ -180,7 +194,7 @@ STYLES: Final[dict[str, Callable[[Excerpt], bytes]]] = {
 #: Tokens of these styles are code; the rest are text, which never equals code.
 CODE_STYLES: Final = frozenset({"code", "trimmed"})
 #: Equal bytes may differ in these styles, which look at the text around the token.
-CONTEXTUAL_STYLES: Final = frozenset({"block", "hanging", "fenced", "flow"})
+CONTEXTUAL_STYLES: Final = frozenset({"block", "hanging", "fenced", "margined", "flow"})
 #: Running text, whose unit is the word however short it is.
 PROSE_STYLES: Final = frozenset({"prose", "markup", "flow"})
 #: A token of these styles may be all layout, and is then no token.

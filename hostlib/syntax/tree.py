@@ -131,7 +131,7 @@ class SyntaxTree:
         kind, profile = raw.type, self.profile
         style, is_atomic, verbatim_when = profile.treatments[kind]
         if verbatim_when and verbatim_when.match(self.text, start, end):
-            style = "verbatim"
+            style = None if style and not is_atomic else "verbatim"
         elif style:
             if not raw.is_named:
                 style = "trimmed" if style == "trimmed" else "code"
@@ -153,18 +153,22 @@ class SyntaxTree:
     def _text_children(self, node: Node, raw: tree_sitter.Node, style: str) -> list[Node]:
         """Delimiters and embedded code stay nodes; each stretch between them is one token."""
         children: list[Node | None] = []
+        verbatim_when = self.profile.treatments[node.kind].verbatim_when
+        is_sealed = verbatim_when and verbatim_when.match(self.text, node.start, node.end)
+        style = "verbatim" if is_sealed else style
         covered: list[tree_sitter.Node] = []
         at = node.start
         for child in raw.children:
             start, end = child.start_byte, child.end_byte
             if start == end:
                 continue
-            if child.type in self.profile.embedded:
+            at_edge = start == node.start or end == node.end
+            if child.type in self.profile.embedded and (at_edge or not is_sealed):
                 # A grammar may count the space before embedded code as a part of it.
                 while self.text[start] in BLANK and start < end - 1:
                     start += 1
                 made = self._child(node, child, start, end)
-            elif (start == node.start or end == node.end) and _is_delimiter(child):
+            elif at_edge and _is_delimiter(child):
                 made = Node(self, node, child, child.type, start, end, "code")
             else:
                 covered.append(child)
