@@ -143,6 +143,8 @@ MEANINGFUL_WHITESPACE = [
     ("ruby", "%w[a b]", "%w[ab]"),
     ("java", 'class A { String a = """\n a\n"""; }', 'class A { String a = """\na\n"""; }'),
     ("csharp", 'var a = """\n a\n""";', 'var a = """\na\n""";'),
+    ("csharp", 'var s = $@"a\n  b";', 'var s = $@"a\nb";'),
+    ("elixir", '"a\n  b"', '"a\nb"'),
     ("csharp", 'var s = $"{a: N}";', 'var s = $"{a:N}";'),
     ("sql", "select 'a b';", "select 'a  b';"),
     ("sql", 'select "a b";', 'select "a  b";'),
@@ -211,6 +213,11 @@ LAYOUT = [
     ("markdown", "|a|b|\n|-|-|\n|c|d|", "| a | b |\n| - | - |\n| c | d |"),
     ("markdown", "- a\n  ```\n  b\n   c\n  ```", "-   a\n    ```\n    b\n     c\n    ```"),
     ("zig", "const a =\n\\\\x\n\\\\y\n;", "const a =\n    \\\\x\n    \\\\y\n;"),
+    ("swift", 'let a = """\n x\n  \\(y)\n """', 'let a = """\n   x\n    \\(y)\n   """'),
+    ("java", 'class A { String a = """\n a\n """; }', 'class A { String a = """\n   a\n   """; }'),
+    ("elixir", '"""\n a\n """', '"""\n   a\n   """'),
+    ("bash", "case a in add|sub) ;; esac", "case a in add | sub) ;; esac"),
+    ("html", "<pre a b> x</pre>", "<pre\n  a\n  b\n> x</pre>"),
     ("dart", "f() {\n  a;\n}", "f() {\n\n      a;\n}"),
 ]
 

@@ -1,0 +1,168 @@
+import ctypes
+import json
+import re
+import shutil
+import subprocess
+import tomllib
+
+import pytest
+import tree_sitter_language_pack
+
+import hostlib
+from hostlib.syntax.grammar import load_grammar
+from hostlib.syntax.languages import all_languages, resolve
+from tests.samples import SAMPLES
+from tests.support import ROOT, checked_diff, describe, run_hostlib
+
+each_language = pytest.mark.parametrize("language", SAMPLES)
+
+
+def test_the_profiled_languages_are_harns():
+    assert {found.name for found in all_languages() if found.has_profile} == set(SAMPLES)
+    assert len(SAMPLES) == 29
+
+
+@each_language
+def test_an_edit_is_one_replace(language):
+    text, extension = SAMPLES[language]
+    diff = hostlib.diff_text(text, text.replace("41", "42"), path_b=f"a.{extension}")
+    assert diff.language == language
+    assert describe(diff) == ["41 -> 42"]
+
+
+@each_language
+def test_indentation_blank_lines_and_line_ends_are_layout(language):
+    text = SAMPLES[language][0]
+    spread = re.sub(r"(?m)^ +", lambda margin: margin[0] * 2, text) + "\n\n"
+    assert checked_diff(language, text, spread.replace("\n", "\r\n")).formatting_only
+
+
+@each_language
+def test_spacing_in_a_string_and_the_words_of_a_comment_count(language):
+    text = SAMPLES[language][0]
+    assert len(checked_diff(language, text, text.replace("one two", "one  two")).changes) == 1
+    assert len(checked_diff(language, text, text.replace("note", "nota")).changes) == 1
+
+
+@each_language
+def test_a_profile_names_only_kinds_that_its_grammar_has(language):
+    table = tomllib.loads((ROOT / "grammars" / f"{language}.toml").read_text())
+    grammar = load_grammar(resolve(language))
+    kinds = {grammar.node_kind_for_id(number) for number in range(grammar.node_kind_count)}
+    named = {kind for key in ("definitions", "keys", "when") for kind in table.get(key, ())}
+    named |= {
+        kind for key in ("tokens", "text") for row in table.get(key, {}).values() for kind in row
+    }
+    for key in ("embedded", "attached", "bodies", "spaced", "outline", "lexed", "verbatim_before"):
+        named |= set(table.get(key, ()))
+    # JavaScript's profile also serves TypeScript.
+    assert named - kinds <= {"ERROR", "template_type", "template_literal_type"}
+
+
+def test_every_other_grammar_of_the_pack_answers():
+    generic = [found for found in all_languages() if not found.has_profile and found.name != "harn"]
+    assert len(generic) > 135
+    for found in generic:
+        diff = checked_diff(found.name, "a 1\n", "a 2\n", on_parse_error="tolerate")
+        assert diff.changed, found.name
+        for name in (*found.filenames, *(f"a{extension}" for extension in found.extensions)):
+            assert hostlib.diff_text("", "", path_a=name).language == found.name
+
+
+@pytest.mark.parametrize(
+    ("options", "language"),
+    [
+        ({"language": "  PY "}, "python"),
+        ({"language": "c++"}, "cpp"),
+        ({"language": "golang", "path_a": "a.py"}, "go"),
+        ({"language": " ", "path_a": "a.py"}, "python"),
+        ({"path_a": "A.PY"}, "python"),
+        ({"path_a": "a.tmp", "path_b": "dir.rs/a.h"}, "c"),
+        ({"path_b": "src/Gemfile"}, "ruby"),
+        ({"path_b": "Cargo.lock"}, "toml"),
+    ],
+)
+def test_the_language_is_resolved(options, language):
+    assert hostlib.diff_text("", "", **options).language == language
+
+
+@pytest.mark.parametrize(
+    ("line", "language"),
+    [("#!/bin/sh", "bash"), ("#!/usr/bin/env -S python3.12 -u", "python"), ("#!/bin/cat", None)],
+)
+def test_a_shebang_names_the_language(line, language):
+    assert hostlib.diff_text(line, line + "\n").language == language
+
+
+@pytest.mark.parametrize(
+    "options", [{"language": "cobol"}, {"language": "../x"}, {"path_a": "a.harn"}]
+)
+def test_no_grammar_means_a_line_diff(options):
+    diff = hostlib.diff_text("x", "y", **options)
+    assert (diff.fallback_reason.partition(":")[0], diff.language) == ("unsupported_language", None)
+
+
+def diff_with_own_grammar(folder, monkeypatch, parser, **options):
+    (folder / "harn.toml").write_text(f'extensions = [".harn"]\nparser = {parser}\n')
+    monkeypatch.setenv("HOSTLIB_GRAMMARS", str(folder))
+    diff = hostlib.diff_text("[1]", "[2]", path_a="a.harn", **options)
+    return diff.language, describe(diff)
+
+
+@pytest.mark.parametrize("isolate", [False, True])
+def test_a_user_adds_a_grammar_from_a_module(tmp_path, monkeypatch, isolate):
+    parser = '{ module = "tree_sitter_yaml" }'
+    assert diff_with_own_grammar(tmp_path, monkeypatch, parser, isolate=isolate) == (
+        "harn",
+        ["1 -> 2"],
+    )
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
+def test_a_user_adds_a_grammar_from_a_library(tmp_path, monkeypatch):
+    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    # The library hands out a grammar that this process already holds.
+    address = pointer_in(tree_sitter_language_pack.get_binding("json"), b"tree_sitter.Language")
+    (tmp_path / "harn.c").write_text(
+        f"void *tree_sitter_harn(void) {{ return (void *){address}UL; }}"
+    )
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "harn.so", "harn.c"], cwd=tmp_path, check=True)
+    assert diff_with_own_grammar(tmp_path, monkeypatch, '{ library = "harn.so" }') == (
+        "harn",
+        ["1 -> 2"],
+    )
+
+
+def test_a_grammar_that_fails_to_load_gives_the_reason(tmp_path, monkeypatch):
+    (tmp_path / "own.toml").write_text('parser = { library = "absent.so" }')
+    monkeypatch.setenv("HOSTLIB_GRAMMARS", str(tmp_path))
+    diff = hostlib.diff_text("a", "b", language="own")
+    assert diff.mode == "line"
+    assert "absent.so" in diff.fallback_reason
+
+
+@pytest.mark.parametrize(
+    ("profile", "cause"),
+    [
+        ("a = ", "line 1|end of document"),
+        ("colour = 1", "colour"),
+        ('extends = "own"', "extend"),
+        ("[text]\nodd = []", "odd"),
+    ],
+)
+def test_a_bad_profile_is_named(tmp_path, monkeypatch, profile, cause):
+    (tmp_path / "own.toml").write_text(profile)
+    monkeypatch.setenv("HOSTLIB_GRAMMARS", str(tmp_path))
+    with pytest.raises(hostlib.HostlibError, match=rf"own\.toml.*({cause})"):
+        hostlib.diff_text("a", "b", language="own")
+
+
+def test_the_command_lists_them():
+    assert re.search(r"(?m)^python +profile +\.py", run_hostlib("languages").stdout)
+    listed = {
+        row["name"]: row["available"]
+        for row in json.loads(run_hostlib("languages", "--json").stdout)
+    }
+    assert [name for name, available in listed.items() if not available] == ["harn"]

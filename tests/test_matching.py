@@ -1,0 +1,179 @@
+"""Rules 4 to 7: a diff reads as what the author did."""
+
+import pytest
+
+from tests.support import checked_diff, describe
+
+
+def function(name, number=1):
+    return f"def {name}(rows):\n    found = search_{name}(rows, {number})\n    return found or {name.upper()}\n\n"
+
+
+def functions(*names, number=1):
+    return "".join(function(name, number) for name in names)
+
+
+def changes(language, before, after, **options):
+    return describe(checked_diff(language, before, after, **options))
+
+
+def test_a_function_that_passes_five_edited_ones_is_what_moved():
+    others = ["b", "c", "d", "e", "f"]
+    found = changes("python", functions("a", *others), functions(*others, number=2) + function("a"))
+    assert found == ["1 -> 2"] * 5 + [">def a(rows):"]
+
+
+def test_a_moved_function_with_a_new_header_is_still_one_move():
+    body = "".join(f"    step_{n}(rows, {n})\n" for n in range(40))
+    moved = f"def run(rows):\n{body}"
+    after = functions("b", "c") + moved.replace("run", "go")
+    assert changes("python", moved + functions("b", "c"), after) == [">def run(rows):", "run -> go"]
+
+
+def test_comments_and_attributes_move_with_their_function():
+    first = "/// Adds.\n/// Twice.\n#[inline]\nfn add() { plus(1, 2); }\n"
+    others = "fn b() { one(); }\nfn c() { two(); }\n"
+    [move] = checked_diff("rust", first + others, others + first).changes
+    assert (move.kind, move.node_kind, move.before_text) == ("move", "function_item", first.strip())
+
+
+def test_a_new_test_keeps_its_own_attribute():
+    old = "#[test]\nfn old() {}\n"
+    assert changes("rust", old, "#[test]\nfn new() { run(); }\n" + old) == [
+        "+#[test]",
+        "+fn new() { run(); }",
+    ]
+
+
+def test_a_stock_line_is_not_a_move():
+    check = "\tif err != nil {\n\t\treturn wrap(err)\n\t}\n"
+    source = "package a\n" + "".join(f"func f{n}() {{\n\tstep{n}()\n%s}}\n" for n in range(4))
+    diff = checked_diff(
+        "go", source % (check, check, check, ""), source % ("", check, check, check)
+    )
+    assert [change.kind for change in diff.changes] == ["delete", "insert"]
+
+
+def test_a_lone_token_is_not_a_move():
+    assert {c.kind for c in checked_diff("python", "f(a, b, c, d)", "f(b, c, d, a)").changes} == {
+        "delete",
+        "insert",
+    }
+
+
+def test_two_alike_imports_are_not_one_moved():
+    kept = "import a.B;\nimport a.C;\n"
+    before, after = (
+        "import com.shop.core.util.Money;\n" + kept,
+        kept + "import static com.shop.core.util.Rates.of;\n",
+    )
+    assert [c.kind for c in checked_diff("java", before, after).changes] == ["delete", "insert"]
+
+
+def test_mapping_entries_pair_by_key():
+    before, after = '{"a": 1, "b": 2, "c": 3}', '{"z": 1, "a": 2, "c": 3}'
+    assert changes("json", before, after) == ['+"z": 1,', "1 -> 2", '-"b": 2,']
+
+
+def test_a_member_added_to_a_chain_shifts_no_other():
+    assert changes(
+        "ts", "type A = 'a' | 'b' | 'd' | 'e';", "type A = 'a' | 'b' | 'c' | 'd' | 'e';"
+    ) == ["+'c' |"]
+
+
+def test_a_call_added_to_a_chain_is_one_insert():
+    assert changes(
+        "js", "rows.filter(isOpen).map(toName);", "rows.filter(isOpen).sort().map(toName);"
+    ) == ["+.sort()"]
+
+
+def test_a_rewrite_is_one_replace():
+    before, after = "total = price(a, b[0])\n", "log.warn(codes[1], c)\n"
+    assert changes("python", before, after) == [f"{before.strip()} -> {after.strip()}"]
+
+
+def test_a_rename_is_a_replace_at_each_use():
+    assert changes("python", "x = x + x\n", "y = y + y\n") == ["x -> y"] * 3
+    assert changes("js", "foo();", "bar();") == ["foo -> bar"]
+
+
+def test_an_empty_statement_is_not_replaced_by_itself():
+    assert changes("js", "for (;;) { a(); }", "for (; ;) { b(); }") == ["a -> b"]
+
+
+def test_new_statements_are_one_change_each():
+    assert changes("c", "void f() { }", "void f() { a(); b(); }") == ["+a();", "+b();"]
+
+
+def test_a_short_token_is_replaced_whole():
+    assert changes("python", "# a short note\nf('to be')", "# a short memo\nf('to do')") == [
+        "# a short note -> # a short memo",
+        "to be -> to do",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("language", "template", "kind"),
+    [
+        ("python", '"""The first line.\n\nIt waits for ten %s."""', "string_content"),
+        ("java", "/* The first line.\n * It waits for ten %s. */", "block_comment"),
+        ("json", '"' + "It waits. " * 25 + '%s"', "string_content"),
+        ("yaml", "a: |\n  The first line.\n  It waits for ten %s.\n", "block_scalar"),
+        ("markdown", "It waits for ten %s.", "inline"),
+    ],
+)
+def test_a_long_token_narrows_to_words(language, template, kind):
+    diff = checked_diff(language, template % "seconds", template % "minutes")
+    assert describe(diff) == ["seconds -> minutes"]
+    assert diff.changes[0].node_kind == kind
+
+
+def test_a_rewrapped_comment_shows_the_new_word():
+    before = "# The cache drops its oldest entry when\n# it has grown past the limit.\n"
+    after = "# The cache drops its oldest unpinned entry\n# when it has grown past the limit.\n"
+    assert sorted(changes("python", before, after)) == ["+#", "+unpinned", "-#"]
+
+
+def test_text_without_spaces_narrows_to_characters():
+    assert changes("markdown", "会议在星期三举行。", "会议在星期五举行。") == ["三 -> 五"]
+
+
+def test_a_moved_section_is_a_move():
+    one, two, three = (
+        f"## {name}\n\nAll about the {name} of it.\n\n" for name in ("start", "middle", "end")
+    )
+    assert changes("markdown", one + two + three, two + three + one) == [">## start"]
+
+
+def test_a_new_heading_moves_nothing():
+    assert changes("markdown", "# A\n\nOne.\n\nTwo.\n", "# A\n\nOne.\n\n## B\n\nTwo.\n") == [
+        "+## B"
+    ]
+
+
+class TestTolerance:
+    def tolerated(self, language, before, after):
+        diff = checked_diff(language, before, after, on_parse_error="tolerate")
+        assert diff.errors_tolerated
+        return diff
+
+    def test_half_typed_code_marks_only_what_was_typed(self):
+        before = "class A:\n" + "".join(
+            "    " + line for line in functions("a", "b", "c").splitlines(True)
+        )
+        after = before.replace(
+            "        return found or A", "        log(found,\n        return found or A"
+        )
+        assert describe(self.tolerated("python", before, after)) == ["+log(found,"]
+
+    def test_whitespace_counts_where_no_tree_vouches_for_it(self):
+        assert self.tolerated("yaml", "{{ if a }}\nb:\n  c: 1\n", "{{ if a }}\nb:\nc: 1\n").changed
+        assert self.tolerated("python", "x = 'a b\n", "x = 'a  b\n").changed
+
+    def test_a_free_form_language_is_spared_but_not_called_formatting_only(self):
+        diff = self.tolerated("c", "int a = 1 @ $ @ 2;", "int a = 1 @  $\n@ 2;")
+        assert (diff.changed, diff.formatting_only) == (False, False)
+        assert self.tolerated("c", 'char *a = @ "x y;', 'char *a = @ "x  y;').changed
+
+    def test_layout_beside_an_unchanged_error_is_formatting(self):
+        assert self.tolerated("c", "int a = @;\nint b=1;", "int a = @;\nint b = 1;").formatting_only

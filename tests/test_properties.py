@@ -1,0 +1,96 @@
+"""Rule 1 as the oracle, over random edits."""
+
+import argparse
+import re
+import textwrap
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hostlib
+from tests.samples import SAMPLES
+from tests.support import assert_nothing_missed, checked_diff
+
+EXTRAS = [
+    " ",
+    "\n",
+    "  ",
+    "\r\n",
+    "(",
+    ")",
+    "{",
+    "}",
+    '"',
+    ",",
+    "#",
+    "é",
+    "x",
+    "// c\n",
+    "\\\n",
+    "\t",
+]
+REAL_PYTHON = [Path(module.__file__).read_text()[-9000:] for module in (argparse, textwrap)]
+
+
+@st.composite
+def edited(draw, text):
+    """Text after a few cuts, copies, moves and insertions, of tokens or of whole lines."""
+    by_line = draw(st.booleans())
+    parts = text.splitlines(keepends=True) if by_line else re.findall(r"\w+|\s+|.", text)
+    for _ in range(draw(st.integers(1, 4))):
+        start, to = (draw(st.integers(0, len(parts))) for _ in range(2))
+        end = start + draw(st.integers(1, 6))
+        action, taken = draw(st.sampled_from(["cut", "copy", "move", "add"])), parts[start:end]
+        if action in ("cut", "move"):
+            del parts[start:end]
+        if action != "cut":
+            parts[to:to] = [draw(st.sampled_from(EXTRAS))] if action == "add" else taken
+    return "".join(parts)
+
+
+@settings(max_examples=1200)
+@given(st.sampled_from(sorted(SAMPLES)), st.data())
+def test_nothing_is_missed_in_any_language(language, data):
+    before = SAMPLES[language][0]
+    before += before.replace("total", "other").replace("<?php", "").replace("package a", "")
+    after = data.draw(edited(before))
+    checked_diff(language, before, after, on_parse_error="tolerate")
+    checked_diff(language, after, before, on_parse_error="tolerate")
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(REAL_PYTHON), st.data())
+def test_nothing_is_missed_in_real_code(text, data):
+    before = text[text.index("\n    def ") :]
+    checked_diff("python", before, data.draw(edited(before)), on_parse_error="tolerate")
+
+
+@settings(max_examples=200)
+@given(
+    st.sampled_from(["python", "markdown", "yaml", "c", "html", "ini"]),
+    st.binary(max_size=30),
+    st.binary(max_size=30),
+)
+def test_any_bytes_get_a_true_answer(language, before, after):
+    before, after = b"\xc3\xa9 " + before, b"\xc3\xa9 " + after
+    diff = hostlib.diff_text(before, after, language=language, on_parse_error="tolerate")
+    assert_nothing_missed(before, after, diff)
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=2, max_size=7))
+def test_an_indent_is_a_change_exactly_when_it_changes_a_parent(depths):
+    def outline(levels):
+        lines, depth = [], -1
+        for index, level in enumerate(levels):
+            depth = min(level, depth + 1)
+            lines.append("  " * depth + f"k{index}:\n")
+        return "".join(lines)
+
+    before, after = (outline(side) for side in zip(*depths, strict=True))
+    assert checked_diff("yaml", before, after).changed == (before != after)
+    lists = [text.replace("k", "- k") for text in (before, after)]
+    assert checked_diff("markdown", *lists).changed == (before != after)
+    blocks = [re.sub(r"( *)(k\d):", r"\1if \2:\n\1  pass", text) for text in (before, after)]
+    assert checked_diff("python", *blocks).changed == (before != after)
