@@ -7,20 +7,43 @@ if TYPE_CHECKING:
     from hostlib.api import call
     from hostlib.diff.result import Change, Limits, LineDiff, Span, StructuralDiff, Summary
     from hostlib.errors import HostlibError
+    from hostlib.render.formats import render_review
+    from hostlib.review.diffing import review_diff
+    from hostlib.review.result import (
+        ChangeNote,
+        CrossFileMove,
+        FileChange,
+        FileReview,
+        Rename,
+        Review,
+    )
     from hostlib.structural import diff_text, structural_diff
+    from hostlib.view import AlignedView, Line, Mark, Row
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "AlignedView",
     "Change",
+    "ChangeNote",
+    "CrossFileMove",
+    "FileChange",
+    "FileReview",
     "HostlibError",
     "Limits",
+    "Line",
     "LineDiff",
+    "Mark",
+    "Rename",
+    "Review",
+    "Row",
     "Span",
     "StructuralDiff",
     "Summary",
     "call",
     "diff_text",
+    "render_review",
+    "review_diff",
     "structural_diff",
 ]
 
@@ -29,7 +52,18 @@ _HOMES = {
     "api": ("call",),
     "diff.result": ("Change", "Limits", "LineDiff", "Span", "StructuralDiff", "Summary"),
     "errors": ("HostlibError",),
+    "render.formats": ("render_review",),
+    "review.diffing": ("review_diff",),
+    "review.result": (
+        "ChangeNote",
+        "CrossFileMove",
+        "FileChange",
+        "FileReview",
+        "Rename",
+        "Review",
+    ),
     "structural": ("diff_text", "structural_diff"),
+    "view": ("AlignedView", "Line", "Mark", "Row"),
 }
 
 if not TYPE_CHECKING:

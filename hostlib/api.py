@@ -36,6 +36,13 @@ METHODS: Final = {
         "hostlib.requests:answer_diff_text",
         "hostlib.diff.result:StructuralDiff",
     ),
+    "review.diff": Method(
+        "Review a whole change, in a git repository or given inline, with moves between files.",
+        "hostlib.review.requests:ReviewRequest",
+        "hostlib.review.requests:answer_review",
+        "hostlib.review.result:Review",
+        paths=("repo",),
+    ),
 }
 
 load = cache(resolve_name)

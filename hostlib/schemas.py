@@ -4,7 +4,7 @@ import dataclasses
 import json
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
@@ -20,10 +20,10 @@ class _WireSchema(GenerateJsonSchema):
 
     def dataclass_schema(self, schema: core_schema.DataclassSchema) -> JsonSchemaValue:
         """A result's dataclass is closed, and sends every field but the typed-only ones."""
-        made = super().dataclass_schema(schema)
-        for field in dataclasses.fields(schema["cls"]):
-            if field.metadata == TYPED_ONLY:
-                del made["properties"][field.name]
+        fields = cast(core_schema.DataclassArgsSchema, schema["schema"])
+        typed_only = {f.name for f in dataclasses.fields(schema["cls"]) if f.metadata == TYPED_ONLY}
+        sent = [field for field in fields["fields"] if field["name"] not in typed_only]
+        made = super().dataclass_schema({**schema, "schema": {**fields, "fields": sent}})
         return {**made, "required": list(made["properties"]), "additionalProperties": False}
 
 

@@ -22,6 +22,9 @@ def add_diff_options(parser: argparse.ArgumentParser) -> None:
             help=f"{counts} (default: %(default)s)",
         )
     parser.add_argument(
+        "--language", help="a name from `hostlib languages` (default: by file name)"
+    )
+    parser.add_argument(
         "--tolerate-errors",
         action=argparse.BooleanOptionalAction,
         help="compare files with syntax errors token by token, not by line "
@@ -33,7 +36,7 @@ def diff_options(args: argparse.Namespace, *, tolerate: bool) -> Options:
     """The options that were asked for; `tolerate` is the command's own default."""
     tolerates = tolerate if args.tolerate_errors is None else args.tolerate_errors
     return Options(
-        getattr(args, "language", None),
+        args.language,
         args.max_bytes,
         args.max_nodes,
         args.max_graph_edges,

@@ -15,6 +15,8 @@ from hostlib.errors import HostlibError
 #: Only the one that is asked for is imported.
 COMMANDS: Final = {
     "diff": "compare two files or directories",
+    "review": "review a change in a git repository",
+    "git-diff": "be git's external diff",
     "call": "answer a wire request read from standard input",
     "languages": "list the languages",
 }

@@ -8,6 +8,7 @@ from rapidfuzz.distance import Prefix
 
 from hostlib.diff.edit import Edit, Range
 from hostlib.diff.kept import kept_ranges
+from hostlib.syntax.node import Node
 from hostlib.syntax.tree import SyntaxTree
 
 _SPACE: Final = re.compile(rb"(?:[ \t\n\f]|\\\n)+")
@@ -36,10 +37,11 @@ def differ_where_broken(before: SyntaxTree, after: SyntaxTree) -> bool:
     return old != new
 
 
-def whitespace_edits(before: SyntaxTree, after: SyntaxTree, edits: list[Edit]) -> Iterator[Edit]:
-    """Edits for changed whitespace between the kept characters of failed regions."""
-    olds = kept_ranges(len(before.text), [(edit.kind, edit.before) for edit in edits])
-    news = kept_ranges(len(after.text), [(edit.kind, edit.after) for edit in edits])
+def whitespace_edits(old_node: Node, new_node: Node, edits: list[Edit]) -> Iterator[Edit]:
+    """Edits for changed whitespace between the kept characters of failed regions in two nodes."""
+    before, after = old_node.tree, new_node.tree
+    olds = kept_ranges(old_node.end, [(edit.kind, edit.before) for edit in edits], old_node.start)
+    news = kept_ranges(new_node.end, [(edit.kind, edit.after) for edit in edits], new_node.start)
     for owner, old_ranges in olds.items():
         for old, new in _differing_joints(before.text, old_ranges, after.text, news[owner]):
             is_broken = before.has_failed(old.start, old.end) or after.has_failed(

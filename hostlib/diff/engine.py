@@ -16,6 +16,7 @@ from hostlib.diff.result import Change, Span, StructuralDiff, Summary
 from hostlib.diff.unfinished import unfinished_edits
 from hostlib.errors import Fallback
 from hostlib.syntax import languages
+from hostlib.syntax.node import Node
 from hostlib.syntax.parsing import Deadline, parse
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
@@ -46,19 +47,23 @@ Parse = Callable[[bytes, Profile, Deadline], tree_sitter.Tree]
 def diff(
     before: Side, after: Side, options: Options, parse_before: Parse = parse
 ) -> StructuralDiff:
-    # A diff makes many nodes and frees them all itself: to collect meanwhile is pure cost.
+    with collector_paused():
+        with comparing(before, after, options, parse_before) as comparison:
+            result = comparison.diff
+        del comparison
+    return result
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A diff makes many nodes and frees them all itself: to collect meanwhile is pure cost."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return _diff(before, after, options, parse_before)
+        yield
     finally:
         if was_collecting:
             gc.enable()
-
-
-def _diff(before: Side, after: Side, options: Options, parse_before: Parse) -> StructuralDiff:
-    with comparing(before, after, options, parse_before) as comparison:
-        return comparison.diff
 
 
 @contextmanager
@@ -86,7 +91,7 @@ def comparing(
             return
     finally:
         for tree in trees:
-            tree.release()
+            tree.close()
     yield Comparison(give_up(before, after, options, reason))
 
 
@@ -177,11 +182,16 @@ def _compare(
 
 
 def _edits(old: SyntaxTree, new: SyntaxTree, budget: Budget) -> list[Edit]:
-    if not (old.has_error or new.has_error):
-        return in_reading_order(find_edits(old.root, new.root, budget))
-    if not (edits := unfinished_edits(old, new)):
-        edits = find_edits(old.root, new.root, budget)
-        edits += list(broken.whitespace_edits(old, new, edits))
+    return in_reading_order(unfinished_edits(old, new) or []) or edits_between(
+        old.root, new.root, budget
+    )
+
+
+def edits_between(before: Node, after: Node, budget: Budget) -> list[Edit]:
+    """The edits inside two containers of one kind, in reading order."""
+    edits = find_edits(before, after, budget)
+    if before.tree.has_error or after.tree.has_error:
+        edits += list(broken.whitespace_edits(before, after, edits))
     return in_reading_order(edits)
 
 

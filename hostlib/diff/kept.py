@@ -9,8 +9,10 @@ from hostlib.diff.edit import Range
 OUTSIDE_MOVES: Final = -1
 
 
-def kept_ranges(size: int, spans: Sequence[tuple[str, Range | None]]) -> dict[int, list[Range]]:
-    """The unmarked ranges of one side, given each change's kind and its range on that side.
+def kept_ranges(
+    size: int, spans: Sequence[tuple[str, Range | None]], at: int = 0
+) -> dict[int, list[Range]]:
+    """The unmarked ranges from `at` to `size`, given each change's kind and range on one side.
 
     They are listed under the index of the innermost move that holds them, or `OUTSIDE_MOVES`.
     Under each index the two sides' ranges hold the same text, layout aside.
@@ -21,7 +23,7 @@ def kept_ranges(size: int, spans: Sequence[tuple[str, Range | None]]) -> dict[in
         if span and span[0] < span[1]
     )
     kept: dict[int, list[Range]] = defaultdict(list)
-    stack, at = [(size, OUTSIDE_MOVES)], 0
+    stack = [(size, OUTSIDE_MOVES)]
     for start, negative_end, _, index in [*ordered, (size, -size, True, OUTSIDE_MOVES)]:
         while len(stack) > 1 and stack[-1][0] <= start:
             end, owner = stack.pop()

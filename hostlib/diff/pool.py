@@ -36,8 +36,6 @@ _MAX_SIZE_RATIO: Final = 3
 _MAX_CANDIDATES: Final = 8
 # A lookalike in place is preferred to a slightly better one elsewhere.
 _MOVE_DISCOUNT: Final = 0.9
-# A function whose header was edited must still outrank its own untouched body.
-_DEFINITION_BONUS: Final = 1.15
 
 
 class Pool:
@@ -149,13 +147,14 @@ class Pool:
             share = likeness(node, other.node)
             if share < EDITED_LIKENESS and not is_namesake:
                 continue
-            worth = kept_size(*sizes, (1 + share) / 2 if is_namesake else share)
-            if is_definition(node):
-                worth = min(worth * _DEFINITION_BONUS, min(sizes) - 2 + share)
-            elif other.region is not leftover.region:
-                worth *= _MOVE_DISCOUNT
+            defines = is_definition(node)
+            worth = kept_size(
+                *sizes, (1 + share) / 2 if is_namesake else share, is_definition=defines
+            )
             if other.region is leftover.region:
                 worth += (1 - _distance(leftover, other)) / 4
+            elif not defines:
+                worth *= _MOVE_DISCOUNT
             self._schedule(worth, self._accept, leftover, other, min(share, 0.999))
 
     def _look_up(self, leftover: Leftover, label: Hashable) -> list[Leftover]:

@@ -21,6 +21,11 @@ class Span:
     end_row: int
     end_col: int
 
+    @property
+    def last_row(self) -> int:
+        """The last row that the span has a part of: one that ends at column 0 has none of that."""
+        return self.end_row - (self.end_col == 0 and self.end_row > self.start_row)
+
 
 @dataclass(frozen=True)
 class Change:

@@ -169,7 +169,9 @@ def _windowed(old: list[int], new: list[int]) -> list[Block]:
     while (len(old) - i) * (len(new) - j) > _EXACT_CELLS:
         if len(blocks) > _MAX_BLOCKS:
             return blocks
-        found = _exact(old[i : i + _WINDOW], new[j : j + _WINDOW])
+        # Windows of one size would force equal ends on sides of which one is the shorter.
+        ratio = min(max((len(new) - j) / (len(old) - i), 0.5), 2)
+        found = _exact(old[i : i + _WINDOW], new[j : j + round(_WINDOW * ratio)])
         trusted = [run for run in found if max(run[:2]) < _WINDOW // 2] or found[:1]
         blocks += _shifted(trusted, i, j)
         step_i, step_j, size = trusted[-1] if trusted else (_WINDOW, _WINDOW, 0)

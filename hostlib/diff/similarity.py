@@ -21,6 +21,8 @@ _LONG_BYTES: Final = 400
 # A word in more nodes than this points at none of them.
 _MAX_POSTINGS: Final = 12
 _BEST_CANDIDATES: Final = 3
+# A function whose header was edited must still outrank its own untouched body.
+_DEFINITION_BONUS: Final = 1.15
 
 
 def likeness(before: Node, after: Node) -> float:
@@ -63,13 +65,18 @@ def text_likeness(
     return share
 
 
-def kept_size(before_size: int, after_size: int, share: float) -> float:
+def kept_size(
+    before_size: int, after_size: int, share: float, *, is_definition: bool = False
+) -> float:
     """What pairing two nodes is worth: the bytes that it keeps, less a little for the rest.
 
-    A function then outranks its own body, and a call outranks the call that now wraps it.
+    A call then outranks the call that now wraps it.
     """
     kept = min(share * (before_size + after_size) / 2, before_size, after_size)
-    return kept * (3 + share) / 4
+    worth = kept * (3 + share) / 4
+    if is_definition:
+        return min(worth * _DEFINITION_BONUS, min(before_size, after_size) - 2 + share)
+    return worth
 
 
 class WordIndex(Generic[T]):

@@ -99,7 +99,7 @@ class _Catalogue:
             if key not in (*_IDENTITY, "parser"):
                 own = table.get(key, value)
                 table[key] = {**value, **own} if isinstance(value, dict) else own
-        return table
+        return {**table, "extends": base.get("extends", table["extends"])}
 
     def languages(self) -> list[Language]:
         return sorted(
@@ -165,6 +165,10 @@ def canonical_name(language: str | None) -> str | None:
     return (_catalogue().find("aliases", name) or name) if name else None
 
 
+def is_known(language: str | None) -> bool:
+    return bool(_catalogue().find("aliases", name)) if (name := canonical_name(language)) else False
+
+
 def detect(path: str, text: bytes) -> str | None:
     """The language of a file, by its name, its extension or its shebang."""
     find = _catalogue().find
@@ -180,7 +184,7 @@ def resolve(language: str | None, *sides: tuple[str, bytes]) -> Profile:
     """The profile for a given name, or else for the (path, text) of each side."""
     catalogue = _catalogue()
     if name := canonical_name(language):
-        if not catalogue.find("aliases", name):
+        if not is_known(name):
             raise Fallback(
                 f"unsupported_language: no grammar is named '{name}'; see `hostlib languages`"
             )

@@ -33,14 +33,17 @@ def name_of(node: Node) -> bytes | None:
     return b"".join(node.tree.text[slice(*found)].split()) if found else None
 
 
-def is_definition(node: Node) -> bool:
-    """True for a function, a class or the like, and for what wraps one (a decorator, an export)."""
-    raw = node.raw
-    while raw is not None and (naming := naming_of(node.tree, raw)):
+def definition_in(tree: SyntaxTree, raw: tree_sitter.Node | None) -> tree_sitter.Node | None:
+    """A function, a class or the like, if a node is one or wraps one (a decorator, an export)."""
+    while raw is not None and (naming := naming_of(tree, raw)):
         if naming.category:
-            return True
+            return raw
         raw = _follow_any(raw, naming)
-    return False
+    return None
+
+
+def is_definition(node: Node) -> bool:
+    return definition_in(node.tree, node.raw) is not None
 
 
 def _follow_any(raw: tree_sitter.Node, naming: Naming) -> tree_sitter.Node | None:

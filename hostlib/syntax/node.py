@@ -114,7 +114,7 @@ class Node:
 
     @property
     def punctuation(self) -> bytes:
-        return self.key.translate(None, _NOT_PUNCTUATION)
+        return punctuation_of(self.key)
 
     @property
     def is_named(self) -> bool:
@@ -167,6 +167,10 @@ class Node:
 
 def split_words(text: bytes) -> list[bytes]:
     return text.translate(_ONLY_WORDS).split()
+
+
+def punctuation_of(text: bytes) -> bytes:
+    return text.translate(None, _NOT_PUNCTUATION)
 
 
 def tokens_of(nodes: Iterable[Node]) -> Iterator[Node]:

@@ -86,6 +86,8 @@ class Profile:
     def __init__(self, name: str, table: Mapping[str, Any]) -> None:
         _check_keys(table)
         self.name = name
+        #: The profile that this one extends in the end, and so shares its kinds of node with.
+        self.family: str = table.get("extends", name)
         self.parser: Mapping[str, str] = table.get("parser", {"pack": name})
         self.layout: str = table.get("layout", "unknown")
         self.continuation: str | None = table.get("continuation")

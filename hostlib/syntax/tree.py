@@ -44,7 +44,7 @@ class SyntaxTree:
         self._kept_bytes = 0
         self._plain_kinds = _plain_kinds(profile)
 
-    def release(self) -> None:
+    def close(self) -> None:
         """Break the cycles, so that a large tree is freed now and not at some later collection."""
         for children in self._expansions:
             children.clear()

@@ -5,7 +5,7 @@ import signal
 import sys
 from contextlib import suppress
 
-from hostlib.errors import HostlibError
+from hostlib.errors import Fallback, HostlibError
 from hostlib.syntax.languages import GRAMMARS_VARIABLE
 from hostlib.workers.framing import receive, send
 
@@ -22,10 +22,10 @@ def serve(lifeline: int) -> None:
         while True:
             grammars, task, args = receive(sys.stdin.buffer)
             os.environ[GRAMMARS_VARIABLE] = grammars
-            reply: tuple[object, HostlibError | None]
+            reply: tuple[object, Exception | None]
             try:
                 reply = task(*args), None
-            except HostlibError as error:
+            except (HostlibError, Fallback) as error:
                 reply = None, error
             except Exception as error:
                 reply = None, HostlibError("backend_error", f"internal error: {error!r}")

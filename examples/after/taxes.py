@@ -1,0 +1,5 @@
+RATE = 0.2
+
+
+def gross(net):
+    return net + net * RATE

@@ -1,0 +1,99 @@
+"""Showing readable output to a person: colour, width and the pager."""
+
+import argparse
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Final
+
+from hostlib.cli.output import write
+
+if TYPE_CHECKING:
+    from hostlib.render.terminal import Style
+
+_MIN_WIDTH: Final = 30
+
+
+def add_display_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("terminal")
+    group.add_argument(
+        "--color",
+        choices=["auto", "always", "never"],
+        default="auto",
+        help="auto colours a terminal, unless NO_COLOR is set",
+    )
+    group.add_argument(
+        "--width", type=_width, metavar="N", help="columns (default: the terminal's)"
+    )
+    group.add_argument(
+        "--layout",
+        choices=["auto", "side-by-side", "inline"],
+        default="auto",
+        help="auto is side by side from 120 columns",
+    )
+    group.add_argument(
+        "--context", type=_count, default=3, metavar="N", help="lines around a change (default: 3)"
+    )
+    group.add_argument(
+        "--show-formatting", action="store_true", help="show lines that differ only in layout"
+    )
+    group.add_argument("--no-pager", action="store_true", help="do not page long output")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number, 0 or more")
+    return int(text)
+
+
+def _width(text: str) -> int:
+    if _count(text) < _MIN_WIDTH:
+        raise argparse.ArgumentTypeError(f"it must be at least {_MIN_WIDTH}")
+    return int(text)
+
+
+def style_of(args: argparse.Namespace) -> "Style":
+    from hostlib.render.terminal import Style  # JSON output must not pay for the renderer.
+
+    # Under git's pager, standard output is a pipe that ends on a terminal.
+    is_seen = sys.stdout.isatty() or os.environ.get("GIT_PAGER_IN_USE") in ("true", "1")
+    wants_color = is_seen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    color = wants_color if args.color == "auto" else args.color == "always"
+    has_width = is_seen or args.layout == "side-by-side"
+    width = args.width or (max(_terminal_columns(), _MIN_WIDTH) if has_width else 0)
+    return Style(width, color, args.layout, args.context, args.show_formatting)
+
+
+def _terminal_columns() -> int:
+    fallback = 80
+    with suppress(OSError, ValueError):
+        fallback = os.get_terminal_size(sys.stderr.fileno()).columns or fallback
+    return shutil.get_terminal_size((fallback, 24)).columns
+
+
+def show(lines: Iterable[str], args: argparse.Namespace) -> None:
+    """Print lines, through the user's pager if they would scroll off a terminal."""
+    text = "".join(f"{line}\n" for line in lines)
+    is_long = sys.stdout.isatty() and text.count("\n") >= shutil.get_terminal_size().lines
+    if args.no_pager or not is_long or not _page(text):
+        write(text)
+
+
+def _page(text: str) -> bool:
+    import shlex
+    import subprocess
+
+    try:
+        command = shlex.split(os.environ.get("HOSTLIB_PAGER", os.environ.get("PAGER", "less")))
+        pager = subprocess.Popen(command, stdin=subprocess.PIPE, env={"LESS": "FRX", **os.environ})
+    except (OSError, ValueError, IndexError):
+        return False
+    # Ctrl-C belongs to the pager, which is still on the screen.
+    with suppress(KeyboardInterrupt):
+        pager.communicate(text.encode(errors="backslashreplace"))
+    while pager.returncode is None:
+        with suppress(KeyboardInterrupt):
+            pager.wait()
+    return True

@@ -1,0 +1,72 @@
+"""Be git's external diff: git config diff.external 'hostlib git-diff'.
+
+Options come first, then what git adds: PATH, or PATH OLD HASH MODE NEW HASH MODE, and for a
+rename or --no-index the new path and a header.
+"""
+
+import argparse
+import re
+from typing import Final
+
+from hostlib.cli.arguments import add_diff_options, diff_options
+from hostlib.cli.display import add_display_options, style_of
+from hostlib.cli.output import write
+from hostlib.errors import HostlibError
+from hostlib.files import path_label, read_file
+from hostlib.render.terminal import review_lines
+from hostlib.review.assembly import review_entries
+from hostlib.review.entry import Entry, Version
+from hostlib.review.runner import Runner
+
+_HASH_AND_MODE: Final = re.compile(r"[0-9a-f]{7,64} [0-7]{6}|\. \.")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--isolate", action="store_true", help="parse in a child process")
+    add_display_options(parser)
+    add_diff_options(parser)
+
+
+def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+    """git's arguments are found from the end, by their shape: a path may look like an option."""
+    if argv in (["-h"], ["--help"]):
+        parser.parse_args(argv)
+    if not argv:
+        parser.error("git calls this command, with a path and its two versions")
+    count = next((count for count in (9, 8, 7) if _fits(argv[-count:], count)), 1)
+    args = parser.parse_args(argv[:-count])
+    args.from_git = argv[-count:]
+    return args
+
+
+def _fits(words: list[str], count: int) -> bool:
+    return len(words) == count and all(
+        _HASH_AND_MODE.fullmatch(" ".join(words[at : at + 2])) for at in (2, 5)
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    path, *rest = args.from_git
+    if not rest:
+        entry = Entry(None, Version(path_label(path), b""), is_unmerged=True)
+    else:
+        new_path = rest[6] if len(rest) > 6 else path
+        is_rename = len(rest) > 7 and bool(re.search(r"(?m)^(rename|copy) from ", rest[7]))
+        entry = Entry(
+            _version(path, *rest[:3]), _version(new_path, *rest[3:6]), is_one_path=not is_rename
+        )
+    if entry.versions:
+        options, runner = diff_options(args, tolerate=True), Runner(jobs=int(args.isolate))
+        review = review_entries([entry], options, runner, generated=True)
+        write("".join(f"{line}\n" for line in (*review_lines(review, style_of(args)), "")))
+    return 0
+
+
+def _version(path: str, file: str, _hash: str, mode: str) -> Version | None:
+    """One side. Any other status than 0 would abort git, so a bad file is only reported."""
+    if mode == ".":
+        return None
+    try:
+        return Version(path_label(path), read_file(file, "file"), mode)
+    except HostlibError as error:
+        return Version(path_label(path), b"", mode, error.cause)

@@ -1,0 +1,74 @@
+"""Printing a review in the format that was asked for."""
+
+import argparse
+import sys
+import time
+from typing import TYPE_CHECKING, Final
+
+from hostlib.cli.display import add_display_options, show, style_of
+from hostlib.cli.output import write, write_json
+from hostlib.files import read_file
+
+if TYPE_CHECKING:
+    from hostlib.review.result import Review
+
+# A run that ends sooner than this needs no progress line.
+_QUIET_SECONDS: Final = 0.5
+
+
+def add_report_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        choices=["terminal", "json", "html", "markdown", "github", "rdjsonl"],
+        default="terminal",
+        help="default: terminal",
+    )
+    parser.add_argument(
+        "--exit-code", action="store_true", help="exit with 1 if more than layout changed"
+    )
+    parser.add_argument("--generated", action="store_true", help="compare generated files too")
+    parser.add_argument(
+        "--patch", metavar="FILE", help="the forge's own patch, to anchor `github` comments in"
+    )
+    parser.add_argument(
+        "-j",
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="worker processes (default: one for each core; 0: none)",
+    )
+    add_display_options(parser)
+
+
+def report(review: "Review", args: argparse.Namespace) -> int:
+    """Print a review, and return the exit status."""
+    from hostlib.render.formats import render_review
+    from hostlib.render.terminal import review_lines
+
+    if args.format == "terminal":
+        show(review_lines(review, style_of(args)), args)
+    elif args.format == "json":
+        write_json(review.to_dict())
+    else:
+        patch = read_file(args.patch, "--patch") if args.patch else None
+        write(render_review(review, args.format, context=args.context, patch=patch))
+    return int(args.exit_code and review.classification in ("comments_only", "changed"))
+
+
+class ProgressLine:
+    """Counts files on standard error, if that is a terminal and the run is long."""
+
+    def __init__(self) -> None:
+        self._next = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
+        self._shown = ""
+
+    def __call__(self, done: int, total: int) -> None:
+        if done == total and self._shown:
+            self._print(" " * len(self._shown) + "\r")
+        elif done < total and time.monotonic() > self._next:
+            self._next = time.monotonic() + 0.1
+            self._print(f"comparing files: {done}/{total}")
+
+    def _print(self, text: str) -> None:
+        self._shown = text
+        print("\r" + text, end="", file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Terminal, HTML, Markdown and forge formats, all drawn from the aligned view."""

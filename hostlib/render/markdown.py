@@ -1,0 +1,98 @@
+"""A review as one Markdown comment."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Final
+
+from hostlib.render.terminal import Style, view_lines
+from hostlib.render.text import count, facts, totals, visible
+from hostlib.review.result import FileReview, Review
+
+#: By this a bot finds its earlier comment, to update it.
+MARKER: Final = "<!-- hostlib-review -->"
+#: A forge takes 65,536 characters.
+MAX_BYTES: Final = 60_000
+
+_MAX_DIFF_LINES: Final = 200
+_MAX_LINE_CHARS: Final = 400
+_NEEDS_NO_ESCAPE: Final = re.compile(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s])?")
+_OWN_WORDS: Final = re.compile(r"[a-z0-9 ,]+|by line: [a-z ]+|mode \d+ -> \d+")
+_GUTTER: Final = re.compile(r"( *\d+) ([-+<>~ ]) ")
+
+
+def code(text: str) -> str:
+    """Inert text as inline code, safe in a table cell: no tag, mention or link comes of it."""
+    if _NEEDS_NO_ESCAPE.fullmatch(text):
+        return f"`{text}`"
+    return (
+        "<code>" + re.sub(r"[!-/:-@\[-`{-~\t]", lambda char: f"&#{ord(char[0])};", text) + "</code>"
+    )
+
+
+def fenced(lines: list[str], language: str) -> str:
+    body = "\n".join(lines)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+def markdown(review: Review, context: int) -> str:
+    return fitted(review, (_details(review, file, context) for file in review.files))
+
+
+def fitted(review: Review, details: Iterable[str]) -> str:
+    """The summary, then as many of the details as fit. The totals always stand."""
+    parts = [f"{MARKER}\n### Structural review\n\n{totals(review)}."]
+    room, left_out = MAX_BYTES - len(parts[0]), 0
+    for part in (*_summary(review), *filter(None, details)):
+        if (size := len(part.encode())) > room:
+            left_out += 1
+        else:
+            parts.append(part)
+            room -= size
+    if left_out:
+        parts.append(f"\n\n{count(left_out, 'more item')} did not fit.")
+    return "".join(parts) + "\n"
+
+
+def _summary(review: Review) -> Iterator[str]:
+    if review.files:
+        yield "\n\n| File | What happened |\n|---|---|"
+    for file in review.files:
+        told = (fact if _OWN_WORDS.fullmatch(fact) else code(visible(fact)) for fact in facts(file))
+        yield f"\n| {code(visible(file.path))} | {', '.join(told) or 'changed'} |"
+    if review.cross_file_moves or review.renames:
+        yield "\n"
+    for move in review.cross_file_moves:
+        old, new = (
+            f"{code(visible(span.path))} line {span.start_row + 1}"
+            for span in (move.before, move.after)
+        )
+        state = f"with {count(len(move.changes), 'edit')}" if move.changes else "unchanged"
+        yield f"\n- Moved {code(visible(move.name or move.node_kind))} from {old} to {new}, {state}."
+    for rename in review.renames:
+        old, new = (code(visible(name)) for name in (rename.old_name, rename.new_name))
+        yield f"\n- Renamed {old} to {new} ({count(rename.count, 'place')})."
+
+
+def _details(review: Review, file: FileReview, context: int) -> str:
+    view = review.view(file)
+    lines = (
+        [_signed(line) for line in view_lines(view, Style(context=context), file)] if view else []
+    )
+    if not lines:
+        return ""
+    if len(lines) > _MAX_DIFF_LINES:
+        lines[_MAX_DIFF_LINES:] = [f"@@ {count(len(lines) - _MAX_DIFF_LINES, 'more line')}"]
+    name = re.sub(r"[&<>@\"`|]", lambda char: f"&#{ord(char[0])};", visible(file.path))
+    return f"\n\n<details><summary><code>{name}</code></summary>\n\n{fenced(lines, 'diff')}\n\n</details>"
+
+
+def _signed(line: str) -> str:
+    """A forge colours a line by its first character, so the sign goes before the number."""
+    line = line if len(line) <= _MAX_LINE_CHARS else line[:_MAX_LINE_CHARS] + " …"
+    gutter = _GUTTER.match(line)
+    return (
+        f"{gutter[2].replace('<', '!').replace('>', '!')} {gutter[1]} {line[gutter.end() :]}"
+        if gutter
+        else line
+    )

@@ -1,0 +1,145 @@
+"""Keeping a stranger's text inert, and the words that every format uses for a file."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Final
+
+from hostlib.diff.result import Span
+from hostlib.review.result import FileReview, Review
+from hostlib.view import AlignedView, Line, Mark
+
+_UNUSUAL: Final = re.compile(r"[^\t -~]")
+# Controls, bidirectional and other format characters, surrogates, and line separators.
+_UNSEEN: Final = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+_JOINER: Final = "\u200d"
+# Of a longer stretch with no edit in it, as in a minified file, only the ends are shown.
+_MAX_PLAIN_CHARS: Final = 500
+_SHOWN_END_CHARS: Final = 80
+
+CLASS_NAMES: Final = {
+    "unchanged": "identical",
+    "formatting_only": "formatting only",
+    "comments_only": "comments only",
+    "changed": "changed",
+}
+
+
+def visible(text: str) -> str:
+    """Text with each character that would act, or hide, spelled out. Tabs stay."""
+
+    def spell(match: re.Match[str]) -> str:
+        char = match[0]
+        joins_emoji = char == _JOINER and match.string[match.end() : match.end() + 1] >= "\u2600"
+        if unicodedata.category(char) not in _UNSEEN or joins_emoji:
+            return char
+        return ascii(char)[1:-1] if char < "\x80" else f"<U+{ord(char):04X}>"
+
+    return _UNUSUAL.sub(spell, text)
+
+
+def segments(line: Line) -> Iterator[tuple[str, Mark | None]]:
+    """A line cut at its marks, in inert text. A mark on nothing but the line end shows as one."""
+    at = 0
+    for mark in line.marks:
+        yield _plain(line.text[at : mark.start]), None
+        text = line.text[mark.start : mark.end]
+        if mark.kind == "move":
+            yield _plain(text), mark
+        else:
+            yield visible(text) or ("↵" if line.text else ""), mark
+        at = mark.end
+    yield _plain(line.text[at:]), None
+
+
+def _plain(text: str) -> str:
+    if len(text) > _MAX_PLAIN_CHARS:
+        hidden = len(text) - 2 * _SHOWN_END_CHARS
+        text = f"{text[:_SHOWN_END_CHARS]} … {hidden:,} characters … {text[-_SHOWN_END_CHARS:]}"
+    return visible(text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def place(span: Span, seen_from: str) -> str:
+    """Where a span is, for a reader of the file `seen_from`."""
+    return (
+        f"line {span.start_row + 1}"
+        if span.path == seen_from
+        else f"{span.path}:{span.start_row + 1}"
+    )
+
+
+def move_labels(view: AlignedView, side: int) -> dict[int, list[tuple[int, str]]]:
+    """By the row where a move starts on one side: its index, and where its other end is."""
+    labels: dict[int, list[tuple[int, str]]] = {}
+    for index, change in enumerate(view.changes):
+        if (
+            change.kind == "move"
+            and change.before
+            and change.after
+            and (here := view.span_here(change, side))
+        ):
+            there = change.before if side else change.after
+            where = place(there, (view.diff.path_b, view.diff.path_a)[side])
+            labels.setdefault(here.start_row, []).append(
+                (index, f"moved {'from' if side else 'to'} {where}")
+            )
+    return labels
+
+
+def facts(file: FileReview) -> list[str]:
+    """What to say of a file beside its name. A path or a link's target in it is not yet inert."""
+    found = (
+        []
+        if file.status == "modified"
+        else [f"renamed from {file.old_path}" if file.old_path else file.status]
+    )
+    if file.old_mode and file.new_mode and file.old_mode != file.new_mode:
+        found.append(f"mode {file.old_mode} -> {file.new_mode}")
+    if file.kind != "text":
+        found.append(file.kind)
+    if file.classification != "changed":
+        found.append(CLASS_NAMES[file.classification])
+    if file.remark and file.classification != "unchanged":
+        found.append(file.remark)
+    if (diff := file.structural_diff) and not diff.identical:
+        if diff.fallback_reason:
+            found.append("by line: " + diff.fallback_reason.partition(":")[0].replace("_", " "))
+        elif diff.changes:
+            found.append(count(len(diff.changes), "change"))
+        elif not diff.formatting_only:
+            found.append("spacing differs in code that does not parse")
+        if file.errors_tolerated:
+            found.append("syntax errors tolerated")
+    return found
+
+
+def totals(review: Review) -> str:
+    """A review in one line."""
+    classes = [file.classification for file in review.files]
+    parts = [
+        f"{classes.count(key)} {name}"
+        for key, name in reversed(CLASS_NAMES.items())
+        if key in classes
+    ]
+    text = count(len(classes), "file") + (": " + ", ".join(parts) if parts else "")
+    if review.cross_file_moves:
+        text += f"; {count(len(review.cross_file_moves), 'move')} between files"
+    if review.renames:
+        text += f"; {count(len(review.renames), 'rename')}"
+    return text
+
+
+def hunk_definitions(file: FileReview, view: AlignedView, hunk: range) -> list[str]:
+    """The definitions that the changes in some rows lie in."""
+    rows = (view[index] for index in hunk)
+    marks = (
+        mark for row in rows for line in (row.before, row.after) if line for mark in line.marks
+    )
+    notes = (
+        file.notes[m.change] for m in marks if m.change is not None and m.change < len(file.notes)
+    )
+    return list(dict.fromkeys(note.definition for note in notes if note.definition))

@@ -1,0 +1,1 @@
+"""A whole change at once: many files, and what moved between them."""

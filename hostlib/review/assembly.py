@@ -1,0 +1,175 @@
+"""From entries to a review: compare each file, then look across them all."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Final, get_args
+
+from hostlib.diff import engine
+from hostlib.diff.engine import Side
+from hostlib.diff.options import Options
+from hostlib.diff.result import Change, Span
+from hostlib.errors import Fallback
+from hostlib.review import triage
+from hostlib.review.analysis import Analysis, analyse
+from hostlib.review.entry import Entry
+from hostlib.review.moves import End, edits_inside, find_moves
+from hostlib.review.result import (
+    ChangeNote,
+    Classification,
+    CrossFileMove,
+    FileKind,
+    FileReview,
+    Rename,
+    Review,
+)
+from hostlib.review.runner import Runner
+from hostlib.syntax.languages import is_known
+
+_BY_STRENGTH: Final[tuple[Classification, ...]] = get_args(Classification)
+
+
+def review_entries(
+    entries: Sequence[Entry],
+    options: Options,
+    runner: Runner,
+    *,
+    generated: bool = False,
+    commits: tuple[str | None, str | None] = (None, None),
+    git_patch: Callable[[], bytes] | None = None,
+) -> Review:
+    """Review some entries. Generated files are only listed, unless `generated` is true."""
+    entries = sorted(entries, key=lambda entry: entry.path)
+    kinds = [triage.kind_of(entry) for entry in entries]
+    compared = ("text", "generated") if generated else ("text",)
+    numbers = [
+        n for n, entry in enumerate(entries) if kinds[n] in compared and not entry.is_unmerged
+    ]
+    analyses = dict(
+        zip(numbers, _analyse_all([entries[n] for n in numbers], options, runner), strict=True)
+    )
+    pairs = find_moves(
+        [(*_sides(entries[number]), analysis) for number, analysis in analyses.items()]
+    )
+    moves = sorted(
+        _with_edits(pairs, options, runner),
+        key=lambda move: (move.after.path, move.after.start_byte),
+    )
+    renames = _renames(list(analyses.values()))
+    notes = _Notes(renames, moves)
+    files = tuple(_file(entry, kinds[n], analyses.get(n), notes) for n, entry in enumerate(entries))
+    ranks = (
+        _BY_STRENGTH.index("changed" if f.status == "renamed" else f.classification) for f in files
+    )
+    strongest = _BY_STRENGTH[max(ranks, default=0)]
+    return Review(*commits, strongest, files, tuple(moves), tuple(renames), git_patch)
+
+
+def _sides(entry: Entry) -> tuple[Side, Side]:
+    """A file that is added or deleted is compared with an empty one."""
+    before, after = (
+        Side(each.path, each.data) if each else Side(entry.path, b"")
+        for each in (entry.before, entry.after)
+    )
+    return before, after
+
+
+def _analyse_all(entries: list[Entry], options: Options, runner: Runner) -> list[Analysis]:
+    tasks = []
+    for entry in entries:
+        # A repository's attributes may name a language in a spelling that we lack.
+        language = options.language or (entry.language if is_known(entry.language) else None)
+        tasks.append((*_sides(entry), options._replace(language=language), len(entries) > 1))
+    return [
+        Analysis(engine.give_up(*task[:3], str(result))) if isinstance(result, Fallback) else result
+        for task, result in zip(tasks, runner.map(analyse, tasks, options.max_seconds), strict=True)
+    ]
+
+
+def _with_edits(
+    pairs: list[tuple[End, End]], options: Options, runner: Runner
+) -> Iterator[CrossFileMove]:
+    """Moves with their edits. One whose edits cannot be had stays a delete and an insert."""
+    edited = defaultdict(list)
+    for old, new in pairs:
+        if old.text == new.text:
+            yield _move(old, new, ())
+        else:
+            edited[old.file, new.file].append((old, new))
+    tasks = [
+        (
+            *((file.side, file.analysis.diff.language) for file in files),
+            [(a.node, b.node) for a, b in ends],
+            options,
+        )
+        for files, ends in edited.items()
+    ]
+    results = runner._replace(progress=None).map(edits_inside, tasks, options.max_seconds)
+    for ends, found in zip(edited.values(), results, strict=True):
+        if not isinstance(found, Fallback):
+            yield from (
+                _move(old, new, changes) for (old, new), changes in zip(ends, found, strict=True)
+            )
+
+
+def _move(old: End, new: End, changes: tuple[Change, ...]) -> CrossFileMove:
+    before, after = (
+        engine.to_spans([end.node.range], end.file.side.path, end.file.source)[0]
+        for end in (old, new)
+    )
+    assert before and after
+    return CrossFileMove(old.node.kind, new.node.name, before, after, changes)
+
+
+def _renames(analyses: list[Analysis]) -> list[Rename]:
+    """Names replaced at their definition, or several times and with no use of the old one left."""
+    uses = defaultdict(list)
+    for analysis in analyses:
+        for swap, change in zip(analysis.swaps, analysis.diff.changes, strict=False):
+            if swap and change.after:
+                uses[swap.old, swap.new].append((swap, change.after))
+    renames = []
+    for names, found in uses.items():
+        defined = [span for swap, span in found if swap.defines]
+        if defined or (len(found) > 1 and not any(swap.lingers for swap, _ in found)):
+            renames.append(Rename(*names, len(found), defined[0] if defined else found[0][1]))
+    return renames
+
+
+class _Notes:
+    """Ties each change to the rename or the move that it is a part of."""
+
+    def __init__(self, renames: list[Rename], moves: list[CrossFileMove]) -> None:
+        self._renames = {
+            (rename.old_name, rename.new_name): index for index, rename in enumerate(renames)
+        }
+        self._moved = {(0, move.before) for move in moves} | {(1, move.after) for move in moves}
+
+    def of(self, analysis: Analysis) -> Iterator[ChangeNote]:
+        for change, definition, swap in zip(
+            analysis.diff.changes, analysis.definitions, analysis.swaps, strict=True
+        ):
+            spans: list[tuple[int, Span]] = [
+                (n, s) for n, s in enumerate((change.before, change.after)) if s
+            ]
+            is_moved = bool(self._moved) and self._moved.issuperset(spans)
+            yield ChangeNote(definition, self._renames.get(swap[:2]) if swap else None, is_moved)
+
+
+def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes) -> FileReview:
+    status = triage.status_of(entry)
+    before, after = _sides(entry)
+    return FileReview(
+        path=entry.path,
+        old_path=before.path if status == "renamed" else None,
+        status=status,
+        kind=kind,
+        classification=triage.classify(entry, analysis),
+        old_mode=entry.before.mode if entry.before else None,
+        new_mode=entry.after.mode if entry.after else None,
+        errors_tolerated=bool(analysis and analysis.diff.errors_tolerated),
+        remark=triage.remark_on(entry, kind),
+        structural_diff=analysis.diff if analysis else None,
+        notes=tuple(notes.of(analysis)) if analysis else (),
+        before=before.data,
+        after=after.data,
+    )

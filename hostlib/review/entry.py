@@ -1,0 +1,129 @@
+"""A changed path as its source tells of it, before anything is compared."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from hostlib.errors import HostlibError
+from hostlib.files import StrPath, path_label, read_file
+from hostlib.review.result import FileChange
+from hostlib.structural import content_bytes
+
+REGULAR: Final = "100644"
+EXECUTABLE: Final = "100755"
+SYMLINK: Final = "120000"
+SUBMODULE: Final = "160000"
+
+_NOT_CONTENT: Final = frozenset({".git", ".jj", ".hg"})
+
+
+class Version(NamedTuple):
+    """One side of a path. A link's data is its target, and a submodule's is its commit."""
+
+    path: str
+    data: bytes
+    #: As git spells it.
+    mode: str = REGULAR
+    #: Why the data could not be had.
+    problem: str | None = None
+
+
+class Entry(NamedTuple):
+    before: Version | None
+    after: Version | None
+    language: str | None = None
+    #: None leaves it to the file's own header to say.
+    is_generated: bool | None = None
+    is_binary: bool = False
+    is_unmerged: bool = False
+    #: The two paths are two copies of one file, and not a rename.
+    is_one_path: bool = False
+
+    @property
+    def versions(self) -> list[Version]:
+        return [version for version in (self.before, self.after) if version]
+
+    @property
+    def path(self) -> str:
+        return self.versions[-1].path
+
+
+def from_memory(files: Iterable[FileChange]) -> list[Entry]:
+    entries: dict[str, Entry] = {}
+    for index, file in enumerate(files):
+        name = f"files.{index}"
+        if not isinstance(file, FileChange) or not isinstance(file.path, str) or not file.path:
+            raise HostlibError("invalid_parameter", f"{name} must be a FileChange with a path")
+        if file.before is None and file.after is None:
+            raise HostlibError("invalid_parameter", f"{name} has neither `before` nor `after`")
+        if file.path in entries:
+            raise HostlibError(
+                "invalid_parameter", f"{name} repeats the path '{path_label(file.path)}'"
+            )
+        before, after = (
+            None if content is None else Version(path_label(path), content_bytes(content, name))
+            for path, content in (
+                (file.old_path or file.path, file.before),
+                (file.path, file.after),
+            )
+        )
+        entries[file.path] = Entry(before, after, file.language)
+    return list(entries.values())
+
+
+def read_version(path: StrPath, label: str) -> Version:
+    """A path on disk as it is: a link is not followed, and a pipe or a device is not opened."""
+    try:
+        mode = os.lstat(path).st_mode
+        if stat.S_ISLNK(mode):
+            return Version(label, os.fsencode(os.readlink(path)), SYMLINK)
+        if not stat.S_ISREG(mode):
+            return Version(label, b"", problem="not a regular file")
+        return Version(
+            label, read_file(path, "file"), EXECUTABLE if mode & stat.S_IXUSR else REGULAR
+        )
+    except OSError as error:
+        return Version(label, b"", problem=error.strerror)
+    except HostlibError as error:
+        return Version(label, b"", problem=error.cause)
+
+
+def from_directories(before: StrPath, after: StrPath) -> list[Entry]:
+    """The paths that differ. A file that left one path and is whole at another was renamed."""
+    olds, news = dict(_walk(Path(before))), dict(_walk(Path(after)))
+    entries = []
+    gone: dict[bytes, list[Version]] = {}
+    for name in sorted(olds.keys() - news.keys()):
+        old = read_version(olds[name], name)
+        gone.setdefault(old.data, []).append(old)
+    for name in sorted(news):
+        new = read_version(news[name], name)
+        if name not in olds:
+            twins = gone.get(new.data) if new.data else None
+            entries.append(Entry(twins.pop(0) if twins else None, new))
+        elif (old := read_version(olds[name], name)) != new or new.problem:
+            entries.append(Entry(old, new))
+    return entries + [Entry(old, None) for twins in gone.values() for old in twins]
+
+
+def _walk(root: Path) -> Iterator[tuple[str, Path]]:
+    unlisted: list[OSError] = []
+    for folder, folders, files in os.walk(root, onerror=unlisted.append):
+        folders[:] = [name for name in folders if name not in _NOT_CONTENT]
+        links = [name for name in folders if Path(folder, name).is_symlink()]
+        for path in (Path(folder, name) for name in (*files, *links) if name not in _NOT_CONTENT):
+            relative = path.relative_to(root).as_posix()
+            yield path_label(relative), _behind_stand_in(path, relative)
+    for error in unlisted:
+        yield path_label(Path(error.filename).relative_to(root).as_posix()), Path(error.filename)
+
+
+def _behind_stand_in(path: Path, relative: str) -> Path:
+    """`git difftool -d` stands in for a work tree's file with an absolute link to it."""
+    if os.environ.get("GIT_DIFFTOOL_DIRDIFF") and path.is_symlink():
+        target = path.readlink()
+        if target.is_absolute() and target.as_posix().endswith("/" + relative):
+            return target
+    return path

@@ -1,0 +1,284 @@
+"""Reading a change out of a git repository.
+
+No caller's word reaches git where it could be an option: a revision is resolved to a hash behind
+`--end-of-options`, and paths follow `--`.
+"""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from hostlib.errors import ErrorKind, HostlibError
+from hostlib.files import MAX_FILE_BYTES, StrPath, path_label
+from hostlib.review.entry import SUBMODULE, Entry, Version, read_version
+
+# Whatever the user's settings, a diff is git's default one, which is what forges show.
+_DIFF: Final = (
+    *("diff", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative"),
+    *("--ignore-submodules=dirty", "--submodule=short", "--diff-algorithm=myers"),
+    *("--inter-hunk-context=0", "--src-prefix=a/", "--dst-prefix=b/"),
+)
+_ATTRIBUTES: Final = ("linguist-generated", "linguist-language", "diff")
+_ABSENT_MODE: Final = "000000"
+
+
+class _Blob(NamedTuple):
+    path: bytes
+    mode: str
+    #: All zeros if the content is in the work tree.
+    hash: str
+
+
+class Repository:
+    def __init__(self, folder: StrPath) -> None:
+        self._folder = os.fspath(folder)
+        if not os.path.isdir(self._folder):
+            raise HostlibError("invalid_parameter", f"'{path_label(folder)}' is not a directory")
+        is_bare = (
+            self.run("rev-parse", "--is-bare-repository", failure="invalid_parameter").strip()
+            == b"true"
+        )
+        top = b"" if is_bare else self.run("rev-parse", "--show-toplevel")
+        self.top = Path(os.fsdecode(top.removesuffix(b"\n")) or self._folder)
+
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        failure: ErrorKind = "backend_error",
+    ) -> bytes:
+        try:
+            done = subprocess.run(
+                ["git", "-c", "core.fsmonitor=false", "-c", "diff.suppressBlankEmpty=false", *args],
+                cwd=self._folder,
+                input=stdin,
+                capture_output=True,
+                env={**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_DIFF_OPTS": "", **(env or {})},
+                check=False,
+            )
+        except OSError as error:
+            raise HostlibError("backend_error", f"cannot run git: {error.strerror}") from None
+        except ValueError as error:
+            raise HostlibError(
+                "invalid_parameter", f"git cannot take an argument: {error}"
+            ) from None
+        if done.returncode:
+            lines = done.stderr.decode(errors="replace").splitlines() or [f"{args[0]} failed"]
+            cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+            raise HostlibError(
+                failure, f"git, in '{path_label(self._folder)}': {cause.removeprefix('fatal: ')}"
+            )
+        return done.stdout
+
+    def commit(self, revision: str) -> str:
+        """The hash of a commit (or of a tree, which has no history to compare from)."""
+        found = self._resolved(revision)
+        found = found and (self._resolved(found + "^{commit}") or self._resolved(found + "^{tree}"))
+        if not found:
+            raise HostlibError("not_found", f"unknown revision '{path_label(revision)}'")
+        return found
+
+    def commit_or_nothing(self, revision: str) -> str:
+        """`commit`, but before the first commit HEAD is the empty tree."""
+        if revision == "HEAD" and not self._resolved("HEAD"):
+            return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+        return self.commit(revision)
+
+    def _resolved(self, revision: str) -> str | None:
+        try:
+            found = self.run("rev-parse", "--verify", "--quiet", "--end-of-options", revision)
+        except HostlibError:
+            return None
+        return found.decode().strip() if found.strip().isalnum() else None
+
+    def merge_base(self, one: str, other: str) -> str:
+        try:
+            return self.run("merge-base", one, other).decode().strip()
+        except HostlibError:
+            raise HostlibError(
+                "not_found",
+                f"{one[:12]} and {other[:12]} have no merge base; is the clone shallow?",
+            ) from None
+
+    def blobs(self, names: Sequence[str]) -> dict[str, bytes | str]:
+        """For each object's hash its content, or the reason why that cannot be had."""
+        found: dict[str, bytes | str] = {}
+        sizes = {}
+        for row in self.run("cat-file", "--batch-check", stdin=_lines(names)).decode().splitlines():
+            name, *details = row.split()
+            if len(details) != 2:
+                found[name] = "its content is not in the repository"
+            elif int(details[1]) > MAX_FILE_BYTES:
+                found[name] = f"it is over {MAX_FILE_BYTES >> 20} MiB"
+            else:
+                sizes[name] = int(details[1])
+        output, at = self.run("cat-file", "--batch", stdin=_lines(list(sizes))), 0
+        for name, size in sizes.items():
+            at = output.index(b"\n", at) + 1
+            found[name], at = output[at : at + size], at + size + 1
+        return found
+
+    def file_at(self, revision: str, path: Path) -> bytes:
+        """A work tree's file as it was in a revision; empty if it was not there."""
+        relative = Path(os.path.relpath(path.resolve(), self.top.resolve())).as_posix()
+        blob = self._resolved(f"{self.commit_or_nothing(revision)}:{relative}")
+        content = self.blobs([blob])[blob] if blob else b""
+        if isinstance(content, str):
+            raise HostlibError("backend_error", f"cannot read '{path_label(relative)}': {content}")
+        return content
+
+
+class GitChange:
+    """What differs between a commit and another, the index or the work tree."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        base: str | None,
+        head: str | None,
+        *,
+        staged: bool,
+        paths: Sequence[str],
+    ) -> None:
+        self._repository, self._staged, self._paths = repository, staged, list(paths)
+        dots = next((dots for dots in ("...", "..") if dots in (base or "")), None)
+        if dots and head is not None:
+            raise HostlibError(
+                "invalid_parameter", f"a range such as A{dots}B takes no second revision"
+            )
+        if base and dots:
+            base, head = (part or "HEAD" for part in base.split(dots, 1))
+        if staged and head is not None:
+            raise HostlibError(
+                "invalid_parameter", "`staged` compares with the index, not with a second revision"
+            )
+        self.base = repository.commit_or_nothing("HEAD" if base is None else base)
+        self.head = None if head is None else repository.commit(head)
+        if self.head and dots == "...":
+            self.base = repository.merge_base(self.base, self.head)
+
+    def patch(self) -> bytes:
+        return self._diff("--unified=3")
+
+    def entries(self, *, untracked: bool) -> list[Entry]:
+        fields = iter(self._diff("--raw", "-z", "--no-abbrev").split(b"\0")[:-1])
+        rows: list[tuple[_Blob, _Blob, str]] = []
+        for field in fields:
+            old_mode, new_mode, old_hash, new_hash, status = field[1:].decode().split()
+            old_path = next(fields)
+            new_path = next(fields) if status[0] in "RC" else old_path
+            rows.append(
+                (_Blob(old_path, old_mode, old_hash), _Blob(new_path, new_mode, new_hash), status)
+            )
+        if untracked and not (self.head or self._staged):
+            others = self._repository.run(
+                "ls-files",
+                "-z",
+                "--others",
+                "--exclude-standard",
+                "--full-name",
+                "--",
+                *(self._paths or [":/"]),
+            )
+            rows += [
+                (_Blob(p, _ABSENT_MODE, "0"), _Blob(p, "", "0"), "A")
+                for p in others.split(b"\0")[:-1]
+            ]
+        stored = {
+            blob.hash
+            for row in rows
+            for blob in row[:2]
+            if blob.hash.strip("0") and blob.mode != SUBMODULE
+        }
+        contents = self._repository.blobs(sorted(stored))
+        attributes = self._attributes([new.path for _, new, _ in rows])
+        return [self._entry(*row, contents, attributes.get(row[1].path, {})) for row in rows]
+
+    def _diff(self, *options: str) -> bytes:
+        sides = ["--cached", self.base] if self._staged else filter(None, (self.base, self.head))
+        return self._repository.run(*_DIFF, *options, *sides, "--", *self._paths)
+
+    def _entry(
+        self,
+        old: _Blob,
+        new: _Blob,
+        status: str,
+        contents: Mapping[str, bytes | str],
+        attributes: Mapping[str, str],
+    ) -> Entry:
+        if status == "U":
+            return Entry(None, Version(path_label(os.fsdecode(new.path)), b""), is_unmerged=True)
+        generated = attributes.get("linguist-generated")
+        return Entry(
+            self._version(old, contents),
+            self._version(new, contents),
+            language=attributes.get("linguist-language"),
+            is_generated=None if generated is None else generated in ("set", "true"),
+            is_binary=attributes.get("diff") == "unset",
+        )
+
+    def _version(self, blob: _Blob, contents: Mapping[str, bytes | str]) -> Version | None:
+        if blob.mode == _ABSENT_MODE:
+            return None
+        label, on_disk = (
+            path_label(os.fsdecode(blob.path)),
+            self._repository.top / os.fsdecode(blob.path),
+        )
+        if blob.mode == SUBMODULE:
+            return Version(
+                label,
+                (blob.hash if blob.hash.strip("0") else _checked_out(on_disk)).encode(),
+                SUBMODULE,
+            )
+        if blob.hash not in contents:
+            version = read_version(on_disk, label)
+            return version._replace(mode=blob.mode or version.mode)
+        content = contents[blob.hash]
+        return (
+            Version(label, b"", blob.mode, content)
+            if isinstance(content, str)
+            else Version(label, content, blob.mode)
+        )
+
+    def _attributes(self, paths: list[bytes]) -> dict[bytes, dict[str, str]]:
+        """The attributes that are set on each path, in the new side's own `.gitattributes`."""
+        if not paths:
+            return {}
+        command = [
+            "-C",
+            str(self._repository.top.absolute()),
+            "check-attr",
+            "-z",
+            "--stdin",
+            *_ATTRIBUTES,
+        ]
+        with tempfile.TemporaryDirectory() as scratch:
+            # Older gits read a commit's attributes only through an index.
+            env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")} if self.head else {}
+            if self.head:
+                self._repository.run("-c", "core.splitIndex=false", "read-tree", self.head, env=env)
+            if self.head or self._staged:
+                command.append("--cached")
+            fields = self._repository.run(*command, stdin=b"\0".join([*paths, b""]), env=env).split(
+                b"\0"
+            )
+        found: dict[bytes, dict[str, str]] = {}
+        for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
+            if value != b"unspecified":
+                found.setdefault(path, {})[name.decode()] = value.decode(errors="replace")
+        return found
+
+
+def _checked_out(submodule: Path) -> str:
+    try:
+        return Repository(submodule).commit("HEAD")
+    except HostlibError:
+        return "an unknown commit"
+
+
+def _lines(names: Sequence[str]) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()

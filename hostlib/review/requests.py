@@ -1,0 +1,57 @@
+"""The wire request of `review.diff`."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from hostlib.diff.options import OnParseError
+from hostlib.requests import DiffLimits
+from hostlib.review.diffing import review_diff
+from hostlib.review.result import FileChange
+from hostlib.validation import Request
+
+
+class InlineFile(Request):
+    """A file's two versions. A side that does not exist is left out."""
+
+    path: Annotated[str, Field(min_length=1)]
+    before: str | None = None
+    after: str | None = None
+
+
+class ReviewFile(InlineFile):
+    """A file's two versions. A side that does not exist is left out."""
+
+    old_path: str | None = None
+    """The path before a rename."""
+    language: str | None = None
+
+
+class ReviewRequest(DiffLimits):
+    """Review a change in a git repository, or files given inline."""
+
+    repo: str = "."
+    """A directory of the repository."""
+    base: str | None = None
+    """A revision (default HEAD), or a range such as `main...topic`."""
+    head: str | None = None
+    """A revision. By default, the work tree."""
+    staged: bool = False
+    """Compare with the index."""
+    untracked: bool = False
+    """With the work tree, take in files that git does not track and does not ignore."""
+    paths: list[str] = Field(default=[])
+    """git pathspecs that limit the review."""
+    files: list[ReviewFile] | None = None
+    """Review these, and no repository."""
+    generated: bool = False
+    """Compare generated files too."""
+    language: str | None = None
+    on_parse_error: OnParseError = "tolerate"
+    jobs: Annotated[int, Field(ge=0, le=256)] | None = None
+    """Worker processes. By default, one for each core."""
+
+
+def answer_review(request: ReviewRequest) -> dict[str, Any]:
+    files = None if request.files is None else [FileChange(**vars(file)) for file in request.files]
+    return review_diff(**{**vars(request), "files": files}).to_dict()
