@@ -15,7 +15,7 @@ import hostlib
 
 ROOT = Path(__file__).parent.parent
 PUBLISHED = Path(os.environ.get("HOSTLIB_CONTRACTS", ROOT.parent / "shared" / "contracts"))
-HOSTLIB = [sys.executable, "-m", "hostlib"]
+HOSTLIB = [sys.executable, "-P", "-m", "hostlib"]
 
 _LAYOUT = re.compile(r"\\\r?\n|[ \t\r\n\f]|\ufeff")
 

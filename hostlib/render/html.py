@@ -90,7 +90,7 @@ def _blocks(
             ends = anchors.of(change.before, 0), anchors.of(change.after, 1)
             links.append(_Link(ends[side], ends[1 - side], label))
         kinds = {mark.kind for mark in line.marks}
-        tone = ("old", "new")[side] if kinds - {"move"} else "moved" if kinds else ""
+        tone = "moved" if "move" in kinds else ("old", "new")[side] if kinds else ""
         return _Cell(
             line.row + 1,
             tone,

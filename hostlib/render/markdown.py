@@ -68,7 +68,8 @@ def _summary(review: Review) -> Iterator[str]:
             for span in (move.before, move.after)
         )
         state = f"with {count(len(move.changes), 'edit')}" if move.changes else "unchanged"
-        yield f"\n- Moved {code(visible(move.name or move.node_kind))} from {old} to {new}, {state}."
+        name = code(visible(move.name or move.node_kind))
+        yield f"\n- Moved {name} from {old} to {new}, {state}."
     for rename in review.renames:
         old, new = (code(visible(name)) for name in (rename.old_name, rename.new_name))
         yield f"\n- Renamed {old} to {new} ({count(rename.count, 'place')})."
@@ -84,7 +85,8 @@ def _details(review: Review, file: FileReview, context: int) -> str:
     if len(lines) > _MAX_DIFF_LINES:
         lines[_MAX_DIFF_LINES:] = [f"@@ {count(len(lines) - _MAX_DIFF_LINES, 'more line')}"]
     name = re.sub(r"[&<>@\"`|]", lambda char: f"&#{ord(char[0])};", visible(file.path))
-    return f"\n\n<details><summary><code>{name}</code></summary>\n\n{fenced(lines, 'diff')}\n\n</details>"
+    block = fenced(lines, "diff")
+    return f"\n\n<details><summary><code>{name}</code></summary>\n\n{block}\n\n</details>"
 
 
 def _signed(line: str) -> str:

@@ -113,7 +113,7 @@ class _Painter:
                 if row.before and (row.before.marks or row.kind == "layout"):
                     yield from self._inline_row(row, 0)
                 added += [row] if row.after else []
-            elif row.after:
+            else:
                 for each in (*added, row):
                     yield from self._inline_row(each, 1)
                 added = []

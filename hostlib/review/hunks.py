@@ -30,7 +30,7 @@ def line_hunks(review: Review, patch: bytes | None = None) -> dict[str, list[Hun
 
 
 def _own_hunks(file: FileReview) -> list[Hunk]:
-    """Only the changed lines: another line diff will surely show those, but not the same context."""
+    """Only the changed lines: another line diff will show those, if not the same context."""
     if b"\0" in file.before or b"\0" in file.after:
         return []  # UTF-16 is binary to a forge.
     steps = (
