@@ -33,7 +33,7 @@ _TABLES: Final = (
     "keys",
     "guards",
 )
-_STRINGS: Final = ("layout", "continuation", "absorbs_space", "extends")
+_STRINGS: Final = ("layout", "continuation", "absorbs_space", "exported", "extends")
 
 # With no profile to say so, a kind's name is all that tells text from code.
 _SUGGESTS_TEXT: Final = re.compile(
@@ -101,9 +101,11 @@ class Profile:
         self.verbatim_before = frozenset(table.get("verbatim_before", ()))
         self.verbatim_after = {k: _pattern(p) for k, p in table.get("verbatim_after", {}).items()}
         self.absorbs_space = _pattern(table["absorbs_space"]) if "absorbs_space" in table else None
+        self.exported = _pattern(table["exported"]) if "exported" in table else None
         self.guards: Mapping[str, Any] = table.get("guards", {})
         self.treatments = _read_treatments(table, guess=self.layout == "unknown")
         self.namings = _read_namings(table)
+        self.has_definitions = bool(table.get("definitions"))
         self.blanks_may_count = bool(
             self.layout == "unknown" or self.verbatim_before or self.verbatim_after
         )
@@ -144,9 +146,11 @@ def _read_namings(table: Mapping[str, Any]) -> dict[str, list[Naming]]:
     """For each kind, the ways to name it: as a definition first, then as a key."""
     namings: dict[str, list[Naming]] = {}
     for kind, entry in table.get("definitions", {}).items():
-        fields = {"is": entry} if isinstance(entry, str) else entry
-        when = _pattern(fields["when"]) if "when" in fields else None
-        namings[kind] = [Naming(_paths(fields.get("name", "name")), fields["is"], when)]
+        for each in entry if isinstance(entry, list) else [entry]:
+            fields = {"is": each} if isinstance(each, str) else each
+            when = _pattern(fields["when"]) if "when" in fields else None
+            naming = Naming(_paths(fields.get("name", "name")), fields["is"], when)
+            namings.setdefault(kind, []).append(naming)
     for kind, path in table.get("keys", {}).items():
         namings.setdefault(kind, []).append(Naming(_paths(path), None, None))
     return namings

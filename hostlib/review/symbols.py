@@ -1,0 +1,101 @@
+"""A file's definitions with their signatures, as plain data that can leave a worker."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Final
+
+import tree_sitter
+
+from hostlib.diff import engine
+from hostlib.diff.engine import Side
+from hostlib.diff.options import Options
+from hostlib.diff.result import StructuralDiff
+from hostlib.review.definitions import Definition, all_definitions
+from hostlib.syntax.tree import SyntaxTree
+
+Symbols = list[dict[str, Any]]
+
+_ACCESS: Final = re.compile(
+    rb"\b(public|private|protected|internal|fileprivate|pub\b(?:\([^)]*\))?)(?!\w)"
+)
+_CALLABLES: Final = ("function", "method", "test")
+_TYPES: Final = ("class", "struct", "interface", "impl", "enum")
+_BODY_SUFFIXES: Final = ("body", "block")
+
+
+def symbols_of(
+    before: Side, after: Side, options: Options
+) -> tuple[StructuralDiff, tuple[Symbols, Symbols] | None]:
+    """A file's diff, and the symbols of both sides if its language has any."""
+    with engine.comparing(before, after, options) as (diff, trees, edits):
+        if trees is None or not trees[0].profile.has_definitions:
+            return diff, None
+        old, new = (list(_symbols(tree, after.path)) if edits else [] for tree in trees)
+        return diff, (old, new)
+
+
+def _symbols(tree: SyntaxTree, path: str) -> Iterator[dict[str, Any]]:
+    for definition, holders in all_definitions(tree):
+        if any(holder.category in _CALLABLES for holder in holders):
+            continue  # What is local to a function is a part of its body.
+        raw = definition.raw
+        access = _ACCESS.search(tree.text, raw.start_byte, definition.name_range[0])
+        is_member = bool(holders) and holders[-1].category in _TYPES
+        yield {
+            "name": definition.name,
+            "kind": "method"
+            if is_member and definition.category == "function"
+            else definition.category,
+            "path": path,
+            "line": raw.start_point.row + 1,
+            "signature": _signature(tree, definition),
+            "container": ".".join(holder.name for holder in holders) or None,
+            "access_level": access[1].decode(errors="replace") if access else None,
+            "exported": _is_exported(tree, definition, holders, access[1] if access else None),
+        }
+
+
+def _signature(tree: SyntaxTree, definition: Definition) -> str:
+    """All before the body; with no body, the first line."""
+    raw = definition.raw
+    body = _body(tree, raw)
+    line_end = tree.text.find(b"\n", definition.name_range[1], raw.end_byte)
+    end = body.start_byte if body else line_end if line_end >= 0 else raw.end_byte
+    pieces, at = [], raw.start_byte
+    stack = [raw]
+    while stack:
+        node = stack.pop()
+        if node.is_extra and node.end_byte <= end:
+            pieces.append(tree.text[at : node.start_byte])
+            at = node.end_byte
+        else:
+            stack += [child for child in reversed(node.children) if child.start_byte < end]
+    text = b" ".join([*pieces, tree.text[at:end]]).decode(errors="replace")
+    return " ".join(text.split()).rstrip(" {:;")
+
+
+def _body(tree: SyntaxTree, raw: tree_sitter.Node) -> tree_sitter.Node | None:
+    # In `f = (a) => b`, the body is that of the value.
+    for holder in (raw, *raw.named_children[-1:]):
+        kinds = (
+            c
+            for c in holder.named_children
+            if c.type in tree.profile.bodies or c.type.endswith(_BODY_SUFFIXES)
+        )
+        if found := holder.child_by_field_name("body") or next(kinds, None):
+            return found
+    return None
+
+
+def _is_exported(
+    tree: SyntaxTree, definition: Definition, holders: tuple[Definition, ...], access: bytes | None
+) -> bool | None:
+    """None where the language does not say."""
+    if tree.profile.exported:
+        return all(
+            tree.profile.exported.match(each.name.encode()) for each in (*holders, definition)
+        )
+    if access:
+        return access in (b"public", b"pub")
+    parent = (*holders, definition)[0].raw.parent
+    return any("export" in node.type for node in (parent, parent and parent.parent) if node) or None
