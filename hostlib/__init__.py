@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from hostlib.diff.result import Change, Limits, LineDiff, Span, StructuralDiff, Summary
     from hostlib.errors import HostlibError
     from hostlib.render.formats import render_review
+    from hostlib.review.changeset import changeset_summary
+    from hostlib.review.changeset_models import ChangesetSummary
     from hostlib.review.diffing import review_diff
     from hostlib.review.result import (
         ChangeNote,
@@ -26,6 +28,7 @@ __all__ = [
     "AlignedView",
     "Change",
     "ChangeNote",
+    "ChangesetSummary",
     "CrossFileMove",
     "FileChange",
     "FileReview",
@@ -41,6 +44,7 @@ __all__ = [
     "StructuralDiff",
     "Summary",
     "call",
+    "changeset_summary",
     "diff_text",
     "render_review",
     "review_diff",
@@ -53,6 +57,8 @@ _HOMES = {
     "diff.result": ("Change", "Limits", "LineDiff", "Span", "StructuralDiff", "Summary"),
     "errors": ("HostlibError",),
     "render.formats": ("render_review",),
+    "review.changeset": ("changeset_summary",),
+    "review.changeset_models": ("ChangesetSummary",),
     "review.diffing": ("review_diff",),
     "review.result": (
         "ChangeNote",

@@ -18,8 +18,6 @@ class Method(NamedTuple):
     handler: str
     #: The type that the response's schema is made from.
     response: str
-    #: The parameters that name a file or a directory, for a server to confine.
-    paths: tuple[str, ...] = ()
 
 
 METHODS: Final = {
@@ -28,7 +26,6 @@ METHODS: Final = {
         "hostlib.requests:StructuralDiffRequest",
         "hostlib.requests:answer_structural_diff",
         "hostlib.diff.result:StructuralDiff",
-        paths=("path_a", "path_b"),
     ),
     "ast.diff_text": Method(
         "Say which syntax nodes were inserted, deleted, replaced or moved between two texts.",
@@ -36,12 +33,17 @@ METHODS: Final = {
         "hostlib.requests:answer_diff_text",
         "hostlib.diff.result:StructuralDiff",
     ),
+    "ast.changeset_summary": Method(
+        "List the definitions that were added, removed, moved, renamed or given a new signature.",
+        "hostlib.review.changeset:ChangesetRequest",
+        "hostlib.review.changeset:answer_changeset",
+        "hostlib.review.changeset_models:ChangesetSummary",
+    ),
     "review.diff": Method(
         "Review a whole change, in a git repository or given inline, with moves between files.",
         "hostlib.review.requests:ReviewRequest",
         "hostlib.review.requests:answer_review",
         "hostlib.review.result:Review",
-        paths=("repo",),
     ),
 }
 

@@ -46,5 +46,17 @@ def raised_by(method: str) -> Iterator[None]:
         raise
 
 
+def require_extra(extra: str, module: str) -> None:
+    """Raise an error with the install command, unless an optional dependency is there."""
+    from importlib.util import find_spec
+
+    if find_spec(module) is None:
+        raise HostlibError(
+            "backend_error",
+            f"this needs the extra hostlib-diff[{extra}]: "
+            f"in hostlib's checkout, run pip install '.[{extra}]'",
+        )
+
+
 class Fallback(Exception):  # noqa: N818 - it ends an attempt, and the caller sees no error
     """The structural attempt stops here; the text is the response's `fallback_reason`."""

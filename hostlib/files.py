@@ -5,6 +5,7 @@ import os
 from typing import Any, BinaryIO, Final
 
 from hostlib.errors import HostlibError
+from hostlib.scope import confined
 
 MAX_FILE_BYTES: Final = 128 << 20
 _CHUNK_BYTES: Final = 1 << 16
@@ -28,7 +29,7 @@ def read_file(path: StrPath, parameter: str) -> bytes:
     name = f"{parameter} '{path_label(path)}'"
     try:
         # Plain descriptors: for a small file, `open` costs a twentieth of the whole diff.
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        descriptor = os.open(confined(path, name), os.O_RDONLY | getattr(os, "O_BINARY", 0))
         try:
             size = os.fstat(descriptor).st_size
             check_size(size, name)

@@ -1,5 +1,6 @@
 """The typed functions behind `ast.structural_diff` and `ast.diff_text`."""
 
+from hostlib import scope
 from hostlib.diff import engine
 from hostlib.diff.engine import Side
 from hostlib.diff.options import (
@@ -82,7 +83,7 @@ def content_bytes(content: object, parameter: str) -> bytes:
 
 
 def run_diff(before: Side, after: Side, options: Options, isolate: bool) -> StructuralDiff:
-    if not isolate:
+    if not isolate and scope.current.get() is None:
         return engine.diff(before, after, options)
     from hostlib.workers.diffing import isolated_diff  # Slow to import, and seldom wanted.
 

@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, pairwise, zip_longest
 from typing import Final, Literal
 
@@ -64,10 +65,11 @@ class _Side:
             self.lines.pop()
         #: By row, in the order of painting: a later mark covers an earlier one.
         self.layers: dict[int, list[Mark]] = defaultdict(list)
+        #: For the bytes at which painted spans start and end, the column in characters.
+        self.columns: dict[int, int] = {}
 
-    def columns(self, spans: list[Span]) -> dict[int, int]:
-        """For the bytes at which spans start and end, the column in characters."""
-        source, found = self.source, {}
+    def _measure(self, spans: list[Span]) -> None:
+        source = self.source
         edges = {(s.start_byte, s.start_col) for s in spans} | {
             (s.end_byte, s.end_col) for s in spans
         }
@@ -76,11 +78,11 @@ class _Side:
             if byte - col != line:
                 line, at, column = byte - col, max(byte - col, source.bom_bytes), 0
             column += len(source.decode(source.data[at:byte]))
-            found[byte], at = column, byte
-        return found
+            self.columns[byte], at = column, byte
 
     def paint(self, changes: list[tuple[int, ChangeKind, Span]]) -> None:
-        columns = self.columns([span for _, _, span in changes])
+        self._measure([span for _, _, span in changes])
+        columns = self.columns
         for index, kind, span in changes:
             for row in range(span.start_row, min(span.last_row + 1, len(self.lines))):
                 text = self.lines[row].removesuffix("\r")
@@ -167,6 +169,25 @@ class AlignedView:
         """A change's before (0) or after (1) span, if that lies in this file."""
         span = (change.before, change.after)[side]
         return span if span and span.path == (self.diff.path_a, self.diff.path_b)[side] else None
+
+    def extent(self, change: Change, side: int) -> tuple[tuple[int, int], tuple[int, int]] | None:
+        """The start and the end of `span_here`, each as a row and a column in characters."""
+        span, columns = self.span_here(change, side), self._sides[side].columns
+        if span is None:
+            return None
+        return (span.start_row, columns[span.start_byte]), (span.end_row, columns[span.end_byte])
+
+    def lines(self, side: int) -> list[str]:
+        """All the lines of the before (0) or the after (1) side, with any CR that ends them."""
+        return self._sides[side].lines
+
+    def anchor(self, index: int) -> int:
+        """The after side's row at a row of the view, or else the nearest one above it."""
+        return self._anchors[index]
+
+    @cached_property
+    def _anchors(self) -> list[int]:
+        return list(accumulate((j or 0 for _, j in self._pairs), max))
 
     def _differs(self, i: int | None, j: int | None) -> bool:
         return i is None or j is None or self._sides[0].lines[i] != self._sides[1].lines[j]

@@ -65,8 +65,7 @@ def repo(tmp_path, monkeypatch):
 @pytest.fixture
 def unsafe_grammars(tmp_path, monkeypatch):
     """Two languages whose grammar kills its process (`.crash`) or never returns (`.hang`)."""
-    for name, function in (("crash", "abort"), ("hang", "pause")):
-        module = "os" if name == "crash" else "signal"
-        profile = f'extensions = [".{name}"]\nparser = {{ module = "{module}", function = "{function}" }}\n'
+    for name in ("crash", "hang"):
+        profile = f'extensions = [".{name}"]\nparser = {{ module = "tests.unsafe_grammars", function = "{name}" }}\n'
         (tmp_path / f"{name}.toml").write_text(profile)
     monkeypatch.setenv("HOSTLIB_GRAMMARS", str(tmp_path))

@@ -255,3 +255,13 @@ def test_as_jjs_diff_formatter(repo, mode):
     output = jj("diff")
     assert "def gross({+net+}):" in output
     assert ("moved from taxes.py:8" in output) == (mode == "dir")
+
+
+@pytest.mark.parametrize(("command", "module"), [("mcp", "mcp"), ("lsp", "pygls")])
+def test_a_server_without_its_extra_says_how_to_install_it(command, module):
+    script = f"import sys; sys.modules['{module}'] = None; from hostlib.cli import main; sys.exit(main(['{command}']))"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stdout) == (2, "")
+    assert f"pip install '.[{command}]'" in done.stderr

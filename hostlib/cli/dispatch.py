@@ -17,6 +17,8 @@ COMMANDS: Final = {
     "diff": "compare two files or directories",
     "review": "review a change in a git repository",
     "git-diff": "be git's external diff",
+    "mcp": "serve the methods as MCP tools, on standard input and output",
+    "lsp": "serve diffs of open buffers to an editor",
     "call": "answer a wire request read from standard input",
     "languages": "list the languages",
 }

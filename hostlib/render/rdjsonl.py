@@ -56,9 +56,4 @@ def _range(finding: Finding, survivors: dict[int, int], *, has_columns: bool) ->
 
 def _surviving_rows(view: AlignedView) -> dict[int, int]:
     """For each old row, the new row beside it, or else the last one above it."""
-    found, last = {}, 0
-    for row in view:
-        last = row.after.row if row.after else last
-        if row.before:
-            found[row.before.row] = last
-    return found
+    return {row.before.row: view.anchor(index) for index, row in enumerate(view) if row.before}

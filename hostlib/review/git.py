@@ -14,6 +14,7 @@ from typing import Final, NamedTuple
 from hostlib.errors import ErrorKind, HostlibError
 from hostlib.files import MAX_FILE_BYTES, StrPath, path_label
 from hostlib.review.entry import SUBMODULE, Entry, Version, read_version
+from hostlib.scope import confined
 
 # Whatever the user's settings, a diff is git's default one, which is what forges show.
 _DIFF: Final = (
@@ -34,15 +35,18 @@ class _Blob(NamedTuple):
 
 class Repository:
     def __init__(self, folder: StrPath) -> None:
+        name = f"'{path_label(folder)}'"
+        if "\0" in name or not os.path.isdir(confined(folder, name)):
+            raise HostlibError("invalid_parameter", f"{name} is not a directory")
         self._folder = os.fspath(folder)
-        if not os.path.isdir(self._folder):
-            raise HostlibError("invalid_parameter", f"'{path_label(folder)}' is not a directory")
-        is_bare = (
-            self.run("rev-parse", "--is-bare-repository", failure="invalid_parameter").strip()
-            == b"true"
+        found = self.run(
+            "rev-parse", "--is-bare-repository", "--git-common-dir", failure="invalid_parameter"
         )
-        top = b"" if is_bare else self.run("rev-parse", "--show-toplevel")
+        is_bare, _, git_folder = found.removesuffix(b"\n").partition(b"\n")
+        top = b"" if is_bare == b"true" else self.run("rev-parse", "--show-toplevel")
         self.top = Path(os.fsdecode(top.removesuffix(b"\n")) or self._folder)
+        for part in (self.top, Path(self._folder, os.fsdecode(git_folder))):
+            confined(part, f"the repository of {name}")
 
     def run(
         self,
@@ -121,15 +125,6 @@ class Repository:
             at = output.index(b"\n", at) + 1
             found[name], at = output[at : at + size], at + size + 1
         return found
-
-    def file_at(self, revision: str, path: Path) -> bytes:
-        """A work tree's file as it was in a revision; empty if it was not there."""
-        relative = Path(os.path.relpath(path.resolve(), self.top.resolve())).as_posix()
-        blob = self._resolved(f"{self.commit_or_nothing(revision)}:{relative}")
-        content = self.blobs([blob])[blob] if blob else b""
-        if isinstance(content, str):
-            raise HostlibError("backend_error", f"cannot read '{path_label(relative)}': {content}")
-        return content
 
 
 class GitChange:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from typing import Any, Final, NamedTuple, TypeVar
 
+from hostlib import scope
 from hostlib.errors import Fallback
 from hostlib.workers.pool import supervised
 
@@ -28,14 +29,15 @@ class Runner(NamedTuple):
         """Each task's result, or why it has none. No task's failure stops another."""
         if self.executor:
             return self._gather(self.executor, task, arguments, seconds)
-        if self.jobs == 0:
+        if self.jobs == 0 and scope.current.get() is None:
             results = []
             for each in arguments:
                 results.append(_attempt(task, each, None))
                 self._report(len(results), len(arguments))
             return results
+        jobs = self.jobs or min(_cores(), len(arguments) // _TASKS_PER_WORKER + 1)
         threads = ThreadPoolExecutor(
-            self.jobs or min(_cores(), len(arguments) // _TASKS_PER_WORKER + 1)
+            jobs, initializer=scope.current.set, initargs=(scope.current.get(),)
         )
         try:
             return self._gather(threads, task, arguments, seconds)

@@ -1,7 +1,5 @@
 """A diff in a worker, with the line fallback if the worker is lost."""
 
-import threading
-
 from hostlib.diff import engine
 from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
@@ -10,12 +8,8 @@ from hostlib.errors import Fallback
 from hostlib.workers.pool import supervised
 
 
-def isolated_diff(
-    before: Side, after: Side, options: Options, cancelled: threading.Event | None = None
-) -> StructuralDiff:
+def isolated_diff(before: Side, after: Side, options: Options) -> StructuralDiff:
     try:
-        return supervised(
-            engine.diff, before, after, options, seconds=options.max_seconds, cancelled=cancelled
-        )
+        return supervised(engine.diff, before, after, options, seconds=options.max_seconds)
     except Fallback as lost:
         return engine.give_up(before, after, options, str(lost))

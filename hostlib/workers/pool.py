@@ -17,6 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, TypeVar, TypeVarTuple
 
+from hostlib import scope
 from hostlib.errors import Fallback, HostlibError
 from hostlib.syntax.guards import resident_bytes
 from hostlib.syntax.languages import GRAMMARS_VARIABLE
@@ -125,16 +126,14 @@ def _fate(status: int) -> str:
 _idle: list[_Worker] = []
 
 
-def supervised(
-    task: Callable[[*Args], T],
-    *args: *Args,
-    seconds: float,
-    cancelled: threading.Event | None = None,
-) -> T:
+def supervised(task: Callable[[*Args], T], *args: *Args, seconds: float) -> T:
     """Run an importable function in a worker, from any thread.
 
     Raises `Fallback` if the worker crashes, outgrows its memory or overruns `seconds` (0: never).
     """
+    cancelled = within.cancelled if (within := scope.current.get()) else None
+    if cancelled and cancelled.is_set():
+        raise HostlibError("backend_error", "the request was cancelled")
     worker = _take()
     try:
         message = os.environ.get(GRAMMARS_VARIABLE, ""), task, args

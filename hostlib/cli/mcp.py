@@ -1,0 +1,24 @@
+"""Serve every method as an MCP tool, on standard input and output."""
+
+import argparse
+import os
+
+from hostlib.errors import HostlibError, require_extra
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--root", metavar="DIR", help="refuse to read outside this directory")
+
+
+def run(args: argparse.Namespace) -> int:
+    require_extra("mcp", "mcp")
+    from hostlib.servers.mcp import serve
+
+    root = None if args.root is None else os.path.realpath(args.root)
+    if root and not os.path.isdir(args.root):
+        raise HostlibError("invalid_parameter", f"--root '{args.root}' is not a directory")
+    # Otherwise every relative path would be refused.
+    if root and os.path.commonpath([root, os.getcwd()]) != root:
+        os.chdir(root)
+    serve(root)
+    return 0

@@ -1,0 +1,43 @@
+"""What a server asks of every call that it makes for a stranger.
+
+It reaches the places that open files and run parsers without passing through each method.
+"""
+
+import os
+import stat
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, NamedTuple
+
+from hostlib.errors import HostlibError
+
+if TYPE_CHECKING:
+    import threading
+
+
+class Scope(NamedTuple):
+    """Inside one, all parsing is done in supervised workers, and only regular files are read."""
+
+    #: Set when the caller no longer wants the answer.
+    cancelled: "threading.Event"
+    #: The real path of the directory that reads are confined to, if there is one.
+    root: str | None = None
+
+
+current: ContextVar[Scope | None] = ContextVar("scope", default=None)
+
+
+def confined(path: str | os.PathLike[str], name: str) -> str | os.PathLike[str]:
+    """The path to open in place of `path`, if the scope allows it. `name` is for the error."""
+    scope = current.get()
+    if scope is None:
+        return path
+    real = os.path.realpath(path)
+    if scope.root and not os.path.join(real, "").startswith(os.path.join(scope.root, "")):
+        raise HostlibError("invalid_parameter", f"{name} is outside the root")
+    # A pipe would block the server, and its own standard input is one.
+    if os.path.exists(path) and stat.S_IFMT(os.stat(path).st_mode) not in (
+        stat.S_IFREG,
+        stat.S_IFDIR,
+    ):
+        raise HostlibError("invalid_parameter", f"{name} is not a regular file")
+    return real

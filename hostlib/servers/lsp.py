@@ -1,0 +1,148 @@
+"""The language server: one request, `hostlib/diff`, which `docs/editors.md` describes."""
+
+import asyncio
+import logging
+import os
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Final, Self
+from urllib.parse import unquote
+
+from lsprotocol import types
+from pydantic import ConfigDict, model_validator
+from pydantic.alias_generators import to_camel
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from hostlib import __version__, scope
+from hostlib.diff import engine
+from hostlib.diff.engine import Side
+from hostlib.diff.options import OnParseError, Options
+from hostlib.errors import Fallback, HostlibError
+from hostlib.files import path_label, read_file
+from hostlib.requests import DiffLimits
+from hostlib.review.revisions import RevisionReader
+from hostlib.servers.buffer import describe, diff_buffer
+from hostlib.structural import content_bytes
+from hostlib.syntax import languages
+from hostlib.validation import Count, Request, validate
+from hostlib.workers.pool import supervised
+
+DIFF_REQUEST: Final = "hostlib/diff"
+
+_INVALID_PARAMS: Final = -32602
+_REQUEST_FAILED: Final = -32803
+# Editors' own names for the languages that we spell otherwise.
+_LANGUAGE_IDS: Final = {"typescriptreact": "tsx", "javascriptreact": "jsx", "shellscript": "bash"}
+
+
+class _Document(Request):
+    uri: str
+    version: int | None = None
+
+
+class DiffParams(DiffLimits):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+    text_document: _Document
+    revision: str | None = None
+    path: str | None = None
+    text: str | None = None
+    language: str | None = None
+    on_parse_error: OnParseError = "tolerate"
+    context: Count = 3
+    all_lines: bool = False
+
+    @model_validator(mode="after")
+    def _has_one_base(self) -> Self:
+        if sum(base is not None for base in (self.revision, self.path, self.text)) > 1:
+            raise ValueError("give at most one of revision, path and text")
+        return self
+
+
+class _Server(LanguageServer):
+    def __init__(self) -> None:
+        # pygls's incremental sync corrupts a buffer that holds a form feed or U+2028.
+        super().__init__(
+            "hostlib", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full
+        )
+        self.revisions = RevisionReader()
+        # One request at a time always meets the same worker, and the trees that it remembers.
+        self.lane = ThreadPoolExecutor(1)
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """A request's error is in its reply: a pop-up at each keystroke would be no help."""
+
+
+def serve() -> None:
+    """Answer on standard input and output until the client exits."""
+    logging.getLogger("pygls").addHandler(logging.NullHandler())
+    server = _Server()
+
+    @server.feature(DIFF_REQUEST)
+    async def diff(ls: _Server, params: object) -> dict[str, Any]:
+        cancelled = threading.Event()
+        try:
+            return await _diff(ls, validate(DiffParams, _plain(params)), cancelled)
+        except HostlibError as error:
+            code = _INVALID_PARAMS if error.kind.endswith("_parameter") else _REQUEST_FAILED
+            raise JsonRpcException(error.message, code, error.to_dict()) from None
+        finally:
+            cancelled.set()
+
+    protocol = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever else is printed must not reach the client.
+    server.start_io(sys.stdin.buffer, protocol)
+
+
+def _plain(value: Any) -> Any:
+    """pygls hands over the objects of a custom request as named tuples."""
+    if not hasattr(value, "_asdict"):
+        return value
+    return {key: _plain(item) for key, item in value._asdict().items()}
+
+
+async def _diff(server: _Server, params: DiffParams, cancelled: threading.Event) -> dict[str, Any]:
+    uri = params.text_document.uri
+    document = server.workspace.text_documents.get(unquote(uri))
+    if document is None:
+        raise HostlibError("invalid_parameter", f"the document '{uri}' is not open")
+    version, path = document.version, to_fs_path(uri)
+    buffer = Side(path_label(path or uri), content_bytes(document.source, "the document"))
+    language = params.language or _language_of(buffer, document.language_id)
+    limits = {name: getattr(params, name) for name in DiffLimits.model_fields}
+    options = Options(language, on_parse_error=params.on_parse_error, **limits)
+    encoding = types.PositionEncodingKind(server.workspace.position_encoding or "utf-16").value
+    shape = encoding, None if params.all_lines else params.context
+
+    def work() -> dict[str, Any]:
+        scope.current.set(scope.Scope(cancelled))
+        base = Side(buffer.path, _base(server, params, path))
+        try:
+            return supervised(
+                diff_buffer, base, buffer, options, *shape, seconds=options.max_seconds
+            )
+        except Fallback as lost:
+            return describe(base, buffer, engine.give_up(base, buffer, options, str(lost)), *shape)
+
+    answer = await asyncio.wrap_future(server.lane.submit(work))
+    return {"uri": uri, "version": version, **answer}
+
+
+def _language_of(buffer: Side, language_id: str | None) -> str | None:
+    """The editor's word for the language, where the file's name says nothing."""
+    name = _LANGUAGE_IDS.get(language_id or "", language_id)
+    return name if not languages.detect(*buffer) and languages.is_known(name) else None
+
+
+def _base(server: _Server, params: DiffParams, path: str | None) -> bytes:
+    if params.text is not None:
+        return content_bytes(params.text, "text")
+    if params.path is not None:
+        return read_file(params.path, "path")
+    if not path:
+        raise HostlibError("invalid_parameter", "a document that is no file has no revisions")
+    return server.revisions.read(Path(path), params.revision or "HEAD")

@@ -1,0 +1,184 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from hostlib.diff.engine import Side
+from hostlib.diff.options import Options
+from hostlib.servers import buffer
+from tests.rpc import Client, is_alive, is_hung, needs_proc, wait_for
+from tests.support import HOSTLIB, ROOT
+
+pytest.importorskip("pygls", reason="the [lsp] extra is not installed")
+
+
+class Editor(Client):
+    def __init__(self, encoding=None):
+        super().__init__("lsp")
+        capabilities = {"general": {"positionEncodings": [encoding]}} if encoding else {}
+        self.ask("initialize", {"processId": None, "rootUri": None, "capabilities": capabilities})
+        self.notify("initialized", {})
+
+    def open(self, uri, text, language="python"):
+        self.document = {"textDocument": {"uri": uri}}
+        self.notify(
+            "textDocument/didOpen",
+            {"textDocument": {"uri": uri, "languageId": language, "version": 1, "text": text}},
+        )
+
+    def type(self, text, version):
+        document = {**self.document["textDocument"], "version": version}
+        self.notify(
+            "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
+        )
+
+    def diff(self, **params):
+        reply = self.ask("hostlib/diff", {**self.document, **params})
+        return reply.get("result") or reply["error"]
+
+
+def starts(answer):
+    return [tuple(change["after"]["start"].values()) for change in answer["changes"]]
+
+
+@pytest.mark.parametrize(("encoding", "column"), [(None, 14), ("utf-8", 16), ("utf-32", 13)])
+def test_positions_are_in_the_negotiated_encoding(encoding, column):
+    with Editor(encoding) as editor:
+        editor.open("untitled:Untitled-1", 'y  # \f\u2028\r\ns = "😀"; x = 2\r\n')
+        answer = editor.diff(text='y  # \f\u2028\ns = "😀"; x = 1\n', context=0)
+        assert (answer["positionEncoding"], starts(answer)) == (encoding or "utf-16", [(1, column)])
+        [[row]] = answer["hunks"]
+        assert (row["after"]["text"], row["after"]["marks"][0]["range"]) == (
+            's = "😀"; x = 2',
+            answer["changes"][0]["after"],
+        )
+        editor.type('"""a\rb"""\nx = 2\n', 2)
+        assert starts(editor.diff(text='"""a\rb"""\nx = 1\n')) == [(2, 4)]
+
+
+def test_an_unsaved_buffer_against_a_revision_or_a_file(repo):
+    first = repo.commit({"é dir/a.py": "a = 1\nb = 1\n"})
+    path = repo.path / "é dir/a.py"
+    with Editor() as editor:
+        editor.open(path.as_uri(), "a = 1\nb = 1\n")
+        assert editor.diff()["changed"] is False
+        editor.type("a = 2\nlog(a,\nb = 1\n", 7)
+        answer = editor.diff()
+        assert (answer["version"], answer["errorsTolerated"], starts(answer)) == (
+            7,
+            True,
+            [(0, 4), (1, 0)],
+        )
+        repo.commit({"é dir/a.py": "a = 2\nb = 1\n"})
+        assert starts(editor.diff()) == starts(editor.diff(path=str(path))) == [(1, 0)]
+        assert len(editor.diff(revision=first)["changes"]) == 2
+        assert editor.diff(revision="nothing")["data"]["kind"] == "not_found"
+        assert editor.diff(revision="HEAD", text="")["code"] == -32602
+        editor.open((repo.path / "new/b.py").as_uri(), "c = 1\n")
+        assert [change["kind"] for change in editor.diff()["changes"]] == ["insert"]
+
+
+def test_the_unchanged_side_is_parsed_once(monkeypatch):
+    parsed, parse = [], buffer.parse
+    monkeypatch.setattr(
+        buffer, "parse", lambda text, *rest: parsed.append(text) or parse(text, *rest)
+    )
+    for number in range(3):
+        answer = buffer.diff_buffer(
+            Side("a.py", b"once = 9\n"),
+            Side("a.py", b"once = %d\n" % number),
+            Options(),
+            "utf-8",
+            0,
+        )
+        assert answer["changes"][0]["afterText"] == str(number)
+    assert parsed == [b"once = 9\n"]
+
+
+@needs_proc
+def test_it_goes_on_answering_and_no_worker_outlives_it(unsafe_grammars):
+    with Editor() as editor:
+        editor.open("untitled:a", "a = 2\n")
+        hang = {**editor.document, "text": "a = 1\n", "language": "hang", "maxSeconds": 0}
+        for junk in (
+            b"{oops",
+            b"\xff",
+            b"[]",
+            b'{"jsonrpc": "2.0", "method": "textDocument/didOpen"}',
+        ):
+            editor.write(junk)
+        assert editor.ask("no/such", {})["error"]["code"] == -32601
+        assert (
+            editor.ask("hostlib/diff", {"textDocument": {"uri": "untitled:b"}})["error"]["code"]
+            == -32602
+        )
+        crashed = editor.diff(text="a = 1\n", language="crash")
+        assert crashed["fallbackReason"].startswith("parser_crashed") and crashed["hunks"]
+
+        for stop in ("kill", "cancel"):
+            number = editor.send("hostlib/diff", hang)
+            [worker] = wait_for(lambda: list(filter(is_hung, editor.workers())))
+            if stop == "kill":
+                os.kill(worker, signal.SIGKILL)
+                assert editor.reply(number)["result"]["mode"] == "line"
+            else:
+                editor.notify("$/cancelRequest", {"id": number})
+                assert editor.reply(number)["error"]["code"] == -32800
+            assert starts(editor.diff(text="a = 1\n")) == [(0, 4)]
+            assert not is_alive(worker)
+
+        editor.send("hostlib/diff", hang)
+        [worker] = wait_for(lambda: list(filter(is_hung, editor.workers())))
+        editor.ask("shutdown", None)
+        editor.notify("exit", None)
+        assert editor.process.wait(30) == 0
+        wait_for(lambda: not is_alive(worker))
+
+
+@pytest.mark.skipif(not shutil.which("nvim"), reason="Neovim is not installed")
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_in_neovim(repo, newline):
+    lines = [
+        "def first(rows):",
+        "    return sorted(rows)",
+        "def second(): return one()",
+        "def third(): return two()",
+        's = "😀"; x = 1',
+        "import gone",
+        "end = 0",
+    ]
+    repo.commit({"a.py": newline.join([*lines, ""])})
+    env = {
+        **os.environ,
+        "PYTHONPATH": str(ROOT),
+        "HOSTLIB_COMMAND": json.dumps([*HOSTLIB, "lsp"]),
+        "XDG_STATE_HOME": str(repo.path.parent),
+    }
+    command = [
+        "nvim",
+        "--headless",
+        "--clean",
+        "-n",
+        "--cmd",
+        f"set rtp+={ROOT}/editors/nvim",
+        "-l",
+        ROOT / "tests/data/typing.lua",
+    ]
+    done = subprocess.run(
+        command, cwd=repo.path, env=env, capture_output=True, text=True, timeout=100, check=False
+    )
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == {
+        "opened": [],
+        "edited": [
+            ["HostlibMove", 2, 0],
+            ["HostlibDelete", 4, 0],
+            ["HostlibReplace", 4, 16],
+            ["HostlibInsert", 5, 8],
+        ],
+        "jumps": [[3, 0], [5, 0], [5, 16], [5, 0]],
+        "undone": [],
+    }

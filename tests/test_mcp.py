@@ -1,0 +1,161 @@
+import json
+import os
+import re
+import signal
+import tomllib
+
+import pytest
+
+import hostlib
+from hostlib.api import METHODS
+from tests.rpc import Client, is_alive, is_hung, needs_proc, wait_for
+from tests.support import HOSTLIB, ROOT
+
+mcp = pytest.importorskip("mcp", reason="the [mcp] extra is not installed")
+
+HARN = {"name": "harn", "version": "0"}
+INITIALIZE = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": HARN}
+META = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+    "io.modelcontextprotocol/clientInfo": HARN,
+}
+EDIT = {"before": "a = 1", "after": "a = 2", "language": "python"}
+
+
+def initialized(client):
+    assert client.ask("initialize", INITIALIZE)["result"]["serverInfo"]["name"] == "hostlib"
+    client.notify("notifications/initialized", {})
+    return client
+
+
+def use(client, tool, arguments, **more):
+    return answer_in(client.ask("tools/call", {"name": tool, "arguments": arguments, **more}))
+
+
+def answer_in(reply):
+    [block] = reply["result"]["content"]
+    answer = json.loads(block["text"])
+    if reply["result"].get("isError"):
+        assert set(answer) == {"kind", "builtin", "message"}
+    else:
+        assert reply["result"]["structuredContent"] == answer
+    return answer
+
+
+def test_with_the_official_client(tmp_path):
+    import anyio
+
+    paths = {"path_a": str(tmp_path / "a.py"), "path_b": str(tmp_path / "b.py")}
+    (tmp_path / "a.py").write_bytes('y\r\ns = "😀"; x = 1\r\n'.encode())
+    (tmp_path / "b.py").write_bytes('y\r\ns = "😀"; x = 2\r\n'.encode())
+
+    async def session():
+        server = mcp.StdioServerParameters(
+            command=HOSTLIB[0], args=[*HOSTLIB[1:], "mcp"], env={"PYTHONPATH": str(ROOT)}
+        )
+        async with mcp.Client(server) as client:
+            tools = (await client.list_tools()).tools
+            return (
+                tools,
+                await client.call_tool("structural_diff", paths),
+                await client.call_tool("structural_diff", {}),
+            )
+
+    tools, good, bad = anyio.run(session)
+    assert len(tools) == len(METHODS)
+    assert all(re.fullmatch("[a-z_]+", tool.name) for tool in tools)
+    assert (
+        good.structured_content
+        == json.loads(good.content[0].text)
+        == hostlib.call("ast.structural_diff", paths)
+    )
+    assert good.structured_content["changes"][0]["after"]["start_col"] == 16
+    assert (bad.is_error, json.loads(bad.content[0].text)["kind"]) == (True, "missing_parameter")
+
+
+@pytest.mark.parametrize("opening", ["discover", "bare discover, initialize", "initialize"])
+def test_harns_openings_with_the_example(opening):
+    [entry] = tomllib.loads((ROOT / "examples/harn/harn.toml").read_text())["mcp"]
+    script = (ROOT / "examples/harn/diff.harn").read_text()
+    tool = re.search(r'mcp_call\(server, "(\w+)"', script)[1]
+    paths = dict(zip(("path_a", "path_b"), re.findall(r'"(examples/[^"]+)"', script), strict=True))
+    with Client(*entry["args"]) as client:
+        if opening == "discover":
+            assert "result" in client.ask("server/discover", {"_meta": META})
+        elif opening != "initialize":
+            assert "error" in client.ask("server/discover", {})
+        more = {"_meta": META} if opening == "discover" else initialized(client) and {}
+        assert use(client, tool, paths, **more)["summary"]["moves"] == 2
+
+
+def test_the_root_confines_every_read(repo, tmp_path):
+    root = repo.path / "inside"
+    repo.commit({"secret.py": "key = 1\n", "inside/a.py": "a\n", "inside-not/a.py": "a\n"})
+    (root / "link.py").symlink_to(repo.path / "secret.py")
+    (root / "up").symlink_to(repo.path)
+    os.mkfifo(root / "pipe")
+    with Client("mcp", "--root", root, cwd=tmp_path) as client:
+        initialized(client)
+        assert (
+            use(client, "structural_diff", {"path_a": "a.py", "path_b": str(root / "a.py")})[
+                "result"
+            ]
+            == "ok"
+        )
+        for path in ("../secret.py", "link.py", "up/secret.py", "../inside-not/a.py", "../absent"):
+            assert (
+                "outside the root"
+                in use(client, "structural_diff", {"path_a": "a.py", "path_b": path})["message"]
+            )
+        assert (
+            "regular"
+            in use(client, "structural_diff", {"path_a": "a.py", "path_b": "pipe"})["message"]
+        )
+        assert "outside the root" in use(client, "review_diff", {})["message"]
+
+
+@needs_proc
+def test_it_goes_on_answering(unsafe_grammars):
+    hang = {"name": "diff_text", "arguments": {**EDIT, "language": "hang", "max_seconds": 0}}
+    with Client("mcp") as client:
+        assert client.ask("no/such", {})["error"]["code"] == -32601
+        initialized(client)
+        for junk in (b"{oops", b"\xff", b"[]", b'{"jsonrpc": "2.0", "method": "no/such"}'):
+            client.write(junk)
+        assert use(client, "nothing", {})["kind"] == "invalid_parameter"
+        assert use(client, "diff_text", {**EDIT, "language": "crash"})[
+            "fallback_reason"
+        ].startswith("parser_crashed")
+        files = [{"path": "a.crash", "before": "a", "after": "b"}]
+        assert (
+            use(client, "review_diff", {"files": files, "jobs": 0})["classification"] == "changed"
+        )
+
+        number = client.send("tools/call", hang)
+        [worker] = wait_for(lambda: list(filter(is_hung, client.workers())))
+        os.kill(worker, signal.SIGKILL)
+        assert "SIGKILL" in answer_in(client.reply(number))["fallback_reason"]
+
+        number = client.send("tools/call", hang)
+        [worker] = wait_for(lambda: list(filter(is_hung, client.workers())))
+        client.notify("notifications/cancelled", {"requestId": number})
+        assert use(client, "diff_text", EDIT)["summary"]["replacements"] == 1
+        wait_for(lambda: not is_alive(worker))
+
+
+@needs_proc
+@pytest.mark.parametrize("how", ["killed", "disconnected"])
+def test_no_worker_outlives_it(unsafe_grammars, how):
+    with Client("mcp") as client:
+        initialized(client).send(
+            "tools/call",
+            {"name": "diff_text", "arguments": {**EDIT, "language": "hang", "max_seconds": 0}},
+        )
+        wait_for(lambda: any(map(is_hung, client.workers())))
+        use(client, "diff_text", EDIT)
+        workers = client.workers()
+        client.process.kill() if how == "killed" else client.process.stdin.close()
+        client.process.wait(30)
+        assert len(workers) == 2
+        wait_for(lambda: not any(map(is_alive, workers)))
