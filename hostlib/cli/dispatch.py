@@ -19,6 +19,9 @@ COMMANDS: Final = {
     "git-diff": "be git's external diff",
     "call": "answer a wire request read from standard input",
     "languages": "list the languages",
+    "history": "show the versions of a memory",
+    "evolve": "apply a write to a memory store, and show what it did",
+    "pack": "seal or compare context packs",
 }
 
 _ERROR_STATUS: Final = 2
