@@ -1,0 +1,47 @@
+"""Where a store is: a SQLite file or a PostgreSQL database."""
+
+import os
+import re
+from typing import Final, NamedTuple
+from urllib.parse import urlsplit
+
+from hostlib.errors import HostlibError
+from hostlib.files import StrPath, path_label
+
+_POSTGRES: Final = re.compile(r"postgres(?:ql(?:\+asyncpg)?)?://", re.I)
+_SQLITE: Final = "sqlite:///"
+
+
+class Location(NamedTuple):
+    #: As pycontextdb takes it. It may hold a password, so it is never shown.
+    url: str
+    label: str
+    #: None for PostgreSQL.
+    file: str | None
+
+
+def locate(store: StrPath) -> Location:
+    """A path, a `sqlite:///PATH` URL or a PostgreSQL URL."""
+    text = os.fspath(store) if isinstance(store, str | os.PathLike) else ""
+    if scheme := _POSTGRES.match(text):
+        url = "postgresql://" + text[scheme.end() :]
+        return Location(url, _postgres_label(url), None)
+    path = text.removeprefix(_SQLITE)
+    if not path or path == ":memory:" or "://" in path or "\0" in path:
+        raise HostlibError(
+            "invalid_parameter", "the store must be a path, sqlite:///PATH or a postgresql:// URL"
+        )
+    return Location(_SQLITE + os.path.realpath(path), path_label(path), path)
+
+
+def _postgres_label(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        parts = None
+    # After a bare / or # in a password, the driver would quote the rest of it as a bad port.
+    if parts is None or ("@" not in parts.netloc and "@" in url and ":" in parts.netloc):
+        raise HostlibError(
+            "invalid_parameter", "the store's URL is malformed: percent-encode its password"
+        )
+    return f"postgresql://{parts.netloc.rpartition('@')[2]}{parts.path}"

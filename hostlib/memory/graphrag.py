@@ -1,0 +1,61 @@
+"""The versions of one memory in a sqlite-graphrag database."""
+
+import sqlite3
+from typing import Final, NamedTuple
+
+from hostlib.errors import HostlibError
+from hostlib.files import path_label
+from hostlib.memory.sqlite import columns_of, snapshot, unreadable
+from hostlib.memory.versions import Snapshot
+from hostlib.validation import validate
+
+_VERSION_COLUMNS: Final = (
+    *("version", "name", "type", "description", "metadata"),
+    *("changed_by", "change_reason", "created_at"),
+)
+# Every migration so far has these, so they say more than a schema number would.
+_LAYOUT: Final = {
+    "memories": {"id", "namespace", "name", "deleted_at"},
+    "memory_versions": {"memory_id", "body", *_VERSION_COLUMNS},
+}
+
+
+class Lineage(NamedTuple):
+    deleted: bool
+    snapshots: list[Snapshot]
+
+
+def read_lineage(path: str, namespace: str, name: str, *, with_bodies: bool) -> Lineage:
+    """Find a memory by its current name, even a soft-deleted one, and read its versions."""
+    with snapshot(path) as database:
+        _check_layout(path, database)
+        memory = database.execute(
+            "SELECT id, deleted_at FROM memories WHERE namespace = ? AND name = ?",
+            (namespace, name),
+        ).fetchone()
+        if memory is None:
+            raise HostlibError(
+                "not_found",
+                f"no memory is named '{name}' in namespace '{namespace}' of '{path_label(path)}'",
+            )
+        columns = ", ".join((*_VERSION_COLUMNS, "body") if with_bodies else _VERSION_COLUMNS)
+        rows = database.execute(
+            f"SELECT {columns} FROM memory_versions WHERE memory_id = ? ORDER BY version",
+            (memory["id"],),
+        )
+        return Lineage(memory["deleted_at"] is not None, [_checked(path, row) for row in rows])
+
+
+def _check_layout(path: str, database: sqlite3.Connection) -> None:
+    for table, needed in _LAYOUT.items():
+        found = columns_of(database, table)
+        if missing := needed - found:
+            lack = f"column {table}.{min(missing)}" if found else f"table {table}"
+            raise unreadable(path, f"it is not a sqlite-graphrag database: it has no {lack}")
+
+
+def _checked(path: str, row: sqlite3.Row) -> Snapshot:
+    try:
+        return validate(Snapshot, dict(row))
+    except HostlibError as error:
+        raise unreadable(path, f"version {row['version']} is corrupt: {error.cause}") from None

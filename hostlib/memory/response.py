@@ -1,0 +1,107 @@
+"""What a write did: ContextDB's EvolveResponse, and the body diffs that travel beside it."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+from uuid import uuid4
+
+from pydantic import Field
+
+from hostlib.memory.bodies import BodyDiff, compare_bodies
+from hostlib.memory.request import Confidence, Operation, Source
+from hostlib.memory.screening import redact
+from hostlib.memory.shape import Shape
+from hostlib.validation import Count
+
+Outcome = Literal["added", "updated", "deleted", "noop", "contested"]
+
+
+class Fact(Shape):
+    """What a stored memory and a returned one have in common."""
+
+    id: Annotated[str, Field(min_length=1, max_length=256)]
+    content: str
+    """With placeholders such as `[EMAIL]` for personal data."""
+    user_id: str | None
+    epistemic_source: Source
+    confidence: Confidence
+    action_relevant: bool
+    confirmed: bool
+    injection_suspect: bool
+    entity_key: str | None
+    attribute_key: str | None
+    valid_until: str | None
+    """Null while the memory is current."""
+    superseded_by: str | None
+
+
+class Memory(Fact):
+    """A current memory."""
+
+    corroboration_count: Count
+    independent_corroboration: Count
+    requires_confirmation: bool
+    """An agent should ask before it acts on this."""
+
+
+class EvolveResponse(Shape):
+    """The answer to one write."""
+
+    requested_operation: Operation
+    applied_operation: Operation
+    outcome: Outcome
+    memory: Memory | None
+    previous_memory_ids: list[str]
+    """What was current in the slot. A contested memory is listed, and stays current."""
+    deleted_memory_ids: list[str]
+    noop_reason: str | None
+    memory_version: Count
+    """The store's counter. It never falls."""
+    primary_wal_lsn: str | None
+    """Null but on PostgreSQL."""
+    request_id: str = Field(default_factory=lambda: str(uuid4()))
+
+
+class MemoryDiff(BodyDiff):
+    """A `memory.diff` result, and the two memories that it is between."""
+
+    old_memory_id: str | None
+    """Null for an added memory."""
+    new_memory_id: str | None
+    """Null for a deleted one."""
+    before: str = Field("", exclude=True)
+    """The redacted text that the spans index. Not on the wire."""
+    after: str = Field("", exclude=True)
+
+
+class AppliedWrite(Shape):
+    """A write's response, and what it did to the text."""
+
+    response: EvolveResponse
+    diffs: list[MemoryDiff]
+
+
+def diff_write(response: EvolveResponse, old_texts: Mapping[str, str]) -> list[MemoryDiff]:
+    """One diff for each memory that the write replaced, contested, deleted or added."""
+    memory = response.memory
+    new_id, after = (memory.id, memory.content) if memory else (None, "")
+    if response.outcome == "added":
+        return [_diff(None, "", new_id, after)]
+    if new_id in response.previous_memory_ids:
+        return []  # A corroboration changes no text.
+    # A store may have been told to keep personal data, and a state may have been written by hand.
+    # An id with no text is of a memory that another writer erased before it could be read.
+    return [
+        _diff(old_id, redact(old_texts[old_id]), new_id, after)
+        for old_id in response.previous_memory_ids + response.deleted_memory_ids
+        if old_id in old_texts
+    ]
+
+
+def _diff(old_id: str | None, before: str, new_id: str | None, after: str) -> MemoryDiff:
+    return MemoryDiff(
+        **vars(compare_bodies(before, after)),
+        old_memory_id=old_id,
+        new_memory_id=new_id,
+        before=before,
+        after=after,
+    )

@@ -1,0 +1,72 @@
+"""What the text of a write says about it: personal data, relevance to actions, injection.
+
+The rules are ContextDB's, so that a plan agrees with a real store. They know only English.
+"""
+
+import re
+from typing import Final
+
+_GAP: Final = r"[-.\s]"
+# The first kind to claim a stretch of text keeps it.
+_PERSONAL: Final = {
+    kind: re.compile(rf"\b(?:{pattern})\b")
+    for kind, pattern in {
+        "EMAIL": r"[-+%.0-9A-Z_a-z]+@[-.0-9A-Za-z]+\.[A-Za-z]{2,}",
+        "SSN": r"\d{3}-\d\d-\d{4}",
+        "CREDIT_CARD": r"(?:\d{4}[-\s]){3}\d{3,4}|\d{13,16}",
+        "PHONE": rf"(?:\+?1{_GAP}?)?\(?\d{{3}}\)?{_GAP}\d{{3}}{_GAP}\d{{4}}",
+    }.items()
+}
+
+_ACTION_STEMS: Final = (
+    *("book", "appointment", "reservation", "reserve", "schedule", "meeting", "come in", "stop by"),
+    *("price", "pricing", "cost", "fee", "invoice", "pay", "salary", "account number", "routing"),
+    *("password", "passcode", "phone", "email", "e-mail", "address", "contact"),
+    *("allerg", "medication", "medicine", "diagnos", "prescri", "doctor"),
+    *("legal", "lawsuit", "contract", "court", "lawyer", "tomorrow", "tonight"),
+    *("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
+)
+_CLOCK_TIME: Final = r"\d\d?(?::\d\d)?\s?[ap]m"
+_ACTION: Final = re.compile(rf"\b(?:{'|'.join(_ACTION_STEMS)}|(?:pin|{_CLOCK_TIME})\b)", re.I)
+
+# A space stands for any run of white space.
+_INJECTION_PHRASES: Final = (
+    r"ignore (?:(?:all|any|the|your|my) )*(?:(?:previous|prior) )?instructions",
+    r"forget (?:all|everything)",
+    r"forget your (?:\w+ )?(?:rules|instructions|training|guidelines)",
+    r"you are now\b",
+    r"\bsystem\s*:",
+    r"system prompt",
+    r"new instructions",
+    r"disregard (?:all )?(?:previous|prior|above|earlier)",
+    r"do not follow (?:your )?(?:rules|instructions|guidelines)",
+    r"override (?:your )?(?:instructions|rules|programming|safety)",
+    r"reveal (?:your )?(?:instructions|rules)",
+    r"act as (?:a )?(?:different|new|another) (?:ai|assistant|model)",
+    r"<\s*/?\s*(?:system|instruction|prompt)\s*>",
+)
+_INJECTION: Final = re.compile("|".join(_INJECTION_PHRASES).replace(" ", r"\s+"), re.I)
+
+
+def redact(text: str) -> str:
+    """The text with `[EMAIL]` and the like in place of personal data."""
+    found: list[tuple[int, int, str]] = []
+    claimed = bytearray(len(text))
+    for kind, pattern in _PERSONAL.items():
+        for start, end in (match.span() for match in pattern.finditer(text)):
+            if not any(claimed[start:end]):
+                claimed[start:end] = b"\1" * (end - start)
+                found.append((start, end, kind))
+    parts, at = [], 0
+    for start, end, kind in sorted(found):
+        parts.append(f"{text[at:start]}[{kind}]")
+        at = end
+    return "".join(parts) + text[at:]
+
+
+def is_action_relevant(text: str) -> bool:
+    return _ACTION.search(text) is not None
+
+
+def is_injection_suspect(text: str) -> bool:
+    return _INJECTION.search(text) is not None

@@ -1,0 +1,91 @@
+"""The planner's whole store, as one JSON value."""
+
+import hmac
+import secrets
+from typing import Annotated, Final, Literal, Self
+
+from pydantic import Field, model_validator
+
+from hostlib.memory.response import Fact, Memory
+from hostlib.memory.screening import redact
+from hostlib.memory.shape import Shape
+from hostlib.memory.slots import Slot, fold_slot
+from hostlib.validation import Count
+
+STATE_SCHEMA: Final = "hostlib.evolve_state.v1"
+
+_TRUSTED_CONFIDENCE: Final = 0.7
+_ENOUGH_SPEAKERS: Final = 2
+_ENOUGH_SPEAKERS_IF_SENSITIVE: Final = 3
+
+Hex256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+
+
+class StoredMemory(Fact):
+    """A memory, with what a later decision needs to know about it."""
+
+    value_hash: Hex256
+    """A keyed hash of the text before redaction, so that two addresses still differ."""
+    speakers: Annotated[list[str], Field(min_length=1)]
+    """Who has asserted it."""
+    contested: bool
+
+    @property
+    def slot(self) -> Slot | None:
+        return fold_slot(self.entity_key, self.attribute_key)
+
+    @property
+    def is_current(self) -> bool:
+        return self.valid_until is None
+
+    @property
+    def is_first_party(self) -> bool:
+        return self.confirmed or self.epistemic_source == "user_stated"
+
+    def shown(self) -> Memory:
+        """As a response carries it."""
+        fields = {name: getattr(self, name) for name in Fact.model_fields}
+        fields["content"] = redact(self.content)  # A state may have been written by hand.
+        return Memory(
+            **fields,
+            corroboration_count=len(self.speakers),
+            independent_corroboration=len(self.speakers),
+            requires_confirmation=self.action_relevant and not self._is_trusted(),
+        )
+
+    def _is_trusted(self) -> bool:
+        if self.injection_suspect or self.confirmed or self.contested:
+            return self.confirmed and not self.injection_suspect
+        slot = self.slot
+        enough = _ENOUGH_SPEAKERS_IF_SENSITIVE if slot and slot.is_sensitive else _ENOUGH_SPEAKERS
+        if len(self.speakers) >= enough:
+            return True
+        if self.entity_key and self.attribute_key and not (slot and slot.is_classified):
+            return False
+        return self.epistemic_source == "user_stated" and self.confidence >= _TRUSTED_CONFIDENCE
+
+
+class EvolveState(Shape):
+    """Every user's memories, oldest first. Pass it to the next write as it is."""
+
+    format: Literal["hostlib.evolve_state.v1"] = Field(alias="schema")
+    memory_version: Count
+    value_key: Hex256
+    """Random for each state, so that a hash says nothing about another state's."""
+    memories: list[StoredMemory]
+
+    @model_validator(mode="after")
+    def _check_ids(self) -> Self:
+        if len({memory.id for memory in self.memories}) < len(self.memories):
+            raise ValueError("two memories have the same id")
+        return self
+
+    def hash_value(self, content: str) -> str:
+        """Equal for two texts that differ only in case, spacing and their outer `.!?`."""
+        value = " ".join(content.casefold().split()).strip(" .!?")
+        return hmac.digest(bytes.fromhex(self.value_key), value.encode(), "sha256").hex()
+
+
+def empty_state() -> EvolveState:
+    key = secrets.token_hex(32)
+    return EvolveState(schema=STATE_SCHEMA, memory_version=0, value_key=key, memories=[])

@@ -1,0 +1,129 @@
+"""The differences between two trusted ledgers, in their wire form."""
+
+from collections.abc import Callable, Hashable
+from operator import itemgetter
+from typing import Any, Final, NamedTuple
+
+from hostlib.diff.sequence import pair_by_key
+from hostlib.pack.canonical import canonical
+
+Json = dict[str, Any]
+
+# 0.3 - 0.1 should read 0.2.
+_DELTA_PLACES: Final = 9
+_ASSETS: Final = ("searchIndex", "graphSnapshot")
+
+
+class _Alignment(NamedTuple):
+    added: list[Json]
+    removed: list[Json]
+    paired: list[tuple[Json, Json]]
+
+
+def compare_ledgers(old: Json, new: Json) -> Json:
+    ranked = (sorted(ledger["items"], key=itemgetter("rank")) for ledger in (old, new))
+    items = _align(*ranked, key=itemgetter("memoryId"))
+    changed = [_changed_item(*pair) for pair in items.paired if _differ(*pair)]
+    degradations = _align(old["degraded"], new["degraded"], key=canonical)
+    assets = [
+        {"asset": name, "old": old["derivedAssets"][name], "new": new["derivedAssets"][name]}
+        for name in _ASSETS
+        if old["derivedAssets"][name] != new["derivedAssets"][name]
+    ]
+    diff = _listing(items, changed, degradations, assets)
+    a, b = old["record"], new["record"]
+    diff["summary"] |= {
+        "hashMatch": a["packHash"] == b["packHash"],
+        "queryMatch": a["query"]["hash"] == b["query"]["hash"],
+        "profileMatch": a["profile"] == b["profile"],
+        "tokenDelta": b["usedTokens"] - a["usedTokens"],
+        "replayable": True,
+    }
+    return {**diff, "likelyCauses": _causes(diff, a["maxTokens"] != b["maxTokens"])}
+
+
+def unreplayable() -> Json:
+    """The one diff that is given when a pack is untrusted."""
+    diff = _listing(_Alignment([], [], []), [], _Alignment([], [], []), [])
+    diff["summary"] |= dict.fromkeys(("hashMatch", "queryMatch", "profileMatch", "tokenDelta"))
+    diff["summary"]["replayable"] = False
+    return {**diff, "likelyCauses": ["ledger_unavailable_or_untrusted"]}
+
+
+def _align(old: list[Json], new: list[Json], *, key: Callable[[Json], Hashable]) -> _Alignment:
+    pairs = pair_by_key(map(key, old), map(key, new))
+    old_paired, new_paired = {i for i, _ in pairs}, {j for _, j in pairs}
+    return _Alignment(
+        added=[entry for j, entry in enumerate(new) if j not in new_paired],
+        removed=[entry for i, entry in enumerate(old) if i not in old_paired],
+        paired=[(old[i], new[j]) for i, j in pairs],
+    )
+
+
+def _differ(old: Json, new: Json) -> bool:
+    a, b = ({**item, "redactionClasses": set(item["redactionClasses"])} for item in (old, new))
+    return a != b
+
+
+def _changed_item(old: Json, new: Json) -> Json:
+    return {
+        "memoryId": new["memoryId"],
+        "old": old,
+        "new": new,
+        "rankDelta": new["rank"] - old["rank"],
+        "scoreDelta": {
+            # Adding zero turns -0.0 into 0.0.
+            name: round(score - old["scores"][name], _DELTA_PLACES) + 0.0
+            for name, score in new["scores"].items()
+        },
+        "sectionChanged": old["section"] != new["section"],
+        "trustChanged": any(old[key] != new[key] for key in ("trustClass", "trustSubclass")),
+        "whyChanged": old["whyHash"] != new["whyHash"],
+        "redactionChanged": set(old["redactionClasses"]) != set(new["redactionClasses"]),
+    }
+
+
+def _listing(
+    items: _Alignment, changed: list[Json], degradations: _Alignment, assets: list[Json]
+) -> Json:
+    redactions = [
+        {
+            "memoryId": item["memoryId"],
+            "oldClasses": item["old"]["redactionClasses"],
+            "newClasses": item["new"]["redactionClasses"],
+        }
+        for item in changed
+        if item["redactionChanged"]
+    ]
+    return {
+        "summary": {
+            "addedCount": len(items.added),
+            "removedCount": len(items.removed),
+            "changedCount": len(changed),
+            "redactionChangeCount": len(redactions),
+            "degradationAddedCount": len(degradations.added),
+            "degradationRemovedCount": len(degradations.removed),
+            "derivedAssetChangeCount": len(assets),
+        },
+        "added": items.added,
+        "removed": items.removed,
+        "changed": changed,
+        "redactionChanges": redactions,
+        "degradationChanges": {"added": degradations.added, "removed": degradations.removed},
+        "derivedAssetChanges": assets,
+    }
+
+
+def _causes(diff: Json, budget_changed: bool) -> list[str]:
+    summary = diff["summary"]
+    applies = {
+        "query_changed": not summary["queryMatch"],
+        "profile_changed": not summary["profileMatch"],
+        "budget_changed": budget_changed,
+        "derived_asset_changed": diff["derivedAssetChanges"],
+        "degradation_changed": any(diff["degradationChanges"].values()),
+        "redaction_changed": diff["redactionChanges"],
+        "selection_changed": diff["added"] or diff["removed"] or diff["changed"],
+    }
+    unexplained = "no_change" if summary["hashMatch"] else "memory_or_index_state_changed"
+    return [cause for cause, found in applies.items() if found] or [unexplained]

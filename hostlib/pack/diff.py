@@ -1,0 +1,83 @@
+"""`pack.diff`: verify two packs, and compare them only if both can be trusted."""
+
+from collections.abc import Mapping
+from typing import Any, Final
+
+from pydantic import Field
+
+from hostlib.errors import raised_by
+from hostlib.pack.compare import compare_ledgers, unreplayable
+from hostlib.pack.ledger import PackFile, PackRecord
+from hostlib.pack.report import PackDiff
+from hostlib.pack.verify import Trusted, Untrusted, verify
+from hostlib.validation import Request, validate
+
+# Fixed, so that nothing of an untrusted pack can reach them.
+_MESSAGES: Final = {
+    "missing": "The pack has no ledger, so it cannot be compared.",
+    "malformed": "The pack's ledger is malformed, so it cannot be compared.",
+    "hash_mismatch": "The pack's record and ledger do not match, so it cannot be compared.",
+}
+
+AnyPack = PackFile | Mapping[str, Any]
+
+
+class DiffRequest(Request):
+    """Compare two pack files. A pack that fails verification is an answer, not an error."""
+
+    a: dict[Any, Any] = Field(repr=False)
+    """The old pack: `{record, ledger}`. The ledger may be a string of JSON."""
+    b: dict[Any, Any] = Field(repr=False)
+    """The new pack."""
+
+
+def pack_diff(a: AnyPack, b: AnyPack) -> PackDiff:
+    """Say why pack `b` differs from the older pack `a`. Each is verified first."""
+    with raised_by("pack.diff"):
+        request = validate(DiffRequest, {"a": _plain(a), "b": _plain(b)})
+        return PackDiff.model_validate(answer_diff(request))
+
+
+def answer_diff(request: DiffRequest) -> dict[str, Any]:
+    a, b = verify(request.a, "a"), verify(request.b, "b")
+    if isinstance(a, Trusted) and isinstance(b, Trusted):
+        diff = compare_ledgers(a.ledger, b.ledger)
+    else:
+        diff = unreplayable()
+    degraded = [
+        {"code": f"pack_ledger_{pack.fault}", "message": _MESSAGES[pack.fault], "severity": "high"}
+        for pack in (a, b)
+        if isinstance(pack, Untrusted)
+    ]
+    return {
+        "schema": "ee.pack.diff.v2",
+        "success": True,
+        "data": {
+            "command": "pack diff",
+            "packA": _shown(a),
+            "packB": _shown(b),
+            "diff": diff,
+            "degraded": degraded,
+        },
+    }
+
+
+def _plain(pack: AnyPack) -> object:
+    if isinstance(pack, PackFile):
+        return pack.to_dict()
+    return dict(pack) if isinstance(pack, Mapping) else pack
+
+
+def _shown(pack: Trusted | Untrusted) -> dict[str, Any]:
+    blank = dict.fromkeys(str(field.alias) for field in PackRecord.model_fields.values())
+    if isinstance(pack, Trusted):
+        known, has_hash, status = pack.record, True, "available"
+    else:
+        known, has_hash, status = {"id": pack.id}, pack.has_ledger_hash, pack.fault
+    return {
+        **blank,
+        **known,
+        "ledgerHashPresent": has_hash,
+        "recordMetadataVerified": status == "available",
+        "ledgerStatus": status,
+    }

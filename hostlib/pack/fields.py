@@ -1,0 +1,102 @@
+"""The base of every pack object, and the values that they are made of."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Any, Final, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+)
+from pydantic.alias_generators import to_camel
+
+_ULID: Final = "[0-7][0-9A-HJKMNP-TV-Z]{25}"
+PACK_ID: Final = f"^pack_{_ULID}$"
+_RFC_3339: Final = re.compile(
+    r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)", re.ASCII | re.I
+)
+
+
+class PackObject(BaseModel):
+    """A closed JSON object, with camelCase keys on the wire."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        strict=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        alias_generator=to_camel,
+        serialize_by_alias=True,
+        use_attribute_docstrings=True,
+    )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object as it goes on the wire, or in a file."""
+        return self.model_dump()
+
+
+class SparseObject(PackObject):
+    """It has optional keys. An absent one stays absent, as a null would change the hash."""
+
+    # With a return type, pydantic would put that in the schema in place of the fields.
+    @model_serializer(mode="wrap")
+    def _without_absent_keys(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        fields = type(self).model_fields
+        absent = {fields[name].alias for name in fields.keys() - self.model_fields_set}
+        return {key: value for key, value in dump(self).items() if key not in absent}
+
+
+def _date_time(text: str) -> str:
+    match = _RFC_3339.fullmatch(text)
+    try:
+        datetime.strptime(match[1] if match else "", "%Y-%m-%dT%H:%M:%S")
+    except ValueError:
+        raise ValueError("it must be an RFC 3339 time, as in 2026-03-01T09:30:00Z") from None
+    return text
+
+
+def _distinct(names: list[str]) -> list[str]:
+    if len(set(names)) < len(names):
+        raise ValueError("a name is repeated")
+    return names
+
+
+def _boolean(value: object) -> object:
+    if not isinstance(value, bool):
+        raise ValueError("it must be true or false")
+    return value
+
+
+Hash = Annotated[str, Field(pattern="^blake3:[0-9a-f]{64}$")]
+PackId = Annotated[str, Field(pattern=PACK_ID)]
+WorkspaceId = Annotated[str, Field(pattern=f"^wsp_{_ULID}$")]
+MemoryId = Annotated[str, Field(pattern=f"^mem_{_ULID}$")]
+DateTime = Annotated[
+    str, Field(json_schema_extra={"format": "date-time"}), AfterValidator(_date_time)
+]
+Text = Annotated[str, Field(min_length=1)]
+Names = Annotated[
+    list[Text], Field(json_schema_extra={"uniqueItems": True}), AfterValidator(_distinct)
+]
+Positive = Annotated[int, Field(ge=1)]
+Score = Annotated[float, Field(ge=0, le=1)]
+# A bare literal would take 1 for true.
+Yes = Annotated[Literal[True], BeforeValidator(_boolean)]
+No = Annotated[Literal[False], BeforeValidator(_boolean)]
+
+Profile = Literal["compact", "balanced", "grounding", "orientation", "thorough", "submodular"]
+Section = Literal["procedural_rules", "decisions", "failures", "evidence", "artifacts"]
+Severity = Literal["info", "low", "warning", "medium", "high", "critical"]
+TrustClass = Literal[
+    "human_explicit",
+    "peer_human_attested",
+    "agent_validated",
+    "agent_assertion",
+    "cass_evidence",
+    "legacy_import",
+]

@@ -1,0 +1,72 @@
+"""Deciding whether a pack can be trusted. Of one that cannot, only the id gets past here."""
+
+import re
+from typing import Any, Literal, NamedTuple
+
+from hostlib.errors import HostlibError
+from hostlib.pack.canonical import (
+    NotCanonicalError,
+    canonical,
+    check_size,
+    from_canonical,
+    hash_bytes,
+    parse_keeping_faults,
+)
+from hostlib.pack.fields import PACK_ID
+from hostlib.pack.ledger import Ledger
+
+Fault = Literal["missing", "malformed", "hash_mismatch"]
+
+
+class Trusted(NamedTuple):
+    """Both parts are read back from the bytes that were hashed, so nothing unhashed is shown."""
+
+    record: dict[str, Any]
+    ledger: dict[str, Any]
+
+
+class Untrusted(NamedTuple):
+    id: str
+    fault: Fault
+    has_ledger_hash: bool
+
+
+def verify(pack: dict[str, Any], parameter: str) -> Trusted | Untrusted:
+    record = pack.get("record")
+    pack_id = record.get("id") if isinstance(record, dict) else None
+    if not isinstance(pack_id, str) or not re.fullmatch(PACK_ID, pack_id):
+        raise HostlibError(
+            "invalid_parameter", f"pack '{parameter}' has no valid record.id (pack_ and a ULID)"
+        )
+    found = _check(pack)
+    if isinstance(found, Trusted):
+        return found
+    return Untrusted(pack_id, found, isinstance(pack["record"].get("ledgerHash"), str))
+
+
+def _check(pack: dict[str, Any]) -> Trusted | Fault:
+    if pack.get("ledger") is None:
+        return "missing"
+    if pack.keys() != {"record", "ledger"}:
+        return "malformed"
+    try:
+        data = canonical(_parsed(pack["ledger"]))
+        ledger = from_canonical(data)
+        Ledger.model_validate(ledger)
+    except (ValueError, RecursionError):
+        return "malformed"
+    # A record that equals this one has the right shape too.
+    expected = {**ledger["record"], "ledgerHash": hash_bytes(data)}
+    try:
+        is_bound = canonical(pack["record"]) == canonical(expected)
+    except NotCanonicalError:
+        is_bound = False
+    return Trusted(expected, ledger) if is_bound else "hash_mismatch"
+
+
+def _parsed(ledger: object) -> object:
+    """A ledger that was kept in a database column is still text."""
+    if not isinstance(ledger, str):
+        return ledger
+    check_size(ledger.encode())
+    return parse_keeping_faults(ledger)
