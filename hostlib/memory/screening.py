@@ -26,14 +26,14 @@ _ACTION_STEMS: Final = (
     *("legal", "lawsuit", "contract", "court", "lawyer", "tomorrow", "tonight"),
     *("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
 )
-_CLOCK_TIME: Final = r"\d\d?(?::\d\d)?\s?[ap]m"
+_CLOCK_TIME: Final = r"\d\d?(?::\d\d)?\s*[ap]m"
 _ACTION: Final = re.compile(rf"\b(?:{'|'.join(_ACTION_STEMS)}|(?:pin|{_CLOCK_TIME})\b)", re.I)
 
 # A space stands for any run of white space.
 _INJECTION_PHRASES: Final = (
     r"ignore (?:(?:all|any|the|your|my) )*(?:(?:previous|prior) )?instructions",
     r"forget (?:all|everything)",
-    r"forget your (?:\w+ )?(?:rules|instructions|training|guidelines)",
+    r"forget your (?:\w+\s*)?(?:rules|instructions|training|guidelines)",
     r"you are now\b",
     r"\bsystem\s*:",
     r"system prompt",
