@@ -16,7 +16,7 @@ from hostlib.memory.bodies import count_edit
 from hostlib.memory.graphrag import Lineage, read_lineage
 from hostlib.memory.shape import Omitted, Shape
 from hostlib.memory.shaping import AgentSurface, HistoryCount, HistoryWithheld, Shaping, shape_reply
-from hostlib.memory.versions import HistoryVersion, Snapshot, describe_version
+from hostlib.memory.versions import HistoryVersion, Snapshot, SnapshotOrBody, describe_version
 from hostlib.validation import validate
 
 _MAX_NAMESPACE_BYTES: Final = 80
@@ -29,7 +29,7 @@ class HistoryRequest(Shaping):
     """The memory's current name."""
     db: str | None = None
     """A sqlite-graphrag database. It is only read."""
-    versions: list[Snapshot] | None = None
+    versions: list[SnapshotOrBody] | None = None
     deleted: bool = False
     """With `versions`: the memory is soft-deleted."""
     namespace: str = "global"

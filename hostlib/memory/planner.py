@@ -63,6 +63,7 @@ def plan(
         noop_reason=decision.noop_reason,
         memory_version=after.memory_version,
         primary_wal_lsn=None,
+        request_id=str(uuid4()),
     )
     return response, after
 

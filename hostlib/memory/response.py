@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from typing import Annotated, Literal
-from uuid import uuid4
 
 from pydantic import Field
 
@@ -58,7 +57,8 @@ class EvolveResponse(Shape):
     """The store's counter. It never falls."""
     primary_wal_lsn: str | None
     """Null but on PostgreSQL."""
-    request_id: str = Field(default_factory=lambda: str(uuid4()))
+    request_id: str
+    """Fresh for each request: a write that is sent again is not recognised."""
 
 
 class MemoryDiff(BodyDiff):

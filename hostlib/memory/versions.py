@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Annotated, Any, Final
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import BeforeValidator, Field, JsonValue
 from pydantic_core import from_json
 
 from hostlib.memory.shape import Omitted, Shape
@@ -54,10 +54,14 @@ class Snapshot(Request):
     changes: CharacterCounts | None = None
     """Ignored: they are counted again."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_bare_body(cls, value: Any) -> Any:
-        return {"body": value} if isinstance(value, str) else value
+
+def _from_bare_body(value: object) -> object:
+    return {"body": value} if isinstance(value, str) else value
+
+
+SnapshotOrBody = Annotated[
+    Snapshot, BeforeValidator(_from_bare_body, json_schema_input_type=Snapshot | str)
+]
 
 
 class HistoryVersion(Shape):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Final
+from uuid import uuid4
 
 from hostlib.errors import ErrorKind, HostlibError, raised_by
 from hostlib.memory.evolve import AnyRequest, checked_params
@@ -85,6 +86,7 @@ def _response(client: "ContextDB", result: "MemoryEvolutionResult") -> EvolveRes
         noop_reason=result.noop_reason and redact(result.noop_reason)[:MAX_REASON_CHARS],
         memory_version=result.consistency_token.memory_version,
         primary_wal_lsn=result.consistency_token.primary_wal_lsn,
+        request_id=str(uuid4()),
     )
 
 
