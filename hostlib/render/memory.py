@@ -6,7 +6,7 @@ Stored text is shown by `repr`, which escapes whatever a terminal would act on.
 from collections.abc import Iterator
 from typing import Final
 
-from hostlib.diff.result import StructuralDiff
+from hostlib.diff.result import Span, StructuralDiff
 from hostlib.memory import AppliedWrite, History, HistoryCount, HistoryVersion, Memory
 from hostlib.memory.bodies import diff_documents
 from hostlib.memory.counting import count_characters
@@ -14,6 +14,7 @@ from hostlib.memory.history import HistoryResponse
 from hostlib.syntax.source import to_bytes
 
 _DESCRIBING_FIELDS: Final = ("name", "type", "description", "metadata")
+_CONTEXT_BYTES: Final = 40
 
 
 def render_history(reply: HistoryResponse) -> Iterator[str]:
@@ -103,7 +104,7 @@ def _counts(added: int, removed: int) -> str:
 
 
 def _bare(text: str) -> str:
-    return repr(text)[1:-1]
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def _bodies(before: str, after: str, diff: StructuralDiff) -> str:
@@ -125,6 +126,15 @@ def _changed_lines(before: bytes, after: bytes, diff: StructuralDiff) -> Iterato
             continue
         for sign, data, span in (("-", before, change.before), ("+", after, change.after)):
             if span and span.start_byte < span.end_byte:
-                text = data[span.start_byte : span.end_byte].decode(errors="replace")
-                for number, line in enumerate(text.split("\n"), span.start_row + 1):
+                lines = _in_context(data, span).replace("\r\n", "\n").split("\n")
+                for number, line in enumerate(lines, span.start_row + 1):
                     yield f"{number:>4} {sign} {line}".rstrip()
+
+
+def _in_context(data: bytes, span: Span) -> str:
+    """A span's text; if it is part of a line, in brackets, with a little of the line around it."""
+    start, end = span.start_byte, span.end_byte
+    text = data[start:end].decode(errors="replace")
+    head = data[start - min(span.start_col, _CONTEXT_BYTES) : start].decode(errors="ignore")
+    tail = data[end : end + _CONTEXT_BYTES].partition(b"\n")[0].decode(errors="ignore").rstrip()
+    return f"{head}[{text}]{tail}" if head.strip() or tail else head + text

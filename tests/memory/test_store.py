@@ -319,7 +319,10 @@ def test_the_callers_own_client_is_used_and_left_open(contextdb):
 def test_the_command_writes_to_a_store(sqlite_store):
     command = ("evolve", "--store", sqlite_store.path, "--create", "--json")
     done = run_hostlib(*command, stdin=json.dumps(write("add", PERSONAL)))
-    assert (done.stderr, list(json.loads(done.stdout))) == ("", ["response", "diffs"])
+    assert list(json.loads(done.stdout)) == ["response", "diffs"]
+    # The address in the text overrules the slot, and the store says so.
+    assert done.stderr.startswith("hostlib: warning: entity/attribute did not match")
+    assert done.stderr.count("\n") == 1
     assert sqlite_store.sql("SELECT content FROM memories") == [{"content": REDACTED}]
 
 
