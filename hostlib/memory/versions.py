@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from hostlib.memory.shape import Omitted, Shape
 from hostlib.validation import Count, Request
 
-_EPOCH: Final = datetime(1970, 1, 1, tzinfo=UTC)
+EPOCH: Final = datetime(1970, 1, 1, tzinfo=UTC)
 _ACTIONS: Final = {
     "create": "created",
     "edit": "edited",
@@ -111,9 +111,9 @@ def _metadata_object(stored: JsonValue) -> dict[str, Any]:
 
 def _iso_time(seconds: int, zone: tzinfo) -> str:
     try:
-        moment = (_EPOCH + timedelta(seconds=seconds)).astimezone(zone)
+        moment = (EPOCH + timedelta(seconds=seconds)).astimezone(zone)
     except OverflowError:
-        return _EPOCH.isoformat()
+        return EPOCH.isoformat()
     # RFC 3339 cannot spell an offset with seconds, which many zones had long ago.
     has_odd_offset = (moment.utcoffset() or timedelta()) % timedelta(minutes=1)
     return (moment.astimezone(UTC) if has_odd_offset else moment).isoformat()

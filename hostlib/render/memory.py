@@ -11,6 +11,7 @@ from hostlib.memory import AppliedWrite, History, HistoryCount, HistoryVersion, 
 from hostlib.memory.bodies import diff_documents
 from hostlib.memory.counting import count_characters
 from hostlib.memory.history import HistoryResponse
+from hostlib.memory.versions import EPOCH
 from hostlib.syntax.source import to_bytes
 
 _DESCRIBING_FIELDS: Final = ("name", "type", "description", "metadata")
@@ -74,7 +75,7 @@ def _history(history: History) -> Iterator[str]:
 
 def _version(version: HistoryVersion, previous: HistoryVersion | None, *, is_cut: bool) -> str:
     author = f" by {_bare(version.changed_by)}" if version.changed_by else ""
-    title = [f"Version {version.version}", _bare(version.action) + author, version.created_at_iso]
+    title = [f"Version {version.version}", _bare(version.action) + author, _time(version)]
     counts = version.changes and (version.changes.added_chars, version.changes.removed_chars)
     before, after = previous.body if previous else "", version.body
     if after is None:
@@ -88,6 +89,16 @@ def _version(version: HistoryVersion, previous: HistoryVersion | None, *, is_cut
     if counts:
         title.append(_counts(*counts))
     return f"\n{'  '.join(title)}\n{''.join(_described(version, previous))}{body}"
+
+
+def _time(version: HistoryVersion) -> str:
+    """The response spells a time that it cannot show, such as one in milliseconds, as 1970."""
+    is_out_of_range = version.created_at and version.created_at_iso == EPOCH.isoformat()
+    return (
+        f"(time {version.created_at} is out of range)"
+        if is_out_of_range
+        else version.created_at_iso
+    )
 
 
 def _described(version: HistoryVersion, previous: HistoryVersion | None) -> Iterator[str]:

@@ -56,6 +56,11 @@ def test_the_example_history_has_three_versions():
     assert history("runbook", "--versions", EXAMPLES / "runbook.json", "--count-only") == "3\n"
 
 
+def test_a_time_in_milliseconds_is_not_shown_as_1970(tmp_path):
+    (saved := tmp_path / "versions.json").write_text('[{"body": "", "created_at": 1772355600000}]')
+    assert "1772355600000 is out of range" in history("n", "--versions", saved)
+
+
 def test_stored_text_cannot_drive_the_terminal(tmp_path):
     text = "a\x1b[2J\x9b\u202e"
     fields = dict.fromkeys(("body", "description", "changed_by", "change_reason"), text)
