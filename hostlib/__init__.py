@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from hostlib.api import call
     from hostlib.diff.result import Change, Limits, LineDiff, Span, StructuralDiff, Summary
     from hostlib.errors import HostlibError
+    from hostlib.memory import memory_diff, memory_evolve, memory_history
+    from hostlib.pack import pack_diff, pack_seal
     from hostlib.render.formats import render_review
     from hostlib.review.diffing import review_diff
     from hostlib.review.result import (
@@ -42,6 +44,11 @@ __all__ = [
     "Summary",
     "call",
     "diff_text",
+    "memory_diff",
+    "memory_evolve",
+    "memory_history",
+    "pack_diff",
+    "pack_seal",
     "render_review",
     "review_diff",
     "structural_diff",
@@ -52,6 +59,8 @@ _HOMES = {
     "api": ("call",),
     "diff.result": ("Change", "Limits", "LineDiff", "Span", "StructuralDiff", "Summary"),
     "errors": ("HostlibError",),
+    "memory": ("memory_diff", "memory_evolve", "memory_history"),
+    "pack": ("pack_diff", "pack_seal"),
     "render.formats": ("render_review",),
     "review.diffing": ("review_diff",),
     "review.result": (

@@ -43,6 +43,37 @@ METHODS: Final = {
         "hostlib.review.result:Review",
         paths=("repo",),
     ),
+    "memory.diff": Method(
+        "Compare two bodies of a memory as documents, and count the characters added and removed.",
+        "hostlib.memory.bodies:DiffRequest",
+        "hostlib.memory.bodies:answer_diff",
+        "hostlib.memory.bodies:BodyDiff",
+    ),
+    "memory.history": Method(
+        "List the versions of a memory, from a sqlite-graphrag database or as given.",
+        "hostlib.memory.history:HistoryRequest",
+        "hostlib.memory.history:answer_history",
+        "hostlib.memory.history:HistoryResponse",
+        paths=("db",),
+    ),
+    "memory.evolve": Method(
+        "Apply one write to a state of memories, and show what it did to their text.",
+        "hostlib.memory.evolve:EvolveParams",
+        "hostlib.memory.evolve:answer_evolve",
+        "hostlib.memory.evolve:Evolution",
+    ),
+    "pack.seal": Method(
+        "Make a pack file, with its hashes, from a draft.",
+        "hostlib.pack.seal:SealRequest",
+        "hostlib.pack.seal:answer_seal",
+        "hostlib.pack.seal:PackFile",
+    ),
+    "pack.diff": Method(
+        "Say why two context packs differ.",
+        "hostlib.pack.diff:DiffRequest",
+        "hostlib.pack.diff:answer_diff",
+        "hostlib.pack.diff:PackDiff",
+    ),
 }
 
 load = cache(resolve_name)
