@@ -9,7 +9,8 @@ import sys
 import warnings
 from typing import Any
 
-from hostlib.cli.output import complain, write, write_json
+from hostlib.cli.display import add_display_options, show, style_of
+from hostlib.cli.output import complain, write_json
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import parse_json, read_file, read_stream
 from hostlib.memory.contextdb.store import evolve_store
@@ -44,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     models = parser.add_argument_group("models of a --store (none is called unless it is named)")
     models.add_argument("--embedding-model", metavar="NAME", help="the store's own embedder")
     models.add_argument("--llm-model", metavar="NAME", help="finds entities in the memory's text")
+    add_display_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -54,10 +56,10 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         write_json(result.to_dict())
     else:
-        from hostlib.render.memory import render_write
+        from hostlib.render.memory import write_lines
 
         is_saved = not args.dry_run and bool(args.state or args.store)
-        write(render_write(result, is_saved=is_saved))
+        show(write_lines(result, style_of(args), is_saved=is_saved), args)
     return 0
 
 

@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.output import write, write_json
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import parse_json, read_file
@@ -36,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shaping.add_argument(
         "--max-output-bytes", **number, help="drop the newest versions until the JSON fits"
     )
+    add_display_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -49,10 +51,9 @@ def run(args: argparse.Namespace) -> int:
     needs_counts = not args.json and bool(args.no_body or args.truncate_content)
     reply = memory_history(args.name or args.named, diff=args.diff or needs_counts, **options)
     if not args.json:
-        from hostlib.render.memory import render_history
+        from hostlib.render.memory import history_lines
 
-        for text in render_history(reply):
-            write(text)
+        show(history_lines(reply, style_of(args)), args)
     elif args.max_output_bytes:
         write(compact_json(reply.to_dict()) + "\n")  # The form that was measured.
     else:

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.output import write, write_json
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import parse_json, path_label, read_file, read_stream
@@ -33,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     diff.add_argument(
         "--exit-code", action="store_true", help="exit with 1 if they differ, or one is untrusted"
     )
+    add_display_options(diff)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -58,9 +60,9 @@ def _diff(args: argparse.Namespace) -> int:
     if args.json:
         write_json(report.to_dict())
     else:
-        from hostlib.render.pack import render_pack_diff
+        from hostlib.render.pack import pack_diff_lines
 
-        write(render_pack_diff(report))
+        show(pack_diff_lines(report, style_of(args)), args)
     return int(args.exit_code and report.data.diff.likely_causes != ["no_change"])
 
 

@@ -9,7 +9,9 @@ from typing import Final
 from hostlib.pack import PackDiff, PackFile, PackItem
 from hostlib.pack.ledger import Degradation, DerivedAsset, PackRecord
 from hostlib.pack.report import Cause, ChangedItem, LedgerDiff, UntrustedRecord, VerifiedRecord
+from hostlib.render.terminal import Style
 
+_COLORS: Final = {"+": "32", "-": "31", "~": "33"}
 _CAUSES: Final[dict[Cause, str]] = {
     "ledger_unavailable_or_untrusted": "Not compared: both packs must pass verification.",
     "query_changed": "The query changed.",
@@ -34,7 +36,7 @@ def render_sealed(pack: PackFile) -> str:
     return f"Sealed {_record(pack.record)}\n"
 
 
-def render_pack_diff(report: PackDiff) -> str:
+def pack_diff_lines(report: PackDiff, style: Style) -> Iterator[str]:
     data, diff = report.data, report.data.diff
     sections = [
         [f"A  {_pack(data.pack_a)}", f"B  {_pack(data.pack_b)}"],
@@ -46,7 +48,8 @@ def render_pack_diff(report: PackDiff) -> str:
         ],
         list(_circumstances(diff)),
     ]
-    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+    text = "\n\n".join("\n".join(lines) for lines in sections if lines)
+    return (style.paint(line, _COLORS.get(line[:1], "")) for line in text.split("\n"))
 
 
 def _pack(record: VerifiedRecord | UntrustedRecord) -> str:

@@ -20,10 +20,10 @@ def test_the_view_shows_each_versions_counts_and_diff():
     versions = history("release-checklist", "--db", GRAPHRAG, "--max-items=3").split("\nVersion ")
     assert versions[0] == "global/release-checklist: 5 versions, the oldest 3 shown\n"
     assert versions[2].startswith("2  edited  2026-01-02T01:01:01+00:00  +2 -2 characters\n")
-    assert "30" in versions[2]
-    assert "45" in versions[2]
+    assert "for [-30-] minutes" in versions[2]
+    assert "for {+45+} minutes" in versions[2]
     assert "+0 -0 characters" in versions[3]
-    assert "Write the release notes" in versions[3]
+    assert "moved from line 7" in versions[3]
 
 
 @pytest.mark.parametrize("option", ["--no-body", "--truncate-content=30"])
