@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from hostlib.api import call
     from hostlib.diff.result import Change, Limits, LineDiff, Span, StructuralDiff, Summary
     from hostlib.errors import HostlibError
+    from hostlib.memory import memory_diff, memory_evolve, memory_history
+    from hostlib.pack import pack_diff, pack_seal
     from hostlib.render.formats import render_review
     from hostlib.review.changeset import changeset_summary
     from hostlib.review.changeset_models import ChangesetSummary
@@ -46,6 +48,11 @@ __all__ = [
     "call",
     "changeset_summary",
     "diff_text",
+    "memory_diff",
+    "memory_evolve",
+    "memory_history",
+    "pack_diff",
+    "pack_seal",
     "render_review",
     "review_diff",
     "structural_diff",
@@ -56,6 +63,8 @@ _HOMES = {
     "api": ("call",),
     "diff.result": ("Change", "Limits", "LineDiff", "Span", "StructuralDiff", "Summary"),
     "errors": ("HostlibError",),
+    "memory": ("memory_diff", "memory_evolve", "memory_history"),
+    "pack": ("pack_diff", "pack_seal"),
     "render.formats": ("render_review",),
     "review.changeset": ("changeset_summary",),
     "review.changeset_models": ("ChangesetSummary",),
