@@ -23,13 +23,13 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
     return best
 
 
-def peak_mib(who: int = resource.RUSAGE_SELF) -> float:
+def peak_mib() -> float:
     """The most memory that this process has held."""
-    if who == resource.RUSAGE_SELF and sys.platform == "linux":
+    if sys.platform == "linux":
         # getrusage would count what the process that started this one held.
         with open("/proc/self/status") as status:
             return next(int(row.split()[1]) for row in status if row.startswith("VmHWM")) / 1024
-    return resource.getrusage(who).ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << 20)
 
 
 def in_new_process(work: Callable[..., T], *args: Any) -> T:

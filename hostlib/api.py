@@ -18,6 +18,8 @@ class Method(NamedTuple):
     handler: str
     #: The type that the response's schema is made from.
     response: str
+    #: Turns the bytes of a request into plain JSON.
+    parser: str = "json:loads"
 
 
 METHODS: Final = {
@@ -56,7 +58,6 @@ METHODS: Final = {
         "hostlib.memory.history:HistoryRequest",
         "hostlib.memory.history:answer_history",
         "hostlib.memory.history:HistoryResponse",
-        paths=("db",),
     ),
     "memory.evolve": Method(
         "Apply one write to a state of memories, and show what it did to their text.",
@@ -75,6 +76,7 @@ METHODS: Final = {
         "hostlib.pack.diff:DiffRequest",
         "hostlib.pack.diff:answer_diff",
         "hostlib.pack.diff:PackDiff",
+        parser="hostlib.pack.canonical:parse_keeping_faults",
     ),
 }
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+import sys
+from collections.abc import Callable
 from typing import Any, BinaryIO, Final
 
 from hostlib.errors import HostlibError
@@ -46,6 +48,11 @@ def read_file(path: StrPath, parameter: str) -> bytes:
         raise HostlibError("invalid_parameter", f"{parameter} is not a path: {error}") from None
 
 
+def read_argument(path: str, parameter: str) -> bytes:
+    """`read_file` for a command, where `-` is standard input."""
+    return read_stream(sys.stdin.buffer, parameter) if path == "-" else read_file(path, parameter)
+
+
 def read_stream(stream: BinaryIO, name: str, head: bytes = b"") -> bytes:
     """Read to the end, or stop as soon as the stream proves too long."""
     chunks, size = [head], len(head)
@@ -63,10 +70,10 @@ def check_size(size: int, name: str) -> None:
         )
 
 
-def parse_json(data: bytes, name: str) -> Any:
+def parse_json(data: bytes, name: str, parser: Callable[[bytes], Any] = json.loads) -> Any:
     """JSON in UTF-8 or UTF-16, with or without a BOM, as Windows shells write it."""
     try:
-        return json.loads(data)
+        return parser(data)
     except ValueError as error:
         raise HostlibError("invalid_parameter", f"{name} is not valid JSON: {error}") from None
     except RecursionError:

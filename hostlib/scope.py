@@ -29,7 +29,7 @@ current: ContextVar[Scope | None] = ContextVar("scope", default=None)
 def confined(path: str | os.PathLike[str], name: str) -> str | os.PathLike[str]:
     """The path to open in place of `path`, if the scope allows it. `name` is for the error."""
     scope = current.get()
-    if scope is None:
+    if scope is None or "\0" in os.fspath(path):  # Whoever opens that will refuse it.
         return path
     real = os.path.realpath(path)
     if scope.root and not os.path.join(real, "").startswith(os.path.join(scope.root, "")):

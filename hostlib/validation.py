@@ -8,26 +8,39 @@ from hostlib.errors import ErrorKind, HostlibError
 
 Count = Annotated[int, Field(ge=0)]
 
+T = TypeVar("T")
+#: A key that the wire leaves out when it has no value, because its schema allows no null.
+Omitted = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
+
 M = TypeVar("M", bound=BaseModel)
 
 
-class Request(BaseModel):
-    """Plain JSON with no unknown key and no coercion. A null is a key that was left out."""
+class Shape(BaseModel):
+    """A closed JSON object, with no coercion."""
 
     model_config = ConfigDict(
         extra="forbid",
         strict=True,
         frozen=True,
         hide_input_in_errors=True,
+        serialize_by_alias=True,
         use_attribute_docstrings=True,
     )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object as it goes on the wire, or in a file."""
+        return self.model_dump()
+
+
+class Request(Shape):
+    """The parameters of a method. A null is a key that was left out."""
 
     @model_validator(mode="before")
     @classmethod
     def _drop_nulls(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        known = cls.model_fields
+        known = {field.alias or name for name, field in cls.model_fields.items()}
         return {key: item for key, item in value.items() if item is not None or key not in known}
 
 

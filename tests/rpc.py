@@ -85,6 +85,31 @@ class Client:
         ]
 
 
+class Editor(Client):
+    def __init__(self, encoding=None):
+        super().__init__("lsp")
+        capabilities = {"general": {"positionEncodings": [encoding]}} if encoding else {}
+        self.ask("initialize", {"processId": None, "rootUri": None, "capabilities": capabilities})
+        self.notify("initialized", {})
+
+    def open(self, uri, text, language="python"):
+        self.document = {"textDocument": {"uri": uri}}
+        self.notify(
+            "textDocument/didOpen",
+            {"textDocument": {"uri": uri, "languageId": language, "version": 1, "text": text}},
+        )
+
+    def type(self, text, version):
+        document = {**self.document["textDocument"], "version": version}
+        self.notify(
+            "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
+        )
+
+    def diff(self, **params):
+        reply = self.ask("hostlib/diff", {**self.document, **params})
+        return reply.get("result") or reply["error"]
+
+
 def _read(path):
     try:
         return path.read_text()

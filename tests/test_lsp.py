@@ -9,35 +9,10 @@ import pytest
 from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
 from hostlib.servers import buffer
-from tests.rpc import Client, is_alive, is_hung, needs_proc, wait_for
+from tests.rpc import Editor, is_alive, is_hung, needs_proc, wait_for
 from tests.support import HOSTLIB, ROOT
 
 pytest.importorskip("pygls", reason="the [lsp] extra is not installed")
-
-
-class Editor(Client):
-    def __init__(self, encoding=None):
-        super().__init__("lsp")
-        capabilities = {"general": {"positionEncodings": [encoding]}} if encoding else {}
-        self.ask("initialize", {"processId": None, "rootUri": None, "capabilities": capabilities})
-        self.notify("initialized", {})
-
-    def open(self, uri, text, language="python"):
-        self.document = {"textDocument": {"uri": uri}}
-        self.notify(
-            "textDocument/didOpen",
-            {"textDocument": {"uri": uri, "languageId": language, "version": 1, "text": text}},
-        )
-
-    def type(self, text, version):
-        document = {**self.document["textDocument"], "version": version}
-        self.notify(
-            "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
-        )
-
-    def diff(self, **params):
-        reply = self.ask("hostlib/diff", {**self.document, **params})
-        return reply.get("result") or reply["error"]
 
 
 def starts(answer):
@@ -65,15 +40,15 @@ def test_an_unsaved_buffer_against_a_revision_or_a_file(repo):
     with Editor() as editor:
         editor.open(path.as_uri(), "a = 1\nb = 1\n")
         assert editor.diff()["changed"] is False
-        editor.type("a = 2\nlog(a,\nb = 1\n", 7)
+        editor.type("a = 2\nb = 1\nlog(a,\n", 7)
         answer = editor.diff()
         assert (answer["version"], answer["errorsTolerated"], starts(answer)) == (
             7,
             True,
-            [(0, 4), (1, 0)],
+            [(0, 4), (2, 0)],
         )
         repo.commit({"é dir/a.py": "a = 2\nb = 1\n"})
-        assert starts(editor.diff()) == starts(editor.diff(path=str(path))) == [(1, 0)]
+        assert starts(editor.diff()) == starts(editor.diff(path=str(path))) == [(2, 0)]
         assert len(editor.diff(revision=first)["changes"]) == 2
         assert editor.diff(revision="nothing")["data"]["kind"] == "not_found"
         assert editor.diff(revision="HEAD", text="")["code"] == -32602

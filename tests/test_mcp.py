@@ -112,6 +112,10 @@ def test_the_root_confines_every_read(repo, tmp_path):
             "regular"
             in use(client, "structural_diff", {"path_a": "a.py", "path_b": "pipe"})["message"]
         )
+        assert (
+            "outside the root"
+            in use(client, "memory_history", {"name": "a", "db": "link.py"})["message"]
+        )
         assert "outside the root" in use(client, "review_diff", {})["message"]
 
 

@@ -4,12 +4,11 @@ The response goes to standard output. So does an error, as {kind, builtin, messa
 """
 
 import argparse
-import sys
 
-from hostlib.api import METHODS, call, find_method
+from hostlib.api import METHODS, call, find_method, load
 from hostlib.cli.output import write_json
 from hostlib.errors import HostlibError, raised_by
-from hostlib.files import parse_json, read_stream
+from hostlib.files import parse_json, read_argument
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,9 +17,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     try:
-        find_method(args.method)
+        parser = load(find_method(args.method).parser)
         with raised_by(args.method):
-            params = parse_json(read_stream(sys.stdin.buffer, "the request"), "the request")
+            params = parse_json(read_argument("-", "the request"), "the request", parser)
         write_json(call(args.method, params))
     except HostlibError as error:
         write_json(error.to_dict())

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import sys
 from typing import TYPE_CHECKING
 
 from hostlib.cli.arguments import add_diff_options, diff_options
@@ -10,7 +9,7 @@ from hostlib.cli.output import write_json
 from hostlib.cli.reporting import ProgressLine, add_report_options, report
 from hostlib.diff.engine import Side
 from hostlib.diff.options import require_count
-from hostlib.files import path_label, read_file, read_stream
+from hostlib.files import path_label, read_argument
 from hostlib.structural import run_diff
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     # `git difftool -x` passes temporary files, and the real path in the environment.
     name = args.name or (os.environ.get("BASE") if "GIT_DIFF_PATH_TOTAL" in os.environ else None)
     before, after = (
-        Side(path_label(name or path), _read(path, label))
+        Side(path_label(name or path), read_argument(path, label))
         for path, label in ((args.before, "A"), (args.after, "B"))
     )
     if args.format != "json":
@@ -42,12 +41,6 @@ def run(args: argparse.Namespace) -> int:
     diff = run_diff(before, after, diff_options(args, tolerate=False), args.isolate)
     write_json(diff.to_dict())
     return int(args.exit_code and diff.changed)
-
-
-def _read(path: str, label: str) -> bytes:
-    return (
-        read_stream(sys.stdin.buffer, "standard input") if path == "-" else read_file(path, label)
-    )
 
 
 def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Review":

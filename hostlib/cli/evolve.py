@@ -5,14 +5,13 @@ The input is a request, or {request, speaker}. With neither --state nor --store 
 """
 
 import argparse
-import sys
 import warnings
 from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.output import complain, write_json
 from hostlib.errors import HostlibError, raised_by
-from hostlib.files import parse_json, read_file, read_stream
+from hostlib.files import parse_json, read_argument
 from hostlib.memory.contextdb.store import evolve_store
 from hostlib.memory.evolve import EvolveParams, evolve
 from hostlib.memory.locking import LOCK_SECONDS
@@ -65,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _read_params(args: argparse.Namespace) -> EvolveParams:
     name = "the request"
-    data = read_stream(sys.stdin.buffer, name) if args.input == "-" else read_file(args.input, name)
+    data = read_argument(args.input, name)
     given: Any = parse_json(data, name)
     if not isinstance(given, dict) or not given.keys() & {"request", "state"}:
         if args.state is None and args.store is None:

@@ -3,14 +3,13 @@
 import argparse
 import json
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.output import write, write_json
 from hostlib.errors import HostlibError, raised_by
-from hostlib.files import parse_json, path_label, read_file, read_stream
+from hostlib.files import parse_json, path_label, read_argument
 from hostlib.pack import PackFile, pack_diff, pack_seal
 from hostlib.pack.canonical import parse_keeping_faults
 
@@ -43,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _seal(args: argparse.Namespace) -> int:
-    pack = pack_seal(parse_json(_read(args.draft, "the draft"), "the draft"))
+    pack = pack_seal(parse_json(read_argument(args.draft, "the draft"), "the draft"))
     if args.output is not None:
         _save(pack, args.output, args.draft)
     if args.json or args.output is None:
@@ -66,14 +65,10 @@ def _diff(args: argparse.Namespace) -> int:
     return int(args.exit_code and report.data.diff.likely_causes != ["no_change"])
 
 
-def _read(path: str, name: str) -> bytes:
-    return read_stream(sys.stdin.buffer, name) if path == "-" else read_file(path, name)
-
-
 def _read_pack(path: str, name: str) -> Any:
     """The errors say where the file breaks, and quote none of it."""
     try:
-        return parse_keeping_faults(_read(path, name))
+        return parse_keeping_faults(read_argument(path, name))
     except json.JSONDecodeError as error:
         cause = f"is not valid JSON at line {error.lineno}, column {error.colno}"
     except UnicodeDecodeError:

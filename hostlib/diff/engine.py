@@ -23,6 +23,8 @@ from hostlib.syntax.source import Source
 from hostlib.syntax.tree import SyntaxTree
 
 _MAX_TEXT_BYTES: Final = 200
+# Writing the response cannot be interrupted, so its time must be left.
+_SECONDS_PER_CHANGE: Final = 1e-5
 
 
 class Side(NamedTuple):
@@ -78,10 +80,10 @@ def comparing(
         try:
             profile = _admit(before, after, sources, options)
             parsed = parse_before(sources[0].text, profile, deadline)
-            trees.append(SyntaxTree(sources[0], profile, parsed))
+            trees.append(SyntaxTree(sources[0], profile, parsed, deadline))
             if sources[1].text != sources[0].text:
                 parsed = parse(sources[1].text, profile, deadline)
-            trees.append(SyntaxTree(sources[1], profile, parsed))
+            trees.append(SyntaxTree(sources[1], profile, parsed, deadline))
             del parsed
             comparison = _compare(before, after, trees[0], trees[1], options, deadline)
         except Fallback as stop:
@@ -155,6 +157,7 @@ def _compare(
     edits = (
         _edits(old, new, Budget(options.max_graph_edges, deadline)) if old.text != new.text else []
     )
+    deadline.check(len(edits) * _SECONDS_PER_CHANGE)
     kinds = Counter(edit.kind for edit in edits)
     identical = before.data == after.data
     result = StructuralDiff(

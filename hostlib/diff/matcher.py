@@ -61,7 +61,9 @@ def _segment_edits(segments: list[Segment], budget: Budget) -> Iterator[Edit]:
             yield from _edits_inside_token(kept)
             position = kept.after.visible_range()[1]
         else:
-            yield from mark(olds, news, max(position, gap.after.start))
+            for edit in mark(olds, news, max(position, gap.after.start)):
+                budget.spend(0)
+                yield edit
 
 
 def _edits_inside_token(match: Match) -> list[Edit]:

@@ -57,6 +57,7 @@ class Pool:
         try:
             if {leftover.side for leftover in leftovers} == {BEFORE, AFTER}:
                 for leftover in leftovers:
+                    self._budget.spend(1)
                     self._phrases[leftover.side].update(_phrases(leftover.node))
                 while self._queue:
                     self._budget.spend(1)

@@ -3,6 +3,7 @@
 This changes no verdict that matters, only the cost: most of a tree is on the way to an edit.
 """
 
+from collections.abc import Hashable
 from itertools import islice
 from typing import Final
 
@@ -11,6 +12,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.diff.sequence import matching_blocks
 from hostlib.syntax.node import Node, have_one_margin
+from hostlib.syntax.spacing import BLANK
 
 # A node is skipped into only while this much of it is unchanged; less calls for a comparison.
 _UNCHANGED_SHARE: Final = 0.7
@@ -90,14 +92,20 @@ def differing_slices(before: Node, after: Node) -> list[tuple[Node, Node]]:
     return [(before.slice(old_range), after.slice(new_range)) for old_range, new_range in slices]
 
 
-def _labels(parent: Node, children: list[tree_sitter.Node]) -> list[tuple[bytes, int, int]]:
-    """All that `is_same` would compare of each child, and the text between it and the last."""
-    text = parent.tree.text
+def _labels(parent: Node, children: list[tree_sitter.Node]) -> list[Hashable]:
+    """All that `is_same` would compare of each child, and what counts of the text before it."""
+    text, profile = parent.tree.text, parent.tree.profile
+    blank = b"" if profile.blanks_may_count or parent.kind in profile.spaced else BLANK
     ends = [parent.start, *(child.end_byte for child in children)]
-    return [
-        (text[start:end], child.kind_id, child.descendant_count)
+    labels: list[Hashable] = [
+        (text[start:end].lstrip(blank), child.kind_id, child.descendant_count)
         for child, start, end in zip(children, ends, ends[1:], strict=False)
     ]
+    if profile.columns_matter:
+        return [
+            (label, child.start_point[1]) for label, child in zip(labels, children, strict=True)
+        ]
+    return labels
 
 
 def _outnumbers(run: list[tree_sitter.Node], count: int) -> bool:

@@ -26,6 +26,8 @@ _KEPT_SHARE: Final = 0.4
 _VISIBLE_SHARE: Final = 0.12
 # Among this many tokens, a comma kept in place of a name is not worth a second pass.
 _MANY_TOKENS: Final = 600
+# Past this a segment is a table of data, and weighing its statements only costs time.
+_COUNTLESS_TOKENS: Final = 50_000
 _INNER: Final = 0
 _OUTER: Final = 1
 _OPENERS: Final = (b"(", b"[", b"{")
@@ -50,7 +52,8 @@ class TokenAligner:
         pairs = _common_tokens(old, new)
         if len(pairs) in (0, max(len(old), len(new))):
             return [(old[i], new[j]) for i, j in pairs]
-        if self._is_broken:
+        self._budget.spend(len(pairs))
+        if self._is_broken or len(old) + len(new) > _COUNTLESS_TOKENS:
             return [(old[i], new[j]) for i, j in _long_runs(pairs, len(old), len(new))]
         pairs = _without_strays(pairs, _Side(before), _Side(after))
         pairs = self._with_own_closers(pairs, old, new)

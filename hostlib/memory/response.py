@@ -8,8 +8,7 @@ from pydantic import Field
 from hostlib.memory.bodies import BodyDiff, compare_bodies
 from hostlib.memory.request import Confidence, Operation, Source
 from hostlib.memory.screening import redact
-from hostlib.memory.shape import Shape
-from hostlib.validation import Count
+from hostlib.validation import Count, Shape
 
 Outcome = Literal["added", "updated", "deleted", "noop", "contested"]
 

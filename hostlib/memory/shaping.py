@@ -4,8 +4,7 @@ import json
 from itertools import accumulate
 from typing import Any, Literal
 
-from hostlib.memory.shape import Omitted, Shape
-from hostlib.validation import Count, Request
+from hostlib.validation import Count, Omitted, Request, Shape
 
 Reply = dict[str, Any]
 

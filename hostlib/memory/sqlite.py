@@ -10,6 +10,7 @@ from typing import Final
 
 from hostlib.errors import HostlibError
 from hostlib.files import StrPath, path_label
+from hostlib.scope import confined
 
 BUSY_SECONDS: Final = 5
 
@@ -27,7 +28,7 @@ _CAUSES: Final = {
 def snapshot(path: StrPath) -> Iterator[sqlite3.Connection]:
     """One read transaction, so that every query in the block sees the same commit."""
     try:
-        with closing(_open(_regular_file(path))) as connection:
+        with closing(_open(_regular_file(confined(path, f"'{path_label(path)}'")))) as connection:
             yield connection
     except sqlite3.Error as error:
         raise unreadable(path, _CAUSES.get(_code(error), str(error))) from None

@@ -8,9 +8,8 @@ from pydantic import Field, model_validator
 
 from hostlib.memory.response import Fact, Memory
 from hostlib.memory.screening import redact
-from hostlib.memory.shape import Shape
 from hostlib.memory.slots import Slot, fold_slot
-from hostlib.validation import Count
+from hostlib.validation import Count, Shape
 
 STATE_SCHEMA: Final = "hostlib.evolve_state.v1"
 

@@ -7,8 +7,7 @@ from typing import Annotated, Any, Final
 from pydantic import BeforeValidator, Field, JsonValue
 from pydantic_core import from_json
 
-from hostlib.memory.shape import Omitted, Shape
-from hostlib.validation import Count, Request
+from hostlib.validation import Count, Omitted, Request, Shape
 
 EPOCH: Final = datetime(1970, 1, 1, tzinfo=UTC)
 _ACTIONS: Final = {

@@ -2,11 +2,10 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -15,6 +14,8 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from hostlib.validation import Shape
+
 _ULID: Final = "[0-7][0-9A-HJKMNP-TV-Z]{25}"
 PACK_ID: Final = f"^pack_{_ULID}$"
 _RFC_3339: Final = re.compile(
@@ -22,22 +23,10 @@ _RFC_3339: Final = re.compile(
 )
 
 
-class PackObject(BaseModel):
+class PackObject(Shape):
     """A closed JSON object, with camelCase keys on the wire."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-        strict=True,
-        frozen=True,
-        hide_input_in_errors=True,
-        alias_generator=to_camel,
-        serialize_by_alias=True,
-        use_attribute_docstrings=True,
-    )
-
-    def to_dict(self) -> dict[str, Any]:
-        """The object as it goes on the wire, or in a file."""
-        return self.model_dump()
+    model_config = ConfigDict(alias_generator=to_camel)
 
 
 class SparseObject(PackObject):

@@ -2,17 +2,15 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from hostlib.validation import Omitted, Shape
 
 FileClass = Literal["structural", "reshaped_only", "unchanged", "degraded"]
 SymbolChangeKind = Literal["added", "removed", "moved", "renamed", "signature_changed"]
 
 
-class _Model(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", serialize_by_alias=True)
-
-
-class Symbol(_Model):
+class Symbol(Shape):
     """A definition. `line` counts from 1."""
 
     name: str
@@ -20,30 +18,30 @@ class Symbol(_Model):
     path: str
     line: int
     signature: str
-    container: str | None = None
-    access_level: str | None = None
-    exported: bool | None = None
+    container: Omitted[str] = None
+    access_level: Omitted[str] = None
+    exported: Omitted[bool] = None
 
 
-class SymbolChange(_Model):
+class SymbolChange(Shape):
     kind: SymbolChangeKind
-    before: Symbol | None = None
-    after: Symbol | None = None
+    before: Omitted[Symbol] = None
+    after: Omitted[Symbol] = None
 
 
-class FileSummary(_Model):
+class FileSummary(Shape):
     path: str
     classification: FileClass
-    language: str | None = None
-    reason: str | None = None
+    language: Omitted[str] = None
+    reason: Omitted[str] = None
 
 
-class FileWarning(_Model):
+class FileWarning(Shape):
     path: str
     reason: str
 
 
-class Counts(_Model):
+class Counts(Shape):
     files_structural: int
     files_reshaped_only: int
     files_unchanged: int
@@ -56,7 +54,7 @@ class Counts(_Model):
     exported_signatures_changed: int
 
 
-class ChangesetSummary(_Model):
+class ChangesetSummary(Shape):
     """What a change did to definitions. On the wire, an optional key is left out and never null."""
 
     schema_name: Literal["harn.review_changeset.v1"] = Field(
@@ -69,7 +67,3 @@ class ChangesetSummary(_Model):
     candidate_callers: list[dict[str, Any]]
     counts: Counts
     warnings: list[FileWarning]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The wire response."""
-        return self.model_dump(mode="json", exclude_none=True)

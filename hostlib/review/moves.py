@@ -161,7 +161,7 @@ def edits_inside(
 
 def _tree(side: Side, language: str, deadline: Deadline) -> SyntaxTree:
     source, profile = Source(side.data), resolve(language)
-    return SyntaxTree(source, profile, parse(source.text, profile, deadline))
+    return SyntaxTree(source, profile, parse(source.text, profile, deadline), deadline)
 
 
 def _node(tree: SyntaxTree, loose: Loose) -> Node:

@@ -23,8 +23,8 @@ class Deadline:
         self.seconds = seconds
         self.moment = time.monotonic() + seconds if seconds else float("inf")
 
-    def check(self) -> None:
-        if time.monotonic() > self.moment:
+    def check(self, seconds_needed: float = 0) -> None:
+        if time.monotonic() + seconds_needed > self.moment:
             raise self.exceeded()
 
     def exceeded(self) -> Fallback:

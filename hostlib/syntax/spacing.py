@@ -132,7 +132,10 @@ def _prose(token: Excerpt) -> bytes:
         escaped = match.string[match.start() - 1 : match.start()] == b"\\"
         return b"\n" if b"  \n" in found or (escaped and found.startswith(b"\n")) else b" "
 
-    return _CODE_SPAN_OR_SPACES.sub(collapse, token.own.strip(BLANK))
+    text = token.own.strip(BLANK)
+    if not any(special in text for special in (b"`", b"\\", b"  \n", b"\r", b"\v", b"\f")):
+        return b" ".join(text.split())
+    return _CODE_SPAN_OR_SPACES.sub(collapse, text)
 
 
 def _markup(token: Excerpt) -> bytes:

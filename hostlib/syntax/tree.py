@@ -11,6 +11,7 @@ import tree_sitter
 from hostlib.errors import Fallback
 from hostlib.syntax.grammar import load_grammar
 from hostlib.syntax.node import Node
+from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.profile import PLAIN, Profile
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import BLANK, VANISHING_STYLES
@@ -23,6 +24,8 @@ _LEXEME: Final = re.compile(
     re.VERBOSE,
 )
 _MAX_KEPT_BYTES: Final = 300 << 20
+# A huge list is not begun so near the deadline that going through it would overrun.
+_SECONDS_PER_CHILD: Final = 3e-6
 _NOT_PLAIN: Final = ("", None)
 _SPACE: Final = ord(" ")
 _CONTINUATION: Final = b"\\\n"
@@ -32,7 +35,9 @@ _DELIMITER_SUFFIXES: Final = ("_start", "_end")
 class SyntaxTree:
     """A source with its parse. `root` covers the whole text, even where the grammar's does not."""
 
-    def __init__(self, source: Source, profile: Profile, parsed: tree_sitter.Tree) -> None:
+    def __init__(
+        self, source: Source, profile: Profile, parsed: tree_sitter.Tree, deadline: Deadline
+    ) -> None:
         self.source = source
         self.text = source.text
         self.profile = profile
@@ -42,6 +47,7 @@ class SyntaxTree:
         self.has_error = raw.has_error
         self._expansions: list[list[Node]] = []
         self._kept_bytes = 0
+        self._deadline = deadline
         self._plain_kinds = _plain_kinds(profile)
 
     def close(self) -> None:
@@ -92,6 +98,7 @@ class SyntaxTree:
     def expand(self, node: Node, raws: list[tree_sitter.Node] | None = None) -> list[Node]:
         """The children of a container: the grammar's, and the text that lies between them."""
         assert node.raw is not None
+        self._deadline.check(node.raw.child_count * _SECONDS_PER_CHILD if raws is None else 0)
         if node.kind in self.profile.lexed:
             children = self._lexemes(node, node.start, node.end, "verbatim")
         elif style := self.profile.treatments[node.kind].style:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Final
 from uuid import uuid4
 
-from hostlib.errors import ErrorKind, HostlibError, raised_by
+from hostlib.errors import ErrorKind, HostlibError, raised_by, require_extra
 from hostlib.memory.evolve import AnyRequest, checked_params
 from hostlib.memory.request import MAX_REASON_CHARS, EvolveRequest
 from hostlib.memory.response import AppliedWrite, EvolveResponse, Memory, diff_write
@@ -50,12 +50,9 @@ async def write(client: "ContextDB", request: EvolveRequest) -> AppliedWrite:
 @contextmanager
 def translated_errors(store: str) -> Iterator[None]:
     """Turn whatever the store, its driver or a model raises into an error that is safe to show."""
-    try:
-        import contextdb
-    except ImportError:
-        raise HostlibError(
-            "backend_error", "a real store needs the contextdb extra: pip install '.[contextdb]'"
-        ) from None
+    require_extra("contextdb", "contextdb")
+    import contextdb
+
     try:
         yield
     except HostlibError:

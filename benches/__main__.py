@@ -1,0 +1,25 @@
+"""Measure hostlib beside two bare parses and its peers, all in one run. Prints Markdown tables."""
+
+import argparse
+from importlib import import_module
+
+BENCHES = ("real", "scaling", "startup", "lines", "review", "editor", "memory", "hard")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benches", description=__doc__)
+    parser.add_argument(
+        "sources",
+        nargs="*",
+        metavar="SOURCE",
+        help="a git repository, or OLD_DIR:NEW_DIR (default: edits made to Python's library)",
+    )
+    parser.add_argument("--only", action="append", choices=BENCHES, help="run just this one")
+    parser.add_argument("--limit", type=int, default=100, help="edited files from each source")
+    args = parser.parse_args()
+    for name in args.only or BENCHES:
+        import_module(f"benches.{name}").run(args)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""Time and memory at 1, 10 and 100 times the size."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from functools import partial
+
+from benches.inputs import EDITS, sized_pair
+from benches.measure import in_new_process, peak_mib, print_table, seconds
+from benches.peers import TOOLS, on_disk, ours
+
+
+def _peak(edit: str, times: int) -> float:
+    with on_disk(sized_pair(edit, times)) as paths:
+        assert ours(paths)["mode"] == "structural"
+    return peak_mib()
+
+
+def _rows() -> Iterator[tuple[object, ...]]:
+    for edit in EDITS:
+        last = None
+        for times in (1, 10, 100):
+            with on_disk(sized_pair(edit, times)) as paths:
+                floor, own = (seconds(partial(tool, paths)) for tool in list(TOOLS.values())[:2])
+                others = [seconds(partial(tool, paths), 1) for tool in list(TOOLS.values())[2:]]
+            memory = in_new_process(_peak, edit, times)
+            growth = (own / last[0], memory / last[1]) if last else ("", "")
+            yield edit, times, *(each / floor for each in (own, *others)), round(memory), *growth
+            last = own, memory
+
+
+def run(_args: Namespace) -> None:
+    heads = ("Edit", "Size", *list(TOOLS)[1:], "Peak MiB", "Time growth", "Memory growth")
+    print_table("Scaling, as time over two parses", heads, _rows())
