@@ -50,7 +50,11 @@ def read_file(path: StrPath, parameter: str) -> bytes:
 
 def read_argument(path: str, parameter: str) -> bytes:
     """`read_file` for a command, where `-` is standard input."""
-    return read_stream(sys.stdin.buffer, parameter) if path == "-" else read_file(path, parameter)
+    if path != "-":
+        return read_file(path, parameter)
+    if sys.stdin is None:
+        raise HostlibError("backend_error", f"cannot read {parameter}: standard input is closed")
+    return read_stream(sys.stdin.buffer, parameter)
 
 
 def read_stream(stream: BinaryIO, name: str, head: bytes = b"") -> bytes:

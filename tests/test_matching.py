@@ -87,6 +87,12 @@ def test_a_call_added_to_a_chain_is_one_insert():
     ) == ["+.sort()"]
 
 
+def test_a_branch_put_first_moves_nothing():
+    branch = "plugin.is_installed():\n    registry.add(plugin.name)\n    count += 1\n"
+    found = checked_diff("python", "if " + branch, "if virtual:\n    skip()\nelif " + branch)
+    assert {change.kind for change in found.changes} == {"insert"}
+
+
 def test_a_rewrite_is_one_replace():
     before, after = "total = price(a, b[0])\n", "log.warn(codes[1], c)\n"
     assert changes("python", before, after) == [f"{before.strip()} -> {after.strip()}"]
@@ -134,6 +140,11 @@ def test_a_rewrapped_comment_shows_the_new_word():
     assert sorted(changes("python", before, after)) == ["+#", "+unpinned", "-#"]
 
 
+def test_a_line_that_sets_a_new_margin_marks_no_other():
+    script = "<script>\n    first();\n    second();\n    third();\n</script>"
+    assert len(checked_diff("html", script, script.replace("    second", "second")).changes) == 1
+
+
 def test_text_without_spaces_narrows_to_characters():
     assert changes("markdown", "会议在星期三举行。", "会议在星期五举行。") == ["三 -> 五"]
 
@@ -174,6 +185,18 @@ class TestTolerance:
         diff = self.tolerated("c", "int a = 1 @ $ @ 2;", "int a = 1 @  $\n@ 2;")
         assert (diff.changed, diff.formatting_only) == (False, False)
         assert self.tolerated("c", 'char *a = @ "x y;', 'char *a = @ "x  y;').changed
+
+    def test_a_last_backslash_is_no_continuation(self):
+        assert self.tolerated("ruby", "def a(\nend\n", "def a(\nend\n\\").changed
+
+    def test_nothing_is_replaced_by_itself(self):
+        before = "".join(f"- name: Step number {n}\n  run: make\n" for n in range(20))
+        after = "{{ x\n" + before.replace("run: make", "run: just")
+        assert not [
+            c
+            for c in self.tolerated("yaml", before, after).changes
+            if c.before_text == c.after_text
+        ]
 
     def test_layout_beside_an_unchanged_error_is_formatting(self):
         assert self.tolerated("c", "int a = @;\nint b=1;", "int a = @;\nint b = 1;").formatting_only

@@ -254,6 +254,15 @@ class TestGit:
         os.truncate(repo.path / "big.py", 129 << 20)
         assert [file.kind for file in review(repo=repo.path).files] == ["text", "unreadable"]
 
+    def test_nor_does_a_blob_that_is_missing(self, repo):
+        repo.commit({"a.py": "a = 1\n", "lost.py": "x\n"})
+        repo.commit({"a.py": "a = 2\n", "lost.py": None, "other.py": "y\n"})
+        blob = repo.git("rev-parse", "HEAD~:lost.py")
+        (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+        found = review("HEAD~", "HEAD", repo=repo.path)
+        assert [file.kind for file in found.files] == ["text", "unreadable", "text"]
+        assert len(json.loads(hostlib.render_review(found, "github"))["comments"]) == 1
+
     def test_a_conflict_is_listed(self, repo):
         repo.commit({"a.py": "a = 0\n"})
         repo.commit({"a.py": "a = 1\n"})

@@ -37,6 +37,14 @@ def differ_where_broken(before: SyntaxTree, after: SyntaxTree) -> bool:
     return old != new
 
 
+def is_only_relexed(edit: Edit, before: SyntaxTree, after: SyntaxTree) -> bool:
+    """True if text is replaced by itself, because a lost parser cut it into other tokens."""
+    if edit.kind != "replace" or not (edit.before and edit.after):
+        return False
+    is_broken = before.has_failed(*edit.before) or after.has_failed(*edit.after)
+    return is_broken and before.text[slice(*edit.before)] == after.text[slice(*edit.after)]
+
+
 def whitespace_edits(old_node: Node, new_node: Node, edits: list[Edit]) -> Iterator[Edit]:
     """Edits for changed whitespace between the kept characters of failed regions in two nodes."""
     before, after = old_node.tree, new_node.tree

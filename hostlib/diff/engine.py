@@ -59,13 +59,14 @@ def diff(
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """A diff makes many nodes and frees them all itself: to collect meanwhile is pure cost."""
-    was_collecting = gc.isenabled()
+    if not gc.isenabled():  # The caller's choice, or another thread's pause: not ours to end.
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_collecting:
-            gc.enable()
+        gc.enable()
 
 
 @contextmanager
@@ -194,6 +195,9 @@ def edits_between(before: Node, after: Node, budget: Budget) -> list[Edit]:
     """The edits inside two containers of one kind, in reading order."""
     edits = find_edits(before, after, budget)
     if before.tree.has_error or after.tree.has_error:
+        edits = [
+            edit for edit in edits if not broken.is_only_relexed(edit, before.tree, after.tree)
+        ]
         edits += list(broken.whitespace_edits(before, after, edits))
     return in_reading_order(edits)
 

@@ -72,14 +72,15 @@ def _comment_edits(old: Unit, new: Unit, position: int) -> list[Edit]:
         (i, j, share)
         for i, line in enumerate(old)
         for j in range(max(i - _NEARBY_LINES, 0), min(i + _NEARBY_LINES + 1, len(new)))
-        if (share := likeness(line, new[j])) >= EDITED_LIKENESS and line.key != new[j].key
+        if (share := likeness(line, new[j])) >= EDITED_LIKENESS
     ]
     edits = []
     for gone, added in gaps_between(heaviest_chain(links), len(old), len(new)):
         edits += _whole_edit(old[gone.start : gone.stop], new[added.start : added.stop], position)
         if gone.stop < len(old):
-            edits += token_edits(old[gone.stop], new[added.stop])
-            position = new[added.stop].end
+            before, after = old[gone.stop], new[added.stop]
+            edits += token_edits(before, after) if before.key != after.key else []
+            position = after.end
     return edits
 
 

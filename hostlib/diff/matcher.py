@@ -21,8 +21,9 @@ def find_edits(before: Node, after: Node, budget: Budget) -> list[Edit]:
     edits = list(_move_edits(pool.moves))
     doubts = []
     for region in pool.regions:
-        _keep_common_tokens(region, budget)
         segments = list(region.segments())
+        if _keep_common_tokens(region, segments, budget):
+            segments = list(region.segments())
         edits += _segment_edits(segments, budget)
         if any(segment.kept for segment in segments):
             shape = Reparenting(region, segments)
@@ -44,13 +45,18 @@ def in_reading_order(edits: list[Edit]) -> list[Edit]:
     return sorted(edits, key=place)
 
 
-def _keep_common_tokens(region: Region, budget: Budget) -> None:
+def _keep_common_tokens(region: Region, segments: list[Segment], budget: Budget) -> bool:
+    """Match the tokens that the two sides of each segment share, and say if there were any."""
+    contested = [segment for segment in segments if segment.before and segment.after]
+    if not contested:
+        return False
     aligner = TokenAligner(budget, is_broken=region.is_broken)
-    for gap, olds, news, _ in list(region.segments()):
-        for before, after in aligner.align(olds, news) if olds and news else ():
-            match = Match(before, after, is_move=False)
-            region.take(before, gap.before.parent, match)
-            region.take(after, gap.after.parent, match)
+    found = [(gap, pair) for gap, olds, news, _ in contested for pair in aligner.align(olds, news)]
+    for gap, (before, after) in found:
+        match = Match(before, after, is_move=False)
+        region.take(before, gap.before.parent, match)
+        region.take(after, gap.after.parent, match)
+    return bool(found)
 
 
 def _segment_edits(segments: list[Segment], budget: Budget) -> Iterator[Edit]:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Final, NamedTuple
 
 from hostlib.diff.descent import Gap, is_blank
@@ -61,14 +60,14 @@ class Region:
             for last, following in zip(self.gaps[-1], gap, strict=True)
         )
 
-    @cached_property
+    @property
     def is_broken(self) -> bool:
         """True if it touches code that failed to parse, where a token's gap means nothing."""
-        return any(
-            side.parent.tree.has_error and side.parent.tree.has_failed(side.start, side.end)
-            for gap in self.gaps
-            for side in gap
-        )
+        for first, last in zip(self.gaps[0], self.gaps[-1], strict=True):
+            tree = first.parent.tree
+            if tree.has_error and tree.has_failed(first.start, last.end):
+                return True
+        return False
 
     def join(self, outer: "Region", before: Node, after: Node) -> None:
         """Note whether this region lies at the edge of a pair that `outer` keeps."""
@@ -112,7 +111,8 @@ class Region:
 
     def segments(self) -> Iterator[Segment]:
         """Both sides in step, cut at each kept pair and gap's end, without the moved nodes."""
-        if not (self._matches or self.is_broken):
+        is_broken = self.is_broken
+        if not (self._matches or is_broken):
             yield from (Segment(gap, gap.before.nodes, gap.after.nodes, None) for gap in self.gaps)
             return
         afters = self._pieces(AFTER)
@@ -122,7 +122,7 @@ class Region:
             for piece in pieces:
                 if piece.match:
                     return piece
-                index = 0 if self.is_broken else piece.gap_index
+                index = 0 if is_broken else piece.gap_index
                 waiting.setdefault(index, ([], []))[side].append(piece.node)
             return None
 

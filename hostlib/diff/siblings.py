@@ -81,9 +81,14 @@ class _Linker:
 
     def link_by_role(self) -> None:
         """The only argument list, or body, is the same one whatever it now holds."""
-        for olds, news in self._shared(lambda node: node.style is None and node.kind):
-            if len(olds) == len(news) == 1 and _fill_one_role(self.old[olds[0]], self.new[news[0]]):
-                self._settle(olds[0], news[0], _ROLE_WEIGHT)
+        groups = self._shared(lambda node: node.style is None and node.kind)
+        sole = [(olds[0], news[0]) for olds, news in groups if len(olds) == len(news) == 1]
+        found = [(i, j) for i, j in sole if _fill_one_role(self.old[i], self.new[j])]
+        # Unless it now stands in a neighbour, as a branch does when a new one is put before it.
+        went_elsewhere = self._survival_test(len(found))
+        for i, j in found:
+            if not went_elsewhere(self.old[i], self.new[j]):
+                self._settle(i, j, _ROLE_WEIGHT)
 
     def link_by_likeness(self) -> None:
         scored: list[Link] = []
@@ -95,16 +100,17 @@ class _Linker:
             if before.key != after.key and (share := _sure_likeness(before, after)):
                 scored.append((i, j, share))
                 best_old[i], best_new[j] = max(best_old[i], share), max(best_new[j], share)
-        survives_old = _search_in(self.new.values(), len(best_old))
-        survives_new = _search_in(self.old.values(), len(best_new))
+        went_elsewhere = self._survival_test(len(scored))
         for i, j, share in scored:
             before, after = self.old[i], self.new[j]
-            if share >= max(best_old[i], best_new[j]) - _RIVAL_MARGIN and not (
-                survives_old(before, after)
-                or survives_new(after, before)
-                or _is_wrap(before, after)
-            ):
+            is_best = share >= max(best_old[i], best_new[j]) - _RIVAL_MARGIN
+            if is_best and not (went_elsewhere(before, after) or _is_wrap(before, after)):
                 self.links.append(self._link(i, j, share))
+
+    def _survival_test(self, searches: int) -> Callable[[Node, Node], bool]:
+        """A test of whether either node of a pair stands unchanged inside a third."""
+        in_new, in_old = (_search_in(side.values(), searches) for side in (self.new, self.old))
+        return lambda before, after: in_new(before, after) or in_old(after, before)
 
     def _candidates(self) -> Iterator[Pair]:
         for olds, news in self._shared(lambda node: node.style != "code" and node.kind):

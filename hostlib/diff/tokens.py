@@ -56,7 +56,7 @@ class TokenAligner:
         if self._is_broken or len(old) + len(new) > _COUNTLESS_TOKENS:
             return [(old[i], new[j]) for i, j in _long_runs(pairs, len(old), len(new))]
         pairs = _without_strays(pairs, _Side(before), _Side(after))
-        pairs = self._with_own_closers(pairs, old, new)
+        pairs = _with_equal_gaps(self._with_own_closers(pairs, old, new), old, new)
         return [(old[i], new[j]) for i, j in pairs]
 
     def _with_own_closers(self, pairs: list[Pair], old: list[Node], new: list[Node]) -> list[Pair]:
@@ -180,6 +180,18 @@ class _Overlap:
         totals = self._old.totals[level, before], self._new.totals[level, after]
         shared = self._shared[level, before, after]
         return shared >= _KEPT_SHARE * min(totals) and shared >= _VISIBLE_SHARE * max(totals)
+
+
+def _with_equal_gaps(pairs: list[Pair], old: list[Node], new: list[Node]) -> list[Pair]:
+    """Give back what was dropped if it would only be replaced by itself."""
+    restored = [
+        pair
+        for olds, news in gaps_between(pairs, len(old), len(new))
+        if len(olds) == len(news)
+        and all(_label(old[i]) == _label(new[j]) for i, j in zip(olds, news, strict=True))
+        for pair in zip(olds, news, strict=True)
+    ]
+    return sorted(pairs + restored)
 
 
 def _long_runs(pairs: list[Pair], old_size: int, new_size: int) -> Iterator[Pair]:

@@ -36,7 +36,7 @@ class _Words:
 
     def __init__(self, token: Node) -> None:
         parts = _WORD.split(token.text)
-        self.words = parts[1::2]
+        self.words, self.own_spaces = parts[1::2], parts[::2]
         self._edges = list(accumulate(map(len, parts), initial=token.start))
         canonical = parts if token.key == token.text else _WORD.split(token.key)
         self.spaces = canonical[::2]
@@ -80,6 +80,8 @@ def word_edits(before: Node, after: Node) -> list[Edit]:
     for olds, news in gaps_between(pairs, len(old.words), len(new.words)):
         if not (olds or news or old.spaces[olds.start] != new.spaces[news.start]):
             continue
+        if not (olds or news) and old.own_spaces[olds.start] == new.own_spaces[news.start]:
+            continue  # Only the margin that it is measured from changed, and that is marked.
         leading, trailing = _changed_spaces(old, olds, new, news, exact=exact_spacing)
         ranges = [
             side.range(words, leading=leading, trailing=trailing)

@@ -140,6 +140,7 @@ class GitChange:
         paths: Sequence[str],
     ) -> None:
         self._repository, self._staged, self._paths = repository, staged, list(paths)
+        self._unreadable: list[bytes] = []
         dots = next((dots for dots in ("...", "..") if dots in (base or "")), None)
         if dots and head is not None:
             raise HostlibError(
@@ -157,10 +158,17 @@ class GitChange:
             self.base = repository.merge_base(self.base, self.head)
 
     def patch(self) -> bytes:
-        return self._diff("--unified=3")
+        """git's line diff, without the files of which `entries` found that git cannot read them."""
+        skipped = [f":(top,literal,exclude){os.fsdecode(path)}" for path in self._unreadable]
+        return self._diff("--unified=3", paths=[*(self._paths or [":/"]), *skipped])
 
     def entries(self, *, untracked: bool) -> list[Entry]:
-        fields = iter(self._diff("--raw", "-z", "--no-abbrev").split(b"\0")[:-1])
+        listing = ("--raw", "-z", "--no-abbrev")
+        try:
+            found = self._diff(*listing, paths=self._paths)
+        except HostlibError:  # Looking for renames reads files, and one may be missing.
+            found = self._diff(*listing, "--no-renames", paths=self._paths)
+        fields = iter(found.split(b"\0")[:-1])
         rows: list[tuple[_Blob, _Blob, str]] = []
         for field in fields:
             old_mode, new_mode, old_hash, new_hash, status = field[1:].decode().split()
@@ -190,12 +198,15 @@ class GitChange:
             if blob.hash.strip("0") and blob.mode != SUBMODULE
         }
         contents = self._repository.blobs(sorted(stored))
+        self._unreadable = [
+            b.path for row in rows for b in row[:2] if isinstance(contents.get(b.hash), str)
+        ]
         attributes = self._attributes([new.path for _, new, _ in rows])
         return [self._entry(*row, contents, attributes.get(row[1].path, {})) for row in rows]
 
-    def _diff(self, *options: str) -> bytes:
+    def _diff(self, *options: str, paths: Sequence[str]) -> bytes:
         sides = ["--cached", self.base] if self._staged else filter(None, (self.base, self.head))
-        return self._repository.run(*_DIFF, *options, *sides, "--", *self._paths)
+        return self._repository.run(*_DIFF, *options, *sides, "--", *paths)
 
     def _entry(
         self,

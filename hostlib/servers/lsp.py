@@ -73,6 +73,12 @@ class _Server(LanguageServer):
         # One request at a time always meets the same worker, and the trees that it remembers.
         self.lane = ThreadPoolExecutor(1)
 
+    def forget_finished_work(self) -> None:
+        """pygls 3.0 keeps a future for each notification, for ever."""
+        futures = self.protocol._request_futures
+        for key in [key for key, future in futures.items() if future.done()]:
+            del futures[key]
+
     def report_server_error(self, error: Exception, source: object) -> None:
         """A request's error is in its reply: a pop-up at each keystroke would be no help."""
 
@@ -84,6 +90,7 @@ def serve() -> None:
 
     @server.feature(DIFF_REQUEST)
     async def diff(ls: _Server, params: object) -> dict[str, Any]:
+        ls.forget_finished_work()
         cancelled = threading.Event()
         try:
             return await _diff(ls, validate(DiffParams, _plain(params)), cancelled)

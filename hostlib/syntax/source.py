@@ -47,7 +47,12 @@ class Source:
     @cached_property
     def text(self) -> bytes:
         text = self.utf8.replace(b"\r\n", b"\n") if b"\r" in self.utf8 else self.utf8
-        return text if text.endswith(b"\n") else text + b"\n"
+        return text + self._ending
+
+    @property
+    def _ending(self) -> bytes:
+        """What `text` adds. A last backslash must not become a line continuation by it."""
+        return b"" if self.utf8.endswith(b"\n") else b" \n" if self.utf8.endswith(b"\\") else b"\n"
 
     def decode(self, data: bytes) -> str:
         """A slice of the caller's bytes as text."""
@@ -58,7 +63,7 @@ class Source:
     def locate(self, offsets: Iterable[int]) -> dict[int, Position]:
         """Where offsets into `text` lie in the caller's bytes, found in one pass."""
         text = self.text
-        last = len(text) - (not self.utf8.endswith(b"\n"))
+        last = len(text) - len(self._ending)
         places = []
         row = line_start = previous = 0
         for offset in sorted(set(offsets)):
