@@ -88,6 +88,8 @@ class _Side:
                 text = self.lines[row].removesuffix("\r")
                 start = columns[span.start_byte] if row == span.start_row else 0
                 end = columns[span.end_byte] if row == span.end_row else len(text)
+                if kind == "move" and row in self.layers and text[:start].isspace():
+                    start = 0  # Or its margin would show as an edit of the code around it.
                 self.layers[row].append(
                     Mark(kind, min(start, len(text)), min(end, len(text)), index)
                 )
@@ -300,12 +302,14 @@ def _paint_whole(side: _Side, rows: range, kind: ChangeKind) -> None:
 
 def _flattened(layers: list[Mark]) -> tuple[Mark, ...]:
     """What shows of marks that were painted one over another."""
-    if all(one.end <= other.start for one, other in pairwise(layers)):
+    if all(one.start < one.end <= other.start for one, other in pairwise(layers)):
         return tuple(layers)
     shown: list[Mark] = []
     for mark in layers:
         first = bisect_right(shown, mark.start, key=lambda under: under.end)
         stop = max(first, bisect_left(shown, mark.end, key=lambda under: under.start))
+        if first and shown[first - 1].start == shown[first - 1].end == mark.start == mark.end:
+            first -= 1  # On a blank line both are empty.
         covered = shown[first:stop]
         head = (
             [replace(covered[0], end=mark.start)]

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import textwrap
 from html.parser import HTMLParser
 
 import pytest
@@ -92,6 +93,16 @@ class TestView:
                 for line in [line.removesuffix("\n")]
             ]
         assert bool(view.hunks()) == view.diff.changed
+
+
+def test_code_that_moved_into_a_new_class_shows_no_edit():
+    function = "def parse(text):\n    rows = text.splitlines()\n\n    return [row.split() for row in rows]\n"
+    review = review_of(
+        ("a.py", function, ""),
+        ("b.py", "", "class B:\n    b = 1\n" + textwrap.indent(function, "    ")),
+    )
+    kinds = [[row.kind for row in review.view(file)] for file in review.files]
+    assert kinds == [["moved"] * 4, ["changed"] * 2 + ["moved"] * 4]
 
 
 class TestTerminal:
