@@ -64,7 +64,6 @@ def _align_children(before: Node, after: Node, budget: Budget) -> list[Gap | tup
         news[new_range.start : new_range.stop],
     )
     steps: list[Gap | tuple[Node, Node]] = []
-    budget.spend(0)
     old_at, new_at = old_range.start, new_range.start
     for i, j in pair_siblings(old_middle, new_middle, budget):
         i, j = i + old_range.start, j + new_range.start

@@ -7,6 +7,7 @@ from typing import Final
 from hostlib.diff.descent import is_blank
 from hostlib.diff.edit import Edit, kind_of, range_of
 from hostlib.diff.leftover import EDITED_LIKENESS
+from hostlib.diff.options import Budget
 from hostlib.diff.sequence import gaps_between, heaviest_chain, matching_pairs
 from hostlib.diff.similarity import likeness
 from hostlib.diff.words import token_edits
@@ -19,7 +20,7 @@ _NEARBY_LINES: Final = 6
 Unit = list[Node]
 
 
-def mark(before: list[Node], after: list[Node], position: int) -> Iterator[Edit]:
+def mark(before: list[Node], after: list[Node], position: int, budget: Budget) -> Iterator[Edit]:
     """The edits for unmatched nodes that stand between the same two kept ones."""
     if len(before) <= 1 and len(after) <= 1 and not any(node.is_comment for node in before + after):
         yield from _edits(before, after, position)
@@ -33,6 +34,7 @@ def mark(before: list[Node], after: list[Node], position: int) -> Iterator[Edit]
             steps = [(olds[gone[0]], news[new[0]])]
         if index < len(pairs):
             steps.append((olds[pairs[index][0]], news[pairs[index][1]]))
+        budget.spend(len(steps))
         for old_unit, new_unit in steps:
             yield from _edits(old_unit, new_unit, position)
             position = new_unit[-1].end if new_unit else position

@@ -67,9 +67,7 @@ def _segment_edits(segments: list[Segment], budget: Budget) -> Iterator[Edit]:
             yield from _edits_inside_token(kept)
             position = kept.after.visible_range()[1]
         else:
-            for edit in mark(olds, news, max(position, gap.after.start)):
-                budget.spend(0)
-                yield edit
+            yield from mark(olds, news, max(position, gap.after.start), budget)
 
 
 def _edits_inside_token(match: Match) -> list[Edit]:

@@ -1,5 +1,6 @@
 """What a caller may ask of one diff."""
 
+from time import monotonic
 from typing import Final, Literal, NamedTuple
 
 from hostlib.diff.result import Limits
@@ -63,4 +64,5 @@ class Budget:
             raise Fallback(
                 f"graph_limit_exceeded: over {self._max_pairs} node pairs; raise max_graph_edges"
             )
-        self._deadline.check()
+        if monotonic() > self._deadline.moment:
+            raise self._deadline.exceeded()

@@ -57,7 +57,6 @@ class Pool:
         try:
             if {leftover.side for leftover in leftovers} == {BEFORE, AFTER}:
                 for leftover in leftovers:
-                    self._budget.spend(1)
                     self._phrases[leftover.side].update(_phrases(leftover.node))
                 while self._queue:
                     self._budget.spend(1)
@@ -99,7 +98,8 @@ class Pool:
             )
         for other in far:
             self._schedule(size - 0.5, self._accept, leftover, other, 1.0)
-        self._schedule(size - 0.75, self._open, leftover)
+        if leftover.node.style != "code":
+            self._schedule(size - 0.75, self._open, leftover)
 
     def _open(self, leftover: Leftover) -> None:
         if not leftover.is_free:

@@ -16,7 +16,7 @@ from hostlib.syntax.spacing import BLANK
 
 # A node is skipped into only while this much of it is unchanged; less calls for a comparison.
 _UNCHANGED_SHARE: Final = 0.7
-_MIN_BYTES: Final = 24
+_MIN_BYTES: Final = 80
 _MANY_CHILDREN: Final = 12
 # The unchanged children left at each end of a slice, so that its gaps have true neighbours.
 _CONTEXT: Final = 1

@@ -13,7 +13,7 @@ from hostlib.diff.sequence import (
     runs_of,
     skips_around,
 )
-from hostlib.syntax.node import Node, tokens_of
+from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import CODE_STYLES
 
 # A run of this many words is worth keeping in a rewritten statement...
@@ -34,6 +34,8 @@ _OPENERS: Final = (b"(", b"[", b"{")
 _CLOSERS: Final = (b")", b"]", b"}")
 _QUOTES: Final = (b'"', b"'", b"`")
 
+_Within = tuple[Node | None, Node | None]
+
 
 class TokenAligner:
     """Aligns the segments of one region in turn. A bracket opened in one may close in another."""
@@ -47,7 +49,8 @@ class TokenAligner:
     def align(self, before: list[Node], after: list[Node]) -> list[tuple[Node, Node]]:
         if not (self._is_broken or _could_share(before, after)):
             return []
-        old, new = list(tokens_of(before)), list(tokens_of(after))
+        sides = _Side(before), _Side(after)
+        old, new = sides[0].tokens, sides[1].tokens
         self._budget.spend(len(old) + len(new))
         pairs = _common_tokens(old, new)
         if len(pairs) in (0, max(len(old), len(new))):
@@ -55,7 +58,7 @@ class TokenAligner:
         self._budget.spend(len(pairs))
         if self._is_broken or len(old) + len(new) > _COUNTLESS_TOKENS:
             return [(old[i], new[j]) for i, j in _long_runs(pairs, len(old), len(new))]
-        pairs = _without_strays(pairs, _Side(before), _Side(after))
+        pairs = _without_strays(pairs, *sides)
         pairs = _with_equal_gaps(self._with_own_closers(pairs, old, new), old, new)
         return [(old[i], new[j]) for i, j in pairs]
 
@@ -141,22 +144,27 @@ class _Side:
 
     def __init__(self, nodes: list[Node]) -> None:
         self.tokens: list[Node] = []
-        self.statements: list[tuple[Node | None, Node | None]] = []
-        self.totals: dict[tuple[int, Node | None], int] = defaultdict(int)
-        stack: list[tuple[Node, Node | None, Node | None]] = [
-            (n, None, None) for n in reversed(nodes)
-        ]
+        self.statements: list[_Within] = []
+        stack: list[tuple[Node, _Within]] = [(node, (None, None)) for node in reversed(nodes)]
         while stack:
-            node, inner, outer = stack.pop()
+            node, within = stack.pop()
+            inner, outer = within
             if (inner is None or node.start > inner.start) and node.is_statement:
-                inner, outer = node, outer or node
+                within = node, outer or node
             if node.style is None:
-                stack += [(child, inner, outer) for child in reversed(node.children)]
-                continue
-            self.tokens.append(node)
-            self.statements.append((inner, outer))
-            self.totals[_INNER, inner] += _weight(node)
-            self.totals[_OUTER, outer] += _weight(node)
+                stack += [(child, within) for child in reversed(node.children)]
+            else:
+                self.tokens.append(node)
+                self.statements.append(within)
+
+    def totals(self) -> dict[tuple[int, Node | None], int]:
+        """By level and statement, the weight of its tokens."""
+        totals: dict[tuple[int, Node | None], int] = defaultdict(int)
+        for token, (inner, outer) in zip(self.tokens, self.statements, strict=True):
+            weight = _weight(token)
+            totals[_INNER, inner] += weight
+            totals[_OUTER, outer] += weight
+        return totals
 
 
 def _weight(token: Node) -> int:
@@ -168,6 +176,7 @@ class _Overlap:
 
     def __init__(self, pairs: list[Pair], old: _Side, new: _Side) -> None:
         self._old, self._new = old, new
+        self._totals = old.totals(), new.totals()
         self._shared: dict[tuple[int, Node | None, Node | None], int] = defaultdict(int)
         for i, j in pairs:
             for level in (_INNER, _OUTER):
@@ -177,7 +186,7 @@ class _Overlap:
 
     def is_enough(self, i: int, j: int, level: int) -> bool:
         before, after = self._old.statements[i][level], self._new.statements[j][level]
-        totals = self._old.totals[level, before], self._new.totals[level, after]
+        totals = self._totals[0][level, before], self._totals[1][level, after]
         shared = self._shared[level, before, after]
         return shared >= _KEPT_SHARE * min(totals) and shared >= _VISIBLE_SHARE * max(totals)
 

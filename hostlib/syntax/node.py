@@ -7,7 +7,7 @@ Nodes hold no state of any one diff, so a parsed side can be compared many times
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, Generic, TypeVar
 
 from hostlib.syntax.spacing import BLANK, CODE_STYLES, CONTEXTUAL_STYLES, STYLES, Excerpt
@@ -21,7 +21,7 @@ _WORD_BYTES: Final = bytes(b for b in range(256) if b > 127 or b == 95 or bytes(
 _ONLY_WORDS: Final = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
 _NOT_PUNCTUATION: Final = _WORD_BYTES + BLANK
 _LINE_END: Final = re.compile(rb"[ \t]*+[,;]?[ \t]*(?:\n|#|//|/\*|--|\Z)")
-_WIDEST_MARGIN: Final = 200
+_WIDEST_MARGIN: Final = 120
 _NEWLINE: Final = ord("\n")
 # What a node of this size keeps is counted against its tree's memory.
 _CHARGED_BYTES: Final = 256
@@ -140,15 +140,17 @@ class Node:
     def is_statement(self) -> bool:
         """True for what a reader takes in as a unit: a named node with lines to itself, or
         one whose kind says that it is a statement."""
-        if not self.is_named:
-            return False
         if self.kind.endswith(_STATEMENT_SUFFIXES):
-            return True
-        text = self.tree.text
-        margin = text[max(self.start - _WIDEST_MARGIN, 0) : self.start].rstrip(b" \t")
-        if margin and margin[-1] != _NEWLINE:
-            return False
-        return text[self.end - 1] == _NEWLINE or _LINE_END.match(text, self.end) is not None
+            return self.is_named
+        text, start = self.tree.text, self.start
+        if start and text[start - 1] != _NEWLINE:
+            margin = text[start - _WIDEST_MARGIN if start > _WIDEST_MARGIN else 0 : start].rstrip(
+                b" \t"
+            )
+            if margin and margin[-1] != _NEWLINE:
+                return False
+        ends_line = text[self.end - 1] == _NEWLINE or _LINE_END.match(text, self.end) is not None
+        return ends_line and self.is_named
 
     def visible_range(self) -> tuple[int, int]:
         """The range without the layout that a grammar lets a node take in at its edges."""
@@ -171,17 +173,6 @@ def split_words(text: bytes) -> list[bytes]:
 
 def punctuation_of(text: bytes) -> bytes:
     return text.translate(None, _NOT_PUNCTUATION)
-
-
-def tokens_of(nodes: Iterable[Node]) -> Iterator[Node]:
-    """Every token under these nodes, in order."""
-    stack = list(nodes)[::-1]
-    while stack:
-        node = stack.pop()
-        if node.style:
-            yield node
-        else:
-            stack += node.children[::-1]
 
 
 def is_same(before: Node, after: Node) -> bool:

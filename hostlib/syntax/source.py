@@ -109,7 +109,7 @@ def _detect_encoding(data: bytes) -> tuple[str, int]:
     for bom, encoding in _BOMS.items():
         if data.startswith(bom) and (encoding == "utf-8" or _decodes(data, encoding)):
             return encoding, len(bom)
-    if b"\0" in data:
+    if b"\0" in data[:_SNIFF_BYTES]:
         for encoding in ("utf-16-le", "utf-16-be"):
             if _reads_as_text(data[:_SNIFF_BYTES], encoding) and _decodes(data, encoding):
                 return encoding, 0

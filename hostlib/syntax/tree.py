@@ -26,6 +26,7 @@ _LEXEME: Final = re.compile(
 _MAX_KEPT_BYTES: Final = 300 << 20
 # A huge list is not begun so near the deadline that going through it would overrun.
 _SECONDS_PER_CHILD: Final = 3e-6
+_FEW_CHILDREN: Final = 64
 _NOT_PLAIN: Final = ("", None)
 _SPACE: Final = ord(" ")
 _CONTINUATION: Final = b"\\\n"
@@ -97,14 +98,16 @@ class SyntaxTree:
 
     def expand(self, node: Node, raws: list[tree_sitter.Node] | None = None) -> list[Node]:
         """The children of a container: the grammar's, and the text that lies between them."""
-        assert node.raw is not None
-        self._deadline.check(node.raw.child_count * _SECONDS_PER_CHILD if raws is None else 0)
-        if node.kind in self.profile.lexed:
+        raw, kind = node.raw, node.kind
+        assert raw is not None
+        if raw.child_count > _FEW_CHILDREN or not len(self._expansions) % _FEW_CHILDREN:
+            self._deadline.check(0 if raws else raw.child_count * _SECONDS_PER_CHILD)
+        if kind in self.profile.lexed:
             children = self._lexemes(node, node.start, node.end, "verbatim")
-        elif style := self.profile.treatments[node.kind].style:
-            children = self._text_children(node, node.raw, style)
+        elif style := self.profile.treatments[kind].style:
+            children = self._text_children(node, raw, style)
         else:
-            children = self._code_children(node, raws or _chained_children(node.raw, node.kind))
+            children = self._code_children(node, raws or _chained_children(raw, kind))
         self._expansions.append(children)
         return children
 
