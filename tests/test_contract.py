@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import hostlib
+from hostlib.api import METHODS
 from hostlib.schemas import schema_files
 from tests.support import ROOT, checked_diff, describe, own_schema
 
@@ -183,3 +184,9 @@ def test_the_result_is_the_same_in_any_process():
     }
     assert len(outputs) == 1
     assert b"move" in outputs.pop()
+
+
+def test_a_method_is_one_entry_of_the_table(monkeypatch):
+    monkeypatch.setitem(METHODS, "ast.again", METHODS["ast.diff_text"])
+    assert hostlib.call("ast.again", {"before": "a", "after": "b"})["changed"]
+    assert "ast.again.request.json" in schema_files()

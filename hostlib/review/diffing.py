@@ -16,7 +16,8 @@ from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath
 from hostlib.review.assembly import review_entries
 from hostlib.review.entry import from_memory
-from hostlib.review.git import GitChange, Repository
+from hostlib.review.git import Repository
+from hostlib.review.git_change import GitChange
 from hostlib.review.result import FileChange, Review
 from hostlib.review.runner import Progress, Runner
 

@@ -1,0 +1,175 @@
+"""Pairing the painted lines of the two sides, and choosing those worth showing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, zip_longest
+from typing import Literal
+
+from hostlib.diff.lines import split_lines
+from hostlib.diff.result import Change, Span, StructuralDiff
+from hostlib.diff.sequence import Link, gaps_between, heaviest_chain, matching_blocks
+from hostlib.view.painting import Line, PaintedSide, emphasise
+
+RowKind = Literal["same", "layout", "moved", "changed"]
+
+
+@dataclass(frozen=True)
+class Row:
+    """Two lines that belong side by side. One may be absent."""
+
+    kind: RowKind
+    before: Line | None
+    after: Line | None
+
+
+class AlignedView:
+    """The lines of both sides in reading order. Rows are made on demand, so a large file is cheap.
+
+    `elsewhere` adds changes whose other end is in another file: moves, then the edits inside them.
+    """
+
+    def __init__(
+        self,
+        before: str | bytes,
+        after: str | bytes,
+        diff: StructuralDiff,
+        elsewhere: Sequence[Change] = (),
+    ) -> None:
+        self.diff = diff
+        self.changes = (*diff.changes, *elsewhere)
+        self._sides = old, new = PaintedSide(before), PaintedSide(after)
+        if diff.mode == "structural":
+            self._paint(len(diff.changes))
+            blocks = matching_blocks(old.kept_texts(), new.kept_texts())
+        else:
+            blocks = matching_blocks(*(split_lines(side.text.encode()) for side in (old, new)))
+        self._pairs = self._paired(blocks)
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def __getitem__(self, index: int) -> Row:
+        old_row, new_row = self._pairs[index]
+        before, after = self._sides[0].line(old_row), self._sides[1].line(new_row)
+        kinds = {mark.kind for line in (before, after) if line for mark in line.marks}
+        if kinds:
+            return Row("moved" if kinds == {"move"} else "changed", before, after)
+        return Row(
+            "same" if before and after and before.text == after.text else "layout", before, after
+        )
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.__getitem__, range(len(self)))
+
+    def hunks(self, context: int = 3, *, layout: bool = False) -> list[range]:
+        """The ranges of rows worth showing: each edit and the ends of each move, with context.
+
+        With `layout`, rows that differ only in layout are worth showing too.
+        """
+        old, new = (self._notable_rows(side) for side in (0, 1))
+        hunks: list[range] = []
+        for index, (i, j) in enumerate(self._pairs):
+            if i in old or j in new or (layout and self._differs(i, j)):
+                start, stop = max(index - context, 0), min(index + context + 1, len(self))
+                # A fold of one line would hide no more than it takes up.
+                if hunks and start <= hunks[-1].stop + bool(context):
+                    start = hunks.pop().start
+                hunks.append(range(start, stop))
+        return hunks
+
+    def span_here(self, change: Change, side: int) -> Span | None:
+        """A change's before (0) or after (1) span, if that lies in this file."""
+        span = (change.before, change.after)[side]
+        return span if span and span.path == (self.diff.path_a, self.diff.path_b)[side] else None
+
+    def extent(self, change: Change, side: int) -> tuple[tuple[int, int], tuple[int, int]] | None:
+        """The start and the end of `span_here`, each as a row and a column in characters."""
+        span, columns = self.span_here(change, side), self._sides[side].columns
+        if span is None:
+            return None
+        return (span.start_row, columns[span.start_byte]), (span.end_row, columns[span.end_byte])
+
+    def lines(self, side: int) -> list[str]:
+        """All the lines of the before (0) or the after (1) side, with any CR that ends them."""
+        return self._sides[side].lines
+
+    def anchor(self, index: int) -> int:
+        """The after side's row at a row of the view, or else the nearest one above it."""
+        return self._anchors[index]
+
+    @cached_property
+    def _anchors(self) -> list[int]:
+        return list(accumulate((j or 0 for _, j in self._pairs), max))
+
+    def _differs(self, i: int | None, j: int | None) -> bool:
+        return i is None or j is None or self._sides[0].lines[i] != self._sides[1].lines[j]
+
+    def _notable_rows(self, side: int) -> set[int]:
+        rows = self._sides[side].edited_rows()
+        for change in self.changes:
+            if change.kind == "move" and (span := self.span_here(change, side)):
+                rows.update((span.start_row, span.last_row))
+        return rows
+
+    def _paint(self, own_count: int) -> None:
+        # Outer moves first, then edits, then what other files explain of those edits.
+        for number, side in enumerate(self._sides):
+            spans = [
+                (i, c.kind, span)
+                for i, c in enumerate(self.changes)
+                if (span := self.span_here(c, number))
+            ]
+            spans.sort(
+                key=lambda s: (s[0] >= own_count, s[1] != "move", s[2].start_byte, -s[2].end_byte)
+            )
+            side.paint(spans)
+        for index, change in enumerate(self.diff.changes):
+            emphasise(self._sides, index, change)
+
+    def _paired(self, blocks: list[tuple[int, int, int]]) -> list[tuple[int | None, int | None]]:
+        old, new = self._sides
+        links = self._links()
+        pairs: list[tuple[int | None, int | None]] = []
+        i = j = 0
+        for next_i, next_j, size in [*blocks, (len(old.lines), len(new.lines), 0)]:
+            if self.diff.mode == "line":
+                old.paint_whole(range(i, next_i), "delete")
+                new.paint_whole(range(j, next_j), "insert")
+            pairs += self._paired_gap(range(i, next_i), range(j, next_j), links)
+            i, j = next_i + size, next_j + size
+            pairs += zip(range(next_i, i), range(next_j, j), strict=True)
+        return pairs
+
+    def _links(self) -> dict[int, int]:
+        """Old rows, and the new rows that a replace or a move ties them to."""
+        links: dict[int, int] = {}
+        for change in self.diff.changes:
+            if change.before and change.after:
+                olds, news = (
+                    range(s.start_row, s.last_row + 1) for s in (change.before, change.after)
+                )
+                links.update(zip(olds, news, strict=False))
+        return links
+
+    def _paired_gap(
+        self, olds: range, news: range, links: dict[int, int]
+    ) -> Iterator[tuple[int | None, int | None]]:
+        tied: list[Link] = [
+            (i - olds.start, links[i] - news.start, 1.0) for i in olds if links.get(i, -1) in news
+        ]
+        for gone, added in gaps_between(heaviest_chain(tied), len(olds), len(news)):
+            rests = olds[gone.start : gone.stop], news[added.start : added.stop]
+            # Moved code beside unrelated code would look like its other version.
+            if any(
+                m.kind == "move"
+                for s, rows in zip(self._sides, rests, strict=True)
+                for row in rows
+                for m in s.layers.get(row, ())
+            ):
+                yield from ((i, None) for i in rests[0])
+                yield from ((None, j) for j in rests[1])
+            else:
+                yield from zip_longest(*rests)
+            if gone.stop < len(olds):
+                yield olds[gone.stop], news[added.stop]

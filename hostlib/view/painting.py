@@ -1,0 +1,158 @@
+"""The lines of one side, and the marks that changes leave on them."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from typing import Final
+
+from hostlib.diff.result import Change, ChangeKind, Span
+from hostlib.diff.sequence import matching_blocks
+from hostlib.syntax.source import Source, to_bytes
+
+_NO_SPACES: Final = str.maketrans("", "", " \t\r\f")
+_WORD: Final = re.compile(r"\w+|\s+|.")
+# In a replaced token of this length the eye needs help to find the word that differs.
+_EMPHASIS_CHARS: Final = range(20, 2000)
+# On a line with more changes than this, nothing can stand out.
+_MAX_EMPHASISED_MARKS: Final = 50
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A range of a line's text, in characters. The marks of a line are in order and disjoint."""
+
+    kind: ChangeKind
+    start: int
+    end: int
+    #: An index into the view's `changes`; None in a line diff.
+    change: int | None
+    #: True for the very words that differ in a token which was replaced whole.
+    emphasised: bool = False
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of one side, counted from 0, without its line end."""
+
+    row: int
+    text: str
+    marks: tuple[Mark, ...]
+
+
+class PaintedSide:
+    def __init__(self, content: str | bytes) -> None:
+        self.source = source = Source(to_bytes(content))
+        self.text = "" if source.is_binary else source.utf8.decode(errors="replace")
+        self.lines = self.text.split("\n")
+        if not self.lines[-1]:
+            self.lines.pop()
+        #: By row, in the order of painting: a later mark covers an earlier one.
+        self.layers: dict[int, list[Mark]] = defaultdict(list)
+        #: For the bytes at which painted spans start and end, the column in characters.
+        self.columns: dict[int, int] = {}
+
+    def _measure(self, spans: list[Span]) -> None:
+        source = self.source
+        edges = {(s.start_byte, s.start_col) for s in spans} | {
+            (s.end_byte, s.end_col) for s in spans
+        }
+        at = line = column = -1
+        for byte, col in sorted(edges):
+            if byte - col != line:
+                line, at, column = byte - col, max(byte - col, source.bom_bytes), 0
+            column += len(source.decode(source.data[at:byte]))
+            self.columns[byte], at = column, byte
+
+    def paint(self, changes: list[tuple[int, ChangeKind, Span]]) -> None:
+        self._measure([span for _, _, span in changes])
+        columns = self.columns
+        for index, kind, span in changes:
+            for row in range(span.start_row, min(span.last_row + 1, len(self.lines))):
+                text = self.lines[row].removesuffix("\r")
+                start = columns[span.start_byte] if row == span.start_row else 0
+                end = columns[span.end_byte] if row == span.end_row else len(text)
+                if kind == "move" and row in self.layers and text[:start].isspace():
+                    start = 0  # Or its margin would show as an edit of the code around it.
+                self.layers[row].append(
+                    Mark(kind, min(start, len(text)), min(end, len(text)), index)
+                )
+
+    def line(self, row: int | None) -> Line | None:
+        if row is None:
+            return None
+        return Line(row, self.lines[row].removesuffix("\r"), _flattened(self.layers.get(row, [])))
+
+    def kept_texts(self) -> list[object]:
+        """What each line keeps, whitespace aside. A line that keeps nothing equals no other."""
+        kept: list[object] = list(self.text.translate(_NO_SPACES).split("\n")[: len(self.lines)])
+        for row, layers in self.layers.items():
+            text, marks = self.lines[row], _flattened(layers)
+            edges = [0, *(edge for mark in marks for edge in (mark.start, mark.end)), len(text)]
+            rest = "".join(
+                text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)
+            )
+            kept[row] = rest.translate(_NO_SPACES) or object()
+        return kept
+
+    def paint_whole(self, rows: range, kind: ChangeKind) -> None:
+        for row in rows:
+            self.layers[row].append(Mark(kind, 0, len(self.lines[row].removesuffix("\r")), None))
+
+    def edited_rows(self) -> set[int]:
+        """The rows on which more than a move shows."""
+        shown = ((row, _flattened(marks)) for row, marks in self.layers.items())
+        return {row for row, marks in shown if any(mark.kind != "move" for mark in marks)}
+
+
+def emphasise(sides: tuple[PaintedSide, PaintedSide], index: int, change: Change) -> None:
+    """Mark the words that differ in a one-line token which was replaced whole."""
+    if change.kind != "replace" or len(change.after_text or "") not in _EMPHASIS_CHARS:
+        return
+    found = []
+    for side, span in zip(sides, (change.before, change.after), strict=True):
+        layers = (
+            side.layers.get(span.start_row, []) if span and span.start_row == span.end_row else []
+        )
+        if (
+            not span
+            or len(layers) > _MAX_EMPHASISED_MARKS
+            or not (marks := [m for m in _flattened(layers) if m.change == index])
+        ):
+            return
+        mark = marks[0]
+        words = _WORD.findall(side.lines[span.start_row], mark.start, mark.end)
+        found.append((layers, words, list(accumulate(map(len, words), initial=mark.start))))
+    blocks = matching_blocks(found[0][1], found[1][1])
+    if 3 * sum(size for _, _, size in blocks) < len(found[0][1]) + len(found[1][1]):
+        return
+    for number, (layers, words, edges) in enumerate(found):
+        at = 0
+        for start, size in [*((block[number], block[2]) for block in blocks), (len(words), 0)]:
+            if at < start:
+                layers.append(Mark("replace", edges[at], edges[start], index, emphasised=True))
+            at = start + size
+
+
+def _flattened(layers: list[Mark]) -> tuple[Mark, ...]:
+    """What shows of marks that were painted one over another."""
+    if all(one.start < one.end <= other.start for one, other in pairwise(layers)):
+        return tuple(layers)
+    shown: list[Mark] = []
+    for mark in layers:
+        first = bisect_right(shown, mark.start, key=lambda under: under.end)
+        stop = max(first, bisect_left(shown, mark.end, key=lambda under: under.start))
+        if first and shown[first - 1].start == shown[first - 1].end == mark.start == mark.end:
+            first -= 1  # On a blank line both are empty.
+        covered = shown[first:stop]
+        head = (
+            [replace(covered[0], end=mark.start)]
+            if covered and covered[0].start < mark.start
+            else []
+        )
+        tail = (
+            [replace(covered[-1], start=mark.end)] if covered and covered[-1].end > mark.end else []
+        )
+        shown[first:stop] = [*head, mark, *tail]
+    return tuple(shown)
