@@ -1,6 +1,7 @@
 """One diff from start to finish: the limits, the parse, the match, or else the fallback."""
 
 import gc
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ from hostlib.syntax.source import Source
 from hostlib.syntax.tree import SyntaxTree
 
 _MAX_TEXT_BYTES: Final = 200
+_SHEBANG: Final = re.compile(rb"\s*#!(?!\[)")
 # Writing the response cannot be interrupted, so its time must be left.
 _SECONDS_PER_CHANGE: Final = 1e-5
 
@@ -186,9 +188,18 @@ def _compare(
 
 
 def _edits(old: SyntaxTree, new: SyntaxTree, budget: Budget) -> list[Edit]:
-    return in_reading_order(unfinished_edits(old, new) or []) or edits_between(
-        old.root, new.root, budget
-    )
+    if edits := unfinished_edits(old, new):
+        return in_reading_order(edits)
+    return edits_between(old.root, new.root, budget) or _displaced_shebang(old.text, new.text)
+
+
+def _displaced_shebang(old: bytes, new: bytes) -> list[Edit]:
+    """No grammar says so, but a shebang works only as the very first bytes."""
+    margins = [found.end() - 2 if (found := _SHEBANG.match(text)) else None for text in (old, new)]
+    if None in margins or bool(margins[0]) == bool(margins[1]):
+        return []
+    before, after = ((0, margin) if margin else None for margin in margins)
+    return [Edit.between("comment", before, after, 0)]
 
 
 def edits_between(before: Node, after: Node, budget: Budget) -> list[Edit]:

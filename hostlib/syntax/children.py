@@ -165,7 +165,7 @@ def _counted_blank(
     first_break = text.find(b"\n", start, end)
     if next_kind in profile.verbatim_before:
         return max(first_break, start), end, "verbatim"
-    if parent.kind in profile.spaced:
+    if (counts := profile.spaced.get(parent.kind)) and counts.match(text, start):
         return start, end, "separator"
     if profile.layout == "unknown":
         at_line_edge = start == 0 or b"\n" in text[start - 1 : end + 1]

@@ -11,27 +11,12 @@ from hostlib.syntax.spacing import STYLES
 
 _LAYOUTS: Final = ("free", "lines", "indented", "unknown")
 _LISTS: Final = (
-    *("aliases", "extensions", "filenames", "interpreters"),
-    *(
-        "embedded",
-        "attached",
-        "bodies",
-        "spaced",
-        "interchangeable",
-        "outline",
-        "lexed",
-        "verbatim_before",
-    ),
+    *("aliases", "extensions", "filenames", "interpreters", "embedded", "attached", "bodies"),
+    *("interchangeable", "outline", "lexed", "verbatim_before"),
 )
 _TABLES: Final = (
-    "parser",
-    "tokens",
-    "text",
-    "when",
-    "verbatim_after",
-    "definitions",
-    "keys",
-    "guards",
+    *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
+    *("definitions", "keys", "guards"),
 )
 _STRINGS: Final = ("layout", "continuation", "absorbs_space", "exported", "extends")
 
@@ -94,7 +79,7 @@ class Profile:
         self.embedded = frozenset(table.get("embedded", ()))
         self.attached = frozenset(table.get("attached", ()))
         self.bodies = frozenset(table.get("bodies", ()))
-        self.spaced = frozenset(table.get("spaced", ()))
+        self.spaced = {kind: _pattern(where) for kind, where in table.get("spaced", {}).items()}
         self.interchangeable = frozenset(table.get("interchangeable", ()))
         self.outline = frozenset(table.get("outline", ()))
         self.lexed = frozenset(table.get("lexed", ()))
