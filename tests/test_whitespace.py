@@ -215,7 +215,7 @@ LAYOUT = [
     ("yaml", "a: |\n  x\n   y\nb: 1", "a: |\n    x\n     y\n\nb: 1"),
     ("yaml", "a: >\n  x y\n", "a: >\n  x\n  y\n"),
     ("yaml", "a:\n- b", "a:\n  - b"),
-    ("css", "a{b:calc(1px*2)}", "a { b: calc(1px * 2) }"),
+    ("css", "a{b:calc(var(--a)*var(--b))}", "a { b: calc(var(--a) * var(--b)) }"),
     ("kotlin", "val a = b+c", "val a = b +\n c"),
     ("swift", "let a = b+c", "let a = b\n + c"),
     ("elixir", "[a: 1]", "[a:    1]"),
