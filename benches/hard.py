@@ -9,6 +9,7 @@ import hostlib
 from benches.inputs import HARD
 from benches.measure import in_new_process, peak_mib, print_table
 from hostlib.diff.kept import kept_ranges
+from hostlib.render.text import count
 
 _MAX_BYTES = 2 << 30
 _MAX_SECONDS = 15
@@ -40,7 +41,7 @@ def _measure(case: str) -> tuple[object, ...]:
     diff = hostlib.diff_text(*sides, path_a=name, on_parse_error="tolerate")
     diff.to_dict()
     seconds, memory = time.perf_counter() - start, round(peak_mib())
-    answer = (diff.fallback_reason or "").partition(":")[0] or f"{len(diff.changes):,} changes"
+    answer = (diff.fallback_reason or "").partition(":")[0] or count(len(diff.changes), "change")
     holds = seconds <= _MAX_SECONDS and _is_true(sides, diff)
     return case, answer, seconds, memory, "yes" if holds else "NO"
 

@@ -1,11 +1,13 @@
 """The start of `hostlib diff --format json`, beside a process that loads one grammar and parses."""
 
+import compileall
 import subprocess
 import sys
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
+import hostlib
 from benches.inputs import sized_pair
 from benches.measure import print_table, seconds
 from benches.peers import on_disk
@@ -17,6 +19,8 @@ _BARE = (
 
 
 def run(_args: Namespace) -> None:
+    # An installed package is compiled; a checkout may not be.
+    compileall.compile_dir(Path(hostlib.__file__).parent, quiet=1)
     commands = (
         [sys.executable, "-c", _BARE],
         [str(Path(sys.executable).with_name("hostlib")), "diff", "--format", "json"],

@@ -1,14 +1,19 @@
 """Loading the tree-sitter grammar that a profile names."""
 
-import ctypes
+import os
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from typing import Final
 
 from tree_sitter import Language, Parser
 
 from hostlib.errors import Fallback
 from hostlib.syntax.profile import Profile
+
+_PACK: Final = "tree_sitter_language_pack"
 
 
 @cache
@@ -29,11 +34,26 @@ def _binding(name: str, parser: Mapping[str, str]) -> object:
         return getattr(import_module(parser["module"]), parser.get("function", "language"))()
     if "library" in parser:
         return _library_binding(parser["library"], parser.get("symbol", f"tree_sitter_{name}"))
-    return import_module("tree_sitter_language_pack").get_binding(parser["pack"])
+    return _pack_binding(parser["pack"])
+
+
+def _pack_binding(name: str) -> object:
+    """Load just the one extension: the pack's own start-up is a tenth of a small diff's."""
+    pack = find_spec(_PACK)
+    folders = [
+        os.path.join(folder, "bindings")
+        for folder in (pack and pack.submodule_search_locations) or ()
+    ]
+    spec = PathFinder.find_spec(f"{_PACK}.bindings.{name}", folders)
+    if spec is None:  # A few come from packages of their own.
+        return import_module(_PACK).get_binding(name)
+    return module_from_spec(spec).language()
 
 
 def _library_binding(path: str, symbol: str) -> object:
     """Wrap a compiled grammar in the capsule that the binding takes."""
+    import ctypes
+
     entry = ctypes.CDLL(path)[symbol]
     entry.restype = ctypes.c_void_p
     new_capsule = ctypes.PYFUNCTYPE(

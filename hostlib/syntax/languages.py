@@ -5,7 +5,6 @@ import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from hostlib.errors import Fallback, HostlibError
@@ -14,11 +13,11 @@ from hostlib.syntax.profile import Profile
 #: Directories of the user's own profiles, separated as in PATH. They come before ours.
 GRAMMARS_VARIABLE: Final = "HOSTLIB_GRAMMARS"
 
-_PACKAGE: Final = Path(__file__).parent.parent
+# Paths are strings here: importing pathlib would slow the start of every command.
+_PACKAGE: Final = os.path.dirname(os.path.dirname(__file__))
 # A wheel holds the profiles inside the package; a checkout keeps them beside it.
-_BUILT_IN: Final = next(
-    filter(Path.is_dir, (_PACKAGE / "grammars", _PACKAGE.parent / "grammars")), _PACKAGE
-)
+_PLACES: Final = [os.path.join(top, "grammars") for top in (_PACKAGE, os.path.dirname(_PACKAGE))]
+_BUILT_IN: Final = next(filter(os.path.isdir, _PLACES), _PLACES[0])
 #: Names and file patterns of the pack's grammars that have no profile.
 _UNPROFILED: Final = "_unprofiled"
 _IDENTITY: Final = ("aliases", "extensions", "filenames", "interpreters")
@@ -40,16 +39,17 @@ class Language(NamedTuple):
 class _Catalogue:
     """The profiles in some directories. Parsing TOML is slow, so each is parsed on demand."""
 
-    def __init__(self, directories: list[Path]) -> None:
-        self._paths: dict[str, Path] = {}
+    def __init__(self, directories: list[str]) -> None:
+        self._paths: dict[str, str] = {}
         for directory in directories:
-            if not directory.is_dir():
+            if not os.path.isdir(directory):
                 raise HostlibError(
                     "invalid_parameter",
                     f"{GRAMMARS_VARIABLE} names '{directory}': no such directory",
                 )
-            for path in sorted(directory.glob("*.toml")):
-                self._paths.setdefault(path.stem.lower(), path)
+            for name, suffix in map(os.path.splitext, sorted(os.listdir(directory))):
+                if suffix == ".toml":
+                    self._paths.setdefault(name.lower(), os.path.join(directory, name + suffix))
         self._unprofiled_path = self._paths.pop(_UNPROFILED)
         self.profile = cache(self._profile)
         self.find = lru_cache(maxsize=1024)(self._find)
@@ -90,8 +90,10 @@ class _Catalogue:
         path = self._paths[name]
         table = dict(_parse(path))
         if "library" in table.get("parser", ()):
-            library = path.parent / os.path.expanduser(table["parser"]["library"])
-            table["parser"] = {**table["parser"], "library": str(library.absolute())}
+            library = os.path.join(
+                os.path.dirname(path), os.path.expanduser(table["parser"]["library"])
+            )
+            table["parser"] = {**table["parser"], "library": os.path.abspath(library)}
         if "extends" not in table:
             return table
         base = self._inherit(table["extends"], (*heirs, name))
@@ -116,20 +118,21 @@ class _Catalogue:
         )
 
 
-def _read(path: Path) -> str:
+def _read(path: str) -> str:
     try:
-        return path.read_text("utf-8-sig")
+        with open(path, "rb") as file:
+            return file.read().decode().removeprefix("\ufeff")
     except (OSError, ValueError) as error:
         raise _bad_profile(path, error) from None
 
 
 @cache
-def _searchable(path: Path) -> str:
+def _searchable(path: str) -> str:
     return _read(path).lower().replace("'", '"')
 
 
 @cache
-def _parse(path: Path) -> dict[str, Any]:
+def _parse(path: str) -> dict[str, Any]:
     try:
         table = tomllib.loads(_read(path))
     except tomllib.TOMLDecodeError as error:
@@ -141,14 +144,14 @@ def _parse(path: Path) -> dict[str, Any]:
     return table
 
 
-def _bad_profile(path: Path, error: Exception) -> HostlibError:
+def _bad_profile(path: str, error: Exception) -> HostlibError:
     cause = f"{error} is missing" if isinstance(error, KeyError) else error
     return HostlibError("invalid_parameter", f"bad grammar profile '{path}': {cause}")
 
 
 @cache
 def _catalogue_for(variable: str) -> _Catalogue:
-    return _Catalogue([*(Path(part) for part in variable.split(os.pathsep) if part), _BUILT_IN])
+    return _Catalogue([*filter(None, variable.split(os.pathsep)), _BUILT_IN])
 
 
 def _catalogue() -> _Catalogue:
