@@ -198,5 +198,9 @@ class TestTolerance:
             if c.before_text == c.after_text
         ]
 
+    def test_a_continuation_is_not_a_plain_backslash(self):
+        found = describe(self.tolerated("toml", 'a = """\\\nb c\n"""\n', 'a = """\\ x\nb c\n'))
+        assert found[0].startswith("\\\n -> ")
+
     def test_layout_beside_an_unchanged_error_is_formatting(self):
         assert self.tolerated("c", "int a = @;\nint b=1;", "int a = @;\nint b = 1;").formatting_only

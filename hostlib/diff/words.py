@@ -22,7 +22,7 @@ SHORT_TOKEN_BYTES: Final = 200
 # A word, an escape, or any other one character. Scripts that put no space between words, the
 # general punctuation and emoji (UTF-8 from E2 on) go a character at a time.
 _WORD: Final = re.compile(
-    rb"((?:\w++|[\xc2-\xe1][\x80-\xbf]++)++|\\[!-~]|[\xc0-\xff][\x80-\xbf]*|`+|//+!?|[^ \t\n\f])"
+    rb"((?:\w++|[\xc2-\xe1][\x80-\xbf]++)++|\\[!-~\n]|[\xc0-\xff][\x80-\xbf]*|`+|//+!?|[^ \t\n\f])"
 )
 # If less than this of both texts is kept, one was not edited into the other.
 _MIN_KEPT_SHARE: Final = 0.3
@@ -40,7 +40,10 @@ class _Words:
         self._edges = list(accumulate(map(len, parts), initial=token.start))
         canonical = parts if token.key == token.text else _WORD.split(token.key)
         self.spaces = canonical[::2]
-        self.is_faithful = canonical[1::2] == self.words
+        # A style may fold the line break of a continuation, which is a part of that word.
+        self.is_faithful = canonical is parts or (
+            [word.rstrip() for word in canonical[1::2]] == [word.rstrip() for word in self.words]
+        )
 
     def range(self, words: range, *, leading: bool = False, trailing: bool = False) -> Range | None:
         """The range of some words, maybe none, with or without the whitespace at each end."""
