@@ -33,15 +33,19 @@ class Edit(NamedTuple):
         return cls("move", node_kind, range_of(before), target, target[0], (*before, *after))
 
 
+def _visible(nodes: Sequence[Node]) -> Sequence[Node]:
+    return [node for node in nodes if not (node.style and node.key.isspace())] or nodes
+
+
 def range_of(nodes: Sequence[Node]) -> Range:
     """The range of neighbouring nodes, without whitespace at its edges unless that is all."""
-    visible = [node for node in nodes if not (node.style and node.key.isspace())] or nodes
+    visible = _visible(nodes)
     return visible[0].visible_range()[0], visible[-1].visible_range()[1]
 
 
 def kind_of(nodes: Sequence[Node]) -> str:
     """A node's kind, or for several neighbours their parent's."""
-    visible = [node for node in nodes if not (node.style and node.key.isspace())] or nodes
+    visible = _visible(nodes)
     holder = visible[0]
     while holder.end < visible[-1].end and holder.parent:
         holder = holder.parent

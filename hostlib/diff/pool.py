@@ -91,12 +91,11 @@ class Pool:
         if not leftover.is_free:
             return
         size, twin = len(leftover.node.key), (leftover.node.kind, leftover.node.key)
-        far = self._look_up(leftover, twin)
         for other in self._look_up(leftover, (leftover.region, twin)):
             self._schedule(
                 size - _distance(leftover, other) / 4, self._accept, leftover, other, 1.0
             )
-        for other in far:
+        for other in self._look_up(leftover, twin):
             self._schedule(size - 0.5, self._accept, leftover, other, 1.0)
         if leftover.node.style != "code":
             self._schedule(size - 0.75, self._open, leftover)
@@ -126,7 +125,7 @@ class Pool:
 
     def _propose_lookalikes(self, leftover: Leftover) -> None:
         node = leftover.node
-        if node.style == "code" or not (node.is_statement or node.spans_lines):
+        if not (node.is_statement or node.spans_lines):
             return
         if node.tree.has_error and node.tree.has_failed(node.end, node.end):
             return  # Where such a node ends is the parser's guess.

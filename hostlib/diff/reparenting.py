@@ -109,9 +109,9 @@ class Reparenting:
         """If two neighbouring pairs no longer hang together as they did: the nodes that now
         (or then) start at the second."""
         last, (match, _, skipped) = self._kept[index - 1].match, self._kept[index]
-        old, new = _space(last.before, match.before), _space(last.after, match.after)
         if self._has_marks and not _spacing_can_bind(last.before, match.before):
             return None
+        old, new = _space(last.before, match.before), _space(last.after, match.after)
         if skipped:
             # Whole statements between two lines do not say which block the second is in.
             is_line = match.before.is_statement and match.after.is_statement

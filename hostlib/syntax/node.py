@@ -110,7 +110,7 @@ class Node:
     def words(self) -> list[bytes]:
         if self.end - self.start > _CHARGED_BYTES:
             self.tree.charge(_BYTES_PER_WORD_BYTE * (self.end - self.start))
-        return self.tree.text[self.start : self.end].translate(_ONLY_WORDS).split()
+        return split_words(self.text)
 
     @property
     def punctuation(self) -> bytes:
