@@ -38,6 +38,8 @@ class StructuralDiffRequest(_DiffRequest):
     """The file before the change."""
     path_b: str
     """The file after it."""
+    encoding: str | None = None
+    """That of a file with no BOM, such as `windows-1252`. By default UTF-8."""
 
 
 class DiffTextRequest(_DiffRequest):

@@ -28,15 +28,17 @@ def structural_diff(
     max_seconds: float = MAX_SECONDS,
     on_parse_error: OnParseError = "fallback",
     isolate: bool = False,
+    encoding: str | None = None,
 ) -> StructuralDiff:
     """Say which syntax nodes were inserted, deleted, replaced or moved between two files.
 
     Past a limit (0 turns one off), with no grammar, or on a syntax error that is not
     tolerated, the result is a line diff with the reason. `isolate` parses in a child process.
+    `encoding` is that of a file with no BOM; by default UTF-8.
     """
     with raised_by("ast.structural_diff"):
         options = Options(
-            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error
+            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error, encoding
         ).checked()
         before, after = read_file(path_a, "path_a"), read_file(path_b, "path_b")
         return run_diff(
@@ -57,19 +59,19 @@ def diff_text(
     max_seconds: float = MAX_SECONDS,
     on_parse_error: OnParseError = "fallback",
     isolate: bool = False,
+    encoding: str | None = None,
 ) -> StructuralDiff:
     """`structural_diff` for content in memory. The paths are labels that also name the language.
 
-    Spans index the bytes given, or a string's UTF-8.
+    Spans index the bytes given, or a string's UTF-8. `encoding` applies only to bytes.
     """
     with raised_by("ast.diff_text"):
         options = Options(
-            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error
+            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error, encoding
         ).checked()
-        old = Side(path_label(path_a), content_bytes(before, "before"))
-        return run_diff(
-            old, Side(path_label(path_b), content_bytes(after, "after")), options, isolate
-        )
+        old = Side(path_label(path_a), content_bytes(before, "before"), isinstance(before, str))
+        new = Side(path_label(path_b), content_bytes(after, "after"), isinstance(after, str))
+        return run_diff(old, new, options, isolate)
 
 
 def content_bytes(content: object, parameter: str) -> bytes:

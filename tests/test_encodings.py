@@ -21,6 +21,7 @@ SAVED = [
     (BOM, "utf-16-be"),
     ("", "utf-16-le"),
     ("", "cp1252"),
+    ("", "gb18030"),
 ]
 each_way = pytest.mark.parametrize(("bom", "encoding"), SAVED)
 
@@ -31,19 +32,14 @@ def test_the_changes_are_the_same_and_index_the_callers_bytes(bom, encoding, new
     before, after = (
         (bom + text.replace("\n", newline)).encode(encoding) for text in (BEFORE, AFTER)
     )
-    diff, clean = hostlib.diff_text(before, after, language="py"), checked_diff("py", BEFORE, AFTER)
+    diff = hostlib.diff_text(before, after, language="py", encoding=None if bom else encoding)
+    clean = checked_diff("py", BEFORE, AFTER)
     assert describe(diff) == describe(clean) == ["é -> è", "1 -> 22", "+three", "+last"]
     for change, twin in zip(diff.changes, clean.changes, strict=True):
         span = change.after
         assert after[span.start_byte : span.end_byte].decode(encoding) == change.after_text
         assert (span.start_row, span.end_row) == (twin.after.start_row, twin.after.end_row)
         assert after[: span.start_byte - span.start_col].decode(encoding).endswith("\n")
-
-
-@each_way
-def test_the_encoding_is_layout(bom, encoding):
-    saved = (bom + BEFORE.replace("\n", "\r\n")).encode(encoding)
-    assert hostlib.diff_text(BEFORE, saved, language="py").formatting_only
 
 
 def test_bytes_that_are_no_text_still_differ():

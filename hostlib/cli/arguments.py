@@ -25,6 +25,11 @@ def add_diff_options(parser: argparse.ArgumentParser) -> None:
         "--language", help="a name from `hostlib languages` (default: by file name)"
     )
     parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="that of files with no BOM, such as windows-1252 (default: UTF-8)",
+    )
+    parser.add_argument(
         "--tolerate-errors",
         action=argparse.BooleanOptionalAction,
         help="compare files with syntax errors token by token, not by line "
@@ -42,4 +47,5 @@ def diff_options(args: argparse.Namespace, *, tolerate: bool) -> Options:
         args.max_graph_edges,
         args.max_seconds,
         "tolerate" if tolerates else "fallback",
+        args.encoding,
     ).checked()

@@ -48,7 +48,8 @@ def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Revie
     from hostlib.review.entry import Entry, Version
     from hostlib.review.runner import Runner
 
-    entry = Entry(Version(*before), Version(*after), is_generated=False, is_one_path=True)
+    old, new = (Version(side.path, side.data) for side in (before, after))
+    entry = Entry(old, new, is_generated=False, is_one_path=True)
     return review_entries(
         [entry], diff_options(args, tolerate=True), Runner(jobs=int(args.isolate))
     )

@@ -34,6 +34,11 @@ class Side(NamedTuple):
 
     path: str
     data: bytes
+    #: The caller gave text, or git converted it, so no declared encoding applies.
+    is_utf8: bool = False
+
+    def source(self, options: Options) -> Source:
+        return Source(self.data, None if self.is_utf8 else options.encoding)
 
 
 class Comparison(NamedTuple):
@@ -76,7 +81,7 @@ def comparing(
     before: Side, after: Side, options: Options, parse_before: Parse = parse
 ) -> Iterator[Comparison]:
     """Compare two sides. The trees and the edits are good only inside the block."""
-    sources = Source(before.data), Source(after.data)
+    sources = before.source(options), after.source(options)
     deadline = Deadline(options.max_seconds)
     trees: list[SyntaxTree] = []
     try:
@@ -113,7 +118,7 @@ def give_up(before: Side, after: Side, options: Options, reason: str) -> Structu
     """The line diff for an attempt that stopped. A reason that comes before parsing goes first."""
     from hostlib.diff.lines import line_diff  # Most diffs never need difflib.
 
-    sources = Source(before.data), Source(after.data)
+    sources = before.source(options), after.source(options)
     try:
         language = _admit(before, after, sources, options).name
     except Fallback as stop:
@@ -137,6 +142,7 @@ def give_up(before: Side, after: Side, options: Options, reason: str) -> Structu
         summary=Summary(0, 0, 0, 0, 0, lines.lines_added, lines.lines_removed, 0, 0),
         limits=options.limits,
         identical=before.data == after.data,
+        encodings=(sources[0].encoding, sources[1].encoding),
     )
 
 
@@ -183,6 +189,7 @@ def _compare(
             identical or edits or (has_error and broken.differ_where_broken(old, new))
         ),
         errors_tolerated=has_error,
+        encodings=(old.source.encoding, new.source.encoding),
     )
     return Comparison(result, (old, new), tuple(edits))
 
@@ -240,8 +247,8 @@ def _excerpt(source: Source, span: Span | None) -> str | None:
     if span is None:
         return None
     # Enough bytes, in any encoding, to tell whether the text must be cut.
-    end = min(span.end_byte, span.start_byte + 2 * _MAX_TEXT_BYTES + 8)
-    text = source.decode(source.data[span.start_byte : end])
+    end = min(span.end_byte, span.start_byte + 4 * _MAX_TEXT_BYTES + 8)
+    text = source.shown(span.start_byte, end)
     encoded = text.encode()
     if len(encoded) <= _MAX_TEXT_BYTES:
         return text

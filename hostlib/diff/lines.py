@@ -6,7 +6,7 @@ from typing import Final
 
 from hostlib.diff.result import LineDiff
 from hostlib.diff.sequence import matching_blocks
-from hostlib.syntax.source import Source
+from hostlib.syntax.source import UTF_8, Source
 
 CONTEXT_LINES: Final = 3
 
@@ -51,8 +51,7 @@ def line_diff(before: Source, after: Source, path: str) -> LineDiff:
         )
     # A UTF-8 file keeps its BOM, so that the patch gives back its very bytes.
     old, new = (
-        split_lines(side.data if side.encoding == "utf-8" else side.utf8)
-        for side in (before, after)
+        split_lines(side.data if side.encoding == UTF_8 else side.utf8) for side in (before, after)
     )
     parts, added, removed = [], 0, 0
     for hunk in hunks(old, new):
@@ -65,7 +64,7 @@ def line_diff(before: Source, after: Source, path: str) -> LineDiff:
                 parts += _prefixed(b"-", old[old_start:old_end])
                 parts += _prefixed(b"+", new[new_start:new_end])
                 removed, added = removed + old_end - old_start, added + new_end - new_start
-    body = b"\n".join([*parts, b""]).decode(errors="replace")
+    body = b"\n".join([*parts, b""]).decode(errors="backslashreplace")
     return LineDiff(
         path, f"--- {_header('a', path)}\n+++ {_header('b', path)}\n{body}", added, removed
     )

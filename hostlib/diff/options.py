@@ -6,6 +6,7 @@ from typing import Final, Literal, NamedTuple
 from hostlib.diff.result import Limits
 from hostlib.errors import Fallback, HostlibError
 from hostlib.syntax.parsing import Deadline
+from hostlib.syntax.source import codec_name
 
 OnParseError = Literal["fallback", "tolerate"]
 
@@ -22,6 +23,8 @@ class Options(NamedTuple):
     max_graph_edges: int = MAX_GRAPH_EDGES
     max_seconds: float = MAX_SECONDS
     on_parse_error: OnParseError = "fallback"
+    #: Of the sides that are bytes with no BOM.
+    encoding: str | None = None
 
     @property
     def limits(self) -> Limits:
@@ -38,6 +41,12 @@ class Options(NamedTuple):
             raise _invalid("language", "a string", self.language)
         if self.on_parse_error not in ("fallback", "tolerate"):
             raise _invalid("on_parse_error", "'fallback' or 'tolerate'", self.on_parse_error)
+        if self.encoding is not None:
+            try:
+                codec_name(self.encoding)
+            except (LookupError, ValueError, TypeError):
+                wanted = "a text encoding, such as 'windows-1252', 'shift_jis' or 'utf-16-le'"
+                raise _invalid("encoding", wanted, self.encoding) from None
         return self
 
 

@@ -1,6 +1,6 @@
 """The response of `ast.structural_diff`, as typed values."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Final, Literal
 
 ChangeKind = Literal["insert", "delete", "replace", "move"]
@@ -94,11 +94,12 @@ class StructuralDiff:
     formatting_only: bool = field(default=False, metadata=TYPED_ONLY)
     #: A side has syntax errors, and was compared all the same.
     errors_tolerated: bool = field(default=False, metadata=TYPED_ONLY)
+    #: What the before and the after side were read as, by Python's names.
+    encodings: tuple[str, str] = field(default=("utf-8", "utf-8"), metadata=TYPED_ONLY)
 
     def to_dict(self) -> dict[str, Any]:
         """The wire response. (`dataclasses.asdict` would cost as much as the diff.)"""
-        response = dict(vars(self))
-        del response["identical"], response["formatting_only"], response["errors_tolerated"]
+        response = {name: getattr(self, name) for name in _WIRE_FIELDS}
         response["changes"] = [
             {**vars(change), "before": _flat(change.before), "after": _flat(change.after)}
             for change in self.changes
@@ -106,6 +107,9 @@ class StructuralDiff:
         for key in ("line_diff", "summary", "limits"):
             response[key] = _flat(response[key])
         return response
+
+
+_WIRE_FIELDS: Final = [each.name for each in fields(StructuralDiff) if each.metadata != TYPED_ONLY]
 
 
 def _flat(value: object) -> dict[str, Any] | None:

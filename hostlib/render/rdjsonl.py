@@ -7,7 +7,7 @@ from hostlib.render.findings import Finding, findings
 from hostlib.render.markdown import code
 from hostlib.render.text import facts, visible
 from hostlib.review.result import Review
-from hostlib.syntax.source import Source
+from hostlib.syntax.source import UTF_8
 from hostlib.view import AlignedView
 
 
@@ -23,7 +23,7 @@ def diagnostics(review: Review) -> Iterator[dict[str, Any]]:
                 told = ", ".join(code(visible(fact)) for fact in facts(file))
                 yield _diagnostic("file", f"This file: {told}.", {"path": file.path})
             continue
-        is_utf8 = Source(file.after).encoding == "utf-8"
+        is_utf8 = view.diff.encodings[1] == UTF_8
         survivors = _surviving_rows(view) if any(finding.side == 0 for finding in found) else {}
         for finding in found:
             where = f" (In {code(visible(finding.definition))}.)" if finding.definition else ""

@@ -39,7 +39,7 @@ def review_entries(
 ) -> Review:
     """Review some entries. Generated files are only listed, unless `generated` is true."""
     entries = sorted(entries, key=lambda entry: entry.path)
-    kinds = [triage.kind_of(entry) for entry in entries]
+    kinds = [triage.kind_of(entry, options) for entry in entries]
     compared = ("text", "generated") if generated else ("text",)
     numbers = [
         n for n, entry in enumerate(entries) if kinds[n] in compared and not entry.is_unmerged
@@ -67,8 +67,7 @@ def review_entries(
 def _sides(entry: Entry) -> tuple[Side, Side]:
     """A file that is added or deleted is compared with an empty one."""
     before, after = (
-        Side(each.path, each.data) if each else Side(entry.path, b"")
-        for each in (entry.before, entry.after)
+        each.side if each else Side(entry.path, b"") for each in (entry.before, entry.after)
     )
     return before, after
 

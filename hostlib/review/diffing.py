@@ -38,6 +38,7 @@ def review_diff(
     max_graph_edges: int = MAX_GRAPH_EDGES,
     max_seconds: float = MAX_SECONDS,
     on_parse_error: OnParseError = "tolerate",
+    encoding: str | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -50,7 +51,7 @@ def review_diff(
     """
     with raised_by("review.diff"):
         options = Options(
-            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error
+            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error, encoding
         ).checked()
         if jobs is not None:
             require_count("jobs", jobs)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Final, NamedTuple
 
+from hostlib.diff.engine import Side
 from hostlib.errors import HostlibError
 from hostlib.files import StrPath, path_label, read_file
 from hostlib.review.result import FileChange
@@ -28,6 +29,12 @@ class Version(NamedTuple):
     mode: str = REGULAR
     #: Why the data could not be had.
     problem: str | None = None
+    #: The caller gave text, or git converted it, so no declared encoding applies.
+    is_utf8: bool = False
+
+    @property
+    def side(self) -> Side:
+        return Side(self.path, self.data, self.is_utf8)
 
 
 class Entry(NamedTuple):
@@ -63,7 +70,11 @@ def from_memory(files: Iterable[FileChange]) -> list[Entry]:
                 "invalid_parameter", f"{name} repeats the path '{path_label(file.path)}'"
             )
         before, after = (
-            None if content is None else Version(path_label(path), content_bytes(content, name))
+            None
+            if content is None
+            else Version(
+                path_label(path), content_bytes(content, name), is_utf8=isinstance(content, str)
+            )
             for path, content in (
                 (file.old_path or file.path, file.before),
                 (file.path, file.after),

@@ -31,13 +31,14 @@ _MAX_NAMESAKES: Final = 8
 class File:
     """One side of a file, and the ranges of it that a move has been found for."""
 
-    def __init__(self, number: int, side: Side, analysis: Analysis) -> None:
+    def __init__(self, number: int, side: Side, encoding: str, analysis: Analysis) -> None:
         self.number, self.side, self.analysis = number, side, analysis
+        self._encoding = encoding
         self._taken: list[Range] = []
 
     @cached_property
     def source(self) -> Source:
-        return Source(self.side.data)
+        return Source(self.side.data, self._encoding)
 
     def is_free(self, place: Range) -> bool:
         index = bisect_left(self._taken, (place[1], 0))
@@ -70,7 +71,10 @@ def find_moves(files: Sequence[tuple[Side, Side, Analysis]]) -> list[tuple[End, 
     """Pairs of a gone and a new node, best first, of which none overlaps another."""
     gone, new = [], []
     for number, (before, after, analysis) in enumerate(files):
-        old_file, new_file = File(number, before, analysis), File(number, after, analysis)
+        old_file, new_file = (
+            File(number, side, encoding, analysis)
+            for side, encoding in zip((before, after), analysis.diff.encodings, strict=True)
+        )
         gone += [End(old_file, node) for node in analysis.gone]
         new += [End(new_file, node) for node in analysis.new]
     twins = list(_twins(gone, new))
@@ -148,7 +152,10 @@ def edits_inside(
     """The changes inside each node that moved between two files, each given with its language."""
     deadline = Deadline(options.max_seconds)
     budget = Budget(options.max_graph_edges, deadline)
-    with closing(_tree(*before, deadline)) as old, closing(_tree(*after, deadline)) as new:
+    with (
+        closing(_tree(*before, options, deadline)) as old,
+        closing(_tree(*after, options, deadline)) as new,
+    ):
         return [
             engine.to_changes(
                 engine.edits_between(_node(old, one), _node(new, other), budget),
@@ -159,8 +166,8 @@ def edits_inside(
         ]
 
 
-def _tree(side: Side, language: str, deadline: Deadline) -> SyntaxTree:
-    source, profile = Source(side.data), resolve(language)
+def _tree(side: Side, language: str, options: Options, deadline: Deadline) -> SyntaxTree:
+    source, profile = side.source(options), resolve(language)
     return SyntaxTree(source, profile, parse(source.text, profile, deadline), deadline)
 
 

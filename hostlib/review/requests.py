@@ -48,6 +48,8 @@ class ReviewRequest(DiffLimits):
     """Compare generated files too."""
     language: str | None = None
     on_parse_error: OnParseError = "tolerate"
+    encoding: str | None = None
+    """That of a repository's files with no BOM, such as `windows-1252`. By default UTF-8."""
     jobs: Annotated[int, Field(ge=0, le=256)] | None = None
     """Worker processes. By default, one for each core."""
 

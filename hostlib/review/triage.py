@@ -3,10 +3,10 @@
 import re
 from typing import Final
 
+from hostlib.diff.options import Options
 from hostlib.review.analysis import Analysis
 from hostlib.review.entry import SUBMODULE, SYMLINK, Entry, Version
 from hostlib.review.result import Classification, FileKind, Status
-from hostlib.syntax.source import Source
 
 _HEADER_BYTES: Final = 600
 _GENERATED_HEADER: Final = re.compile(
@@ -23,7 +23,7 @@ def status_of(entry: Entry) -> Status:
     return "modified" if entry.is_one_path or entry.before.path == entry.after.path else "renamed"
 
 
-def kind_of(entry: Entry) -> FileKind:
+def kind_of(entry: Entry, options: Options) -> FileKind:
     versions = entry.versions
     modes = {version.mode for version in versions}
     if any(version.problem for version in versions):
@@ -31,7 +31,7 @@ def kind_of(entry: Entry) -> FileKind:
     if SUBMODULE in modes or SYMLINK in modes:
         return "submodule" if SUBMODULE in modes else "symlink"
     if entry.is_binary or any(
-        b"\0" in each.data and Source(each.data).is_binary for each in versions
+        b"\0" in each.data and each.side.source(options).is_binary for each in versions
     ):
         return "binary"
     # Both sides must say so, or adding the header would hide an edit.

@@ -53,6 +53,7 @@ class DiffParams(DiffLimits):
     text: str | None = None
     language: str | None = None
     on_parse_error: OnParseError = "tolerate"
+    encoding: str | None = None
     context: Count = 3
     all_lines: bool = False
 
@@ -118,16 +119,18 @@ async def _diff(server: _Server, params: DiffParams, cancelled: threading.Event)
     if document is None:
         raise HostlibError("invalid_parameter", f"the document '{uri}' is not open")
     version, path = document.version, to_fs_path(uri)
-    buffer = Side(path_label(path or uri), content_bytes(document.source, "the document"))
+    buffer = Side(path_label(path or uri), content_bytes(document.source, "the document"), True)
     language = params.language or _language_of(buffer, document.language_id)
     limits = {name: getattr(params, name) for name in DiffLimits.model_fields}
-    options = Options(language, on_parse_error=params.on_parse_error, **limits)
+    options = Options(
+        language, on_parse_error=params.on_parse_error, encoding=params.encoding, **limits
+    ).checked()
     encoding = types.PositionEncodingKind(server.workspace.position_encoding or "utf-16").value
     shape = encoding, None if params.all_lines else params.context
 
     def work() -> dict[str, Any]:
         scope.current.set(scope.Scope(cancelled))
-        base = Side(buffer.path, _base(server, params, path))
+        base = Side(buffer.path, _base(server, params, path), params.text is not None)
         try:
             return supervised(
                 diff_buffer, base, buffer, options, *shape, seconds=options.max_seconds
@@ -142,7 +145,8 @@ async def _diff(server: _Server, params: DiffParams, cancelled: threading.Event)
 def _language_of(buffer: Side, language_id: str | None) -> str | None:
     """The editor's word for the language, where the file's name says nothing."""
     name = _LANGUAGE_IDS.get(language_id or "", language_id)
-    return name if not languages.detect(*buffer) and languages.is_known(name) else None
+    is_named = languages.detect(buffer.path, buffer.data)
+    return name if not is_named and languages.is_known(name) else None
 
 
 def _base(server: _Server, params: DiffParams, path: str | None) -> bytes:

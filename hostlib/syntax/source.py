@@ -1,19 +1,25 @@
 """A caller's bytes, the clean text that is parsed, and the way back from one to the other."""
 
 import codecs
-import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import accumulate
 from typing import Final, NamedTuple
 
+import webencodings
+
+UTF_8: Final = "utf-8"
+#: As an offset, the place before the BOM, which the parsed text does not have.
+BEFORE_BOM: Final = -1
+
 _BOMS: Final = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
+    UTF_8: codecs.BOM_UTF8,
+    "utf-16-le": codecs.BOM_UTF16_LE,
+    "utf-16-be": codecs.BOM_UTF16_BE,
 }
-_SNIFF_BYTES: Final = 4096
+# These codecs write a BOM of their own, and a file's BOM is read whatever is declared.
+_WITHOUT_BOM: Final = {"utf-8-sig": UTF_8, "utf-16": "utf-16-le"}
 
 
 class Position(NamedTuple):
@@ -29,50 +35,61 @@ def to_bytes(content: str | bytes) -> bytes:
     return content.encode(errors="surrogatepass") if isinstance(content, str) else bytes(content)
 
 
-class Source:
-    """One side of a diff.
+def codec_name(encoding: str) -> str:
+    """Python's own name for an encoding. Raises LookupError or ValueError if it is of no use."""
+    name = codecs.lookup(encoding).name
+    name = _WITHOUT_BOM.get(name, name)
+    # Spans are found by encoding a piece at a time.
+    if "a\na\n".encode(name) != 2 * "a\n".encode(name):
+        raise LookupError(encoding)
+    return name
 
-    `text` is UTF-8 with no BOM, LF line ends and a final newline. Parsing that, not `data`,
-    makes all four of those layout at once, and keeps some grammars from hanging.
+
+class Source:
+    """One side of a diff, read by its BOM, else in the `encoding` declared, else as UTF-8.
+
+    `text` is UTF-8 with no BOM, LF line ends and a final newline. Parsing that, not `data`, gives
+    one tree however the file was saved, and keeps some grammars from hanging.
     """
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, encoding: str | None = None) -> None:
         self.data = data
-        self.encoding, self.bom_bytes = _detect_encoding(data)
-        body = data[self.bom_bytes :]
+        text, self.encoding = _decode(data, codec_name(encoding) if encoding else UTF_8)
+        bom = _BOMS.get(self.encoding, b"")
+        self.bom_bytes = len(bom) if data.startswith(bom) else 0
         #: The text in UTF-8, with its own line ends.
-        self.utf8 = body if self.encoding == "utf-8" else self.decode(body).encode()
-        self.is_binary = b"\0" in self.utf8
+        self.utf8 = data[self.bom_bytes :] if self.encoding == UTF_8 else to_bytes(text)
+        #: False if some bytes are not valid in the encoding. They are kept, and compared.
+        self.is_decoded = text.isascii() or len(text.encode(errors="ignore")) == len(self.utf8)
+        self.is_binary = "\0" in text
 
     @cached_property
     def text(self) -> bytes:
         text = self.utf8.replace(b"\r\n", b"\n") if b"\r" in self.utf8 else self.utf8
-        return text + self._ending
+        return text + self.added_ending
 
     @property
-    def _ending(self) -> bytes:
+    def added_ending(self) -> bytes:
         """What `text` adds. A last backslash must not become a line continuation by it."""
         return b"" if self.utf8.endswith(b"\n") else b" \n" if self.utf8.endswith(b"\\") else b"\n"
 
-    def decode(self, data: bytes) -> str:
-        """A slice of the caller's bytes as text."""
-        if self.encoding == "cp1252":
-            return data.decode("latin-1").translate(_CP1252)
-        return data.decode(self.encoding, "replace")
+    def shown(self, start: int, end: int) -> str:
+        """A range of the caller's bytes as text. A byte that does not decode is spelled `\\xNN`."""
+        return self.data[start:end].decode(self.encoding, "backslashreplace")
 
     def locate(self, offsets: Iterable[int]) -> dict[int, Position]:
         """Where offsets into `text` lie in the caller's bytes, found in one pass."""
         text = self.text
-        last = len(text) - len(self._ending)
+        last = len(text) - len(self.added_ending)
         places = []
         row = line_start = previous = 0
         for offset in sorted(set(offsets)):
             at = min(offset, last)
-            if breaks := text.count(b"\n", previous, at):
+            if at > previous and (breaks := text.count(b"\n", previous, at)):
                 row += breaks
                 line_start = text.rfind(b"\n", previous, at) + 1
             places.append((offset, at, row, line_start))
-            previous = at
+            previous = max(at, 0)
         if self.utf8 is self.data and len(self.data) == last:
             return {offset: Position(at, row, at - start) for offset, at, row, start in places}
         byte = self._own_offsets({at for place in places for at in (place[1], place[3])})
@@ -84,52 +101,28 @@ class Source:
     def _own_offsets(self, offsets: set[int]) -> dict[int, int]:
         lengths = (len(line) + 1 for line in self.utf8.split(b"\r\n")[:-1])
         crlf_offsets = [end - 1 for end in accumulate(lengths)]
-        found, previous, byte = {}, 0, self.bom_bytes
-        for offset in sorted(offsets):
+        own_length = self._measurer()
+        found, previous, byte = {BEFORE_BOM: 0}, 0, self.bom_bytes
+        for offset in sorted(offsets - {BEFORE_BOM}):
             at = offset + bisect_left(crlf_offsets, offset)
-            byte += self._own_length(self.utf8[previous:at])
+            byte += own_length(self.utf8[previous:at])
             found[offset], previous = byte, at
         return found
 
-    def _own_length(self, utf8: bytes) -> int:
-        if self.encoding == "utf-8":
-            return len(utf8)
-        text = utf8.decode(errors="ignore")
-        return len(text) if self.encoding == "cp1252" else len(text.encode(self.encoding))
+    def _measurer(self) -> Callable[[bytes], int]:
+        """A function that gives the caller's length of each piece of `utf8`, taken in order."""
+        if self.encoding == UTF_8:
+            return len
+        decoder = codecs.getincrementaldecoder(UTF_8)("surrogatepass")
+        encoder = codecs.getincrementalencoder(self.encoding)("surrogateescape")
+        return lambda piece: len(encoder.encode(decoder.decode(piece)))
 
 
-# Python's codec refuses five bytes that Windows maps to themselves.
-_CP1252: Final = {
-    byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(0x80, 0xA0)
-}
-
-
-def _detect_encoding(data: bytes) -> tuple[str, int]:
-    """The encoding and the length of the BOM. No choice made here loses a byte."""
-    for bom, encoding in _BOMS.items():
-        if data.startswith(bom) and (encoding == "utf-8" or _decodes(data, encoding)):
-            return encoding, len(bom)
-    if b"\0" in data[:_SNIFF_BYTES]:
-        for encoding in ("utf-16-le", "utf-16-be"):
-            if _reads_as_text(data[:_SNIFF_BYTES], encoding) and _decodes(data, encoding):
-                return encoding, 0
-        return "utf-8", 0
-    # A stray byte in a file that is otherwise UTF-8 must not change how the rest is read.
-    if data.isascii() or not data.decode(errors="ignore").isascii():
-        return "utf-8", 0
-    return "cp1252", 0
-
-
-def _decodes(data: bytes, encoding: str) -> bool:
+def _decode(data: bytes, declared: str) -> tuple[str, str]:
+    """The text and its encoding. A byte that is not valid in it stays, as a lone surrogate."""
     try:
-        data.decode(encoding)
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def _reads_as_text(head: bytes, encoding: str) -> bool:
-    """Without a BOM, UTF-16 is believed only of lines of mostly ASCII with no control codes."""
-    text = head.decode(encoding, "ignore")
-    mostly_ascii = 2 * len(text.encode("ascii", "ignore")) > len(text)
-    return mostly_ascii and "\n" in text and not re.search(r"[\0-\x08\x0e-\x1f]", text)
+        encoding = webencodings.Encoding(declared, codecs.lookup(declared))
+        text, used = webencodings.decode(data, encoding, "surrogateescape")
+    except UnicodeError:  # Broken UTF-16 has no such spelling, and is compared as bytes.
+        return data.decode("ascii", "surrogateescape"), UTF_8
+    return text, used.codec_info.name

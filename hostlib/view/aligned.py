@@ -38,7 +38,8 @@ class AlignedView:
     ) -> None:
         self.diff = diff
         self.changes = (*diff.changes, *elsewhere)
-        self._sides = old, new = PaintedSide(before), PaintedSide(after)
+        old, new = map(PaintedSide, (before, after), diff.encodings)
+        self._sides = old, new
         if diff.mode == "structural":
             self._paint(len(diff.changes))
             blocks = matching_blocks(old.kept_texts(), new.kept_texts())

@@ -42,9 +42,9 @@ class Line:
 
 
 class PaintedSide:
-    def __init__(self, content: str | bytes) -> None:
-        self.source = source = Source(to_bytes(content))
-        self.text = "" if source.is_binary else source.utf8.decode(errors="replace")
+    def __init__(self, content: str | bytes, encoding: str) -> None:
+        self.source = source = Source(to_bytes(content), encoding)
+        self.text = "" if source.is_binary else source.shown(source.bom_bytes, len(source.data))
         self.lines = self.text.split("\n")
         if not self.lines[-1]:
             self.lines.pop()
@@ -62,8 +62,8 @@ class PaintedSide:
         for byte, col in sorted(edges):
             if byte - col != line:
                 line, at, column = byte - col, max(byte - col, source.bom_bytes), 0
-            column += len(source.decode(source.data[at:byte]))
-            self.columns[byte], at = column, byte
+            column += len(source.shown(at, byte))
+            self.columns[byte], at = column, max(at, byte)
 
     def paint(self, changes: list[tuple[int, ChangeKind, Span]]) -> None:
         self._measure([span for _, _, span in changes])
