@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hostlib.api import call
-    from hostlib.diff.result import Change, Limits, LineDiff, Span, StructuralDiff, Summary
+    from hostlib.diff.result import (
+        Change,
+        Limits,
+        LineDiff,
+        Span,
+        StructuralDiff,
+        Summary,
+        SyntaxProblem,
+    )
     from hostlib.errors import HostlibError
     from hostlib.memory import memory_diff, memory_evolve, memory_history
     from hostlib.pack import pack_diff, pack_seal
@@ -45,6 +53,7 @@ __all__ = [
     "Span",
     "StructuralDiff",
     "Summary",
+    "SyntaxProblem",
     "call",
     "changeset_summary",
     "diff_text",
@@ -61,7 +70,15 @@ __all__ = [
 # Loaded on first use: importing pydantic alone would triple the start-up of `hostlib diff`.
 _HOMES = {
     "api": ("call",),
-    "diff.result": ("Change", "Limits", "LineDiff", "Span", "StructuralDiff", "Summary"),
+    "diff.result": (
+        "Change",
+        "Limits",
+        "LineDiff",
+        "Span",
+        "StructuralDiff",
+        "Summary",
+        "SyntaxProblem",
+    ),
     "errors": ("HostlibError",),
     "memory": ("memory_diff", "memory_evolve", "memory_history"),
     "pack": ("pack_diff", "pack_seal"),

@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
         return report(_review_files(before, after, args), args)
     diff = run_diff(before, after, diff_options(args, tolerate=False), args.isolate)
     write_json(diff.to_dict())
-    return int(args.exit_code and diff.changed)
+    return int(args.exit_code and diff.classification in ("comments_only", "changed"))
 
 
 def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Review":

@@ -1,10 +1,10 @@
 """One diff from start to finish: the limits, the parse, the match, or else the fallback."""
 
 import gc
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Final, NamedTuple
 
 import tree_sitter
@@ -13,8 +13,10 @@ from hostlib.diff import broken
 from hostlib.diff.edit import Edit, Range
 from hostlib.diff.matcher import find_edits, in_reading_order
 from hostlib.diff.options import Budget, Options
-from hostlib.diff.result import Change, Span, StructuralDiff, Summary
+from hostlib.diff.result import Change, Span, StructuralDiff, Summary, SyntaxProblem
+from hostlib.diff.syntax_errors import syntax_errors
 from hostlib.diff.unfinished import unfinished_edits
+from hostlib.diff.verdict.decision import decide, unproven_edits
 from hostlib.errors import Fallback
 from hostlib.syntax import languages
 from hostlib.syntax.node import Node
@@ -24,7 +26,6 @@ from hostlib.syntax.source import Source
 from hostlib.syntax.tree import SyntaxTree
 
 _MAX_TEXT_BYTES: Final = 200
-_SHEBANG: Final = re.compile(rb"\s*#!(?!\[)")
 # Writing the response cannot be interrupted, so its time must be left.
 _SECONDS_PER_CHANGE: Final = 1e-5
 
@@ -36,6 +37,8 @@ class Side(NamedTuple):
     data: bytes
     #: The caller gave text, or git converted it, so no declared encoding applies.
     is_utf8: bool = False
+    #: False for the empty stand-in for a file that was added or deleted.
+    exists: bool = True
 
     def source(self, options: Options) -> Source:
         return Source(self.data, None if self.is_utf8 else options.encoding)
@@ -84,16 +87,18 @@ def comparing(
     sources = before.source(options), after.source(options)
     deadline = Deadline(options.max_seconds)
     trees: list[SyntaxTree] = []
+    errors: tuple[SyntaxProblem, ...] = ()
     try:
         try:
             profile = _admit(before, after, sources, options)
             parsed = parse_before(sources[0].text, profile, deadline)
-            trees.append(SyntaxTree(sources[0], profile, parsed, deadline))
+            trees.append(SyntaxTree(sources[0], profile, parsed, deadline, exists=before.exists))
             if sources[1].text != sources[0].text:
                 parsed = parse(sources[1].text, profile, deadline)
-            trees.append(SyntaxTree(sources[1], profile, parsed, deadline))
+            trees.append(SyntaxTree(sources[1], profile, parsed, deadline, exists=after.exists))
             del parsed
-            comparison = _compare(before, after, trees[0], trees[1], options, deadline)
+            errors = syntax_errors(*trees)
+            comparison = _compare(before, after, trees[0], trees[1], errors, options, deadline)
         except Fallback as stop:
             reason = str(stop)
         else:
@@ -102,7 +107,7 @@ def comparing(
     finally:
         for tree in trees:
             tree.close()
-    yield Comparison(give_up(before, after, options, reason))
+    yield Comparison(replace(give_up(before, after, options, reason), syntax_errors=errors))
 
 
 def _admit(before: Side, after: Side, sources: tuple[Source, Source], options: Options) -> Profile:
@@ -143,6 +148,7 @@ def give_up(before: Side, after: Side, options: Options, reason: str) -> Structu
         limits=options.limits,
         identical=before.data == after.data,
         encodings=(sources[0].encoding, sources[1].encoding),
+        remark=None if reason == "binary_input" else _remark(*sources),
     )
 
 
@@ -156,19 +162,18 @@ def _compare(
     after: Side,
     old: SyntaxTree,
     new: SyntaxTree,
+    errors: tuple[SyntaxProblem, ...],
     options: Options,
     deadline: Deadline,
 ) -> Comparison:
-    has_error = old.has_error or new.has_error
-    if has_error and options.on_parse_error == "fallback":
+    if errors and options.on_parse_error == "fallback":
         raise Fallback("parse_error")
     _check_limit("node", max(old.node_count, new.node_count), options.max_nodes)
-    edits = (
-        _edits(old, new, Budget(options.max_graph_edges, deadline)) if old.text != new.text else []
-    )
+    budget = Budget(options.max_graph_edges, deadline)
+    verdict = decide(old, new, _edits(old, new, budget), budget)
+    edits = in_reading_order(verdict.edits)
     deadline.check(len(edits) * _SECONDS_PER_CHANGE)
     kinds = Counter(edit.kind for edit in edits)
-    identical = before.data == after.data
     result = StructuralDiff(
         result="ok",
         mode="structural",
@@ -184,40 +189,40 @@ def _compare(
             *(0, 0, old.node_count, new.node_count),
         ),
         limits=options.limits,
-        identical=identical,
-        formatting_only=not (
-            identical or edits or (has_error and broken.differ_where_broken(old, new))
-        ),
-        errors_tolerated=has_error,
+        identical=verdict.classification == "unchanged",
+        formatting_only=verdict.classification == "formatting_only",
+        comments_only=verdict.classification == "comments_only",
+        reason=verdict.reason,
+        remark=_remark(old.source, new.source),
+        errors_tolerated=bool(errors),
+        syntax_errors=errors,
         encodings=(old.source.encoding, new.source.encoding),
     )
     return Comparison(result, (old, new), tuple(edits))
 
 
+def _remark(*sources: Source) -> str | None:
+    failed = [source.encoding for source in sources if not source.is_decoded]
+    return f"not valid {failed[0]}, so compared as bytes: pass --encoding" if failed else None
+
+
 def _edits(old: SyntaxTree, new: SyntaxTree, budget: Budget) -> list[Edit]:
-    if edits := unfinished_edits(old, new):
-        return in_reading_order(edits)
-    return edits_between(old.root, new.root, budget) or _displaced_shebang(old.text, new.text)
-
-
-def _displaced_shebang(old: bytes, new: bytes) -> list[Edit]:
-    """No grammar says so, but a shebang works only as the very first bytes."""
-    margins = [found.end() - 2 if (found := _SHEBANG.match(text)) else None for text in (old, new)]
-    if None in margins or bool(margins[0]) == bool(margins[1]):
+    if old.text == new.text:
         return []
-    before, after = ((0, margin) if margin else None for margin in margins)
-    return [Edit.between("comment", before, after, 0)]
+    return unfinished_edits(old, new) or _matched(old.root, new.root, budget)
+
+
+def _matched(before: Node, after: Node, budget: Budget) -> list[Edit]:
+    edits = find_edits(before, after, budget)
+    if before.tree.has_error or after.tree.has_error:
+        return [edit for edit in edits if not broken.is_only_relexed(edit, before.tree, after.tree)]
+    return edits
 
 
 def edits_between(before: Node, after: Node, budget: Budget) -> list[Edit]:
-    """The edits inside two containers of one kind, in reading order."""
-    edits = find_edits(before, after, budget)
-    if before.tree.has_error or after.tree.has_error:
-        edits = [
-            edit for edit in edits if not broken.is_only_relexed(edit, before.tree, after.tree)
-        ]
-        edits += list(broken.whitespace_edits(before, after, edits))
-    return in_reading_order(edits)
+    """The edits inside two containers of one kind, from different files, in reading order."""
+    edits = _matched(before, after, budget)
+    return in_reading_order(edits + unproven_edits(before, after, edits, budget))
 
 
 def to_changes(

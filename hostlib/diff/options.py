@@ -64,7 +64,7 @@ class Budget:
 
     def __init__(self, max_pairs: int, deadline: Deadline) -> None:
         self._max_pairs = max_pairs
-        self._deadline = deadline
+        self.deadline = deadline
         self._spent = 0
 
     def spend(self, pairs: int) -> None:
@@ -73,5 +73,5 @@ class Budget:
             raise Fallback(
                 f"graph_limit_exceeded: over {self._max_pairs} node pairs; raise max_graph_edges"
             )
-        if monotonic() > self._deadline.moment:
-            raise self._deadline.exceeded()
+        if monotonic() > self.deadline.moment:
+            raise self.deadline.exceeded()

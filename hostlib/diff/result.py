@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Final, Literal
 
 ChangeKind = Literal["insert", "delete", "replace", "move"]
+Classification = Literal["unchanged", "formatting_only", "comments_only", "changed"]
 
 #: Marks a field that only the typed result has: the wire's schema is closed.
 TYPED_ONLY: Final = {"typed_only": True}
@@ -74,6 +75,17 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class SyntaxProblem:
+    """A place that the grammar could not parse."""
+
+    side: Literal["before", "after"]
+    #: Counted from 1.
+    line: int
+    #: True if the before side has no error at the matching place.
+    introduced: bool
+
+
+@dataclass(frozen=True)
 class StructuralDiff:
     """What changed between two files: nodes if `mode` is "structural", else lines."""
 
@@ -90,12 +102,28 @@ class StructuralDiff:
     limits: Limits
     #: The two sides have the same bytes.
     identical: bool = field(default=False, metadata=TYPED_ONLY)
-    #: The bytes differ, only in layout, and nowhere that failed to parse.
+    #: The bytes differ, and each difference is proven to be layout.
     formatting_only: bool = field(default=False, metadata=TYPED_ONLY)
     #: A side has syntax errors, and was compared all the same.
     errors_tolerated: bool = field(default=False, metadata=TYPED_ONLY)
     #: What the before and the after side were read as, by Python's names.
     encodings: tuple[str, str] = field(default=("utf-8", "utf-8"), metadata=TYPED_ONLY)
+    #: Each difference is proven to be layout, or prose in a comment, and some is the latter.
+    comments_only: bool = field(default=False, metadata=TYPED_ONLY)
+    #: Why a difference that looks harmless is a change.
+    reason: str | None = field(default=None, metadata=TYPED_ONLY)
+    #: For a person: what to do about bytes that do not decode.
+    remark: str | None = field(default=None, metadata=TYPED_ONLY)
+    syntax_errors: tuple[SyntaxProblem, ...] = field(default=(), metadata=TYPED_ONLY)
+
+    @property
+    def classification(self) -> Classification:
+        """The verdict, as a review gives it."""
+        if self.identical:
+            return "unchanged"
+        if self.formatting_only:
+            return "formatting_only"
+        return "comments_only" if self.comments_only else "changed"
 
     def to_dict(self) -> dict[str, Any]:
         """The wire response. (`dataclasses.asdict` would cost as much as the diff.)"""

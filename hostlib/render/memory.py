@@ -114,8 +114,10 @@ def _described(version: HistoryVersion, previous: HistoryVersion | None) -> Iter
 
 
 def _bodies(before: str, after: str, diff: StructuralDiff, style: Style) -> Iterator[str]:
-    if not diff.changed:
-        yield "  The text is the same." if before == after else "  Only the layout changed."
+    if diff.identical or diff.formatting_only:
+        yield "  The text is the same." if diff.identical else "  Only the layout changed."
+    elif diff.reason:
+        yield f"  More than layout: {visible(diff.reason)}."
     elif diff.fallback_reason:
         yield f"  Compared by line: {diff.fallback_reason}"
     if not (before and after):

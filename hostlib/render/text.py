@@ -110,11 +110,20 @@ def facts(file: FileReview) -> list[str]:
             found.append("by line: " + diff.fallback_reason.partition(":")[0].replace("_", " "))
         elif diff.changes:
             found.append(count(len(diff.changes), "change"))
-        elif not diff.formatting_only:
-            found.append("spacing differs in code that does not parse")
-        if file.errors_tolerated:
-            found.append("syntax errors tolerated")
+        if file.reason:
+            found.append(file.reason)
+        if file.syntax_errors:
+            found.append(_syntax_errors(file))
     return found
+
+
+def _syntax_errors(file: FileReview) -> str:
+    """The error that matters most, which comes first in the list."""
+    first = file.syntax_errors[0]
+    if first.introduced:
+        return f"new syntax error at line {first.line}"
+    told = "syntax errors tolerated" if file.errors_tolerated else "syntax errors"
+    return f"{told} ({'old ' * (first.side == 'before')}line {first.line})"
 
 
 def totals(review: Review) -> str:

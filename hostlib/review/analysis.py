@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 import tree_sitter
 from blake3 import blake3
 
-from hostlib.diff import broken, engine
+from hostlib.diff import engine
 from hostlib.diff.edit import Edit, Range
 from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
@@ -23,13 +23,6 @@ _MIN_DEFINITION_BYTES: Final = 24
 _MIN_STATEMENT_BYTES: Final = 60
 _NAME: Final = re.compile(rb"[@$]*[A-Za-z_\x80-\xff][\w\x80-\xff-]*[?!']?")
 _NAME_KINDS: Final = re.compile(r"identifier|name|constant|variable|alias|word")
-# Comments that a compiler, an interpreter or a checker obeys.
-_DIRECTIVE: Final = re.compile(
-    rb"^#!|coding[:=]|^//(go:|export |line | *\+build)|#cgo|^/// *<|^\{-#|^/\*[!+]|@(ts-|jsx|flow)"
-    rb"|frozen_string_literal|\b(noqa|nosec|nosemgrep|nolint|pragma|shellcheck|rubocop|pylint)\b"
-    rb"|type: *ignore|eslint-|webpack[A-Z]|__PURE__|sourceMappingURL|^<!--(\[if|#)",
-    re.IGNORECASE | re.MULTILINE,
-)
 
 
 class Loose(NamedTuple):
@@ -58,7 +51,6 @@ class Analysis(NamedTuple):
     diff: StructuralDiff
     definitions: tuple[str | None, ...] = ()
     swaps: tuple[Swap | None, ...] = ()
-    comments_only: bool = False
     #: Languages of one family have the same kinds of node.
     family: str = ""
     gone: tuple[Loose, ...] = ()
@@ -74,12 +66,10 @@ def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> An
             return Analysis(diff)
         old, new = trees
         around = [_definitions(old, new, edit) for edit in edits]
-        is_sound = not (diff.errors_tolerated and broken.differ_where_broken(old, new))
         return Analysis(
             diff,
             tuple(".".join(each.name for each in found) or None for found in around),
             tuple(_swap(edit, found) for edit, found in zip(edits, around, strict=True)),
-            is_sound and all(map(_is_comment_edit, edits)),
             old.profile.family,
             *(tuple(_loose(tree, edits)) if find_loose else () for tree in trees),
         )
@@ -95,12 +85,6 @@ def _definitions(old: SyntaxTree, new: SyntaxTree, edit: Edit) -> list[Definitio
     if len(main) == 1 and main[0].style is None:
         place = main[0].visible_range()
     return definitions_around(tree, place)
-
-
-def _is_comment_edit(edit: Edit) -> bool:
-    return bool(edit.nodes) and all(
-        node.is_comment and not _DIRECTIVE.search(node.text) for node in edit.nodes
-    )
 
 
 def _swap(edit: Edit, around: list[Definition]) -> Swap | None:

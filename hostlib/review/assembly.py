@@ -7,7 +7,7 @@ from typing import Final, get_args
 from hostlib.diff import engine
 from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
-from hostlib.diff.result import Change, Span
+from hostlib.diff.result import Change, Classification, Span
 from hostlib.errors import Fallback
 from hostlib.review import triage
 from hostlib.review.analysis import Analysis, analyse
@@ -15,7 +15,6 @@ from hostlib.review.entry import Entry
 from hostlib.review.moves import End, edits_inside, find_moves
 from hostlib.review.result import (
     ChangeNote,
-    Classification,
     CrossFileMove,
     FileKind,
     FileReview,
@@ -67,7 +66,8 @@ def review_entries(
 def _sides(entry: Entry) -> tuple[Side, Side]:
     """A file that is added or deleted is compared with an empty one."""
     before, after = (
-        each.side if each else Side(entry.path, b"") for each in (entry.before, entry.after)
+        each.side if each else Side(entry.path, b"", exists=False)
+        for each in (entry.before, entry.after)
     )
     return before, after
 
@@ -157,18 +157,21 @@ class _Notes:
 def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes) -> FileReview:
     status = triage.status_of(entry)
     before, after = _sides(entry)
+    diff = analysis.diff if analysis else None
     return FileReview(
         path=entry.path,
         old_path=before.path if status == "renamed" else None,
         status=status,
         kind=kind,
-        classification=triage.classify(entry, analysis),
+        classification=triage.classify(entry, diff),
         old_mode=entry.before.mode if entry.before else None,
         new_mode=entry.after.mode if entry.after else None,
-        errors_tolerated=bool(analysis and analysis.diff.errors_tolerated),
-        remark=triage.remark_on(entry, kind),
-        structural_diff=analysis.diff if analysis else None,
+        errors_tolerated=bool(diff and diff.errors_tolerated),
+        remark=diff.remark if diff and diff.remark else triage.remark_on(entry, kind),
+        structural_diff=diff,
         notes=tuple(notes.of(analysis)) if analysis else (),
         before=before.data,
         after=after.data,
+        reason=diff.reason if diff else None,
+        syntax_errors=diff.syntax_errors if diff else (),
     )

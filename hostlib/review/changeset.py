@@ -95,7 +95,8 @@ def changeset_summary(files: Iterable[FileChange]) -> ChangesetSummary:
 def _sides(file: FileChange) -> tuple[Side, Side]:
     path = path_label(file.path)
     before, after = (
-        Side(path, content_bytes(text or "", "files")) for text in (file.before, file.after)
+        Side(path, content_bytes(text or "", "files"), exists=text is not None)
+        for text in (file.before, file.after)
     )
     return before, after
 

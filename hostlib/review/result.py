@@ -4,12 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
-from hostlib.diff.result import TYPED_ONLY, Change, Span, StructuralDiff
+from hostlib.diff.result import (
+    TYPED_ONLY,
+    Change,
+    Classification,
+    Span,
+    StructuralDiff,
+    SyntaxProblem,
+)
 from hostlib.view import AlignedView
 
 Status = Literal["added", "deleted", "modified", "renamed", "unmerged"]
 FileKind = Literal["text", "binary", "generated", "symlink", "submodule", "unreadable"]
-Classification = Literal["unchanged", "formatting_only", "comments_only", "changed"]
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,9 @@ class FileReview:
     notes: tuple[ChangeNote, ...]
     before: bytes = field(default=b"", repr=False, metadata=TYPED_ONLY)
     after: bytes = field(default=b"", repr=False, metadata=TYPED_ONLY)
+    #: Why a difference that looks harmless is a change: "line ends became CRLF in a script".
+    reason: str | None = None
+    syntax_errors: tuple[SyntaxProblem, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import re
 from typing import Final
 
 from hostlib.diff.options import Options
-from hostlib.review.analysis import Analysis
+from hostlib.diff.result import Classification, StructuralDiff
 from hostlib.review.entry import SUBMODULE, SYMLINK, Entry, Version
-from hostlib.review.result import Classification, FileKind, Status
+from hostlib.review.result import FileKind, Status
 
 _HEADER_BYTES: Final = 600
 _GENERATED_HEADER: Final = re.compile(
@@ -47,15 +47,13 @@ def _says_generated(version: Version) -> bool:
     )
 
 
-def classify(entry: Entry, analysis: Analysis | None) -> Classification:
+def classify(entry: Entry, diff: StructuralDiff | None) -> Classification:
     before, after = entry.before, entry.after
     if not before or not after or before.mode != after.mode or before.problem or after.problem:
         return "changed"
     if before.data == after.data:
         return "unchanged"
-    if analysis and analysis.diff.formatting_only:
-        return "formatting_only"
-    return "comments_only" if analysis and analysis.comments_only else "changed"
+    return diff.classification if diff else "changed"
 
 
 def remark_on(entry: Entry, kind: FileKind) -> str | None:

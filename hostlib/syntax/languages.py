@@ -9,6 +9,7 @@ from typing import Any, Final, NamedTuple
 
 from hostlib.errors import Fallback, HostlibError
 from hostlib.syntax.profile import Profile
+from hostlib.syntax.rules import CommonRules
 
 #: Directories of the user's own profiles, separated as in PATH. They come before ours.
 GRAMMARS_VARIABLE: Final = "HOSTLIB_GRAMMARS"
@@ -20,6 +21,8 @@ _PLACES: Final = [os.path.join(top, "grammars") for top in (_PACKAGE, os.path.di
 _BUILT_IN: Final = next(filter(os.path.isdir, _PLACES), _PLACES[0])
 #: Names and file patterns of the pack's grammars that have no profile.
 _UNPROFILED: Final = "_unprofiled"
+#: The rules that all profiles share.
+_COMMON: Final = "_common"
 _IDENTITY: Final = ("aliases", "extensions", "filenames", "interpreters")
 _SHEBANG: Final = re.compile(
     rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+|\S+=\S*[ \t]+)*)?([A-Za-z]+)"
@@ -51,6 +54,7 @@ class _Catalogue:
                 if suffix == ".toml":
                     self._paths.setdefault(name.lower(), os.path.join(directory, name + suffix))
         self._unprofiled_path = self._paths.pop(_UNPROFILED)
+        del self._paths[_COMMON]
         self.profile = cache(self._profile)
         self.find = lru_cache(maxsize=1024)(self._find)
 
@@ -100,6 +104,8 @@ class _Catalogue:
         for key, value in base.items():
             if key not in (*_IDENTITY, "parser"):
                 own = table.get(key, value)
+                if key == "comments":
+                    own = {name: value.get(name, {}) | each for name, each in own.items()}
                 table[key] = {**value, **own} if isinstance(value, dict) else own
         return {**table, "extends": base.get("extends", table["extends"])}
 
@@ -156,6 +162,11 @@ def _catalogue_for(variable: str) -> _Catalogue:
 
 def _catalogue() -> _Catalogue:
     return _catalogue_for(os.environ.get(GRAMMARS_VARIABLE, ""))
+
+
+@cache
+def common_rules() -> CommonRules:
+    return CommonRules(_parse(os.path.join(_BUILT_IN, f"{_COMMON}.toml")))
 
 
 def all_languages() -> list[Language]:

@@ -128,6 +128,12 @@ class Node:
         return self.style == "comment"
 
     @property
+    def is_text(self) -> bool:
+        """True for a string, a paragraph or the like: neither code nor a comment."""
+        style = self.style or self.tree.profile.treatments[self.kind].style
+        return style is not None and style != "comment" and style not in CODE_STYLES
+
+    @property
     def is_attached(self) -> bool:
         """True for what belongs to the next sibling: a comment, an attribute."""
         return self.style == "comment" or self.kind in self.tree.profile.attached

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Final, NamedTuple
 
+from hostlib.syntax.rules import pattern, read_comment_patterns, read_rules
 from hostlib.syntax.spacing import STYLES
 
 _LAYOUTS: Final = ("free", "lines", "indented", "unknown")
@@ -16,9 +17,13 @@ _LISTS: Final = (
 )
 _TABLES: Final = (
     *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
-    *("definitions", "keys", "guards"),
+    *("definitions", "keys", "guards", "safe", "unsafe", "comments"),
 )
-_STRINGS: Final = ("layout", "continuation", "absorbs_space", "exported", "extends")
+_STRINGS: Final = (
+    *("layout", "continuation", "absorbs_space", "exported", "extends"),
+    *("fused", "second_opinion"),
+)
+_SECOND_OPINIONS: Final = ("python", "json", "toml", "commonmark")
 
 # With no profile to say so, a kind's name is all that tells text from code.
 _SUGGESTS_TEXT: Final = re.compile(
@@ -79,15 +84,21 @@ class Profile:
         self.embedded = frozenset(table.get("embedded", ()))
         self.attached = frozenset(table.get("attached", ()))
         self.bodies = frozenset(table.get("bodies", ()))
-        self.spaced = {kind: _pattern(where) for kind, where in table.get("spaced", {}).items()}
+        self.spaced = {kind: pattern(where) for kind, where in table.get("spaced", {}).items()}
         self.interchangeable = frozenset(table.get("interchangeable", ()))
         self.outline = frozenset(table.get("outline", ()))
         self.lexed = frozenset(table.get("lexed", ()))
         self.verbatim_before = frozenset(table.get("verbatim_before", ()))
-        self.verbatim_after = {k: _pattern(p) for k, p in table.get("verbatim_after", {}).items()}
-        self.absorbs_space = _pattern(table["absorbs_space"]) if "absorbs_space" in table else None
-        self.exported = _pattern(table["exported"]) if "exported" in table else None
+        self.verbatim_after = {k: pattern(p) for k, p in table.get("verbatim_after", {}).items()}
+        self.absorbs_space = pattern(table["absorbs_space"]) if "absorbs_space" in table else None
+        self.exported = pattern(table["exported"]) if "exported" in table else None
         self.guards: Mapping[str, Any] = table.get("guards", {})
+        self.safe = read_rules(table.get("safe", {}))
+        self.unsafe = read_rules(table.get("unsafe", {}))
+        self.comments = read_comment_patterns(table.get("comments", {}))
+        #: The pairs of operator characters that are one token; None if any pair may be.
+        self.fused = frozenset(table["fused"].encode().split()) if "fused" in table else None
+        self.second_opinion: str | None = table.get("second_opinion")
         self.treatments = _read_treatments(table, guess=self.layout == "unknown")
         self.namings = _read_namings(table)
         self.has_definitions = bool(table.get("definitions"))
@@ -104,15 +115,9 @@ def _check_keys(table: Mapping[str, Any]) -> None:
             raise ValueError(f"unknown key '{key}'")
         if not isinstance(value, expected):
             raise ValueError(f"'{key}' must be a {expected.__name__.replace('dict', 'table')}")
-    if table.get("layout", "unknown") not in _LAYOUTS:
-        raise ValueError(f"'layout' must be one of {', '.join(_LAYOUTS)}")
-
-
-def _pattern(source: str) -> re.Pattern[bytes]:
-    try:
-        return re.compile(source.encode())
-    except re.error as error:
-        raise ValueError(f"bad pattern {source!r}: {error}") from None
+    for key, choices in (("layout", _LAYOUTS), ("second_opinion", _SECOND_OPINIONS)):
+        if table.get(key, choices[0]) not in choices:
+            raise ValueError(f"'{key}' must be one of {', '.join(choices)}")
 
 
 def _read_treatments(table: Mapping[str, Any], *, guess: bool) -> dict[str, Treatment]:
@@ -123,7 +128,7 @@ def _read_treatments(table: Mapping[str, Any], *, guess: bool) -> dict[str, Trea
                 raise ValueError(f"'{section}.{style}' must list kinds, in one of {sorted(STYLES)}")
             treatments.update(dict.fromkeys(kinds, Treatment(style, section == "tokens")))
     for kind, source in table.get("when", {}).items():
-        treatments[kind] = treatments[kind]._replace(verbatim_when=_pattern(source))
+        treatments[kind] = treatments[kind]._replace(verbatim_when=pattern(source))
     return treatments
 
 
@@ -133,7 +138,7 @@ def _read_namings(table: Mapping[str, Any]) -> dict[str, list[Naming]]:
     for kind, entry in table.get("definitions", {}).items():
         for each in entry if isinstance(entry, list) else [entry]:
             fields = {"is": each} if isinstance(each, str) else each
-            when = _pattern(fields["when"]) if "when" in fields else None
+            when = pattern(fields["when"]) if "when" in fields else None
             naming = Naming(_paths(fields.get("name", "name")), fields["is"], when)
             namings.setdefault(kind, []).append(naming)
     for kind, path in table.get("keys", {}).items():

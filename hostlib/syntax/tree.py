@@ -24,7 +24,13 @@ class SyntaxTree:
     """A source with its parse. `root` covers the whole text, even where the grammar's does not."""
 
     def __init__(
-        self, source: Source, profile: Profile, parsed: tree_sitter.Tree, deadline: Deadline
+        self,
+        source: Source,
+        profile: Profile,
+        parsed: tree_sitter.Tree,
+        deadline: Deadline,
+        *,
+        exists: bool = True,
     ) -> None:
         self.source = source
         self.text = source.text
@@ -32,7 +38,8 @@ class SyntaxTree:
         self.raw_root = raw = parsed.root_node
         self.root = Node(self, None, raw, raw.type, 0, len(self.text), None)
         self.node_count = raw.descendant_count
-        self.has_error = raw.has_error
+        # Some grammars refuse an empty text, which is what stands in for an absent file.
+        self.has_error = exists and raw.has_error
         self._expansions: list[list[Node]] = []
         self._kept_bytes = 0
         self._deadline = deadline
@@ -59,7 +66,7 @@ class SyntaxTree:
     def failed_ranges(self) -> list[tuple[int, int]]:
         """The regions that did not parse, in order."""
         root = self.raw_root
-        if not root.has_error:
+        if not self.has_error:
             return []
         outside = [(0, root.start_byte), (root.end_byte, len(self.text))]
         ranges = [(start, end) for start, end in outside if self.text[start:end].strip()]

@@ -1,0 +1,138 @@
+"""The verdict. A file is approved only if each difference is proven to be layout or prose."""
+
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from hostlib.diff import broken
+from hostlib.diff.edit import Edit
+from hostlib.diff.kept import OUTSIDE_MOVES, kept_ranges
+from hostlib.diff.options import Budget
+from hostlib.diff.result import Classification
+from hostlib.diff.verdict.doubts import Doubt, gap_doubt, whitespace_edits
+from hostlib.diff.verdict.opinions import second_opinion
+from hostlib.diff.verdict.saving import Saving
+from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.diff.verdict.walk import GapPair, differing_gaps
+from hostlib.syntax.node import Node
+from hostlib.syntax.spacing import BLANK
+from hostlib.syntax.tree import SyntaxTree
+
+_FEW_TOKENS_BYTES: Final = 16
+
+
+class Verdict(NamedTuple):
+    classification: Classification
+    #: Why a difference that looks harmless is a change.
+    reason: str | None
+    #: The matcher's edits, and one for each such difference. Empty only if nothing needs reading.
+    edits: list[Edit]
+
+
+def decide(old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget) -> Verdict:
+    """Judge what the matcher's edits leave unmarked, and the comments among them."""
+    if old.source.data == new.source.data:
+        return Verdict("unchanged", None, [])
+    sides = Surroundings(old), Surroundings(new)
+    unvouched = _why_unvouched(old, new)
+    is_code_kept = all(map(_is_comment_edit, edits))
+    # With the code kept, each comment is judged as a part of its gap.
+    marked = [] if is_code_kept and not unvouched else edits
+    pairs = list(_pairs(sides, (old.root, new.root), marked, budget))
+    doubts = list(_gap_doubts(pairs, budget))
+    edits = edits + [edit for doubt in doubts for edit in doubt.edits]
+    saved = list(Saving(sides, edits, bool(unvouched)).doubts())
+    edits += [edit for doubt in saved for edit in doubt.edits]
+    reasons = [doubt.reason for doubt in saved]
+    if not is_code_kept and _has_same_characters(old, new):
+        reasons.append(unvouched or _why_whitespace_counts(edits, sides[1]))
+    if doubts or reasons or not is_code_kept:
+        reasons += [doubt.reason for doubt in doubts[:1]]
+        return Verdict("changed", "; ".join(dict.fromkeys(reasons)) or None, edits)
+    if broken.differ_where_broken(old, new):
+        # One mark is enough: free-form code that does not parse is usually just respaced.
+        failed = [pair for pair in pairs if new.has_failed(pair.after.start, pair.after.end)]
+        reason = "the text changed in code that does not parse"
+        return Verdict("changed", reason, edits or _marks((failed or pairs)[:1], old, new))
+    if objection := unvouched or second_opinion(old, new, budget.deadline):
+        return Verdict("changed", objection, edits or _marks(pairs, old, new))
+    return Verdict("comments_only" if edits else "formatting_only", None, edits)
+
+
+def unproven_edits(before: Node, after: Node, edits: list[Edit], budget: Budget) -> list[Edit]:
+    """Edits for the whitespace that is not proven to be layout, in two nodes of different files."""
+    sides = Surroundings(before.tree), Surroundings(after.tree)
+    pairs = list(_pairs(sides, (before, after), edits, budget))
+    return [edit for doubt in _gap_doubts(pairs, budget) for edit in doubt.edits]
+
+
+def _why_unvouched(old: SyntaxTree, new: SyntaxTree) -> str | None:
+    if new.profile.layout == "unknown":
+        return (
+            f"{new.profile.name} has no profile, so nothing vouches for its whitespace or comments"
+        )
+    if not (old.source.is_decoded and new.source.is_decoded):
+        return "nothing vouches for the whitespace or comments of a file that does not decode"
+    return None
+
+
+def _is_comment_edit(edit: Edit) -> bool:
+    return bool(edit.nodes) and all(node.is_comment for node in edit.nodes)
+
+
+def _pairs(
+    sides: tuple[Surroundings, Surroundings],
+    nodes: tuple[Node, Node],
+    edits: list[Edit],
+    budget: Budget,
+) -> Iterator[GapPair]:
+    """The gaps that differ outside some edits: inside each move, and outside all moves."""
+    old, new = nodes
+    if not (old.tree.source.utf8 and new.tree.source.utf8) and edits:
+        return
+    olds = kept_ranges(old.end, [(edit.kind, edit.before) for edit in edits], old.start)
+    news = kept_ranges(new.end, [(edit.kind, edit.after) for edit in edits], new.start)
+    with_comments = not _why_unvouched(old.tree, new.tree)
+    for owner, ranges in olds.items():
+        if owner != OUTSIDE_MOVES and _is_regrouped(edits[owner], old.tree, new.tree):
+            continue
+        for pair in differing_gaps(sides, (ranges, news[owner]), with_comments=with_comments):
+            budget.spend(1)
+            yield pair
+
+
+def _is_regrouped(move: Edit, old: SyntaxTree, new: SyntaxTree) -> bool:
+    """True for a few tokens, such as the `-1` of `f -1`, whose move already shows their spacing."""
+    assert move.before and move.after
+    texts = old.text[slice(*move.before)], new.text[slice(*move.after)]
+    return all(len(text) <= _FEW_TOKENS_BYTES and b"\n" not in text for text in texts)
+
+
+def _gap_doubts(pairs: list[GapPair], budget: Budget) -> Iterator[Doubt]:
+    for pair in pairs:
+        budget.spend(1)
+        if doubt := gap_doubt(pair, _why_unvouched(pair.before.side.tree, pair.after.side.tree)):
+            yield doubt
+
+
+def _has_same_characters(old: SyntaxTree, new: SyntaxTree) -> bool:
+    return old.text.translate(None, BLANK) == new.text.translate(None, BLANK)
+
+
+def _why_whitespace_counts(edits: list[Edit], after: Surroundings) -> str:
+    """The matcher found edits, although no character but whitespace differs."""
+    edit = edits[0]
+    if after.tree.has_failed(edit.position, edit.position):
+        what = "whitespace changed in code that does not parse"
+    elif edit.kind != "move" and any(node.is_text for node in edit.nodes):
+        what = "whitespace changed inside a string or other text"
+    else:
+        what = "whitespace changed how the code is read"
+    return f"{what} (line {after.line_number(min(edit.position, len(after.text) - 1))})"
+
+
+def _marks(pairs: list[GapPair], old: SyntaxTree, new: SyntaxTree) -> list[Edit]:
+    """Edits for a doubt that has no one place. The wire says `changed` only if there is one."""
+    edits = [edit for pair in pairs for edit in whitespace_edits(pair)]
+    saved = Saving((Surroundings(old), Surroundings(new)), edits, unvouched=True)
+    edits = edits or [edit for doubt in saved.doubts() for edit in doubt.edits]
+    return edits or [Edit.between(new.root.kind, (0, len(old.text)), (0, len(new.text)), 0)]

@@ -1,0 +1,109 @@
+"""The parts of comments that are not prose: what a compiler, a checker or a template reads."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Final, NamedTuple
+
+from hostlib.diff.verdict.gap import Gap
+from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.syntax.languages import common_rules
+from hostlib.syntax.node import Node
+
+_OPENER: Final = re.compile(rb"\W{0,3}")
+_BLANK_LINE: Final = re.compile(rb"\n[ \t]*\n")
+
+
+class Directive(NamedTuple):
+    #: The profile's words for this kind.
+    what: str
+    text: bytes
+    #: How its comment opens: `/**` is read where `/*` is not.
+    opener: bytes
+    #: Where it stands among the code around it.
+    place: str
+
+
+def directives_in(gap: Gap) -> list[Directive]:
+    """Two gaps with equal lists differ in their comments only by prose."""
+    if not gap.comments:
+        return []
+    found = list(_matches(gap.side, gap.comments))
+    places = _places(gap) if found else []
+    return [
+        Directive(what, text, _opener(gap.comments[index]), places[index])
+        for what, text, index in found
+    ]
+
+
+def binds_line(side: Surroundings, offset: int) -> bool:
+    """True if a directive ends the line at an offset, or has the line above to itself."""
+    text, start = side.text, side.line_start(offset)
+    for at in (offset, start - 1) if start else (offset,):
+        first, last = side.line_start(at), side.line_end(at)
+        while last > first and text[last - 1] in b" \t":
+            last -= 1
+        comment = side.comment_at(last - 1) if last > first else None
+        if comment is None or comment.spans_lines or _is_documentation(comment):
+            continue
+        if (at == offset or not text[first : comment.start].strip()) and any(
+            _matches(side, [comment])
+        ):
+            return True
+    return False
+
+
+def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, bytes, int]]:
+    """What each pattern finds in some neighbouring comments, and in which of them it starts."""
+    common, own = common_rules().comments, side.profile.comments
+    starts = [comment.start for comment in comments]
+    for what, pattern in (common.markup | own.markup).items():
+        for match in pattern.finditer(side.text, starts[0], comments[-1].visible_range()[1]):
+            yield what, match[0].rstrip(), bisect_right(starts, match.start()) - 1
+    bodies = [_body(comment) for comment in comments]
+    words = masked = b"\n".join(bodies)
+    for pattern in (common.prose | own.prose).values():
+        masked = pattern.sub(lambda match: re.sub(rb"\S", b"x", match[0]), masked)
+    starts = list(accumulate((len(body) + 1 for body in bodies), initial=0))
+    for what, pattern in (common.words | own.words).items():
+        for match in pattern.finditer(masked):
+            yield what, words[slice(*match.span())], bisect_right(starts, match.start()) - 1
+
+
+def _body(comment: Node) -> bytes:
+    """A comment's lines without their markers. A line that has none starts with one space."""
+    common = common_rules()
+    lines = (
+        line.strip(b" \t") for line in common.closer.sub(b"", comment.text.rstrip()).split(b"\n")
+    )
+    return b"\n".join(
+        (line[marker.end() :] if (marker := common.marker.match(line)) else b" " + line).rstrip()
+        for line in lines
+    )
+
+
+def _opener(comment: Node) -> bytes:
+    found = _OPENER.match(comment.text)
+    return found[0].split()[0] if found and found[0].strip() else b""
+
+
+def _is_documentation(comment: Node) -> bool:
+    return common_rules().documentation.match(comment.text) is not None
+
+
+def _places(gap: Gap) -> list[str]:
+    """For each comment, what it is bound to. A blank line or another comment can part them."""
+    text, places = gap.side.text, []
+    end, is_parted, is_superseded = gap.end, False, False
+    for comment in reversed(gap.comments):
+        is_parted |= _BLANK_LINE.search(text, comment.visible_range()[1], end) is not None
+        if _is_documentation(comment):
+            places.append("superseded" if is_superseded else "documents")
+            is_superseded |= comment.text.startswith(b"/*")
+        elif gap.start and text.find(b"\n", gap.start, comment.start) < 0:
+            places.append("trails")
+        else:
+            places.append("apart" if is_parted else "next" if end == gap.end else "above")
+        end = comment.start
+    return places[::-1]

@@ -1,0 +1,144 @@
+"""Putting each changed gap to the profile's rules. What no rule calls safe is a doubt."""
+
+import re
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from hostlib.diff import broken
+from hostlib.diff.edit import Edit, Range
+from hostlib.diff.verdict.directives import binds_line, directives_in
+from hostlib.diff.verdict.gap import Gap
+from hostlib.diff.verdict.gap_changes import changes_between, has_line_break
+from hostlib.diff.verdict.walk import GapPair
+from hostlib.syntax.languages import common_rules
+
+#: For each change, how to say it. The order is that of how much each tells.
+_TOLD: Final = {
+    "break": "a line break was {added}",
+    "continuation": "a line continuation was {added}",
+    "form_feed": "a form feed was {added}",
+    "glue": "a space was {added}",
+    "space": "a space was {added}",
+    "blank_lines": "a blank line was {added}",
+    "margin": "the indentation changed",
+    "trailing": "the space at a line's end changed",
+    "comment": "a comment changed",
+    "width": "the spacing changed",
+}
+_PIECE: Final = re.compile(rb"((?:[ \t\n\f]|\\\n)*+)(?:[^ \t\n\f]|\Z)")
+_BLANK: Final = re.compile(rb"\\\n|[ \t\n\f]")
+# Only this much of a file can hold what must stand on its first lines.
+_HEAD_BYTES: Final = 1000
+
+
+class Doubt(NamedTuple):
+    """A difference that looks harmless, and that nothing proves to be."""
+
+    reason: str
+    #: What marks it, unless the matcher has already.
+    edits: list[Edit]
+
+
+def gap_doubt(pair: GapPair, unvouched: str | None) -> Doubt | None:
+    """`unvouched` says why no rule can be relied on in this file, if none can."""
+    if unvouched:
+        return Doubt(unvouched, whitespace_edits(pair))
+    if pair.is_partial and pair.after.side.comment_at(pair.after.end):
+        return None  # A comment's margin.
+    if not (why := _objection(pair)):
+        return None
+    edits = whitespace_edits(pair)
+    at = (
+        edits[0].position if edits else next((c.start for c in pair.after.comments), pair.after.end)
+    )
+    return Doubt(f"{why} (line {pair.after.side.line_number(at)})", edits)
+
+
+def _objection(pair: GapPair) -> str | None:
+    old, new, _ = pair
+    if broken.spacing_counts(
+        old.side.tree, (old.start, old.end), new.side.tree, (new.start, new.end)
+    ):
+        return "whitespace changed in code that does not parse"
+    if what := _displaced(old, new):
+        return f"{what} changed, or lost its place"
+    changes = changes_between(old, new)
+    added = "added" if len(new.text) > len(old.text) else "removed"
+    if "break" in changes:
+        added = "added" if has_line_break(new) else "removed"
+        joined = old if has_line_break(new) else new
+        if binds_line(joined.side, min(joined.start, len(joined.side.text) - 1)):
+            return f"a line break was {added} in a line that a directive is bound to"
+    for change in filter(changes.__contains__, _TOLD):
+        if place := unproven_place(change, old, new):
+            return f"{_TOLD[change].format(added=added)} {place}"
+    return None
+
+
+def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
+    """None if a change is layout at a gap; else words for where it is."""
+    profile, common = new.side.profile, common_rules()
+    for rule in (*common.unsafe, *profile.unsafe):
+        if change in rule.changes and (old.fits(rule) or new.fits(rule)):
+            return rule.place
+    for rule in (*common.safe, *(profile.safe or common.assumed)):
+        if change in rule.changes and old.fits(rule) and new.fits(rule):
+            return None
+    if change in _TOLD and old.is_text and new.is_text:
+        return None
+    return f"where {profile.name} is not known to ignore that"
+
+
+def _displaced(old: Gap, new: Gap) -> str | None:
+    """The kind of a directive that the two gaps do not share."""
+    if min(old.start, new.start) < _HEAD_BYTES:
+        for what, pattern in (
+            common_rules().comments.head | new.side.profile.comments.head
+        ).items():
+            found = [pattern.match(gap.side.text, 0, _HEAD_BYTES) for gap in (old, new)]
+            reach = max(match.end() if match else -1 for match in found)
+            texts = {match and match[match.lastindex or 0] for match in found}
+            if len(texts) > 1 and min(old.start, new.start) <= reach:
+                return what
+    olds, news = directives_in(old), directives_in(new)
+    if olds == news:
+        return None
+    return min(set(olds) ^ set(news) or news or olds, key=(olds + news).index).what
+
+
+def whitespace_edits(pair: GapPair) -> list[Edit]:
+    """An edit for each run of blanks that differs. None if the comments do: those are marked."""
+    old, new, _ = pair
+    if old.comments or new.comments:
+        if _BLANK.sub(b"", old.text) != _BLANK.sub(b"", new.text):
+            return []
+        runs = list(zip(_runs(old), _runs(new), strict=False))
+    else:
+        runs = [((old.start, old.end), (new.start, new.end))]
+    has_failed = new.side.tree.has_failed(new.start, new.end)
+    kind = "ERROR" if has_failed else new.holder.kind
+    edits = []
+    for before, after in runs:
+        (start, end), (new_start, new_end) = _trimmed(old.side.text, before, new.side.text, after)
+        if start < end or new_start < new_end:
+            ranges = [(a, b) if a < b else None for a, b in ((start, end), (new_start, new_end))]
+            edits.append(Edit.between(kind, ranges[0], ranges[1], new_start))
+    return edits
+
+
+def _runs(gap: Gap) -> Iterator[Range]:
+    return (match.span(1) for match in _PIECE.finditer(gap.side.text, gap.start, gap.end))
+
+
+def _trimmed(old_text: bytes, old: Range, new_text: bytes, new: Range) -> tuple[Range, Range]:
+    """Two runs of blanks without what they share at each end. A continuation is never cut."""
+    olds, news = _BLANK.findall(old_text, *old), _BLANK.findall(new_text, *new)
+    tail = head = 0
+    # The last line break stays out of the mark, since the parsed text may have added it.
+    while olds and news and olds[-1] == news[-1] == b"\n":
+        tail += len(olds.pop()) * bool(news.pop())
+    for one, other in zip(olds, news, strict=False):
+        if one != other:
+            break
+        head += len(one)
+    return (old[0] + head, old[1] - tail), (new[0] + head, new[1] - tail)

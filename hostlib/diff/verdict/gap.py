@@ -1,0 +1,111 @@
+"""A gap between two tokens on one side, and the conditions that a rule can put on it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Final
+
+from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.syntax.node import Node
+from hostlib.syntax.rules import Conditions, Rule
+
+# How far back along its line an `after` pattern can see.
+_LOOK_BACK_BYTES: Final = 120
+_CALLED_NAME: Final = re.compile(rb"\w+(?=\s*!?\s*[(\[{])")
+
+
+class Gap:
+    """Blanks and whole comments, maybe none, with code or an end of the file on each side."""
+
+    def __init__(self, side: Surroundings, start: int, end: int, comments: list[Node]) -> None:
+        self.side, self.start, self.end = side, start, end
+        self.comments = comments
+        self.text = side.text[start:end]
+
+    @cached_property
+    def holder(self) -> Node:
+        """The smallest node that reaches past both ends."""
+        node = self.side.node_at(max(self.start - 1, 0))
+        while node.parent and (node.end <= self.end or node.start >= self.start):
+            node = node.parent
+        return node
+
+    @property
+    def is_text(self) -> bool:
+        """True inside a string or the like, whose style has already said what is layout in it."""
+        return self.holder.is_text
+
+    def fits(self, rule: Rule) -> bool:
+        return self._meets(rule.conditions) and not (rule.unless and self._meets(rule.unless))
+
+    def _meets(self, conditions: Conditions) -> bool:
+        return all(getattr(self, name)(value) for name, value in conditions)
+
+    # The conditions, by their names in a profile.
+
+    def after(self, pattern: re.Pattern[bytes]) -> bool:
+        text, first = self.side.text, max(self.start - _LOOK_BACK_BYTES, 0)
+        first = max(first, text.rfind(b"\n", first, self.start) + 1)
+        return pattern.search(text, first, self.start) is not None
+
+    def before(self, pattern: re.Pattern[bytes]) -> bool:
+        return pattern.match(self.side.text, self.end) is not None
+
+    def beside(self, patterns: tuple[re.Pattern[bytes], re.Pattern[bytes]]) -> bool:
+        return self.before(patterns[1]) or self.after(patterns[0])
+
+    def holds(self, pattern: re.Pattern[bytes]) -> bool:
+        return pattern.search(self.text) is not None
+
+    def line(self, pattern: re.Pattern[bytes]) -> bool:
+        start = self.side.logical_line_start(self.start)
+        return start < self.start and pattern.match(self.side.text, start) is not None
+
+    def file(self, pattern: re.Pattern[bytes]) -> bool:
+        return bool(self.side.found(pattern))
+
+    def within(self, kinds: frozenset[str]) -> bool:
+        return self.holder.kind in kinds
+
+    def inside(self, kinds: frozenset[str]) -> bool:
+        return any(node.kind in kinds for node in _upward(self.holder))
+
+    def after_kind(self, kinds: frozenset[str]) -> bool:
+        return any(node.kind in kinds for node in self._neighbours(self.start - 1))
+
+    def before_kind(self, kinds: frozenset[str]) -> bool:
+        return any(node.kind in kinds for node in self._neighbours(self.end))
+
+    def brackets(self, openers: bytes) -> bool:
+        for node in _upward(self.holder):
+            if opener := self.side.open_bracket(node, self.start):
+                return opener in openers
+        return False
+
+    def call_of(self, pattern: re.Pattern[bytes]) -> bool:
+        names = self.side.found(pattern)
+        calls = (_CALLED_NAME.match(self.side.text, node.start) for node in _upward(self.holder))
+        return bool(names) and any(
+            call and call[0] in names and call.end() < self.start for call in calls
+        )
+
+    def aligned(self, kinds: frozenset[str]) -> bool:
+        nodes = (self.holder, *self._neighbours(self.end))
+        return all(self.side.is_aligned(node) for node in nodes if node.kind in kinds)
+
+    def _neighbours(self, offset: int) -> Iterator[Node]:
+        """The token at an offset beside the gap, and the nodes that end or start with it."""
+        if 0 <= offset < len(self.side.text):
+            holder = self.holder
+            for node in _upward(self.side.node_at(offset)):
+                if node is holder and not node.style:
+                    return
+                yield node
+                if node is holder:
+                    return
+
+
+def _upward(node: Node | None) -> Iterator[Node]:
+    while node:
+        yield node
+        node = node.parent

@@ -1,0 +1,87 @@
+"""Naming the ways in which a gap changed, in the words that a profile's rules use."""
+
+import re
+from typing import Final, NamedTuple
+
+from hostlib.diff.verdict.gap import Gap
+
+# A quote counts as a letter: `r "a"` and `r"a"` are not the same.
+_LETTER: Final = re.compile(rb"""[\w$"'`\x80-\xff]{2}""")
+_OPERATOR: Final = re.compile(rb"[-!#$%&*+./:<=>?@\\^|~]{2}")
+# What a number can take in: `1 .a`, `0xe + 1` and `. 5`.
+_OPEN_NUMBER: Final = re.compile(rb"(?<![\w.$])\d[\w.]*\Z")
+_NUMBER_GOES_ON: Final = re.compile(rb"\w\.|[eEpP][-+]")
+_FRACTION: Final = re.compile(rb"\.\d")
+_TRAILING: Final = re.compile(rb"(?<![ \t])[ \t]+(?=\n)")
+_BLANK_LINE: Final = re.compile(rb"\n(?=[ \t\f]*\n)")
+
+
+class _Shape(NamedTuple):
+    """A gap's properties, each named for the change that it is when the two sides differ."""
+
+    #: The characters that touch, each pair with whether a lexer might read it as one token.
+    touching: frozenset[tuple[bytes, bool]]
+    #: "line" for a line break, or "comment" if there is one only inside a comment.
+    line_break: str
+    blank_lines: list[int]
+    margin: bytes | None
+    trailing: list[bytes]
+    continuation: int
+    form_feed: bytes
+    comment: list[bytes]
+
+
+def changes_between(before: Gap, after: Gap) -> set[str]:
+    old, new = _shape(before), _shape(after)
+    changes = {
+        name
+        for name in ("trailing", "continuation", "form_feed", "comment")
+        if getattr(old, name) != getattr(new, name)
+    }
+    changes.update("glue" if may_fuse else "space" for _, may_fuse in old.touching ^ new.touching)
+    if old.line_break != new.line_break:
+        changes.add("break")
+    elif old.margin != new.margin and None not in (old.margin, new.margin):
+        changes.add("margin")
+    if old.blank_lines != new.blank_lines:
+        changes.add("blank_lines")
+    return changes or {"width"}
+
+
+def has_line_break(gap: Gap) -> bool:
+    return b"\n" in gap.text.replace(b"\\\n", b"")
+
+
+def _shape(gap: Gap) -> _Shape:
+    text = gap.side.text
+    edges = [gap.start, *(at for each in gap.comments for at in each.visible_range()), gap.end]
+    ranges = list(zip(edges[::2], edges[1::2], strict=True))
+    pieces = [text[start:end].replace(b"\\\n", b"") for start, end in ranges]
+    touching = frozenset(
+        _touch(gap, start, end)
+        for piece, (start, end) in zip(pieces, ranges, strict=True)
+        if not piece and start > 0 and end < len(text)
+    )
+    # A file starts as a line does.
+    opening = b"" if gap.start else b"\n"
+    blanks, whole = opening + b"#".join(pieces), opening + gap.text
+    return _Shape(
+        touching,
+        "line" if b"\n" in blanks else "comment" if has_line_break(gap) else "",
+        [count for piece in blanks.split(b"#") if (count := len(_BLANK_LINE.findall(piece)))],
+        whole.rpartition(b"\n")[2] if b"\n" in whole else None,
+        _TRAILING.findall(blanks),
+        sum(text.count(b"\\\n", *each) for each in ranges),
+        blanks if b"\f" in blanks else b"",
+        [comment.key for comment in gap.comments],
+    )
+
+
+def _touch(gap: Gap, start: int, end: int) -> tuple[bytes, bool]:
+    text, fused = gap.side.text, gap.side.profile.fused
+    pair = text[start - 1 : start] + text[end : end + 1]
+    if _OPERATOR.match(pair):
+        return pair, fused is None or pair in fused
+    if _NUMBER_GOES_ON.match(pair):
+        return pair, _OPEN_NUMBER.search(text, max(start - 40, 0), start) is not None
+    return pair, bool(_LETTER.match(pair) or _FRACTION.match(pair))

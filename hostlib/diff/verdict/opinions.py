@@ -1,0 +1,123 @@
+"""Asking the language's own parser before an approval, where Python has that parser."""
+
+import re
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from hostlib.syntax.parsing import Deadline
+from hostlib.syntax.tree import SyntaxTree
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+# These parsers recurse, and `ast` can overflow the stack of a thread.
+_MAX_DEPTH: Final = 400
+_FILE_NAME: Final = "<hostlib>"
+# `catch_warnings` swaps a global, so two threads must not overlap in it.
+_warnings_lock: Final = threading.Lock()
+
+
+def _python(text: bytes) -> object:
+    import ast
+
+    with _warnings_lock, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=_FILE_NAME)
+        tree = ast.parse(text, _FILE_NAME)
+
+    def flat(value: object) -> object:
+        if isinstance(value, list):
+            return [flat(item) for item in value]
+        return type(value) if isinstance(value, ast.AST) else value
+
+    # `ast.dump` would recurse, once for each `elif`.
+    return [[flat(value) for _, value in ast.iter_fields(node)] for node in ast.walk(tree)]
+
+
+def _json(text: bytes) -> object:
+    import json
+
+    return json.loads(text.decode(), parse_int=str, parse_float=str, parse_constant=str)
+
+
+def _toml(text: bytes) -> object:
+    import tomllib
+
+    return tomllib.loads(text.decode(), parse_float=str)
+
+
+def _commonmark(text: bytes) -> object:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    references: dict[str, object] = {}
+    return list(_rendered(parser.parse(text.decode("utf-8-sig"), references)))
+
+
+def _rendered(tokens: "list[Token]") -> Iterator[object]:
+    """What a page is made from, with each run of spaces in running text as one."""
+    words = ""
+    for token in tokens:
+        if token.type in ("text", "softbreak"):
+            words += token.content if token.type == "text" else " "
+            continue
+        yield re.sub(r"[ \t]+", " ", words)
+        words = ""
+        content = list(_rendered(token.children)) if token.children else token.content
+        if token.type == "html_inline":
+            content = " ".join(token.content.split())
+        elif token.type == "html_block":
+            content = token.content.strip()
+        yield token.type, token.tag, token.attrs, token.hidden, token.info.strip(), content
+    yield re.sub(r"[ \t]+", " ", words)
+
+
+class _Parser(NamedTuple):
+    name: str
+    #: What a text means. It raises ValueError or SyntaxError for one that is not valid.
+    read: Callable[[bytes], object]
+    #: It cannot be interrupted, so it gets no more than it reads in a second or two.
+    max_bytes: int
+
+
+_PARSERS: Final = {
+    "python": _Parser("Python's own parser", _python, 2 << 20),
+    "json": _Parser("a strict JSON parser", _json, 64 << 20),
+    "toml": _Parser("Python's TOML parser", _toml, 4 << 20),
+    "commonmark": _Parser("a CommonMark parser", _commonmark, 1 << 20),
+}
+
+
+def second_opinion(old: SyntaxTree, new: SyntaxTree, deadline: Deadline) -> str | None:
+    """The real parser's objection to calling two sides the same, if it has one."""
+    if not (parser := _PARSERS.get(new.profile.second_opinion or "")):
+        return None
+    too_much = f"the file is too large or too deeply nested for {parser.name} to confirm it"
+    meanings = []
+    for tree in (old, new):
+        deadline.check()
+        if len(tree.text) > parser.max_bytes or _is_too_deep(tree):
+            return too_much
+        bom = "\ufeff".encode() if tree.source.bom_bytes else b""
+        try:
+            meanings.append(parser.read(bom + tree.source.utf8))
+        except (RecursionError, MemoryError):
+            return too_much
+        except (SyntaxError, ValueError) as error:
+            if tree is old:
+                return None  # It may be newer than this parser, or a dialect.
+            return (
+                f"{parser.name} refuses the new text: {str(error).replace(_FILE_NAME + ', ', '')}"
+            )
+    return None if meanings[0] == meanings[1] else f"{parser.name} reads the new text otherwise"
+
+
+def _is_too_deep(tree: SyntaxTree) -> bool:
+    stack = [(tree.raw_root, _MAX_DEPTH)]
+    while stack:
+        raw, room = stack.pop()
+        if not room:
+            return True
+        stack += [(child, room - 1) for child in raw.children if child.descendant_count >= room]
+    return False

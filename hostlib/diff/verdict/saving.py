@@ -1,0 +1,129 @@
+"""How a file is saved: its encoding, BOM, line ends and final newline. Each is told once."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+
+from hostlib.diff.edit import Edit, Range
+from hostlib.diff.sequence import gaps_between, matching_pairs
+from hostlib.diff.verdict.doubts import Doubt, unproven_place
+from hostlib.diff.verdict.gap import Gap
+from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.syntax.source import BEFORE_BOM, Source
+from hostlib.syntax.spacing import BLANK
+
+
+class Saving:
+    """The differences between two sides that their parsed texts do not have."""
+
+    def __init__(
+        self, sides: tuple[Surroundings, Surroundings], edits: list[Edit], unvouched: bool
+    ) -> None:
+        self._sides, self._unvouched = sides, unvouched
+        self._old, self._new = (side.tree.source for side in sides)
+        self._edits = [edit for edit in edits if edit.kind != "move"]
+        self._kind = sides[1].tree.root.kind
+
+    def doubts(self) -> Iterator[Doubt]:
+        for check in (self._start, self._line_ends, self._final_newline):
+            if doubt := check():
+                yield doubt
+
+    def _start(self) -> Doubt | None:
+        old, new = self._old, self._new
+        before, after = ((BEFORE_BOM, 0) if side.bom_bytes else None for side in (old, new))
+        if old.encoding != new.encoding and (before or after):
+            reason: str | None = f"the encoding changed from {old.encoding} to {new.encoding}"
+        elif before != after:
+            told = f"a BOM was {'added' if after else 'removed'}"
+            reason = self._objection(told, "bom", (0, 0), (0, 0))
+        else:
+            return None
+        return Doubt(reason, [Edit.between(self._kind, before, after, 0)]) if reason else None
+
+    def _final_newline(self) -> Doubt | None:
+        old, new = self._old, self._new
+        if old.added_ending == new.added_ending or (self._edits and not (old.utf8 and new.utf8)):
+            return None
+        told = f"the final newline was {'removed' if new.added_ending else 'added'}"
+        gaps = [(len(side.text.rstrip(BLANK)), len(side.text)) for side in (old, new)]
+        if not (reason := self._objection(told, "final_newline", *gaps)):
+            return None
+        # The last byte that the caller has, on the side whose text needed less added to it.
+        side = int(len(new.added_ending) < len(old.added_ending))
+        end = len((old, new)[side].text) - len((old, new)[side].added_ending)
+        ranges = (None, (end - 1, end)) if side else ((end - 1, end), None)
+        return Doubt(reason, self._unless_marked([ranges]))
+
+    def _line_ends(self) -> Doubt | None:
+        changed = list(_changed_line_ends(self._old, self._new))
+        if not changed:
+            return None
+        told = f"line ends became {'CRLF' if changed[0][2] else 'LF'}"
+        pairs = [((old, old + 1), (new, new + 1)) for old, new, _ in changed]
+        reason = self._objection(told, "crlf", *pairs[0])
+        if not reason and (in_text := self._objection(told, "crlf_in_text", *pairs[0])):
+            pairs = [pair for pair in pairs if self._is_in_text(pair[0][0], pair[1][0])]
+            reason = in_text and (f"{told} inside a string" if pairs else None)
+        return Doubt(reason, self._unless_marked(pairs)) if reason else None
+
+    def _objection(self, told: str, change: str, old: Range, new: Range) -> str | None:
+        if self._unvouched:
+            return told
+        gaps = (Gap(side, *at, []) for side, at in zip(self._sides, (old, new), strict=True))
+        return (place := unproven_place(change, *gaps)) and f"{told} {place}"
+
+    def _is_in_text(self, *offsets: int) -> bool:
+        return any(
+            side.node_at(at).is_text or side.tree.has_failed(at, at)
+            for side, at in zip(self._sides, offsets, strict=True)
+        )
+
+    def _unless_marked(self, places: Iterable[tuple[Range | None, Range | None]]) -> list[Edit]:
+        """An edit at the first of some places that no other edit covers."""
+        marked = (
+            sorted(edit.before for edit in self._edits if edit.before),
+            sorted(edit.after for edit in self._edits if edit.after),
+        )
+        for before, after in places:
+            if not (_is_covered(before, marked[0]) or _is_covered(after, marked[1])):
+                return [Edit.between(self._kind, before, after, len(self._new.text))]
+        return []
+
+
+def _is_covered(place: Range | None, marked: list[Range]) -> bool:
+    index = bisect_right(marked, (place[1], -1)) if place else 0
+    return bool(place and index and marked[index - 1][1] > place[0])
+
+
+def _changed_line_ends(old: Source, new: Source) -> Iterator[tuple[int, int, bool]]:
+    """Where a line ends in each parsed text, if it ends otherwise now, and whether in CRLF."""
+    if b"\r\n" not in old.utf8 and b"\r\n" not in new.utf8:
+        return
+    old_crs, new_crs = (
+        [line.endswith(b"\r") for line in side.utf8.split(b"\n")[:-1]] for side in (old, new)
+    )
+    if not (old_crs and new_crs) or len({*old_crs, *new_crs}) == 1:
+        return
+    olds, news = (
+        side.text.split(b"\n")[: len(crs)] for side, crs in ((old, old_crs), (new, new_crs))
+    )
+    old_ends, new_ends = (
+        [end - 1 for end in accumulate(len(line) + 1 for line in lines)] for lines in (olds, news)
+    )
+    kept = matching_pairs(
+        *([line.translate(None, BLANK) for line in side] for side in (olds, news))
+    )
+    pairs = list(kept)
+    # An edited line is compared with the old line in its place, or else with the one above.
+    for gone, added in gaps_between(kept, len(olds), len(news)):
+        if gone and added:
+            pairs += [
+                (gone[min(k, len(gone) - 1)], added[min(k, len(added) - 1)])
+                for k in range(max(len(gone), len(added)))
+            ]
+        else:
+            pairs += [(max(gone.start - 1, 0), j) for j in added]
+    for i, j in sorted(pairs):
+        if old_crs[i] != new_crs[j]:
+            yield old_ends[i], new_ends[j], new_crs[j]

@@ -1,0 +1,168 @@
+"""Walking the kept text of both sides in step, to find the gaps that differ."""
+
+import re
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from rapidfuzz.distance import Prefix
+
+from hostlib.diff.edit import Range
+from hostlib.diff.verdict.gap import Gap
+from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.syntax.node import Node
+from hostlib.syntax.spacing import BLANK
+
+_BLANKS: Final = re.compile(rb"[ \t\n\f]*+")
+_BLANKS_AND_CONTINUATIONS: Final = re.compile(rb"(?:[ \t\n\f]++|\\\n)*+")
+_CHUNK_BYTES: Final = 1 << 12
+
+
+class GapPair(NamedTuple):
+    before: Gap
+    after: Gap
+    #: It lies beside an edit, and is only the margin of a kept line or the end of one.
+    is_partial: bool = False
+
+
+class _Reader:
+    """Reads the kept ranges of one side as one text."""
+
+    def __init__(self, side: Surroundings, ranges: list[Range], *, skips_comments: bool) -> None:
+        self.side, self.text = side, side.text
+        self._ranges = ranges[::-1]
+        self.at, self.end = self._ranges.pop()
+        self._skips_comments = skips_comments
+        self._blanks = _BLANKS_AND_CONTINUATIONS if side.profile.continuation else _BLANKS
+
+    @property
+    def is_at_edit(self) -> bool:
+        return self.at >= self.end and (bool(self._ranges) or self.end < len(self.text))
+
+    @property
+    def is_done(self) -> bool:
+        return self.at >= self.end and not self._ranges
+
+    def gap_start(self, offset: int, *, over_comments: bool) -> int:
+        """Back from an offset to the last code, or as far as what has been read."""
+        text = self.text
+        while offset > self.at:
+            if text[offset - 1] in BLANK or self._blanks.fullmatch(text, offset - 1, offset + 1):
+                offset -= 1
+            elif over_comments and (comment := self._comment_at(offset - 1)):
+                offset = max(comment.start, self.at)
+            else:
+                break
+        return offset
+
+    def skip_blanks(self) -> Range:
+        start = self.at
+        if found := self._blanks.match(self.text, start, max(start, self.end)):
+            self.at = found.end()
+        return start, self.at
+
+    def read_gap(self) -> Gap:
+        """Go on to the next code, or to an edit if that comes first."""
+        start, comments = self.at, []
+        while self.skip_blanks()[1] < self.end and (comment := self._comment_at(self.at)):
+            comments.append(comment)
+            self.at = comment.end
+        return Gap(self.side, start, self.at, comments)
+
+    def skip_edits(self, *, over_comments: bool) -> tuple[Range, Range]:
+        """Go on to the next kept character. Returns the first blanks passed, and the last."""
+        first = last = self.skip_blanks()
+        while not self.is_done:
+            if self.at >= self.end:
+                start, self.end = self._ranges.pop()
+                self.at = max(self.at, start)
+            elif over_comments and (comment := self._comment_at(self.at)):
+                self.at = comment.end
+            else:
+                break
+            last = self.skip_blanks()
+        return first, last
+
+    def _comment_at(self, offset: int) -> Node | None:
+        return self.side.comment_at(offset) if self._skips_comments else None
+
+
+def differing_gaps(
+    sides: tuple[Surroundings, Surroundings],
+    kept: tuple[list[Range], list[Range]],
+    *,
+    with_comments: bool,
+) -> Iterator[GapPair]:
+    """The kept ranges hold the same code. `with_comments` makes comments a part of the gaps."""
+    old, new = readers = [
+        _Reader(side, ranges, skips_comments=with_comments)
+        for side, ranges in zip(sides, kept, strict=True)
+    ]
+    follows_edit = old.at > 0 or new.at > 0
+    while True:
+        common = _common_length(old, new)
+        # At an edit no node is looked up, which keeps the usual diff cheap.
+        is_mismatch = common < min(old.end - old.at, new.end - new.at) or not any(
+            reader.end < len(reader.text) for reader in readers
+        )
+        step = _back_to_code(old, new, common, over_comments=is_mismatch)
+        old.at, new.at = starts = old.at + step, new.at + step
+        follows_edit &= not step
+        if is_mismatch and not follows_edit:
+            gaps = old.read_gap(), new.read_gap()
+            if not (old.is_at_edit or new.is_at_edit):
+                if gaps[0].text != gaps[1].text:
+                    yield GapPair(*gaps)
+                if old.is_done or new.is_done:
+                    return
+                old.at, new.at = old.at + 1, new.at + 1
+                continue
+            old.at, new.at = starts
+        yield from _line_edges(old, new, over_comments=is_mismatch)
+        if old.is_done or new.is_done:
+            return
+        # A step keeps the walk going even if broken code was cut into other tokens.
+        old.at, new.at, follows_edit = old.at + is_mismatch, new.at + is_mismatch, not is_mismatch
+
+
+def _common_length(old: _Reader, new: _Reader) -> int:
+    most, common = min(old.end - old.at, new.end - new.at), 0
+    while common < most:
+        size = min(most - common, _CHUNK_BYTES + common)
+        one, other = (r.text[r.at + common : r.at + common + size] for r in (old, new))
+        if one != other:
+            return common + int(Prefix.similarity(one, other))
+        common += size
+    return common
+
+
+def _back_to_code(old: _Reader, new: _Reader, length: int, *, over_comments: bool) -> int:
+    """How much of some common text is left without what is a gap's start on either side."""
+    while True:
+        shorter = min(
+            reader.gap_start(reader.at + length, over_comments=over_comments) - reader.at
+            for reader in (old, new)
+        )
+        if shorter == length:
+            return length
+        length = shorter
+
+
+def _line_edges(old: _Reader, new: _Reader, *, over_comments: bool) -> Iterator[GapPair]:
+    """Pass some edits. They may bring blanks along, but not those of the kept lines around."""
+    olds, news = (reader.skip_edits(over_comments=over_comments) for reader in (old, new))
+    for index, edge in enumerate((_line_end, _margin)):
+        ranges = edge(old.text, *olds[index]), edge(new.text, *news[index])
+        if ranges[0] and ranges[1] and not (index and (old.is_done or new.is_done)):
+            gaps = Gap(old.side, *ranges[0], []), Gap(new.side, *ranges[1], [])
+            if gaps[0].text != gaps[1].text:
+                yield GapPair(*gaps, is_partial=True)
+
+
+def _line_end(text: bytes, start: int, end: int) -> Range | None:
+    found = text.find(b"\n", start, end)
+    return (start, found + 1) if found >= 0 and start and text[start - 1] not in BLANK else None
+
+
+def _margin(text: bytes, start: int, end: int) -> Range | None:
+    found = text.rfind(b"\n", start, end)
+    return (found, end) if found >= 0 else None

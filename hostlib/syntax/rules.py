@@ -1,0 +1,117 @@
+"""A profile's rules about gaps and comments. `docs/verdicts.md` describes every key."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, Final, NamedTuple
+
+#: The ways in which a gap can change.
+GAP_CHANGES: Final = frozenset(
+    {"width", "space", "glue", "break", "blank_lines", "margin", "trailing"}
+    | {"continuation", "form_feed", "comment"}
+)
+#: The ways in which the same text can be saved otherwise.
+FILE_CHANGES: Final = frozenset({"crlf", "crlf_in_text", "bom", "final_newline"})
+
+
+def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
+    try:
+        return re.compile(source.encode(), flags)
+    except re.error as error:
+        raise ValueError(f"bad pattern {source!r}: {error}") from None
+
+
+def _ending(source: str) -> re.Pattern[bytes]:
+    return pattern(rf"(?:{source})\Z")
+
+
+def _words(source: str) -> frozenset[str]:
+    return frozenset(source.split())
+
+
+#: For each condition, how its value is read. `Gap` has a method of that name which tests it.
+_CONDITIONS: Final[dict[str, Callable[[str], object]]] = {
+    "before": pattern,
+    "holds": pattern,
+    "line": pattern,
+    "after": _ending,
+    "beside": lambda source: (_ending(source), pattern(source)),
+    "file": pattern,
+    "within": _words,
+    "after_kind": _words,
+    "before_kind": _words,
+    "brackets": str.encode,
+    "inside": _words,
+    "call_of": pattern,
+    "aligned": _words,
+}
+
+Conditions = tuple[tuple[str, object], ...]
+
+
+class Rule(NamedTuple):
+    """Some changes, and the gaps at which they are safe, or unsafe."""
+
+    #: Where it applies, in words that can follow "a line break was added".
+    place: str
+    changes: frozenset[str]
+    #: All must hold. The cheap ones come first.
+    conditions: Conditions
+    #: The rule does not apply if there are any, and all hold.
+    unless: Conditions
+
+
+def read_rules(tables: Mapping[str, Mapping[str, Any]]) -> tuple[Rule, ...]:
+    return tuple(_read_rule(place, dict(table)) for place, table in tables.items())
+
+
+def _read_rule(place: str, table: dict[str, Any]) -> Rule:
+    changes = _words(table.pop("changes", "")) or GAP_CHANGES
+    if unknown := changes - GAP_CHANGES - FILE_CHANGES:
+        raise ValueError(f"the rule '{place}' names an unknown change, '{min(unknown)}'")
+    unless = _read_conditions(place, table.pop("unless", {}))
+    return Rule(place, changes, _read_conditions(place, table), unless)
+
+
+def _read_conditions(place: str, table: Mapping[str, str]) -> Conditions:
+    if unknown := table.keys() - _CONDITIONS.keys():
+        raise ValueError(f"the rule '{place}' has an unknown key, '{min(unknown)}'")
+    return tuple((name, read(table[name])) for name, read in _CONDITIONS.items() if name in table)
+
+
+Patterns = dict[str, re.Pattern[bytes]]
+
+
+class CommentPatterns(NamedTuple):
+    """What in a comment is not prose. Each pattern is listed under words for what it finds."""
+
+    #: Matched at the start of the file.
+    head: Patterns
+    #: Sought in the comments as they are written.
+    markup: Patterns
+    #: Sought in their lines, without the markers.
+    words: Patterns
+    #: What is hidden from `words`: it looks like a directive, and is none.
+    prose: Patterns
+
+
+def read_comment_patterns(tables: Mapping[str, Mapping[str, str]]) -> CommentPatterns:
+    if unknown := tables.keys() - set(CommentPatterns._fields):
+        raise ValueError(f"unknown key 'comments.{min(unknown)}'")
+    return CommentPatterns(
+        *(
+            {what: pattern(source, re.MULTILINE) for what, source in tables.get(key, {}).items()}
+            for key in CommentPatterns._fields
+        )
+    )
+
+
+class CommonRules:
+    """What holds in every language that has a profile."""
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        self.safe, self.unsafe = read_rules(table["safe"]), read_rules(table["unsafe"])
+        #: For a profile that has a `layout` and no safe rules of its own.
+        self.assumed = read_rules(table["assumed"])
+        self.comments = read_comment_patterns(table["comments"])
+        self.marker, self.closer = pattern(table["marker"]), pattern(table["closer"])
+        self.documentation = pattern(table["documentation"])
