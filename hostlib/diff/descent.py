@@ -8,7 +8,7 @@ from hostlib.diff.shortcut import differing_slices, innermost_pair
 from hostlib.diff.siblings import pair_siblings
 from hostlib.syntax.node import Node, is_same
 
-_BLANK: Final = re.compile(rb"(?:[ \t\n\f]|\\\n)*+")
+_BLANK: Final = re.compile(rb"(?:[ \t\n\f\r]|\\\n)*+")
 
 
 class Stretch(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, Final, NamedTuple
 #: The ways in which a gap can change.
 GAP_CHANGES: Final = frozenset(
     {"width", "space", "glue", "break", "blank_lines", "margin", "trailing"}
-    | {"continuation", "form_feed", "comment"}
+    | {"continuation", "form_feed", "lone_cr", "comment"}
 )
 #: The ways in which the same text can be saved otherwise.
 FILE_CHANGES: Final = frozenset({"crlf", "crlf_in_text", "bom", "final_newline"})
@@ -115,3 +115,4 @@ class CommonRules:
         self.comments = read_comment_patterns(table["comments"])
         self.marker, self.closer = pattern(table["marker"]), pattern(table["closer"])
         self.documentation = pattern(table["documentation"])
+        self.bound_at_start = pattern(table["bound_at_start"])

@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable
 from typing import Final, NamedTuple
 
-#: What may be layout. A lone CR is not: some compilers end a line at it, and grammars do not.
-BLANK: Final = b" \t\n\f"
+#: What the matcher passes over. Whether it is layout is for a profile's rules to say.
+BLANK: Final = b" \t\n\f\r"
 
 # The lookbehinds keep a long run of spaces from being scanned once for each of them.
 _LINE_BREAK: Final = re.compile(rb"(?<![ \t])[ \t]*\n[ \t\n]*")

@@ -12,6 +12,8 @@ from hostlib.syntax.languages import common_rules
 from hostlib.syntax.node import Node
 
 _OPENER: Final = re.compile(rb"\W{0,3}")
+# Formatters align the parts of a tag. With no string in it, that changes nothing.
+_PLAIN_TAG: Final = re.compile(rb"""@[^"'\n]*""")
 _BLANK_LINE: Final = re.compile(rb"\n[ \t]*\n")
 
 
@@ -68,7 +70,10 @@ def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, by
     starts = list(accumulate((len(body) + 1 for body in bodies), initial=0))
     for what, pattern in (common.words | own.words).items():
         for match in pattern.finditer(masked):
-            yield what, words[slice(*match.span())], bisect_right(starts, match.start()) - 1
+            found = words[slice(*match.span())]
+            if _PLAIN_TAG.fullmatch(found):
+                found = b" ".join(found.split())
+            yield what, found, bisect_right(starts, match.start()) - 1
 
 
 def _body(comment: Node) -> bytes:
@@ -101,6 +106,8 @@ def _places(gap: Gap) -> list[str]:
         if _is_documentation(comment):
             places.append("superseded" if is_superseded else "documents")
             is_superseded |= comment.text.startswith(b"/*")
+        elif not (gap.start or common_rules().bound_at_start.search(comment.text)):
+            places.append("heads the file")
         elif gap.start and text.find(b"\n", gap.start, comment.start) < 0:
             places.append("trails")
         else:

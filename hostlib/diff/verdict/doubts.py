@@ -14,6 +14,7 @@ from hostlib.syntax.languages import common_rules
 
 #: For each change, how to say it. The order is that of how much each tells.
 _TOLD: Final = {
+    "lone_cr": "a lone CR was {added}",
     "break": "a line break was {added}",
     "continuation": "a line continuation was {added}",
     "form_feed": "a form feed was {added}",
@@ -25,8 +26,10 @@ _TOLD: Final = {
     "comment": "a comment changed",
     "width": "the spacing changed",
 }
-_PIECE: Final = re.compile(rb"((?:[ \t\n\f]|\\\n)*+)(?:[^ \t\n\f]|\Z)")
-_BLANK: Final = re.compile(rb"\\\n|[ \t\n\f]")
+# Inside a string or a paragraph, the matcher has already judged these by the token's style.
+_LEFT_TO_STYLES: Final = _TOLD.keys() - {"lone_cr", "form_feed"}
+_PIECE: Final = re.compile(rb"((?:[ \t\n\f\r]|\\\n)*+)(?:[^ \t\n\f\r]|\Z)")
+_BLANK: Final = re.compile(rb"\\\n|[ \t\n\f\r]")
 # Only this much of a file can hold what must stand on its first lines.
 _HEAD_BYTES: Final = 1000
 
@@ -64,7 +67,7 @@ def _objection(pair: GapPair) -> str | None:
         return f"{what} changed, or lost its place"
     changes = changes_between(old, new)
     added = "added" if len(new.text) > len(old.text) else "removed"
-    if "break" in changes:
+    if "break" in changes and "lone_cr" not in changes:
         added = "added" if has_line_break(new) else "removed"
         joined = old if has_line_break(new) else new
         if binds_line(joined.side, min(joined.start, len(joined.side.text) - 1)):
@@ -84,7 +87,7 @@ def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
     for rule in (*common.safe, *(profile.safe or common.assumed)):
         if change in rule.changes and old.fits(rule) and new.fits(rule):
             return None
-    if change in _TOLD and old.is_text and new.is_text:
+    if change in _LEFT_TO_STYLES and old.is_text and new.is_text:
         return None
     return f"where {profile.name} is not known to ignore that"
 

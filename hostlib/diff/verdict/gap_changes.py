@@ -28,6 +28,7 @@ class _Shape(NamedTuple):
     trailing: list[bytes]
     continuation: int
     form_feed: bytes
+    lone_cr: bytes
     comment: list[bytes]
 
 
@@ -35,11 +36,12 @@ def changes_between(before: Gap, after: Gap) -> set[str]:
     old, new = _shape(before), _shape(after)
     changes = {
         name
-        for name in ("trailing", "continuation", "form_feed", "comment")
+        for name in ("trailing", "continuation", "form_feed", "lone_cr", "comment")
         if getattr(old, name) != getattr(new, name)
     }
     changes.update("glue" if may_fuse else "space" for _, may_fuse in old.touching ^ new.touching)
-    if old.line_break != new.line_break:
+    # Some compilers end a line at a lone CR and some do not, so both readings must be safe.
+    if old.line_break != new.line_break or ("lone_cr" in changes and old.line_break != "line"):
         changes.add("break")
     elif old.margin != new.margin and None not in (old.margin, new.margin):
         changes.add("margin")
@@ -73,6 +75,7 @@ def _shape(gap: Gap) -> _Shape:
         _TRAILING.findall(blanks),
         sum(text.count(b"\\\n", *each) for each in ranges),
         blanks if b"\f" in blanks else b"",
+        blanks if b"\r" in blanks else b"",
         [comment.key for comment in gap.comments],
     )
 

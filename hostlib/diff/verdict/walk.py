@@ -12,8 +12,8 @@ from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import BLANK
 
-_BLANKS: Final = re.compile(rb"[ \t\n\f]*+")
-_BLANKS_AND_CONTINUATIONS: Final = re.compile(rb"(?:[ \t\n\f]++|\\\n)*+")
+_BLANKS: Final = re.compile(rb"[ \t\n\f\r]*+")
+_BLANKS_AND_CONTINUATIONS: Final = re.compile(rb"(?:[ \t\n\f\r]++|\\\n)*+")
 _CHUNK_BYTES: Final = 1 << 12
 
 
