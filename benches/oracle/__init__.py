@@ -1,0 +1,1 @@
+"""hostlib's verdicts against each language's own parser. See `docs/oracle.md`."""

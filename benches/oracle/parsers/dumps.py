@@ -1,0 +1,57 @@
+"""Oracles that read the tree which a compiler prints, less its positions."""
+
+import ast
+import re
+import warnings
+
+from benches.oracle.parsers.preprocessor import C_TOKEN
+from benches.oracle.parsers.tools import run
+
+
+def python(name: str, text: str) -> object:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.dump(ast.parse(text.encode()))
+
+
+def bash(name: str, text: str) -> object:
+    """`--pretty-print` parses without running. It leaves arithmetic and backquotes unread."""
+
+    def words(match: re.Match[str]) -> str:
+        is_sum = match[0].startswith("(")
+        return " ".join(re.findall(C_TOKEN if is_sum else r"[|&;<>`]|[^ \t\n|&;<>`]+", match[0]))
+
+    out = run("bash --pretty-print -O extglob", text)
+    out = re.sub(r"(?s)\(\(.*?\)\)|`.*?`", words, out)
+    heredocs = re.findall(r"(?sm)<<-?'?(\w+)(.*?)^\1$", out)
+    return heredocs, [line for line in out.split("\n") if line]
+
+
+def make(name: str, text: str) -> object:
+    """make's database. All that could run a command or read a file is renamed first."""
+    inert = re.sub(r"shell|guile|file|load", lambda match: match[0].upper(), text)
+    inert = re.sub(r"-?s?include", "unexport", inert).replace("!=", ":=")
+    out = run("make -pnrR --eval=input:; --eval=.nothing:; .nothing -f", inert)
+    lines = [line for line in re.sub(r"\\\n\t?", "", out).split("\n") if not line.startswith("#")]
+    return [line.split() if line.startswith("\t") else line for line in lines if line.strip()]
+
+
+def rust(name: str, text: str) -> object:
+    """rustc's tree before macros expand, with doc comments read as plain ones."""
+    # One with a lone CR stays as it is, because rustc refuses that only in a doc comment.
+    plain = re.sub(r"//[/!](?![^\n]*\r(?!\n))", "// ", text)
+    plain = re.sub(r"/\*[*!](?![*/])", "/* ", plain)
+    out = run("rustc --edition=2021 -Zunpretty=ast-tree", plain, RUSTC_BOOTSTRAP="1")
+    return re.sub(r"input:[\d: ]+|no-location |\b(Joint|JointHidden|Alone)\b", "", out)
+
+
+def lua(name: str, text: str) -> object:
+    return re.sub(r"\t\[\d+\]\t|0x[0-9a-f]{8,}|<input:\d+,\d+>", "", run("luac -l -l -p", text))
+
+
+def ocaml(name: str, text: str) -> object:
+    out = run("ocamlc -stop-after parsing -dsource -w -a", text, "input.ml")
+    return re.sub(r'(?s)\[@+ocaml\.(doc|text)\s+"(\\.|[^"\\])*"\]', "", out).split()
+
+
+def nix(name: str, text: str) -> object:
+    return run("nix-instantiate --store dummy:// --parse", text)

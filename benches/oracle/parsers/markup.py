@@ -1,0 +1,92 @@
+"""Oracles for pages and their styles: what a reader would be shown."""
+
+import re
+from typing import Any, Final
+
+from benches.oracle.parsers.data import yaml
+
+BLOCK: Final = re.compile(
+    "address|article|aside|base|blockquote|body|br|caption|center|col|colgroup|dd|details|div|dl|dt"
+    "|fieldset|figcaption|figure|footer|form|h[1-6]|head|header|hr|html|legend|li|link|main|menu"
+    "|meta|nav|ol|optgroup|option|p|pre|script|section|style|summary|table|tbody|td|tfoot|th|thead"
+    "|title|tr|ul"
+)
+
+
+def html(name: str, text: str) -> object:
+    """Tags and text, with the spaces that a browser would draw. NUL marks a block's edge."""
+    import html5lib
+
+    def flat(element: Any, is_kept: bool) -> str:
+        if not isinstance(element.tag, str):
+            return ""
+        is_kept = is_kept or element.tag in ("pre", "code", "textarea")
+        own = element.text or ""
+        if element.tag in ("script", "style"):
+            own = repr([line.strip() for line in own.split("\n") if line.strip()])
+        keep = ascii if is_kept else str
+        inner = "".join(flat(child, is_kept) + keep(child.tail or "") for child in element)
+        edge = "\0" if BLOCK.fullmatch(element.tag) else ""
+        body = (keep(own) + inner).replace(" ", "\1" if is_kept else " ")
+        return f"{edge}<{element.tag}{sorted(element.items())}>{edge}{body}{edge}</>{edge}"
+
+    tree = html5lib.parse(text.removeprefix("\ufeff"), namespaceHTMLElements=False)
+    return re.sub(r" ?\0[ \0]*", "", re.sub(r"[ \t\n\r\f]+", " ", flat(tree, False)))
+
+
+def markdown(name: str, text: str) -> object:
+    from markdown_it import MarkdownIt
+
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    front = re.match(r"(?s)---[ \t]*\n(.*?\n)---[ \t]*(\n|\Z)", text)
+    page = MarkdownIt("commonmark").enable("table").render(text[front.end() if front else 0 :])
+    return front and yaml(name, front[1]), html(name, page)
+
+
+def css(name: str, text: str) -> object:
+    import tinycss2
+
+    def values(tokens: list[Any], is_selector: bool, is_math: bool = False) -> str:
+        out = ""
+        for token in tokens:
+            if token.type == "error":
+                raise ValueError(token.message)
+            inner = getattr(token, "arguments", getattr(token, "content", None))
+            if token.type == "whitespace":
+                out += "\0" if is_selector or is_math else ""
+            elif inner is not None:
+                call = getattr(token, "lower_name", "")
+                math = is_math or call in ("calc", "min", "max", "clamp")
+                selects = is_selector and call in ("not", "is", "where", "has")
+                out += f"\1{call}{token.type}({values(inner, selects, math)})\1"
+            elif token.type != "comment":
+                out += f"\1{token.serialize()}\1"
+        loose = r"(?![-+]\x01)[^\x01]+" if is_math else "[,>+~]"
+        return re.sub(rf"\0*(\x01{loose}\x01)\0*", r"\1", re.sub(r"\0+", "\0", out)).strip("\0")
+
+    def rule(node: Any) -> object:
+        if node.type == "error":
+            raise ValueError(node.message)
+        if node.type == "declaration":
+            return node.name, node.important, values(node.value, False)
+        head = values(node.prelude, node.type == "qualified-rule")
+        return getattr(node, "at_keyword", ""), head, rules(node.content or [])
+
+    def rules(source: Any) -> object:
+        return [rule(node) for node in tinycss2.parse_blocks_contents(source, True, True)]
+
+    return rules(text.removeprefix("\ufeff"))
+
+
+def rst(name: str, text: str) -> object:
+    from docutils import core, nodes
+
+    def plain(node: Any, is_kept: bool) -> object:
+        if isinstance(node, nodes.Text):
+            return str(node) if is_kept else node.split()
+        is_kept = isinstance(node, nodes.literal_block | nodes.doctest_block)
+        shown = [child for child in node if child.tagname not in ("system_message", "comment")]
+        return node.tagname, node.get("refuri"), [plain(child, is_kept) for child in shown]
+
+    safe = {"file_insertion_enabled": False, "report_level": 5, "halt_level": 5}
+    return plain(core.publish_doctree(text.removeprefix("\ufeff"), settings_overrides=safe), False)

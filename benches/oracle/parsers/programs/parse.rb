@@ -1,0 +1,18 @@
+# Ruby's own tree, without positions.
+require "digest"
+
+def plain(node)
+  case node
+  when RubyVM::AbstractSyntaxTree::Node then [node.type, plain(node.children)]
+  when Array then node.map { |child| plain(child) }
+  else node
+  end
+end
+
+$stdout.sync = true
+$stdin.each_line do |path|
+  text = File.binread(path.chomp).force_encoding("UTF-8").gsub("__LINE__", "__line__")
+  puts Digest::SHA1.hexdigest(plain(RubyVM::AbstractSyntaxTree.parse(text)).inspect)
+rescue SyntaxError, StandardError
+  puts "!"
+end
