@@ -77,7 +77,8 @@ def csharp() -> Command:
 
 @Server
 def haskell() -> Command:
-    compiler = ("ghc", "-dynamic", "-package", "ghc", "-o", "parse", "Parse.hs")
+    """GHC's API changes with each release, so only Debian 12's will do."""
+    compiler = ("ghc-9.0.2", "-dynamic", "-package", "ghc", "-o", "parse", "Parse.hs")
     return [built("Parse.hs", compiler) / "parse"]
 
 

@@ -55,7 +55,7 @@ digest defaults path = handle (\(_ :: SomeException) -> pure "!") $ do
 main :: IO ()
 main = do
   hSetBuffering stdout LineBuffering
-  [library] <- lines <$> readProcess "ghc" ["--print-libdir"] ""
+  [library] <- lines <$> readProcess "ghc-9.0.2" ["--print-libdir"] ""
   defaults <- runGhc (Just library) getSessionDynFlags
   paths <- lines <$> getContents
   forM_ paths (\path -> digest defaults path >>= putStrLn)

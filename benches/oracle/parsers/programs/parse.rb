@@ -1,4 +1,4 @@
-# Ruby's own tree, without positions.
+# Ruby's own tree, without positions, and the data after __END__.
 require "digest"
 
 def plain(node)
@@ -12,7 +12,8 @@ end
 $stdout.sync = true
 $stdin.each_line do |path|
   text = File.binread(path.chomp).force_encoding("UTF-8").gsub("__LINE__", "__line__")
-  puts Digest::SHA1.hexdigest(plain(RubyVM::AbstractSyntaxTree.parse(text)).inspect)
+  tree = plain(RubyVM::AbstractSyntaxTree.parse(text))
+  puts Digest::SHA1.hexdigest([tree, text[/^__END__\r?\n(.+)/m, 1]].inspect)
 rescue SyntaxError, StandardError
   puts "!"
 end
