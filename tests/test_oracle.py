@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 import hostlib
-from benches.oracle import report
+from benches.oracle import formatters, report
 from benches.oracle.__main__ import main
 from benches.oracle.comments import SYNTAX, comment_edits
 from benches.oracle.mutations import mutants
@@ -22,6 +22,8 @@ from benches.oracle.parsers import (
     tools,
 )
 from benches.oracle.parsers.server import Server
+from benches.oracle.reformatting import FORMATTERS, Formatter
+from benches.oracle.sampling import Sample
 from benches.oracle.whitespace import whitespace_edits
 
 # For each language: a text, the same laid out otherwise, another meaning, and an invalid text.
@@ -68,6 +70,7 @@ TEXTS = {
 SETTINGS = 'name = "a b"  # Shown to the user.\n\n[limits]\nsizes = [1, 2]\n'
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs GNU's bash, make and gcc")
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_parser_tells_layout_from_meaning_and_from_errors(language):
     name = LANGUAGES[language].patterns.split()[0].replace("*", "a")
@@ -165,3 +168,46 @@ def test_require_turns_a_skip_into_an_error(source, tmp_path, monkeypatch, capsy
 
 def test_a_run_that_judges_nothing_does_not_pass(source):
     assert main(["--only", "json", source]) == 2
+
+
+@pytest.mark.parametrize(
+    ("formatter", "name", "text"),
+    [
+        ("black", "a.py", "def f( a ):\n  return a\n"),
+        ("prettier", "a.js", "if (a) {b( 'c' );\n}\n"),
+        ("gofmt", "a.go", "package a\n\nvar (\n\tb  = `\n\t`\n\tcd = 1\n)\n"),
+        ("rustfmt", "a.rs", "fn f() { g( 1 ); }\n"),
+        ("clang-format", "a.c", "int f() { g(); return 1; }\n"),
+        ("shfmt", "a.sh", "f() {\n  a >b\n}\n"),
+    ],
+)
+def test_formatter_changes_only_the_layout(formatter, name, text):
+    language = FORMATTERS[formatter].languages.split()[0]
+    try:
+        sample = Sample(language, name, name, text, meaning(language, name, text))
+        before, after = FORMATTERS[formatter].reformat(sample)
+    except UnavailableError as error:
+        pytest.skip(str(error))
+    assert before != after and "".join(before.split()) == "".join(after.split())
+    assert meaning(language, name, before) == meaning(language, name, after) == sample.meaning
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "classification", "status", "shown"),
+    [("1, 2", "1,2", "changed", 0, "REFUSED"), ("a b", "a  b", "formatting_only", 1, "MISS")],
+)
+def test_formatter_check_shows_refusals_and_fails_on_a_miss(
+    source, monkeypatch, capsys, old, new, classification, status, shown
+):
+    answer_always(monkeypatch, classification, True)
+    respace = Formatter("toml", lambda sample: (sample.text, sample.text.replace(old, new)))
+    monkeypatch.setitem(FORMATTERS, "respace", respace)
+    assert formatters.main(["--only", "respace", "--show", source]) == status
+    assert capsys.readouterr().out.startswith(f"{shown} toml")
+
+
+@pytest.mark.parametrize(("after", "blank"), [("a = '''b\n  c'''", 1), ("a = '''b\nd'''", 0)])
+def test_a_blank_change_has_only_whitespace_on_each_side(after, blank):
+    text = "a = '''b\nc'''"
+    sample = Sample("python", "a.py", "a.py", text, meaning("python", "a.py", text))
+    assert formatters.check(sample, after, show=False)["blank"] == blank

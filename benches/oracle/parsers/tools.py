@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Final
 
@@ -40,28 +40,41 @@ def on_path(program: str | Path) -> str:
     raise UnavailableError(f"no {program}")
 
 
-def run(command: str | Command, text: str, name: str = "input", **env: str) -> str:
-    """A command's output for a file in an empty folder. Raises ValueError if it refuses it."""
-    program, *options = command.split() if isinstance(command, str) else command
-    argv = [on_path(program), *options, name]
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, name).write_bytes(text.encode())
-        try:
-            done = subprocess.run(
-                argv,
-                cwd=folder,
-                env=os.environ | env,
-                input=b"",
-                capture_output=True,
-                timeout=MAX_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise ParserFailedError(error) from error
+def finished(
+    command: Command, folder: str, given: str, env: Mapping[str, str]
+) -> subprocess.CompletedProcess[bytes]:
+    """Raises ValueError if the command refuses its input."""
+    program, *options = command
+    try:
+        done = subprocess.run(
+            [on_path(program), *options],
+            cwd=folder,
+            env={**os.environ, **env},
+            input=given.encode(),
+            capture_output=True,
+            timeout=MAX_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise ParserFailedError(error) from error
     if done.returncode < 0:
         raise ParserFailedError(f"{program} was ended by signal {-done.returncode}")
     if done.returncode:
         raise ValueError(done.stderr.decode(errors="replace"))
+    return done
+
+
+def run(command: str, text: str, name: str = "input", **env: str) -> str:
+    """A command's output for a file in an empty folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, name).write_bytes(text.encode())
+        done = finished([*command.split(), name], folder, "", env)
     return (done.stdout or done.stderr).decode(errors="backslashreplace").replace(folder, "")
+
+
+def pipe(command: Command, text: str) -> str:
+    """A filter's output for a text. It runs away from any project's settings."""
+    with tempfile.TemporaryDirectory() as folder:
+        return finished(command, folder, text, {}).stdout.decode()
 
 
 def built(name: str, *steps: Command) -> Path:
