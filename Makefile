@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+export ORACLE_TOOLS ?= $(abspath $(VENV))/oracle
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint schemas bench dev
+.PHONY: demo test lint schemas bench oracle dev
 
 demo: $(VENV)/.core
 	$(BIN)/hostlib diff examples/before/orders.py examples/after/orders.py
@@ -26,6 +27,17 @@ schemas: $(VENV)/.core
 bench: $(VENV)/.core
 	$(BIN)/python -m benches
 
+# Verdicts against each language's own parser, on real code. It installs them: see docs/oracle.md.
+oracle: $(VENV)/.oracle
+	$(if $(SOURCES),,$(error name some repositories or folders: make oracle SOURCES="..."))
+	benches/oracle/install.sh '$(ORACLE_TOOLS)' all
+	@status=0; \
+	for edits in whitespace comments; do \
+		$(BIN)/python -m benches.oracle --edits $$edits --hide-noise $(OPTIONS) $(SOURCES) || status=1; \
+	done; \
+	$(BIN)/python -m benches.oracle.formatters $(OPTIONS) $(SOURCES) || status=1; \
+	exit $$status
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
@@ -33,6 +45,10 @@ $(VENV)/.core: pyproject.toml | $(BIN)/python
 	$(PIP) --editable .
 	@$(BIN)/python -m compileall -q hostlib
 	@touch $@
+
+$(VENV)/.oracle: pyproject.toml | $(BIN)/python
+	$(PIP) --editable '.[oracle]'
+	@touch $@ $(VENV)/.core
 
 $(VENV)/.test $(VENV)/.dev: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(PIP) --editable '.[$*]'
