@@ -53,7 +53,7 @@ TEXTS = {
     "yaml": ("a:\n  b: 1\n", "a: # c\n    b:  1", "a:\nb: 1\n", "a:\n\tb: 1\n"),
     "toml": ('a = ["b", nan]\n', 'a=[ # c\n"b", nan]', 'a = ["b ", nan]\n', "a =\n1\n"),
     "json": ('{"a": 1}', '{\n"a":1}\n', '{"a ": 1}', '{"a":\f1}'),
-    "markdown": ("a b\n", "a\nb\n\n", "a  \nb\n", "---\na: b: c\n---\n"),
+    "markdown": ("a `b c`\n", "a\n`b\n  c`\n\n", "a  \n`b c`\n", "---\na: b: c\n---\n"),
     "html": ("<p>a <b>c</b></p>", "<p>\n  a\n  <b>c</b></p><!-- d -->", "<p>a<b>c</b></p>", None),
     "css": ("a :b { c: d }", "a  :b{/* e */c:d}", "a:b { c: d }", 'a { b: "c\nd" }'),
     "make": ("a = b\n", "# c\na=b\n\n", "a = b \n", "a:\n    b\n"),

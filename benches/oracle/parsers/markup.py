@@ -34,12 +34,21 @@ def html(name: str, text: str) -> object:
     return re.sub(r" ?\0[ \0]*", "", re.sub(r"[ \t\n\r\f]+", " ", flat(tree, False)))
 
 
+def drop_margins(state: Any) -> None:
+    """CommonMark strips each line of a paragraph. markdown-it does not, inside a code span."""
+    for token in state.tokens:
+        if token.type == "inline":
+            token.content = re.sub(r"\n[ \t]+", "\n", token.content)
+
+
 def markdown(name: str, text: str) -> object:
     from markdown_it import MarkdownIt
 
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     front = re.match(r"(?s)---[ \t]*\n(.*?\n)---[ \t]*(\n|\Z)", text)
-    page = MarkdownIt("commonmark").enable("table").render(text[front.end() if front else 0 :])
+    parser = MarkdownIt("commonmark").enable("table")
+    parser.core.ruler.before("inline", "drop_margins", drop_margins)
+    page = parser.render(text[front.end() if front else 0 :])
     return front and yaml(name, front[1]), html(name, page)
 
 
