@@ -5,15 +5,16 @@ import subprocess
 
 
 class Repo:
-    def __init__(self, path):
+    def __init__(self, path, *how):
+        """`how` is the git command that makes it, such as `clone URL`. By default, `init`."""
         self.path = path
         path.mkdir()
-        self.git("init", "-q", "-b", "main")
+        self.git(*(how or ("init", "-b", "main")), "-q", ".")
         self.git("config", "user.name", "test")
         self.git("config", "user.email", "test@example.invalid")
         self.git("config", "commit.gpgSign", "false")
 
-    def git(self, *args, **env):
+    def git(self, *args, check=True, **env):
         done = subprocess.run(
             ["git", *map(str, args)],
             cwd=self.path,
@@ -22,7 +23,7 @@ class Repo:
             timeout=120,
             check=False,
         )
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == 0 or not check, done.stderr
         return done.stdout.decode(errors="replace").strip()
 
     def write(self, files):
@@ -40,3 +41,12 @@ class Repo:
         self.git("add", "-A")
         self.git("commit", "-qm", "step", "--allow-empty")
         return self.git("rev-parse", "HEAD")
+
+    def configure(self, settings):
+        for key, value in settings.items():
+            self.git("config", key, value)
+
+    def check_out_again(self):
+        """Write every file anew, with the conversions that now apply."""
+        self.git("rm", "-rqf", ".")
+        self.git("reset", "-q", "--hard")
