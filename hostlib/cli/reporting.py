@@ -40,6 +40,15 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     add_display_options(parser)
 
 
+def add_textconv_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-textconv",
+        dest="textconv",
+        action="store_false",
+        help="show files as they are stored, not through git's textconv commands",
+    )
+
+
 def report(review: "Review", args: argparse.Namespace) -> int:
     """Print a review, and return the exit status."""
     from hostlib.render.formats import render_review

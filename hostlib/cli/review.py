@@ -1,4 +1,4 @@
-"""Review a change in a git repository: the work tree, the index, two revisions or A...B.
+"""Review a change in a git repository: the work tree, the index, two revisions, A...B or A^!.
 
 Paths after `--` limit the review.
 """
@@ -6,8 +6,12 @@ Paths after `--` limit the review.
 import argparse
 
 from hostlib.cli.arguments import add_diff_options, diff_options
-from hostlib.cli.reporting import ProgressLine, add_report_options, report
-from hostlib.review.diffing import review_diff
+from hostlib.cli.reporting import ProgressLine, add_report_options, add_textconv_option, report
+from hostlib.diff.options import require_count
+from hostlib.errors import raised_by
+from hostlib.review.diffing import review_repository
+from hostlib.review.git_change import Selection
+from hostlib.review.runner import Runner
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-C", "--repo", default=".", metavar="DIR", help="a directory of the repository"
     )
+    add_textconv_option(parser)
     add_report_options(parser)
     add_diff_options(parser)
 
@@ -37,16 +42,15 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
 
 
 def run(args: argparse.Namespace) -> int:
-    review = review_diff(
-        args.base,
-        args.head,
-        repo=args.repo,
-        staged=args.staged,
-        untracked=args.untracked,
-        paths=args.paths,
-        generated=args.generated,
-        jobs=args.jobs,
-        progress=ProgressLine(),
-        **diff_options(args, tolerate=True)._asdict(),
-    )
+    options = diff_options(args, tolerate=True)
+    with raised_by("review.diff"):
+        require_count("jobs", args.jobs or 0)
+        review = review_repository(
+            args.repo,
+            Selection(args.base, args.head, args.staged, args.untracked, args.paths),
+            options,
+            Runner(args.jobs, progress=ProgressLine()),
+            generated=args.generated,
+            textconv=args.textconv and args.format in ("terminal", "html"),
+        )
     return report(review, args)

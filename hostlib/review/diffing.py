@@ -17,9 +17,10 @@ from hostlib.files import StrPath
 from hostlib.review.assembly import review_entries
 from hostlib.review.entry import from_memory
 from hostlib.review.git import Repository
-from hostlib.review.git_change import GitChange
+from hostlib.review.git_change import Selection, read_change
 from hostlib.review.result import FileChange, Review
 from hostlib.review.runner import Progress, Runner
+from hostlib.review.textconv import for_display
 
 
 def review_diff(
@@ -45,9 +46,9 @@ def review_diff(
 ) -> Review:
     """Review a change in a git repository, or `files` held in memory.
 
-    `base` (default HEAD, or a range such as `main...topic`) is compared with `head`, with the
-    index if `staged`, or else with the work tree. The limits apply to each file. Files are parsed
-    in `jobs` supervised workers (0: in this process), or in such workers under `executor`.
+    `base` (default HEAD, or a range such as `main...topic` or `topic^!`) is compared with `head`,
+    with the index if `staged`, or else with the work tree. The limits apply to each file. Files are
+    parsed in `jobs` supervised workers (0: in this process), or in such workers under `executor`.
     """
     with raised_by("review.diff"):
         options = Options(
@@ -64,8 +65,30 @@ def review_diff(
                     "invalid_parameter", "files cannot be combined with revisions, staged or paths"
                 )
             return review_entries(from_memory(files), options, runner, generated=generated)
-        change = GitChange(Repository(repo), base, head, staged=staged, paths=paths)
-        entries, commits = change.entries(untracked=untracked), (change.base, change.head)
-        return review_entries(
-            entries, options, runner, generated=generated, commits=commits, git_patch=change.patch
-        )
+        selection = Selection(base, head, staged, untracked, paths)
+        return review_repository(repo, selection, options, runner, generated=generated)
+
+
+def review_repository(
+    repo: StrPath,
+    selection: Selection,
+    options: Options,
+    runner: Runner,
+    *,
+    generated: bool,
+    textconv: bool = False,
+) -> Review:
+    """With `textconv`, the result is only fit for a person to look at."""
+    repository = Repository(repo)
+    change = read_change(repository, selection)
+    review = review_entries(
+        change.entries,
+        options,
+        runner,
+        generated=generated,
+        commits=(change.base, change.head),
+        git_patch=change.patch,
+    )
+    if textconv:
+        return for_display(review, repository, change.originals, options, runner)
+    return review

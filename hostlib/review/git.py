@@ -1,47 +1,80 @@
-"""Running git in a repository, and resolving revisions and blobs.
+"""Running git in a repository, and reading its settings, revisions and blobs.
 
 A caller's revision reaches git only behind `--end-of-options`, so it is never taken for an option.
 """
 
+import copy
 import os
+import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
+from typing import Final, Self
 
 from hostlib.errors import ErrorKind, HostlibError
 from hostlib.files import MAX_FILE_BYTES, StrPath, path_label
 from hostlib.scope import confined
 
+NOT_HERE: Final = "its content is not in the repository"
+TOO_LARGE: Final = f"it is over {MAX_FILE_BYTES >> 20} MiB"
+
+_SETTINGS: Final = ("core.fsmonitor=false", "diff.suppressBlankEmpty=false", "core.safecrlf=false")
+_PROMISOR_KEY: Final = re.compile(r"extensions\.partialclone|remote\..+\.promisor")
+# Each would change what a pathspec or a patch means.
+_IGNORED_VARIABLES: Final = (
+    *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"),
+    *("GIT_ICASE_PATHSPECS", "GIT_DIFF_OPTS"),
+)
+
 
 class Repository:
+    """Commands run in the folder that was named, so that pathspecs are relative to it."""
+
     def __init__(self, folder: StrPath) -> None:
         name = f"'{path_label(folder)}'"
         if "\0" in name or not os.path.isdir(confined(folder, name)):
             raise HostlibError("invalid_parameter", f"{name} is not a directory")
-        self._folder = os.fspath(folder)
+        self._name, self._folder = name, os.path.realpath(folder)
+        self._settings: tuple[str, ...] = _SETTINGS
+        self.env = {key: text for key, text in os.environ.items() if key not in _IGNORED_VARIABLES}
+        # git's messages are read, and so must be in English. LC_ALL would reach the filters.
+        self.env |= {"GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
+        for key in self.env.keys() & {"GIT_DIR", "GIT_WORK_TREE"}:
+            self.env[key] = os.path.join(self._folder, self.env[key])
         found = self.run(
             "rev-parse", "--is-bare-repository", "--git-common-dir", failure="invalid_parameter"
         )
         is_bare, _, git_folder = found.removesuffix(b"\n").partition(b"\n")
         top = b"" if is_bare == b"true" else self.run("rev-parse", "--show-toplevel")
         self.top = Path(os.fsdecode(top.removesuffix(b"\n")) or self._folder)
-        for part in (self.top, Path(self._folder, os.fsdecode(git_folder))):
+        #: What linked work trees share: the objects, the refs and the settings.
+        self.common_folder = Path(self._folder, os.fsdecode(git_folder))
+        for part in (self.top, self.common_folder):
             confined(part, f"the repository of {name}")
 
-    def run(
-        self,
-        *args: str,
-        stdin: bytes = b"",
-        env: Mapping[str, str] | None = None,
-        failure: ErrorKind = "backend_error",
-    ) -> bytes:
+    def at_top(self, *settings: str, **env: str) -> Self:
+        """A copy that takes paths from the top, with more `key=value` settings and variables."""
+        other = self.configured(*settings)
+        other._folder, other.env = os.fspath(self.top), self.env | env
+        return other
+
+    def configured(self, *settings: str) -> Self:
+        other = copy.copy(self)
+        other.config = self.config  # Read once, and without the settings that are only ours.
+        other._settings = (*self._settings, *settings)
+        return other
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """Run git, whose failure is the caller's to judge."""
+        settings = (word for setting in self._settings for word in ("-c", setting))
         try:
-            done = subprocess.run(
-                ["git", "-c", "core.fsmonitor=false", "-c", "diff.suppressBlankEmpty=false", *args],
+            return subprocess.run(
+                ["git", *settings, *args],
                 cwd=self._folder,
                 input=stdin,
                 capture_output=True,
-                env={**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_DIFF_OPTS": "", **(env or {})},
+                env=self.env,
                 check=False,
             )
         except OSError as error:
@@ -50,13 +83,29 @@ class Repository:
             raise HostlibError(
                 "invalid_parameter", f"git cannot take an argument: {error}"
             ) from None
+
+    def run(self, *args: str, stdin: bytes = b"", failure: ErrorKind = "backend_error") -> bytes:
+        done = self.attempt(*args, stdin=stdin)
         if done.returncode:
-            lines = done.stderr.decode(errors="replace").splitlines() or [f"{args[0]} failed"]
-            cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
-            raise HostlibError(
-                failure, f"git, in '{path_label(self._folder)}': {cause.removeprefix('fatal: ')}"
-            )
+            cause = cause_in(done.stderr) or f"{args[0]} failed"
+            raise HostlibError(failure, f"git, in {self._name}: {cause}")
         return done.stdout
+
+    @cached_property
+    def config(self) -> Mapping[str, str]:
+        """The settings as they were when first asked for. A key with no value is "true"."""
+        rows = (
+            os.fsdecode(row).partition("\n") for row in fields(self.run("config", "-z", "--list"))
+        )
+        return {key: value if has_value else "true" for key, has_value, value in rows}
+
+    def is_on(self, key: str) -> bool:
+        value = self.config.get(key, "").lower()
+        return value in ("true", "yes", "on") or (value.isdecimal() and int(value) != 0)
+
+    @cached_property
+    def empty_tree(self) -> str:
+        return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
 
     def commit(self, revision: str) -> str:
         """The hash of a commit (or of a tree, which has no history to compare from)."""
@@ -68,9 +117,12 @@ class Repository:
 
     def commit_or_nothing(self, revision: str) -> str:
         """`commit`, but before the first commit HEAD is the empty tree."""
-        if revision == "HEAD" and not self._resolved("HEAD"):
-            return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
-        return self.commit(revision)
+        try:
+            return self.commit(revision)
+        except HostlibError:
+            if revision != "HEAD" or self._resolved("HEAD"):
+                raise
+        return self.empty_tree
 
     def _resolved(self, revision: str) -> str | None:
         try:
@@ -79,33 +131,60 @@ class Repository:
             return None
         return found.decode().strip() if found.strip().isalnum() else None
 
-    def merge_base(self, one: str, other: str) -> str:
-        try:
-            return self.run("merge-base", one, other).decode().strip()
-        except HostlibError:
-            raise HostlibError(
-                "not_found",
-                f"{one[:12]} and {other[:12]} have no merge base; is the clone shallow?",
-            ) from None
+    @property
+    def is_partial_clone(self) -> bool:
+        return any(map(_PROMISOR_KEY.fullmatch, self.config))
 
-    def blobs(self, names: Sequence[str]) -> dict[str, bytes | str]:
+    def missing(self, hashes: Collection[str]) -> set[str]:
+        """The objects that are not here. None is fetched."""
+        if not hashes:
+            return set()
+        # `cat-file` would fetch them one at a time. `rev-list` does not, but dies at a corrupt one.
+        listing = (
+            ("rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
+            if self.is_partial_clone
+            else ("cat-file", "--batch-check=%(objectname)")
+        )
+        rows = self.run(*listing, stdin=_lines(hashes)).decode().splitlines()
+        return set(hashes) - {row.strip() for row in rows}
+
+    def blobs(self, hashes: Collection[str]) -> dict[str, bytes | str]:
         """For each object's hash its content, or the reason why that cannot be had."""
         found: dict[str, bytes | str] = {}
+        if not hashes:
+            return found
         sizes = {}
-        for row in self.run("cat-file", "--batch-check", stdin=_lines(names)).decode().splitlines():
-            name, *details = row.split()
+        rows = self.run("cat-file", "--batch-check", stdin=_lines(hashes)).decode().splitlines()
+        for name, *details in map(str.split, rows):
             if len(details) != 2:
-                found[name] = "its content is not in the repository"
+                found[name] = NOT_HERE
             elif int(details[1]) > MAX_FILE_BYTES:
-                found[name] = f"it is over {MAX_FILE_BYTES >> 20} MiB"
+                found[name] = TOO_LARGE
             else:
                 sizes[name] = int(details[1])
-        output, at = self.run("cat-file", "--batch", stdin=_lines(list(sizes))), 0
+        output, at = self.run("cat-file", "--batch", stdin=_lines(sizes)), 0
         for name, size in sizes.items():
             at = output.index(b"\n", at) + 1
             found[name], at = output[at : at + size], at + size + 1
         return found
 
 
-def _lines(names: Sequence[str]) -> bytes:
+def cause_in(stderr: bytes) -> str:
+    """The line of git's complaints that says most."""
+    lines = stderr.decode(errors="replace").splitlines() or [""]
+    cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+    return cause.removeprefix("fatal: ")
+
+
+def fields(output: bytes) -> list[bytes]:
+    """What git printed under `-z`."""
+    return output.split(b"\0")[:-1]
+
+
+def terminated(items: Iterable[bytes]) -> bytes:
+    """What git reads under `-z`."""
+    return b"".join(item + b"\0" for item in items)
+
+
+def _lines(names: Iterable[str]) -> bytes:
     return "".join(f"{name}\n" for name in names).encode()

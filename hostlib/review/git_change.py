@@ -1,187 +1,163 @@
-"""The entries of a change in git. Revisions reach it as hashes, and paths after `--`."""
+"""The entries of a change in git, with the two sides that git itself compares."""
 
-import os
-import tempfile
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
-from hostlib.errors import HostlibError
-from hostlib.files import path_label
-from hostlib.review.entry import SUBMODULE, Entry, Version, read_version
+from hostlib.review import git_listing, git_range
+from hostlib.review.entry import SUBMODULE, Entry, Version
 from hostlib.review.git import Repository
-
-# Whatever the user's settings, a diff is git's default one, which is what forges show.
-_DIFF: Final = (
-    *("diff", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative"),
-    *("--ignore-submodules=dirty", "--submodule=short", "--diff-algorithm=myers"),
-    *("--inter-hunk-context=0", "--src-prefix=a/", "--dst-prefix=b/"),
-)
-_ATTRIBUTES: Final = ("linguist-generated", "linguist-language", "diff")
-_ABSENT_MODE: Final = "000000"
+from hostlib.review.git_attributes import Attributes, entry_with, read_attributes
+from hostlib.review.git_filters import filters_off
+from hostlib.review.git_listing import Blob, Pair
+from hostlib.review.git_patch import Patch, renames_and_patch
+from hostlib.review.git_scratch import Scratch, scratch_for
+from hostlib.review.git_work_tree import WorkTree
+from hostlib.review.textconv import Original, Originals
 
 
-class _Blob(NamedTuple):
-    path: bytes
-    mode: str
-    #: All zeros if the content is in the work tree.
-    hash: str
+class Selection(NamedTuple):
+    """Which change, in a caller's words."""
+
+    base: str | None
+    head: str | None
+    staged: bool
+    untracked: bool
+    paths: Sequence[str]
 
 
-class GitChange:
+class GitChange(NamedTuple):
     """What differs between a commit and another, the index or the work tree."""
 
+    base: str
+    head: str | None
+    entries: list[Entry]
+    patch: Patch
+    #: Where textconv finds the two sides of each entry.
+    originals: Originals
+
+
+class _Listing(NamedTuple):
+    """The paths that may differ."""
+
+    tracked: list[Pair]
+    untracked: list[Pair]
+    unmerged: list[Blob]
+
+
+def read_change(repository: Repository, selection: Selection) -> GitChange:
+    """Everything is read now, in a number of processes that does not grow with the files."""
+    base, head = git_range.resolve(
+        repository, selection.base, selection.head, staged=selection.staged
+    )
+    listing = _list(repository, base, head, selection)
+    conflicts = [Entry(None, Version(b.label, b""), is_unmerged=True) for b in listing.unmerged]
+    if not (listing.tracked or listing.untracked):
+        return GitChange(base, head, conflicts, Patch(b""), {})
+    with scratch_for(repository) as scratch:
+        reader = _Reader(scratch, base, head, selection.staged, listing.tracked + listing.untracked)
+        tracked = reader.differing(listing.tracked)
+        added = reader.differing(listing.untracked)
+        tracked, patch = renames_and_patch(scratch, tracked, reader.attribute_files)
+    pairs = tracked + added
+    entries = [reader.entry(pair) for pair in pairs]
+    originals = {
+        (pair.blobs[-1].label, pair.after is None): reader.originals(pair) for pair in pairs
+    }
+    return GitChange(base, head, entries + conflicts, patch, originals)
+
+
+def _list(repository: Repository, base: str, head: str | None, selection: Selection) -> _Listing:
+    paths = selection.paths
+    if head:
+        return _Listing(git_listing.between_commits(repository, base, head, paths), [], [])
+    unmerged = git_listing.unmerged(repository, base, paths)
+    if selection.staged:
+        return _Listing(git_listing.against_index(repository, base, paths), [], unmerged)
+    # git filters a file whose time is too recent to go by, and one failure would end the listing.
+    unfiltered = repository.configured(*filters_off(repository))
+    conflicted = {blob.path for blob in unmerged}
+    pairs = git_listing.against_work_tree(unfiltered, base, paths)
+    return _Listing(
+        [pair for pair in pairs if pair.path not in conflicted],
+        git_listing.untracked(repository, paths) if selection.untracked else [],
+        unmerged,
+    )
+
+
+class _Reader:
+    """The contents and the attributes of some pairs."""
+
     def __init__(
-        self,
-        repository: Repository,
-        base: str | None,
-        head: str | None,
-        *,
-        staged: bool,
-        paths: Sequence[str],
+        self, scratch: Scratch, base: str, head: str | None, staged: bool, pairs: list[Pair]
     ) -> None:
-        self._repository, self._staged, self._paths = repository, staged, list(paths)
-        self._unreadable: list[bytes] = []
-        dots = next((dots for dots in ("...", "..") if dots in (base or "")), None)
-        if dots and head is not None:
-            raise HostlibError(
-                "invalid_parameter", f"a range such as A{dots}B takes no second revision"
-            )
-        if base and dots:
-            base, head = (part or "HEAD" for part in base.split(dots, 1))
-        if staged and head is not None:
-            raise HostlibError(
-                "invalid_parameter", "`staged` compares with the index, not with a second revision"
-            )
-        self.base = repository.commit_or_nothing("HEAD" if base is None else base)
-        self.head = None if head is None else repository.commit(head)
-        if self.head and dots == "...":
-            self.base = repository.merge_base(self.base, self.head)
+        self._scratch, repository = scratch, scratch.repository
+        paths = {pair.path for pair in pairs}
+        on_disk = [pair.after for pair in pairs if pair.after and not pair.after.hash]
+        places = git_listing.attribute_files(paths)
+        old_files = git_listing.in_commit(repository, base, places)
+        indexed = (
+            git_listing.in_commit(repository, head, places)
+            if head
+            else git_listing.in_index(repository, places | {blob.path for blob in on_disk})
+        )
+        new_files = [blob for blob in indexed if blob.path in places]
+        needed = (*old_files, *new_files, *(blob for pair in pairs for blob in pair.blobs))
+        self._contents: dict[str, bytes | str] = {}
+        self._contents |= scratch.fetch({blob.hash for blob in needed if blob.is_stored})
+        #: The new side's `.gitattributes` files.
+        self.attribute_files = self._present(new_files)
+        self._attributes = self._read_attributes(paths, new_files, bool(head or staged))
+        # The base's blobs were stored under the base's own `working-tree-encoding`.
+        self._old_attributes = self._read_attributes(paths, old_files, True)
+        work_tree = WorkTree(scratch, self._present(indexed), self._attributes)
+        self._on_disk = work_tree.store(on_disk)
 
-    def patch(self) -> bytes:
-        """git's line diff, without the files of which `entries` found that git cannot read them."""
-        skipped = [f":(top,literal,exclude){os.fsdecode(path)}" for path in self._unreadable]
-        return self._diff("--unified=3", paths=[*(self._paths or [":/"]), *skipped])
+    def _present(self, blobs: list[Blob]) -> list[Blob]:
+        """git would try again to fetch each of the others."""
+        return [blob for blob in blobs if not isinstance(self._contents.get(blob.hash), str)]
 
-    def entries(self, *, untracked: bool) -> list[Entry]:
-        listing = ("--raw", "-z", "--no-abbrev")
-        try:
-            found = self._diff(*listing, paths=self._paths)
-        except HostlibError:  # Looking for renames reads files, and one may be missing.
-            found = self._diff(*listing, "--no-renames", paths=self._paths)
-        fields = iter(found.split(b"\0")[:-1])
-        rows: list[tuple[_Blob, _Blob, str]] = []
-        for field in fields:
-            old_mode, new_mode, old_hash, new_hash, status = field[1:].decode().split()
-            old_path = next(fields)
-            new_path = next(fields) if status[0] in "RC" else old_path
-            rows.append(
-                (_Blob(old_path, old_mode, old_hash), _Blob(new_path, new_mode, new_hash), status)
-            )
-        if untracked and not (self.head or self._staged):
-            others = self._repository.run(
-                "ls-files",
-                "-z",
-                "--others",
-                "--exclude-standard",
-                "--full-name",
-                "--",
-                *(self._paths or [":/"]),
-            )
-            rows += [
-                (_Blob(p, _ABSENT_MODE, "0"), _Blob(p, "", "0"), "A")
-                for p in others.split(b"\0")[:-1]
-            ]
-        stored = {
-            blob.hash
-            for row in rows
-            for blob in row[:2]
-            if blob.hash.strip("0") and blob.mode != SUBMODULE
-        }
-        contents = self._repository.blobs(sorted(stored))
-        self._unreadable = [
-            b.path for row in rows for b in row[:2] if isinstance(contents.get(b.hash), str)
-        ]
-        attributes = self._attributes([new.path for _, new, _ in rows])
-        return [self._entry(*row, contents, attributes.get(row[1].path, {})) for row in rows]
-
-    def _diff(self, *options: str, paths: Sequence[str]) -> bytes:
-        sides = ["--cached", self.base] if self._staged else filter(None, (self.base, self.head))
-        return self._repository.run(*_DIFF, *options, *sides, "--", *paths)
-
-    def _entry(
-        self,
-        old: _Blob,
-        new: _Blob,
-        status: str,
-        contents: Mapping[str, bytes | str],
-        attributes: Mapping[str, str],
-    ) -> Entry:
-        if status == "U":
-            return Entry(None, Version(path_label(os.fsdecode(new.path)), b""), is_unmerged=True)
-        generated = attributes.get("linguist-generated")
-        return Entry(
-            self._version(old, contents),
-            self._version(new, contents),
-            language=attributes.get("linguist-language"),
-            is_generated=None if generated is None else generated in ("set", "true"),
-            is_binary=attributes.get("diff") == "unset",
+    def _read_attributes(
+        self, paths: set[bytes], files: list[Blob], index_only: bool
+    ) -> Mapping[bytes, Attributes]:
+        source = self._scratch.with_index(self._present(files))
+        return read_attributes(
+            self._scratch.repository, paths, source=source, index_only=index_only
         )
 
-    def _version(self, blob: _Blob, contents: Mapping[str, bytes | str]) -> Version | None:
-        if blob.mode == _ABSENT_MODE:
+    def differing(self, listed: list[Pair]) -> list[Pair]:
+        """The pairs that do differ, read. Each blob then has a content or a problem."""
+        pairs = []
+        for before, after in listed:
+            after = self._on_disk[after.path] if after and not after.hash else after
+            if not (before and after and (before.mode, before.hash) == (after.mode, after.hash)):
+                pairs.append(Pair(before, after))
+        hashes = {blob.hash for pair in pairs for blob in pair.blobs if blob.is_stored}
+        self._contents |= self._scratch.git.blobs(hashes - self._contents.keys())
+        return [Pair(*map(self._with_problem, pair)) for pair in pairs]
+
+    def _with_problem(self, blob: Blob | None) -> Blob | None:
+        if blob and blob.is_stored and isinstance(problem := self._contents[blob.hash], str):
+            return blob._replace(problem=problem)
+        return blob
+
+    def entry(self, pair: Pair) -> Entry:
+        return entry_with(
+            self._version(pair.before, self._old_attributes),
+            self._version(pair.after, self._attributes),
+            [self._attributes[blob.path] for blob in pair.blobs],
+        )
+
+    def _version(self, blob: Blob | None, attributes: Mapping[bytes, Attributes]) -> Version | None:
+        if blob is None:
             return None
-        label, on_disk = (
-            path_label(os.fsdecode(blob.path)),
-            self._repository.top / os.fsdecode(blob.path),
-        )
-        if blob.mode == SUBMODULE:
-            return Version(
-                label,
-                (blob.hash if blob.hash.strip("0") else _checked_out(on_disk)).encode(),
-                SUBMODULE,
-            )
-        if blob.hash not in contents:
-            version = read_version(on_disk, label)
-            return version._replace(mode=blob.mode or version.mode)
-        content = contents[blob.hash]
-        return (
-            Version(label, b"", blob.mode, content)
-            if isinstance(content, str)
-            else Version(label, content, blob.mode)
-        )
+        if blob.problem:
+            return Version(blob.label, b"", blob.mode, blob.problem)
+        data = blob.hash.encode() if blob.mode == SUBMODULE else self._contents[blob.hash]
+        assert isinstance(data, bytes)
+        return Version(blob.label, data, blob.mode, is_utf8=bool(attributes[blob.path].encoding))
 
-    def _attributes(self, paths: list[bytes]) -> dict[bytes, dict[str, str]]:
-        """The attributes that are set on each path, in the new side's own `.gitattributes`."""
-        if not paths:
-            return {}
-        command = [
-            "-C",
-            str(self._repository.top.absolute()),
-            "check-attr",
-            "-z",
-            "--stdin",
-            *_ATTRIBUTES,
+    def originals(self, pair: Pair) -> list[Original]:
+        return [
+            Original(blob, self._attributes[blob.path], blob == self._on_disk.get(blob.path))
+            for blob in pair.blobs
         ]
-        with tempfile.TemporaryDirectory() as scratch:
-            # Older gits read a commit's attributes only through an index.
-            env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")} if self.head else {}
-            if self.head:
-                self._repository.run("-c", "core.splitIndex=false", "read-tree", self.head, env=env)
-            if self.head or self._staged:
-                command.append("--cached")
-            fields = self._repository.run(*command, stdin=b"\0".join([*paths, b""]), env=env).split(
-                b"\0"
-            )
-        found: dict[bytes, dict[str, str]] = {}
-        for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
-            if value != b"unspecified":
-                found.setdefault(path, {})[name.decode()] = value.decode(errors="replace")
-        return found
-
-
-def _checked_out(submodule: Path) -> str:
-    try:
-        return Repository(submodule).commit("HEAD")
-    except HostlibError:
-        return "an unknown commit"

@@ -33,7 +33,7 @@ class ReviewRequest(DiffLimits):
     repo: str = "."
     """A directory of the repository."""
     base: str | None = None
-    """A revision (default HEAD), or a range such as `main...topic`."""
+    """A revision (default HEAD), or a range such as `main...topic`, `topic^!` or `topic^-`."""
     head: str | None = None
     """A revision. By default, the work tree."""
     staged: bool = False

@@ -1,0 +1,95 @@
+"""A temporary place for git's indexes and objects, so that the repository is only read."""
+
+import os
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Final
+
+from hostlib.errors import HostlibError
+from hostlib.review.entry import REGULAR
+from hostlib.review.git import NOT_HERE, Repository, cause_in, terminated
+from hostlib.review.git_listing import Blob
+
+_ALTERNATES: Final = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
+_SETTINGS: Final = (
+    # An index of ours is one plain file. It takes any path, and trusts no file to be unchanged.
+    *("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false"),
+    *("core.protectNTFS=false", "core.protectHFS=false", "core.ignoreStat=false"),
+    *("core.looseCompression=0", "core.fsync=none"),
+)
+_NO_HOUSEKEEPING: Final = ("gc.auto=0", "maintenance.auto=false")
+
+
+class Scratch:
+    def __init__(self, repository: Repository, folder: Path) -> None:
+        self.repository, self._folder, self._numbers = repository, folder, count()
+        self._objects = folder / "objects"
+        self._objects.mkdir()
+        self._own_objects = repository.top / repository.env.get(
+            "GIT_OBJECT_DIRECTORY", repository.common_folder / "objects"
+        )
+        #: Reads the repository's objects and ours, and writes only ours.
+        self.git = repository.at_top(
+            *_SETTINGS,
+            *_NO_HOUSEKEEPING,
+            # git-lfs keeps a copy of each file that it cleans, and installs its hooks.
+            f"lfs.storage={folder / 'lfs'}",
+            f"core.hooksPath={folder / 'hooks'}",
+            GIT_OBJECT_DIRECTORY=str(self._objects),
+            **self._also_reading(self._own_objects),
+        )
+
+    def _also_reading(self, objects: Path) -> dict[str, str]:
+        quoted = '"' + str(objects).replace("\\", "\\\\").replace('"', '\\"') + '"'
+        others = self.repository.env.get(_ALTERNATES)
+        return {_ALTERNATES: quoted + os.pathsep + others if others else quoted}
+
+    def with_index(self, blobs: Iterable[Blob]) -> Repository:
+        """`git`, with a new index that holds just these."""
+        git = self.git.at_top(GIT_INDEX_FILE=str(self._folder / f"index{next(self._numbers)}"))
+        rows = terminated(f"{blob.mode} {blob.hash}\t".encode() + blob.path for blob in blobs)
+        if rows:
+            git.run("update-index", "-z", "--index-info", stdin=rows)
+        return git
+
+    def tree_of(self, blobs: Iterable[Blob]) -> str:
+        # If git saw one of these trees in the repository, it would touch the file that holds it.
+        alone = self.with_index(blobs).at_top(**{_ALTERNATES: ""})
+        return alone.run("write-tree", "--missing-ok").decode().strip()
+
+    def fetch(self, hashes: Collection[str]) -> dict[str, str]:
+        """Have a partial clone fetch blobs in one go. For each that is still missing, why."""
+        missing = self.git.missing(hashes)
+        if not (missing and self.repository.is_partial_clone):
+            return dict.fromkeys(missing, NOT_HERE)
+        tree = self.tree_of(Blob(name.encode(), REGULAR, name) for name in sorted(missing))
+        # What is fetched is kept for the next time, if the repository can be written.
+        keeping = self.repository.at_top(*_NO_HOUSEKEEPING, **self._also_reading(self._objects))
+        git = keeping if os.access(self._own_objects, os.W_OK) else self.git
+        # git fetches all that a diff needs before it filters the diff, here down to nothing.
+        done = git.attempt(
+            "diff-tree", "--shortstat", "--diff-filter=D", self.repository.empty_tree, tree
+        )
+        problem = NOT_HERE
+        if done.stderr:
+            problem += f", and was not fetched: {cause_in(done.stderr)}"
+        return dict.fromkeys(self.git.missing(missing), problem)
+
+
+@contextmanager
+def scratch_for(repository: Repository) -> Iterator[Scratch]:
+    with temporary_folder() as folder:
+        yield Scratch(repository, folder)
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    try:
+        folder = tempfile.TemporaryDirectory(prefix="hostlib-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise HostlibError("backend_error", f"cannot make a temporary folder: {error}") from None
+    with folder as name:
+        yield Path(name).absolute()
