@@ -11,18 +11,22 @@ from typing import Final
 from hostlib.cli.arguments import add_diff_options, diff_options
 from hostlib.cli.display import add_display_options, style_of
 from hostlib.cli.output import write
-from hostlib.errors import HostlibError
-from hostlib.files import path_label, read_file
+from hostlib.cli.reporting import add_textconv_option
+from hostlib.files import path_label
 from hostlib.render.terminal import review_lines
 from hostlib.review.assembly import review_entries
 from hostlib.review.entry import Entry, Version
+from hostlib.review.git_external import External, Given, read_external
 from hostlib.review.runner import Runner
+from hostlib.review.textconv import for_display
 
+_ABSENT: Final = "."
 _HASH_AND_MODE: Final = re.compile(r"[0-9a-f]{7,64} [0-7]{6}|\. \.")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--isolate", action="store_true", help="parse in a child process")
+    add_textconv_option(parser)
     add_display_options(parser)
     add_diff_options(parser)
 
@@ -46,27 +50,26 @@ def _fits(words: list[str], count: int) -> bool:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Any other status than 0 would abort git, so a bad file is only reported."""
     path, *rest = args.from_git
-    if not rest:
-        entry = Entry(None, Version(path_label(path), b""), is_unmerged=True)
-    else:
-        new_path = rest[6] if len(rest) > 6 else path
-        is_rename = len(rest) > 7 and bool(re.search(r"(?m)^(rename|copy) from ", rest[7]))
-        entry = Entry(
-            _version(path, *rest[:3]), _version(new_path, *rest[3:6]), is_one_path=not is_rename
-        )
-    if entry.versions:
-        options, runner = diff_options(args, tolerate=True), Runner(jobs=int(args.isolate))
-        review = review_entries([entry], options, runner, generated=True)
-        write("".join(f"{line}\n" for line in (*review_lines(review, style_of(args)), "")))
+    if rest and rest[2] == rest[5] == _ABSENT:
+        return 0
+    entry, repository, originals = _read(path, rest)
+    options, runner = diff_options(args, tolerate=True), Runner(jobs=int(args.isolate))
+    review = review_entries([entry], options, runner, generated=True)
+    if args.textconv and repository:
+        by_file = {(entry.path, entry.after is None): originals}
+        review = for_display(review, repository, by_file, options, runner)
+    write("".join(f"{line}\n" for line in (*review_lines(review, style_of(args)), "")))
     return 0
 
 
-def _version(path: str, file: str, _hash: str, mode: str) -> Version | None:
-    """One side. Any other status than 0 would abort git, so a bad file is only reported."""
-    if mode == ".":
-        return None
-    try:
-        return Version(path_label(path), read_file(file, "file"), mode)
-    except HostlibError as error:
-        return Version(path_label(path), b"", mode, error.cause)
+def _read(path: str, rest: list[str]) -> External:
+    if not rest:
+        return External(Entry(None, Version(path_label(path), b""), is_unmerged=True), None, [])
+    has_two_paths = len(rest) > 6
+    sides = Given(path, *rest[:3]), Given(rest[6] if has_two_paths else path, *rest[3:6])
+    before, after = (None if side.mode == _ABSENT else side for side in sides)
+    found = read_external(before, after, has_two_paths=has_two_paths)
+    is_rename = len(rest) > 7 and bool(re.search(r"(?m)^(rename|copy) from ", rest[7]))
+    return found._replace(entry=found.entry._replace(is_one_path=not is_rename))
