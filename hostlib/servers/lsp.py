@@ -1,6 +1,7 @@
 """The language server: one request, `hostlib/diff`, which `docs/editors.md` describes."""
 
 import asyncio
+import codecs
 import logging
 import os
 import sys
@@ -24,6 +25,8 @@ from hostlib.diff.options import OnParseError, Options
 from hostlib.errors import Fallback, HostlibError
 from hostlib.files import path_label, read_file
 from hostlib.requests import DiffLimits
+from hostlib.review.git_base import Base
+from hostlib.review.git_buffer import Sides, fit
 from hostlib.review.revisions import RevisionReader
 from hostlib.servers.buffer import describe, diff_buffer
 from hostlib.structural import content_bytes
@@ -130,13 +133,17 @@ async def _diff(server: _Server, params: DiffParams, cancelled: threading.Event)
 
     def work() -> dict[str, Any]:
         scope.current.set(scope.Scope(cancelled))
-        base = Side(buffer.path, _base(server, params, path), params.text is not None)
+        before, after, has_hidden_bom = _sides(server, params, buffer, path)
         try:
-            return supervised(
-                diff_buffer, base, buffer, options, *shape, seconds=options.max_seconds
+            found = supervised(
+                diff_buffer, before, after, options, *shape, seconds=options.max_seconds
             )
         except Fallback as lost:
-            return describe(base, buffer, engine.give_up(base, buffer, options, str(lost)), *shape)
+            given_up = engine.give_up(before, after, options, str(lost))
+            found = describe(before, after, given_up, *shape)
+        if has_hidden_bom:
+            _discount_bom(found, encoding)
+        return found
 
     answer = await asyncio.wrap_future(server.lane.submit(work))
     return {"uri": uri, "version": version, **answer}
@@ -149,11 +156,23 @@ def _language_of(buffer: Side, language_id: str | None) -> str | None:
     return name if not is_named and languages.is_known(name) else None
 
 
-def _base(server: _Server, params: DiffParams, path: str | None) -> bytes:
+def _sides(server: _Server, params: DiffParams, buffer: Side, path: str | None) -> Sides:
     if params.text is not None:
-        return content_bytes(params.text, "text")
+        return Sides(Side(buffer.path, content_bytes(params.text, "text"), True), buffer)
     if params.path is not None:
-        return read_file(params.path, "path")
-    if not path:
+        base = Base(read_file(params.path, "path"))
+    elif path:
+        base = server.revisions.read(Path(path), params.revision or "HEAD", buffer.data)
+    else:
         raise HostlibError("invalid_parameter", "a document that is no file has no revisions")
-    return server.revisions.read(Path(path), params.revision or "HEAD")
+    return fit(base, buffer, path, params.encoding)
+
+
+def _discount_bom(answer: dict[str, Any], encoding: str) -> None:
+    """Move the first line's positions back by a BOM that the editor does not count."""
+    lines = (row["after"] for hunk in answer["hunks"] for row in hunk if row["after"])
+    ranges = [mark["range"] for line in lines for mark in line["marks"]]
+    ranges += [change["after"] for change in answer["changes"] if change["after"]]
+    units = len(codecs.BOM_UTF8) if encoding == "utf-8" else 1
+    for position in (end for each in ranges for end in each.values() if end["line"] == 0):
+        position["character"] = max(position["character"] - units, 0)
