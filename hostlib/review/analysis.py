@@ -13,16 +13,14 @@ from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.review.definitions import Definition, definition_at, definitions_around
+from hostlib.review.swaps import Swap, Swaps
 from hostlib.syntax.names import definition_in
-from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import BLANK
 from hostlib.syntax.tree import SyntaxTree
 
 # Between files there is more room for chance, so a move must be larger than within one.
 _MIN_DEFINITION_BYTES: Final = 24
 _MIN_STATEMENT_BYTES: Final = 60
-_NAME: Final = re.compile(rb"[@$]*[A-Za-z_\x80-\xff][\w\x80-\xff-]*[?!']?")
-_NAME_KINDS: Final = re.compile(r"identifier|name|constant|variable|alias|word")
 
 
 class Loose(NamedTuple):
@@ -32,17 +30,6 @@ class Loose(NamedTuple):
     range: Range
     name: str | None
     fingerprint: bytes
-
-
-class Swap(NamedTuple):
-    """One name replaced by another."""
-
-    old: str
-    new: str
-    #: It is the name of a definition.
-    defines: bool
-    #: The old name is still in use around it.
-    lingers: bool
 
 
 class Analysis(NamedTuple):
@@ -69,7 +56,7 @@ def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> An
         return Analysis(
             diff,
             tuple(".".join(each.name for each in found) or None for found in around),
-            tuple(_swap(edit, found) for edit, found in zip(edits, around, strict=True)),
+            tuple(map(Swaps(old, new).at, edits, around)),
             old.profile.family,
             *(tuple(_loose(tree, edits)) if find_loose else () for tree in trees),
         )
@@ -85,23 +72,6 @@ def _definitions(old: SyntaxTree, new: SyntaxTree, edit: Edit) -> list[Definitio
     if len(main) == 1 and main[0].style is None:
         place = main[0].visible_range()
     return definitions_around(tree, place)
-
-
-def _swap(edit: Edit, around: list[Definition]) -> Swap | None:
-    if edit.kind != "replace" or len(edit.nodes) != 2 or not all(map(_is_name, edit.nodes)):
-        return None
-    old, new = edit.nodes
-    defines = bool(around) and around[-1].name_range[0] <= new.start < around[-1].name_range[1]
-    start, end = around[-1].raw.byte_range if around else (0, len(new.tree.text))
-    lingers = re.compile(rb"\b%s\b" % re.escape(old.key)).search(new.tree.text, start, end)
-    old_name, new_name = (node.key.decode(errors="replace") for node in edit.nodes)
-    return Swap(old_name, new_name, defines and around[-1].name.endswith(new_name), bool(lingers))
-
-
-def _is_name(node: Node) -> bool:
-    return node.style == "code" and bool(
-        _NAME_KINDS.search(node.kind) and _NAME.fullmatch(node.key)
-    )
 
 
 def _loose(tree: SyntaxTree, edits: tuple[Edit, ...]) -> Iterator[Loose]:

@@ -13,12 +13,12 @@ from hostlib.review import triage
 from hostlib.review.analysis import Analysis, analyse
 from hostlib.review.entry import Entry
 from hostlib.review.moves import End, edits_inside, find_moves
+from hostlib.review.renames import Renames
 from hostlib.review.result import (
     ChangeNote,
     CrossFileMove,
     FileKind,
     FileReview,
-    Rename,
     Review,
 )
 from hostlib.review.runner import Runner
@@ -53,14 +53,14 @@ def review_entries(
         _with_edits(pairs, options, runner),
         key=lambda move: (move.after.path, move.after.start_byte),
     )
-    renames = _renames(list(analyses.values()))
+    renames = Renames(list(analyses.values()))
     notes = _Notes(renames, moves)
     files = tuple(_file(entry, kinds[n], analyses.get(n), notes) for n, entry in enumerate(entries))
     ranks = (
         _BY_STRENGTH.index("changed" if f.status == "renamed" else f.classification) for f in files
     )
     strongest = _BY_STRENGTH[max(ranks, default=0)]
-    return Review(*commits, strongest, files, tuple(moves), tuple(renames), git_patch)
+    return Review(*commits, strongest, files, tuple(moves), tuple(renames.found), git_patch)
 
 
 def _sides(entry: Entry) -> tuple[Side, Side]:
@@ -119,39 +119,20 @@ def _move(old: End, new: End, changes: tuple[Change, ...]) -> CrossFileMove:
     return CrossFileMove(old.node.kind, new.node.name, before, after, changes)
 
 
-def _renames(analyses: list[Analysis]) -> list[Rename]:
-    """Names replaced at their definition, or several times and with no use of the old one left."""
-    uses = defaultdict(list)
-    for analysis in analyses:
-        for swap, change in zip(analysis.swaps, analysis.diff.changes, strict=False):
-            if swap and change.after:
-                uses[swap.old, swap.new].append((swap, change.after))
-    renames = []
-    for names, found in uses.items():
-        defined = [span for swap, span in found if swap.defines]
-        if defined or (len(found) > 1 and not any(swap.lingers for swap, _ in found)):
-            renames.append(Rename(*names, len(found), defined[0] if defined else found[0][1]))
-    return renames
-
-
 class _Notes:
     """Ties each change to the rename or the move that it is a part of."""
 
-    def __init__(self, renames: list[Rename], moves: list[CrossFileMove]) -> None:
-        self._renames = {
-            (rename.old_name, rename.new_name): index for index, rename in enumerate(renames)
-        }
+    def __init__(self, renames: Renames, moves: list[CrossFileMove]) -> None:
+        self._renames = renames
         self._moved = {(0, move.before) for move in moves} | {(1, move.after) for move in moves}
 
     def of(self, analysis: Analysis) -> Iterator[ChangeNote]:
-        for change, definition, swap in zip(
-            analysis.diff.changes, analysis.definitions, analysis.swaps, strict=True
-        ):
+        for change, definition in zip(analysis.diff.changes, analysis.definitions, strict=True):
             spans: list[tuple[int, Span]] = [
                 (n, s) for n, s in enumerate((change.before, change.after)) if s
             ]
             is_moved = bool(self._moved) and self._moved.issuperset(spans)
-            yield ChangeNote(definition, self._renames.get(swap[:2]) if swap else None, is_moved)
+            yield ChangeNote(definition, self._renames.index_at(change.after), is_moved)
 
 
 def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes) -> FileReview:

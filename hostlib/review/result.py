@@ -81,7 +81,7 @@ class CrossFileMove:
 
 @dataclass(frozen=True)
 class Rename:
-    """A name that was replaced by another, with the place of its definition or first use."""
+    """A name that was changed where it is defined or bound, with that place."""
 
     old_name: str
     new_name: str
@@ -101,7 +101,7 @@ class Review:
     files: tuple[FileReview, ...]
     cross_file_moves: tuple[CrossFileMove, ...]
     renames: tuple[Rename, ...]
-    #: Fetches git's own line diff of the change, if it came from a repository.
+    #: Gives git's own line diff of the change, if it came from a repository.
     git_patch: Callable[[], bytes] | None = field(
         default=None, repr=False, compare=False, metadata=TYPED_ONLY
     )

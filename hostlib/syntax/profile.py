@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Final, NamedTuple
 
+from hostlib.syntax.bindings import read_bindings
 from hostlib.syntax.rules import pattern, read_comment_patterns, read_rules
 from hostlib.syntax.spacing import STYLES
 
@@ -17,7 +18,7 @@ _LISTS: Final = (
 )
 _TABLES: Final = (
     *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
-    *("definitions", "keys", "guards", "safe", "unsafe", "comments"),
+    *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings"),
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
@@ -101,6 +102,7 @@ class Profile:
         self.second_opinion: str | None = table.get("second_opinion")
         self.treatments = _read_treatments(table, guess=self.layout == "unknown")
         self.namings = _read_namings(table)
+        self.bindings = read_bindings(table.get("bindings", {}))
         self.has_definitions = bool(table.get("definitions"))
         self.blanks_may_count = bool(
             self.layout == "unknown" or self.verbatim_before or self.verbatim_after

@@ -20,6 +20,18 @@ def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
         raise ValueError(f"bad pattern {source!r}: {error}") from None
 
 
+class Offside(NamedTuple):
+    """How deep a line must stand, in a language that reads indentation everywhere."""
+
+    #: A statement is a child of one of these kinds. It stands level with the first such child,
+    #: and its other lines are deeper.
+    blocks: frozenset[str]
+    #: A line that starts so, as with `else`, is level with the line that it goes on from.
+    level: re.Pattern[bytes]
+    #: A statement's depth is its own column, and not the margin of the line that it starts on.
+    by_column: bool
+
+
 def _ending(source: str) -> re.Pattern[bytes]:
     return pattern(rf"(?:{source})\Z")
 
@@ -29,13 +41,14 @@ def _words(source: str) -> frozenset[str]:
 
 
 #: For each condition, how its value is read. `Gap` has a method of that name which tests it.
-_CONDITIONS: Final[dict[str, Callable[[str], object]]] = {
+_CONDITIONS: Final[dict[str, Callable[[Any], object]]] = {
     "before": pattern,
     "holds": pattern,
     "line": pattern,
     "after": _ending,
     "beside": lambda source: (_ending(source), pattern(source)),
     "file": pattern,
+    "spanned_by": pattern,
     "within": _words,
     "after_kind": _words,
     "before_kind": _words,
@@ -43,6 +56,9 @@ _CONDITIONS: Final[dict[str, Callable[[str], object]]] = {
     "inside": _words,
     "call_of": pattern,
     "aligned": _words,
+    "onside": lambda table: Offside(
+        _words(table["blocks"]), pattern(table.get("level", "(?!)")), table.get("by_column", False)
+    ),
 }
 
 Conditions = tuple[tuple[str, object], ...]
@@ -72,7 +88,7 @@ def _read_rule(place: str, table: dict[str, Any]) -> Rule:
     return Rule(place, changes, _read_conditions(place, table), unless)
 
 
-def _read_conditions(place: str, table: Mapping[str, str]) -> Conditions:
+def _read_conditions(place: str, table: Mapping[str, Any]) -> Conditions:
     if unknown := table.keys() - _CONDITIONS.keys():
         raise ValueError(f"the rule '{place}' has an unknown key, '{min(unknown)}'")
     return tuple((name, read(table[name])) for name, read in _CONDITIONS.items() if name in table)

@@ -78,6 +78,8 @@ def _block(token: Excerpt) -> bytes:
     else:
         first = re.search(rb"(?m)^( *)[^ \n]", body)
         margin = len(first[1]) if first else len(body)
+    if re.search(rb"(?m)^ {0,%d}[^ \n]" % max(margin - 1, 0), body):
+        return token.own  # A line left of the margin: the grammar lets it pass, and YAML does not.
     body = _dedent(body, margin)
     body = body.removesuffix(b"\n") if b"+" in indicators else body.rstrip(b"\n")
     if indicators.startswith(b">") and not re.search(rb"\d", indicators):

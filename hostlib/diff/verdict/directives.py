@@ -61,8 +61,8 @@ def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, by
     common, own = common_rules().comments, side.profile.comments
     starts = [comment.start for comment in comments]
     for what, pattern in (common.markup | own.markup).items():
-        for match in pattern.finditer(side.text, starts[0], comments[-1].visible_range()[1]):
-            yield what, match[0].rstrip(), bisect_right(starts, match.start()) - 1
+        for match in pattern.finditer(side.text, starts[0], comments[-1].end):
+            yield what, match[0].rstrip(b" \t\n"), bisect_right(starts, match.start()) - 1
     bodies = [_body(comment) for comment in comments]
     words = masked = b"\n".join(bodies)
     for pattern in (common.prose | own.prose).values():

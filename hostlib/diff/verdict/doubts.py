@@ -30,6 +30,7 @@ _TOLD: Final = {
 _LEFT_TO_STYLES: Final = _TOLD.keys() - {"lone_cr", "form_feed"}
 _PIECE: Final = re.compile(rb"((?:[ \t\n\f\r]|\\\n)*+)(?:[^ \t\n\f\r]|\Z)")
 _BLANK: Final = re.compile(rb"\\\n|[ \t\n\f\r]")
+_UNIT: Final = re.compile(rb"(?s)\\\n|.")
 # Only this much of a file can hold what must stand on its first lines.
 _HEAD_BYTES: Final = 1000
 
@@ -135,7 +136,7 @@ def _runs(gap: Gap) -> Iterator[Range]:
 
 def _trimmed(old_text: bytes, old: Range, new_text: bytes, new: Range) -> tuple[Range, Range]:
     """Two runs of blanks without what they share at each end. A continuation is never cut."""
-    olds, news = _BLANK.findall(old_text, *old), _BLANK.findall(new_text, *new)
+    olds, news = _UNIT.findall(old_text, *old), _UNIT.findall(new_text, *new)
     tail = head = 0
     # The last line break stays out of the mark, since the parsed text may have added it.
     while olds and news and olds[-1] == news[-1] == b"\n":

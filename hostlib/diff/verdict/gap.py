@@ -1,13 +1,14 @@
 """A gap between two tokens on one side, and the conditions that a rule can put on it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Final
 
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.node import Node
-from hostlib.syntax.rules import Conditions, Rule
+from hostlib.syntax.rules import Conditions, Offside, Rule
 
 # How far back along its line an `after` pattern can see.
 _LOOK_BACK_BYTES: Final = 120
@@ -64,6 +65,11 @@ class Gap:
     def file(self, pattern: re.Pattern[bytes]) -> bool:
         return bool(self.side.found(pattern))
 
+    def spanned_by(self, pattern: re.Pattern[bytes]) -> bool:
+        spans = self.side.spans(pattern)
+        index = bisect_left(spans, (self.start, 0))
+        return index > 0 and self.end <= spans[index - 1][1]
+
     def within(self, kinds: frozenset[str]) -> bool:
         return self.holder.kind in kinds
 
@@ -91,7 +97,11 @@ class Gap:
 
     def aligned(self, kinds: frozenset[str]) -> bool:
         nodes = (self.holder, *self._neighbours(self.end))
-        return all(self.side.is_aligned(node) for node in nodes if node.kind in kinds)
+        return all(self.side.margins.is_aligned(node) for node in nodes if node.kind in kinds)
+
+    def onside(self, rule: Offside) -> bool:
+        offsets = (at for at in (self.start - 1, self.end) if 0 <= at < len(self.side.text))
+        return all(self.side.margins.is_onside(at, rule) for at in offsets)
 
     def _neighbours(self, offset: int) -> Iterator[Node]:
         """The token at an offset beside the gap, and the nodes that end or start with it."""

@@ -87,4 +87,7 @@ def _touch(gap: Gap, start: int, end: int) -> tuple[bytes, bool]:
         return pair, fused is None or pair in fused
     if _NUMBER_GOES_ON.match(pair):
         return pair, _OPEN_NUMBER.search(text, max(start - 40, 0), start) is not None
+    # Some languages have operators outside ASCII.
+    if not pair.isascii() and _OPERATOR.match(re.sub(rb"[\x80-\xff]", b"+", pair)):
+        return pair, True
     return pair, bool(_LETTER.match(pair) or _FRACTION.match(pair))

@@ -51,8 +51,7 @@ def _commonmark(text: bytes) -> object:
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    references: dict[str, object] = {}
-    return list(_rendered(parser.parse(text.decode("utf-8-sig"), references)))
+    return list(_rendered(parser.parse(text.decode("utf-8-sig"))))
 
 
 def _rendered(tokens: "list[Token]") -> Iterator[object]:
@@ -64,7 +63,7 @@ def _rendered(tokens: "list[Token]") -> Iterator[object]:
             continue
         yield re.sub(r"[ \t]+", " ", words)
         words = ""
-        content = list(_rendered(token.children)) if token.children else token.content
+        content = list(_rendered(token.children or [])) if token.type == "inline" else token.content
         if token.type == "html_inline":
             content = " ".join(token.content.split())
         elif token.type == "html_block":

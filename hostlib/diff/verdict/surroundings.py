@@ -6,6 +6,7 @@ from functools import cached_property
 from operator import attrgetter, itemgetter
 from typing import Final
 
+from hostlib.diff.verdict.margins import Margins
 from hostlib.syntax.node import Node
 from hostlib.syntax.tree import SyntaxTree
 
@@ -16,10 +17,11 @@ _start: Final = attrgetter("start")
 class Surroundings:
     def __init__(self, tree: SyntaxTree) -> None:
         self.tree, self.text, self.profile = tree, tree.text, tree.profile
+        self.margins = Margins(self)
         self._last = tree.root
         self._found: dict[re.Pattern[bytes], frozenset[bytes]] = {}
+        self._spans: dict[re.Pattern[bytes], list[tuple[int, int]]] = {}
         self._brackets: dict[Node, list[tuple[int, bytes]]] = {}
-        self._aligned: dict[Node, bool] = {}
 
     def node_at(self, offset: int) -> Node:
         """The token at an offset, or else the smallest container. It is sought from the last."""
@@ -30,6 +32,7 @@ class Surroundings:
             offset < node.children[index - 1].end
         ):
             node = node.children[index - 1]
+        self.margins = Margins(self)
         self._last = node
         return node
 
@@ -65,6 +68,13 @@ class Surroundings:
             self._found[pattern] = frozenset(match[match.lastindex or 0] for match in matches)
         return self._found[pattern]
 
+    def spans(self, pattern: re.Pattern[bytes]) -> list[tuple[int, int]]:
+        """Where a pattern's first group matched. The rest of it serves to pass text over."""
+        if pattern not in self._spans:
+            matches = pattern.finditer(self.text)
+            self._spans[pattern] = [match.span(1) for match in matches if match[1] is not None]
+        return self._spans[pattern]
+
     def open_bracket(self, node: Node, offset: int) -> bytes:
         """The innermost bracket that a node's own tokens leave open at an offset, if any."""
         if node not in self._brackets:
@@ -79,27 +89,3 @@ class Surroundings:
             self._brackets[node] = steps
         steps = self._brackets[node]
         return steps[max(bisect_left(steps, offset, key=itemgetter(0)) - 1, 0)][1]
-
-    def is_aligned(self, node: Node) -> bool:
-        """True if the children that start a line all have one margin, and a body has a deeper one.
-
-        That margin is the first child's, or none in the root.
-        """
-        if node not in self._aligned:
-            children = [child for child in node.children if not child.is_comment]
-            margins = [self._before_on_line(child) for child in children]
-            own = re.sub(rb"[^\t]", b" ", margins[0]) if margins and node.parent else b""
-            self._aligned[node] = all(
-                margin.startswith(own) and (margin != own) == (child.kind in self.profile.bodies)
-                for child, margin in zip(children, margins, strict=True)
-                if not margin.strip()
-            )
-        return self._aligned[node]
-
-    def _before_on_line(self, node: Node) -> bytes:
-        while code := [child for child in node.children[:1] if child.is_comment] and [
-            child for child in node.children if not child.is_comment
-        ]:
-            node = code[0]
-        start = node.visible_range()[0]
-        return self.text[self.line_start(start) : start]

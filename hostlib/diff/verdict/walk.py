@@ -12,8 +12,7 @@ from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import BLANK
 
-_BLANKS: Final = re.compile(rb"[ \t\n\f\r]*+")
-_BLANKS_AND_CONTINUATIONS: Final = re.compile(rb"(?:[ \t\n\f\r]++|\\\n)*+")
+_BLANKS: Final = re.compile(rb"(?:[ \t\n\f\r]++|\\\n)*+")
 _CHUNK_BYTES: Final = 1 << 12
 
 
@@ -32,7 +31,6 @@ class _Reader:
         self._ranges = ranges[::-1]
         self.at, self.end = self._ranges.pop()
         self._skips_comments = skips_comments
-        self._blanks = _BLANKS_AND_CONTINUATIONS if side.profile.continuation else _BLANKS
 
     @property
     def is_at_edit(self) -> bool:
@@ -42,11 +40,15 @@ class _Reader:
     def is_done(self) -> bool:
         return self.at >= self.end and not self._ranges
 
+    @property
+    def next_byte(self) -> bytes:
+        return self.text[self.at : min(self.at + 1, self.end)]
+
     def gap_start(self, offset: int, *, over_comments: bool) -> int:
         """Back from an offset to the last code, or as far as what has been read."""
         text = self.text
         while offset > self.at:
-            if text[offset - 1] in BLANK or self._blanks.fullmatch(text, offset - 1, offset + 1):
+            if text[offset - 1] in BLANK or text.startswith(b"\\\n", offset - 1, self.end):
                 offset -= 1
             elif over_comments and (comment := self._comment_at(offset - 1)):
                 offset = max(comment.start, self.at)
@@ -56,7 +58,7 @@ class _Reader:
 
     def skip_blanks(self) -> Range:
         start = self.at
-        if found := self._blanks.match(self.text, start, max(start, self.end)):
+        if found := _BLANKS.match(self.text, start, max(start, self.end)):
             self.at = found.end()
         return start, self.at
 
@@ -101,14 +103,16 @@ def differing_gaps(
     while True:
         common = _common_length(old, new)
         # At an edit no node is looked up, which keeps the usual diff cheap.
-        is_mismatch = common < min(old.end - old.at, new.end - new.at) or not any(
-            reader.end < len(reader.text) for reader in readers
+        is_mismatch = common < min(old.end - old.at, new.end - new.at) or all(
+            reader.end == len(reader.text) for reader in readers
         )
         step = _back_to_code(old, new, common, over_comments=is_mismatch)
         old.at, new.at = starts = old.at + step, new.at + step
         follows_edit &= not step
         if is_mismatch and not follows_edit:
             gaps = old.read_gap(), new.read_gap()
+            if _pass_lone_backslash(old, new):
+                gaps = Gap(old.side, starts[0], old.at, []), Gap(new.side, starts[1], new.at, [])
             if not (old.is_at_edit or new.is_at_edit):
                 if gaps[0].text != gaps[1].text:
                     yield GapPair(*gaps)
@@ -118,10 +122,23 @@ def differing_gaps(
                 continue
             old.at, new.at = starts
         yield from _line_edges(old, new, over_comments=is_mismatch)
+        _pass_lone_backslash(old, new)
         if old.is_done or new.is_done:
             return
         # A step keeps the walk going even if broken code was cut into other tokens.
-        old.at, new.at, follows_edit = old.at + is_mismatch, new.at + is_mismatch, not is_mismatch
+        follows_edit = not is_mismatch and (old.at, new.at) != starts
+        if not follows_edit:
+            old.at, new.at = old.at + 1, new.at + 1
+
+
+def _pass_lone_backslash(old: _Reader, new: _Reader) -> bool:
+    """Catch up if one side has read as a continuation what is a plain backslash on the other."""
+    behind = [reader for reader in (old, new) if reader.next_byte == b"\\"]
+    if len(behind) != 1 or old.is_at_edit or new.is_at_edit:
+        return False
+    behind[0].at += 1
+    behind[0].skip_blanks()
+    return True
 
 
 def _common_length(old: _Reader, new: _Reader) -> int:
