@@ -53,6 +53,8 @@ class _Reach:
 
     def __init__(self, binders: list[_Use]) -> None:
         self._scopes: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        #: The files in which the name is bound for more than one function.
+        self._files: set[str] = set()
         #: By family and reach, the words by which another file could import the name.
         self._homes: dict[tuple[str, str], set[str]] = defaultdict(set)
         for swap, span, family in sorted(binders, key=lambda use: use.swap.binding or ()):
@@ -66,6 +68,8 @@ class _Reach:
                     outer = scopes.pop()
                     start, end = outer[0], max(end, outer[1])
                 scopes.append((start, end))
+            else:
+                self._files.add(span.path)
 
     def covers(self, use: _Use) -> bool:
         swap, span, family = use
@@ -74,6 +78,8 @@ class _Reach:
         scopes = self._scopes[span.path]
         index = bisect_right(scopes, (swap.offset, float("inf")))
         if swap.role == "plain" and index and swap.offset < scopes[index - 1][1]:
+            return True
+        if swap.role == "plain" and span.path in self._files:
             return True
         for reach in ("module", "member"):
             if (homes := self._homes.get((family, reach))) is None:

@@ -1,4 +1,4 @@
-"""One name replaced by another: what kind of use each is, and whether it is where a name is bound."""
+"""One name replaced by another: how each is used, and whether it is bound there."""
 
 import re
 from collections.abc import Iterator

@@ -50,6 +50,7 @@ _CONDITIONS: Final[dict[str, Callable[[Any], object]]] = {
     "file": pattern,
     "spanned_by": pattern,
     "within": _words,
+    "even_within": _words,
     "after_kind": _words,
     "before_kind": _words,
     "brackets": str.encode,
@@ -72,8 +73,8 @@ class Rule(NamedTuple):
     changes: frozenset[str]
     #: All must hold. The cheap ones come first.
     conditions: Conditions
-    #: The rule does not apply if there are any, and all hold.
-    unless: Conditions
+    #: The rule does not apply where all of one of these hold.
+    unless: tuple[Conditions, ...]
 
 
 def read_rules(tables: Mapping[str, Mapping[str, Any]]) -> tuple[Rule, ...]:
@@ -84,7 +85,9 @@ def _read_rule(place: str, table: dict[str, Any]) -> Rule:
     changes = _words(table.pop("changes", "")) or GAP_CHANGES
     if unknown := changes - GAP_CHANGES - FILE_CHANGES:
         raise ValueError(f"the rule '{place}' names an unknown change, '{min(unknown)}'")
-    unless = _read_conditions(place, table.pop("unless", {}))
+    given = table.pop("unless", [])
+    exceptions = given if isinstance(given, list) else [given]
+    unless = tuple(_read_conditions(place, each) for each in exceptions)
     return Rule(place, changes, _read_conditions(place, table), unless)
 
 
@@ -125,10 +128,10 @@ class CommonRules:
     """What holds in every language that has a profile."""
 
     def __init__(self, table: Mapping[str, Any]) -> None:
-        self.safe, self.unsafe = read_rules(table["safe"]), read_rules(table["unsafe"])
+        self.unsafe = read_rules(table["unsafe"])
         #: For a profile that has a `layout` and no safe rules of its own.
         self.assumed = read_rules(table["assumed"])
         self.comments = read_comment_patterns(table["comments"])
         self.marker, self.closer = pattern(table["marker"]), pattern(table["closer"])
         self.documentation = pattern(table["documentation"])
-        self.bound_at_start = pattern(table["bound_at_start"])
+        self.binds_code = pattern(table["binds_code"])

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from typing import Final, NamedTuple
 
 from hostlib.diff.verdict.gap import Gap
@@ -14,6 +14,7 @@ from hostlib.syntax.node import Node
 _OPENER: Final = re.compile(rb"\W{0,3}")
 # Formatters align the parts of a tag. With no string in it, that changes nothing.
 _PLAIN_TAG: Final = re.compile(rb"""@[^"'\n]*""")
+_MARGIN: Final = re.compile(rb"\n[ \t]+")
 _BLANK_LINE: Final = re.compile(rb"\n[ \t]*\n")
 
 
@@ -49,8 +50,11 @@ def binds_line(side: Surroundings, offset: int) -> bool:
         comment = side.comment_at(last - 1) if last > first else None
         if comment is None or comment.spans_lines or _is_documentation(comment):
             continue
-        if (at == offset or not text[first : comment.start].strip()) and any(
-            _matches(side, [comment])
+        is_placed = at == offset or not text[first : comment.start].strip()
+        if (
+            is_placed
+            and common_rules().binds_code.search(comment.text)
+            and any(_matches(side, [comment]))
         ):
             return True
     return False
@@ -62,8 +66,14 @@ def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, by
     starts = [comment.start for comment in comments]
     for what, pattern in (common.markup | own.markup).items():
         for match in pattern.finditer(side.text, starts[0], comments[-1].end):
-            yield what, match[0].rstrip(b" \t\n"), bisect_right(starts, match.start()) - 1
-    bodies = [_body(comment) for comment in comments]
+            found = _MARGIN.sub(b"\n", match[0].rstrip(b" \t\n"))
+            yield what, found, bisect_right(starts, match.start()) - 1
+    # A blank line ends a script's metadata, or an example's output.
+    bodies = [
+        _body(one)
+        + b"\n" * bool(other and _BLANK_LINE.search(side.text, one.visible_range()[1], other.start))
+        for one, other in zip_longest(comments, comments[1:])
+    ]
     words = masked = b"\n".join(bodies)
     for pattern in (common.prose | own.prose).values():
         masked = pattern.sub(lambda match: re.sub(rb"\S", b"x", match[0]), masked)
@@ -106,10 +116,10 @@ def _places(gap: Gap) -> list[str]:
         if _is_documentation(comment):
             places.append("superseded" if is_superseded else "documents")
             is_superseded |= comment.text.startswith(b"/*")
-        elif not (gap.start or common_rules().bound_at_start.search(comment.text)):
-            places.append("heads the file")
         elif gap.start and text.find(b"\n", gap.start, comment.start) < 0:
             places.append("trails")
+        elif not common_rules().binds_code.search(comment.text):
+            places.append("stands alone")
         else:
             places.append("apart" if is_parted else "next" if end == gap.end else "above")
         end = comment.start

@@ -85,10 +85,15 @@ def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
     for rule in (*common.unsafe, *profile.unsafe):
         if change in rule.changes and (old.fits(rule) or new.fits(rule)):
             return rule.place
-    for rule in (*common.safe, *(profile.safe or common.assumed)):
-        if change in rule.changes and old.fits(rule) and new.fits(rule):
-            return None
-    if change in _LEFT_TO_STYLES and old.is_text and new.is_text:
+    if change == "comment":
+        return None  # What it does to the spacing and the lines around it is judged as those.
+    safe = [rule for rule in profile.safe or common.assumed if change in rule.changes]
+    # The brackets that allow a line break may have come with it.
+    broken_sides = [gap for gap in (old, new) if change == "break" and has_line_break(gap)]
+    if all(
+        any(map(gap.fits, safe)) or (change in _LEFT_TO_STYLES and gap.is_text)
+        for gap in broken_sides or (old, new)
+    ):
         return None
     return f"where {profile.name} is not known to ignore that"
 

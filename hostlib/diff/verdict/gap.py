@@ -9,6 +9,7 @@ from typing import Final
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.node import Node
 from hostlib.syntax.rules import Conditions, Offside, Rule
+from hostlib.syntax.spacing import BLANK
 
 # How far back along its line an `after` pattern can see.
 _LOOK_BACK_BYTES: Final = 120
@@ -37,7 +38,7 @@ class Gap:
         return self.holder.is_text
 
     def fits(self, rule: Rule) -> bool:
-        return self._meets(rule.conditions) and not (rule.unless and self._meets(rule.unless))
+        return self._meets(rule.conditions) and not any(map(self._meets, rule.unless))
 
     def _meets(self, conditions: Conditions) -> bool:
         return all(getattr(self, name)(value) for name, value in conditions)
@@ -72,6 +73,17 @@ class Gap:
 
     def within(self, kinds: frozenset[str]) -> bool:
         return self.holder.kind in kinds
+
+    def even_within(self, kinds: frozenset[str]) -> bool:
+        """Beside an operator that has space on both sides, or on neither."""
+        if not self.within(kinds) or self.end >= len(self.side.text):
+            return False
+        tokens = (self.side.node_at(offset) for offset in (self.start - 1, self.end))
+        operators = [each for each in tokens if each.parent is self.holder and not each.is_named]
+        text = self.side.text
+        return bool(operators) and all(
+            (text[each.start - 1] in BLANK) == (text[each.end] in BLANK) for each in operators
+        )
 
     def inside(self, kinds: frozenset[str]) -> bool:
         return any(node.kind in kinds for node in _upward(self.holder))
