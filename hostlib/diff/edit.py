@@ -1,6 +1,8 @@
 """A change as the engine knows it: in offsets of the parsed text, with its nodes at hand."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from hostlib.diff.result import ChangeKind
@@ -50,3 +52,25 @@ def kind_of(nodes: Sequence[Node]) -> str:
     while holder.end < visible[-1].end and holder.parent:
         holder = holder.parent
     return holder.kind
+
+
+class Marked:
+    """The ranges that some edits cover, on each side."""
+
+    def __init__(self, edits: Sequence[Edit]) -> None:
+        self._sides = [
+            sorted(place for edit in edits if (place := (edit.before, edit.after)[side]))
+            for side in (0, 1)
+        ]
+        # A move may hold later ranges, so each start is kept with the furthest end so far.
+        self._reaches = [list(accumulate((end for _, end in side), max)) for side in self._sides]
+
+    def overlap(self, before: Range | None, after: Range | None) -> bool:
+        for place, ranges, reaches in zip((before, after), self._sides, self._reaches, strict=True):
+            if (
+                place
+                and (index := bisect_left(ranges, (place[1],)))
+                and reaches[index - 1] > place[0]
+            ):
+                return True
+        return False

@@ -171,7 +171,7 @@ def _compare(
     _check_limit("node", max(old.node_count, new.node_count), options.max_nodes)
     budget = Budget(options.max_graph_edges, deadline)
     verdict = decide(old, new, _edits(old, new, budget), budget)
-    edits = in_reading_order(verdict.edits)
+    edits = in_reading_order([_in_own_text(edit, old, new) for edit in verdict.edits])
     deadline.check(len(edits) * _SECONDS_PER_CHANGE)
     kinds = Counter(edit.kind for edit in edits)
     result = StructuralDiff(
@@ -199,6 +199,15 @@ def _compare(
         encodings=(old.source.encoding, new.source.encoding),
     )
     return Comparison(result, (old, new), tuple(edits))
+
+
+def _in_own_text(edit: Edit, old: SyntaxTree, new: SyntaxTree) -> Edit:
+    """A replace of nothing but the newline that was added for the parser is no replace."""
+    if edit.kind != "replace" or not (edit.before and edit.after):
+        return edit
+    if edit.before[0] >= old.source.own_end:
+        return edit._replace(kind="insert", before=None)
+    return edit._replace(kind="delete", after=None) if edit.after[0] >= new.source.own_end else edit
 
 
 def _remark(*sources: Source) -> str | None:

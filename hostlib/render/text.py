@@ -120,10 +120,9 @@ def facts(file: FileReview) -> list[str]:
 def _syntax_errors(file: FileReview) -> str:
     """The error that matters most, which comes first in the list."""
     first = file.syntax_errors[0]
-    if first.introduced:
-        return f"new syntax error at line {first.line}"
     told = "syntax errors tolerated" if file.errors_tolerated else "syntax errors"
-    return f"{told} ({'old ' * (first.side == 'before')}line {first.line})"
+    where = "new at" if first.introduced else "at" if first.side == "after" else "gone from"
+    return f"{told} ({where} line {first.line})"
 
 
 def totals(review: Review) -> str:

@@ -73,14 +73,18 @@ class Source:
         """What `text` adds. A last backslash must not become a line continuation by it."""
         return b"" if self.utf8.endswith(b"\n") else b" \n" if self.utf8.endswith(b"\\") else b"\n"
 
+    @cached_property
+    def own_end(self) -> int:
+        """The offset into `text` at which the caller's own ends."""
+        return len(self.text) - len(self.added_ending)
+
     def shown(self, start: int, end: int) -> str:
         """A range of the caller's bytes as text. A byte that does not decode is spelled `\\xNN`."""
         return self.data[start:end].decode(self.encoding, "backslashreplace")
 
     def locate(self, offsets: Iterable[int]) -> dict[int, Position]:
         """Where offsets into `text` lie in the caller's bytes, found in one pass."""
-        text = self.text
-        last = len(text) - len(self.added_ending)
+        text, last = self.text, self.own_end
         places = []
         row = line_start = previous = 0
         for offset in sorted(set(offsets)):

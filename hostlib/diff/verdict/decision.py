@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from hostlib.diff import broken
-from hostlib.diff.edit import Edit
+from hostlib.diff.edit import Edit, Marked
 from hostlib.diff.kept import OUTSIDE_MOVES, kept_ranges
 from hostlib.diff.options import Budget
 from hostlib.diff.result import Classification
-from hostlib.diff.verdict.doubts import Doubt, gap_doubt, whitespace_edits
+from hostlib.diff.verdict.doubts import Doubt, objection_to, whitespace_edits
 from hostlib.diff.verdict.opinions import second_opinion
 from hostlib.diff.verdict.saving import Saving
 from hostlib.diff.verdict.surroundings import Surroundings
@@ -36,25 +36,24 @@ def decide(old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget) 
     unvouched = _why_unvouched(old, new)
     is_code_kept = all(map(_is_comment_edit, edits))
     # With the code kept, each comment is judged as a part of its gap.
-    marked = [] if is_code_kept and not unvouched else edits
-    pairs = list(_pairs(sides, (old.root, new.root), marked, budget))
-    doubts = list(_gap_doubts(pairs, budget))
-    edits = edits + [edit for doubt in doubts for edit in doubt.edits]
-    saved = list(Saving(sides, edits, bool(unvouched)).doubts())
-    edits += [edit for doubt in saved for edit in doubt.edits]
-    reasons = [doubt.reason for doubt in saved]
-    if not is_code_kept and _has_same_characters(old, new):
-        reasons.append(unvouched or _why_whitespace_counts(edits, sides[1]))
-    if doubts or reasons or not is_code_kept:
-        reasons += [doubt.reason for doubt in doubts[:1]]
-        return Verdict("changed", "; ".join(dict.fromkeys(reasons)) or None, edits)
+    comment_edits = edits if is_code_kept and not unvouched else []
+    pairs = list(_pairs(sides, (old.root, new.root), [] if comment_edits else edits, budget))
+    gap_doubts = list(_gap_doubts(pairs, Marked(comment_edits), budget))
+    edits = edits + [edit for doubt in gap_doubts for edit in doubt.edits]
+    file_doubts = list(Saving(sides, edits, bool(unvouched)).doubts())
+    reasons = [doubt.reason for doubt in (*file_doubts, *gap_doubts[:1])]
+    if not (is_code_kept or gap_doubts) and _has_same_characters(old, new):
+        reasons.append(unvouched or _why_whitespace_counts(edits[0], sides[1]))
+    edits += [edit for doubt in file_doubts for edit in doubt.edits]
+    if reasons or not is_code_kept:
+        return Verdict("changed", "; ".join(reasons) or None, edits)
     if broken.differ_where_broken(old, new):
-        # One mark is enough: free-form code that does not parse is usually just respaced.
+        # One mark is enough: free-form code that does not parse has usually just been respaced.
         failed = [pair for pair in pairs if new.has_failed(pair.after.start, pair.after.end)]
-        reason = "the text changed in code that does not parse"
-        return Verdict("changed", reason, edits or _marks((failed or pairs)[:1], old, new))
+        reason = "something changed in code that does not parse"
+        return Verdict("changed", reason, edits or _marks((failed or pairs)[:1], sides))
     if objection := unvouched or second_opinion(old, new, budget.deadline):
-        return Verdict("changed", objection, edits or _marks(pairs, old, new))
+        return Verdict("changed", objection, edits or _marks(pairs, sides))
     return Verdict("comments_only" if edits else "formatting_only", None, edits)
 
 
@@ -62,7 +61,7 @@ def unproven_edits(before: Node, after: Node, edits: list[Edit], budget: Budget)
     """Edits for the whitespace that is not proven to be layout, in two nodes of different files."""
     sides = Surroundings(before.tree), Surroundings(after.tree)
     pairs = list(_pairs(sides, (before, after), edits, budget))
-    return [edit for doubt in _gap_doubts(pairs, budget) for edit in doubt.edits]
+    return [edit for doubt in _gap_doubts(pairs, Marked([]), budget) for edit in doubt.edits]
 
 
 def _why_unvouched(old: SyntaxTree, new: SyntaxTree) -> str | None:
@@ -76,7 +75,8 @@ def _why_unvouched(old: SyntaxTree, new: SyntaxTree) -> str | None:
 
 
 def _is_comment_edit(edit: Edit) -> bool:
-    return bool(edit.nodes) and all(node.is_comment for node in edit.nodes)
+    # A half-typed line is compared word by word, as a comment is, and has no parent.
+    return bool(edit.nodes) and all(node.is_comment and node.parent for node in edit.nodes)
 
 
 def _pairs(
@@ -96,7 +96,7 @@ def _pairs(
         if owner != OUTSIDE_MOVES and _is_regrouped(edits[owner], old.tree, new.tree):
             continue
         for pair in differing_gaps(sides, (ranges, news[owner]), with_comments=with_comments):
-            budget.spend(1)
+            budget.spend(0)
             yield pair
 
 
@@ -107,20 +107,22 @@ def _is_regrouped(move: Edit, old: SyntaxTree, new: SyntaxTree) -> bool:
     return all(len(text) <= _FEW_TOKENS_BYTES and b"\n" not in text for text in texts)
 
 
-def _gap_doubts(pairs: list[GapPair], budget: Budget) -> Iterator[Doubt]:
+def _gap_doubts(pairs: list[GapPair], marked: Marked, budget: Budget) -> Iterator[Doubt]:
+    """A gap in which a comment is `marked` gets no more marks."""
     for pair in pairs:
-        budget.spend(1)
-        if doubt := gap_doubt(pair, _why_unvouched(pair.before.side.tree, pair.after.side.tree)):
-            yield doubt
+        budget.spend(0)
+        old, new, _ = pair
+        if reason := _why_unvouched(old.side.tree, new.side.tree) or objection_to(pair):
+            is_marked = marked.overlap((old.start, old.end), (new.start, new.end))
+            yield Doubt(reason, [] if is_marked else whitespace_edits(pair))
 
 
 def _has_same_characters(old: SyntaxTree, new: SyntaxTree) -> bool:
     return old.text.translate(None, BLANK) == new.text.translate(None, BLANK)
 
 
-def _why_whitespace_counts(edits: list[Edit], after: Surroundings) -> str:
+def _why_whitespace_counts(edit: Edit, after: Surroundings) -> str:
     """The matcher found edits, although no character but whitespace differs."""
-    edit = edits[0]
     if after.tree.has_failed(edit.position, edit.position):
         what = "whitespace changed in code that does not parse"
     elif edit.kind != "move" and any(node.is_text for node in edit.nodes):
@@ -130,9 +132,10 @@ def _why_whitespace_counts(edits: list[Edit], after: Surroundings) -> str:
     return f"{what} (line {after.line_number(min(edit.position, len(after.text) - 1))})"
 
 
-def _marks(pairs: list[GapPair], old: SyntaxTree, new: SyntaxTree) -> list[Edit]:
+def _marks(pairs: list[GapPair], sides: tuple[Surroundings, Surroundings]) -> list[Edit]:
     """Edits for a doubt that has no one place. The wire says `changed` only if there is one."""
     edits = [edit for pair in pairs for edit in whitespace_edits(pair)]
-    saved = Saving((Surroundings(old), Surroundings(new)), edits, unvouched=True)
-    edits = edits or [edit for doubt in saved.doubts() for edit in doubt.edits]
-    return edits or [Edit.between(new.root.kind, (0, len(old.text)), (0, len(new.text)), 0)]
+    saving = Saving(sides, [], unvouched=True)
+    edits = edits or [edit for doubt in saving.doubts() for edit in doubt.edits]
+    before, after = ((0, len(side.text)) for side in sides)
+    return edits or [Edit.between(sides[1].tree.root.kind, before, after, 0)]

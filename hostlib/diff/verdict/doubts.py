@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
+from rapidfuzz.distance import Prefix
+
 from hostlib.diff import broken
 from hostlib.diff.edit import Edit, Range
 from hostlib.diff.verdict.directives import binds_line, directives_in
@@ -43,19 +45,15 @@ class Doubt(NamedTuple):
     edits: list[Edit]
 
 
-def gap_doubt(pair: GapPair, unvouched: str | None) -> Doubt | None:
-    """`unvouched` says why no rule can be relied on in this file, if none can."""
-    if unvouched:
-        return Doubt(unvouched, whitespace_edits(pair))
-    if pair.is_partial and pair.after.side.comment_at(pair.after.end):
+def objection_to(pair: GapPair) -> str | None:
+    """Why a changed gap is not proven to be layout or prose, and on which line; None if it is."""
+    old, new, is_partial = pair
+    if is_partial and new.side.comment_at(new.end):
         return None  # A comment's margin.
     if not (why := _objection(pair)):
         return None
-    edits = whitespace_edits(pair)
-    at = (
-        edits[0].position if edits else next((c.start for c in pair.after.comments), pair.after.end)
-    )
-    return Doubt(f"{why} (line {pair.after.side.line_number(at)})", edits)
+    offset = new.start + int(Prefix.similarity(old.text, new.text))
+    return f"{why} (line {new.side.line_number(min(offset, len(new.side.text) - 1))})"
 
 
 def _objection(pair: GapPair) -> str | None:
@@ -129,6 +127,8 @@ def whitespace_edits(pair: GapPair) -> list[Edit]:
     edits = []
     for before, after in runs:
         (start, end), (new_start, new_end) = _trimmed(old.side.text, before, new.side.text, after)
+        end = min(end, old.side.tree.source.own_end)
+        new_end = min(new_end, new.side.tree.source.own_end)
         if start < end or new_start < new_end:
             ranges = [(a, b) if a < b else None for a, b in ((start, end), (new_start, new_end))]
             edits.append(Edit.between(kind, ranges[0], ranges[1], new_start))

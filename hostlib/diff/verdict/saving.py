@@ -1,10 +1,9 @@
 """How a file is saved: its encoding, BOM, line ends and final newline. Each is told once."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from hostlib.diff.edit import Edit, Range
+from hostlib.diff.edit import Edit, Marked, Range
 from hostlib.diff.sequence import gaps_between, matching_pairs
 from hostlib.diff.verdict.doubts import Doubt, unproven_place
 from hostlib.diff.verdict.gap import Gap
@@ -27,6 +26,7 @@ class Saving:
     def doubts(self) -> Iterator[Doubt]:
         for check in (self._start, self._line_ends, self._final_newline):
             if doubt := check():
+                self._edits += doubt.edits
                 yield doubt
 
     def _start(self) -> Doubt | None:
@@ -51,7 +51,7 @@ class Saving:
             return None
         # The last byte that the caller has, on the side whose text needed less added to it.
         side = int(len(new.added_ending) < len(old.added_ending))
-        end = len((old, new)[side].text) - len((old, new)[side].added_ending)
+        end = (old, new)[side].own_end
         ranges = (None, (end - 1, end)) if side else ((end - 1, end), None)
         return Doubt(reason, self._unless_marked([ranges]))
 
@@ -60,11 +60,11 @@ class Saving:
         if not changed:
             return None
         told = f"line ends became {'CRLF' if changed[0][2] else 'LF'}"
-        pairs = [((old, old + 1), (new, new + 1)) for old, new, _ in changed]
+        pairs = [(_line_end(self._old, old), _line_end(self._new, new)) for old, new, _ in changed]
         reason = self._objection(told, "crlf", *pairs[0])
-        if not reason and (in_text := self._objection(told, "crlf_in_text", *pairs[0])):
-            pairs = [pair for pair in pairs if self._is_in_text(pair[0][0], pair[1][0])]
-            reason = in_text and (f"{told} inside a string" if pairs else None)
+        if not reason and self._objection(told, "crlf_in_text", *pairs[0]):
+            pairs = [pair for pair in pairs if self._is_in_text(pair[0][1] - 1, pair[1][1] - 1)]
+            reason = f"{told} inside a string" if pairs else None
         return Doubt(reason, self._unless_marked(pairs)) if reason else None
 
     def _objection(self, told: str, change: str, old: Range, new: Range) -> str | None:
@@ -81,19 +81,16 @@ class Saving:
 
     def _unless_marked(self, places: Iterable[tuple[Range | None, Range | None]]) -> list[Edit]:
         """An edit at the first of some places that no other edit covers."""
-        marked = (
-            sorted(edit.before for edit in self._edits if edit.before),
-            sorted(edit.after for edit in self._edits if edit.after),
-        )
+        marked = Marked(self._edits)
         for before, after in places:
-            if not (_is_covered(before, marked[0]) or _is_covered(after, marked[1])):
+            if not marked.overlap(before, after):
                 return [Edit.between(self._kind, before, after, len(self._new.text))]
         return []
 
 
-def _is_covered(place: Range | None, marked: list[Range]) -> bool:
-    index = bisect_right(marked, (place[1], -1)) if place else 0
-    return bool(place and index and marked[index - 1][1] > place[0])
+def _line_end(source: Source, offset: int) -> Range:
+    """A continuation is marked whole, with its backslash."""
+    return offset - source.text.endswith(b"\\", 0, offset), offset + 1
 
 
 def _changed_line_ends(old: Source, new: Source) -> Iterator[tuple[int, int, bool]]:
