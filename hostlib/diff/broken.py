@@ -33,7 +33,10 @@ def is_only_relexed(edit: Edit, before: SyntaxTree, after: SyntaxTree) -> bool:
 
 def spacing_counts(before: SyntaxTree, old: Range, after: SyntaxTree, new: Range) -> bool:
     """True if a changed gap lies in a failed region, and may be more than layout there."""
-    if not (before.has_failed(*old) or after.has_failed(*new)):
+    if not (
+        (before.has_error and before.has_failed(*old))
+        or (after.has_error and after.has_failed(*new))
+    ):
         return False
     if before.profile.layout != "free":
         return True

@@ -101,6 +101,8 @@ class Profile:
         self.fused = frozenset(table["fused"].encode().split()) if "fused" in table else None
         self.second_opinion: str | None = table.get("second_opinion")
         self.treatments = _read_treatments(table, guess=self.layout == "unknown")
+        #: The kinds that are comments, or may hold one that the grammar does not see.
+        self.comment_holders = self.lexed.union(table.get("tokens", {}).get("comment", ()))
         self.namings = _read_namings(table)
         self.bindings = read_bindings(table.get("bindings", {}))
         self.has_definitions = bool(table.get("definitions"))

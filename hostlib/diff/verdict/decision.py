@@ -18,6 +18,8 @@ from hostlib.syntax.spacing import BLANK
 from hostlib.syntax.tree import SyntaxTree
 
 _FEW_TOKENS_BYTES: Final = 16
+# A parser objects to the file and not to one gap, so each is a suspect.
+_MAX_MARKED_GAPS: Final = 100
 
 
 class Verdict(NamedTuple):
@@ -53,7 +55,7 @@ def decide(old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget) 
         reason = "something changed in code that does not parse"
         return Verdict("changed", reason, edits or _marks((failed or pairs)[:1], sides))
     if objection := unvouched or second_opinion(old, new, budget.deadline):
-        return Verdict("changed", objection, edits or _marks(pairs, sides))
+        return Verdict("changed", objection, edits or _marks(pairs[:_MAX_MARKED_GAPS], sides))
     return Verdict("comments_only" if edits else "formatting_only", None, edits)
 
 

@@ -11,6 +11,9 @@ from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.languages import common_rules
 from hostlib.syntax.node import Node
 
+#: Of the comments in one gap. A pattern cannot be interrupted, so it gets no more.
+MAX_PROSE_BYTES: Final = 64 << 10
+
 _OPENER: Final = re.compile(rb"\W{0,3}")
 # Formatters align the parts of a tag. With no string in it, that changes nothing.
 _PLAIN_TAG: Final = re.compile(rb"""@[^"'\n]*""")
@@ -32,6 +35,8 @@ def directives_in(gap: Gap) -> list[Directive]:
     """Two gaps with equal lists differ in their comments only by prose."""
     if not gap.comments:
         return []
+    if len(gap.text) > MAX_PROSE_BYTES:
+        return [Directive("a comment too long to be prose", gap.text.strip(), b"", "")]
     found = list(_matches(gap.side, gap.comments))
     places = _places(gap) if found else []
     return [
@@ -50,6 +55,8 @@ def binds_line(side: Surroundings, offset: int) -> bool:
         comment = side.comment_at(last - 1) if last > first else None
         if comment is None or comment.spans_lines or _is_documentation(comment):
             continue
+        if comment.end - comment.start > MAX_PROSE_BYTES:
+            return True
         is_placed = at == offset or not text[first : comment.start].strip()
         if (
             is_placed

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Final, NamedTuple
 
 from rapidfuzz.distance import Prefix
@@ -13,6 +14,8 @@ from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.gap_changes import changes_between, has_line_break
 from hostlib.diff.verdict.walk import GapPair
 from hostlib.syntax.languages import common_rules
+from hostlib.syntax.profile import Profile
+from hostlib.syntax.rules import Rule
 
 #: For each change, how to say it. The order is that of how much each tells.
 _TOLD: Final = {
@@ -79,13 +82,14 @@ def _objection(pair: GapPair) -> str | None:
 
 def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
     """None if a change is layout at a gap; else words for where it is."""
-    profile, common = new.side.profile, common_rules()
-    for rule in (*common.unsafe, *profile.unsafe):
-        if change in rule.changes and (old.fits(rule) or new.fits(rule)):
+    unsafe, safe = _rules_about(change, new.side.profile)
+    for rule in unsafe:
+        if old.fits(rule) or new.fits(rule):
             return rule.place
     if change == "comment":
         return None  # What it does to the spacing and the lines around it is judged as those.
-    safe = [rule for rule in profile.safe or common.assumed if change in rule.changes]
+    if any(not (rule.conditions or rule.unless) for rule in safe):
+        return None
     # The brackets that allow a line break may have come with it.
     broken_sides = [gap for gap in (old, new) if change == "break" and has_line_break(gap)]
     if all(
@@ -93,7 +97,18 @@ def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
         for gap in broken_sides or (old, new)
     ):
         return None
-    return f"where {profile.name} is not known to ignore that"
+    return f"where {new.side.profile.name} is not known to ignore that"
+
+
+@cache
+def _rules_about(change: str, profile: Profile) -> tuple[list[Rule], list[Rule]]:
+    """The unsafe ones, and the safe ones."""
+    common = common_rules()
+    unsafe, safe = (
+        [rule for rule in rules if change in rule.changes]
+        for rules in ((*common.unsafe, *profile.unsafe), profile.safe or common.assumed)
+    )
+    return unsafe, safe
 
 
 def _displaced(old: Gap, new: Gap) -> str | None:

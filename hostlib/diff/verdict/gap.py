@@ -38,10 +38,15 @@ class Gap:
         return self.holder.is_text
 
     def fits(self, rule: Rule) -> bool:
-        return self._meets(rule.conditions) and not any(map(self._meets, rule.unless))
+        return self._meets(rule.conditions) and not (
+            rule.unless and any(map(self._meets, rule.unless))
+        )
 
     def _meets(self, conditions: Conditions) -> bool:
-        return all(getattr(self, name)(value) for name, value in conditions)
+        for name, value in conditions:  # noqa: SIM110 - a reformat comes here for every token
+            if not getattr(self, name)(value):
+                return False
+        return True
 
     # The conditions, by their names in a profile.
 
@@ -61,7 +66,7 @@ class Gap:
 
     def line(self, pattern: re.Pattern[bytes]) -> bool:
         start = self.side.logical_line_start(self.start)
-        return start < self.start and pattern.match(self.side.text, start) is not None
+        return start < self.start and self.side.matches_at(pattern, start)
 
     def file(self, pattern: re.Pattern[bytes]) -> bool:
         return bool(self.side.found(pattern))
@@ -86,7 +91,7 @@ class Gap:
         )
 
     def inside(self, kinds: frozenset[str]) -> bool:
-        return any(node.kind in kinds for node in _upward(self.holder))
+        return not kinds.isdisjoint(self.side.kinds_around(self.holder))
 
     def after_kind(self, kinds: frozenset[str]) -> bool:
         return any(node.kind in kinds for node in self._neighbours(self.start - 1))

@@ -1,6 +1,7 @@
 """Naming the ways in which a gap changed, in the words that a profile's rules use."""
 
 import re
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from hostlib.diff.verdict.gap import Gap
@@ -12,6 +13,8 @@ _OPERATOR: Final = re.compile(rb"[-!#$%&*+./:<=>?@\\^|~]{2}")
 _OPEN_NUMBER: Final = re.compile(rb"(?<![\w.$])\d[\w.]*\Z")
 _NUMBER_GOES_ON: Final = re.compile(rb"\w\.|[eEpP][-+]")
 _FRACTION: Final = re.compile(rb"\.\d")
+# The shapes of gaps up to this size are remembered: a reformat has few, many times over.
+_USUAL_BYTES: Final = 200
 _TRAILING: Final = re.compile(rb"(?<![ \t])[ \t]+(?=\n)")
 _BLANK_LINE: Final = re.compile(rb"\n(?=[ \t\f]*\n)")
 
@@ -23,16 +26,16 @@ class _Shape(NamedTuple):
     touching: frozenset[tuple[bytes, bool]]
     #: "line" for a line break, or "comment" if there is one only inside a comment.
     line_break: str
-    blank_lines: list[int]
+    blank_lines: tuple[int, ...]
     margin: bytes | None
-    trailing: list[bytes]
+    trailing: tuple[bytes, ...]
     continuation: int
     form_feed: bytes
     lone_cr: bytes
-    comment: list[bytes]
+    comment: tuple[bytes, ...]
 
 
-def changes_between(before: Gap, after: Gap) -> set[str]:
+def changes_between(before: Gap, after: Gap) -> frozenset[str]:
     old, new = _shape(before), _shape(after)
     changes = {
         name
@@ -47,7 +50,7 @@ def changes_between(before: Gap, after: Gap) -> set[str]:
         changes.add("margin")
     if old.blank_lines != new.blank_lines:
         changes.add("blank_lines")
-    return changes or {"width"}
+    return frozenset(changes or {"width"})
 
 
 def has_line_break(gap: Gap) -> bool:
@@ -58,25 +61,38 @@ def _shape(gap: Gap) -> _Shape:
     text = gap.side.text
     edges = [gap.start, *(at for each in gap.comments for at in each.visible_range()), gap.end]
     ranges = list(zip(edges[::2], edges[1::2], strict=True))
-    pieces = [text[start:end].replace(b"\\\n", b"") for start, end in ranges]
     touching = frozenset(
         _touch(gap, start, end)
-        for piece, (start, end) in zip(pieces, ranges, strict=True)
-        if not piece and start > 0 and end < len(text)
+        for start, end in ranges
+        if start > 0 and end < len(text) and not text[start:end].replace(b"\\\n", b"")
     )
     # A file starts as a line does.
     opening = b"" if gap.start else b"\n"
-    blanks, whole = opening + b"#".join(pieces), opening + gap.text
+    blanks = opening + b"#".join([text[start:end] for start, end in ranges])
+    comments = tuple([comment.key for comment in gap.comments])
+    measure = _measured if len(gap.text) <= _USUAL_BYTES else _measured.__wrapped__
+    return measure(touching, opening + gap.text, blanks, comments)
+
+
+@lru_cache(maxsize=1024)
+def _measured(
+    touching: frozenset[tuple[bytes, bool]],
+    whole: bytes,
+    blanks: bytes,
+    comments: tuple[bytes, ...],
+) -> _Shape:
+    """`blanks` is the whole gap with a `#` in the place of each comment."""
+    continuations, blanks = blanks.count(b"\\\n"), blanks.replace(b"\\\n", b"")
     return _Shape(
         touching,
-        "line" if b"\n" in blanks else "comment" if has_line_break(gap) else "",
-        [count for piece in blanks.split(b"#") if (count := len(_BLANK_LINE.findall(piece)))],
+        "line" if b"\n" in blanks else "comment" if b"\n" in whole.replace(b"\\\n", b"") else "",
+        tuple(filter(None, (len(_BLANK_LINE.findall(piece)) for piece in blanks.split(b"#")))),
         whole.rpartition(b"\n")[2] if b"\n" in whole else None,
-        _TRAILING.findall(blanks),
-        sum(text.count(b"\\\n", *each) for each in ranges),
+        tuple(_TRAILING.findall(blanks)),
+        continuations,
         blanks if b"\f" in blanks else b"",
         blanks if b"\r" in blanks else b"",
-        [comment.key for comment in gap.comments],
+        comments,
     )
 
 

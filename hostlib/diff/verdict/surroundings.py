@@ -4,13 +4,16 @@ import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from operator import attrgetter, itemgetter
-from typing import Final
+from typing import Final, cast
 
 from hostlib.diff.verdict.margins import Margins
 from hostlib.syntax.node import Node
 from hostlib.syntax.tree import SyntaxTree
 
 _LOGICAL_LINE_END: Final = re.compile(rb"(?<!\\)\n")
+# A comment's marker can be a child of a child of it, as in Rust's `///`.
+_COMMENT_LEVELS: Final = 3
+_FEW_LOOKUPS: Final = 200
 _start: Final = attrgetter("start")
 
 
@@ -18,8 +21,10 @@ class Surroundings:
     def __init__(self, tree: SyntaxTree) -> None:
         self.tree, self.text, self.profile = tree, tree.text, tree.profile
         self.margins = Margins(self)
-        self._last = tree.root
+        self._last, self._comments_sought = tree.root, 0
         self._found: dict[re.Pattern[bytes], frozenset[bytes]] = {}
+        self._matches: dict[tuple[re.Pattern[bytes], int], bool] = {}
+        self._kinds: dict[Node, frozenset[str]] = {}
         self._spans: dict[re.Pattern[bytes], list[tuple[int, int]]] = {}
         self._brackets: dict[Node, list[tuple[int, bytes]]] = {}
 
@@ -37,8 +42,19 @@ class Surroundings:
         return node
 
     def comment_at(self, offset: int) -> Node | None:
-        node = self.node_at(offset)
-        return node if node.is_comment else None
+        self._comments_sought += 1
+        if self._comments_sought < _FEW_LOOKUPS and not self._may_be_comment(offset):
+            return None
+        return node if (node := self.node_at(offset)).is_comment else None
+
+    def _may_be_comment(self, offset: int) -> bool:
+        """Asks the grammar's own tree, which makes no nodes, but starts at the root each time."""
+        raw = self.tree.raw_root.descendant_for_byte_range(offset, offset + 1)
+        for _ in range(_COMMENT_LEVELS):
+            if raw and raw.type in self.profile.comment_holders:
+                return True
+            raw = raw and raw.parent
+        return False
 
     def line_number(self, offset: int) -> int:
         return bisect_right(self._line_starts, max(offset, 0))
@@ -67,6 +83,22 @@ class Surroundings:
             matches = pattern.finditer(self.text)
             self._found[pattern] = frozenset(match[match.lastindex or 0] for match in matches)
         return self._found[pattern]
+
+    def matches_at(self, pattern: re.Pattern[bytes], offset: int) -> bool:
+        if (pattern, offset) not in self._matches:
+            self._matches[pattern, offset] = pattern.match(self.text, offset) is not None
+        return self._matches[pattern, offset]
+
+    def kinds_around(self, node: Node) -> frozenset[str]:
+        """The kinds of a node and of all that hold it."""
+        unknown, holder = [], cast(Node | None, node)
+        while holder and holder not in self._kinds:
+            unknown.append(holder)
+            holder = holder.parent
+        kinds = self._kinds[holder] if holder else frozenset()
+        for each in reversed(unknown):
+            self._kinds[each] = kinds = kinds if each.kind in kinds else kinds | {each.kind}
+        return kinds
 
     def spans(self, pattern: re.Pattern[bytes]) -> list[tuple[int, int]]:
         """Where a pattern's first group matched. The rest of it serves to pass text over."""

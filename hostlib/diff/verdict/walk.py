@@ -13,7 +13,7 @@ from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import BLANK
 
 _BLANKS: Final = re.compile(rb"(?:[ \t\n\f\r]++|\\\n)*+")
-_CHUNK_BYTES: Final = 1 << 12
+_CHUNK_BYTES: Final = 256
 
 
 class GapPair(NamedTuple):
@@ -95,17 +95,19 @@ def differing_gaps(
     with_comments: bool,
 ) -> Iterator[GapPair]:
     """The kept ranges hold the same code. `with_comments` makes comments a part of the gaps."""
-    old, new = readers = [
+    old, new = (
         _Reader(side, ranges, skips_comments=with_comments)
         for side, ranges in zip(sides, kept, strict=True)
-    ]
+    )
     follows_edit = old.at > 0 or new.at > 0
     while True:
         common = _common_length(old, new)
         # At an edit no node is looked up, which keeps the usual diff cheap.
-        is_mismatch = common < min(old.end - old.at, new.end - new.at) or all(
-            reader.end == len(reader.text) for reader in readers
-        )
+        left = old.end - old.at, new.end - new.at
+        is_last = old.end == len(old.text) and new.end == len(new.text)
+        if is_last and left == (common, common):
+            return
+        is_mismatch = is_last or common < min(left)
         step = _back_to_code(old, new, common, over_comments=is_mismatch)
         old.at, new.at = starts = old.at + step, new.at + step
         follows_edit &= not step
@@ -144,8 +146,9 @@ def _pass_lone_backslash(old: _Reader, new: _Reader) -> bool:
 def _common_length(old: _Reader, new: _Reader) -> int:
     most, common = min(old.end - old.at, new.end - new.at), 0
     while common < most:
-        size = min(most - common, _CHUNK_BYTES + common)
-        one, other = (r.text[r.at + common : r.at + common + size] for r in (old, new))
+        size = min(most - common, _CHUNK_BYTES + 4 * common)
+        one = old.text[old.at + common : old.at + common + size]
+        other = new.text[new.at + common : new.at + common + size]
         if one != other:
             return common + int(Prefix.similarity(one, other))
         common += size
@@ -156,8 +159,8 @@ def _back_to_code(old: _Reader, new: _Reader, length: int, *, over_comments: boo
     """How much of some common text is left without what is a gap's start on either side."""
     while True:
         shorter = min(
-            reader.gap_start(reader.at + length, over_comments=over_comments) - reader.at
-            for reader in (old, new)
+            old.gap_start(old.at + length, over_comments=over_comments) - old.at,
+            new.gap_start(new.at + length, over_comments=over_comments) - new.at,
         )
         if shorter == length:
             return length
