@@ -10,7 +10,7 @@ from hostlib.cli.reporting import ProgressLine, add_report_options, add_textconv
 from hostlib.diff.options import require_count
 from hostlib.errors import raised_by
 from hostlib.review.diffing import review_repository
-from hostlib.review.git_change import Selection
+from hostlib.review.git.change import Selection
 from hostlib.review.runner import Runner
 
 

@@ -16,11 +16,11 @@ from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath
 from hostlib.review.assembly import review_entries
 from hostlib.review.entry import from_memory
-from hostlib.review.git import Repository
-from hostlib.review.git_change import Selection, read_change
+from hostlib.review.git.change import Selection, read_change
+from hostlib.review.git.repository import Repository
+from hostlib.review.git.textconv import for_display
 from hostlib.review.result import FileChange, Review
 from hostlib.review.runner import Progress, Runner
-from hostlib.review.textconv import for_display
 
 
 def review_diff(

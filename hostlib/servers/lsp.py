@@ -25,9 +25,9 @@ from hostlib.diff.options import OnParseError, Options
 from hostlib.errors import Fallback, HostlibError
 from hostlib.files import path_label, read_file
 from hostlib.requests import DiffLimits
-from hostlib.review.git_base import Base
-from hostlib.review.git_buffer import Sides, fit
-from hostlib.review.revisions import RevisionReader
+from hostlib.review.git.base import Base
+from hostlib.review.git.buffer import Sides, fit
+from hostlib.review.git.revisions import RevisionReader
 from hostlib.servers.buffer import describe, diff_buffer
 from hostlib.structural import content_bytes
 from hostlib.syntax import languages

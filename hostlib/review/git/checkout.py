@@ -5,10 +5,10 @@ import re
 from typing import Final
 
 from hostlib.errors import HostlibError
-from hostlib.review.git import Repository
-from hostlib.review.git_attributes import Attributes
-from hostlib.review.git_filters import filters_required, why_not_converted
-from hostlib.review.git_listing import Blob
+from hostlib.review.git.attributes import Attributes
+from hostlib.review.git.filters import filters_required, why_not_converted
+from hostlib.review.git.listing import Blob
+from hostlib.review.git.repository import Repository
 
 _LFS_POINTER: Final = re.compile(
     rb"version https?://(?:git-lfs\.github\.com/spec|hawser\.github\.com/spec|git-media\.io)/.*\n"

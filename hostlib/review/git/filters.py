@@ -3,7 +3,7 @@
 import re
 from typing import Final, Literal
 
-from hostlib.review.git import Repository
+from hostlib.review.git.repository import Repository
 
 _COMMAND_KEY: Final = re.compile(r"filter\.(.+)\.(clean|smudge|process)")
 _FROM_GIT: Final = ("error: ", "fatal: ", "warning: ", "hint: ")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Final, NamedTuple
 
 from hostlib.review.entry import Entry, Version
-from hostlib.review.git import Repository, fields, terminated
+from hostlib.review.git.repository import Repository, fields, terminated
 
 _NAMES: Final = (
     *("linguist-generated", "linguist-language", "diff"),

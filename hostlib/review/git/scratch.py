@@ -10,8 +10,8 @@ from typing import Final
 
 from hostlib.errors import HostlibError
 from hostlib.review.entry import REGULAR
-from hostlib.review.git import NOT_HERE, Repository, cause_in, terminated
-from hostlib.review.git_listing import Blob
+from hostlib.review.git.listing import Blob
+from hostlib.review.git.repository import NOT_HERE, Repository, cause_in, terminated
 
 _ALTERNATES: Final = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 _SETTINGS: Final = (

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from hostlib.errors import HostlibError
 from hostlib.files import read_file
-from hostlib.review.git import Repository
-from hostlib.review.git_attributes import Attributes
-from hostlib.review.git_checkout import checked_out
-from hostlib.review.git_listing import Blob
-from hostlib.review.git_scratch import scratch_for
+from hostlib.review.git.attributes import Attributes
+from hostlib.review.git.checkout import checked_out
+from hostlib.review.git.listing import Blob
+from hostlib.review.git.repository import Repository
+from hostlib.review.git.scratch import scratch_for
 from hostlib.syntax.source import Source, codec_name
 
 
 class Base(NamedTuple):
-    """Line ends and `$Id$` are left for `git_buffer`, since the buffer decides them."""
+    """Line ends and `$Id$` are left for `buffer`, since the buffer decides them."""
 
     data: bytes
     attributes: Attributes = Attributes()

@@ -9,11 +9,11 @@ from collections.abc import Mapping, Sequence
 
 from hostlib.errors import HostlibError
 from hostlib.files import MAX_FILE_BYTES
-from hostlib.review import git_filters
-from hostlib.review.git import TOO_LARGE, cause_in, terminated
-from hostlib.review.git_attributes import Attributes
-from hostlib.review.git_listing import Blob, in_index
-from hostlib.review.git_scratch import Scratch
+from hostlib.review.git import filters
+from hostlib.review.git.attributes import Attributes
+from hostlib.review.git.listing import Blob, in_index
+from hostlib.review.git.repository import TOO_LARGE, cause_in, terminated
+from hostlib.review.git.scratch import Scratch
 
 
 class WorkTree:
@@ -26,7 +26,7 @@ class WorkTree:
 
     def store(self, files: Sequence[Blob]) -> dict[bytes, Blob]:
         """Each file with the hash of a blob that the scratch place can read, or with a problem."""
-        strict = git_filters.filters_required(self._repository, "clean")
+        strict = filters.filters_required(self._repository, "clean")
         # Hashing comes first: to write an object that the repository has is to touch its file.
         found = self._add(files, strict, "--info-only")
         missing = self._scratch.git.missing({b.hash for b in found.values() if b.is_stored})
@@ -47,7 +47,7 @@ class WorkTree:
             if (name := self._attributes[blob.path].filter)
             and not self._repository.is_on(f"filter.{name}.required")
         ]
-        found = self._add(optional, git_filters.filters_off(self._repository), "--info-only")
+        found = self._add(optional, filters.filters_off(self._repository), "--info-only")
         return {blob.path: found[blob.path]._replace(problem=blob.problem) for blob in optional}
 
     def _is_too_large(self, blob: Blob) -> bool:
@@ -74,9 +74,9 @@ class WorkTree:
             if at == len(pending):
                 raise HostlibError("backend_error", f"git: {cause_in(done.stderr)}")
             name, lost = self._attributes[pending[at]].filter, {pending[at]}
-            if name and git_filters.is_not_installed(done.stderr):
+            if name and filters.is_not_installed(done.stderr):
                 lost = {path for path in pending[at:] if self._attributes[path].filter == name}
-            problem = git_filters.why_not_converted(done.stderr, name)
+            problem = filters.why_not_converted(done.stderr, name)
             found |= {path: found[path]._replace(problem=problem) for path in lost}
             # Those that passed go last, so that none is converted more than twice.
             pending = [path for path in (*pending[at:], *pending[:at]) if path not in lost]

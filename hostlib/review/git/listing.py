@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 
 from hostlib.files import path_label
 from hostlib.review.entry import REGULAR, SUBMODULE
-from hostlib.review.git import Repository, fields
+from hostlib.review.git.repository import Repository, fields
 
 _RAW: Final = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty")
 _ABSENT_MODE: Final = "000000"

@@ -5,7 +5,7 @@ from typing import Final
 
 from hostlib.errors import HostlibError
 from hostlib.files import path_label
-from hostlib.review.git import Repository
+from hostlib.review.git.repository import Repository
 
 _WITH_PARENT: Final = re.compile(r"(?s)(?P<commit>.+)\^(?:!|-(?P<parent>[0-9]{0,9}))")
 

@@ -11,11 +11,11 @@ from typing import Final, NamedTuple
 from hostlib.errors import HostlibError
 from hostlib.files import check_size, path_label
 from hostlib.review.entry import REGULAR
-from hostlib.review.git import Repository, fields
-from hostlib.review.git_attributes import read_attributes
-from hostlib.review.git_base import Base, prepare
-from hostlib.review.git_checkout import is_lfs_pointer
-from hostlib.review.git_listing import Blob, attribute_files
+from hostlib.review.git.attributes import read_attributes
+from hostlib.review.git.base import Base, prepare
+from hostlib.review.git.checkout import is_lfs_pointer
+from hostlib.review.git.listing import Blob, attribute_files
+from hostlib.review.git.repository import Repository, fields
 
 # Each folder holds a process, and each base a file's content.
 _REMEMBERED_FOLDERS: Final = 8

@@ -12,7 +12,7 @@ from itertools import chain, repeat
 from typing import Final, NamedTuple
 
 from hostlib.diff.engine import Side
-from hostlib.review.git_base import Base
+from hostlib.review.git.base import Base
 from hostlib.syntax.source import UTF_8, Source
 
 _IDENT: Final = re.compile(rb"\$Id(?::[^$\n]*)?\$")

@@ -15,11 +15,11 @@ from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_file
 from hostlib.review.assembly import review_entries
 from hostlib.review.entry import Entry, Version
-from hostlib.review.git import Repository
-from hostlib.review.git_attributes import Attributes
-from hostlib.review.git_checkout import checked_out
-from hostlib.review.git_listing import Blob
-from hostlib.review.git_scratch import temporary_folder
+from hostlib.review.git.attributes import Attributes
+from hostlib.review.git.checkout import checked_out
+from hostlib.review.git.listing import Blob
+from hostlib.review.git.repository import Repository
+from hostlib.review.git.scratch import temporary_folder
 from hostlib.review.result import FileReview, Review
 from hostlib.review.runner import Runner
 

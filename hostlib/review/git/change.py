@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from hostlib.review import git_listing, git_range
 from hostlib.review.entry import SUBMODULE, Entry, Version
-from hostlib.review.git import Repository
-from hostlib.review.git_attributes import Attributes, entry_with, read_attributes
-from hostlib.review.git_filters import filters_off
-from hostlib.review.git_listing import Blob, Pair
-from hostlib.review.git_patch import Patch, renames_and_patch
-from hostlib.review.git_scratch import Scratch, scratch_for
-from hostlib.review.git_work_tree import WorkTree
-from hostlib.review.textconv import Original, Originals
+from hostlib.review.git import listing, ranges
+from hostlib.review.git.attributes import Attributes, entry_with, read_attributes
+from hostlib.review.git.filters import filters_off
+from hostlib.review.git.listing import Blob, Pair
+from hostlib.review.git.patch import Patch, renames_and_patch
+from hostlib.review.git.repository import Repository
+from hostlib.review.git.scratch import Scratch, scratch_for
+from hostlib.review.git.textconv import Original, Originals
+from hostlib.review.git.work_tree import WorkTree
 
 
 class Selection(NamedTuple):
@@ -46,17 +46,15 @@ class _Listing(NamedTuple):
 
 def read_change(repository: Repository, selection: Selection) -> GitChange:
     """Everything is read now, in a number of processes that does not grow with the files."""
-    base, head = git_range.resolve(
-        repository, selection.base, selection.head, staged=selection.staged
-    )
-    listing = _list(repository, base, head, selection)
-    conflicts = [Entry(None, Version(b.label, b""), is_unmerged=True) for b in listing.unmerged]
-    if not (listing.tracked or listing.untracked):
+    base, head = ranges.resolve(repository, selection.base, selection.head, staged=selection.staged)
+    listed = _list(repository, base, head, selection)
+    conflicts = [Entry(None, Version(b.label, b""), is_unmerged=True) for b in listed.unmerged]
+    if not (listed.tracked or listed.untracked):
         return GitChange(base, head, conflicts, Patch(b""), {})
     with scratch_for(repository) as scratch:
-        reader = _Reader(scratch, base, head, selection.staged, listing.tracked + listing.untracked)
-        tracked = reader.differing(listing.tracked)
-        added = reader.differing(listing.untracked)
+        reader = _Reader(scratch, base, head, selection.staged, listed.tracked + listed.untracked)
+        tracked = reader.differing(listed.tracked)
+        added = reader.differing(listed.untracked)
         tracked, patch = renames_and_patch(scratch, tracked, reader.attribute_files)
     pairs = tracked + added
     entries = [reader.entry(pair) for pair in pairs]
@@ -69,17 +67,17 @@ def read_change(repository: Repository, selection: Selection) -> GitChange:
 def _list(repository: Repository, base: str, head: str | None, selection: Selection) -> _Listing:
     paths = selection.paths
     if head:
-        return _Listing(git_listing.between_commits(repository, base, head, paths), [], [])
-    unmerged = git_listing.unmerged(repository, base, paths)
+        return _Listing(listing.between_commits(repository, base, head, paths), [], [])
+    unmerged = listing.unmerged(repository, base, paths)
     if selection.staged:
-        return _Listing(git_listing.against_index(repository, base, paths), [], unmerged)
+        return _Listing(listing.against_index(repository, base, paths), [], unmerged)
     # git filters a file whose time is too recent to go by, and one failure would end the listing.
     unfiltered = repository.configured(*filters_off(repository))
     conflicted = {blob.path for blob in unmerged}
-    pairs = git_listing.against_work_tree(unfiltered, base, paths)
+    pairs = listing.against_work_tree(unfiltered, base, paths)
     return _Listing(
         [pair for pair in pairs if pair.path not in conflicted],
-        git_listing.untracked(repository, paths) if selection.untracked else [],
+        listing.untracked(repository, paths) if selection.untracked else [],
         unmerged,
     )
 
@@ -93,12 +91,12 @@ class _Reader:
         self._scratch, repository = scratch, scratch.repository
         paths = {pair.path for pair in pairs}
         on_disk = [pair.after for pair in pairs if pair.after and not pair.after.hash]
-        places = git_listing.attribute_files(paths)
-        old_files = git_listing.in_commit(repository, base, places)
+        places = listing.attribute_files(paths)
+        old_files = listing.in_commit(repository, base, places)
         indexed = (
-            git_listing.in_commit(repository, head, places)
+            listing.in_commit(repository, head, places)
             if head
-            else git_listing.in_index(repository, places | {blob.path for blob in on_disk})
+            else listing.in_index(repository, places | {blob.path for blob in on_disk})
         )
         new_files = [blob for blob in indexed if blob.path in places]
         needed = (*old_files, *new_files, *(blob for pair in pairs for blob in pair.blobs))

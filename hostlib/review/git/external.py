@@ -10,12 +10,12 @@ from typing import NamedTuple
 from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_file
 from hostlib.review.entry import EXECUTABLE, REGULAR, Entry, Version
-from hostlib.review.git import Repository
-from hostlib.review.git_attributes import Attributes, entry_with, read_attributes
-from hostlib.review.git_listing import Blob, attribute_files, in_index
-from hostlib.review.git_scratch import scratch_for
-from hostlib.review.git_work_tree import WorkTree
-from hostlib.review.textconv import Original
+from hostlib.review.git.attributes import Attributes, entry_with, read_attributes
+from hostlib.review.git.listing import Blob, attribute_files, in_index
+from hostlib.review.git.repository import Repository
+from hostlib.review.git.scratch import scratch_for
+from hostlib.review.git.textconv import Original
+from hostlib.review.git.work_tree import WorkTree
 
 
 class Given(NamedTuple):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
-from hostlib.review.git import fields
-from hostlib.review.git_listing import Blob, Pair
-from hostlib.review.git_scratch import Scratch
+from hostlib.review.git.listing import Blob, Pair
+from hostlib.review.git.repository import fields
+from hostlib.review.git.scratch import Scratch
 
 # Whatever the user's settings, a diff is git's default one, which is what forges show.
 _PATCH: Final = (
