@@ -8,7 +8,11 @@ import pytest
 import hostlib
 from tests.support import ROOT, assert_nothing_missed, own_schema, published_schema
 
-CASES = json.loads((ROOT / "tests/data/cases.json").read_text("utf-8"))
+CASES = [
+    case
+    for name in ("cases", "verdicts")
+    for case in json.loads((ROOT / f"tests/data/{name}.json").read_text("utf-8"))
+]
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 
 
@@ -23,7 +27,7 @@ def test_the_case_holds(case):
     assert_nothing_missed(case["before"], case["after"], diff)
     own_schema("ast.structural_diff.response").validate(diff.to_dict())
     kinds = {change.kind for change in diff.changes}
-    for key in ("mode", "changed", "language"):
+    for key in ("mode", "changed", "language", "classification"):
         assert getattr(diff, key) == expect.pop(key, getattr(diff, key))
     assert (diff.fallback_reason or "").startswith(expect.pop("reason", ""))
     assert len(diff.changes) <= expect.pop("max_changes", len(diff.changes))

@@ -42,6 +42,50 @@ def test_the_changes_are_the_same_and_index_the_callers_bytes(bom, encoding, new
         assert after[: span.start_byte - span.start_col].decode(encoding).endswith("\n")
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_change_of_encoding_is_one_change(encoding):
+    diff = hostlib.diff_text(BEFORE, (BOM + BEFORE).encode(encoding), language="py")
+    assert (len(diff.changes), diff.reason) == (1, f"the encoding changed from utf-8 to {encoding}")
+
+
+def test_nothing_is_guessed():
+    before = "a = 'Größe'\n".encode("cp1252")
+    diff = hostlib.diff_text(before, before + "c = '„a“'\n".encode("cp1252"), language="py")
+    assert describe(diff) == [r"+c = '\x84a\x93'"]
+    assert hostlib.diff_text("a = 'Größe'\n", before, language="py").changed
+    assert hostlib.diff_text("a", "b\n".encode("utf-16-le")).fallback_reason == "binary_input"
+
+
+@pytest.mark.parametrize(
+    "after", ["// 機能\nint a  = 1;\n", "// 機能\nint a = 2;\n", "// 表示\nint a = 1;\n"]
+)
+def test_what_does_not_decode_is_never_approved(after):
+    sides = (text.encode("shift_jis") for text in ("// 機能\nint a = 1;\n", after))
+    review = hostlib.review_diff(files=[hostlib.FileChange("a.c", *sides)], jobs=0)
+    assert (review.classification, review.files[0].structural_diff.changed) == ("changed", True)
+    assert hostlib.render_review(review, "terminal").count("--encoding") == 1
+
+
+def test_the_command_takes_an_encoding(tmp_path):
+    for name, value in (("a.py", "表"), ("b.py", "能")):
+        (tmp_path / name).write_bytes(f"x = '{value}'\n".encode("shift_jis"))
+    shown = run_hostlib("diff", "a.py", "b.py", "--encoding", "Shift_JIS", cwd=tmp_path).stdout
+    assert "x = '{+能+}'" in shown
+    assert "--encoding" not in shown
+
+
+def test_an_encoding_applies_to_bytes_with_no_bom():
+    text = "x = 'é'\n"
+    for after in (text, text.encode("cp1252"), (BOM + text).encode()):
+        assert not hostlib.diff_text(text, after, language="py", encoding="cp1252").changed
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "hex", "punycode", "", 8])
+def test_an_encoding_that_is_none_is_refused(encoding):
+    with pytest.raises(hostlib.HostlibError, match="encoding must be a text encoding"):
+        hostlib.diff_text("a", "b", encoding=encoding)
+
+
 def test_bytes_that_are_no_text_still_differ():
     for prefix in (b"", "é".encode()):
         assert hostlib.diff_text(b"# %s\x81" % prefix, b"# %s\x8d" % prefix, language="py").changed

@@ -18,7 +18,7 @@ each_language = pytest.mark.parametrize("language", SAMPLES)
 
 
 def test_the_profiled_languages_are_harns():
-    assert {found.name for found in all_languages() if found.has_profile} == set(SAMPLES)
+    assert {found.name for found in all_languages() if found.has_profile} == {*SAMPLES, "jsonl"}
     assert len(SAMPLES) == 29
 
 
@@ -34,7 +34,9 @@ def test_an_edit_is_one_replace(language):
 def test_indentation_blank_lines_and_line_ends_are_layout(language):
     text = SAMPLES[language][0]
     spread = re.sub(r"(?m)^ +", lambda margin: margin[0] * 2, text) + "\n\n"
-    assert checked_diff(language, text, spread.replace("\n", "\r\n")).formatting_only
+    assert checked_diff(language, text, spread).formatting_only
+    with_crlf = checked_diff(language, text, spread.replace("\n", "\r\n"))
+    assert with_crlf.formatting_only == (language != "bash")
 
 
 @each_language
@@ -44,19 +46,38 @@ def test_spacing_in_a_string_and_the_words_of_a_comment_count(language):
     assert len(checked_diff(language, text, text.replace("note", "nota")).changes) == 1
 
 
+def kinds_of(language):
+    grammar = load_grammar(resolve(language))
+    return {grammar.node_kind_for_id(number) for number in range(grammar.node_kind_count)}
+
+
+def kinds_in(rule):
+    found = set()
+    for key, value in rule.items():
+        if key in ("unless", "onside"):
+            found.update(*map(kinds_in, value if isinstance(value, list) else [value]))
+        elif key.endswith(("within", "inside", "_kind", "aligned", "blocks")):
+            found.update(value.split())
+    return found
+
+
 @each_language
 def test_a_profile_names_only_kinds_that_its_grammar_has(language):
     table = tomllib.loads((ROOT / "grammars" / f"{language}.toml").read_text())
-    grammar = load_grammar(resolve(language))
-    kinds = {grammar.node_kind_for_id(number) for number in range(grammar.node_kind_count)}
+    kinds = kinds_of(language)
     named = {kind for key in ("definitions", "keys", "when") for kind in table.get(key, ())}
     named |= {
         kind for key in ("tokens", "text") for row in table.get(key, {}).values() for kind in row
     }
     for key in ("embedded", "attached", "bodies", "spaced", "outline", "lexed", "verbatim_before"):
         named |= set(table.get(key, ()))
-    # JavaScript's profile also serves TypeScript.
-    assert named - kinds <= {"ERROR", "template_type", "template_literal_type"}
+    for rule in (*table.get("safe", {}).values(), *table.get("unsafe", {}).values()):
+        named |= kinds_in(rule)
+    places = " ".join(table.get("bindings", {}).values()).split()
+    named |= {re.match(r"\w+", place)[0] for place in places}
+    if language == "javascript":  # Its profile also serves TypeScript.
+        kinds |= kinds_of("tsx")
+    assert named - kinds <= {"ERROR"}
 
 
 def test_every_other_grammar_of_the_pack_answers():

@@ -181,9 +181,11 @@ class TestTolerance:
         assert self.tolerated("yaml", "{{ if a }}\nb:\n  c: 1\n", "{{ if a }}\nb:\nc: 1\n").changed
         assert self.tolerated("python", "x = 'a b\n", "x = 'a  b\n").changed
 
-    def test_a_free_form_language_is_spared_but_not_called_formatting_only(self):
-        diff = self.tolerated("c", "int a = 1 @ $ @ 2;", "int a = 1 @  $\n@ 2;")
-        assert (diff.changed, diff.formatting_only) == (False, False)
+    def test_a_free_form_language_is_spared_but_not_approved(self):
+        before, after = "int a = 1 @ $ @ 2;\nint b = 1;", "int a = 1 @  $\n@ 2;\nint b = 1;"
+        assert describe(self.tolerated("c", before, after.replace("b = 1", "b = 2"))) == ["1 -> 2"]
+        diff = self.tolerated("c", before, after)
+        assert (len(diff.changes), diff.formatting_only) == (1, False)
         assert self.tolerated("c", 'char *a = @ "x y;', 'char *a = @ "x  y;').changed
 
     def test_a_last_backslash_is_no_continuation(self):

@@ -185,11 +185,15 @@ LINE_COMMENTS = {
     "java": "// a\nclass B {}", "c": "// a\nint b;", "cpp": "// a\nint b;", "ruby": "# a\nb",
     "kotlin": "// a\nval b = 1", "scala": "// a\nval b = 1", "bash": "# a\nb",
     "swift": "// a\nlet b = 1", "zig": "// a\nconst b = 1;", "elixir": "# a\nb", "r": "# a\nb",
-    "sql": "-- a\nselect 1;", "dart": "// a\nvar b = 1;",
+    "sql": "-- a\nselect 1;",
 }  # fmt: skip
 
 LAYOUT = [
-    *((name, text, text.replace("\n", "\r\n")) for name, text in LINE_COMMENTS.items()),
+    *(
+        (name, text, text.replace("\n", "\r\n"))
+        for name, text in LINE_COMMENTS.items()
+        if name != "bash"
+    ),
     *((name, text, text.replace("\n", "  \n\n")) for name, text in LINE_COMMENTS.items()),
     ("python", '"""a\nb"""', '"""a\r\nb"""'),
     ("python", "a = b + c", "a = b + \\\n  c"),
@@ -229,7 +233,6 @@ LAYOUT = [
     ("elixir", '"""\n a\n """', '"""\n   a\n   """'),
     ("bash", "case a in add|sub) ;; esac", "case a in add | sub) ;; esac"),
     ("html", "<pre a b> x</pre>", "<pre\n  a\n  b\n> x</pre>"),
-    ("dart", "f() {\n  a;\n}", "f() {\n\n      a;\n}"),
 ]
 
 
