@@ -106,6 +106,14 @@ def test_a_refusal_says_why(path, edit, reason):
     assert reason in hostlib.render_review(review, "terminal")
 
 
+def test_the_forge_formats_put_whitespace_in_words():
+    review = reviewed("a.sh", "a\n", "\ufeffa\r\n")
+    told = hostlib.render_review(review, "rdjsonl")
+    for words in ("Inserted a BOM.", "Replaced a line break with a CRLF.", "line ends became CRLF"):
+        assert words in told
+    assert "{+<BOM>+}a" in hostlib.render_review(review, "terminal")
+
+
 def test_an_ordinary_edit_needs_no_reason():
     assert reviewed("a.py", "x = 1  # noqa\n", "x = 2\n").files[0].reason is None
 

@@ -1,5 +1,7 @@
 """A review as a list of sentences, each with its place: what the forge formats are made of."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Final, NamedTuple
 
@@ -12,6 +14,14 @@ from hostlib.view import AlignedView
 Quote = Callable[[str], str]
 
 _EXCERPT_CHARS: Final = 60
+_BLANK_NAMES: Final = {
+    "\r\n": "CRLF",
+    "\n": "line break",
+    "\r": "lone CR",
+    "\t": "tab",
+    "\f": "form feed",
+    "\ufeff": "BOM",
+}
 _VERBS: Final = {"insert": "Inserted", "delete": "Deleted"}
 
 
@@ -76,14 +86,21 @@ def _line_findings(view: AlignedView) -> Iterator[Finding]:
         yield Finding("lines", sentence, int(bool(new)), range(shown[0], shown[-1] + 1))
 
 
+def _blanks(text: str) -> str:
+    """Whitespace in words, since it cannot be quoted."""
+    kinds = Counter(_BLANK_NAMES.get(each, "space") for each in re.findall(r"(?s)\r\n|.", text))
+    told = (f"a {kind}" if number == 1 else count(number, kind) for kind, number in kinds.items())
+    return " and ".join(told) or "whitespace"
+
+
 class _Writer(NamedTuple):
     quote: Quote
 
     def text(self, text: str | None) -> str:
         """The first line of some code, cut short."""
         first, more, _ = (text or "").replace("\r\n", "\n").strip().partition("\n")
-        if not first:
-            return "whitespace"
+        if first in ("", "\ufeff"):
+            return _blanks(text or "")
         is_cut = more or len(first) > _EXCERPT_CHARS
         return self.quote(
             visible(first[:_EXCERPT_CHARS].replace("\t", " ")) + (" …" if is_cut else "")

@@ -16,7 +16,9 @@ MAX_BYTES: Final = 60_000
 _MAX_DIFF_LINES: Final = 200
 _MAX_LINE_CHARS: Final = 400
 _NEEDS_NO_ESCAPE: Final = re.compile(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s])?")
-_OWN_WORDS: Final = re.compile(r"[a-z0-9 ,]+|by line: [a-z ]+|mode \d+ -> \d+")
+_OWN_WORDS: Final = re.compile(
+    r"[a-z0-9 ,]+|[A-Za-z0-9 ,']+ \([a-z ]*line \d+\)|by line: [a-z ]+|mode \d+ -> \d+"
+)
 _GUTTER: Final = re.compile(r"( *\d+) ([-+<>~ ]) ")
 
 

@@ -23,6 +23,9 @@ def diagnostics(review: Review) -> Iterator[dict[str, Any]]:
                 told = ", ".join(code(visible(fact)) for fact in facts(file))
                 yield _diagnostic("file", f"This file: {told}.", {"path": file.path})
             continue
+        if file.reason:
+            told = f"This file needs reading: {code(visible(file.reason))}."
+            yield _diagnostic("file", told, {"path": file.path})
         is_utf8 = view.diff.encodings[1] == UTF_8
         survivors = _surviving_rows(view) if any(finding.side == 0 for finding in found) else {}
         for finding in found:

@@ -39,7 +39,7 @@ def visible(text: str) -> str:
 
 
 def segments(line: Line) -> Iterator[tuple[str, Mark | None]]:
-    """A line cut at its marks, in inert text. A mark on nothing but the line end shows as one."""
+    """A line cut at its marks, in inert text."""
     at = 0
     for mark in line.marks:
         yield _plain(line.text[at : mark.start]), None
@@ -47,9 +47,16 @@ def segments(line: Line) -> Iterator[tuple[str, Mark | None]]:
         if mark.kind == "move":
             yield _plain(text), mark
         else:
-            yield visible(text) or ("↵" if line.text else ""), mark
+            yield visible(text) or _unseen(line, mark), mark
         at = mark.end
     yield _plain(line.text[at:]), None
+
+
+def _unseen(line: Line, mark: Mark) -> str:
+    """A sign for what a mark is on, where that is no part of the line's text."""
+    if not line.text:
+        return ""
+    return "<BOM>" if line.row == mark.start == 0 else "↵"
 
 
 def _plain(text: str) -> str:

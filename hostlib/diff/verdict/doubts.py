@@ -66,7 +66,7 @@ def _objection(pair: GapPair) -> str | None:
     ):
         return "whitespace changed in code that does not parse"
     if what := _displaced(old, new):
-        return f"{what} changed, or lost its place"
+        return f"{what} was changed or moved"
     changes = changes_between(old, new)
     added = "added" if len(new.text) > len(old.text) else "removed"
     if "break" in changes and "lone_cr" not in changes:
@@ -97,7 +97,7 @@ def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
         for gap in broken_sides or (old, new)
     ):
         return None
-    return f"where {new.side.profile.name} is not known to ignore that"
+    return f"where no rule says that {new.side.profile.name} ignores it"
 
 
 @cache
