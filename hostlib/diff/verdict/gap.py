@@ -68,6 +68,10 @@ class Gap:
         start = self.side.logical_line_start(self.start)
         return start < self.start and self.side.matches_at(pattern, start)
 
+    def has_crlf(self, expected: bool) -> bool:
+        source = self.side.tree.source
+        return (len(source.utf8) > source.own_end) == expected
+
     def file(self, pattern: re.Pattern[bytes]) -> bool:
         return bool(self.side.found(pattern))
 

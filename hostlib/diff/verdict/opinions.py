@@ -64,9 +64,7 @@ def _rendered(tokens: "list[Token]") -> Iterator[object]:
         yield re.sub(r"[ \t]+", " ", words)
         words = ""
         content = list(_rendered(token.children or [])) if token.type == "inline" else token.content
-        if token.type == "html_inline":
-            content = " ".join(token.content.split())
-        elif token.type == "html_block":
+        if token.type == "html_block":
             content = token.content.strip()
         yield token.type, token.tag, token.attrs, token.hidden, token.info.strip(), content
     yield re.sub(r"[ \t]+", " ", words)

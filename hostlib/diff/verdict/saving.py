@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
+from hostlib.diff import broken
 from hostlib.diff.edit import Edit, Marked, Range
 from hostlib.diff.sequence import gaps_between, matching_pairs
 from hostlib.diff.verdict.doubts import Doubt, unproven_place
@@ -47,7 +48,10 @@ class Saving:
             return None
         told = f"the final newline was {'removed' if new.added_ending else 'added'}"
         gaps = [(len(side.text.rstrip(BLANK)), len(side.text)) for side in (old, new)]
-        if not (reason := self._objection(told, "final_newline", *gaps)):
+        reason = self._objection(told, "final_newline", *gaps)
+        if broken.spacing_counts(self._sides[0].tree, gaps[0], self._sides[1].tree, gaps[1]):
+            reason = f"{told} after code that does not parse"
+        if not reason:
             return None
         # The last byte that the caller has, on the side whose text needed less added to it.
         side = int(len(new.added_ending) < len(old.added_ending))
