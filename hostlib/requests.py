@@ -27,6 +27,8 @@ class _DiffRequest(DiffLimits):
     """A grammar's name. By default the paths decide, then a shebang."""
     on_parse_error: OnParseError = "fallback"
     """On a syntax error, give a line diff or compare the broken regions token by token."""
+    encoding: str | None = None
+    """That of a file with no BOM, such as `windows-1252`. By default UTF-8. Text needs none."""
     isolate: bool = False
     """Parse in a supervised child process."""
 
@@ -38,8 +40,6 @@ class StructuralDiffRequest(_DiffRequest):
     """The file before the change."""
     path_b: str
     """The file after it."""
-    encoding: str | None = None
-    """That of a file with no BOM, such as `windows-1252`. By default UTF-8."""
 
 
 class DiffTextRequest(_DiffRequest):

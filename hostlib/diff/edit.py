@@ -1,7 +1,7 @@
 """A change as the engine knows it: in offsets of the parsed text, with its nodes at hand."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -20,6 +20,10 @@ class Edit(NamedTuple):
     position: int
     #: The nodes that it covers, or the token that it is a part of.
     nodes: Sequence[Node] = ()
+
+    @property
+    def ranges(self) -> tuple[Range | None, Range | None]:
+        return self.before, self.after
 
     @classmethod
     def between(
@@ -55,13 +59,11 @@ def kind_of(nodes: Sequence[Node]) -> str:
 
 
 class Marked:
-    """The ranges that some edits cover, on each side."""
+    """Some ranges of each side, to ask what overlaps them."""
 
-    def __init__(self, edits: Sequence[Edit]) -> None:
-        self._sides = [
-            sorted(place for edit in edits if (place := (edit.before, edit.after)[side]))
-            for side in (0, 1)
-        ]
+    def __init__(self, places: Iterable[tuple[Range | None, Range | None]]) -> None:
+        pairs = list(places)
+        self._sides = [sorted(filter(None, (pair[side] for pair in pairs))) for side in (0, 1)]
         # A move may hold later ranges, so each start is kept with the furthest end so far.
         self._reaches = [list(accumulate((end for _, end in side), max)) for side in self._sides]
 

@@ -10,10 +10,11 @@ from typing import Final, NamedTuple
 import tree_sitter
 
 from hostlib.diff import broken
-from hostlib.diff.edit import Edit, Range
+from hostlib.diff.edit import Edit
 from hostlib.diff.matcher import find_edits, in_reading_order
 from hostlib.diff.options import Budget, Options
-from hostlib.diff.result import Change, Span, StructuralDiff, Summary, SyntaxProblem
+from hostlib.diff.result import StructuralDiff, Summary, SyntaxProblem
+from hostlib.diff.spans import in_own_text, to_changes
 from hostlib.diff.syntax_errors import syntax_errors
 from hostlib.diff.unfinished import unfinished_edits
 from hostlib.diff.verdict.decision import decide, unproven_edits
@@ -25,7 +26,6 @@ from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 from hostlib.syntax.tree import SyntaxTree
 
-_MAX_TEXT_BYTES: Final = 200
 # Writing the response cannot be interrupted, so its time must be left.
 _SECONDS_PER_CHANGE: Final = 1e-5
 
@@ -171,7 +171,7 @@ def _compare(
     _check_limit("node", max(old.node_count, new.node_count), options.max_nodes)
     budget = Budget(options.max_graph_edges, deadline)
     verdict = decide(old, new, _edits(old, new, budget), budget)
-    edits = in_reading_order([_in_own_text(edit, old, new) for edit in verdict.edits])
+    edits = in_reading_order([in_own_text(edit, old.source, new.source) for edit in verdict.edits])
     deadline.check(len(edits) * _SECONDS_PER_CHANGE)
     kinds = Counter(edit.kind for edit in edits)
     result = StructuralDiff(
@@ -201,15 +201,6 @@ def _compare(
     return Comparison(result, (old, new), tuple(edits))
 
 
-def _in_own_text(edit: Edit, old: SyntaxTree, new: SyntaxTree) -> Edit:
-    """A replace of nothing but the newline that was added for the parser is no replace."""
-    if edit.kind != "replace" or not (edit.before and edit.after):
-        return edit
-    if edit.before[0] >= old.source.own_end:
-        return edit._replace(kind="insert", before=None)
-    return edit._replace(kind="delete", after=None) if edit.after[0] >= new.source.own_end else edit
-
-
 def _remark(*sources: Source) -> str | None:
     failed = [source.encoding for source in sources if not source.is_decoded]
     return f"not valid {failed[0]}, so compared as bytes: pass --encoding" if failed else None
@@ -232,38 +223,3 @@ def edits_between(before: Node, after: Node, budget: Budget) -> list[Edit]:
     """The edits inside two containers of one kind, from different files, in reading order."""
     edits = _matched(before, after, budget)
     return in_reading_order(edits + unproven_edits(before, after, edits, budget))
-
-
-def to_changes(
-    edits: list[Edit], before: tuple[str, Source], after: tuple[str, Source]
-) -> tuple[Change, ...]:
-    """Edits as the caller sees them. Each side is a path and its source."""
-    olds = to_spans([edit.before for edit in edits], *before)
-    news = to_spans([edit.after for edit in edits], *after)
-    return tuple(
-        Change(
-            edit.kind, edit.node_kind, old, new, _excerpt(before[1], old), _excerpt(after[1], new)
-        )
-        for edit, old, new in zip(edits, olds, news, strict=True)
-    )
-
-
-def to_spans(ranges: list[Range | None], path: str, source: Source) -> list[Span | None]:
-    at = source.locate(offset for found in ranges if found for offset in found)
-    ends = [found and (at[found[0]], at[found[1]]) for found in ranges]
-    return [
-        Span(path, e[0].byte, e[1].byte, e[0].row, e[0].col, e[1].row, e[1].col) if e else None
-        for e in ends
-    ]
-
-
-def _excerpt(source: Source, span: Span | None) -> str | None:
-    if span is None:
-        return None
-    # Enough bytes, in any encoding, to tell whether the text must be cut.
-    end = min(span.end_byte, span.start_byte + 4 * _MAX_TEXT_BYTES + 8)
-    text = source.shown(span.start_byte, end)
-    encoded = text.encode()
-    if len(encoded) <= _MAX_TEXT_BYTES:
-        return text
-    return encoded[:_MAX_TEXT_BYTES].decode(errors="ignore") + "..."

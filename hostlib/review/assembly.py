@@ -8,6 +8,7 @@ from hostlib.diff import engine
 from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import Change, Classification, Span
+from hostlib.diff.spans import to_spans
 from hostlib.errors import Fallback
 from hostlib.review import triage
 from hostlib.review.analysis import Analysis, analyse
@@ -112,8 +113,7 @@ def _with_edits(
 
 def _move(old: End, new: End, changes: tuple[Change, ...]) -> CrossFileMove:
     before, after = (
-        engine.to_spans([end.node.range], end.file.side.path, end.file.source)[0]
-        for end in (old, new)
+        to_spans([end.node.range], end.file.side.path, end.file.source)[0] for end in (old, new)
     )
     assert before and after
     return CrossFileMove(old.node.kind, new.node.name, before, after, changes)

@@ -13,6 +13,7 @@ from hostlib.diff.engine import Side
 from hostlib.diff.options import Budget, Options
 from hostlib.diff.result import Change
 from hostlib.diff.similarity import WordIndex, kept_size, text_likeness
+from hostlib.diff.spans import to_changes
 from hostlib.review.analysis import Analysis, Loose
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Node, punctuation_of, split_words
@@ -157,7 +158,7 @@ def edits_inside(
         closing(_tree(*after, options, deadline)) as new,
     ):
         return [
-            engine.to_changes(
+            to_changes(
                 engine.edits_between(_node(old, one), _node(new, other), budget),
                 (before[0].path, old.source),
                 (after[0].path, new.source),

@@ -17,6 +17,7 @@ from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import BLANK
 from hostlib.syntax.tree import SyntaxTree
 
+# A move this short is code that was regrouped by its spacing, and not code that went elsewhere.
 _FEW_TOKENS_BYTES: Final = 16
 # A parser objects to the file and not to one gap, so each is a suspect.
 _MAX_MARKED_GAPS: Final = 100
@@ -40,7 +41,7 @@ def decide(old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget) 
     # With the code kept, each comment is judged as a part of its gap.
     comment_edits = edits if is_code_kept and not unvouched else []
     pairs = list(_pairs(sides, (old.root, new.root), [] if comment_edits else edits, budget))
-    gap_doubts = list(_gap_doubts(pairs, Marked(comment_edits), budget))
+    gap_doubts = list(_gap_doubts(pairs, Marked(edit.ranges for edit in comment_edits), budget))
     edits = edits + [edit for doubt in gap_doubts for edit in doubt.edits]
     file_doubts = list(Saving(sides, edits, bool(unvouched)).doubts())
     reasons = [doubt.reason for doubt in (*file_doubts, *gap_doubts[:1])]
@@ -48,13 +49,14 @@ def decide(old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget) 
         reasons.append(unvouched or _why_whitespace_counts(edits[0], sides[1]))
     edits += [edit for doubt in file_doubts for edit in doubt.edits]
     if reasons or not is_code_kept:
-        return Verdict("changed", "; ".join(reasons) or None, edits)
+        return Verdict("changed", "; ".join(reasons) or None, edits or _marks(pairs, sides))
     if broken.differ_where_broken(old, new):
         # One mark is enough: free-form code that does not parse has usually just been respaced.
-        failed = [pair for pair in pairs if new.has_failed(pair.after.start, pair.after.end)]
+        failed = [pair for pair in pairs if new.has_failed(*pair.ranges[1])]
         reason = "something changed in code that does not parse"
         return Verdict("changed", reason, edits or _marks((failed or pairs)[:1], sides))
-    if objection := unvouched or second_opinion(old, new, budget.deadline):
+    objection = unvouched or _unread_comment(comment_edits, pairs)
+    if objection := objection or second_opinion(old, new, budget.deadline):
         return Verdict("changed", objection, edits or _marks(pairs[:_MAX_MARKED_GAPS], sides))
     return Verdict("comments_only" if edits else "formatting_only", None, edits)
 
@@ -115,8 +117,15 @@ def _gap_doubts(pairs: list[GapPair], marked: Marked, budget: Budget) -> Iterato
         budget.spend(0)
         old, new, _ = pair
         if reason := _why_unvouched(old.side.tree, new.side.tree) or objection_to(pair):
-            is_marked = marked.overlap((old.start, old.end), (new.start, new.end))
+            is_marked = marked.overlap(*pair.ranges)
             yield Doubt(reason, [] if is_marked else whitespace_edits(pair))
+
+
+def _unread_comment(edits: list[Edit], pairs: list[GapPair]) -> str | None:
+    """An edit that lies in no gap has not been searched for directives."""
+    judged = Marked(pair.ranges for pair in pairs)
+    is_read = all(judged.overlap(*edit.ranges) for edit in edits)
+    return None if is_read else "a comment changed where it cannot be told from code"
 
 
 def _has_same_characters(old: SyntaxTree, new: SyntaxTree) -> bool:

@@ -61,9 +61,8 @@ def objection_to(pair: GapPair) -> str | None:
 
 def _objection(pair: GapPair) -> str | None:
     old, new, _ = pair
-    if broken.spacing_counts(
-        old.side.tree, (old.start, old.end), new.side.tree, (new.start, new.end)
-    ):
+    old_range, new_range = pair.ranges
+    if broken.spacing_counts(old.side.tree, old_range, new.side.tree, new_range):
         return "whitespace changed in code that does not parse"
     if what := _displaced(old, new):
         return f"{what} was changed or moved"
@@ -114,9 +113,8 @@ def _rules_about(change: str, profile: Profile) -> tuple[list[Rule], list[Rule]]
 def _displaced(old: Gap, new: Gap) -> str | None:
     """The kind of a directive that the two gaps do not share."""
     if min(old.start, new.start) < _HEAD_BYTES:
-        for what, pattern in (
-            common_rules().comments.head | new.side.profile.comments.head
-        ).items():
+        heads = common_rules().comments.head | new.side.profile.comments.head
+        for what, pattern in heads.items():
             found = [pattern.match(gap.side.text, 0, _HEAD_BYTES) for gap in (old, new)]
             reach = max(match.end() if match else -1 for match in found)
             texts = {match and match[match.lastindex or 0] for match in found}
@@ -129,14 +127,14 @@ def _displaced(old: Gap, new: Gap) -> str | None:
 
 
 def whitespace_edits(pair: GapPair) -> list[Edit]:
-    """An edit for each run of blanks that differs. None if the comments do: those are marked."""
+    """An edit for each run of blanks that differs. There is none if the comments differ too."""
     old, new, _ = pair
     if old.comments or new.comments:
         if _BLANK.sub(b"", old.text) != _BLANK.sub(b"", new.text):
             return []
         runs = list(zip(_runs(old), _runs(new), strict=False))
     else:
-        runs = [((old.start, old.end), (new.start, new.end))]
+        runs = [pair.ranges]
     has_failed = new.side.tree.has_failed(new.start, new.end)
     kind = "ERROR" if has_failed else new.holder.kind
     edits = []
@@ -160,7 +158,8 @@ def _trimmed(old_text: bytes, old: Range, new_text: bytes, new: Range) -> tuple[
     tail = head = 0
     # The last line break stays out of the mark, since the parsed text may have added it.
     while olds and news and olds[-1] == news[-1] == b"\n":
-        tail += len(olds.pop()) * bool(news.pop())
+        del olds[-1], news[-1]
+        tail += 1
     for one, other in zip(olds, news, strict=False):
         if one != other:
             break

@@ -85,7 +85,7 @@ class Saving:
 
     def _unless_marked(self, places: Iterable[tuple[Range | None, Range | None]]) -> list[Edit]:
         """An edit at the first of some places that no other edit covers."""
-        marked = Marked(self._edits)
+        marked = Marked(edit.ranges for edit in self._edits)
         for before, after in places:
             if not marked.overlap(before, after):
                 return [Edit.between(self._kind, before, after, len(self._new.text))]

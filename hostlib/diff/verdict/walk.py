@@ -22,6 +22,10 @@ class GapPair(NamedTuple):
     #: It lies beside an edit, and is only the margin of a kept line or the end of one.
     is_partial: bool = False
 
+    @property
+    def ranges(self) -> tuple[Range, Range]:
+        return (self.before.start, self.before.end), (self.after.start, self.after.end)
+
 
 class _Reader:
     """Reads the kept ranges of one side as one text."""
