@@ -14,7 +14,7 @@ from hostlib.diff.edit import Edit
 from hostlib.diff.matcher import find_edits, in_reading_order
 from hostlib.diff.options import Budget, Options
 from hostlib.diff.result import StructuralDiff, Summary, SyntaxProblem
-from hostlib.diff.spans import in_own_text, to_changes
+from hostlib.diff.spans import to_changes
 from hostlib.diff.syntax_errors import syntax_errors
 from hostlib.diff.unfinished import unfinished_edits
 from hostlib.diff.verdict.decision import decide, unproven_edits
@@ -171,7 +171,7 @@ def _compare(
     _check_limit("node", max(old.node_count, new.node_count), options.max_nodes)
     budget = Budget(options.max_graph_edges, deadline)
     verdict = decide(old, new, _edits(old, new, budget), budget)
-    edits = in_reading_order([in_own_text(edit, old.source, new.source) for edit in verdict.edits])
+    edits = in_reading_order(verdict.edits)
     deadline.check(len(edits) * _SECONDS_PER_CHANGE)
     kinds = Counter(edit.kind for edit in edits)
     result = StructuralDiff(

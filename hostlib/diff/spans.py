@@ -9,15 +9,6 @@ from hostlib.syntax.source import Source
 _MAX_TEXT_BYTES: Final = 200
 
 
-def in_own_text(edit: Edit, old: Source, new: Source) -> Edit:
-    """A replace of nothing but the newline that was added for the parser is no replace."""
-    if edit.kind != "replace" or not (edit.before and edit.after):
-        return edit
-    if edit.before[0] >= old.own_end:
-        return edit._replace(kind="insert", before=None)
-    return edit._replace(kind="delete", after=None) if edit.after[0] >= new.own_end else edit
-
-
 def to_changes(
     edits: list[Edit], before: tuple[str, Source], after: tuple[str, Source]
 ) -> tuple[Change, ...]:
