@@ -105,6 +105,16 @@ def test_other_nuls_are_binary(data):
     assert hostlib.diff_text(b"a", data, language="py").fallback_reason == "binary_input"
 
 
+def test_old_macintosh_line_ends_are_named():
+    assert "lone CR" in hostlib.diff_text("a\nb\n", "a\rb\r", language="py").remark
+
+
+def test_a_last_backslash_is_not_taken_for_a_final_newline():
+    assert describe(checked_diff("dart", "a <- a", "a <- a\\", on_parse_error="tolerate")) == [
+        "+\\"
+    ]
+
+
 def test_an_empty_file():
     assert describe(checked_diff("py", "", "a = 1\n")) == ["+a = 1"]
     assert checked_diff("json", "", "\n").formatting_only

@@ -202,8 +202,11 @@ def _compare(
 
 
 def _remark(*sources: Source) -> str | None:
-    failed = [source.encoding for source in sources if not source.is_decoded]
-    return f"not valid {failed[0]}, so compared as bytes: pass --encoding" if failed else None
+    if failed := [source.encoding for source in sources if not source.is_decoded]:
+        return f"not valid {failed[0]}, so compared as bytes: pass --encoding"
+    if any(b"\n" not in source.utf8 and source.utf8.count(b"\r") > 1 for source in sources):
+        return "lines end in a lone CR, so the file is read as one line"
+    return None
 
 
 def _edits(old: SyntaxTree, new: SyntaxTree, budget: Budget) -> list[Edit]:

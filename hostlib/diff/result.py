@@ -112,7 +112,7 @@ class StructuralDiff:
     comments_only: bool = field(default=False, metadata=TYPED_ONLY)
     #: Why a difference that looks harmless is a change.
     reason: str | None = field(default=None, metadata=TYPED_ONLY)
-    #: For a person: what to do about bytes that do not decode.
+    #: For a person: what is amiss with how a side was saved, such as bytes that do not decode.
     remark: str | None = field(default=None, metadata=TYPED_ONLY)
     syntax_errors: tuple[SyntaxProblem, ...] = field(default=(), metadata=TYPED_ONLY)
 

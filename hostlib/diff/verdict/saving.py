@@ -46,6 +46,8 @@ class Saving:
         old, new = self._old, self._new
         if old.added_ending == new.added_ending or (self._edits and not (old.utf8 and new.utf8)):
             return None
+        if old.added_ending and new.added_ending and old.text != new.text:
+            return None  # Neither has one, and one ends in a backslash.
         told = f"the final newline was {'removed' if new.added_ending else 'added'}"
         gaps = [(len(side.text.rstrip(BLANK)), len(side.text)) for side in (old, new)]
         reason = self._objection(told, "final_newline", *gaps)
@@ -55,8 +57,8 @@ class Saving:
             return None
         # The last byte that the caller has, on the side whose text needed less added to it.
         side = int(len(new.added_ending) < len(old.added_ending))
-        end = (old, new)[side].own_end
-        ranges = (None, (end - 1, end)) if side else ((end - 1, end), None)
+        last = _line_end((old, new)[side], (old, new)[side].own_end - 1)
+        ranges = (None, last) if side else (last, None)
         return Doubt(reason, self._unless_marked([ranges]))
 
     def _line_ends(self) -> Doubt | None:
