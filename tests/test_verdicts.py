@@ -38,6 +38,7 @@ PROSE = [
     ("a.py", "# «old¦new»\nx = 1\n"),
     ("a.py", "#!/usr/bin/env python3\n«¦# Copyright Acme\n»x = 1\n"),
     ("a.py", "x = 1«¦  # TODO: see https://example.com/a:b»\n"),
+    ("a.c", "/* $Id: a.c,v «1¦2» $ */\n«¦//TODO: tidy\n»int a;\n"),
     ("a.py", "«# y = f(x)\n¦»x = 1\n"),
     ("a.js", "/** @param {string} id «the id¦who is asking» */\nfunction f(id) {}\n"),
     ("a.php", '<?php\n/**\n * «Lists¦Shows» users.\n * @Route("/a")\n */\nfunction f() {}\n'),

@@ -83,7 +83,7 @@ def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, by
     ]
     words = masked = b"\n".join(bodies)
     for pattern in (common.prose | own.prose).values():
-        masked = pattern.sub(lambda match: re.sub(rb"\S", b"x", match[0]), masked)
+        masked = pattern.sub(lambda match: re.sub(rb"\S", b"_", match[0]), masked)
     starts = list(accumulate((len(body) + 1 for body in bodies), initial=0))
     for what, pattern in (common.words | own.words).items():
         for match in pattern.finditer(masked):
