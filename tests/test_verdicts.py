@@ -23,6 +23,7 @@ LAYOUT = [
     ("a.rs", "impl A {\n«  ¦\t»/// ```\n«  ¦\t»/// a();\n«  ¦\t»/// ```\n«  ¦\t»fn f() {}\n}\n"),
     ("a.rb", "# frozen_string_literal: true\n«¦\n»a = b«+¦ + »c\n"),
     ("a.sh", "a 2>«¦ »/dev/null &&« ¦\n  »b\n"),
+    ("a.sh", "# shellcheck disable=SC2120\nfunction a« ¦\n»{\n  b\n}\n"),
     ("a.c", "#define A(x) x«+¦ + »1\n"),
     ("a.cpp", "A<B<C>« ¦»> a;\n"),
     ("a.java", "class A {« ¦\r»}\n"),
