@@ -1,14 +1,12 @@
 """Walking down two paired nodes, only where they differ, to find what is left over."""
 
-import re
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from hostlib.diff.options import Budget
 from hostlib.diff.shortcut import differing_slices, innermost_pair
 from hostlib.diff.siblings import pair_siblings
 from hostlib.syntax.node import Node, is_same
-
-_BLANK: Final = re.compile(rb"(?:[ \t\n\f\r]|\\\n)*+")
+from hostlib.syntax.spacing import BLANK_RUN
 
 
 class Stretch(NamedTuple):
@@ -44,7 +42,7 @@ def descend(before: Node, after: Node, budget: Budget) -> list[Gap]:
 
 def is_blank(text: bytes, start: int, end: int) -> bool:
     """True if only layout lies in a range."""
-    return start >= end or _BLANK.fullmatch(text, start, end) is not None
+    return start >= end or BLANK_RUN.fullmatch(text, start, end) is not None
 
 
 def _align_children(before: Node, after: Node, budget: Budget) -> list[Gap | tuple[Node, Node]]:

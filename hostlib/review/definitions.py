@@ -9,6 +9,8 @@ from hostlib.diff.edit import Range
 from hostlib.syntax.names import definition_in, name_range, naming_of
 from hostlib.syntax.tree import SyntaxTree
 
+CALLABLES: Final = ("function", "method", "test")
+TYPES: Final = ("class", "struct", "interface", "impl", "enum")
 _MAX_NAME_CHARS: Final = 80
 
 

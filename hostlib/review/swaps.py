@@ -8,7 +8,7 @@ from typing import Final, Literal, NamedTuple
 import tree_sitter
 
 from hostlib.diff.edit import Edit, Range
-from hostlib.review.definitions import Definition
+from hostlib.review.definitions import CALLABLES, TYPES, Definition
 from hostlib.syntax.names import name_range, naming_of
 from hostlib.syntax.node import Node, split_words
 from hostlib.syntax.tree import SyntaxTree
@@ -27,8 +27,7 @@ _OWN_OBJECT: Final = (b"self", b"this", b"cls")
 _IMPORT: Final = re.compile(
     rb"(?:import|from|use|using)\b|[^\n;]*=\s*require\b|const\s*\{[^}]*\}\s*=\s*require\b"
 )
-_CALLABLES: Final = ("function", "method", "test")
-_TYPES: Final = ("class", "struct", "interface", "impl", "enum", "type")
+_TYPES: Final = (*TYPES, "type")
 # These are named after something that is defined elsewhere, or by a title.
 _NOT_BINDING: Final = ("impl", "rule", "section", "test")
 
@@ -76,7 +75,7 @@ class Swaps:
         return Swap(
             *(old_name, new_name, new.start, role, qualifier.decode(errors="replace")),
             self._imports.get(qualifier or new.key),
-            self._definition(new, around) or self._variable(old, new, around),
+            self._definition(new, around) or self._variable(old, new, around, role, qualifier),
         )
 
     def _role(self, tree: SyntaxTree, raw: tree_sitter.Node) -> tuple[Role, bytes]:
@@ -95,19 +94,20 @@ class Swaps:
         if not (is_its_name and named.name.encode().endswith(new.key)):
             return None
         owners = tuple(holder.name for holder in holders)
-        if holders and holders[-1].category in _CALLABLES:
+        if holders and holders[-1].category in CALLABLES:
             return Binding("local", holders[-1].raw.byte_range, True, owners)
         is_member = named.category == "method" or named.name.encode() != new.key
         is_member |= bool(holders) and holders[-1].category in _TYPES
         return Binding("member" if is_member else "module", (0, 0), True, owners)
 
-    def _variable(self, old: Node, new: Node, around: list[Definition]) -> Binding | None:
+    def _variable(
+        self, old: Node, new: Node, around: list[Definition], role: Role, qualifier: bytes
+    ) -> Binding | None:
         assert old.raw and new.raw
-        role, qualifier = self._role(self._new, new.raw)
         is_field = role == "member" and qualifier in _OWN_OBJECT
         bound = new.raw.parent if is_field else new.raw
         # Some grammars name a function by its whole head, parameters and all.
-        head = around[-1].name_range if around and around[-1].category in _CALLABLES else (0, 0)
+        head = around[-1].name_range if around and around[-1].category in CALLABLES else (0, 0)
         is_parameter = new.start < head[1] and b"(" in self._new.text[head[0] : new.start]
         if not (is_parameter or (bound and self._bindings.binds(bound))):
             return None
@@ -132,7 +132,7 @@ class Swaps:
         while raw and (raw := raw.parent):
             naming = naming_of(node.tree, raw)
             category = naming.category if naming else None
-            is_local = category in _CALLABLES or raw.type in profile.bindings.scopes
+            is_local = category in CALLABLES or raw.type in profile.bindings.scopes
             if (category in _TYPES or (is_local and not is_shared)) and (
                 name_range(node.tree, raw) != (node.start, node.end)
             ):

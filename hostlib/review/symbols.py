@@ -10,7 +10,7 @@ from hostlib.diff import engine
 from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
-from hostlib.review.definitions import Definition, all_definitions
+from hostlib.review.definitions import CALLABLES, TYPES, Definition, all_definitions
 from hostlib.syntax.tree import SyntaxTree
 
 Symbols = list[dict[str, Any]]
@@ -18,8 +18,6 @@ Symbols = list[dict[str, Any]]
 _ACCESS: Final = re.compile(
     rb"\b(public|private|protected|internal|fileprivate|pub\b(?:\([^)]*\))?)(?!\w)"
 )
-_CALLABLES: Final = ("function", "method", "test")
-_TYPES: Final = ("class", "struct", "interface", "impl", "enum")
 _BODY_SUFFIXES: Final = ("body", "block")
 
 
@@ -36,11 +34,11 @@ def symbols_of(
 
 def _symbols(tree: SyntaxTree, path: str) -> Iterator[dict[str, Any]]:
     for definition, holders in all_definitions(tree):
-        if any(holder.category in _CALLABLES for holder in holders):
+        if any(holder.category in CALLABLES for holder in holders):
             continue  # What is local to a function is a part of its body.
         raw = definition.raw
         access = _ACCESS.search(tree.text, raw.start_byte, definition.name_range[0])
-        is_member = bool(holders) and holders[-1].category in _TYPES
+        is_member = bool(holders) and holders[-1].category in TYPES
         yield {
             "name": definition.name,
             "kind": "method"

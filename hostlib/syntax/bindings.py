@@ -18,7 +18,6 @@ class Places:
             place, _, following = word.partition("/")
             kind, _, step = place.partition(".")
             self._by_kind.setdefault(kind, []).append((step, following))
-        self.kinds = frozenset(self._by_kind)
 
     def hold(self, raw: tree_sitter.Node, parent: tree_sitter.Node) -> bool:
         for step, following in self._by_kind.get(parent.type, ()):

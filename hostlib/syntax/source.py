@@ -13,7 +13,7 @@ UTF_8: Final = "utf-8"
 #: As an offset, the place before the BOM, which the parsed text does not have.
 BEFORE_BOM: Final = -1
 
-_BOMS: Final = {
+BOMS: Final = {
     UTF_8: codecs.BOM_UTF8,
     "utf-16-le": codecs.BOM_UTF16_LE,
     "utf-16-be": codecs.BOM_UTF16_BE,
@@ -55,7 +55,7 @@ class Source:
     def __init__(self, data: bytes, encoding: str | None = None) -> None:
         self.data = data
         text, self.encoding = _decode(data, codec_name(encoding) if encoding else UTF_8)
-        bom = _BOMS.get(self.encoding, b"")
+        bom = BOMS.get(self.encoding, b"")
         self.bom_bytes = len(bom) if data.startswith(bom) else 0
         #: The text in UTF-8, with its own line ends.
         self.utf8 = data[self.bom_bytes :] if self.encoding == UTF_8 else to_bytes(text)

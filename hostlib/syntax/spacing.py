@@ -10,6 +10,8 @@ from typing import Final, NamedTuple
 
 #: What the matcher passes over. Whether it is layout is for a profile's rules to say.
 BLANK: Final = b" \t\n\f\r"
+#: Any amount of it, with line continuations.
+BLANK_RUN: Final = re.compile(rb"(?:[ \t\n\f\r]++|\\\n)*+")
 
 # The lookbehinds keep a long run of spaces from being scanned once for each of them.
 _LINE_BREAK: Final = re.compile(rb"(?<![ \t])[ \t]*\n[ \t\n]*")

@@ -1,6 +1,5 @@
 """Walking the kept text of both sides in step, to find the gaps that differ."""
 
-import re
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
@@ -10,9 +9,8 @@ from hostlib.diff.edit import Range
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.node import Node
-from hostlib.syntax.spacing import BLANK
+from hostlib.syntax.spacing import BLANK, BLANK_RUN
 
-_BLANKS: Final = re.compile(rb"(?:[ \t\n\f\r]++|\\\n)*+")
 _CHUNK_BYTES: Final = 256
 
 
@@ -62,7 +60,7 @@ class _Reader:
 
     def skip_blanks(self) -> Range:
         start = self.at
-        if found := _BLANKS.match(self.text, start, max(start, self.end)):
+        if found := BLANK_RUN.match(self.text, start, max(start, self.end)):
             self.at = found.end()
         return start, self.at
 

@@ -13,12 +13,11 @@ from typing import Final, NamedTuple
 
 from hostlib.diff.engine import Side
 from hostlib.review.git.base import Base
-from hostlib.syntax.source import UTF_8, Source
+from hostlib.syntax.source import BOMS, UTF_8, Source
 
 _IDENT: Final = re.compile(rb"\$Id(?::[^$\n]*)?\$")
 _BARE_IDENT: Final = re.compile(rb"\$Id\$")
 _BOM: Final = codecs.BOM_UTF8
-_BOMS: Final = (_BOM, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Sides(NamedTuple):
@@ -76,4 +75,4 @@ def _with_idents_of(buffer: bytes, base: bytes, ident: re.Pattern[bytes]) -> byt
 
 
 def _bom_of(data: bytes) -> bytes:
-    return next((bom for bom in _BOMS if data.startswith(bom)), b"")
+    return next((bom for bom in BOMS.values() if data.startswith(bom)), b"")
