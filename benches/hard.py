@@ -8,7 +8,7 @@ from argparse import Namespace
 import hostlib
 from benches.inputs import HARD
 from benches.measure import in_new_process, peak_mib, print_table
-from hostlib.diff.kept import kept_ranges
+from hostlib.diff.edits.kept import kept_ranges
 from hostlib.render.text import count
 
 _MAX_BYTES = 2 << 30

@@ -13,6 +13,20 @@ ErrorKind = Literal[
     "target_required",
 ]
 
+FallbackCode = Literal[
+    "binary_input",
+    "byte_limit_exceeded",
+    "unsupported_language",
+    "language_mismatch",
+    "depth_limit_exceeded",
+    "time_limit_exceeded",
+    "memory_limit_exceeded",
+    "parser_crashed",
+    "parse_error",
+    "node_limit_exceeded",
+    "graph_limit_exceeded",
+]
+
 
 class HostlibError(Exception):
     """A request could not be answered. `kind` is stable; `message` names the cause."""
@@ -59,4 +73,12 @@ def require_extra(extra: str, module: str) -> None:
 
 
 class Fallback(Exception):  # noqa: N818 - it ends an attempt, and the caller sees no error
-    """The structural attempt stops here; the text is the response's `fallback_reason`."""
+    """The structural attempt stops here. As text, it is the response's `fallback_reason`."""
+
+    def __init__(self, code: FallbackCode, detail: str = "") -> None:
+        super().__init__(code, detail)
+        self.code: FallbackCode = code
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.detail}" if self.detail else self.code

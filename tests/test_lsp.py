@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from hostlib.diff import reparsing
 from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
 from hostlib.servers import buffer
@@ -57,9 +58,9 @@ def test_an_unsaved_buffer_against_a_revision_or_a_file(repo):
 
 
 def test_the_unchanged_side_is_parsed_once(monkeypatch):
-    parsed, parse = [], buffer.parse
+    parsed, parse = [], reparsing.parse
     monkeypatch.setattr(
-        buffer, "parse", lambda text, *rest: parsed.append(text) or parse(text, *rest)
+        reparsing, "parse", lambda text, *rest: parsed.append(text) or parse(text, *rest)
     )
     for number in range(3):
         answer = buffer.diff_buffer(

@@ -2,28 +2,30 @@
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Final, NamedTuple
 
 import tree_sitter
 
-from hostlib.diff import broken
-from hostlib.diff.edit import Edit
-from hostlib.diff.matcher import find_edits, in_reading_order
+from hostlib.diff.edits.derive import edits_of, in_reading_order
+from hostlib.diff.edits.edit import Edit
+from hostlib.diff.edits.spans import to_changes
+from hostlib.diff.edits.unfinished import unfinished_edits
+from hostlib.diff.matching.passes import match
 from hostlib.diff.options import Budget, Options
+from hostlib.diff.reparsing import Parsed, Parser
 from hostlib.diff.result import StructuralDiff, Summary, SyntaxProblem
-from hostlib.diff.spans import to_changes
 from hostlib.diff.syntax_errors import syntax_errors
-from hostlib.diff.unfinished import unfinished_edits
-from hostlib.diff.verdict.decision import decide, unproven_edits
-from hostlib.errors import Fallback
+from hostlib.diff.verdict.decision import decide, may_be_approved, unproven_edits
+from hostlib.errors import Fallback, FallbackCode
 from hostlib.syntax import languages
 from hostlib.syntax.node import Node
 from hostlib.syntax.parsing import Deadline, parse
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
+from hostlib.syntax.spacing import BLANK
 from hostlib.syntax.tree import SyntaxTree
 
 # Writing the response cannot be interrupted, so its time must be left.
@@ -52,15 +54,12 @@ class Comparison(NamedTuple):
     edits: tuple[Edit, ...] = ()
 
 
-#: `parsing.parse`, or something that remembers what it returned.
-Parse = Callable[[bytes, Profile, Deadline], tree_sitter.Tree]
+_PARSER: Final = Parser()
 
 
-def diff(
-    before: Side, after: Side, options: Options, parse_before: Parse = parse
-) -> StructuralDiff:
+def diff(before: Side, after: Side, options: Options, parser: Parser = _PARSER) -> StructuralDiff:
     with collector_paused():
-        with comparing(before, after, options, parse_before) as comparison:
+        with comparing(before, after, options, parser) as comparison:
             result = comparison.diff
         del comparison
     return result
@@ -81,45 +80,95 @@ def collector_paused() -> Iterator[None]:
 
 @contextmanager
 def comparing(
-    before: Side, after: Side, options: Options, parse_before: Parse = parse
+    before: Side, after: Side, options: Options, parser: Parser = _PARSER
 ) -> Iterator[Comparison]:
     """Compare two sides. The trees and the edits are good only inside the block."""
-    sources = before.source(options), after.source(options)
-    deadline = Deadline(options.max_seconds)
-    trees: list[SyntaxTree] = []
-    errors: tuple[SyntaxProblem, ...] = ()
+    attempt = _Attempt(before, after, options, parser)
     try:
         try:
-            profile = _admit(before, after, sources, options)
-            parsed = parse_before(sources[0].text, profile, deadline)
-            trees.append(SyntaxTree(sources[0], profile, parsed, deadline, exists=before.exists))
-            if sources[1].text != sources[0].text:
-                parsed = parse(sources[1].text, profile, deadline)
-            trees.append(SyntaxTree(sources[1], profile, parsed, deadline, exists=after.exists))
-            del parsed
-            errors = syntax_errors(*trees)
-            comparison = _compare(before, after, trees[0], trees[1], errors, options, deadline)
+            comparison = attempt.compare()
         except Fallback as stop:
-            reason = str(stop)
+            reason = stop
         else:
             yield comparison
             return
     finally:
-        for tree in trees:
+        attempt.close()
+    yield Comparison(replace(give_up(before, after, options, reason), syntax_errors=attempt.errors))
+
+
+class _Attempt:
+    """One try at a structural diff. Any step may raise `Fallback`."""
+
+    def __init__(self, before: Side, after: Side, options: Options, parser: Parser) -> None:
+        self._sides, self._options, self._parser = (before, after), options, parser
+        self._sources = before.source(options), after.source(options)
+        self._deadline = Deadline(options.max_seconds)
+        self._trees: list[SyntaxTree] = []
+        self.errors: tuple[SyntaxProblem, ...] = ()
+
+    def close(self) -> None:
+        for tree in self._trees:
             tree.close()
-    yield Comparison(replace(give_up(before, after, options, reason), syntax_errors=errors))
+
+    def compare(self) -> Comparison:
+        profile = _admit(*self._sides, self._sources, self._options)
+        old_text, text = (source.text for source in self._sources)
+        parsed = self._parser.fresh(old_text, profile, self._deadline)
+        old = self._tree(0, profile, parsed)
+        if text == old_text:
+            return self._judged(old, *self._edits(old, parsed))
+        if text.translate(None, BLANK) != old.squeezed and (
+            quick := self._parser.incremental(
+                Parsed(old_text, parsed), text, profile, self._deadline
+            )
+        ):
+            new, edits, budget = self._edits(old, quick, is_fresh=False)
+            # No approval rests on a tree that was built from another.
+            if not may_be_approved(edits):
+                return self._judged(old, new, edits, budget)
+        return self._judged(old, *self._edits(old, parse(text, profile, self._deadline)))
+
+    def _tree(self, side: int, profile: Profile, parsed: tree_sitter.Tree) -> SyntaxTree:
+        source, exists = self._sources[side], self._sides[side].exists
+        self._trees.append(SyntaxTree(source, profile, parsed, self._deadline, exists=exists))
+        return self._trees[-1]
+
+    def _edits(
+        self, old: SyntaxTree, parsed: tree_sitter.Tree, *, is_fresh: bool = True
+    ) -> tuple[SyntaxTree, list[Edit], Budget]:
+        options, new = self._options, self._tree(1, old.profile, parsed)
+        self.errors = syntax_errors(old, new)
+        if self.errors and options.on_parse_error == "fallback":
+            raise Fallback("parse_error")
+        nodes = max(old.node_count, new.node_count)
+        _check_limit("node_limit_exceeded", "node", nodes, options.max_nodes)
+        budget = Budget(options.max_graph_edges, self._deadline)
+        if old.text == new.text:
+            return new, [], budget
+        edits = unfinished_edits(old, new)
+        if not edits and (is_fresh or not new.has_error):
+            edits = edits_of(match(old.root, new.root, budget))
+        return new, edits or [], budget
+
+    def _judged(
+        self, old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget
+    ) -> Comparison:
+        return _compare(*self._sides, old, new, self.errors, self._options, edits, budget)
 
 
 def _admit(before: Side, after: Side, sources: tuple[Source, Source], options: Options) -> Profile:
     """The profile to parse with, if the input passes the checks that come before parsing."""
     if any(source.is_binary for source in sources):
         raise Fallback("binary_input")
-    _check_limit("byte", len(before.data) + len(after.data), options.max_bytes)
+    _check_limit(
+        "byte_limit_exceeded", "byte", len(before.data) + len(after.data), options.max_bytes
+    )
     sides = (before.path, sources[0].utf8), (after.path, sources[1].utf8)
     return languages.resolve(options.language, *sides)
 
 
-def give_up(before: Side, after: Side, options: Options, reason: str) -> StructuralDiff:
+def give_up(before: Side, after: Side, options: Options, reason: Fallback) -> StructuralDiff:
     """The line diff for an attempt that stopped. A reason that comes before parsing goes first."""
     from hostlib.diff.lines import line_diff  # Most diffs never need difflib.
 
@@ -127,10 +176,10 @@ def give_up(before: Side, after: Side, options: Options, reason: str) -> Structu
     try:
         language = _admit(before, after, sources, options).name
     except Fallback as stop:
-        reason, language = str(stop), None
-    if reason.startswith("byte_limit_exceeded"):
+        reason, language = stop, None
+    if reason.code == "byte_limit_exceeded":
         language = languages.canonical_name(options.language)
-    elif reason.startswith("unsupported_language"):
+    elif reason.code == "unsupported_language":
         language = None
     path = before.path if before.path == after.path else f"{before.path}..{after.path}"
     lines = line_diff(*sources, path)
@@ -141,20 +190,21 @@ def give_up(before: Side, after: Side, options: Options, reason: str) -> Structu
         path_a=before.path,
         path_b=after.path,
         language=language,
-        fallback_reason=reason,
+        fallback_reason=str(reason),
+        fallback_code=reason.code,
         changes=(),
         line_diff=lines,
         summary=Summary(0, 0, 0, 0, 0, lines.lines_added, lines.lines_removed, 0, 0),
         limits=options.limits,
         identical=before.data == after.data,
         encodings=(sources[0].encoding, sources[1].encoding),
-        remark=None if reason == "binary_input" else _remark(*sources),
+        remark=None if reason.code == "binary_input" else _remark(*sources),
     )
 
 
-def _check_limit(unit: str, count: int, limit: int) -> None:
+def _check_limit(code: FallbackCode, unit: str, count: int, limit: int) -> None:
     if 0 < limit < count:
-        raise Fallback(f"{unit}_limit_exceeded: {count} {unit}s, over {limit}; raise max_{unit}s")
+        raise Fallback(code, f"{count} {unit}s, over {limit}; raise max_{unit}s")
 
 
 def _compare(
@@ -164,15 +214,12 @@ def _compare(
     new: SyntaxTree,
     errors: tuple[SyntaxProblem, ...],
     options: Options,
-    deadline: Deadline,
+    edits: list[Edit],
+    budget: Budget,
 ) -> Comparison:
-    if errors and options.on_parse_error == "fallback":
-        raise Fallback("parse_error")
-    _check_limit("node", max(old.node_count, new.node_count), options.max_nodes)
-    budget = Budget(options.max_graph_edges, deadline)
-    verdict = decide(old, new, _edits(old, new, budget), budget)
+    verdict = decide(old, new, edits, budget)
     edits = in_reading_order(verdict.edits)
-    deadline.check(len(edits) * _SECONDS_PER_CHANGE)
+    budget.deadline.check(len(edits) * _SECONDS_PER_CHANGE)
     kinds = Counter(edit.kind for edit in edits)
     result = StructuralDiff(
         result="ok",
@@ -209,20 +256,7 @@ def _remark(*sources: Source) -> str | None:
     return None
 
 
-def _edits(old: SyntaxTree, new: SyntaxTree, budget: Budget) -> list[Edit]:
-    if old.text == new.text:
-        return []
-    return unfinished_edits(old, new) or _matched(old.root, new.root, budget)
-
-
-def _matched(before: Node, after: Node, budget: Budget) -> list[Edit]:
-    edits = find_edits(before, after, budget)
-    if before.tree.has_error or after.tree.has_error:
-        return [edit for edit in edits if not broken.is_only_relexed(edit, before.tree, after.tree)]
-    return edits
-
-
 def edits_between(before: Node, after: Node, budget: Budget) -> list[Edit]:
     """The edits inside two containers of one kind, from different files, in reading order."""
-    edits = _matched(before, after, budget)
+    edits = edits_of(match(before, after, budget))
     return in_reading_order(edits + unproven_edits(before, after, edits, budget))

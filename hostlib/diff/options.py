@@ -14,6 +14,8 @@ MAX_BYTES: Final = 8 << 20
 MAX_NODES: Final = 1_000_000
 MAX_GRAPH_EDGES: Final = 20_000_000
 MAX_SECONDS: Final = 10
+# This many searches of a file cost about as much as parsing it.
+_MAX_SEARCHES: Final = 400
 
 
 class Options(NamedTuple):
@@ -66,12 +68,18 @@ class Budget:
         self._max_pairs = max_pairs
         self.deadline = deadline
         self._spent = 0
+        self._searches_left = _MAX_SEARCHES
+
+    def may_search(self) -> bool:
+        """Count one search of a whole file. False once there have been too many."""
+        self._searches_left -= 1
+        return self._searches_left >= 0
 
     def spend(self, pairs: int) -> None:
         self._spent += pairs
         if 0 < self._max_pairs < self._spent:
             raise Fallback(
-                f"graph_limit_exceeded: over {self._max_pairs} node pairs; raise max_graph_edges"
+                "graph_limit_exceeded", f"over {self._max_pairs} node pairs; raise max_graph_edges"
             )
         if monotonic() > self.deadline.moment:
             raise self.deadline.exceeded()

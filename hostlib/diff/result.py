@@ -115,6 +115,8 @@ class StructuralDiff:
     #: For a person: what is amiss with how a side was saved, such as bytes that do not decode.
     remark: str | None = field(default=None, metadata=TYPED_ONLY)
     syntax_errors: tuple[SyntaxProblem, ...] = field(default=(), metadata=TYPED_ONLY)
+    #: `fallback_reason` without its details.
+    fallback_code: str | None = field(default=None, metadata=TYPED_ONLY)
 
     @property
     def classification(self) -> Classification:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, deque
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Final
 
@@ -10,7 +10,7 @@ from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
 #: A run of equal items: where it starts on each side, and its length.
 Block = tuple[int, int, int]
-Pair = tuple[int, int]
+Indexes = tuple[int, int]
 #: A possible pair, and what keeping it is worth.
 Link = tuple[int, int, float]
 
@@ -22,6 +22,8 @@ _ANCHOR_RUN: Final = 8
 _MAX_ANCHORED_ITEMS: Final = 1_000_000
 # Past this many runs nobody reads the result, and the rest counts as changed.
 _MAX_BLOCKS: Final = 250_000
+# A gap in a long run of equal items could otherwise be tried at each of them.
+_MAX_SLIDE: Final = 20
 
 
 def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Block]:
@@ -30,12 +32,14 @@ def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> li
         return []
     if len(before) == len(after) == 1:
         return [(0, 0, 1)] if before[0] == after[0] else []
-    # rapidfuzz compares hashes; numbering the items makes equality exact.
+    if len(before) * len(after) <= _EXACT_CELLS:
+        # rapidfuzz compares hashes, so what it finds is checked.
+        found = _exact(before, after)
+        if all(before[i : i + size] == after[j : j + size] for i, j, size in found):
+            return found
     numbers: dict[Hashable, int] = {}
     old = [numbers.setdefault(item, len(numbers)) for item in before]
     new = [numbers.setdefault(item, len(numbers)) for item in after]
-    if len(old) * len(new) <= _EXACT_CELLS:
-        return _exact(old, new)
     head = int(Prefix.similarity(old, new))
     old, new = old[head:], new[head:]
     tail = int(Postfix.similarity(old, new))
@@ -47,11 +51,11 @@ def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> li
     return _joined([(0, 0, head), *_shifted(middle, head, head), ends])
 
 
-def matching_pairs(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Pair]:
+def matching_pairs(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Indexes]:
     return [(i + k, j + k) for i, j, size in matching_blocks(before, after) for k in range(size)]
 
 
-def pair_by_key(before: Iterable[Hashable], after: Iterable[Hashable]) -> list[Pair]:
+def pair_by_key(before: Iterable[Hashable], after: Iterable[Hashable]) -> list[Indexes]:
     """Pair equal keys whatever their order (repeats in turn), listed in the after side's order."""
     waiting: dict[Hashable, deque[int]] = {}
     for i, key in enumerate(before):
@@ -60,16 +64,16 @@ def pair_by_key(before: Iterable[Hashable], after: Iterable[Hashable]) -> list[P
 
 
 def gaps_between(
-    pairs: Iterable[Pair], before_size: int, after_size: int
+    pairs: Iterable[Indexes], before_size: int, after_size: int
 ) -> Iterator[tuple[range, range]]:
     """What lies before each pair, and after the last: one more gap than there are pairs."""
     for (i, j), (next_i, next_j) in pairwise([(-1, -1), *pairs, (before_size, after_size)]):
         yield range(i + 1, next_i), range(j + 1, next_j)
 
 
-def runs_of(pairs: list[Pair]) -> list[list[Pair]]:
+def runs_of(pairs: list[Indexes]) -> list[list[Indexes]]:
     """Pairs grouped into runs of neighbours."""
-    runs: list[list[Pair]] = []
+    runs: list[list[Indexes]] = []
     for i, j in pairs:
         if not runs or runs[-1][-1] != (i - 1, j - 1):
             runs.append([])
@@ -77,16 +81,63 @@ def runs_of(pairs: list[Pair]) -> list[list[Pair]]:
     return runs
 
 
-def skips_around(runs: list[list[Pair]], before_size: int, after_size: int) -> list[Pair]:
+def skips_around(runs: list[list[Indexes]], before_size: int, after_size: int) -> list[Indexes]:
     """How many items each side leaves out before each run, and after the last."""
     ends = [(-1, -1), *(run[-1] for run in runs)]
     starts = [*(run[0] for run in runs), (before_size, after_size)]
     return [(i - end[0] - 1, j - end[1] - 1) for end, (i, j) in zip(ends, starts, strict=True)]
 
 
+def readable_pairs(
+    before: Sequence[Hashable],
+    after: Sequence[Hashable],
+    old_starts_line: Callable[[int], bool],
+    new_starts_line: Callable[[int], bool],
+) -> list[Indexes]:
+    """Of the longest common subsequences, one whose gaps are few and, if they can be, whole lines.
+
+    Each function says whether the item at an index, or the end of the sequence, starts a line.
+    """
+    pairs = consolidated(matching_pairs(before, after), before, after)
+    for index, (gone, added) in enumerate(list(gaps_between(pairs, len(before), len(after)))):
+        if bool(gone) != bool(added):
+            side = (before, gone, old_starts_line) if gone else (after, added, new_starts_line)
+            _slide_to_lines(pairs, index, len(gone), len(added), *side)
+    return pairs
+
+
+def _slide_to_lines(
+    pairs: list[Indexes],
+    index: int,
+    old_size: int,
+    new_size: int,
+    items: Sequence[Hashable],
+    gap: range,
+    starts_line: Callable[[int], bool],
+) -> None:
+    """Shift the gap before `pairs[index]` over equal items, if that makes it whole lines."""
+    side = 0 if old_size else 1
+    for step in (-1, 1):
+        start, stop = gap.start, gap.stop
+        passed: list[int] = []
+        while not (starts_line(start) and starts_line(stop)) and len(passed) < _MAX_SLIDE:
+            at = index + len(passed) if step > 0 else index - len(passed) - 1
+            inner, outer = (start, stop) if step > 0 else (stop - 1, start - 1)
+            if not (
+                0 <= at < len(pairs) and pairs[at][side] == outer and items[inner] == items[outer]
+            ):
+                break
+            passed.append(at)
+            start, stop = start + step, stop + step
+        if starts_line(start) and starts_line(stop):
+            for at in passed:
+                pairs[at] = pairs[at][0] - step * old_size, pairs[at][1] - step * new_size
+            return
+
+
 def consolidated(
-    pairs: list[Pair], before: Sequence[Hashable], after: Sequence[Hashable]
-) -> list[Pair]:
+    pairs: list[Indexes], before: Sequence[Hashable], after: Sequence[Hashable]
+) -> list[Indexes]:
     """An alignment as long as `pairs`, with strays slid up against a neighbouring run.
 
     A common subsequence takes the first `the` that it meets, not the one in the kept phrase.
@@ -102,7 +153,7 @@ def consolidated(
     return pairs[1:-1]
 
 
-def heaviest_chain(links: list[Link]) -> list[Pair]:
+def heaviest_chain(links: list[Link]) -> list[Indexes]:
     """The links that keep their order on both sides and weigh the most together."""
     links = sorted(links, key=lambda link: (link[0], -link[1]))
     if all(a[0] < b[0] and a[1] < b[1] for a, b in pairwise(links)):
@@ -123,7 +174,7 @@ def heaviest_chain(links: list[Link]) -> list[Pair]:
     return _traced(links, previous, max(best)[1])
 
 
-def _traced(links: Sequence[Link | Pair], previous: list[int], last: int) -> list[Pair]:
+def _traced(links: Sequence[Link | Indexes], previous: list[int], last: int) -> list[Indexes]:
     chain = []
     while last >= 0:
         chain.append((links[last][0], links[last][1]))
@@ -131,7 +182,7 @@ def _traced(links: Sequence[Link | Pair], previous: list[int], last: int) -> lis
     return chain[::-1]
 
 
-def _longest_chain(pairs: list[Pair]) -> list[Pair]:
+def _longest_chain(pairs: list[Indexes]) -> list[Indexes]:
     """Patience sorting: `heaviest_chain` for equal weights, several times as fast."""
     tops: list[int] = []
     top_indexes, previous = [-1], []
@@ -142,7 +193,7 @@ def _longest_chain(pairs: list[Pair]) -> list[Pair]:
     return _traced(pairs, previous, top_indexes[-1])
 
 
-def _exact(old: list[int], new: list[int]) -> list[Block]:
+def _exact(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]:
     if not old or not new:
         return []
     return [(run.a, run.b, run.size) for run in LCSseq.editops(old, new).as_matching_blocks()[:-1]]

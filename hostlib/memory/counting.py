@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress
 from typing import Final, Literal
 
-from hostlib.diff.kept import kept_ranges
+from hostlib.diff.edits.kept import kept_ranges
 from hostlib.diff.result import Change, Span
 from hostlib.diff.sequence import Block, matching_blocks
 from hostlib.syntax.source import to_bytes

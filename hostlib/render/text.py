@@ -113,8 +113,8 @@ def facts(file: FileReview) -> list[str]:
     if file.remark and file.classification != "unchanged":
         found.append(file.remark)
     if (diff := file.structural_diff) and not diff.identical:
-        if diff.fallback_reason:
-            found.append("by line: " + diff.fallback_reason.partition(":")[0].replace("_", " "))
+        if diff.fallback_code:
+            found.append("by line: " + diff.fallback_code.replace("_", " "))
         elif diff.changes:
             found.append(count(len(diff.changes), "change"))
         if file.reason:

@@ -1,26 +1,22 @@
 """All that a review needs of one file's trees, as plain data: trees cannot leave a worker."""
 
-import re
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
-import tree_sitter
-from blake3 import blake3
-
 from hostlib.diff import engine
-from hostlib.diff.edit import Edit, Range
+from hostlib.diff.edits.edit import Edit, Range
 from hostlib.diff.engine import Side
+from hostlib.diff.matching.recognition import Distance
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.review.definitions import Definition, definition_at, definitions_around
 from hostlib.review.swaps import Swap, Swaps
 from hostlib.syntax.names import definition_in
-from hostlib.syntax.spacing import BLANK
+from hostlib.syntax.node import Node
 from hostlib.syntax.tree import SyntaxTree
 
-# Between files there is more room for chance, so a move must be larger than within one.
-_MIN_DEFINITION_BYTES: Final = 24
-_MIN_STATEMENT_BYTES: Final = 60
+# A smaller definition, such as an empty `__init__`, is in many files by chance.
+_MIN_BYTES: Final = 28
 
 
 class Loose(NamedTuple):
@@ -29,7 +25,6 @@ class Loose(NamedTuple):
     kind: str
     range: Range
     name: str | None
-    fingerprint: bytes
 
 
 class Analysis(NamedTuple):
@@ -77,32 +72,24 @@ def _definitions(old: SyntaxTree, new: SyntaxTree, edit: Edit) -> list[Definitio
 def _loose(tree: SyntaxTree, edits: tuple[Edit, ...]) -> Iterator[Loose]:
     """The statements and definitions in what is gone or new on one side, outermost first."""
     marked = (node for edit in edits if edit.kind != "move" for node in edit.nodes)
-    stack = [node.raw for node in marked if node.tree is tree and node.raw and not node.style][::-1]
+    stack = [node for node in marked if node.tree is tree][::-1]
     while stack:
-        raw = stack.pop()
-        start, end = raw.byte_range
-        if end - start < _MIN_DEFINITION_BYTES or not tree.is_plain(raw):
-            continue
-        if loose := _as_loose(tree, raw):
-            yield loose
-        if tree.text.find(b"\n", start, end - 1) >= 0:
-            stack += raw.named_children[::-1]
+        node = stack.pop()
+        if node.raw and tree.is_plain(node.raw) and node.end - node.start >= _MIN_BYTES:
+            if loose := _as_loose(node):
+                yield loose
+            if node.spans_lines:
+                stack += node.children[::-1]
 
 
-def _as_loose(tree: SyntaxTree, raw: tree_sitter.Node) -> Loose | None:
-    node = tree.root.descendant(raw)
-    inner = definition_in(tree, raw) if node.kind in tree.profile.namings else None
-    definition = inner and definition_at(tree, inner)
-    if not (definition or (node.is_statement and node.kind not in tree.profile.bodies)):
+def _as_loose(node: Node) -> Loose | None:
+    tree, profile = node.tree, node.tree.profile
+    inner = definition_in(tree, node.raw) if node.kind in profile.namings else None
+    if definition := inner and definition_at(tree, inner):
+        return Loose(node.kind, node.visible_range(), definition.name)
+    if not node.is_statement or node.kind in profile.bodies:
         return None
-    key = node.text.translate(None, BLANK)
-    if len(key) < (_MIN_DEFINITION_BYTES if definition else _MIN_STATEMENT_BYTES):
-        return None
-    if not definition and re.search(r"import|use_decl|using|include|package", node.kind):
-        return None  # Every file has them, and nobody thinks of one as moved.
-    return Loose(
-        node.kind,
-        node.visible_range(),
-        definition.name if definition else None,
-        blake3(key).digest(16),
-    )
+    # Every file has imports, and nobody thinks of one as moved.
+    is_import = profile.conventions.import_kinds.search(node.kind.encode())
+    is_short = node.end - node.start < Distance.OTHER_FILE.value.equal_bytes
+    return None if is_import or is_short else Loose(node.kind, node.visible_range(), None)

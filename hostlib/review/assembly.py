@@ -1,19 +1,18 @@
 """From entries to a review: compare each file, then look across them all."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Final, get_args
 
 from hostlib.diff import engine
 from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
-from hostlib.diff.result import Change, Classification, Span
-from hostlib.diff.spans import to_spans
+from hostlib.diff.result import Classification, Span
 from hostlib.errors import Fallback
 from hostlib.review import triage
 from hostlib.review.analysis import Analysis, analyse
 from hostlib.review.entry import Entry
-from hostlib.review.moves import End, edits_inside, find_moves
+from hostlib.review.moved_edits import with_edits
+from hostlib.review.moves import find_moves
 from hostlib.review.renames import Renames
 from hostlib.review.result import (
     ChangeNote,
@@ -51,7 +50,7 @@ def review_entries(
         [(*_sides(entries[number]), analysis) for number, analysis in analyses.items()]
     )
     moves = sorted(
-        _with_edits(pairs, options, runner),
+        with_edits(pairs, options, runner),
         key=lambda move: (move.after.path, move.after.start_byte),
     )
     renames = Renames(list(analyses.values()))
@@ -80,43 +79,9 @@ def _analyse_all(entries: list[Entry], options: Options, runner: Runner) -> list
         language = options.language or (entry.language if is_known(entry.language) else None)
         tasks.append((*_sides(entry), options._replace(language=language), len(entries) > 1))
     return [
-        Analysis(engine.give_up(*task[:3], str(result))) if isinstance(result, Fallback) else result
+        Analysis(engine.give_up(*task[:3], result)) if isinstance(result, Fallback) else result
         for task, result in zip(tasks, runner.map(analyse, tasks, options.max_seconds), strict=True)
     ]
-
-
-def _with_edits(
-    pairs: list[tuple[End, End]], options: Options, runner: Runner
-) -> Iterator[CrossFileMove]:
-    """Moves with their edits. One whose edits cannot be had stays a delete and an insert."""
-    edited = defaultdict(list)
-    for old, new in pairs:
-        if old.text == new.text:
-            yield _move(old, new, ())
-        else:
-            edited[old.file, new.file].append((old, new))
-    tasks = [
-        (
-            *((file.side, file.analysis.diff.language) for file in files),
-            [(a.node, b.node) for a, b in ends],
-            options,
-        )
-        for files, ends in edited.items()
-    ]
-    results = runner._replace(progress=None).map(edits_inside, tasks, options.max_seconds)
-    for ends, found in zip(edited.values(), results, strict=True):
-        if not isinstance(found, Fallback):
-            yield from (
-                _move(old, new, changes) for (old, new), changes in zip(ends, found, strict=True)
-            )
-
-
-def _move(old: End, new: End, changes: tuple[Change, ...]) -> CrossFileMove:
-    before, after = (
-        to_spans([end.node.range], end.file.side.path, end.file.source)[0] for end in (old, new)
-    )
-    assert before and after
-    return CrossFileMove(old.node.kind, new.node.name, before, after, changes)
 
 
 class _Notes:

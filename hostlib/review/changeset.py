@@ -67,11 +67,12 @@ def changeset_summary(files: Iterable[FileChange]) -> ChangesetSummary:
     olds: list[Symbol] = []
     news: list[Symbol] = []
     for file, (_, after), refusal in zip(given, sides, refusals, strict=True):
-        result = Fallback(refusal) if refusal else next(results)
-        diff, symbols = (None, None) if isinstance(result, Fallback) else result
-        summary = _summary(
-            file, after.path, diff, str(result) if diff is None else diff.fallback_reason
+        result = None if refusal else next(results)
+        diff, symbols = (None, None) if result is None or isinstance(result, Fallback) else result
+        reason = (
+            result.code if isinstance(result, Fallback) else diff.fallback_code if diff else None
         )
+        summary = _summary(file, after.path, diff, refusal or reason)
         summaries.append(summary)
         if summary.reason or (summary.classification == "structural" and symbols is None):
             warnings.append(
@@ -131,7 +132,7 @@ def _summary(
         path=path,
         classification=classification,
         language=diff.language if diff else None,
-        reason=reason and reason.partition(":")[0],
+        reason=reason,
     )
 
 

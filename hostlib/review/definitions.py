@@ -5,11 +5,10 @@ from typing import Final, NamedTuple
 
 import tree_sitter
 
-from hostlib.diff.edit import Range
+from hostlib.diff.edits.edit import Range
 from hostlib.syntax.names import definition_in, name_range, naming_of
 from hostlib.syntax.tree import SyntaxTree
 
-CALLABLES: Final = ("function", "method", "test")
 TYPES: Final = ("class", "struct", "interface", "impl", "enum")
 _MAX_NAME_CHARS: Final = 80
 

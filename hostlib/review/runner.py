@@ -63,7 +63,7 @@ class Runner(NamedTuple):
             try:
                 results.append(future.result())
             except Exception as error:  # The executor itself lost the task.
-                results.append(Fallback(f"parser_crashed: the executor failed with {error!r}"))
+                results.append(Fallback("parser_crashed", f"the executor failed with {error!r}"))
         return results
 
     def _report(self, done: int, total: int) -> None:
@@ -82,7 +82,7 @@ def _attempt(
     except Fallback as stop:
         return stop
     except Exception as error:
-        return Fallback(f"parser_crashed: {error}")
+        return Fallback("parser_crashed", f"{error}")
 
 
 def _cores() -> int:

@@ -1,15 +1,14 @@
 """One name replaced by another: how each is used, and whether it is bound there."""
 
-import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Final, Literal, NamedTuple
 
 import tree_sitter
 
-from hostlib.diff.edit import Edit, Range
-from hostlib.review.definitions import CALLABLES, TYPES, Definition
-from hostlib.syntax.names import name_range, naming_of
+from hostlib.diff.edits.edit import Edit, Range
+from hostlib.review.definitions import TYPES, Definition
+from hostlib.syntax.names import CALLABLES, name_range, naming_of
 from hostlib.syntax.node import Node, split_words
 from hostlib.syntax.tree import SyntaxTree
 
@@ -18,15 +17,6 @@ Role = Literal["plain", "member", "label"]
 #: Who can use a name: one function, any file, or whatever has an object of its type.
 Reach = Literal["local", "module", "member"]
 
-_NAME: Final = re.compile(rb"[@$]*[A-Za-z_$\x80-\xff][\w$\x80-\xff-]*[?!']?")
-_NAME_KINDS: Final = re.compile(
-    r"identifier|name|constant|variable|alias|word|parameter|constructor"
-)
-_QUALIFIER: Final = re.compile(rb"([\w\x80-\xff]*)\s*(?:[?&!]?(?<!\.)\.|\??->|::)\Z")
-_OWN_OBJECT: Final = (b"self", b"this", b"cls")
-_IMPORT: Final = re.compile(
-    rb"(?:import|from|use|using)\b|[^\n;]*=\s*require\b|const\s*\{[^}]*\}\s*=\s*require\b"
-)
 _TYPES: Final = (*TYPES, "type")
 # These are named after something that is defined elsewhere, or by a title.
 _NOT_BINDING: Final = ("impl", "rule", "section", "test")
@@ -61,7 +51,7 @@ class Swaps:
 
     def __init__(self, old: SyntaxTree, new: SyntaxTree) -> None:
         self._old, self._new = old, new
-        self._bindings = new.profile.bindings
+        self._bindings, self._conventions = new.profile.bindings, new.profile.conventions
         self._is_used = cache(self._find_use)
 
     def at(self, edit: Edit, around: list[Definition]) -> Swap | None:
@@ -83,7 +73,9 @@ class Swaps:
         if parent and self._bindings.labels.hold(raw, parent):
             return "label", b""
         may_be_member = tree.text.endswith((b".", b">", b":"), 0, start)
-        found = may_be_member and _QUALIFIER.search(tree.text, max(start - 80, 0), start)
+        found = may_be_member and self._conventions.qualifier.search(
+            tree.text, max(start - 80, 0), start
+        )
         return ("member", found[1]) if found else ("plain", b"")
 
     def _definition(self, new: Node, around: list[Definition]) -> Binding | None:
@@ -104,7 +96,7 @@ class Swaps:
         self, old: Node, new: Node, around: list[Definition], role: Role, qualifier: bytes
     ) -> Binding | None:
         assert old.raw and new.raw
-        is_field = role == "member" and qualifier in _OWN_OBJECT
+        is_field = role == "member" and bool(self._conventions.own_object.fullmatch(qualifier))
         bound = new.raw.parent if is_field else new.raw
         # Some grammars name a function by its whole head, parameters and all.
         head = around[-1].name_range if around and around[-1].category in CALLABLES else (0, 0)
@@ -151,7 +143,7 @@ class Swaps:
         found: dict[bytes, frozenset[str]] = {}
         text = self._new.text
         for raw in self._new.raw_root.named_children:
-            if _IMPORT.match(text, *raw.byte_range):
+            if self._conventions.import_statement.match(text, *raw.byte_range):
                 words = split_words(text[slice(*raw.byte_range)])
                 decoded = frozenset(word.decode(errors="replace") for word in words)
                 found.update(dict.fromkeys(words, decoded))
@@ -159,10 +151,14 @@ class Swaps:
 
 
 def _is_name(node: Node) -> bool:
+    conventions = node.tree.profile.conventions
     return (
         node.style == "code"
         and node.raw is not None
-        and bool(_NAME_KINDS.search(node.kind) and _NAME.fullmatch(node.key))
+        and bool(
+            conventions.name_kinds.search(node.kind.encode())
+            and conventions.name.fullmatch(node.key)
+        )
     )
 
 

@@ -1,24 +1,17 @@
 """A file's definitions with their signatures, as plain data that can leave a worker."""
 
-import re
 from collections.abc import Iterator
-from typing import Any, Final
-
-import tree_sitter
+from typing import Any
 
 from hostlib.diff import engine
 from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
-from hostlib.review.definitions import CALLABLES, TYPES, Definition, all_definitions
+from hostlib.review.definitions import TYPES, Definition, all_definitions
+from hostlib.syntax.names import CALLABLES, body_of
 from hostlib.syntax.tree import SyntaxTree
 
 Symbols = list[dict[str, Any]]
-
-_ACCESS: Final = re.compile(
-    rb"\b(public|private|protected|internal|fileprivate|pub\b(?:\([^)]*\))?)(?!\w)"
-)
-_BODY_SUFFIXES: Final = ("body", "block")
 
 
 def symbols_of(
@@ -37,7 +30,9 @@ def _symbols(tree: SyntaxTree, path: str) -> Iterator[dict[str, Any]]:
         if any(holder.category in CALLABLES for holder in holders):
             continue  # What is local to a function is a part of its body.
         raw = definition.raw
-        access = _ACCESS.search(tree.text, raw.start_byte, definition.name_range[0])
+        access = tree.profile.conventions.access.search(
+            tree.text, raw.start_byte, definition.name_range[0]
+        )
         is_member = bool(holders) and holders[-1].category in TYPES
         yield {
             "name": definition.name,
@@ -56,7 +51,7 @@ def _symbols(tree: SyntaxTree, path: str) -> Iterator[dict[str, Any]]:
 def _signature(tree: SyntaxTree, definition: Definition) -> str:
     """All before the body; with no body, the first line."""
     raw = definition.raw
-    body = _body(tree, raw)
+    body = body_of(tree, raw)
     line_end = tree.text.find(b"\n", definition.name_range[1], raw.end_byte)
     end = body.start_byte if body else line_end if line_end >= 0 else raw.end_byte
     pieces, at = [], raw.start_byte
@@ -72,19 +67,6 @@ def _signature(tree: SyntaxTree, definition: Definition) -> str:
     return " ".join(text.split()).rstrip(" {:;")
 
 
-def _body(tree: SyntaxTree, raw: tree_sitter.Node) -> tree_sitter.Node | None:
-    # In `f = (a) => b`, the body is that of the value.
-    for holder in (raw, *raw.named_children[-1:]):
-        kinds = (
-            c
-            for c in holder.named_children
-            if c.type in tree.profile.bodies or c.type.endswith(_BODY_SUFFIXES)
-        )
-        if found := holder.child_by_field_name("body") or next(kinds, None):
-            return found
-    return None
-
-
 def _is_exported(
     tree: SyntaxTree, definition: Definition, holders: tuple[Definition, ...], access: bytes | None
 ) -> bool | None:
@@ -93,7 +75,9 @@ def _is_exported(
         return all(
             tree.profile.exported.match(each.name.encode()) for each in (*holders, definition)
         )
+    conventions = tree.profile.conventions
     if access:
-        return access in (b"public", b"pub")
+        return bool(conventions.public_access.fullmatch(access))
     parent = (*holders, definition)[0].raw.parent
-    return any("export" in node.type for node in (parent, parent and parent.parent) if node) or None
+    kinds = (node.type.encode() for node in (parent, parent and parent.parent) if node)
+    return any(map(conventions.export_kinds.search, kinds)) or None

@@ -9,31 +9,51 @@ import tree_sitter
 from hostlib.diff import engine
 from hostlib.diff.engine import Side
 from hostlib.diff.options import Options
+from hostlib.diff.reparsing import Parsed, Parser
 from hostlib.diff.result import Change, StructuralDiff
-from hostlib.syntax.parsing import Deadline, parse
+from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.profile import Profile
 from hostlib.view import AlignedView, Line
 
 Json = dict[str, Any]
 
 _REMEMBERED_TREES: Final = 8
-_trees: OrderedDict[tuple[bytes, Profile], tree_sitter.Tree] = OrderedDict()
 
 
-def parse_once(text: bytes, profile: Profile, deadline: Deadline) -> tree_sitter.Tree:
-    tree = _trees.pop((text, profile), None) or parse(text, profile, deadline)
-    _trees[text, profile] = tree
-    if len(_trees) > _REMEMBERED_TREES:
-        _trees.popitem(last=False)
-    return tree
+class _RememberingParser(Parser):
+    """Keeps each before side's tree, and the last good tree of the buffer that goes with it."""
+
+    keeps_errors = True
+
+    def __init__(self) -> None:
+        #: By before side, least recently used first: its own tree, then the buffer's.
+        self._trees: OrderedDict[tuple[bytes, Profile], list[Parsed]] = OrderedDict()
+
+    def fresh(self, text: bytes, profile: Profile, deadline: Deadline) -> tree_sitter.Tree:
+        if not (trees := self._trees.pop((text, profile), None)):
+            trees = [Parsed(text, super().fresh(text, profile, deadline))]
+        self._trees[text, profile] = trees
+        if len(self._trees) > _REMEMBERED_TREES:
+            self._trees.popitem(last=False)
+        return trees[0].tree
+
+    def incremental(
+        self, old: Parsed, text: bytes, profile: Profile, deadline: Deadline
+    ) -> tree_sitter.Tree | None:
+        trees = self._trees[old.text, profile]
+        tree = super().incremental(trees[-1], text, profile, deadline)
+        if tree and not tree.root_node.has_error:
+            trees[1:] = [Parsed(text, tree)]
+        return tree
+
+
+_PARSER: Final = _RememberingParser()
 
 
 def diff_buffer(
     before: Side, after: Side, options: Options, encoding: str, context: int | None
 ) -> Json:
-    return describe(
-        before, after, engine.diff(before, after, options, parse_once), encoding, context
-    )
+    return describe(before, after, engine.diff(before, after, options, _PARSER), encoding, context)
 
 
 def describe(

@@ -139,7 +139,7 @@ async def _diff(server: _Server, params: DiffParams, cancelled: threading.Event)
                 diff_buffer, before, after, options, *shape, seconds=options.max_seconds
             )
         except Fallback as lost:
-            given_up = engine.give_up(before, after, options, str(lost))
+            given_up = engine.give_up(before, after, options, lost)
             found = describe(before, after, given_up, *shape)
         if has_hidden_bom:
             _discount_bom(found, encoding)

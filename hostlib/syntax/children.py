@@ -29,25 +29,22 @@ _CONTINUATION: Final = b"\\\n"
 _DELIMITER_SUFFIXES: Final = ("_start", "_end")
 
 
-def children_of(
-    node: Node, raw: tree_sitter.Node, raws: list[tree_sitter.Node] | None
-) -> list[Node]:
-    """The children of a container. `raws` narrows a plain one to some of the grammar's."""
+def children_of(node: Node, raw: tree_sitter.Node) -> list[Node]:
     profile, kind = node.tree.profile, node.kind
     if kind in profile.lexed:
         return _lexemes(node, node.start, node.end, "verbatim")
     if style := profile.treatments[kind].style:
         return _text_children(node, raw, style)
-    return _code_children(node, raws or _chained_children(raw, kind))
+    return code_children(node, _chained_children(raw, kind), node.start, node.end)
 
 
-def _code_children(node: Node, raws: list[tree_sitter.Node]) -> list[Node]:
+def code_children(node: Node, raws: list[tree_sitter.Node], at: int, stop: int) -> list[Node]:
+    """The children of ordinary code from one offset to another, where the grammar has `raws`."""
     tree = node.tree
     profile, text = tree.profile, tree.text
     blank_may_count = profile.blanks_may_count or node.kind in profile.spaced
     plain = tree.plain_kinds
     children: list[Node] = []
-    at = node.start
     for child in raws:
         start, end = child.byte_range
         if start == end:
@@ -63,8 +60,8 @@ def _code_children(node: Node, raws: list[tree_sitter.Node]) -> list[Node]:
             children.append(Node(tree, node, child, kind, start, end, "code"))
         elif made := _child(node, child, start, end):
             children.append(made)
-    if at < node.end:
-        children += _gap_tokens(node, at, node.end, "")
+    if at < stop:
+        children += _gap_tokens(node, at, stop, "")
     return children
 
 

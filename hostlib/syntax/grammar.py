@@ -23,8 +23,9 @@ def load_grammar(profile: Profile) -> Language:
         Parser(language)  # Only a parser checks the grammar's ABI version.
     except Exception as error:  # A user's module may raise anything.
         raise Fallback(
-            f"unsupported_language: the {profile.name} grammar failed to load ({error}); "
-            "see docs/languages.md for how to add one"
+            "unsupported_language",
+            f"the {profile.name} grammar failed to load ({error}); "
+            "see docs/languages.md for how to add one",
         ) from None
     return language
 

@@ -26,12 +26,12 @@ def check_input(text: bytes, profile: Profile) -> None:
         levels = _indent_levels(text, guards.get("indent_markers", "").encode(), limit)
         if levels > limit:
             raise Fallback(
-                f"depth_limit_exceeded: over {limit} levels of indentation "
-                f"would crash the {profile.name} parser"
+                "depth_limit_exceeded",
+                f"over {limit} levels of indentation would crash the {profile.name} parser",
             )
     for what, pattern in guards.get("refuse", {}).items():
         if re.search(pattern.encode(), text):
-            raise Fallback(f"depth_limit_exceeded: {what} would crash the {profile.name} parser")
+            raise Fallback("depth_limit_exceeded", f"{what} would crash the {profile.name} parser")
 
 
 def _indent_levels(text: bytes, markers: bytes, limit: int) -> int:

@@ -23,6 +23,7 @@ _BUILT_IN: Final = next(filter(os.path.isdir, _PLACES), _PLACES[0])
 _UNPROFILED: Final = "_unprofiled"
 #: The rules that all profiles share.
 _COMMON: Final = "_common"
+_CONVENTIONS: Final = "_conventions"
 _IDENTITY: Final = ("aliases", "extensions", "filenames", "interpreters")
 _SHEBANG: Final = re.compile(
     rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+|\S+=\S*[ \t]+)*)?([A-Za-z]+)"
@@ -54,7 +55,7 @@ class _Catalogue:
                 if suffix == ".toml":
                     self._paths.setdefault(name.lower(), os.path.join(directory, name + suffix))
         self._unprofiled_path = self._paths.pop(_UNPROFILED)
-        del self._paths[_COMMON]
+        del self._paths[_COMMON], self._paths[_CONVENTIONS]
         self.profile = cache(self._profile)
         self.find = lru_cache(maxsize=1024)(self._find)
 
@@ -80,10 +81,11 @@ class _Catalogue:
                     yield name, {"extensions": extensions, "filenames": patterns}
 
     def _profile(self, name: str) -> Profile:
+        conventions = _built_in(_CONVENTIONS)
         if name not in self._paths:
-            return Profile(name, {})
+            return Profile(name, {}, conventions)
         try:
-            return Profile(name, self._inherit(name, ()))
+            return Profile(name, self._inherit(name, ()), conventions)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise _bad_profile(self._paths[name], error) from None
 
@@ -166,7 +168,11 @@ def _catalogue() -> _Catalogue:
 
 @cache
 def common_rules() -> CommonRules:
-    return CommonRules(_parse(os.path.join(_BUILT_IN, f"{_COMMON}.toml")))
+    return CommonRules(_built_in(_COMMON))
+
+
+def _built_in(name: str) -> dict[str, Any]:
+    return _parse(os.path.join(_BUILT_IN, f"{name}.toml"))
 
 
 def all_languages() -> list[Language]:
@@ -200,14 +206,14 @@ def resolve(language: str | None, *sides: tuple[str, bytes]) -> Profile:
     if name := canonical_name(language):
         if not is_known(name):
             raise Fallback(
-                f"unsupported_language: no grammar is named '{name}'; see `hostlib languages`"
+                "unsupported_language", f"no grammar is named '{name}'; see `hostlib languages`"
             )
         return catalogue.profile(name)
     found = list(dict.fromkeys(filter(None, (detect(*side) for side in sides))))
     if not found:
         raise Fallback(
-            "unsupported_language: neither file name nor shebang names a grammar; pass `language`"
+            "unsupported_language", "neither file name nor shebang names a grammar; pass `language`"
         )
     if len(found) > 1:
-        raise Fallback(f"language_mismatch: {found[0]} and {found[1]}; pass `language` to choose")
+        raise Fallback("language_mismatch", f"{found[0]} and {found[1]}; pass `language` to choose")
     return catalogue.profile(found[0])

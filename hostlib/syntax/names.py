@@ -1,10 +1,19 @@
-"""The names of definitions and mapping entries, as a profile says to find them."""
+"""The names of definitions, records and mapping entries, as a profile says to find them."""
 
-import tree_sitter
+from __future__ import annotations
 
-from hostlib.syntax.node import Node
-from hostlib.syntax.profile import Naming
-from hostlib.syntax.tree import SyntaxTree
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+    from hostlib.syntax.node import Node
+    from hostlib.syntax.profile import Naming
+    from hostlib.syntax.tree import SyntaxTree
+
+CALLABLES: Final = ("function", "method", "test")
+# A record says what it is near its start. A name further down is that of one of its parts.
+_RECORD_HEAD_BYTES: Final = 400
 
 
 def naming_of(tree: SyntaxTree, raw: tree_sitter.Node) -> Naming | None:
@@ -26,8 +35,13 @@ def name_range(tree: SyntaxTree, raw: tree_sitter.Node) -> tuple[int, int] | Non
 
 
 def name_of(node: Node) -> bytes | None:
-    """The name by which a node pairs with its other version, layout aside."""
-    if node.raw is None or node.kind not in node.tree.profile.namings:
+    profile = node.tree.profile
+    if node.kind in profile.records:
+        end = min(node.end, node.start + _RECORD_HEAD_BYTES)
+        # From the byte before, since the pattern looks at what precedes a key.
+        entry = profile.conventions.record_name.search(node.tree.text, node.start - 1, end)
+        return entry[1].strip() if entry else None
+    if node.raw is None or node.kind not in profile.namings:
         return None
     found = name_range(node.tree, node.raw)
     return b"".join(node.tree.text[slice(*found)].split()) if found else None
@@ -43,7 +57,38 @@ def definition_in(tree: SyntaxTree, raw: tree_sitter.Node | None) -> tree_sitter
 
 
 def is_definition(node: Node) -> bool:
-    return definition_in(node.tree, node.raw) is not None
+    is_named = node.kind in node.tree.profile.namings
+    return is_named and definition_in(node.tree, node.raw) is not None
+
+
+def function_around(node: Node) -> Node | None:
+    """The innermost function, method or test that holds a node."""
+    namings = node.tree.profile.namings
+    for holder in node.ancestors():
+        if holder.kind in namings and holder.raw:
+            naming = naming_of(node.tree, holder.raw)
+            if naming and naming.category in CALLABLES:
+                return holder
+    return None
+
+
+def body_of(tree: SyntaxTree, raw: tree_sitter.Node) -> tree_sitter.Node | None:
+    """A definition's body. In `f = (a) => b`, it is that of the value."""
+    bodies, suffixes = tree.profile.bodies, tree.profile.conventions.body_suffixes
+    for holder in (raw, *raw.named_children[-1:]):
+        kinds = (c for c in holder.named_children if c.type in bodies or c.type.endswith(suffixes))
+        if found := holder.child_by_field_name("body") or next(kinds, None):
+            return found
+    return None
+
+
+def signature_of(node: Node) -> bytes | None:
+    """A definition from its name to its body, layout aside. It tells overloads apart."""
+    tree = node.tree
+    raw = definition_in(tree, node.raw)
+    if not (raw and (name := name_range(tree, raw)) and (body := body_of(tree, raw))):
+        return None
+    return b"".join(tree.text[name[0] : body.start_byte].split())
 
 
 def _follow_any(raw: tree_sitter.Node, naming: Naming) -> tree_sitter.Node | None:

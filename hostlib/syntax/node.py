@@ -1,16 +1,25 @@
 """The node that the engine sees: made on demand, and hiding no text.
 
 Its tokens cover every byte that is not layout, whether or not the grammar gives that byte a leaf.
-Nodes hold no state of any one diff, so a parsed side can be compared many times.
+Each node is made once, and knows its true parent. It holds no state of any one diff.
 """
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Final, Generic, TypeVar
+from bisect import bisect_right
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import TYPE_CHECKING, Final
 
-from hostlib.syntax.spacing import BLANK, CODE_STYLES, CONTEXTUAL_STYLES, STYLES, Excerpt
+from hostlib.syntax.names import name_of
+from hostlib.syntax.spacing import (
+    BLANK,
+    CODE_STYLES,
+    CONTEXTUAL_STYLES,
+    PROSE_STYLES,
+    STYLES,
+    Excerpt,
+)
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -20,28 +29,29 @@ if TYPE_CHECKING:
 _WORD_BYTES: Final = bytes(b for b in range(256) if b > 127 or b == 95 or bytes([b]).isalnum())
 _ONLY_WORDS: Final = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
 _NOT_PUNCTUATION: Final = _WORD_BYTES + BLANK
-_LINE_END: Final = re.compile(rb"[ \t]*+[,;]?[ \t]*(?:\n|#|//|/\*|--|\Z)")
 _WIDEST_MARGIN: Final = 120
+_SHORT_TOKEN_BYTES: Final = 200
+_START: Final = attrgetter("start")
 _NEWLINE: Final = ord("\n")
 # What a node of this size keeps is counted against its tree's memory.
 _CHARGED_BYTES: Final = 256
 _BYTES_PER_WORD_BYTE: Final = 8
-_STATEMENT_SUFFIXES: Final = ("_statement", "_definition", "_item")
 
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from functools import cached_property as lazy
+else:
 
+    class lazy:  # noqa: N801 - it is used as a decorator
+        """`functools.cached_property` without the lock that makes it slow in Python 3.11."""
 
-class lazy(Generic[T]):  # noqa: N801 - it is used as a decorator
-    """`functools.cached_property` without the lock that makes it slow in Python 3.11."""
+        def __init__(self, compute):
+            self._compute, self._name = compute, compute.__name__
 
-    def __init__(self, compute: Callable[[Node], T]) -> None:
-        self._compute, self._name = compute, compute.__name__
-
-    def __get__(self, node: Node, _owner: type) -> T:
-        value = self._compute(node)
-        setattr(node, self._name, value)
-        return value
+        def __get__(self, node, _owner):
+            value = self._compute(node)
+            setattr(node, self._name, value)
+            return value
 
 
 class Node:
@@ -73,20 +83,6 @@ class Node:
     def children(self) -> list[Node]:
         return [] if self.style else self.tree.expand(self)
 
-    def descendant(self, raw: tree_sitter.Node) -> Node:
-        """The node for a plain container deep inside this one, with none made for those between."""
-        return Node(self.tree, self, raw, raw.type, *raw.byte_range, None)
-
-    def slice(self, indexes: range) -> Node:
-        """A stand-in for this plain container that holds only some of the grammar's children."""
-        assert self.raw is not None
-        raws = self.raw.children[indexes.start : indexes.stop]
-        start = raws[0].start_byte if indexes.start else self.start
-        end = raws[-1].end_byte if indexes.stop < self.raw.child_count else self.end
-        part = Node(self.tree, self.parent, self.raw, self.kind, start, end, None)
-        part.children = self.tree.expand(part, raws)
-        return part
-
     @property
     def text(self) -> bytes:
         return self.tree.text[self.start : self.end]
@@ -107,12 +103,17 @@ class Node:
         return STYLES[self.style](Excerpt(tree.text, self.start, self.end, *around))
 
     @lazy
+    def name(self) -> bytes | None:
+        """What a definition, a record or a mapping entry pairs by, layout aside."""
+        return name_of(self)
+
+    @lazy
     def words(self) -> list[bytes]:
         if self.end - self.start > _CHARGED_BYTES:
             self.tree.charge(_BYTES_PER_WORD_BYTE * (self.end - self.start))
         return split_words(self.text)
 
-    @property
+    @lazy
     def punctuation(self) -> bytes:
         return punctuation_of(self.key)
 
@@ -139,24 +140,45 @@ class Node:
         return self.style == "comment" or self.kind in self.tree.profile.attached
 
     @property
+    def is_separator(self) -> bool:
+        return self.style is not None and self.key in (b",", b";")
+
+    @property
     def spans_lines(self) -> bool:
         return self.tree.text.find(b"\n", self.start, self.end - 1) >= 0
+
+    @property
+    def starts_line(self) -> bool:
+        text, start = self.tree.text, self.start
+        margin = text[max(start - _WIDEST_MARGIN, 0) : start].rstrip(b" \t")
+        return not margin or margin[-1] == _NEWLINE
 
     @lazy
     def is_statement(self) -> bool:
         """True for what a reader takes in as a unit: a named node with lines to itself, or
         one whose kind says that it is a statement."""
-        if self.kind.endswith(_STATEMENT_SUFFIXES):
+        conventions = self.tree.profile.conventions
+        if self.kind.endswith(conventions.statement_suffixes):
             return self.is_named
-        text, start = self.tree.text, self.start
-        if start and text[start - 1] != _NEWLINE:
-            margin = text[start - _WIDEST_MARGIN if start > _WIDEST_MARGIN else 0 : start].rstrip(
-                b" \t"
-            )
-            if margin and margin[-1] != _NEWLINE:
-                return False
-        ends_line = text[self.end - 1] == _NEWLINE or _LINE_END.match(text, self.end) is not None
-        return ends_line and self.is_named
+        if not self.starts_line:
+            return False
+        text = self.tree.text
+        ends_line = text[self.end - 1] == _NEWLINE or conventions.line_end.match(text, self.end)
+        return bool(ends_line) and self.is_named
+
+    def child_at(self, offset: int) -> Node | None:
+        children = self.children
+        index = bisect_right(children, offset, key=_START)
+        return children[index - 1] if index and offset < children[index - 1].end else None
+
+    def holds(self, other: Node) -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def ancestors(self) -> Iterator[Node]:
+        node = self.parent
+        while node is not None:
+            yield node
+            node = node.parent
 
     def visible_range(self) -> tuple[int, int]:
         """The range without the layout that a grammar lets a node take in at its edges."""
@@ -171,6 +193,12 @@ class Node:
         if not key[-1:].isspace():
             end -= len(own) - len(own.rstrip(BLANK))
         return start, end
+
+
+def is_long_text(node: Node) -> bool:
+    """True for a token in which a change narrows to words. A shorter one is replaced whole."""
+    is_long = node.end - node.start > _SHORT_TOKEN_BYTES or node.spans_lines
+    return node.style is not None and (is_long or node.style in PROSE_STYLES)
 
 
 def split_words(text: bytes) -> list[bytes]:

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Final
 
 import tree_sitter
@@ -28,7 +29,7 @@ class Deadline:
             raise self.exceeded()
 
     def exceeded(self) -> Fallback:
-        return Fallback(f"time_limit_exceeded: over {self.seconds:g} s; raise max_seconds")
+        return Fallback("time_limit_exceeded", f"over {self.seconds:g} s; raise max_seconds")
 
 
 # A used parser has its buffers at hand, which is worth 4% of a parse. A thread takes one out
@@ -36,7 +37,10 @@ class Deadline:
 _idle_parsers: dict[Profile, list[tree_sitter.Parser]] = defaultdict(list)
 
 
-def parse(text: bytes, profile: Profile, deadline: Deadline) -> tree_sitter.Tree:
+def parse(
+    text: bytes, profile: Profile, deadline: Deadline, edited: tree_sitter.Tree | None = None
+) -> tree_sitter.Tree:
+    """`edited` is an earlier tree that has been told where its text changed."""
     try:
         parser = _idle_parsers[profile].pop()
     except IndexError:
@@ -44,9 +48,10 @@ def parse(text: bytes, profile: Profile, deadline: Deadline) -> tree_sitter.Tree
     guards.check_input(text, profile)
     is_large = len(text) > guards.WATCHED_INPUT_BYTES
     now, moment = time.monotonic, deadline.moment
+    # The binding refuses None for a tree, and honours a progress callback only beside a reader.
+    run = partial(parser.parse, old_tree=edited) if edited else parser.parse
     try:
-        # The binding honours a progress callback only beside a read callback.
-        tree = parser.parse(
+        tree: tree_sitter.Tree = run(
             lambda offset, _point: text[offset : offset + _CHUNK_BYTES],
             progress_callback=_watchdog(deadline)
             if is_large
@@ -55,8 +60,9 @@ def parse(text: bytes, profile: Profile, deadline: Deadline) -> tree_sitter.Tree
     except ValueError:
         deadline.check()
         raise Fallback(
-            f"memory_limit_exceeded: parsing {len(text)} bytes of {profile.name} "
-            f"took over {guards.MAX_PARSE_BYTES >> 20} MiB"
+            "memory_limit_exceeded",
+            f"parsing {len(text)} bytes of {profile.name} "
+            f"took over {guards.MAX_PARSE_BYTES >> 20} MiB",
         ) from None
     if not is_large:
         _idle_parsers[profile].append(parser)

@@ -8,22 +8,29 @@ from collections.abc import Mapping
 from typing import Any, Final, NamedTuple
 
 from hostlib.syntax.bindings import read_bindings
+from hostlib.syntax.conventions import Conventions
 from hostlib.syntax.rules import pattern, read_comment_patterns, read_rules
 from hostlib.syntax.spacing import STYLES
 
 _LAYOUTS: Final = ("free", "lines", "indented", "unknown")
 _LISTS: Final = (
     *("aliases", "extensions", "filenames", "interpreters", "embedded", "attached", "bodies"),
-    *("interchangeable", "outline", "lexed", "verbatim_before"),
+    *("interchangeable", "outline", "lexed", "verbatim_before", "records"),
 )
 _TABLES: Final = (
     *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
-    *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings"),
+    *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings", "conventions"),
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
     *("fused", "second_opinion"),
 )
+_TYPES: Final[dict[str, type]] = {
+    **dict.fromkeys(_LISTS, list),
+    **dict.fromkeys(_TABLES, dict),
+    **dict.fromkeys(_STRINGS, str),
+    "incremental": bool,
+}
 _SECOND_OPINIONS: Final = ("python", "json", "toml", "commonmark")
 
 # With no profile to say so, a kind's name is all that tells text from code.
@@ -74,17 +81,20 @@ class _Treatments(dict[str, Treatment]):
 class Profile:
     """A language's tables, ready for look-up. Raises ValueError for a table it cannot use."""
 
-    def __init__(self, name: str, table: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, table: Mapping[str, Any], conventions: Mapping[str, Any]) -> None:
         _check_keys(table)
         self.name = name
         #: The profile that this one extends in the end, and so shares its kinds of node with.
         self.family: str = table.get("extends", name)
         self.parser: Mapping[str, str] = table.get("parser", {"pack": name})
         self.layout: str = table.get("layout", "unknown")
+        self.incremental: bool = table.get("incremental", False)
         self.continuation: str | None = table.get("continuation")
         self.embedded = frozenset(table.get("embedded", ()))
         self.attached = frozenset(table.get("attached", ()))
         self.bodies = frozenset(table.get("bodies", ()))
+        self.records = frozenset(table.get("records", ()))
+        self.conventions = Conventions(conventions, table.get("conventions", {}))
         self.spaced = {kind: pattern(where) for kind, where in table.get("spaced", {}).items()}
         self.interchangeable = frozenset(table.get("interchangeable", ()))
         self.outline = frozenset(table.get("outline", ()))
@@ -114,8 +124,7 @@ class Profile:
 
 def _check_keys(table: Mapping[str, Any]) -> None:
     for key, value in table.items():
-        expected = list if key in _LISTS else dict if key in _TABLES else str
-        if expected is str and key not in _STRINGS:
+        if (expected := _TYPES.get(key)) is None:
             raise ValueError(f"unknown key '{key}'")
         if not isinstance(value, expected):
             raise ValueError(f"'{key}' must be a {expected.__name__.replace('dict', 'table')}")

@@ -206,3 +206,8 @@ CONTEXTUAL_STYLES: Final = frozenset({"block", "hanging", "fenced", "margined", 
 PROSE_STYLES: Final = frozenset({"prose", "markup", "flow"})
 #: A token of these styles may be all layout, and is then no token.
 VANISHING_STYLES: Final = frozenset({"trimmed", "shifted", *PROSE_STYLES})
+
+
+def is_blank(text: bytes, start: int, end: int) -> bool:
+    """True if only layout lies in a range."""
+    return start >= end or BLANK_RUN.fullmatch(text, start, end) is not None

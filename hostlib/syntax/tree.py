@@ -8,11 +8,12 @@ from typing import Final
 import tree_sitter
 
 from hostlib.errors import Fallback
-from hostlib.syntax.children import children_of, plain_kinds
+from hostlib.syntax.children import children_of, code_children, plain_kinds
 from hostlib.syntax.node import Node
 from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
+from hostlib.syntax.spacing import BLANK
 
 _MAX_KEPT_BYTES: Final = 300 << 20
 # A huge list is not begun so near the deadline that going through it would overrun.
@@ -40,14 +41,15 @@ class SyntaxTree:
         self.node_count = raw.descendant_count
         # Some grammars refuse an empty text, which is what stands in for an absent file.
         self.has_error = exists and raw.has_error
-        self._expansions: list[list[Node]] = []
+        self._children: dict[Node, list[Node]] = {}
+        self._some_children: dict[Node, dict[int, Node]] = {}
         self._kept_bytes = 0
         self._deadline = deadline
         self.plain_kinds = plain_kinds(profile)
 
     def close(self) -> None:
         """Break the cycles, so that a large tree is freed now and not at some later collection."""
-        for children in self._expansions:
+        for children in self._children.values():
             children.clear()
         self.__dict__.clear()
 
@@ -55,7 +57,12 @@ class SyntaxTree:
         """Count memory that a node keeps. Each level holds its own copy, so depth multiplies it."""
         self._kept_bytes += size
         if self._kept_bytes > _MAX_KEPT_BYTES:
-            raise Fallback("depth_limit_exceeded: too much changed text is nested too deeply")
+            raise Fallback("depth_limit_exceeded", "too much changed text is nested too deeply")
+
+    @cached_property
+    def squeezed(self) -> bytes:
+        """The text without whitespace, in which to search for a node's key."""
+        return self.text.translate(None, BLANK)
 
     @cached_property
     def line_counts(self) -> Counter[bytes]:
@@ -90,12 +97,25 @@ class SyntaxTree:
         """True for a container of ordinary code, whose children are as the grammar gives them."""
         return raw.kind_id in self.plain_kinds and raw.child_count > 0
 
-    def expand(self, node: Node, raws: list[tree_sitter.Node] | None = None) -> list[Node]:
+    def expand(self, node: Node) -> list[Node]:
         """The children of a container: the grammar's, and the text that lies between them."""
         raw = node.raw
         assert raw is not None
-        if raw.child_count > _FEW_CHILDREN or not len(self._expansions) % _FEW_CHILDREN:
-            self._deadline.check(0 if raws else raw.child_count * _SECONDS_PER_CHILD)
-        children = children_of(node, raw, raws)
-        self._expansions.append(children)
+        if raw.child_count > _FEW_CHILDREN or not len(self._children) % _FEW_CHILDREN:
+            self._deadline.check(raw.child_count * _SECONDS_PER_CHILD)
+        children = children_of(node, raw)
+        if made := self._some_children.get(node):
+            children = [made.setdefault(child.start, child) for child in children]
+        self._children[node] = children
         return children
+
+    def expand_part(
+        self, node: Node, raws: list[tree_sitter.Node], start: int, end: int
+    ) -> list[Node]:
+        """Just those children of a plain container that lie in a range, where the grammar has
+        `raws`. They are the very nodes that `children` has, or will have."""
+        if (made := self._some_children.get(node)) is None:
+            made = {child.start: child for child in self._children.get(node, ())}
+            self._some_children[node] = made
+        children = code_children(node, raws, start, end)
+        return [made.setdefault(child.start, child) for child in children]

@@ -12,4 +12,4 @@ def isolated_diff(before: Side, after: Side, options: Options) -> StructuralDiff
     try:
         return supervised(engine.diff, before, after, options, seconds=options.max_seconds)
     except Fallback as lost:
-        return engine.give_up(before, after, options, str(lost))
+        return engine.give_up(before, after, options, lost)

@@ -92,11 +92,11 @@ class _Worker:
             with suppress(queue.Empty):
                 reply = self._replies.get(timeout=_POLL_SECONDS)
                 if reply is _LOST:
-                    raise Fallback(f"parser_crashed: the worker {_fate(self.stop())}")
+                    raise Fallback("parser_crashed", f"the worker {_fate(self.stop())}")
                 return reply
             if resident_bytes(self._process.pid) > MAX_WORKER_BYTES:
                 raise Fallback(
-                    f"memory_limit_exceeded: the worker took over {MAX_WORKER_BYTES >> 20} MiB"
+                    "memory_limit_exceeded", f"the worker took over {MAX_WORKER_BYTES >> 20} MiB"
                 )
             if cancelled and cancelled.is_set():
                 end = min(end, time.monotonic() + _CANCEL_GRACE_SECONDS)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
-from hostlib.diff import broken
-from hostlib.diff.edit import Edit, Marked
-from hostlib.diff.kept import OUTSIDE_MOVES, kept_ranges
+from hostlib.diff.edits import broken
+from hostlib.diff.edits.edit import Edit, Marked, Place
+from hostlib.diff.edits.kept import OUTSIDE_MOVES, kept_ranges
 from hostlib.diff.options import Budget
 from hostlib.diff.result import Classification
 from hostlib.diff.verdict.doubts import Doubt, objection_to, whitespace_edits
@@ -37,7 +37,7 @@ def decide(old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget) 
         return Verdict("unchanged", None, [])
     sides = Surroundings(old), Surroundings(new)
     unvouched = _why_unvouched(old, new)
-    is_code_kept = all(map(_is_comment_edit, edits))
+    is_code_kept = may_be_approved(edits)
     # With the code kept, each comment is judged as a part of its gap.
     comment_edits = edits if is_code_kept and not unvouched else []
     pairs = list(_pairs(sides, (old.root, new.root), [] if comment_edits else edits, budget))
@@ -59,6 +59,11 @@ def decide(old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget) 
     if objection := objection or second_opinion(old, new, budget.deadline):
         return Verdict("changed", objection, edits or _marks(pairs[:_MAX_MARKED_GAPS], sides))
     return Verdict("comments_only" if edits else "formatting_only", None, edits)
+
+
+def may_be_approved(edits: list[Edit]) -> bool:
+    """True if the matcher found no change but to comments."""
+    return all(map(_is_comment_edit, edits))
 
 
 def unproven_edits(before: Node, after: Node, edits: list[Edit], budget: Budget) -> list[Edit]:
@@ -134,13 +139,13 @@ def _has_same_characters(old: SyntaxTree, new: SyntaxTree) -> bool:
 
 def _why_whitespace_counts(edit: Edit, after: Surroundings) -> str:
     """The matcher found edits, although no character but whitespace differs."""
-    if after.tree.has_failed(edit.position, edit.position):
+    if after.tree.has_failed(edit.place.after, edit.place.after):
         what = "whitespace changed in code that does not parse"
     elif edit.kind != "move" and any(node.is_text for node in edit.nodes):
         what = "whitespace changed inside a string or other text"
     else:
         what = "whitespace changed how the code is read"
-    return f"{what} (line {after.line_number(min(edit.position, len(after.text) - 1))})"
+    return f"{what} (line {after.line_number(min(edit.place.after, len(after.text) - 1))})"
 
 
 def _marks(pairs: list[GapPair], sides: tuple[Surroundings, Surroundings]) -> list[Edit]:
@@ -149,4 +154,4 @@ def _marks(pairs: list[GapPair], sides: tuple[Surroundings, Surroundings]) -> li
     saving = Saving(sides, [], unvouched=True)
     edits = edits or [edit for doubt in saving.doubts() for edit in doubt.edits]
     before, after = ((0, len(side.text)) for side in sides)
-    return edits or [Edit.between(sides[1].tree.root.kind, before, after, 0)]
+    return edits or [Edit.between(sides[1].tree.root.kind, before, after, Place(0, 0))]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from hostlib.diff import broken
-from hostlib.diff.edit import Edit, Marked, Range
+from hostlib.diff.edits import broken
+from hostlib.diff.edits.edit import Edit, Marked, Place, Range
 from hostlib.diff.sequence import gaps_between, matching_pairs
 from hostlib.diff.verdict.doubts import Doubt, unproven_place
 from hostlib.diff.verdict.gap import Gap
@@ -40,7 +40,11 @@ class Saving:
             reason = self._objection(told, "bom", (0, 0), (0, 0))
         else:
             return None
-        return Doubt(reason, [Edit.between(self._kind, before, after, 0)]) if reason else None
+        return (
+            Doubt(reason, [Edit.between(self._kind, before, after, Place(0, 0))])
+            if reason
+            else None
+        )
 
     def _final_newline(self) -> Doubt | None:
         old, new = self._old, self._new
@@ -90,7 +94,8 @@ class Saving:
         marked = Marked(edit.ranges for edit in self._edits)
         for before, after in places:
             if not marked.overlap(before, after):
-                return [Edit.between(self._kind, before, after, len(self._new.text))]
+                ends = Place(len(self._old.text), len(self._new.text))
+                return [Edit.between(self._kind, before, after, ends)]
         return []
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import Final, cast
 
 from hostlib.diff.verdict.margins import Margins
@@ -14,7 +14,6 @@ _LOGICAL_LINE_END: Final = re.compile(rb"(?<!\\)\n")
 # A comment's marker can be a child of a child of it, as in Rust's `///`.
 _COMMENT_LEVELS: Final = 3
 _FEW_LOOKUPS: Final = 200
-_start: Final = attrgetter("start")
 
 
 class Surroundings:
@@ -33,11 +32,8 @@ class Surroundings:
         node = self._last
         while node.parent and not node.start <= offset < node.end:
             node = node.parent
-        while (index := bisect_right(node.children, offset, key=_start)) and (
-            offset < node.children[index - 1].end
-        ):
-            node = node.children[index - 1]
-        self.margins = Margins(self)
+        while child := node.child_at(offset):
+            node = child
         self._last = node
         return node
 

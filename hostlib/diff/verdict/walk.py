@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from hostlib.diff.edit import Range
+from hostlib.diff.edits.edit import Range
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.node import Node

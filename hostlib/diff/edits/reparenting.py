@@ -6,28 +6,34 @@ tree. Each is reported as a move of what now has another parent.
 
 from typing import NamedTuple
 
-from hostlib.diff.descent import Gap
-from hostlib.diff.edit import Edit, kind_of
-from hostlib.diff.region import Match, Region, Segment
+from hostlib.diff.matching.holes import Hole, Region
+from hostlib.diff.matching.mapping import Mapping, Pair
+from hostlib.diff.matching.segments import Segment
 from hostlib.syntax.node import Node
 
 
 class _Kept(NamedTuple):
-    match: Match
-    gap: Gap
-    #: The unmatched nodes, of both sides, since the last kept pair.
+    pair: Pair
+    hole: Hole
+    #: The unpaired nodes, of both sides, since the last kept pair.
     skipped: list[Node]
 
 
 class Reparenting:
     """The moves that the shape of one region calls for."""
 
-    def __init__(self, region: Region, segments: list[Segment]) -> None:
-        self._homes = {stretch.parent for gap in region.gaps for stretch in gap}
+    def __init__(self, mapping: Mapping, region: Region, segments: list[Segment]) -> None:
+        self._homes = {stretch.parent for hole in region.holes for stretch in hole}
         self._kept: list[_Kept] = []
         #: Nodes with a new or gone token of their own, which accounts for their coming or going.
         self._explained: set[Node | None] = set()
         self._has_marks = False
+        self._has_moves = any(
+            (pair := mapping.pair_of(node)) and pair.is_move
+            for hole in region.holes
+            for stretch in hole
+            for node in mapping.pieces(stretch.nodes)
+        )
         skipped: list[Node] = []
         for segment in segments:
             code = [node for node in (*segment.before, *segment.after) if not node.is_comment]
@@ -35,56 +41,53 @@ class Reparenting:
             self._has_marks |= bool(code)
             skipped += code
             if segment.kept and not _is_exempt(segment.kept):
-                self._kept.append(_Kept(segment.kept, segment.gap, skipped))
+                self._kept.append(_Kept(segment.kept, segment.hole, skipped))
                 skipped = []
 
-    def moves(self) -> list[Edit]:
+    def runs_with_new_parents(self) -> list[list[Pair]]:
         runs: list[tuple[int, int]] = []
         index, moved_from = 0, None
         while index < len(self._kept):
-            match = self._kept[index].match
-            parents = match.before.parent, match.after.parent
-            if self._changed_home(index) or (match.before.is_statement and parents == moved_from):
+            pair = self._kept[index].pair
+            parents = pair.before.parent, pair.after.parent
+            if self._changed_home(index) or (pair.before.is_statement and parents == moved_from):
                 end = index + 1
             elif index and (tops := self._broken_joint(index)):
                 end = self._run_end(index, *tops)
             else:
                 index += 1
                 continue
-            goes_on = runs and runs[-1][1] == index and _adjoins(self._kept[index - 1].match, match)
-            if goes_on and not match.after.is_statement:
+            goes_on = runs and runs[-1][1] == index and _adjoins(self._kept[index - 1].pair, pair)
+            if goes_on and not pair.after.is_statement:
                 index = runs.pop()[0]
             runs.append((index, end))
             index, moved_from = end, parents
-        return [self._move(start, end) for start, end in runs]
+        return [self._run(start, end) for start, end in runs]
 
-    def doubt(self) -> tuple[Edit, bool] | None:
-        """A move for kept tokens that now parse as something else, with no mark to say why.
+    def regrouped_run(self) -> tuple[list[Pair], bool] | None:
+        """Kept tokens that now parse as something else, with no mark to say why.
 
         The flag is true if their spacing changed too. If it did not, the cause lies elsewhere.
         """
-        if self._has_marks:
+        if self._has_marks or self._has_moves:
             return None
         for index, kept in enumerate(self._kept):
-            before, after = self._lineage(kept.match.before), self._lineage(kept.match.after)
+            before, after = self._lineage(kept.pair.before), self._lineage(kept.pair.after)
             if list(map(_kind, before)) != list(map(_kind, after)):
                 end = self._run_end(index, before[-1], after[-1])
-                texts = {s.parent.tree.text[s.start : s.end] for s in kept.gap}
-                return self._move(index, end), len(texts) > 1
+                texts = {s.parent.tree.text[s.start : s.end] for s in kept.hole}
+                return self._run(index, end), len(texts) > 1
         return None
 
-    def _move(self, start: int, end: int) -> Edit:
-        before = [kept.match.before for kept in self._kept[start:end]]
-        return Edit.move(
-            kind_of(before), before, [kept.match.after for kept in self._kept[start:end]]
-        )
+    def _run(self, start: int, end: int) -> list[Pair]:
+        return [kept.pair for kept in self._kept[start:end]]
 
     def _run_end(self, start: int, before: Node, after: Node) -> int:
         """Where the unbroken run of kept pairs that lie in either of two nodes ends."""
         end = start + 1
-        while end < len(self._kept) and _adjoins(self._kept[end - 1].match, self._kept[end].match):
-            match = self._kept[end].match
-            if match.before.end > before.end and match.after.end > after.end:
+        while end < len(self._kept) and _adjoins(self._kept[end - 1].pair, self._kept[end].pair):
+            pair = self._kept[end].pair
+            if pair.before.end > before.end and pair.after.end > after.end:
                 break
             end += 1
         return end
@@ -99,30 +102,32 @@ class Reparenting:
         return lineage
 
     def _changed_home(self, index: int) -> bool:
-        match, gap, _ = self._kept[index]
-        before, after = (self._lineage(node)[-1].parent for node in (match.before, match.after))
+        pair, hole, _ = self._kept[index]
+        before, after = (self._lineage(node)[-1].parent for node in (pair.before, pair.after))
         if all(map(_is_outline, (before, after))):
             return False
-        return after is not gap.after.parent
+        return after is not hole.after.parent
 
     def _broken_joint(self, index: int) -> tuple[Node, Node] | None:
         """If two neighbouring pairs no longer hang together as they did: the nodes that now
         (or then) start at the second."""
-        last, (match, _, skipped) = self._kept[index - 1].match, self._kept[index]
-        if self._has_marks and not _spacing_can_bind(last.before, match.before):
+        last, (pair, _, skipped) = self._kept[index - 1].pair, self._kept[index]
+        if self._has_marks and not _spacing_can_bind(last.before, pair.before):
             return None
-        old, new = _space(last.before, match.before), _space(last.after, match.after)
+        if self._has_marks and _are_sibling_statements(last, pair):
+            return None  # They were wrapped, or unwrapped, together.
+        old, new = _space(last.before, pair.before), _space(last.after, pair.after)
         if skipped:
             # Whole statements between two lines do not say which block the second is in.
-            is_line = match.before.is_statement and match.after.is_statement
-            if not (is_line and match.before.tree.profile.columns_matter):
+            is_line = pair.before.is_statement and pair.after.is_statement
+            if not (is_line and pair.before.tree.profile.columns_matter):
                 return None
             if not all(node.is_statement or _same_line(node, last) for node in skipped):
                 return None
         elif self._has_marks and old == new != "\n":
             return None
-        old_shape, old_top = self._joint(last.before, match.before)
-        new_shape, new_top = self._joint(last.after, match.after)
+        old_shape, old_top = self._joint(last.before, pair.before)
+        new_shape, new_top = self._joint(last.after, pair.after)
         if {old_top.parent, new_top.parent} & self._explained or old_shape == new_shape:
             return None
         return old_top, new_top
@@ -144,11 +149,18 @@ class Reparenting:
         return kinds, opened[-1]
 
 
-def _is_exempt(match: Match) -> bool:
+def _is_exempt(pair: Pair) -> bool:
     """No whitespace decides the parent of a comment, of text between tags, or of broken code."""
-    return match.before.style in ("comment", "flow") or any(
+    return pair.before.style in ("comment", "flow") or any(
         node.tree.has_error and node.tree.has_failed(node.start, node.end)
-        for node in (match.before, match.after)
+        for node in (pair.before, pair.after)
+    )
+
+
+def _are_sibling_statements(first: Pair, second: Pair) -> bool:
+    return all(
+        one.parent is other.parent and one.is_statement and other.is_statement
+        for one, other in ((first.before, second.before), (first.after, second.after))
     )
 
 
@@ -173,13 +185,13 @@ def _space(left: Node, right: Node) -> str:
     return "\n" if b"\n" in between else " " if between else ""
 
 
-def _adjoins(left: Match, right: Match) -> bool:
+def _adjoins(left: Pair, right: Pair) -> bool:
     return not any(
         one.tree.text[one.end : other.start].strip()
         for one, other in ((left.before, right.before), (left.after, right.after))
     )
 
 
-def _same_line(node: Node, last: Match) -> bool:
+def _same_line(node: Node, last: Pair) -> bool:
     start = last.before.end if node.tree is last.before.tree else last.after.end
     return node.tree.text.find(b"\n", start, node.start) < 0

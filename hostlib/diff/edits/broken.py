@@ -1,17 +1,10 @@
 """Regions that failed to parse, where no tree can vouch that whitespace is layout."""
 
-import re
 from typing import Final
 
-from hostlib.diff.edit import Edit, Range
+from hostlib.diff.edits.edit import Edit, Range
 from hostlib.syntax.tree import SyntaxTree
 
-# In a free-form language, spacing counts only in what may be a string, and a line break only
-# where it may end a directive or a comment.
-_OPEN_STRING: Final = re.compile(
-    rb"""(?:[^"'\\]|\\.|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')*+["']"""
-)
-_ENDS_AT_LINE_END: Final = re.compile(rb"^\s*#|//|--\s")
 _LOOK_BACK_BYTES: Final = 2000
 
 
@@ -43,6 +36,10 @@ def spacing_counts(before: SyntaxTree, old: Range, after: SyntaxTree, new: Range
     line = before.text[max(old[0] - _LOOK_BACK_BYTES, 0) : old[0]].rpartition(b"\n")[2]
     gaps = before.text[slice(*old)], after.text[slice(*new)]
     breaks = [b"\n" in gap.replace(b"\\\n", b"") for gap in gaps]
-    if _OPEN_STRING.match(line) and not all(breaks) and not re.search(rb"/[*/]|^\s*\*", line):
+    # In a free-form language, spacing counts only in what may be a string, and a line break only
+    # where it may end a directive or a comment.
+    conventions = before.profile.conventions
+    in_string = conventions.open_string.match(line) and not conventions.open_comment.search(line)
+    if in_string and not all(breaks):
         return True
-    return breaks[0] != breaks[1] and bool(_ENDS_AT_LINE_END.search(line))
+    return breaks[0] != breaks[1] and bool(conventions.ends_with_line.search(line))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Final
 
-from hostlib.diff.edit import Range
+from hostlib.diff.edits.edit import Range
 
 OUTSIDE_MOVES: Final = -1
 

@@ -11,13 +11,21 @@ from hostlib.syntax.node import Node
 Range = tuple[int, int]
 
 
+class Place(NamedTuple):
+    """An offset into each text."""
+
+    before: int
+    after: int
+
+
 class Edit(NamedTuple):
     kind: ChangeKind
     node_kind: str
     before: Range | None
     after: Range | None
-    #: Where it stands in the after text; for a delete, where it would have stood.
-    position: int
+    #: Where it starts. For an insert, `before` is where it goes; for a delete, `after` is where
+    #: it would have stood.
+    place: Place
     #: The nodes that it covers, or the token that it is a part of.
     nodes: Sequence[Node] = ()
 
@@ -27,16 +35,17 @@ class Edit(NamedTuple):
 
     @classmethod
     def between(
-        cls, node_kind: str, before: Range | None, after: Range | None, position: int, *nodes: Node
+        cls, node_kind: str, before: Range | None, after: Range | None, place: Place, *nodes: Node
     ) -> "Edit":
-        """An insert, a delete or a replace, according to the sides that are given."""
+        """An insert, a delete or a replace. `place` serves for a side that has no range."""
         kind: ChangeKind = "replace" if before and after else "delete" if before else "insert"
-        return cls(kind, node_kind, before, after, after[0] if after else position, nodes)
+        place = Place(before[0] if before else place.before, after[0] if after else place.after)
+        return cls(kind, node_kind, before, after, place, nodes)
 
     @classmethod
     def move(cls, node_kind: str, before: Sequence[Node], after: Sequence[Node]) -> "Edit":
-        target = range_of(after)
-        return cls("move", node_kind, range_of(before), target, target[0], (*before, *after))
+        old, new = range_of(before), range_of(after)
+        return cls("move", node_kind, old, new, Place(old[0], new[0]), (*before, *after))
 
 
 def _visible(nodes: Sequence[Node]) -> Sequence[Node]:

@@ -6,9 +6,9 @@ the author did. The lines are.
 
 from typing import Final
 
-from hostlib.diff.edit import Edit, Range
-from hostlib.diff.sequence import matching_blocks
-from hostlib.diff.words import word_edits
+from hostlib.diff.edits.edit import Edit, Place, Range
+from hostlib.diff.edits.narrowing import word_edits
+from hostlib.diff.reparsing import changed_lines
 from hostlib.syntax.node import Node
 from hostlib.syntax.tree import SyntaxTree
 
@@ -21,9 +21,12 @@ def unfinished_edits(before: SyntaxTree, after: SyntaxTree) -> list[Edit] | None
     """The edits, word by word, if just one side is broken, and at every changed line."""
     if before.has_error == after.has_error:
         return None
-    hunks = _changed_lines(before.text, after.text)
+    found = list(changed_lines(before.text, after.text))
+    if sum(hunk.old_rows + hunk.new_rows for hunk in found) > _MAX_LINES:
+        return None
+    hunks = [((hunk.start, hunk.end), (hunk.new_start, hunk.new_end)) for hunk in found]
     broken, side = (before, 0) if before.has_error else (after, 1)
-    if hunks is None or not all(_is_near_failure(broken, hunk[side]) for hunk in hunks):
+    if not all(_is_near_failure(broken, hunk[side]) for hunk in hunks):
         return None
     return [edit for old, new in hunks for edit in _hunk_edits(before, old, after, new)]
 
@@ -34,25 +37,6 @@ def _is_near_failure(tree: SyntaxTree, lines: Range) -> bool:
     return tree.has_failed(
         len(tree.text[:start].rstrip()), len(tree.text) - len(tree.text[end:].lstrip())
     )
-
-
-def _changed_lines(old_text: bytes, new_text: bytes) -> list[tuple[Range, Range]] | None:
-    olds, news = old_text.split(b"\n"), new_text.split(b"\n")
-    blocks = matching_blocks(olds, news)
-    if len(olds) + len(news) - 2 * sum(size for _, _, size in blocks) > _MAX_LINES:
-        return None
-    hunks = []
-    i = j = 0
-    for next_i, next_j, size in blocks:  # Both end in an empty line, so the last block is a tail.
-        if (i, j) != (next_i, next_j):
-            hunks.append((_range(olds, i, next_i), _range(news, j, next_j)))
-        i, j = next_i + size, next_j + size
-    return hunks if (i, j) == (len(olds), len(news)) else None
-
-
-def _range(lines: list[bytes], first: int, stop: int) -> Range:
-    start = sum(map(len, lines[:first])) + first
-    return start, start + sum(map(len, lines[first:stop])) + stop - first
 
 
 def _hunk_edits(before: SyntaxTree, old: Range, after: SyntaxTree, new: Range) -> list[Edit]:
@@ -66,7 +50,7 @@ def _hunk_edits(before: SyntaxTree, old: Range, after: SyntaxTree, new: Range) -
     if edits := word_edits(*tokens):
         return edits
     ranges = [_trimmed(token) for token in tokens]
-    return [Edit.between(_KIND, ranges[0], ranges[1], new[0])]
+    return [Edit.between(_KIND, ranges[0], ranges[1], Place(old[0], new[0]))]
 
 
 def _trimmed(token: Node) -> Range | None:

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Final
 
+from hostlib.diff.matching.holes import AFTER, BEFORE
+from hostlib.diff.matching.mapping import Mapping
+from hostlib.diff.matching.segments import segments_of
 from hostlib.diff.options import Budget
 from hostlib.diff.sequence import (
-    Pair,
+    Indexes,
     consolidated,
     gaps_between,
     matching_pairs,
@@ -37,7 +40,20 @@ _QUOTES: Final = (b'"', b"'", b"`")
 _Within = tuple[Node | None, Node | None]
 
 
-class TokenAligner:
+def pair_tokens(mapping: Mapping) -> None:
+    """Pair the tokens that the two sides of each segment still share."""
+    for region in mapping.regions:
+        if not all(any(hole[side].nodes for hole in region.holes) for side in (BEFORE, AFTER)):
+            continue
+        aligner = _TokenAligner(mapping.budget, is_broken=region.is_broken)
+        for _, olds, news, _ in list(segments_of(mapping, region)):
+            for before, after in aligner.align(olds, news) if olds and news else ():
+                old, new = mapping.leftover(before), mapping.leftover(after)
+                assert old and new
+                mapping.add(old, new, is_move=False)
+
+
+class _TokenAligner:
     """Aligns the segments of one region in turn. A bracket opened in one may close in another."""
 
     def __init__(self, budget: Budget, *, is_broken: bool) -> None:
@@ -62,7 +78,9 @@ class TokenAligner:
         pairs = _with_equal_gaps(self._with_own_closers(pairs, old, new), old, new)
         return [(old[i], new[j]) for i, j in pairs]
 
-    def _with_own_closers(self, pairs: list[Pair], old: list[Node], new: list[Node]) -> list[Pair]:
+    def _with_own_closers(
+        self, pairs: list[Indexes], old: list[Node], new: list[Node]
+    ) -> list[Indexes]:
         """Keep a closing bracket with its opening one, so that none slides into a neighbour's."""
         pairs = [(i, j) for i, j in pairs if not (_closes(old[i]) and _closes(new[j]))]
         self._open.update((old[i].parent, new[j].parent) for i, j in pairs if _opens(old[i]))
@@ -108,7 +126,7 @@ def _is_quote(token: Node, place: int) -> bool:
     return len(siblings) > 1 and siblings[place] is token and token.key.endswith(_QUOTES)
 
 
-def _common_tokens(old: list[Node], new: list[Node]) -> list[Pair]:
+def _common_tokens(old: list[Node], new: list[Node]) -> list[Indexes]:
     """Words first, then punctuation between them: given the choice, a name is kept, not a comma."""
     old_labels, new_labels = [_label(token) for token in old], [_label(token) for token in new]
     if set(old_labels).isdisjoint(new_labels):
@@ -174,7 +192,7 @@ def _weight(token: Node) -> int:
 class _Overlap:
     """How much of each statement an alignment keeps in one statement of the other side."""
 
-    def __init__(self, pairs: list[Pair], old: _Side, new: _Side) -> None:
+    def __init__(self, pairs: list[Indexes], old: _Side, new: _Side) -> None:
         self._old, self._new = old, new
         self._totals = old.totals(), new.totals()
         self._shared: dict[tuple[int, Node | None, Node | None], int] = defaultdict(int)
@@ -191,7 +209,7 @@ class _Overlap:
         return shared >= _KEPT_SHARE * min(totals) and shared >= _VISIBLE_SHARE * max(totals)
 
 
-def _with_equal_gaps(pairs: list[Pair], old: list[Node], new: list[Node]) -> list[Pair]:
+def _with_equal_gaps(pairs: list[Indexes], old: list[Node], new: list[Node]) -> list[Indexes]:
     """Give back what was dropped if it would only be replaced by itself."""
     restored = [
         pair
@@ -203,7 +221,7 @@ def _with_equal_gaps(pairs: list[Pair], old: list[Node], new: list[Node]) -> lis
     return sorted(pairs + restored)
 
 
-def _long_runs(pairs: list[Pair], old_size: int, new_size: int) -> Iterator[Pair]:
+def _long_runs(pairs: list[Indexes], old_size: int, new_size: int) -> Iterator[Indexes]:
     """Where code is broken its statements and brackets say nothing, and only a run's length can."""
     runs = runs_of(pairs)
     skips = skips_around(runs, old_size, new_size)
@@ -213,7 +231,7 @@ def _long_runs(pairs: list[Pair], old_size: int, new_size: int) -> Iterator[Pair
             yield from run
 
 
-def _without_strays(pairs: list[Pair], old: _Side, new: _Side) -> list[Pair]:
+def _without_strays(pairs: list[Indexes], old: _Side, new: _Side) -> list[Indexes]:
     """Drop the matches that chance made: they read worse than one clean replacement."""
     runs = runs_of(pairs)
     skips = skips_around(runs, len(old.tokens), len(new.tokens))

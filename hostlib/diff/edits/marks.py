@@ -4,26 +4,25 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Final
 
-from hostlib.diff.descent import is_blank
-from hostlib.diff.edit import Edit, kind_of, range_of
-from hostlib.diff.leftover import EDITED_LIKENESS
+from hostlib.diff.edits.edit import Edit, Place, kind_of, range_of
+from hostlib.diff.edits.narrowing import token_edits
+from hostlib.diff.matching.candidates import EDITED_LIKENESS
+from hostlib.diff.matching.similarity import likeness
 from hostlib.diff.options import Budget
 from hostlib.diff.sequence import gaps_between, heaviest_chain, matching_pairs
-from hostlib.diff.similarity import likeness
-from hostlib.diff.words import token_edits
 from hostlib.syntax.names import is_definition
 from hostlib.syntax.node import Node
+from hostlib.syntax.spacing import is_blank
 
-_SEPARATORS: Final = (b",", b";")
 _NEARBY_LINES: Final = 6
 
 Unit = list[Node]
 
 
-def mark(before: list[Node], after: list[Node], position: int, budget: Budget) -> Iterator[Edit]:
+def mark(before: list[Node], after: list[Node], place: Place, budget: Budget) -> Iterator[Edit]:
     """The edits for unmatched nodes that stand between the same two kept ones."""
     if len(before) <= 1 and len(after) <= 1 and not any(node.is_comment for node in before + after):
-        yield from _edits(before, after, position)
+        yield from _edits(before, after, place)
         return
     olds, news = _units(before), _units(after)
     pairs = matching_pairs([_role(unit) for unit in olds], [_role(unit) for unit in news])
@@ -36,13 +35,17 @@ def mark(before: list[Node], after: list[Node], position: int, budget: Budget) -
             steps.append((olds[pairs[index][0]], news[pairs[index][1]]))
         budget.spend(len(steps))
         for old_unit, new_unit in steps:
-            yield from _edits(old_unit, new_unit, position)
-            position = new_unit[-1].end if new_unit else position
+            yield from _edits(old_unit, new_unit, place)
+            place = _past(old_unit, new_unit, place)
 
 
-def _edits(old: Unit, new: Unit, position: int) -> list[Edit]:
+def _past(old: Unit, new: Unit, place: Place) -> Place:
+    return Place(old[-1].end if old else place.before, new[-1].end if new else place.after)
+
+
+def _edits(old: Unit, new: Unit, place: Place) -> list[Edit]:
     if old and new and old[0].is_comment and new[0].is_comment and len(old) + len(new) > 2:
-        return _comment_edits(old, new, position)
+        return _comment_edits(old, new, place)
     if len(old) == len(new) == 1:
         before, after = old[0], new[0]
         # What changed in a paragraph or a YAML scalar is the token inside its wrappers.
@@ -50,17 +53,17 @@ def _edits(old: Unit, new: Unit, position: int) -> list[Edit]:
             before, after = before.children[0], after.children[0]
         if before.style and after.style:
             return token_edits(before, after)
-    return _whole_edit(old, new, position)
+    return _whole_edit(old, new, place)
 
 
-def _whole_edit(old: Unit, new: Unit, position: int) -> list[Edit]:
+def _whole_edit(old: Unit, new: Unit, place: Place) -> list[Edit]:
     if not old and not new:
         return []
     ranges = [range_of(unit) if unit else None for unit in (old, new)]
-    return [Edit.between(kind_of(old or new), ranges[0], ranges[1], position, *old, *new)]
+    return [Edit.between(kind_of(old or new), ranges[0], ranges[1], place, *old, *new)]
 
 
-def _comment_edits(old: Unit, new: Unit, position: int) -> list[Edit]:
+def _comment_edits(old: Unit, new: Unit, place: Place) -> list[Edit]:
     """Line comments pair line by line, unless they were rewrapped: then they are one long text."""
     if _breaks_inside(old, new) or _breaks_inside(new, old):
         before, after = (
@@ -78,11 +81,11 @@ def _comment_edits(old: Unit, new: Unit, position: int) -> list[Edit]:
     ]
     edits = []
     for gone, added in gaps_between(heaviest_chain(links), len(old), len(new)):
-        edits += _whole_edit(old[gone.start : gone.stop], new[added.start : added.stop], position)
+        edits += _whole_edit(old[gone.start : gone.stop], new[added.start : added.stop], place)
         if gone.stop < len(old):
             before, after = old[gone.stop], new[added.stop]
             edits += token_edits(before, after) if before.key != after.key else []
-            position = after.end
+            place = Place(before.end, after.end)
     return edits
 
 
@@ -107,7 +110,7 @@ def _units(nodes: list[Node]) -> list[Unit]:
     units: list[Unit] = []
     content: Node | None = None
     for node in nodes:
-        is_filler = bool(node.style) and (node.key in _SEPARATORS or node.key.isspace())
+        is_filler = node.is_separator or (bool(node.style) and node.key.isspace())
         if not units or not is_blank(node.tree.text, units[-1][-1].end, node.start):
             joins = False
         elif node.is_comment or units[-1][-1].is_comment:

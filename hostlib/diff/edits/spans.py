@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from hostlib.diff.edit import Edit, Range
+from hostlib.diff.edits.edit import Edit, Range
 from hostlib.diff.result import Change, Span
 from hostlib.syntax.source import Source
 

@@ -1,0 +1,1 @@
+"""Stage 3: from the mapping to inserts, deletes, replaces and moves. Start at `derive`."""

@@ -1,0 +1,60 @@
+"""From a mapping to its edits."""
+
+from collections.abc import Iterator
+
+from hostlib.diff.edits import broken
+from hostlib.diff.edits.edit import Edit, Place
+from hostlib.diff.edits.marks import mark
+from hostlib.diff.edits.moves import move_edits
+from hostlib.diff.edits.narrowing import edits_inside_token
+from hostlib.diff.edits.reparenting import Reparenting
+from hostlib.diff.matching.mapping import Mapping
+from hostlib.diff.matching.segments import Segment, segments_of
+from hostlib.diff.options import Budget
+
+
+def edits_of(mapping: Mapping) -> list[Edit]:
+    """What is not paired is marked, and what changed order or parent is a move. In no order."""
+    edits: list[Edit] = []
+    moved = [[move] for move in mapping.moves]
+    unexplained = []
+    for move in mapping.moves:
+        edits += edits_inside_token(move.before, move.after)
+    for region in mapping.regions:
+        segments = list(segments_of(mapping, region))
+        edits += _marks(segments, mapping.budget)
+        if any(segment.kept for segment in segments):
+            shape = Reparenting(mapping, region, segments)
+            moved += (runs := shape.runs_with_new_parents())
+            if not runs and (regrouped := shape.regrouped_run()):
+                unexplained.append(regrouped)
+    # With no other edit to explain it, any change of shape is reported.
+    moved += [run for run, is_respaced in unexplained if is_respaced or not (edits or moved)]
+    edits += move_edits(mapping, moved)
+    old, new = (root.tree for root in mapping.roots)
+    if old.has_error or new.has_error:
+        return [edit for edit in edits if not broken.is_only_relexed(edit, old, new)]
+    return edits
+
+
+def in_reading_order(edits: list[Edit]) -> list[Edit]:
+    """By place in the after text; there, deletes first, and a move before what it holds."""
+
+    def order(edit: Edit) -> tuple[int, int, int]:
+        if edit.after is None:
+            return edit.place.after, 0, edit.place.before
+        return edit.place.after, 1 if edit.kind == "move" else 2, -edit.after[1]
+
+    return sorted(edits, key=order)
+
+
+def _marks(segments: list[Segment], budget: Budget) -> Iterator[Edit]:
+    old_at = new_at = 0
+    for hole, olds, news, kept in segments:
+        budget.spend(1)
+        if kept:
+            yield from edits_inside_token(kept.before, kept.after)
+            old_at, new_at = kept.before.visible_range()[1], kept.after.visible_range()[1]
+        else:
+            place = Place(max(old_at, hole.before.start), max(new_at, hole.after.start))
+            yield from mark(olds, news, place, budget)

@@ -1,0 +1,97 @@
+"""Proposing pairs between what is gone and what is new, in one file or across many."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Final, Generic, NamedTuple, TypeVar
+
+from hostlib.diff.matching.similarity import Code, WordIndex, kept_bytes, likeness
+
+T = TypeVar("T")
+C = TypeVar("C", bound=Code)
+
+#: Two statements that share less than this are not one edited, wherever they stand.
+EDITED_LIKENESS: Final = 0.5
+# Of many with one label, each meets only this many on either side of its turn.
+_REACH: Final = 4
+# A function whose header was edited must still outrank its own untouched body.
+_DEFINITION_BONUS: Final = 1.15
+
+
+class Offer(NamedTuple, Generic[C]):
+    """Two pieces of code that may be one."""
+
+    before: C
+    after: C
+    likeness: float
+
+    @property
+    def is_namesake(self) -> bool:
+        return self.before.name is not None and self.before.name == self.after.name
+
+    def worth(self, *, is_definition: bool) -> float:
+        """About how many bytes the reader is spared. The worthiest offer is taken first."""
+        before, after, share = self
+        if share == 1 or not is_definition:
+            return kept_bytes(before, after, share)
+        share = (1 + share) / 2 if self.is_namesake else share
+        below_a_twin = min(len(before.key), len(after.key)) - 1 + share
+        return min(_DEFINITION_BONUS * kept_bytes(before, after, share), below_a_twin)
+
+
+def offers(
+    olds: Sequence[C], news: Sequence[C], neighbours: Iterable[tuple[C, C]] = ()
+) -> Iterator[Offer[C]]:
+    """Twins, namesakes and lookalikes. `neighbours` are more pairs that are worth comparing."""
+    twins = dict.fromkeys(sharing(olds, news, content))
+    yield from (Offer(*pair, 1.0) for pair in twins)
+    namesakes = dict.fromkeys(sharing(olds, news, kind_and_name))
+    yield from (Offer(*pair, likeness(*pair)) for pair in namesakes if pair not in twins)
+    has_twin = set(chain.from_iterable(twins))
+    strangers = _lookalikes(*([c for c in side if c not in has_twin] for side in (olds, news)))
+    for before, after in dict.fromkeys(chain(neighbours, strangers)):
+        # Likeness is a share of both together, so it cannot reach a half if one is 3 times as long.
+        short, long = sorted((len(before.key), len(after.key)))
+        is_new = (before, after) not in twins and (before, after) not in namesakes
+        if is_new and long <= 3 * short and (share := likeness(before, after)) >= EDITED_LIKENESS:
+            yield Offer(before, after, share)
+
+
+def content(code: Code) -> Hashable:
+    return code.kind, code.key
+
+
+def kind_and_name(code: Code) -> Hashable:
+    return code.name and (code.kind, code.name)
+
+
+def groups(
+    olds: Iterable[T], news: Iterable[T], label: Callable[[T], Hashable]
+) -> list[tuple[list[T], list[T]]]:
+    """The items of the two sides that have the same label. A false label is none."""
+    found: dict[Hashable, tuple[list[T], list[T]]] = {}
+    for item in olds:
+        if key := label(item):
+            found.setdefault(key, ([], []))[0].append(item)
+    for item in news if found else ():
+        if group := found.get(label(item)):
+            group[1].append(item)
+    return [group for group in found.values() if group[1]]
+
+
+def sharing(
+    olds: Iterable[T], news: Iterable[T], label: Callable[[T], Hashable]
+) -> Iterator[tuple[T, T]]:
+    """The pairs that have the same label, in linear time even if thousands do."""
+    for ones, others in groups(olds, news, label):
+        for rank, one in enumerate(ones):
+            turn = rank * len(others) // len(ones)
+            for other in others[max(turn - _REACH, 0) : turn + _REACH + 1]:
+                yield one, other
+
+
+def _lookalikes(olds: Sequence[C], news: Sequence[C]) -> Iterator[tuple[C, C]]:
+    """For each old piece, the new ones of its kind with which it shares the rarest words."""
+    for ones, others in groups(olds, news, lambda code: code.kind):
+        index = WordIndex([(other.words, other) for other in others])
+        for one in ones:
+            yield from ((one, other) for other in index.candidates(one.words))

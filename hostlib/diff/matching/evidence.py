@@ -1,0 +1,134 @@
+"""The signs that two children in the same place are one node, and the signs that they are not."""
+
+from typing import Final
+
+from rapidfuzz.distance import LCSseq
+
+from hostlib.diff.matching.similarity import equal_ends, kept_bytes, likeness
+from hostlib.diff.options import Budget
+from hostlib.diff.sequence import Indexes, gaps_between
+from hostlib.syntax.node import Node, split_words
+
+# Below this, a statement in place might stand in for the real partner elsewhere.
+_SURE_LIKENESS: Final = 0.7
+# A part of an expression has no partner elsewhere to lose.
+_FRAGMENT_LIKENESS: Final = 0.5
+# A child that is this much of its parent is vouched for by the parent's pairing.
+_DOMINANT_SHARE: Final = 0.6
+_BRACKETS: Final = frozenset(zip(b"([{<\"'`", b")]}>\"'`", strict=True))
+# Wrapped code shows by one of its ends, this long, lying inside the wrapper.
+_WRAP_HINT_BYTES: Final = 8
+# Shorter text is found somewhere in any file.
+_MIN_SEARCHED_BYTES: Final = 12
+# An expression is no longer than this.
+_EXPRESSION_BYTES: Final = 200
+
+
+def sure_likeness(before: Node, after: Node) -> float:
+    """The likeness of two nodes if it is enough to pair them in place, else 0."""
+    sizes = len(before.key) + len(after.key)
+    if sizes > 800 and (share := 2 * equal_ends(before, after) / (sizes + 1)) >= 0.9:
+        return share
+    share = likeness(before, after)
+    if before.spans_lines and after.spans_lines and _heading(before) == _heading(after) != []:
+        return max(share, _SURE_LIKENESS + share / 4)
+    if not (_is_free_standing(before) and _is_free_standing(after)):
+        return share if share >= _FRAGMENT_LIKENESS else 0
+    return share if share >= _SURE_LIKENESS else 0
+
+
+def _is_free_standing(node: Node) -> bool:
+    """True for a statement, unless it is just its parent without the semicolon."""
+    parent = node.parent
+    return node.is_statement and not (parent and parent.key == node.key + b";")
+
+
+def _heading(node: Node) -> list[bytes]:
+    """The words of a first line such as `test("empty", () => {`, which serve as a name."""
+    text = node.tree.text
+    words = split_words(text[node.start : text.find(b"\n", node.start, node.end)])
+    return words if len(words) > 1 else []
+
+
+def fill_one_role(before: Node, after: Node) -> bool:
+    """True for two bodies, two argument lists, or what two mere wrappers hold."""
+    if before.kind in before.tree.profile.bodies:
+        return True
+    if _is_bracketed(before) and _is_bracketed(after):
+        small, large = sorted((before, after), key=lambda node: len(node.key))
+        # In `(f)` and `(g (f))` the outer brackets are the new ones.
+        return all(child.key != small.key for child in large.children)
+    return _dominates(before) and _dominates(after) and not is_wrap(before, after)
+
+
+def _is_bracketed(node: Node) -> bool:
+    text = node.tree.text
+    if (text[node.start], text[node.end - 1]) not in _BRACKETS:
+        return False
+    return bool(node.children and node.children[0].style and node.children[-1].style)
+
+
+def _dominates(node: Node) -> bool:
+    """True for a body that has no brackets, or for the node that a mere wrapper holds."""
+    parent = node.parent
+    assert parent is not None and parent.raw is not None
+    if node.is_statement and any(child.style and not child.is_named for child in node.children):
+        return False
+    if parent.raw.child_count == 1:
+        return parent.parent is not None or node.spans_lines
+    size, whole = node.end - node.start, parent.end - parent.start
+    return node.spans_lines and size >= _DOMINANT_SHARE * whole
+
+
+def survives_elsewhere(before: Node, after: Node, budget: Budget) -> bool:
+    """True if either node may have gone elsewhere unchanged, so that the other only looks like it.
+
+    That is so if the other file has as many copies of it as its own file does.
+    """
+    for node, partner in ((before, after), (after, before)):
+        key = node.key
+        if len(key) >= _MIN_SEARCHED_BYTES and partner.key not in key and budget.may_search():
+            copies = partner.tree.squeezed.count(key) - partner.key.count(key)
+            if copies and copies >= node.tree.squeezed.count(key):
+                return True
+    return False
+
+
+def is_wrap(before: Node, after: Node) -> bool:
+    """True if the smaller node is better paired with one inside the larger: `f(x)`, `g(f(x))`."""
+    small, large = (before, after) if len(before.key) < len(after.key) else (after, before)
+    size = len(small.key)
+    head, tail = small.key[:_WRAP_HINT_BYTES], small.key[-_WRAP_HINT_BYTES:]
+    if large.key.find(head, 1) < 0 and large.key.find(tail, 0, -1) < 0:
+        return False
+    inner = large
+    while inner.children:
+        holders = (child for child in inner.children if small.key in child.key)
+        inner = next(holders, None) or max(inner.children, key=lambda node: node.end - node.start)
+        if inner.end - inner.start < size / 2 or size - len(inner.key) >= len(large.key) - size:
+            return False
+        if inner.kind == small.kind and equal_ends(small, inner) >= equal_ends(small, large):
+            inside, outside = (kept_bytes(small, n, likeness(small, n)) for n in (inner, large))
+            if inside > outside:
+                return True
+    return False
+
+
+def loses_words(olds: list[Node], news: list[Node], pairs: list[Indexes]) -> bool:
+    """True if pairing the parts of an expression by their shape would part a word from itself.
+
+    In `e.message()` and `Errors.describe(e)`, to pair the two argument lists is to lose `e`.
+    """
+    if not pairs or max(side[-1].end - side[0].start for side in (olds, news)) > _EXPRESSION_BYTES:
+        return False
+    edited = [olds[i] for i, j in pairs if olds[i].key != news[j].key]
+    if not edited or any(node.is_statement or node.name for node in edited):
+        return False
+
+    def shared(old_range: range, new_range: range) -> int:
+        old = [word for i in old_range for word in olds[i].words]
+        return LCSseq.similarity(old, [word for j in new_range for word in news[j].words])
+
+    kept = sum(shared(range(i, i + 1), range(j, j + 1)) for i, j in pairs)
+    kept += sum(shared(*gap) for gap in gaps_between(pairs, len(olds), len(news)))
+    return kept < shared(range(len(olds)), range(len(news)))

@@ -1,0 +1,96 @@
+"""Parts of statements that are unchanged, and now have another parent.
+
+total(rows)    ->    round(total(rows))          wrapped
+f(a.b[i])      ->    x = a.b[i]; f(x)            moved to another statement
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from typing import Final
+
+from hostlib.diff.matching.candidates import Offer, content, sharing
+from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
+from hostlib.diff.matching.mapping import Mapping
+from hostlib.diff.matching.placement import accept_best
+from hostlib.syntax.node import Node
+
+# Among more nodes than this, a lone name that recurs says nothing.
+_FEW_NODES: Final = 8
+
+_Phrases = set[tuple[bytes, bytes]]
+
+
+def pair_fragments(mapping: Mapping) -> None:
+    """Pair the equal expressions in the leftovers."""
+    olds, news = (
+        [node for node in mapping.free_nodes(side) if node.style != "code"]
+        for side in (BEFORE, AFTER)
+    )
+    shared = _phrases(olds) & _phrases(news) if olds and news else set()
+    olds, news = _fragments(olds, shared), _fragments(news, shared)
+
+    def in_one_region(node: Node) -> object:
+        leftover = mapping.leftover(node)
+        return leftover and (leftover.region, node.kind, node.key)
+
+    twins = chain(
+        sharing(olds, news, in_one_region),
+        sharing(olds, news, content),
+        *map(_wrapped_names, _touching(mapping.regions)),
+    )
+    accept_best(mapping, (Offer(*pair, 1.0) for pair in dict.fromkeys(twins)))
+
+
+def _phrases(nodes: Iterable[Node]) -> _Phrases:
+    """Each two words that follow one another. A fragment that both sides have has only such."""
+    return set(chain.from_iterable(pairwise(node.words) for node in nodes))
+
+
+def _fragments(nodes: list[Node], shared: _Phrases) -> list[Node]:
+    """The nodes of two words or more that may have a twin, outermost first."""
+    found, stack = [], nodes[::-1] if shared else []
+    while stack:
+        node = stack.pop()
+        if node.style != "code" and not shared.isdisjoint(pairwise(node.words)):
+            if node.is_named and shared.issuperset(pairwise(node.words)):
+                found.append(node)
+            stack += node.children[::-1]
+    return found
+
+
+def _touching(regions: list[Region]) -> Iterable[list[Hole]]:
+    """The holes, in groups within which a node can go from one to another and pass no token."""
+    holes: dict[Region, list[Hole]] = {}
+    for region in regions:
+        holes.setdefault(region.outer or region, []).extend(region.holes)
+    return holes.values()
+
+
+def _wrapped_names(holes: list[Hole]) -> Iterator[tuple[Node, Node]]:
+    """Twins of less than two words, where one is all of its side: `n` and `max(n, 0)`."""
+    sides = [[node for hole in holes for node in hole[side].nodes] for side in (BEFORE, AFTER)]
+    if not all(0 < len(nodes) <= _FEW_NODES for nodes in sides):
+        return
+    spans_holes = len(holes) > 1
+    for side, nodes in enumerate(sides):
+        for node in nodes if len(nodes) == 1 or spans_holes else ():
+            is_name = (node.is_named or node.style == "flow") and len(node.words) < 2
+            for name in _with_sole_descendants(node) if is_name else ():
+                if twin := _shallowest_twin(name, sides[1 - side], spans_holes):
+                    yield (name, twin) if side == BEFORE else (twin, name)
+
+
+def _with_sole_descendants(node: Node) -> Iterator[Node]:
+    yield node
+    while len(node.children) == 1:
+        yield (node := node.children[0])
+
+
+def _shallowest_twin(node: Node, others: list[Node], enters_statements: bool) -> Node | None:
+    while others := [other for other in others if node.key in other.key]:
+        for other in others:
+            if content(other) == content(node):
+                return other
+        entered = (other for other in others if enters_statements or not other.is_statement)
+        others = [child for other in entered for child in other.children]
+    return None

@@ -1,0 +1,101 @@
+"""Where two paired nodes differ. Everything outside the holes is equal."""
+
+from bisect import bisect_left, insort
+from typing import Final, NamedTuple
+
+from hostlib.syntax.node import Node
+from hostlib.syntax.spacing import is_blank
+
+BEFORE: Final = 0
+AFTER: Final = 1
+
+
+class Stretch(NamedTuple):
+    """One side of a hole: neighbouring children, maybe none at all."""
+
+    parent: Node
+    nodes: list[Node]
+    #: From the end of the child before them, to the start of the child after.
+    start: int
+    end: int
+
+    def part(self, indexes: range) -> "Stretch":
+        nodes, first, stop = self.nodes, indexes.start, indexes.stop
+        start = nodes[first - 1].end if first else self.start
+        end = nodes[stop].start if stop < len(nodes) else self.end
+        return Stretch(self.parent, nodes[first:stop], start, end)
+
+
+class Hole(NamedTuple):
+    """What stands on each side between the same two paired children."""
+
+    before: Stretch
+    after: Stretch
+
+
+def all_children(before: Node, after: Node) -> Hole:
+    return Hole(
+        Stretch(before, before.children, before.start, before.end),
+        Stretch(after, after.children, after.start, after.end),
+    )
+
+
+class Region:
+    """Holes with only whitespace between them. Most regions are one hole.
+
+        if ready:          if ready:
+            start()            start()
+            log()          log()
+
+    `log()` leaves a hole at the end of the block, and enters one after the `if`. It passes no
+    token on the way, so the two holes are one region.
+    """
+
+    def __init__(self, first: Hole) -> None:
+        self.holes = [first]
+        #: If this region lies at the very edge of a pair, the region which that pair stays in.
+        self.outer: Region | None = None
+        self._staying: list[tuple[int, int]] = []
+
+    @property
+    def is_broken(self) -> bool:
+        """True if it touches code that failed to parse, where the tree's shape means nothing."""
+        return any(
+            first.parent.tree.has_error and first.parent.tree.has_failed(first.start, last.end)
+            for first, last in zip(self.holes[0], self.holes[-1], strict=True)
+        )
+
+    def keeps_order(self, before: Node, after: Node) -> bool:
+        """True if this pair could stay in place, and cross no other pair that does."""
+        starts = self._staying
+        index = bisect_left(starts, (before.start, after.start))
+        return (index == 0 or starts[index - 1][1] < after.start) and (
+            index == len(starts) or after.start < starts[index][1]
+        )
+
+    def note_staying(self, before: Node, after: Node) -> None:
+        insort(self._staying, (before.start, after.start))
+
+    def note_outer(self, outer: "Region", before: Node, after: Node) -> None:
+        """This region is inside two nodes that stay in `outer`. It may be at their edge."""
+        sides = list(zip((before, after), self.holes[0], self.holes[-1], strict=True))
+        at_start = all(is_blank(node.tree.text, node.start, one.start) for node, one, _ in sides)
+        if at_start or all(is_blank(node.tree.text, one.end, node.end) for node, _, one in sides):
+            self.outer = outer.outer or outer
+
+
+def regions_of(holes: list[Hole]) -> list[Region]:
+    regions: list[Region] = []
+    for hole in holes:
+        if regions and _touch(regions[-1].holes[-1], hole):
+            regions[-1].holes.append(hole)
+        else:
+            regions.append(Region(hole))
+    return regions
+
+
+def _touch(first: Hole, second: Hole) -> bool:
+    return all(
+        is_blank(one.parent.tree.text, one.end, other.start)
+        for one, other in zip(first, second, strict=True)
+    )

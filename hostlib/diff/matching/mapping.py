@@ -1,0 +1,114 @@
+"""The one store of which node is which. The passes add to it, and the edits are read from it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
+from hostlib.diff.options import Budget
+from hostlib.syntax.node import Node
+
+
+class Pair(NamedTuple):
+    """Two versions of one node. If they differ, the mapping has holes or pairs inside them."""
+
+    before: Node
+    after: Node
+    #: The name of the pass.
+    made_by: str
+    #: False if it keeps its place in the order of the text, whatever became of its parents.
+    is_move: bool
+
+
+class Leftover(NamedTuple):
+    """A node in a hole that is not paired, and holds no pair."""
+
+    node: Node
+    side: int
+    region: Region
+    hole: Hole
+    #: The one of the hole's nodes that is, or holds, the node.
+    top: Node
+
+    @property
+    def is_top(self) -> bool:
+        """True if the node is all of its top, but for a semicolon or a pair of brackets."""
+        node, top = self.node, self.top
+        return node is top or (
+            len(top.key) - len(node.key) <= len(b"()") and len(top.words) == len(node.words)
+        )
+
+
+class Mapping:
+    """Equal code costs it nothing: a child of a pair that is in no hole and no pair is equal to
+    the child in the same place on the other side."""
+
+    def __init__(self, before: Node, after: Node, budget: Budget) -> None:
+        self.roots = before, after
+        self.budget = budget
+        self.current_pass = ""
+        self.regions: list[Region] = []
+        self.moves: list[Pair] = []
+        #: Each pair is here twice, under each of its nodes.
+        self._pairs: dict[Node, Pair] = {}
+        self._tops: dict[Node, Leftover] = {}
+        #: The nodes in holes that hold a pair, and so can have no partner of their own.
+        self._split: set[Node] = set()
+
+    def pair_of(self, node: Node) -> Pair | None:
+        return self._pairs.get(node)
+
+    def is_split(self, node: Node) -> bool:
+        return node in self._split
+
+    def leftover(self, node: Node) -> Leftover | None:
+        """Where a node lies, if it is free to be paired."""
+        at = None if node in self._split else node
+        while at is not None and at not in self._pairs:
+            if top := self._tops.get(at):
+                return top if at is node else Leftover(node, *top[1:])
+            at = at.parent
+        return None
+
+    def pieces(self, nodes: list[Node]) -> Iterator[Node]:
+        """Some of a hole's nodes, in order, with each split one replaced by its children."""
+        stack = nodes[::-1]
+        while stack:
+            if (node := stack.pop()) in self._split:
+                stack += node.children[::-1]
+            else:
+                yield node
+
+    def free_nodes(self, side: int) -> Iterator[Node]:
+        """The largest leftovers of one side."""
+        tops = [
+            node for region in self.regions for hole in region.holes for node in hole[side].nodes
+        ]
+        return (node for node in self.pieces(tops) if node not in self._pairs)
+
+    @property
+    def has_leftovers_on_both_sides(self) -> bool:
+        return all(any(self.free_nodes(side)) for side in (BEFORE, AFTER))
+
+    def add_parents(self, before: Node, after: Node) -> None:
+        """Pair two children of a pair, on the way down to the holes."""
+        self._pairs[before] = self._pairs[after] = Pair(before, after, self.current_pass, False)
+
+    def add_regions(self, regions: list[Region]) -> None:
+        self.regions += regions
+        for region in regions:
+            for hole in region.holes:
+                for side in (BEFORE, AFTER):
+                    for node in hole[side].nodes:
+                        self._tops[node] = Leftover(node, side, region, hole, node)
+
+    def add(self, old: Leftover, new: Leftover, *, is_move: bool) -> None:
+        """Pair two leftovers. If they differ inside, `descent.pair_leftovers` is what to call."""
+        pair = Pair(old.node, new.node, self.current_pass, is_move)
+        for leftover in (old, new):
+            self._pairs[at := leftover.node] = pair
+            while at is not leftover.top and at.parent and at.parent not in self._split:
+                self._split.add(at := at.parent)
+        if is_move:
+            self.moves.append(pair)
+        else:
+            old.region.note_staying(old.node, new.node)

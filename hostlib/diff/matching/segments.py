@@ -1,0 +1,43 @@
+"""A region read in order: the pairs that stay in it, and the leftovers between them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
+from hostlib.diff.matching.mapping import Mapping, Pair
+from hostlib.syntax.node import Node
+
+
+class Segment(NamedTuple):
+    """Either a pair that stays, or the leftovers of one hole that lie between two such pairs."""
+
+    hole: Hole
+    before: list[Node]
+    after: list[Node]
+    kept: Pair | None
+
+
+def segments_of(mapping: Mapping, region: Region) -> Iterator[Segment]:
+    """Both sides in step, without the nodes that moved."""
+    waiting: dict[int, tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
+    is_broken = region.is_broken
+
+    def staying(side: int) -> Iterator[tuple[Hole, Pair]]:
+        """The pairs that stay. The leftovers on the way to each are put in `waiting`."""
+        for index, hole in enumerate(region.holes):
+            for node in mapping.pieces(hole[side].nodes):
+                if (pair := mapping.pair_of(node)) is None:
+                    # In broken code the holes' borders are the parser's guess.
+                    waiting[0 if is_broken else index][side].append(node)
+                elif not pair.is_move:
+                    yield hole, pair
+
+    befores, afters = staying(BEFORE), staying(AFTER)
+    while True:
+        kept, _ = next(befores, None), next(afters, None)
+        for index in sorted(waiting):
+            yield Segment(region.holes[index], *waiting.pop(index), None)
+        if kept is None:
+            return
+        yield Segment(kept[0], [], [], kept[1])

@@ -1,0 +1,156 @@
+"""Pairing the children of two paired nodes, surest evidence first.
+
+Only sure pairs are made here. What is doubtful, or out of order, is left in a hole, where the
+later passes weigh it against candidates from the whole file.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from typing import Final
+
+from hostlib.diff.matching.candidates import content, groups, kind_and_name
+from hostlib.diff.matching.evidence import (
+    fill_one_role,
+    is_wrap,
+    loses_words,
+    sure_likeness,
+    survives_elsewhere,
+)
+from hostlib.diff.matching.similarity import WordIndex
+from hostlib.diff.matching.unchanged import differ_in_one_small_place
+from hostlib.diff.options import Budget
+from hostlib.diff.sequence import Indexes, Link, heaviest_chain, matching_pairs
+from hostlib.syntax.names import signature_of
+from hostlib.syntax.node import Node
+
+# A link this much worse than a node's best would pair it by position, not by content.
+_RIVAL_MARGIN: Final = 0.12
+# Up to this many pairs are all tried; more go through an index or a common subsequence.
+_ALL_PAIRS: Final = 36
+# A node of this many bytes costs as much to show as moved as any larger one does.
+_FULL_WEIGHT_BYTES: Final = 16
+# A pair that has only its role in common yields to one that has content.
+_ROLE_WEIGHT: Final = 0.3
+
+
+def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list[Indexes]:
+    """The children that stay in place, in order."""
+    if not before or not after:
+        return []
+    if len(before) == len(after) == 1:
+        return [(0, 0)] if _are_one(before[0], after[0], budget) else []
+    linker = _Linker(before, after, budget)
+    linker.link_equal()
+    for link in (linker.link_by_name, linker.link_by_role, linker.link_by_likeness):
+        if linker.old and linker.new:
+            link()
+    pairs = heaviest_chain(linker.links)
+    if loses_words(before, after, pairs):
+        return []
+    return pairs
+
+
+def _are_one(before: Node, after: Node, budget: Budget) -> bool:
+    """The linker's answer for a single pair: the usual step on the way down to an edit."""
+    if before.kind != after.kind or before.style or after.style:
+        return False
+    if differ_in_one_small_place(before, after) or before.key == after.key:
+        return True
+    if before.name and before.name == after.name:
+        return True
+    if fill_one_role(before, after):
+        return not (before.spans_lines and survives_elsewhere(before, after, budget))
+    return bool(sure_likeness(before, after)) and not _has_better_partner(before, after, budget)
+
+
+def _has_better_partner(before: Node, after: Node, budget: Budget) -> bool:
+    return is_wrap(before, after) or survives_elsewhere(before, after, budget)
+
+
+class _Linker:
+    """Collects possible pairs. `old` and `new` hold the indexes of those that still want one."""
+
+    def __init__(self, before: list[Node], after: list[Node], budget: Budget) -> None:
+        self.before, self.after, self.budget = before, after, budget
+        self.old, self.new = _anchors(before), _anchors(after)
+        self.links: list[Link] = []
+
+    def link_equal(self) -> None:
+        """Equal but for whitespace. The descent checks what that whitespace means."""
+        found = self._groups(content)
+        if any(len(olds) * len(news) > _ALL_PAIRS for olds, news in found):
+            olds, news = list(self.old), list(self.new)
+            for i, j in matching_pairs([*map(content, olds)], [*map(content, news)]):
+                self._settle(olds[i], news[j], 1.0)
+            found = self._groups(content)
+        else:
+            for olds, news in found:
+                self.links += [self._link(old, new, 1.0) for old in olds for new in news]
+        # A spare copy may have been edited, so it stays to be compared.
+        for olds, news in found:
+            if len(olds) == len(news):
+                for old, new in zip(olds, news, strict=True):
+                    del self.old[old], self.new[new]
+
+    def link_by_name(self) -> None:
+        """Of overloads, the one whose signature is still there is the same one."""
+        for olds, news in self._groups(kind_and_name):
+            is_sole = len(olds) == len(news) == 1
+            for ones, others in [(olds, news)] if is_sole else groups(olds, news, signature_of):
+                if len(ones) == len(others) == 1:
+                    self._settle(ones[0], others[0], 1.0)
+
+    def link_by_role(self) -> None:
+        """The only argument list, or body, is the same one whatever it now holds."""
+        for olds, news in self._groups(lambda node: node.style is None and node.kind):
+            old, new = olds[0], news[0]
+            has_role = len(olds) == len(news) == 1 and fill_one_role(old, new)
+            # Unless it now stands in a neighbour, as a branch does when another is put before it.
+            if has_role and not survives_elsewhere(old, new, self.budget):
+                self._settle(old, new, _ROLE_WEIGHT)
+
+    def link_by_likeness(self) -> None:
+        scored = []
+        best: dict[Node, float] = defaultdict(float)
+        for old, new in self._candidates():
+            self.budget.spend(1)
+            if old.key != new.key and (share := sure_likeness(old, new)):
+                scored.append((old, new, share))
+                best[old], best[new] = max(best[old], share), max(best[new], share)
+        for old, new, share in scored:
+            is_best = share >= max(best[old], best[new]) - _RIVAL_MARGIN
+            if is_best and not _has_better_partner(old, new, self.budget):
+                self.links.append(self._link(old, new, share))
+
+    def _candidates(self) -> Iterator[tuple[Node, Node]]:
+        for olds, news in self._groups(lambda node: node.style != "code" and node.kind):
+            if len(olds) * len(news) <= _ALL_PAIRS:
+                yield from ((old, new) for old in olds for new in news)
+                continue
+            index = WordIndex([(new.words, new) for new in news])
+            for rank, old in enumerate(olds):
+                # Rows of a table share all their words; then only their place tells them apart.
+                turns = rank, rank + len(news) - len(olds)
+                in_turn = [news[turn] for turn in turns if 0 <= turn < len(news)]
+                for new in dict.fromkeys([*index.candidates(old.words), *in_turn]):
+                    yield old, new
+
+    def _groups(self, label: Callable[[Node], Hashable]) -> list[tuple[list[Node], list[Node]]]:
+        return groups(self.old, self.new, label)
+
+    def _settle(self, old: Node, new: Node, share: float) -> None:
+        self.links.append(self._link(old, new, share))
+        del self.old[old], self.new[new]
+
+    def _link(self, old: Node, new: Node, share: float) -> Link:
+        """Nodes weigh the same, so that the fewest move; of two that swap, the smaller does."""
+        size = min(len(old.key), len(new.key))
+        weight = share * min(size / _FULL_WEIGHT_BYTES, 1) + size * 1e-9
+        return self.old[old], self.new[new], weight
+
+
+def _anchors(nodes: list[Node]) -> dict[Node, int]:
+    """Commas and comments are many and alike: aligning on them would push real code aside."""
+    return {
+        node: index for index, node in enumerate(nodes) if node.is_named and not node.is_attached
+    }

@@ -1,0 +1,134 @@
+"""Passing over what two paired nodes plainly share, without making a node for any of it."""
+
+from collections.abc import Hashable, Iterator
+from itertools import islice
+from typing import Final
+
+import tree_sitter
+from rapidfuzz.distance import Postfix, Prefix
+
+from hostlib.diff.matching.holes import Hole, Stretch, all_children
+from hostlib.diff.sequence import matching_blocks
+from hostlib.syntax.node import Node, have_one_margin
+from hostlib.syntax.spacing import BLANK
+
+# Two nodes are one if they differ in a single place, which is at most this much of them.
+_CHANGED_SHARE: Final = 0.3
+# A shorter node may be one statement, which could have a better partner elsewhere.
+_LONG_BYTES: Final = 200
+# Fewer children are all made into nodes, which costs less than aligning them.
+_MANY_CHILDREN: Final = 12
+
+
+def differ_in_one_small_place(before: Node, after: Node) -> bool:
+    if before.end - before.start < _LONG_BYTES:
+        return False
+    head, tail, changed = _difference(before, after)
+    return bool(head and tail) and _is_small(changed, before.end - before.start)
+
+
+def path_to_change(before: Node, after: Node) -> Iterator[tuple[Node, Node]]:
+    """The pairs below two nodes, for as long as just one child differs, in one small place.
+
+    This is a fast path: the descent would make the same pairs, and a node for each sibling.
+    """
+    if before.end - before.start < _LONG_BYTES:
+        return
+    head, tail, changed = _difference(before, after)
+    first, last = before.start + head, before.end - tail
+    start_shift, end_shift = after.start - before.start, after.end - before.end
+    while _is_small(changed, before.end - before.start) and (raws := _plain_raws(before, after)):
+        old = raws[0].first_child_for_byte(first)
+        new = raws[1].first_child_for_byte(first + start_shift)
+        if old is None or new is None:
+            return
+        start, end = old.byte_range
+        if not (
+            start < first <= last < end
+            and end - start >= _LONG_BYTES
+            and _is_small(changed, end - start)
+            and new.byte_range == (start + start_shift, end + end_shift)
+            and old.kind_id == new.kind_id
+            and raws[0].child_count == raws[1].child_count
+            and new.descendant_count - old.descendant_count
+            == raws[1].descendant_count - raws[0].descendant_count
+            and before.tree.is_plain(old)
+            and after.tree.is_plain(new)
+        ):
+            return
+        [before] = before.tree.expand_part(before, [old], *old.byte_range)
+        [after] = after.tree.expand_part(after, [new], *new.byte_range)
+        yield before, after
+
+
+def changed_parts(before: Node, after: Node) -> list[Hole]:
+    """The children of two nodes, without the long runs of them that are unchanged."""
+    raws = _plain_raws(before, after)
+    if not raws or min(raw.child_count for raw in raws) < _MANY_CHILDREN:
+        return [all_children(before, after)]
+    olds, news = raws[0].children, raws[1].children
+    parts, old_at, new_at, shift = [], 0, 0, 0
+    for i, j, size in matching_blocks(_labels(before, olds), _labels(after, news)):
+        # What crosses a run could stay in its stead, so the run must outnumber that.
+        crossing, shift = abs(j - i - shift), j - i
+        at_edge = i == j == 0 or (i + size, j + size) == (len(olds), len(news))
+        # A part keeps one child of the run on each side, so that its holes have true neighbours.
+        if size > 2 and (at_edge or _outnumbers(olds[i : i + size], crossing)):
+            if i or j:
+                parts.append((range(old_at, i + 1), range(new_at, j + 1)))
+            old_at, new_at = i + size - 1, j + size - 1
+    parts.append((range(old_at, len(olds)), range(new_at, len(news))))
+    return [Hole(_stretch(before, olds, old), _stretch(after, news, new)) for old, new in parts]
+
+
+def _difference(before: Node, after: Node) -> tuple[int, int, int]:
+    """The bytes that are equal at the start and at the end, and the most that lie between."""
+    old, new = before.text, after.text
+    head = int(Prefix.similarity(old, new))
+    tail = min(int(Postfix.similarity(old, new)), len(old) - head, len(new) - head)
+    return head, tail, max(len(old), len(new)) - head - tail
+
+
+def _is_small(changed: int, size: int) -> bool:
+    return changed <= _CHANGED_SHARE * size
+
+
+def _plain_raws(before: Node, after: Node) -> tuple[tree_sitter.Node, tree_sitter.Node] | None:
+    """The grammar's nodes, if their children are ours, and equal bytes in them are equal code."""
+    old, new = before.raw, after.raw
+    if not (old and new and before.tree.is_plain(old) and after.tree.is_plain(new)):
+        return None
+    # The node view makes one list of `(a | b) | c`.
+    if old.child(0).kind_id == old.kind_id or new.child(0).kind_id == new.kind_id:
+        return None
+    if before.tree.profile.columns_matter and not have_one_margin(before, after):
+        return None
+    return old, new
+
+
+def _stretch(parent: Node, raws: list[tree_sitter.Node], indexes: range) -> Stretch:
+    start = raws[indexes.start].start_byte if indexes.start else parent.start
+    end = raws[indexes.stop - 1].end_byte if indexes.stop < len(raws) else parent.end
+    nodes = parent.tree.expand_part(parent, raws[indexes.start : indexes.stop], start, end)
+    return Stretch(parent, nodes, start, end)
+
+
+def _labels(parent: Node, children: list[tree_sitter.Node]) -> list[Hashable]:
+    """All that `is_same` would compare of each child, and what counts of the text before it."""
+    text, profile = parent.tree.text, parent.tree.profile
+    blank = b"" if profile.blanks_may_count or parent.kind in profile.spaced else BLANK
+    ends = [parent.start, *(child.end_byte for child in children)]
+    labels: list[Hashable] = [
+        (text[start:end].lstrip(blank), child.kind_id, child.descendant_count)
+        for child, start, end in zip(children, ends, ends[1:], strict=False)
+    ]
+    if profile.columns_matter:
+        return [
+            (label, child.start_point[1]) for label, child in zip(labels, children, strict=True)
+        ]
+    return labels
+
+
+def _outnumbers(run: list[tree_sitter.Node], count: int) -> bool:
+    anchors = (child for child in run if child.is_named and not child.is_extra)
+    return next(islice(anchors, max(count, 1), None), None) is not None

@@ -1,0 +1,81 @@
+"""Parsing the after side from the before side's tree, which costs a fraction of a fresh parse."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Final, NamedTuple
+
+import tree_sitter
+from rapidfuzz.distance import Postfix, Prefix
+
+from hostlib.diff.sequence import matching_blocks
+from hostlib.syntax.parsing import Deadline, parse
+from hostlib.syntax.profile import Profile
+
+# With more of the new text changed, too little of the old tree can be used to pay for trying.
+_MAX_CHANGED_SHARE: Final = 0.5
+
+
+class Parsed(NamedTuple):
+    text: bytes
+    tree: tree_sitter.Tree
+
+
+class Parser:
+    """How a diff gets its trees. An editor's subclass remembers them."""
+
+    #: Whether a tree with errors may come from `incremental`, for a line that is half typed.
+    keeps_errors = False
+
+    def fresh(self, text: bytes, profile: Profile, deadline: Deadline) -> tree_sitter.Tree:
+        return parse(text, profile, deadline)
+
+    def incremental(
+        self, old: Parsed, text: bytes, profile: Profile, deadline: Deadline
+    ) -> tree_sitter.Tree | None:
+        """The tree of a new text, or None if it must be parsed afresh."""
+        if not profile.incremental or old.tree.root_node.has_error:
+            return None
+        hunks = list(changed_lines(old.text, text))
+        if sum(hunk.new_end - hunk.new_start for hunk in hunks) > _MAX_CHANGED_SHARE * len(text):
+            return None
+        edited = old.tree.copy()
+        for hunk in reversed(hunks):  # Last first, so that the offsets of the others still hold.
+            edited.edit(
+                *(hunk.start, hunk.end, hunk.start + hunk.new_end - hunk.new_start),
+                *((hunk.row + rows, 0) for rows in (0, hunk.old_rows, hunk.new_rows)),
+            )
+        tree = parse(text, profile, deadline, edited)
+        root = tree.root_node
+        # How a parser recovers from an error depends on the tree that it started from. And a
+        # tree can stop short of the text's end with no error to say so.
+        is_doubtful = root.has_error and not self.keeps_errors
+        return None if is_doubtful or text[root.end_byte :].strip() else tree
+
+
+class Hunk(NamedTuple):
+    """Some whole lines of the old text, and those that took their place."""
+
+    start: int
+    end: int
+    new_start: int
+    new_end: int
+    row: int
+    old_rows: int
+    new_rows: int
+
+
+def changed_lines(old: bytes, new: bytes) -> Iterator[Hunk]:
+    """The hunks of two texts that end in a line break, in order."""
+    head = old.rfind(b"\n", 0, int(Prefix.similarity(old, new))) + 1
+    tail = min(int(Postfix.similarity(old, new)), len(old) - head, len(new) - head)
+    tail = len(old) - old.find(b"\n", len(old) - tail) - 1 if tail else 0
+    olds, news = (text[head : len(text) - tail].split(b"\n")[:-1] for text in (old, new))
+    old_sizes, new_sizes = (list(accumulate(map(len, side), initial=head)) for side in (olds, news))
+    first_row = old.count(b"\n", 0, head)
+    i = j = 0
+    for next_i, next_j, size in [*matching_blocks(olds, news), (len(olds), len(news), 0)]:
+        if (i, j) != (next_i, next_j):
+            old_range = old_sizes[i] + i, old_sizes[next_i] + next_i
+            new_range = new_sizes[j] + j, new_sizes[next_j] + next_j
+            yield Hunk(*old_range, *new_range, first_row + i, next_i - i, next_j - j)
+        i, j = next_i + size, next_j + size

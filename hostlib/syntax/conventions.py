@@ -1,0 +1,53 @@
+"""Habits that most languages share, read from `grammars/_conventions.toml` and from a profile."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from hostlib.syntax.rules import pattern
+
+
+class _Pattern:
+    """Compiled at its first use: most diffs need few of them, and start-up is measured."""
+
+    def __set_name__(self, _owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, conventions: "Conventions", _owner: type) -> re.Pattern[bytes]:
+        compiled = pattern(conventions.table[self._name])
+        setattr(conventions, self._name, compiled)
+        return compiled
+
+
+class Conventions:
+    """The TOML file says what each one is."""
+
+    line_end = _Pattern()
+    chain_link = _Pattern()
+    assignment = _Pattern()
+    record_name = _Pattern()
+    import_kinds = _Pattern()
+    export_kinds = _Pattern()
+    name_kinds = _Pattern()
+    name = _Pattern()
+    qualifier = _Pattern()
+    own_object = _Pattern()
+    import_statement = _Pattern()
+    access = _Pattern()
+    public_access = _Pattern()
+    open_string = _Pattern()
+    open_comment = _Pattern()
+    ends_with_line = _Pattern()
+
+    def __init__(self, common: Mapping[str, Any], own: Mapping[str, Any]) -> None:
+        self.table = {**common, **own}
+        for key, value in own.items():
+            if key not in common:
+                raise ValueError(f"unknown key 'conventions.{key}'")
+            if type(value) is not type(common[key]):
+                wanted = "a pattern" if isinstance(common[key], str) else "a list"
+                raise ValueError(f"'conventions.{key}' must be {wanted}")
+            if isinstance(value, str):
+                setattr(self, key, pattern(value))  # A bad one is reported as the profile loads.
+        self.statement_suffixes = tuple(map(str, self.table["statement_suffixes"]))
+        self.body_suffixes = tuple(map(str, self.table["body_suffixes"]))
