@@ -6,7 +6,6 @@ from typing import Final, NamedTuple
 from hostlib.diff import engine
 from hostlib.diff.edits.edit import Edit, Range
 from hostlib.diff.engine import Side
-from hostlib.diff.matching.recognition import Distance
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.review.definitions import Definition, definition_at, definitions_around
@@ -91,5 +90,4 @@ def _as_loose(node: Node) -> Loose | None:
         return None
     # Every file has imports, and nobody thinks of one as moved.
     is_import = profile.conventions.import_kinds.search(node.kind.encode())
-    is_short = node.end - node.start < Distance.OTHER_FILE.value.equal_bytes
-    return None if is_import or is_short else Loose(node.kind, node.visible_range(), None)
+    return None if is_import else Loose(node.kind, node.visible_range(), None)

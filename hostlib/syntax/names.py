@@ -61,15 +61,11 @@ def is_definition(node: Node) -> bool:
     return is_named and definition_in(node.tree, node.raw) is not None
 
 
-def function_around(node: Node) -> Node | None:
-    """The innermost function, method or test that holds a node."""
-    namings = node.tree.profile.namings
-    for holder in node.ancestors():
-        if holder.kind in namings and holder.raw:
-            naming = naming_of(node.tree, holder.raw)
-            if naming and naming.category in CALLABLES:
-                return holder
-    return None
+def is_function(node: Node) -> bool:
+    if node.raw is None or node.kind not in node.tree.profile.namings:
+        return False
+    naming = naming_of(node.tree, node.raw)
+    return naming is not None and naming.category in CALLABLES
 
 
 def body_of(tree: SyntaxTree, raw: tree_sitter.Node) -> tree_sitter.Node | None:

@@ -7,11 +7,10 @@ Each node is made once, and knows its true parent. It holds no state of any one 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING, Final
 
-from hostlib.syntax.names import name_of
+from hostlib.syntax.names import is_function, name_of
 from hostlib.syntax.spacing import (
     BLANK,
     CODE_STYLES,
@@ -174,11 +173,15 @@ class Node:
     def holds(self, other: Node) -> bool:
         return self.start <= other.start and other.end <= self.end
 
-    def ancestors(self) -> Iterator[Node]:
-        node = self.parent
-        while node is not None:
-            yield node
-            node = node.parent
+    @lazy
+    def function(self) -> Node | None:
+        """The innermost function, method or test that holds the node."""
+        holder = self.parent
+        while holder and not is_function(holder):
+            if "function" in vars(holder):
+                return holder.function
+            holder = holder.parent
+        return holder
 
     def visible_range(self) -> tuple[int, int]:
         """The range without the layout that a grammar lets a node take in at its edges."""

@@ -1,12 +1,14 @@
 """The signs that two children in the same place are one node, and the signs that they are not."""
 
+from collections.abc import Iterator
 from typing import Final
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import Indel, LCSseq
 
 from hostlib.diff.matching.similarity import equal_ends, kept_bytes, likeness
 from hostlib.diff.options import Budget
 from hostlib.diff.sequence import Indexes, gaps_between
+from hostlib.syntax.names import signature_of
 from hostlib.syntax.node import Node, split_words
 
 # Below this, a statement in place might stand in for the real partner elsewhere.
@@ -20,6 +22,9 @@ _BRACKETS: Final = frozenset(zip(b"([{<\"'`", b")]}>\"'`", strict=True))
 _WRAP_HINT_BYTES: Final = 8
 # Shorter text is found somewhere in any file.
 _MIN_SEARCHED_BYTES: Final = 12
+# A signature that gained or lost a modifier or an annotation is still the same one.
+_SIGNATURE_SLACK: Final = 0.1
+_MAX_OVERLOADS: Final = 40
 # An expression is no longer than this.
 _EXPRESSION_BYTES: Final = 200
 
@@ -48,6 +53,27 @@ def _heading(node: Node) -> list[bytes]:
     text = node.tree.text
     words = split_words(text[node.start : text.find(b"\n", node.start, node.end)])
     return words if len(words) > 1 else []
+
+
+def closest_overloads(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
+    """Of definitions with one name, those whose signatures are each other's best match.
+
+    So a signature that callers use stays, even if its body went to a new overload.
+    """
+    signatures = [[signature_of(node) or b"" for node in side] for side in (olds, news)]
+    for old, signature in zip(olds, signatures[0], strict=True):
+        if signature and len(olds) + len(news) <= _MAX_OVERLOADS:
+            j = _closest(signature, signatures[1])
+            i = None if j is None else _closest(signatures[1][j], signatures[0])
+            if i is not None and j is not None and olds[i] is old:
+                yield old, news[j]
+
+
+def _closest(signature: bytes, others: list[bytes]) -> int | None:
+    distances = [Indel.distance(signature, other) for other in others]
+    least = min(distances)
+    is_close = distances.count(least) == 1 and least <= _SIGNATURE_SLACK * len(signature)
+    return distances.index(least) if is_close else None
 
 
 def fill_one_role(before: Node, after: Node) -> bool:

@@ -16,6 +16,8 @@ from hostlib.syntax.node import Node
 
 # Among more nodes than this, a lone name that recurs says nothing.
 _FEW_NODES: Final = 8
+# A name that lies deeper in new code was not wrapped by it, but is just used there.
+_WRAPPER_DEPTH: Final = 5
 
 _Phrases = set[tuple[bytes, bytes]]
 
@@ -71,12 +73,11 @@ def _wrapped_names(holes: list[Hole]) -> Iterator[tuple[Node, Node]]:
     sides = [[node for hole in holes for node in hole[side].nodes] for side in (BEFORE, AFTER)]
     if not all(0 < len(nodes) <= _FEW_NODES for nodes in sides):
         return
-    spans_holes = len(holes) > 1
     for side, nodes in enumerate(sides):
-        for node in nodes if len(nodes) == 1 or spans_holes else ():
+        for node in nodes if len(nodes) == 1 or len(holes) > 1 else ():
             is_name = (node.is_named or node.style == "flow") and len(node.words) < 2
             for name in _with_sole_descendants(node) if is_name else ():
-                if twin := _shallowest_twin(name, sides[1 - side], spans_holes):
+                if twin := _shallowest_twin(name, sides[1 - side]):
                     yield (name, twin) if side == BEFORE else (twin, name)
 
 
@@ -86,11 +87,10 @@ def _with_sole_descendants(node: Node) -> Iterator[Node]:
         yield (node := node.children[0])
 
 
-def _shallowest_twin(node: Node, others: list[Node], enters_statements: bool) -> Node | None:
-    while others := [other for other in others if node.key in other.key]:
-        for other in others:
-            if content(other) == content(node):
-                return other
-        entered = (other for other in others if enters_statements or not other.is_statement)
-        others = [child for other in entered for child in other.children]
+def _shallowest_twin(node: Node, others: list[Node]) -> Node | None:
+    for _ in range(_WRAPPER_DEPTH):
+        others = [other for other in others if node.key in other.key]
+        if twin := next((other for other in others if content(other) == content(node)), None):
+            return twin
+        others = [child for other in others for child in other.children]
     return None

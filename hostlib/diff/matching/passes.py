@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from hostlib.diff.matching.counterparts import pair_counterparts
 from hostlib.diff.matching.descent import pair_in_place
 from hostlib.diff.matching.fragments import pair_fragments
 from hostlib.diff.matching.mapping import Mapping
@@ -17,6 +18,7 @@ PASSES: Final = (
     pair_namesakes,
     pair_statements,
     pair_neighbours,
+    pair_counterparts,
     pair_fragments,
     pair_tokens,
 )

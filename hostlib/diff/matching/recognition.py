@@ -11,26 +11,30 @@ from hostlib.diff.matching.candidates import C, Offer
 
 #: Code that occurs this often, such as `return nil`, was typed again and did not come from afar.
 COMMON_COUNT: Final = 3
+# A mark and the eye's jump to it cost as much reading as a few tokens, so an edited move must
+# keep this many more than one that is not.
+_TOKENS_PER_EDIT: Final = 3
 
 
 class _Least(NamedTuple):
-    """What a move must have. Sizes are those of the smaller piece, without whitespace."""
+    """What a move must have."""
 
-    equal_words: int
-    equal_bytes: int
-    edited_words: int
-    edited_likeness: float
-    #: For two definitions that have the same name.
+    #: The words and the punctuation marks that it keeps, and the words among those.
+    tokens: int
+    words: int
+    #: If it was edited.
+    likeness: float
+    #: If it is a definition that has kept its name. Its size then does not matter.
     namesake_likeness: float
 
 
 class Distance(Enum):
     #: Children of one parent, in another order.
-    SIBLINGS = _Least(2, 4, 3, 0.62, 0.0)
+    SIBLINGS = _Least(2, 2, 0.6, 0.0)
     #: In one function, or in a function and one that was extracted from it or inlined in it.
-    NEAR = _Least(2, 8, 3, 0.6, 0.4)
-    FAR = _Least(3, 16, 6, 0.8, 0.4)
-    OTHER_FILE = _Least(3, 60, 12, 0.8, 0.6)
+    NEAR = _Least(4, 2, 0.6, 0.4)
+    FAR = _Least(7, 3, 0.8, 0.4)
+    OTHER_FILE = _Least(16, 6, 0.8, 0.6)
 
 
 def is_recognisable(offer: Offer[C], distance: Distance, *, is_definition: bool) -> bool:
@@ -38,9 +42,8 @@ def is_recognisable(offer: Offer[C], distance: Distance, *, is_definition: bool)
     least = distance.value
     if is_definition and offer.is_namesake and share >= least.namesake_likeness:
         return True
-    words = min(len(before.words), len(after.words))
-    if min(len(before.key), len(after.key)) < least.equal_bytes:
-        return False
-    if share == 1:
-        return words >= least.equal_words
-    return words >= least.edited_words and share >= least.edited_likeness
+    words = share * min(len(before.words), len(after.words))
+    tokens = words + share * min(len(before.punctuation), len(after.punctuation))
+    if share < 1:
+        tokens -= _TOKENS_PER_EDIT
+    return share >= least.likeness and words >= least.words and tokens >= least.tokens

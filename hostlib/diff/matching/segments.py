@@ -41,3 +41,12 @@ def segments_of(mapping: Mapping, region: Region) -> Iterator[Segment]:
         if kept is None:
             return
         yield Segment(kept[0], [], [], kept[1])
+
+
+def contested_segments(mapping: Mapping) -> Iterator[tuple[Region, list[Node], list[Node]]]:
+    """The leftovers of each segment that has some on both sides."""
+    for region in mapping.regions:
+        if all(any(hole[side].nodes for hole in region.holes) for side in (BEFORE, AFTER)):
+            for _, olds, news, _ in segments_of(mapping, region):
+                if olds and news:
+                    yield region, olds, news

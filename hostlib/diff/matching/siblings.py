@@ -10,6 +10,7 @@ from typing import Final
 
 from hostlib.diff.matching.candidates import content, groups, kind_and_name
 from hostlib.diff.matching.evidence import (
+    closest_overloads,
     fill_one_role,
     is_wrap,
     loses_words,
@@ -20,7 +21,6 @@ from hostlib.diff.matching.similarity import WordIndex
 from hostlib.diff.matching.unchanged import differ_in_one_small_place
 from hostlib.diff.options import Budget
 from hostlib.diff.sequence import Indexes, Link, heaviest_chain, matching_pairs
-from hostlib.syntax.names import signature_of
 from hostlib.syntax.node import Node
 
 # A link this much worse than a node's best would pair it by position, not by content.
@@ -93,12 +93,10 @@ class _Linker:
                     del self.old[old], self.new[new]
 
     def link_by_name(self) -> None:
-        """Of overloads, the one whose signature is still there is the same one."""
         for olds, news in self._groups(kind_and_name):
             is_sole = len(olds) == len(news) == 1
-            for ones, others in [(olds, news)] if is_sole else groups(olds, news, signature_of):
-                if len(ones) == len(others) == 1:
-                    self._settle(ones[0], others[0], 1.0)
+            for old, new in [(olds[0], news[0])] if is_sole else closest_overloads(olds, news):
+                self._settle(old, new, 1.0)
 
     def link_by_role(self) -> None:
         """The only argument list, or body, is the same one whatever it now holds."""

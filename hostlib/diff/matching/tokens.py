@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Final
 
-from hostlib.diff.matching.holes import AFTER, BEFORE
 from hostlib.diff.matching.mapping import Mapping
-from hostlib.diff.matching.segments import segments_of
+from hostlib.diff.matching.segments import contested_segments
 from hostlib.diff.options import Budget
 from hostlib.diff.sequence import (
     Indexes,
@@ -42,12 +43,10 @@ _Within = tuple[Node | None, Node | None]
 
 def pair_tokens(mapping: Mapping) -> None:
     """Pair the tokens that the two sides of each segment still share."""
-    for region in mapping.regions:
-        if not all(any(hole[side].nodes for hole in region.holes) for side in (BEFORE, AFTER)):
-            continue
+    for region, segments in groupby(list(contested_segments(mapping)), key=itemgetter(0)):
         aligner = _TokenAligner(mapping.budget, is_broken=region.is_broken)
-        for _, olds, news, _ in list(segments_of(mapping, region)):
-            for before, after in aligner.align(olds, news) if olds and news else ():
+        for _, olds, news in segments:
+            for before, after in aligner.align(olds, news):
                 old, new = mapping.leftover(before), mapping.leftover(after)
                 assert old and new
                 mapping.add(old, new, is_move=False)

@@ -1,0 +1,37 @@
+"""Statements that were rewritten where they stood, and still do the same job.
+
+    total = price(a)    ->    total = rates.lookup(b, c)
+
+They are not alike enough for an earlier pass. Paired, only what follows the `=` is marked.
+"""
+
+from collections.abc import Hashable
+
+from hostlib.diff.matching.descent import pair_leftovers
+from hostlib.diff.matching.mapping import Mapping
+from hostlib.diff.matching.segments import contested_segments
+from hostlib.diff.sequence import matching_pairs
+from hostlib.syntax.node import Node
+
+
+def pair_counterparts(mapping: Mapping) -> None:
+    """Pair the statements in one place that set the same name, or start with the same keyword."""
+    for _, olds, news in list(contested_segments(mapping)):
+        for i, j in matching_pairs([*map(_job, olds)], [*map(_job, news)]):
+            old, new = mapping.leftover(olds[i]), mapping.leftover(news[j])
+            assert old and new
+            if old.is_top or new.is_top:
+                pair_leftovers(mapping, old, new, is_move=False)
+
+
+def _job(node: Node) -> Hashable:
+    """Equal for two statements that do one job. Any other node gets what equals nothing."""
+    if node.style or not node.is_statement or node.name:
+        return node
+    assigned = node.tree.profile.conventions.assignment.match(node.tree.text, node.start, node.end)
+    if assigned:
+        return node.kind, assigned[1]
+    first = node.children[0] if len(node.children) > 1 else None
+    if first and not first.is_named and first.words and not node.spans_lines:
+        return node.kind, first.key
+    return node
