@@ -43,6 +43,7 @@ class End:
         # Languages of two families may have a kind of one name, and share no code.
         self.kind = f"{file.analysis.family} {node.kind}"
         self.name = node.name.encode() if node.name else None
+        self.is_definition, self.is_statement = node.name is not None, True
         self.key = self.text.translate(None, BLANK)
 
     @property
@@ -72,7 +73,7 @@ def find_moves(files: Sequence[tuple[Side, Side, Analysis]]) -> list[tuple[End, 
         new += [End(new_file, node) for node in analysis.new]
     found = filter(_is_move, offers(_uncommon(gone), _uncommon(new)))
     moves = []
-    for old, other, _ in sorted(found, key=lambda o: -o.worth(is_definition=bool(o.after.name))):
+    for old, other, _ in sorted(found, key=lambda offer: -offer.worth):
         if all(end.file.is_free(end.node.range) for end in (old, other)):
             old.file.take(old.node.range)
             other.file.take(other.node.range)
@@ -88,6 +89,4 @@ def _uncommon(ends: list[End]) -> list[End]:
 
 def _is_move(offer: Offer[End]) -> bool:
     old, new, _ = offer
-    return old.file.number != new.file.number and is_recognisable(
-        offer, Distance.OTHER_FILE, is_definition=bool(new.name)
-    )
+    return old.file.number != new.file.number and is_recognisable(offer, Distance.OTHER_FILE)

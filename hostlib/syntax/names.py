@@ -56,11 +56,6 @@ def definition_in(tree: SyntaxTree, raw: tree_sitter.Node | None) -> tree_sitter
     return None
 
 
-def is_definition(node: Node) -> bool:
-    is_named = node.kind in node.tree.profile.namings
-    return is_named and definition_in(node.tree, node.raw) is not None
-
-
 def is_function(node: Node) -> bool:
     if node.raw is None or node.kind not in node.tree.profile.namings:
         return False

@@ -10,7 +10,7 @@ from bisect import bisect_right
 from operator import attrgetter
 from typing import TYPE_CHECKING, Final
 
-from hostlib.syntax.names import is_function, name_of
+from hostlib.syntax.names import definition_in, is_function, name_of
 from hostlib.syntax.spacing import (
     BLANK,
     CODE_STYLES,
@@ -137,6 +137,12 @@ class Node:
     def is_attached(self) -> bool:
         """True for what belongs to the next sibling: a comment, an attribute."""
         return self.style == "comment" or self.kind in self.tree.profile.attached
+
+    @property
+    def is_definition(self) -> bool:
+        """True for a function, a class or the like, and for what wraps one, such as an export."""
+        may_be = self.kind in self.tree.profile.namings
+        return may_be and definition_in(self.tree, self.raw) is not None
 
     @property
     def is_separator(self) -> bool:

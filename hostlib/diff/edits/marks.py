@@ -10,7 +10,6 @@ from hostlib.diff.matching.candidates import EDITED_LIKENESS
 from hostlib.diff.matching.similarity import likeness
 from hostlib.diff.options import Budget
 from hostlib.diff.sequence import gaps_between, heaviest_chain, matching_pairs
-from hostlib.syntax.names import is_definition
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import is_blank
 
@@ -109,6 +108,14 @@ def _units(nodes: list[Node]) -> list[Unit]:
     but for its separator."""
     units: list[Unit] = []
     content: Node | None = None
+
+    def stands_alone(node: Node) -> bool:
+        # The items of a list that is itself new or gone are no changes of their own.
+        parent, is_item = node.parent, node.tree.text.startswith(b",", node.end)
+        if parent and is_item and (parent.start >= nodes[0].start or parent.end <= nodes[-1].end):
+            return False
+        return _stands_alone(node)
+
     for node in nodes:
         is_filler = node.is_separator or (bool(node.style) and node.key.isspace())
         if not units or not is_blank(node.tree.text, units[-1][-1].end, node.start):
@@ -117,7 +124,7 @@ def _units(nodes: list[Node]) -> list[Unit]:
             joins = _continues_comment(units[-1][-1], node)
         else:
             joins = (
-                is_filler or content is None or not (_stands_alone(node) or _stands_alone(content))
+                is_filler or content is None or not (stands_alone(node) or stands_alone(content))
             )
         if not joins:
             units.append([])
@@ -135,4 +142,4 @@ def _continues_comment(last: Node, node: Node) -> bool:
 
 
 def _stands_alone(node: Node) -> bool:
-    return node.is_comment or node.is_statement or is_definition(node)
+    return node.is_comment or node.is_statement or node.is_definition

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from hostlib.diff.edits.edit import Edit, kind_of
 from hostlib.diff.matching.mapping import Mapping, Pair
-from hostlib.syntax.names import is_definition
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import is_blank
 
@@ -45,4 +44,4 @@ def _travels_with(mapping: Mapping, last: Pair, pair: Pair) -> bool:
         return True
     if last.before.is_attached and last.before.is_statement:
         return True
-    return not (is_definition(node) or is_definition(last.before))
+    return not (node.is_definition or last.before.is_definition)

@@ -28,10 +28,11 @@ class Offer(NamedTuple, Generic[C]):
     def is_namesake(self) -> bool:
         return self.before.name is not None and self.before.name == self.after.name
 
-    def worth(self, *, is_definition: bool) -> float:
+    @property
+    def worth(self) -> float:
         """About how many bytes the reader is spared. The worthiest offer is taken first."""
         before, after, share = self
-        if share == 1 or not is_definition:
+        if share == 1 or not before.is_definition:
             return kept_bytes(before, after, share)
         share = (1 + share) / 2 if self.is_namesake else share
         below_a_twin = min(len(before.key), len(after.key)) - 1 + share

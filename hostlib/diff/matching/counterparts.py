@@ -8,6 +8,7 @@ They are not alike enough for an earlier pass. Paired, only what follows the `=`
 from collections.abc import Hashable
 
 from hostlib.diff.matching.descent import pair_leftovers
+from hostlib.diff.matching.evidence import assignment_target
 from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.segments import contested_segments
 from hostlib.diff.sequence import matching_pairs
@@ -28,10 +29,10 @@ def _job(node: Node) -> Hashable:
     """Equal for two statements that do one job. Any other node gets what equals nothing."""
     if node.style or not node.is_statement or node.name:
         return node
-    assigned = node.tree.profile.conventions.assignment.match(node.tree.text, node.start, node.end)
-    if assigned:
-        return node.kind, assigned[1]
+    if target := assignment_target(node):
+        return node.kind, target
     first = node.children[0] if len(node.children) > 1 else None
-    if first and not first.is_named and first.words and not node.spans_lines:
+    is_simple = not node.spans_lines or node.key.endswith(b";")
+    if first and not first.is_named and first.words and is_simple:
         return node.kind, first.key
     return node

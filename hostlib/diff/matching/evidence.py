@@ -38,8 +38,16 @@ def sure_likeness(before: Node, after: Node) -> float:
     if before.spans_lines and after.spans_lines and _heading(before) == _heading(after) != []:
         return max(share, _SURE_LIKENESS + share / 4)
     if not (_is_free_standing(before) and _is_free_standing(after)):
-        return share if share >= _FRAGMENT_LIKENESS else 0
+        if share >= _FRAGMENT_LIKENESS:
+            return share
+        target = assignment_target(before)
+        return _FRAGMENT_LIKENESS if target and target == assignment_target(after) else 0
     return share if share >= _SURE_LIKENESS else 0
+
+
+def assignment_target(node: Node) -> bytes | None:
+    found = node.tree.profile.conventions.assignment.match(node.tree.text, node.start, node.end)
+    return found[1] if found else None
 
 
 def _is_free_standing(node: Node) -> bool:

@@ -12,7 +12,7 @@ from hostlib.diff.matching.candidates import Offer, content, sharing
 from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
 from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.placement import accept_best
-from hostlib.syntax.node import Node
+from hostlib.syntax.node import Node, is_same
 
 # Among more nodes than this, a lone name that recurs says nothing.
 _FEW_NODES: Final = 8
@@ -38,7 +38,6 @@ def pair_fragments(mapping: Mapping) -> None:
     twins = chain(
         sharing(olds, news, in_one_region),
         sharing(olds, news, content),
-        *map(_wrapped_names, _touching(mapping.regions)),
     )
     accept_best(mapping, (Offer(*pair, 1.0) for pair in dict.fromkeys(twins)))
 
@@ -54,10 +53,18 @@ def _fragments(nodes: list[Node], shared: _Phrases) -> list[Node]:
     while stack:
         node = stack.pop()
         if node.style != "code" and not shared.isdisjoint(pairwise(node.words)):
-            if node.is_named and shared.issuperset(pairwise(node.words)):
+            # What is called goes with its arguments, and a string's text with its quotes.
+            is_callee = node.tree.text.startswith(b"(", node.end)
+            if node.is_named and not is_callee and shared.issuperset(pairwise(node.words)):
                 found.append(node)
-            stack += node.children[::-1]
+            stack += [child for child in node.children[::-1] if not (child.style and node.is_text)]
     return found
+
+
+def pair_wrapped_names(mapping: Mapping) -> None:
+    """Pair a lone name or literal with itself, where it was wrapped: `n` and `max(n, 0)`."""
+    twins = chain.from_iterable(map(_wrapped_names, _touching(mapping.regions)))
+    accept_best(mapping, [Offer(*pair, 1.0) for pair in twins])
 
 
 def _touching(regions: list[Region]) -> Iterable[list[Hole]]:
@@ -69,7 +76,6 @@ def _touching(regions: list[Region]) -> Iterable[list[Hole]]:
 
 
 def _wrapped_names(holes: list[Hole]) -> Iterator[tuple[Node, Node]]:
-    """Twins of less than two words, where one is all of its side: `n` and `max(n, 0)`."""
     sides = [[node for hole in holes for node in hole[side].nodes] for side in (BEFORE, AFTER)]
     if not all(0 < len(nodes) <= _FEW_NODES for nodes in sides):
         return
@@ -90,7 +96,7 @@ def _with_sole_descendants(node: Node) -> Iterator[Node]:
 def _shallowest_twin(node: Node, others: list[Node]) -> Node | None:
     for _ in range(_WRAPPER_DEPTH):
         others = [other for other in others if node.key in other.key]
-        if twin := next((other for other in others if content(other) == content(node)), None):
+        if twin := next((other for other in others if is_same(other, node)), None):
             return twin
         others = [child for other in others for child in other.children]
     return None

@@ -28,6 +28,8 @@ class Leftover(NamedTuple):
     hole: Hole
     #: The one of the hole's nodes that is, or holds, the node.
     top: Node
+    #: How many levels below its top it is.
+    depth: int
 
     @property
     def is_top(self) -> bool:
@@ -62,11 +64,13 @@ class Mapping:
 
     def leftover(self, node: Node) -> Leftover | None:
         """Where a node lies, if it is free to be paired."""
-        at = None if node in self._split else node
+        at, depth = None if node in self._split else node, 0
         while at is not None and at not in self._pairs:
             if top := self._tops.get(at):
-                return top if at is node else Leftover(node, *top[1:])
-            at = at.parent
+                return (
+                    top if at is node else Leftover(node, top.side, top.region, top.hole, at, depth)
+                )
+            at, depth = at.parent, depth + 1
         return None
 
     def pieces(self, nodes: list[Node]) -> Iterator[Node]:
@@ -99,7 +103,7 @@ class Mapping:
             for hole in region.holes:
                 for side in (BEFORE, AFTER):
                     for node in hole[side].nodes:
-                        self._tops[node] = Leftover(node, side, region, hole, node)
+                        self._tops[node] = Leftover(node, side, region, hole, node, 0)
 
     def add(self, old: Leftover, new: Leftover, *, is_move: bool) -> None:
         """Pair two leftovers. If they differ inside, `descent.pair_leftovers` is what to call."""

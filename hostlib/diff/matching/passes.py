@@ -4,7 +4,7 @@ from typing import Final
 
 from hostlib.diff.matching.counterparts import pair_counterparts
 from hostlib.diff.matching.descent import pair_in_place
-from hostlib.diff.matching.fragments import pair_fragments
+from hostlib.diff.matching.fragments import pair_fragments, pair_wrapped_names
 from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.neighbours import pair_neighbours
 from hostlib.diff.matching.statements import pair_namesakes, pair_statements
@@ -18,8 +18,9 @@ PASSES: Final = (
     pair_namesakes,
     pair_statements,
     pair_neighbours,
-    pair_counterparts,
     pair_fragments,
+    pair_counterparts,
+    pair_wrapped_names,
     pair_tokens,
 )
 

@@ -8,7 +8,6 @@ from hostlib.diff.matching.descent import pair_leftovers
 from hostlib.diff.matching.distance import distance_between, is_common
 from hostlib.diff.matching.mapping import Leftover, Mapping
 from hostlib.diff.matching.recognition import Distance, is_recognisable
-from hostlib.syntax.names import is_definition
 from hostlib.syntax.node import Node
 
 # Two functions of different names that both loop and return are easily half alike.
@@ -16,7 +15,8 @@ _RENAMED_LIKENESS: Final = 0.6
 # A lone string or comment recurs by chance, unless it is a sentence.
 _MOVED_TOKEN_WORDS: Final = 5
 # A partner close by is preferred to a slightly better one further off.
-_WORTH: Final = {Distance.SIBLINGS: 0.9, Distance.NEAR: 0.9, Distance.FAR: 0.7}
+_NEAR_WORTH: Final = 0.9
+_FAR_WORTH: Final = 0.7
 
 
 def accept_best(mapping: Mapping, offers: Iterable[Offer[Node]]) -> None:
@@ -37,25 +37,26 @@ def accept_best(mapping: Mapping, offers: Iterable[Offer[Node]]) -> None:
 
 def _worth(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover) -> float:
     """In bytes. The fractions of a byte only break ties."""
-    defines = is_definition(old.node)
-    worth = offer.worth(is_definition=defines) + _context(old.node, new.node) / 4
-    is_in_place = old.region is new.region
-    if is_in_place:
-        worth += (old.is_top + new.is_top - abs(_position(old) - _position(new))) / 8
-    if (is_in_place and (old.is_top or new.is_top)) or (defines and not old.node.function):
-        return worth
-    return worth * _WORTH[distance_between(mapping, old, new)]
+    worth, is_in_place = offer.worth, old.region is new.region
+    goes_anywhere = old.node.is_definition and not old.node.function
+    if not (goes_anywhere or (is_in_place and (old.is_top or new.is_top))):
+        if distance_between(mapping, old, new) is Distance.FAR:
+            worth *= _FAR_WORTH
+        elif not is_in_place:
+            worth *= _NEAR_WORTH
+    worth += _equal_surroundings(old.node, new.node) / 4 - (old.depth + new.depth) / 64
+    return worth + (2 - abs(_position(old) - _position(new))) / 64 * is_in_place + is_in_place / 2
 
 
-def _context(before: Node, after: Node) -> int:
+def _equal_surroundings(before: Node, after: Node) -> int:
     """On how many sides, from 0 to 2, the same code stands beside two nodes."""
-    old, new = before.tree.text, after.tree.text
-    above = (
-        text[max(at - 80, 0) : at].split()[-3:]
-        for text, at in ((old, before.start), (new, after.start))
-    )
-    below = (text[at : at + 80].split()[:3] for text, at in ((old, before.end), (new, after.end)))
-    return (next(above) == next(above)) + (next(below) == next(below))
+    (old_above, old_below), (new_above, new_below) = map(_surroundings, (before, after))
+    return (old_above == new_above) + (old_below == new_below)
+
+
+def _surroundings(node: Node) -> tuple[list[bytes], list[bytes]]:
+    text, start, end = node.tree.text, node.start, node.end
+    return text[max(start - 80, 0) : start].split()[-3:], text[end : end + 80].split()[:3]
 
 
 def _position(leftover: Leftover) -> float:
@@ -84,19 +85,17 @@ def _may_move(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
     if share >= EDITED_LIKENESS and _only_changed_parent(old, new):
         return True
     distance = distance_between(mapping, old, new)
-    if distance is Distance.SIBLINGS:
+    if distance is Distance.SIBLINGS and share < 1:
         if offer.is_namesake and share >= EDITED_LIKENESS:
             return True
-        if not before.is_statement:
-            distance = Distance.NEAR
-        elif share < 1 and not (before.function or before.name):
+        if not (before.function or before.name):
             distance = Distance.FAR  # Any two imports, or rows of a table, are much alike.
-    defines = is_definition(before)
-    if defines and offer.is_namesake:
-        return is_recognisable(offer, distance, is_definition=True)
+    if before.is_definition and offer.is_namesake:
+        return is_recognisable(offer, distance)
     if _is_one_token(before):
-        return len(before.words) >= _MOVED_TOKEN_WORDS and share >= 0.7 and not is_common(before)
-    if not is_recognisable(offer, distance, is_definition=defines):
+        is_sentence = len(before.words) >= _MOVED_TOKEN_WORDS
+        return is_sentence and share >= distance.value.likeness and not is_common(before)
+    if not is_recognisable(offer, distance):
         return False
     return distance is not Distance.FAR or not (is_common(before) or is_common(after))
 

@@ -11,39 +11,41 @@ from hostlib.diff.matching.candidates import C, Offer
 
 #: Code that occurs this often, such as `return nil`, was typed again and did not come from afar.
 COMMON_COUNT: Final = 3
-# A mark and the eye's jump to it cost as much reading as a few tokens, so an edited move must
-# keep this many more than one that is not.
-_TOKENS_PER_EDIT: Final = 3
 
 
 class _Least(NamedTuple):
-    """What a move must have."""
+    """What a move must keep."""
 
-    #: The words and the punctuation marks that it keeps, and the words among those.
-    tokens: int
     words: int
-    #: If it was edited.
+    #: Without whitespace: of a statement, of a part of one, and of either if edited.
+    statement_bytes: int
+    fragment_bytes: int
+    edited_bytes: int
     likeness: float
-    #: If it is a definition that has kept its name. Its size then does not matter.
+    #: For a definition that has kept its name. Its size then does not matter.
     namesake_likeness: float
 
 
 class Distance(Enum):
     #: Children of one parent, in another order.
-    SIBLINGS = _Least(2, 2, 0.6, 0.0)
+    SIBLINGS = _Least(2, 4, 12, 14, 0.6, 0.0)
     #: In one function, or in a function and one that was extracted from it or inlined in it.
-    NEAR = _Least(4, 2, 0.6, 0.4)
-    FAR = _Least(7, 3, 0.8, 0.4)
-    OTHER_FILE = _Least(16, 6, 0.8, 0.6)
+    NEAR = _Least(2, 8, 13, 18, 0.6, 0.4)
+    FAR = _Least(3, 16, 24, 32, 0.8, 0.4)
+    OTHER_FILE = _Least(3, 60, 60, 60, 0.8, 0.6)
 
 
-def is_recognisable(offer: Offer[C], distance: Distance, *, is_definition: bool) -> bool:
+def is_recognisable(offer: Offer[C], distance: Distance) -> bool:
     before, after, share = offer
     least = distance.value
-    if is_definition and offer.is_namesake and share >= least.namesake_likeness:
+    if before.is_definition and offer.is_namesake and share >= least.namesake_likeness:
         return True
     words = share * min(len(before.words), len(after.words))
-    tokens = words + share * min(len(before.punctuation), len(after.punctuation))
+    size = share * min(len(before.key), len(after.key))
     if share < 1:
-        tokens -= _TOKENS_PER_EDIT
-    return share >= least.likeness and words >= least.words and tokens >= least.tokens
+        least_bytes = least.edited_bytes
+    elif before.is_statement and after.is_statement:
+        least_bytes = least.statement_bytes
+    else:
+        least_bytes = least.fragment_bytes
+    return share >= least.likeness and words >= least.words and size >= least_bytes

@@ -8,13 +8,15 @@ from hostlib.diff.matching.holes import AFTER, BEFORE
 from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.placement import accept_best
 from hostlib.diff.matching.similarity import likeness
-from hostlib.syntax.names import is_definition
 from hostlib.syntax.node import Node, is_long_text
 
 
 def pair_namesakes(mapping: Mapping) -> None:
     """Pair the definitions that have one name, before anything inside them looks for a partner."""
-    olds, news = (filter(is_definition, mapping.free_nodes(side)) for side in (BEFORE, AFTER))
+    olds, news = (
+        [node for node in mapping.free_nodes(side) if node.is_definition]
+        for side in (BEFORE, AFTER)
+    )
     namesakes = sharing(olds, news, kind_and_name)
     accept_best(mapping, (Offer(*pair, likeness(*pair)) for pair in namesakes))
 
@@ -45,7 +47,10 @@ def _units(nodes: list[Node], others: list[Node]) -> list[Node]:
     units, stack = [], nodes[::-1]
     while stack:
         units.append(node := stack.pop())
-        if (node.spans_lines or b"{" in node.key) and not known.isdisjoint(node.words):
+        may_hold_more = (
+            node.spans_lines or b"{" in node.key or node.kind in node.tree.profile.bodies
+        )
+        if may_hold_more and not known.isdisjoint(node.words):
             stack += [
                 child for child in node.children[::-1] if _is_unit(child) or b"{" in child.key
             ]
