@@ -25,7 +25,7 @@ from hostlib.syntax.node import Node
 from hostlib.syntax.parsing import Deadline, parse
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
-from hostlib.syntax.spacing import BLANK
+from hostlib.syntax.spacing import has_same_characters
 from hostlib.syntax.tree import SyntaxTree
 
 # Writing the response cannot be interrupted, so its time must be left.
@@ -118,7 +118,7 @@ class _Attempt:
         old = self._tree(0, profile, parsed)
         if text == old_text:
             return self._judged(old, *self._edits(old, parsed))
-        if text.translate(None, BLANK) != old.squeezed and (
+        if not has_same_characters(old_text, text) and (
             quick := self._parser.incremental(
                 Parsed(old_text, parsed), text, profile, self._deadline
             )

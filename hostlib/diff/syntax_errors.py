@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import Final
 
+from hostlib.diff.reparsing import changed_lines
 from hostlib.diff.result import SyntaxProblem
-from hostlib.diff.sequence import matching_blocks
 from hostlib.syntax.tree import SyntaxTree
 
 #: Of each side. The macros of one C header can make thousands.
@@ -49,8 +49,14 @@ class _Lines:
     """Which lines of the after side were kept, and where each came from."""
 
     def __init__(self, before: bytes, after: bytes) -> None:
-        olds, news = (text.translate(None, b" \t").split(b"\n") for text in (before, after))
-        self._blocks = [(0, 0, 0), *matching_blocks(olds, news), (len(olds), len(news), 0)]
+        old, new = (text.translate(None, b" \t") for text in (before, after))
+        self._blocks = [(0, 0, 0)]
+        i = j = 0
+        for hunk in changed_lines(old, new):
+            self._blocks.append((i, j, hunk.row - i))
+            i, j = hunk.row + hunk.old_rows, j + hunk.row - i + hunk.new_rows
+        size = old.count(b"\n") + 1 - i
+        self._blocks += (i, j, size), (i + size, j + size, 0)
         self._starts = [new_row for _, new_row, _ in self._blocks]
 
     def origin(self, rows: range) -> range:

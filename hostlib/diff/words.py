@@ -4,6 +4,8 @@ import re
 from itertools import accumulate
 from typing import Final
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from hostlib.diff.sequence import Indexes, readable_pairs, runs_of, skips_around
 
 # A word, an escape, or any other one character. Scripts that put no space between words, the
@@ -11,6 +13,8 @@ from hostlib.diff.sequence import Indexes, readable_pairs, runs_of, skips_around
 _WORD: Final = re.compile(
     rb"((?:\w++|[\xc2-\xe1][\x80-\xbf]++)++|\\[!-~\n]|[\xc0-\xff][\x80-\xbf]*|`+|//+!?|[^ \t\n\f])"
 )
+# Enough for a deleted line to slide over its neighbour, and for a kept phrase not to look a stray.
+_CONTEXT_BYTES: Final = 80
 # If less than this of both texts is kept, one was not edited into the other.
 _MIN_KEPT_SHARE: Final = 0.3
 # Between two rewritten phrases, an `a` or a comma is kept only by chance.
@@ -21,7 +25,10 @@ _NOT_LETTERS: Final = re.compile(rb"[^\w\x80-\xff]+")
 class Words:
     """A text's words, where each lies, and the whitespace before each and at the end."""
 
-    def __init__(self, text: bytes, start: int = 0) -> None:
+    def __init__(self, text: bytes, start: int = 0, equal_bytes: int = 0) -> None:
+        #: How much around the text was left out, because the other side has it too.
+        self.equal_bytes = equal_bytes
+        self.start = start
         parts = _WORD.split(text)
         self.words, self.spaces = parts[1::2], parts[::2]
         self._edges = list(accumulate(map(len, parts), initial=start))
@@ -42,12 +49,28 @@ class Words:
         return (start, end) if start < end else None
 
 
+def differing_words(old: bytes, new: bytes, old_start: int, new_start: int) -> tuple[Words, Words]:
+    """The words of two texts from a little before their first difference to a little after their
+    last. Each text is given with its offset."""
+    head = int(Prefix.similarity(old, new))
+    tail = min(int(Postfix.similarity(old, new)), len(old) - head, len(new) - head)
+    # No word holds a space, so a cut at one splits none.
+    head = max(old.rfind(b" ", 0, max(head - _CONTEXT_BYTES, 0)), 0)
+    cut = old.find(b" ", len(old) - tail + _CONTEXT_BYTES)
+    tail = len(old) - cut if cut >= 0 else 0
+    return (
+        Words(old[head : len(old) - tail], old_start + head, head + tail),
+        Words(new[head : len(new) - tail], new_start + head, head + tail),
+    )
+
+
 def kept_words(old: Words, new: Words) -> list[Indexes]:
     """The words that a reader would see as kept."""
     pairs = readable_pairs(old.words, new.words, old.starts_line, new.starts_line)
     pairs = _without_strays(pairs, old, new)
     kept = sum(len(old.words[i]) for i, _ in pairs)
-    if kept >= _MIN_KEPT_SHARE * min(sum(map(len, side.words)) for side in (old, new)):
+    shorter = min(sum(map(len, side.words)) for side in (old, new))
+    if kept + old.equal_bytes >= _MIN_KEPT_SHARE * (shorter + old.equal_bytes):
         return pairs
     return _equal_outer_lines(old, new)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from hostlib.diff.edits.edit import Range
 from hostlib.diff.engine import Side
-from hostlib.diff.matching.candidates import Offer, content, offers
+from hostlib.diff.matching.candidates import best_first, candidates, content
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance, is_recognisable
 from hostlib.review.analysis import Analysis, Loose
 from hostlib.syntax.node import punctuation_of, split_words
@@ -21,18 +21,11 @@ class File:
     def __init__(self, number: int, side: Side, encoding: str, analysis: Analysis) -> None:
         self.number, self.side, self.analysis = number, side, analysis
         self._encoding = encoding
-        self._taken: list[Range] = []
+        self.taken: list[Range] = []
 
     @cached_property
     def source(self) -> Source:
         return Source(self.side.data, self._encoding)
-
-    def is_free(self, place: Range) -> bool:
-        index = bisect_left(self._taken, (place[1], 0))
-        return index == 0 or self._taken[index - 1][1] <= place[0]
-
-    def take(self, place: Range) -> None:
-        insort(self._taken, place)
 
 
 class End:
@@ -45,6 +38,14 @@ class End:
         self.name = node.name.encode() if node.name else None
         self.is_definition, self.is_statement = node.name is not None, True
         self.key = self.text.translate(None, BLANK)
+
+    def is_free(self) -> bool:
+        (start, end), taken = self.node.range, self.file.taken
+        index = bisect_left(taken, (end, 0))
+        return index == 0 or taken[index - 1][1] <= start
+
+    def take(self) -> None:
+        insort(self.file.taken, self.node.range)
 
     @property
     def text(self) -> bytes:
@@ -71,12 +72,12 @@ def find_moves(files: Sequence[tuple[Side, Side, Analysis]]) -> list[tuple[End, 
         )
         gone += [End(old_file, node) for node in analysis.gone]
         new += [End(new_file, node) for node in analysis.new]
-    found = filter(_is_move, offers(_uncommon(gone), _uncommon(new)))
     moves = []
-    for old, other, _ in sorted(found, key=lambda offer: -offer.worth):
-        if all(end.file.is_free(end.node.range) for end in (old, other)):
-            old.file.take(old.node.range)
-            other.file.take(other.node.range)
+    for offer in best_first(candidates(_uncommon(gone), _uncommon(new)), End.is_free):
+        old, other, _ = offer
+        if old.file.number != other.file.number and is_recognisable(offer, Distance.OTHER_FILE):
+            old.take()
+            other.take()
             moves.append((old, other))
     return moves
 
@@ -85,8 +86,3 @@ def _uncommon(ends: list[End]) -> list[End]:
     """Without the statements that are added, or removed, in many places: those are boilerplate."""
     counts = Counter(map(content, ends))
     return [end for end in ends if end.name or counts[content(end)] < COMMON_COUNT]
-
-
-def _is_move(offer: Offer[End]) -> bool:
-    old, new, _ = offer
-    return old.file.number != new.file.number and is_recognisable(offer, Distance.OTHER_FILE)

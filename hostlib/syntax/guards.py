@@ -37,7 +37,8 @@ def check_input(text: bytes, profile: Profile) -> None:
 def _indent_levels(text: bytes, markers: bytes, limit: int) -> int:
     """An upper bound on the nesting by indentation, counted no further than past `limit`."""
     margin_bytes = b"\t\f\r\n\\" + markers
-    if b" " * _WIDE_MARGIN_CHARS not in text.translate(
+    # Each level takes a column, and only a tab is more than one.
+    if b" " * (_WIDE_MARGIN_CHARS if b"\t" in text else limit) not in text.translate(
         bytes.maketrans(margin_bytes, b" " * len(margin_bytes))
     ):
         return 0

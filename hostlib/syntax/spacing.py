@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable
 from typing import Final, NamedTuple
 
+from rapidfuzz.distance import Prefix
+
 #: What the matcher passes over. Whether it is layout is for a profile's rules to say.
 BLANK: Final = b" \t\n\f\r"
 #: Any amount of it, with line continuations.
@@ -211,3 +213,13 @@ VANISHING_STYLES: Final = frozenset({"trimmed", "shifted", *PROSE_STYLES})
 def is_blank(text: bytes, start: int, end: int) -> bool:
     """True if only layout lies in a range."""
     return start >= end or BLANK_RUN.fullmatch(text, start, end) is not None
+
+
+def has_same_characters(old: bytes, new: bytes) -> bool:
+    """True if two texts differ in nothing but whitespace."""
+    first = int(Prefix.similarity(old, new))
+    # Most edits show themselves at once, and the rest of the file need not be read.
+    ahead = (text[first : first + 200].translate(None, BLANK) for text in (old, new))
+    if any(one != other for one, other in zip(*ahead, strict=False)):
+        return False
+    return old[first:].translate(None, BLANK) == new[first:].translate(None, BLANK)

@@ -10,6 +10,7 @@ from hostlib.diff.lines import split_lines
 from hostlib.diff.result import Change, Span, StructuralDiff
 from hostlib.diff.sequence import Link, gaps_between, heaviest_chain, matching_blocks
 from hostlib.view.painting import Line, PaintedSide, emphasise
+from hostlib.view.pairing import kept_lines
 
 RowKind = Literal["same", "layout", "moved", "changed"]
 
@@ -42,7 +43,7 @@ class AlignedView:
         self._sides = old, new
         if diff.mode == "structural":
             self._paint(len(diff.changes))
-            blocks = matching_blocks(old.kept_texts(), new.kept_texts())
+            blocks = list(kept_lines(old, new))
         else:
             blocks = matching_blocks(*(split_lines(side.text.encode()) for side in (old, new)))
         self._pairs = self._paired(blocks)
@@ -97,7 +98,8 @@ class AlignedView:
 
     def anchor(self, index: int) -> int:
         """The after side's row at a row of the view, or else the nearest one above it."""
-        return self._anchors[index]
+        row = self._pairs[index][1]
+        return self._anchors[index] if row is None else row
 
     @cached_property
     def _anchors(self) -> list[int]:

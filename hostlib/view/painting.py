@@ -1,18 +1,18 @@
 """The lines of one side, and the marks that changes leave on them."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Final
 
 from hostlib.diff.result import Change, ChangeKind, Span
-from hostlib.diff.sequence import matching_blocks
+from hostlib.diff.sequence import gaps_between
+from hostlib.diff.words import Words, kept_words
 from hostlib.syntax.source import Source, to_bytes
 
-_NO_SPACES: Final = str.maketrans("", "", " \t\r\f")
-_WORD: Final = re.compile(r"\w+|\s+|.")
+# A backslash may continue a line. Any other is on both sides, so it need not be counted.
+_NO_LAYOUT: Final = str.maketrans("", "", " \t\r\f\\\ufeff")
 # In a replaced token of this length the eye needs help to find the word that differs.
 _EMPHASIS_CHARS: Final = range(20, 2000)
 # On a line with more changes than this, nothing can stand out.
@@ -52,6 +52,7 @@ class PaintedSide:
         self.layers: dict[int, list[Mark]] = defaultdict(list)
         #: For the bytes at which painted spans start and end, the column in characters.
         self.columns: dict[int, int] = {}
+        self._painted_rows: list[int] = []
 
     def _measure(self, spans: list[Span]) -> None:
         source = self.source
@@ -78,23 +79,25 @@ class PaintedSide:
                 self.layers[row].append(
                     Mark(kind, min(start, len(text)), min(end, len(text)), index)
                 )
+        self._painted_rows = sorted(self.layers)
 
     def line(self, row: int | None) -> Line | None:
         if row is None:
             return None
         return Line(row, self.lines[row].removesuffix("\r"), _flattened(self.layers.get(row, [])))
 
-    def kept_texts(self) -> list[object]:
-        """What each line keeps, whitespace aside. A line that keeps nothing equals no other."""
-        kept: list[object] = list(self.text.translate(_NO_SPACES).split("\n")[: len(self.lines)])
-        for row, layers in self.layers.items():
-            text, marks = self.lines[row], _flattened(layers)
-            edges = [0, *(edge for mark in marks for edge in (mark.start, mark.end)), len(text)]
-            rest = "".join(
-                text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)
-            )
-            kept[row] = rest.translate(_NO_SPACES) or object()
-        return kept
+    def next_painted(self, row: int) -> int:
+        """The first row with a mark from this one on, or else the number of rows."""
+        index = bisect_left(self._painted_rows, row)
+        return self._painted_rows[index] if index < len(self._painted_rows) else len(self.lines)
+
+    def kept_size(self, row: int) -> int:
+        """How many characters of a line are neither marked nor layout."""
+        text = self.lines[row]
+        marked = "".join(
+            text[mark.start : mark.end] for mark in _flattened(self.layers.get(row, []))
+        )
+        return len(text.translate(_NO_LAYOUT)) - len(marked.translate(_NO_LAYOUT))
 
     def paint_whole(self, rows: range, kind: ChangeKind) -> None:
         for row in rows:
@@ -121,18 +124,17 @@ def emphasise(sides: tuple[PaintedSide, PaintedSide], index: int, change: Change
             or not (marks := [m for m in _flattened(layers) if m.change == index])
         ):
             return
-        mark = marks[0]
-        words = _WORD.findall(side.lines[span.start_row], mark.start, mark.end)
-        found.append((layers, words, list(accumulate(map(len, words), initial=mark.start))))
-    blocks = matching_blocks(found[0][1], found[1][1])
-    if 3 * sum(size for _, _, size in blocks) < len(found[0][1]) + len(found[1][1]):
-        return
-    for number, (layers, words, edges) in enumerate(found):
-        at = 0
-        for start, size in [*((block[number], block[2]) for block in blocks), (len(words), 0)]:
-            if at < start:
-                layers.append(Mark("replace", edges[at], edges[start], index, emphasised=True))
-            at = start + size
+        text = to_bytes(side.lines[span.start_row][marks[0].start : marks[0].end])
+        found.append((layers, marks[0].start, text, Words(text)))
+    old, new = (words for *_, words in found)
+    pairs = kept_words(old, new)
+    for gap in gaps_between(pairs, len(old.words), len(new.words)) if pairs else ():
+        for (layers, column, text, words), indexes in zip(found, gap, strict=True):
+            if edges := words.range(indexes):
+                start, end = (
+                    column + len(text[:at].decode(errors="surrogatepass")) for at in edges
+                )
+                layers.append(Mark("replace", start, end, index, emphasised=True))
 
 
 def _flattened(layers: list[Mark]) -> tuple[Mark, ...]:

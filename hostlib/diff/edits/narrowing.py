@@ -2,7 +2,7 @@
 
 from hostlib.diff.edits.edit import Edit, Place
 from hostlib.diff.sequence import gaps_between
-from hostlib.diff.words import Words, kept_words
+from hostlib.diff.words import Words, differing_words, kept_words
 from hostlib.syntax.node import Node, is_long_text
 from hostlib.syntax.spacing import PROSE_STYLES
 
@@ -27,24 +27,27 @@ def token_edits(before: Node, after: Node) -> list[Edit]:
 
 def word_edits(before: Node, after: Node) -> list[Edit]:
     """The words that differ in two tokens; none if they have too little in common."""
-    old, new = Words(before.text, before.start), Words(after.text, after.start)
-    old_spaces, new_spaces = _spaces_that_count(before, old), _spaces_that_count(after, new)
-    if not (old_spaces and new_spaces and (pairs := kept_words(old, new))):
+    old, new = differing_words(before.text, after.text, before.start, after.start)
+    if not (pairs := kept_words(old, new)):
         return []
     is_spacing_exact = before.style not in ("comment", *PROSE_STYLES)
+    gaps = [
+        (olds, news)
+        for olds, news in gaps_between(pairs, len(old.words), len(new.words))
+        if olds or news or old.spaces[olds.start] != new.spaces[news.start]
+    ]
+    old_spaces, new_spaces = old.spaces, new.spaces
+    if is_spacing_exact or not all(olds or news for olds, news in gaps):
+        old_spaces, new_spaces = _spaces_that_count(before, old), _spaces_that_count(after, new)
     edits = []
-    for olds, news in gaps_between(pairs, len(old.words), len(new.words)):
+    for olds, news in gaps if old_spaces and new_spaces else ():
         leading = old_spaces[olds.start] != new_spaces[news.start]
         trailing = old_spaces[olds.stop] != new_spaces[news.stop]
-        if not (olds or news):
-            # If the blanks are as they were, the margin that they are measured from is marked.
-            if not leading or old.spaces[olds.start] == new.spaces[news.start]:
-                continue
-        elif not is_spacing_exact:
-            leading = trailing = False
-        elif not (olds and news):
+        if olds or news:
             # New words bring one of their two spaces with them; the other must be the old one.
-            leading = trailing = leading and trailing
+            if not (olds and news):
+                leading = trailing = leading and trailing
+            leading, trailing = leading and is_spacing_exact, trailing and is_spacing_exact
         gone = old.range(olds, leading=leading, trailing=trailing)
         added = new.range(news, leading=leading, trailing=trailing)
         if gone or added:
@@ -53,11 +56,17 @@ def word_edits(before: Node, after: Node) -> list[Edit]:
     return edits
 
 
-def _spaces_that_count(token: Node, own: Words) -> list[bytes] | None:
-    """The whitespace of a token's canonical text. None if that has other words than the token."""
+def _spaces_that_count(token: Node, part: Words) -> list[bytes]:
+    """The whitespace of a part of a token, as the token's style reads it.
+
+    There is none if the style changes the words too.
+    """
     if token.key == token.text:
-        return own.spaces
+        return part.spaces
     canonical = Words(token.key)
+    first = len(Words(token.tree.text[token.start : part.start]).words)
+    stop = first + len(part.words)
     # A style may fold the line break of a continuation, which is a part of that word.
-    words = ([word.rstrip() for word in each.words] for each in (canonical, own))
-    return canonical.spaces if next(words) == next(words) else None
+    if [*map(bytes.rstrip, canonical.words[first:stop])] != [*map(bytes.rstrip, part.words)]:
+        return []
+    return canonical.spaces[first : stop + 1]

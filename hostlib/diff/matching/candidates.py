@@ -1,7 +1,9 @@
 """Proposing pairs between what is gone and what is new, in one file or across many."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from heapq import heappop, heappush
 from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import Final, Generic, NamedTuple, TypeVar
 
 from hostlib.diff.matching.similarity import Code, WordIndex, kept_bytes, likeness
@@ -39,22 +41,49 @@ class Offer(NamedTuple, Generic[C]):
         return min(_DEFINITION_BONUS * kept_bytes(before, after, share), below_a_twin)
 
 
-def offers(
-    olds: Sequence[C], news: Sequence[C], neighbours: Iterable[tuple[C, C]] = ()
-) -> Iterator[Offer[C]]:
-    """Twins, namesakes and lookalikes. `neighbours` are more pairs that are worth comparing."""
-    twins = dict.fromkeys(sharing(olds, news, content))
-    yield from (Offer(*pair, 1.0) for pair in twins)
-    namesakes = dict.fromkeys(sharing(olds, news, kind_and_name))
-    yield from (Offer(*pair, likeness(*pair)) for pair in namesakes if pair not in twins)
+def candidates(olds: Sequence[C], news: Sequence[C]) -> Iterator[tuple[C, C]]:
+    """Twins, namesakes and lookalikes."""
+    twins = list(sharing(olds, news, content))
     has_twin = set(chain.from_iterable(twins))
     strangers = _lookalikes(*([c for c in side if c not in has_twin] for side in (olds, news)))
-    for before, after in dict.fromkeys(chain(neighbours, strangers)):
-        # Likeness is a share of both together, so it cannot reach a half if one is 3 times as long.
-        short, long = sorted((len(before.key), len(after.key)))
-        is_new = (before, after) not in twins and (before, after) not in namesakes
-        if is_new and long <= 3 * short and (share := likeness(before, after)) >= EDITED_LIKENESS:
-            yield Offer(before, after, share)
+    return chain(twins, sharing(olds, news, kind_and_name), strangers)
+
+
+def best_first(
+    pairs: Iterable[tuple[C, C]],
+    is_free: Callable[[C], bool],
+    worth: Callable[[Offer[C]], float] = attrgetter("worth"),
+) -> Iterator[Offer[C]]:
+    """The pairs that are alike, worthiest first, for as long as both their ends are free.
+
+    `worth` may take anything off an offer's own, and add less than 2. So a pair is not compared
+    until its size could make it the best, and by then a larger pair has usually taken it.
+    """
+    unscored = [
+        (min(len(before.key), len(after.key)) + 2, -number, before, after)
+        for number, (before, after) in enumerate(dict.fromkeys(pairs))
+    ]
+    unscored.sort(key=itemgetter(0, 1))
+    scored: list[tuple[float, int, Offer[C]]] = []
+    while unscored or scored:
+        if scored and not (unscored and unscored[-1][0] > -scored[0][0]):
+            offer = heappop(scored)[-1]
+            if is_free(offer.before) and is_free(offer.after):
+                yield offer
+        else:
+            _, number, before, after = unscored.pop()
+            if is_free(before) and is_free(after) and (alike := _offer(before, after)):
+                heappush(scored, (-worth(alike), -number, alike))
+
+
+def _offer(before: C, after: C) -> Offer[C] | None:
+    if before.name and before.name == after.name:
+        return Offer(before, after, likeness(before, after))
+    # Likeness is a share of both together, so it cannot reach a half if one is 3 times as long.
+    if len(before.key) > 3 * len(after.key) or len(after.key) > 3 * len(before.key):
+        return None
+    share = likeness(before, after)
+    return Offer(before, after, share) if share >= EDITED_LIKENESS else None
 
 
 def content(code: Code) -> Hashable:

@@ -20,7 +20,6 @@ def pair_counterparts(mapping: Mapping) -> None:
     for _, olds, news in list(contested_segments(mapping)):
         for i, j in matching_pairs([*map(_job, olds)], [*map(_job, news)]):
             old, new = mapping.leftover(olds[i]), mapping.leftover(news[j])
-            assert old and new
             if old.is_top or new.is_top:
                 pair_leftovers(mapping, old, new, is_move=False)
 

@@ -3,8 +3,8 @@
 from hostlib.diff.matching.chains import LinkPart, reordered_links
 from hostlib.diff.matching.holes import Hole, Region, all_children, regions_of
 from hostlib.diff.matching.mapping import Leftover, Mapping
-from hostlib.diff.matching.siblings import pair_siblings
-from hostlib.diff.matching.trimming import trimmed, trimmed_whole_items
+from hostlib.diff.matching.siblings import are_one, pair_siblings
+from hostlib.diff.matching.trimming import equal_ends_around_items, trimmed
 from hostlib.diff.matching.unchanged import changed_parts, path_to_change
 from hostlib.syntax.node import Node, is_same
 
@@ -33,16 +33,19 @@ def _descend(mapping: Mapping, before: Node, after: Node, outer: Region | None) 
         if isinstance(step, Hole):
             holes.append(step)
             continue
-        path = [step, *path_to_change(*step)]
-        for pair in path:
-            if not mapping.pair_of(pair[0]):
-                mapping.add_parents(*pair)
-        for part in reversed(changed_parts(*path[-1])):
+        for pair in (step, *path_to_change(*step)):
+            mapping.add_parents(*pair)
+        for part in reversed(changed_parts(*pair)):
             mapping.budget.spend(len(part.before.nodes) + len(part.after.nodes))
-            hole = trimmed_whole_items(part)
-            if found := reordered_links(hole):
+            head, tail = equal_ends_around_items(part.before.nodes, part.after.nodes)
+            if len(part.before.nodes) == len(part.after.nodes) == head + tail + 1:
+                old, new = part.before.nodes[head], part.after.nodes[head]
+                stack.append(
+                    (old, new) if are_one(old, new, mapping.budget) else part.cut(head, tail)
+                )
+            elif found := reordered_links(hole := part.cut(head, tail)):
                 links += found
-                stack.append(all_children(*path[-1]))
+                stack.append(all_children(*pair))
             else:
                 stack += reversed(_divided(hole, mapping))
     regions = regions_of(holes)
@@ -51,9 +54,7 @@ def _descend(mapping: Mapping, before: Node, after: Node, outer: Region | None) 
             region.note_outer(outer, before, after)
     mapping.add_regions(regions)
     for one, other, is_move in links:
-        old, new = mapping.leftover(one), mapping.leftover(other)
-        assert old and new
-        pair_leftovers(mapping, old, new, is_move=is_move)
+        pair_leftovers(mapping, mapping.leftover(one), mapping.leftover(other), is_move=is_move)
 
 
 def _divided(hole: Hole, mapping: Mapping) -> list[_Step]:

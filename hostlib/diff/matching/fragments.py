@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import Final
 
-from hostlib.diff.matching.candidates import Offer, content, sharing
+from hostlib.diff.matching.candidates import content, sharing
 from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
 from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.placement import accept_best
@@ -32,14 +32,13 @@ def pair_fragments(mapping: Mapping) -> None:
     olds, news = _fragments(olds, shared), _fragments(news, shared)
 
     def in_one_region(node: Node) -> object:
-        leftover = mapping.leftover(node)
-        return leftover and (leftover.region, node.kind, node.key)
+        return mapping.leftover(node).region, node.kind, node.key
 
     twins = chain(
         sharing(olds, news, in_one_region),
         sharing(olds, news, content),
     )
-    accept_best(mapping, (Offer(*pair, 1.0) for pair in dict.fromkeys(twins)))
+    accept_best(mapping, twins)
 
 
 def _phrases(nodes: Iterable[Node]) -> _Phrases:
@@ -64,7 +63,7 @@ def _fragments(nodes: list[Node], shared: _Phrases) -> list[Node]:
 def pair_wrapped_names(mapping: Mapping) -> None:
     """Pair a lone name or literal with itself, where it was wrapped: `n` and `max(n, 0)`."""
     twins = chain.from_iterable(map(_wrapped_names, _touching(mapping.regions)))
-    accept_best(mapping, [Offer(*pair, 1.0) for pair in twins])
+    accept_best(mapping, twins)
 
 
 def _touching(regions: list[Region]) -> Iterable[list[Hole]]:

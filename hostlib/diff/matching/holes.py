@@ -32,6 +32,16 @@ class Hole(NamedTuple):
     before: Stretch
     after: Stretch
 
+    def cut(self, head: int, tail: int) -> "Hole":
+        """The hole without some nodes at the start of each side, and some at the end."""
+        if not (head or tail):
+            return self
+        old, new = self
+        return Hole(
+            old.part(range(head, len(old.nodes) - tail)),
+            new.part(range(head, len(new.nodes) - tail)),
+        )
+
 
 def all_children(before: Node, after: Node) -> Hole:
     return Hole(

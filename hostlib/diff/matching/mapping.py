@@ -52,7 +52,7 @@ class Mapping:
         self.moves: list[Pair] = []
         #: Each pair is here twice, under each of its nodes.
         self._pairs: dict[Node, Pair] = {}
-        self._tops: dict[Node, Leftover] = {}
+        self._tops: dict[Node, tuple[int, Region, Hole]] = {}
         #: The nodes in holes that hold a pair, and so can have no partner of their own.
         self._split: set[Node] = set()
 
@@ -62,16 +62,22 @@ class Mapping:
     def is_split(self, node: Node) -> bool:
         return node in self._split
 
-    def leftover(self, node: Node) -> Leftover | None:
-        """Where a node lies, if it is free to be paired."""
-        at, depth = None if node in self._split else node, 0
+    def is_free(self, node: Node) -> bool:
+        """True for a node that lies in a hole, and is not, holds not, and is not inside a pair."""
+        at = None if node in self._split else node
         while at is not None and at not in self._pairs:
-            if top := self._tops.get(at):
-                return (
-                    top if at is node else Leftover(node, top.side, top.region, top.hole, at, depth)
-                )
-            at, depth = at.parent, depth + 1
-        return None
+            if at in self._tops:
+                return True
+            at = at.parent
+        return False
+
+    def leftover(self, node: Node) -> Leftover:
+        """Where a free node lies."""
+        top, depth = node, 0
+        while (place := self._tops.get(top)) is None:
+            assert top.parent is not None
+            top, depth = top.parent, depth + 1
+        return Leftover(node, *place, top, depth)
 
     def pieces(self, nodes: list[Node]) -> Iterator[Node]:
         """Some of a hole's nodes, in order, with each split one replaced by its children."""
@@ -95,15 +101,15 @@ class Mapping:
 
     def add_parents(self, before: Node, after: Node) -> None:
         """Pair two children of a pair, on the way down to the holes."""
-        self._pairs[before] = self._pairs[after] = Pair(before, after, self.current_pass, False)
+        if before not in self._pairs:
+            self._pairs[before] = self._pairs[after] = Pair(before, after, self.current_pass, False)
 
     def add_regions(self, regions: list[Region]) -> None:
         self.regions += regions
         for region in regions:
             for hole in region.holes:
                 for side in (BEFORE, AFTER):
-                    for node in hole[side].nodes:
-                        self._tops[node] = Leftover(node, side, region, hole, node, 0)
+                    self._tops.update(dict.fromkeys(hole[side].nodes, (side, region, hole)))
 
     def add(self, old: Leftover, new: Leftover, *, is_move: bool) -> None:
         """Pair two leftovers. If they differ inside, `descent.pair_leftovers` is what to call."""

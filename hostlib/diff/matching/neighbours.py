@@ -18,10 +18,11 @@ def pair_neighbours(mapping: Mapping) -> None:
         for step in (-1, 1):
             sides = _siblings(move.before, step), _siblings(move.after, step)
             for before, after in zip(*sides, strict=False):
-                old, new = mapping.leftover(before), mapping.leftover(after)
-                if not (old and new and _travelled(before, after, follows=step > 0)):
+                are_free = mapping.is_free(before) and mapping.is_free(after)
+                if not (are_free and _travelled(before, after, follows=step > 0)):
                     break
                 mapping.budget.spend(1)
+                old, new = mapping.leftover(before), mapping.leftover(after)
                 pair_leftovers(mapping, old, new, is_move=True)
 
 

@@ -1,14 +1,15 @@
 """Whether two leftovers that are alike stay in place, move, or are no pair at all."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Final
 
-from hostlib.diff.matching.candidates import EDITED_LIKENESS, Offer
+from hostlib.diff.matching.candidates import EDITED_LIKENESS, Offer, best_first
 from hostlib.diff.matching.descent import pair_leftovers
 from hostlib.diff.matching.distance import distance_between, is_common
 from hostlib.diff.matching.mapping import Leftover, Mapping
 from hostlib.diff.matching.recognition import Distance, is_recognisable
-from hostlib.syntax.node import Node
+from hostlib.syntax.node import Node, is_long_text
 
 # Two functions of different names that both loop and return are easily half alike.
 _RENAMED_LIKENESS: Final = 0.6
@@ -19,24 +20,33 @@ _NEAR_WORTH: Final = 0.9
 _FAR_WORTH: Final = 0.7
 
 
-def accept_best(mapping: Mapping, offers: Iterable[Offer[Node]]) -> None:
-    """Make the pairs that keep the most, of those that a reader would accept."""
-    ranked: list[tuple[float, int, Offer[Node]]] = []
-    for offer in offers:
+def accept_best(mapping: Mapping, pairs: Iterable[tuple[Node, Node]]) -> None:
+    """Of some candidates, pair those that keep the most and that a reader would accept."""
+
+    def is_free(node: Node) -> bool:
         mapping.budget.spend(1)
-        if (old := mapping.leftover(offer.before)) and (new := mapping.leftover(offer.after)):
-            ranked.append((-_worth(mapping, offer, old, new), len(ranked), offer))
-    for _, _, offer in sorted(ranked):
-        # An earlier pair may have taken either, or put it in a smaller hole.
-        if (old := mapping.leftover(offer.before)) and (new := mapping.leftover(offer.after)):
-            if _may_stay(mapping, offer, old, new):
-                pair_leftovers(mapping, old, new, is_move=False)
-            elif _may_move(mapping, offer, old, new):
-                pair_leftovers(mapping, old, new, is_move=True)
+        return mapping.is_free(node)
+
+    for offer in best_first(pairs, is_free, partial(_worth, mapping)):
+        old, new = mapping.leftover(offer.before), mapping.leftover(offer.after)
+        if offer.likeness < 1 and not (_can_be_edited(old.node) and _can_be_edited(new.node)):
+            continue
+        if _may_stay(mapping, offer, old, new):
+            pair_leftovers(mapping, old, new, is_move=False)
+        elif _may_move(mapping, offer, old, new):
+            pair_leftovers(mapping, old, new, is_move=True)
 
 
-def _worth(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover) -> float:
+def _can_be_edited(node: Node) -> bool:
+    if node.tree.has_error and node.tree.has_failed(node.end, node.end):
+        return False  # Where such a node ends is the parser's guess.
+    # A short token is replaced whole, and the lines of a comment are compared when marked.
+    return node.style is None or is_long_text(node)
+
+
+def _worth(mapping: Mapping, offer: Offer[Node]) -> float:
     """In bytes. The fractions of a byte only break ties."""
+    old, new = mapping.leftover(offer.before), mapping.leftover(offer.after)
     worth, is_in_place = offer.worth, old.region is new.region
     goes_anywhere = old.node.is_definition and not old.node.function
     if not (goes_anywhere or (is_in_place and (old.is_top or new.is_top))):
@@ -45,7 +55,7 @@ def _worth(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover) -
         elif not is_in_place:
             worth *= _NEAR_WORTH
     worth += _equal_surroundings(old.node, new.node) / 4 - (old.depth + new.depth) / 64
-    return worth + (2 - abs(_position(old) - _position(new))) / 64 * is_in_place + is_in_place / 2
+    return worth + 0.5 - abs(_position(old) - _position(new)) / 64 if is_in_place else worth
 
 
 def _equal_surroundings(before: Node, after: Node) -> int:

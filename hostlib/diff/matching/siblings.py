@@ -38,7 +38,7 @@ def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list
     if not before or not after:
         return []
     if len(before) == len(after) == 1:
-        return [(0, 0)] if _are_one(before[0], after[0], budget) else []
+        return [(0, 0)] if are_one(before[0], after[0], budget) else []
     linker = _Linker(before, after, budget)
     linker.link_equal()
     for link in (linker.link_by_name, linker.link_by_role, linker.link_by_likeness):
@@ -50,7 +50,7 @@ def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list
     return pairs
 
 
-def _are_one(before: Node, after: Node, budget: Budget) -> bool:
+def are_one(before: Node, after: Node, budget: Budget) -> bool:
     """The linker's answer for a single pair: the usual step on the way down to an edit."""
     if before.kind != after.kind or before.style or after.style:
         return False

@@ -3,12 +3,11 @@
 from collections.abc import Hashable
 from itertools import chain
 
-from hostlib.diff.matching.candidates import Offer, kind_and_name, offers, sharing
+from hostlib.diff.matching.candidates import candidates, kind_and_name, sharing
 from hostlib.diff.matching.holes import AFTER, BEFORE
 from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.placement import accept_best
-from hostlib.diff.matching.similarity import likeness
-from hostlib.syntax.node import Node, is_long_text
+from hostlib.syntax.node import Node
 
 
 def pair_namesakes(mapping: Mapping) -> None:
@@ -17,22 +16,20 @@ def pair_namesakes(mapping: Mapping) -> None:
         [node for node in mapping.free_nodes(side) if node.is_definition]
         for side in (BEFORE, AFTER)
     )
-    namesakes = sharing(olds, news, kind_and_name)
-    accept_best(mapping, (Offer(*pair, likeness(*pair)) for pair in namesakes))
+    accept_best(mapping, sharing(olds, news, kind_and_name))
 
 
 def pair_statements(mapping: Mapping) -> None:
     """Pair the statements and blocks that are equal or alike, at any depth in the leftovers."""
 
     def region_and_kind(node: Node) -> Hashable:
-        leftover = mapping.leftover(node)
-        return leftover and (leftover.region, node.kind)
+        return mapping.leftover(node).region, node.kind
 
     olds, news = ([*filter(_is_unit, mapping.free_nodes(side))] for side in (BEFORE, AFTER))
     if olds and news:
         olds, news = _units(olds, news), _units(news, olds)
-        found = offers(olds, news, sharing(olds, news, region_and_kind))
-        accept_best(mapping, (each for each in found if each.likeness == 1 or _is_edit(each)))
+        neighbours = sharing(olds, news, region_and_kind)
+        accept_best(mapping, chain(candidates(olds, news), neighbours))
 
 
 def _is_unit(node: Node) -> bool:
@@ -55,13 +52,3 @@ def _units(nodes: list[Node], others: list[Node]) -> list[Node]:
                 child for child in node.children[::-1] if _is_unit(child) or b"{" in child.key
             ]
     return units
-
-
-def _is_edit(offer: Offer[Node]) -> bool:
-    for node in (offer.before, offer.after):
-        if node.tree.has_error and node.tree.has_failed(node.end, node.end):
-            return False  # Where such a node ends is the parser's guess.
-        # A short token is replaced whole, and the lines of a comment are compared when marked.
-        if node.style and not is_long_text(node):
-            return False
-    return True

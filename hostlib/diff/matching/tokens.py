@@ -48,7 +48,6 @@ def pair_tokens(mapping: Mapping) -> None:
         for _, olds, news in segments:
             for before, after in aligner.align(olds, news):
                 old, new = mapping.leftover(before), mapping.leftover(after)
-                assert old and new
                 mapping.add(old, new, is_move=False)
 
 

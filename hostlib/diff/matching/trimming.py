@@ -5,35 +5,22 @@ from hostlib.syntax.node import Node, is_same
 
 
 def trimmed(hole: Hole) -> Hole:
-    if not (hole.before.nodes and hole.after.nodes):
-        return hole
-    return _cut(hole, *_equal_ends(hole.before.nodes, hole.after.nodes))
+    return hole.cut(*_equal_ends(hole.before.nodes, hole.after.nodes))
 
 
-def trimmed_whole_items(hole: Hole) -> Hole:
-    """`trimmed`, but an item of a list keeps its own separator in the hole."""
-    olds, news = hole.before.nodes, hole.after.nodes
+def equal_ends_around_items(olds: list[Node], news: list[Node]) -> tuple[int, int]:
+    """`_equal_ends`, but an item of a list that is new or gone keeps its own separator."""
     head, tail = _equal_ends(olds, news)
-    if len(olds) + len(news) - 2 * (head + tail) > 2 or len(olds) != len(news):
-        # `| "put"` goes with the bar that starts its line, and not with the next line's.
-        if head and _is_leading_separator(olds[head - 1]) and len(olds) != len(news):
-            shorter = min(len(olds), len(news))
-            last = max(olds, news, key=len)[-tail - 1]
-            if head + tail == shorter and is_same(last, olds[head - 1]):
-                head, tail = head - 1, tail + 1
-        elif tail and olds[-tail].kind == "," and len(olds) + len(news) - 2 * (head + tail) > 2:
-            tail -= 1
-    return _cut(hole, head, tail)
-
-
-def _is_leading_separator(node: Node) -> bool:
-    return not node.is_named and node.starts_line
-
-
-def _cut(hole: Hole, head: int, tail: int) -> Hole:
-    if not (head or tail):
-        return hole
-    return Hole(*(side.part(range(head, len(side.nodes) - tail)) for side in hole))
+    shorter, longer = (olds, news) if len(olds) < len(news) else (news, olds)
+    if len(longer) <= head + tail + 1 and len(shorter) >= len(longer) - 1:
+        return head, tail
+    # `| "put"` goes with the bar that starts its own line, and not with the next line's.
+    separator = longer[head - 1]
+    if head and head + tail == len(shorter) and not separator.is_named and separator.starts_line:
+        return (head - 1, tail + 1) if is_same(longer[-tail - 1], separator) else (head, tail)
+    # `a,` goes with the comma after it, and not with the one before.
+    is_many = len(olds) + len(news) - 2 * (head + tail) > 2
+    return head, tail - bool(is_many and tail and olds[-tail].kind == ",")
 
 
 def _equal_ends(olds: list[Node], news: list[Node]) -> tuple[int, int]:

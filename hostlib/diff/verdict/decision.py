@@ -14,7 +14,7 @@ from hostlib.diff.verdict.saving import Saving
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair, differing_gaps
 from hostlib.syntax.node import Node
-from hostlib.syntax.spacing import BLANK
+from hostlib.syntax.spacing import has_same_characters
 from hostlib.syntax.tree import SyntaxTree
 
 # A move this short is code that was regrouped by its spacing, and not code that went elsewhere.
@@ -45,7 +45,7 @@ def decide(old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget) 
     edits = edits + [edit for doubt in gap_doubts for edit in doubt.edits]
     file_doubts = list(Saving(sides, edits, bool(unvouched)).doubts())
     reasons = [doubt.reason for doubt in (*file_doubts, *gap_doubts[:1])]
-    if not (is_code_kept or gap_doubts) and _has_same_characters(old, new):
+    if not (is_code_kept or gap_doubts) and has_same_characters(old.text, new.text):
         reasons.append(unvouched or _why_whitespace_counts(edits[0], sides[1]))
     edits += [edit for doubt in file_doubts for edit in doubt.edits]
     if reasons or not is_code_kept:
@@ -131,10 +131,6 @@ def _unread_comment(edits: list[Edit], pairs: list[GapPair]) -> str | None:
     judged = Marked(pair.ranges for pair in pairs)
     is_read = all(judged.overlap(*edit.ranges) for edit in edits)
     return None if is_read else "a comment changed where it cannot be told from code"
-
-
-def _has_same_characters(old: SyntaxTree, new: SyntaxTree) -> bool:
-    return old.text.translate(None, BLANK) == new.text.translate(None, BLANK)
 
 
 def _why_whitespace_counts(edit: Edit, after: Surroundings) -> str:

@@ -106,7 +106,7 @@ def _line_end(source: Source, offset: int) -> Range:
 
 def _changed_line_ends(old: Source, new: Source) -> Iterator[tuple[int, int, bool]]:
     """Where a line ends in each parsed text, if it ends otherwise now, and whether in CRLF."""
-    if b"\r\n" not in old.utf8 and b"\r\n" not in new.utf8:
+    if b"\r" not in old.utf8 and b"\r" not in new.utf8:
         return
     old_crs, new_crs = (
         [line.endswith(b"\r") for line in side.utf8.split(b"\n")[:-1]] for side in (old, new)
