@@ -2,7 +2,7 @@
 
 from hostlib import scope
 from hostlib.diff import engine
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import (
     MAX_BYTES,
     MAX_GRAPH_EDGES,

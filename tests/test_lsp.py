@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from hostlib.diff import reparsing
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.servers import buffer
 from tests.rpc import Editor, is_alive, is_hung, needs_proc, wait_for

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from hostlib.cli.arguments import add_diff_options, diff_options
 from hostlib.cli.output import write_json
 from hostlib.cli.reporting import ProgressLine, add_report_options, report
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import require_count
 from hostlib.files import path_label, read_argument
 from hostlib.structural import run_diff

@@ -1,1 +1,8 @@
-"""Two sources in, one response out. Nothing here does I/O or names a language."""
+"""Two sources in, one response out. `engine` runs the stages in turn.
+
+1. `inputs` and `reparsing`: from bytes to two trees.
+2. `matching/`: which node is which.
+3. `edits/`: what that leaves inserted, deleted, replaced or moved.
+4. `verdict/`: whether the rest is proven to be layout.
+5. `responses`: the answer in the caller's own offsets, or a diff by `lines`.
+"""

@@ -35,21 +35,27 @@ class Parser:
         """The tree of a new text, or None if it must be parsed afresh."""
         if not profile.incremental or old.tree.root_node.has_error:
             return None
-        hunks = list(changed_lines(old.text, text))
-        if sum(hunk.new_end - hunk.new_start for hunk in hunks) > _MAX_CHANGED_SHARE * len(text):
-            return None
-        edited = old.tree.copy()
-        for hunk in reversed(hunks):  # Last first, so that the offsets of the others still hold.
-            edited.edit(
-                *(hunk.start, hunk.end, hunk.start + hunk.new_end - hunk.new_start),
-                *((hunk.row + rows, 0) for rows in (0, hunk.old_rows, hunk.new_rows)),
-            )
-        tree = parse(text, profile, deadline, edited)
-        root = tree.root_node
-        # How a parser recovers from an error depends on the tree that it started from. And a
-        # tree can stop short of the text's end with no error to say so.
-        is_doubtful = root.has_error and not self.keeps_errors
-        return None if is_doubtful or text[root.end_byte :].strip() else tree
+        tree = reparse(old, text, profile, deadline)
+        # How a parser recovers from an error depends on the tree that it started from.
+        return None if tree and tree.root_node.has_error and not self.keeps_errors else tree
+
+
+def reparse(
+    old: Parsed, text: bytes, profile: Profile, deadline: Deadline
+) -> tree_sitter.Tree | None:
+    """A tree that shares the unchanged parts of the old one; None if most of the text is new."""
+    hunks = list(changed_lines(old.text, text))
+    if sum(hunk.new_end - hunk.new_start for hunk in hunks) > _MAX_CHANGED_SHARE * len(text):
+        return None
+    edited = old.tree.copy()
+    for hunk in reversed(hunks):  # Last first, so that the offsets of the others still hold.
+        edited.edit(
+            *(hunk.start, hunk.end, hunk.start + hunk.new_end - hunk.new_start),
+            *((hunk.row + rows, 0) for rows in (0, hunk.old_rows, hunk.new_rows)),
+        )
+    tree = parse(text, profile, deadline, edited)
+    # Such a tree can stop short of the text's end, with no error to say so.
+    return None if text[tree.root_node.end_byte :].strip() else tree
 
 
 class Hunk(NamedTuple):

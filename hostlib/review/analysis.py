@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from hostlib.diff import engine
 from hostlib.diff.edits.edit import Edit, Range
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.review.definitions import Definition, definition_at, definitions_around

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Final, get_args
 
 from hostlib.diff import engine
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import Classification, Span
 from hostlib.errors import Fallback

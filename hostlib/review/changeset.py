@@ -7,7 +7,7 @@ from typing import Annotated, Any, Final, get_args
 
 from pydantic import Field
 
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.diff.sequence import pair_by_key

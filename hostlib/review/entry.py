@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.errors import HostlibError
 from hostlib.files import StrPath, path_label, read_file
 from hostlib.review.result import FileChange

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hostlib.diff import engine
 from hostlib.diff.edits.spans import to_changes, to_spans
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import Budget, Options
 from hostlib.diff.result import Change, Span
 from hostlib.errors import Fallback

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from hostlib.diff.edits.edit import Range
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.matching.candidates import best_first, candidates, content
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance, is_recognisable
 from hostlib.review.analysis import Analysis, Loose

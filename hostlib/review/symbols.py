@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hostlib.diff import engine
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.review.definitions import TYPES, Definition, all_definitions

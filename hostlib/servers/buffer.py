@@ -7,7 +7,7 @@ from typing import Any, Final
 import tree_sitter
 
 from hostlib.diff import engine
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.reparsing import Parsed, Parser
 from hostlib.diff.result import Change, StructuralDiff

@@ -20,7 +20,7 @@ from pygls.uris import to_fs_path
 
 from hostlib import __version__, scope
 from hostlib.diff import engine
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import OnParseError, Options
 from hostlib.errors import Fallback, HostlibError
 from hostlib.files import path_label, read_file

@@ -1,7 +1,7 @@
 """A diff in a worker, with the line fallback if the worker is lost."""
 
 from hostlib.diff import engine
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import Fallback

@@ -17,17 +17,17 @@ _MAX_LINES: Final = 12
 _KIND: Final = "ERROR"
 
 
-def unfinished_edits(before: SyntaxTree, after: SyntaxTree) -> list[Edit] | None:
+def unfinished_edits(before: SyntaxTree, after: SyntaxTree) -> list[Edit]:
     """The edits, word by word, if just one side is broken, and at every changed line."""
     if before.has_error == after.has_error:
-        return None
+        return []
     found = list(changed_lines(before.text, after.text))
     if sum(hunk.old_rows + hunk.new_rows for hunk in found) > _MAX_LINES:
-        return None
+        return []
     hunks = [((hunk.start, hunk.end), (hunk.new_start, hunk.new_end)) for hunk in found]
     broken, side = (before, 0) if before.has_error else (after, 1)
     if not all(_is_near_failure(broken, hunk[side]) for hunk in hunks):
-        return None
+        return []
     return [edit for old, new in hunks for edit in _hunk_edits(before, old, after, new)]
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import chain, repeat
 from typing import Final, NamedTuple
 
-from hostlib.diff.engine import Side
+from hostlib.diff.inputs import Side
 from hostlib.review.git.base import Base
 from hostlib.syntax.source import BOMS, UTF_8, Source
 

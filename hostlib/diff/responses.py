@@ -1,0 +1,92 @@
+"""The two kinds of response: the changes of a verdict, or a line diff with its reason."""
+
+from collections import Counter
+
+from hostlib.diff.edits.spans import to_changes
+from hostlib.diff.inputs import Inputs
+from hostlib.diff.result import StructuralDiff, Summary, SyntaxProblem
+from hostlib.diff.verdict.decision import Verdict
+from hostlib.errors import Fallback
+from hostlib.syntax import languages
+from hostlib.syntax.source import Source
+from hostlib.syntax.tree import SyntaxTree
+
+
+def structural_response(
+    inputs: Inputs,
+    trees: tuple[SyntaxTree, SyntaxTree],
+    verdict: Verdict,
+    errors: tuple[SyntaxProblem, ...],
+) -> StructuralDiff:
+    (old, new), edits = trees, verdict.edits
+    kinds = Counter(edit.kind for edit in edits)
+    paths = inputs.before.path, inputs.after.path
+    return StructuralDiff(
+        result="ok",
+        mode="structural",
+        changed=bool(edits),
+        path_a=paths[0],
+        path_b=paths[1],
+        language=old.profile.name,
+        fallback_reason=None,
+        changes=to_changes(edits, (paths[0], old.source), (paths[1], new.source)),
+        line_diff=None,
+        summary=Summary(
+            *(len(edits), kinds["insert"], kinds["delete"], kinds["replace"], kinds["move"]),
+            *(0, 0, old.node_count, new.node_count),
+        ),
+        limits=inputs.options.limits,
+        identical=verdict.classification == "unchanged",
+        formatting_only=verdict.classification == "formatting_only",
+        comments_only=verdict.classification == "comments_only",
+        reason=verdict.reason,
+        remark=_remark(old.source, new.source),
+        errors_tolerated=bool(errors),
+        syntax_errors=errors,
+        encodings=(old.source.encoding, new.source.encoding),
+    )
+
+
+def line_response(
+    inputs: Inputs, reason: Fallback, errors: tuple[SyntaxProblem, ...] = ()
+) -> StructuralDiff:
+    """For an attempt that stopped. A reason that comes before parsing goes first."""
+    from hostlib.diff.lines import line_diff  # Most diffs never need difflib.
+
+    before, after, old, new = inputs.before, inputs.after, inputs.old, inputs.new
+    try:
+        language: str | None = inputs.profile().name
+    except Fallback as stop:
+        reason, language = stop, None
+    if reason.code == "byte_limit_exceeded":
+        language = languages.canonical_name(inputs.options.language)
+    elif reason.code == "unsupported_language":
+        language = None
+    path = before.path if before.path == after.path else f"{before.path}..{after.path}"
+    lines = line_diff(old, new, path)
+    return StructuralDiff(
+        result="fallback",
+        mode="line",
+        changed=before.data != after.data,
+        path_a=before.path,
+        path_b=after.path,
+        language=language,
+        fallback_reason=str(reason),
+        fallback_code=reason.code,
+        changes=(),
+        line_diff=lines,
+        summary=Summary(0, 0, 0, 0, 0, lines.lines_added, lines.lines_removed, 0, 0),
+        limits=inputs.options.limits,
+        identical=before.data == after.data,
+        encodings=(old.encoding, new.encoding),
+        remark=None if reason.code == "binary_input" else _remark(old, new),
+        syntax_errors=errors,
+    )
+
+
+def _remark(*sources: Source) -> str | None:
+    if failed := [source.encoding for source in sources if not source.is_decoded]:
+        return f"not valid {failed[0]}, so compared as bytes: pass --encoding"
+    if any(b"\n" not in source.utf8 and source.utf8.count(b"\r") > 1 for source in sources):
+        return "lines end in a lone CR, so the file is read as one line"
+    return None
