@@ -6,7 +6,7 @@ import time
 from argparse import Namespace
 
 import hostlib
-from benches.inputs import HARD
+from benches.generated import HARD
 from benches.measure import in_new_process, peak_mib, print_table
 from hostlib.diff.kept import kept_ranges
 from hostlib.render.text import count

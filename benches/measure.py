@@ -12,15 +12,21 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    """The result, and the longer of CPU and wall time: neither a thread nor a child hides any."""
+    gc.collect(0)
+    cpu, wall = time.process_time(), time.perf_counter()
+    result = work()
+    return result, max(time.process_time() - cpu, time.perf_counter() - wall)
+
+
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    """The best of a few runs, each the longer of its CPU time and its wall time."""
-    best = float("inf")
-    for _ in range(repeats):
-        gc.collect(0)
-        cpu, wall = time.process_time(), time.perf_counter()
+    """The best of a few runs, each with the freeing of its result."""
+
+    def work_and_free() -> None:
         work()
-        best = min(best, max(time.process_time() - cpu, time.perf_counter() - wall))
-    return best
+
+    return min(timed(work_and_free)[1] for _ in range(repeats))
 
 
 def peak_mib() -> float:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 
-from benches.inputs import EDITS, sized_pair
+from benches.generated import EDITS, sized_pair
 from benches.measure import in_new_process, peak_mib, print_table, seconds
 from benches.peers import TOOLS, on_disk, ours
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import hostlib
-from benches.inputs import sized_pair
+from benches.generated import sized_pair
 from benches.measure import print_table, seconds
 from benches.peers import on_disk
 
