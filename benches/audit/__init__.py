@@ -1,0 +1,1 @@
+"""Judges `ast.structural_diff` from outside, through hostlib's public names alone."""
