@@ -2,9 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 export ORACLE_TOOLS ?= $(abspath $(VENV))/oracle
+PEERS ?= $(abspath $(VENV))/peers
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint schemas bench oracle dev
+.PHONY: demo test lint schemas bench peers oracle dev
 
 demo: $(VENV)/.core
 	$(BIN)/hostlib diff examples/before/orders.py examples/after/orders.py
@@ -26,6 +27,11 @@ schemas: $(VENV)/.core
 
 bench: $(VENV)/.core
 	$(BIN)/python -m benches
+
+# Beside difftastic, sem and GumTree, which it installs. SOURCES names git repositories.
+peers: $(VENV)/.core
+	benches/peers/install.sh '$(PEERS)'
+	PATH='$(PEERS)/bin':"$$PATH" $(BIN)/python -m benches --only peers --only commits $(OPTIONS) $(SOURCES)
 
 # Verdicts against each language's own parser, on real code. It installs them: see docs/oracle.md.
 oracle: $(VENV)/.oracle

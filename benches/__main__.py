@@ -3,7 +3,7 @@
 import argparse
 from importlib import import_module
 
-BENCHES = ("real", "scaling", "startup", "lines", "review", "editor", "memory", "hard")
+BENCHES = ("peers", "commits", "scaling", "startup", "lines", "review", "editor", "memory", "hard")
 
 
 def main() -> None:
@@ -16,6 +16,7 @@ def main() -> None:
     )
     parser.add_argument("--only", action="append", choices=BENCHES, help="run just this one")
     parser.add_argument("--limit", type=int, default=100, help="edited files from each source")
+    parser.add_argument("--commits", type=int, default=3, help="large commits from each source")
     args = parser.parse_args()
     for name in args.only or BENCHES:
         import_module(f"benches.{name}").run(args)

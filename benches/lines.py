@@ -6,9 +6,8 @@ from argparse import Namespace
 from functools import partial
 
 import hostlib
-from benches.inputs import Pair
+from benches.inputs import Pair, on_disk
 from benches.measure import print_table, seconds
-from benches.peers import on_disk
 
 _LINES = 100_000
 

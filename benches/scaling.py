@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from benches.generated import EDITS, sized_pair
+from benches.inputs import on_disk
 from benches.measure import in_new_process, peak_mib, print_table, seconds
-from benches.peers import TOOLS, on_disk, ours
+from benches.peers.commands import GIT
+from benches.peers.library import by_difflib, ours, two_parses
 
 
 def _peak(edit: str, times: int) -> float:
@@ -19,9 +21,10 @@ def _rows() -> Iterator[tuple[object, ...]]:
     for edit in EDITS:
         last = None
         for times in (1, 10, 100):
-            with on_disk(sized_pair(edit, times)) as paths:
-                floor, own = (seconds(partial(tool, paths)) for tool in list(TOOLS.values())[:2])
-                others = [seconds(partial(tool, paths), 1) for tool in list(TOOLS.values())[2:]]
+            pair = sized_pair(edit, times)
+            with on_disk(pair) as paths:
+                floor, own = (seconds(partial(tool, paths)) for tool in (two_parses, ours))
+                others = seconds(partial(by_difflib, paths), 1), GIT.run(pair, paths).seconds
             memory = in_new_process(_peak, edit, times)
             growth = (own / last[0], memory / last[1]) if last else ("", "")
             yield edit, times, *(each / floor for each in (own, *others)), round(memory), *growth
@@ -29,5 +32,6 @@ def _rows() -> Iterator[tuple[object, ...]]:
 
 
 def run(_args: Namespace) -> None:
-    heads = ("Edit", "Size", *list(TOOLS)[1:], "Peak MiB", "Time growth", "Memory growth")
+    tools = ("hostlib", "difflib", GIT.name)
+    heads = ("Edit", "Size", *tools, "Peak MiB", "Time growth", "Memory growth")
     print_table("Scaling, as time over two parses", heads, _rows())

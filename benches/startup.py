@@ -1,16 +1,15 @@
 """The start of `hostlib diff --format json`, beside a process that loads one grammar and parses."""
 
-import compileall
 import subprocess
 import sys
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
-import hostlib
 from benches.generated import sized_pair
+from benches.inputs import on_disk
 from benches.measure import print_table, seconds
-from benches.peers import on_disk
+from benches.peers.process import compile_hostlib
 
 _BARE = (
     "import sys; from tree_sitter_language_pack import get_parser; parser = get_parser('python'); "
@@ -19,8 +18,7 @@ _BARE = (
 
 
 def run(_args: Namespace) -> None:
-    # An installed package is compiled; a checkout may not be.
-    compileall.compile_dir(Path(hostlib.__file__).parent, quiet=1)
+    compile_hostlib()
     commands = (
         [sys.executable, "-c", _BARE],
         [str(Path(sys.executable).with_name("hostlib")), "diff", "--format", "json"],
