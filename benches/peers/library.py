@@ -16,9 +16,7 @@ from hostlib.syntax.languages import resolve
 
 @cache
 def parser_for(suffix: str) -> Parser:
-    language = resolve(None, ("a" + suffix, b""))
-    assert language
-    return Parser(load_grammar(language))
+    return Parser(load_grammar(resolve(None, ("a" + suffix, b""))))
 
 
 def two_parses(paths: Paths) -> None:
