@@ -3,7 +3,18 @@
 import argparse
 from importlib import import_module
 
-BENCHES = ("peers", "commits", "scaling", "startup", "lines", "review", "editor", "memory", "hard")
+BENCHES = (
+    "peers",
+    "commits",
+    "scaling",
+    "startup",
+    "lines",
+    "review",
+    "editor",
+    "memory",
+    "hard",
+    "reparsing",
+)
 
 
 def main() -> None:
