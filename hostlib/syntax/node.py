@@ -7,6 +7,7 @@ Each node is made once, and knows its true parent. It holds no state of any one 
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING, Final
 
@@ -175,6 +176,12 @@ class Node:
         children = self.children
         index = bisect_right(children, offset, key=_START)
         return children[index - 1] if index and offset < children[index - 1].end else None
+
+    def siblings(self, step: int) -> Iterator[Node]:
+        """Those after the node (1) or before it (-1), outward from it."""
+        nodes = self.parent.children if self.parent else []
+        index = bisect_right(nodes, self.start, key=_START) - 1
+        return map(nodes.__getitem__, range(index + step, len(nodes) if step > 0 else -1, step))
 
     def holds(self, other: Node) -> bool:
         return self.start <= other.start and other.end <= self.end

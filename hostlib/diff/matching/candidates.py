@@ -34,10 +34,10 @@ class Offer(NamedTuple, Generic[C]):
     def worth(self) -> float:
         """About how many bytes the reader is spared. The worthiest offer is taken first."""
         before, after, share = self
-        if share == 1 or not before.is_definition:
+        if share == 1 or not (before.is_definition and after.is_definition):
             return kept_bytes(before, after, share)
         share = (1 + share) / 2 if self.is_namesake else share
-        below_a_twin = min(len(before.key), len(after.key)) - 1 + share
+        below_a_twin = min(len(before.key), len(after.key)) - 3 + share
         return min(_DEFINITION_BONUS * kept_bytes(before, after, share), below_a_twin)
 
 

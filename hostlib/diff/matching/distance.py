@@ -5,7 +5,7 @@ from typing import Final
 from hostlib.diff.matching.holes import AFTER, BEFORE
 from hostlib.diff.matching.mapping import Leftover, Mapping
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance
-from hostlib.syntax.node import Node
+from hostlib.syntax.node import Node, split_words
 
 # Longer code is not typed again and again.
 _MAX_COMMON_BYTES: Final = 100
@@ -32,7 +32,11 @@ def distance_between(mapping: Mapping, old: Leftover, new: Leftover) -> Distance
 def _is_called(helper: Node, function: Node | None, leftover: Leftover, side: int) -> bool:
     """True if a helper is named in a function or, outside any, in a leftover's place."""
     callers = [function] if function else leftover.hole[side].nodes[:8]
-    return any(helper.name in caller.words for caller in callers if not caller.holds(helper))
+    # Some grammars name a function by its whole head, or with its type before it.
+    name = split_words((helper.name or b"").partition(b"(")[0])[-1:]
+    return bool(name) and any(
+        name[0] in caller.words for caller in callers if not caller.holds(helper)
+    )
 
 
 def is_common(node: Node) -> bool:

@@ -106,7 +106,8 @@ def _dominates(node: Node) -> bool:
     """True for a body that has no brackets, or for the node that a mere wrapper holds."""
     parent = node.parent
     assert parent is not None and parent.raw is not None
-    if node.is_statement and any(child.style and not child.is_named for child in node.children):
+    is_line = node.is_statement and node.starts_line
+    if is_line and any(child.style and not child.is_named for child in node.children):
         return False
     if parent.raw.child_count == 1:
         return parent.parent is not None or node.spans_lines

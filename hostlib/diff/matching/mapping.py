@@ -59,7 +59,7 @@ class Mapping:
     def pair_of(self, node: Node) -> Pair | None:
         return self._pairs.get(node)
 
-    def is_split(self, node: Node) -> bool:
+    def is_split(self, node: Node | None) -> bool:
         return node in self._split
 
     def is_free(self, node: Node) -> bool:

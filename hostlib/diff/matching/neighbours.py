@@ -1,8 +1,5 @@
 """What travelled with a moved statement, and is too small or too changed to be known alone."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
-
 from hostlib.diff.matching.candidates import EDITED_LIKENESS
 from hostlib.diff.matching.descent import pair_leftovers
 from hostlib.diff.matching.mapping import Mapping
@@ -16,7 +13,7 @@ def pair_neighbours(mapping: Mapping) -> None:
         if not (move.before.is_statement and move.after.is_statement):
             continue
         for step in (-1, 1):
-            sides = _siblings(move.before, step), _siblings(move.after, step)
+            sides = move.before.siblings(step), move.after.siblings(step)
             for before, after in zip(*sides, strict=False):
                 are_free = mapping.is_free(before) and mapping.is_free(after)
                 if not (are_free and _travelled(before, after, follows=step > 0)):
@@ -33,11 +30,3 @@ def _travelled(before: Node, after: Node, *, follows: bool) -> bool:
         return before.is_statement or before.is_attached or (follows and before.is_separator)
     are_code = before.style is None and after.style is None
     return are_code and before.is_statement and likeness(before, after) >= EDITED_LIKENESS
-
-
-def _siblings(node: Node, step: int) -> Iterator[Node]:
-    """A node's siblings on one side, outward from it."""
-    assert node.parent is not None
-    siblings = node.parent.children
-    index = bisect_left(siblings, node.start, key=lambda sibling: sibling.start)
-    return map(siblings.__getitem__, range(index + step, len(siblings) if step > 0 else -1, step))

@@ -80,7 +80,8 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
     before, after, share = offer
     if old.region is not new.region or not old.region.keeps_order(before, after):
         return False
-    if not (old.is_top or new.is_top):
+    has_kept_neighbours = all(mapping.is_split(node.parent) for node in (before, after))
+    if not (old.is_top or new.is_top or (has_kept_neighbours and before.is_statement)):
         # Two unrelated functions have small things in common, which would be confetti.
         return _may_move(mapping, offer, old, new)
     if share < 1:
