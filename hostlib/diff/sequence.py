@@ -14,6 +14,9 @@ Indexes = tuple[int, int]
 #: A possible pair, and what keeping it is worth.
 Link = tuple[int, int, float]
 
+#: Added to a link's weight for each byte, it decides only between chains that weigh the same.
+TIE_BREAK: Final = 1e-9
+
 # An exact alignment takes n * m / 8 bytes, so past this it is done a window at a time.
 _EXACT_CELLS: Final = 6000 * 6000
 _WINDOW: Final = 2000

@@ -6,11 +6,14 @@ No grammar has a node for `.url(u)`, and most nest each link inside the next, so
 tree's shape would replace every name from the first link that differs.
 """
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from hostlib.diff.matching.holes import Hole
-from hostlib.diff.sequence import heaviest_chain, pair_by_key
+from hostlib.diff.sequence import TIE_BREAK, heaviest_chain, pair_by_key
 from hostlib.syntax.node import Node, is_same
+
+# A dot, type arguments, a name and arguments. A longer stretch with no dot is no part of a chain.
+_MAX_LINK_NODES: Final = 4
 
 #: The nodes of one link, such as the dot, the name and the arguments.
 _Link = list[Node]
@@ -29,7 +32,7 @@ def reordered_links(hole: Hole) -> list[LinkPart]:
     olds = _links(hole.before.parent)
     news = _links(hole.after.parent) if len(olds) > 2 else []
     pairs = _equal_or_namesake(olds, news)
-    staying = set(heaviest_chain([(i, j, 1 + _size(olds[i]) * 1e-9) for i, j in pairs]))
+    staying = set(heaviest_chain([(i, j, 1 + _size(olds[i]) * TIE_BREAK) for i, j in pairs]))
     if len(staying) == len(pairs):
         return []
     return [
@@ -51,8 +54,7 @@ def _links(chain: Node) -> list[_Link]:
     node = chain
     while children := node.children:
         for child in children[:0:-1]:
-            # Anything else, such as a whole statement, shows that this is no chain.
-            if len(link) > 3 or (child.is_comment and not link):
+            if len(link) >= _MAX_LINK_NODES or (child.is_comment and not link):
                 return []
             link.append(child)
             if starts_link(text, child.start):

@@ -1,21 +1,20 @@
 """How far code would have gone from one leftover to another, as its author would measure it."""
 
-from typing import Final
-
 from hostlib.diff.matching.holes import AFTER, BEFORE
 from hostlib.diff.matching.mapping import Leftover, Mapping
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance
+from hostlib.diff.options import Budget
 from hostlib.syntax.node import Node, split_words
 
-# Longer code is not typed again and again.
-_MAX_COMMON_BYTES: Final = 100
+
+def are_reordered(mapping: Mapping, old: Leftover, new: Leftover) -> bool:
+    """True for two children of one parent."""
+    home = mapping.pair_of(old.hole[BEFORE].parent)
+    is_same_home = home is not None and home.after is new.hole[AFTER].parent
+    return is_same_home and old.node is old.top and new.node is new.top
 
 
 def distance_between(mapping: Mapping, old: Leftover, new: Leftover) -> Distance:
-    if old.node is old.top and new.node is new.top:
-        home = mapping.pair_of(old.hole[BEFORE].parent)
-        if home and home.after is new.hole[AFTER].parent:
-            return Distance.SIBLINGS
     source, target = old.node.function, new.node.function
     old_pair, new_pair = (function and mapping.pair_of(function) for function in (source, target))
     if old_pair and new_pair:
@@ -31,7 +30,9 @@ def distance_between(mapping: Mapping, old: Leftover, new: Leftover) -> Distance
 
 def _is_called(helper: Node, function: Node | None, leftover: Leftover, side: int) -> bool:
     """True if a helper is named in a function or, outside any, in a leftover's place."""
-    callers = [function] if function else leftover.hole[side].nodes[:8]
+    callers = (
+        [function] if function else leftover.hole[side].nodes[:1] + leftover.hole[side].nodes[-1:]
+    )
     # Some grammars name a function by its whole head, or with its type before it.
     name = split_words((helper.name or b"").partition(b"(")[0])[-1:]
     return bool(name) and any(
@@ -39,12 +40,10 @@ def _is_called(helper: Node, function: Node | None, leftover: Leftover, side: in
     )
 
 
-def is_common(node: Node) -> bool:
-    """True for short code that its file has in many places."""
-    if len(node.key) > _MAX_COMMON_BYTES:
-        return False
+def is_common(node: Node, budget: Budget) -> bool:
+    """True for code that its file has in many places."""
     text = node.tree.text
     if not node.is_statement:
-        return len(text) < 1 << 20 and text.count(node.text) >= COMMON_COUNT
+        return budget.may_search() and text.count(node.text) >= COMMON_COUNT
     lines = text[node.start : text.find(b"\n", node.end - 1)].translate(None, b" \t").split(b"\n")
     return all(node.tree.line_counts[line] >= COMMON_COUNT for line in lines if line)

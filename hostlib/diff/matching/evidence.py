@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Final
 
-from rapidfuzz.distance import Indel, LCSseq
+from rapidfuzz.distance import Indel
 
 from hostlib.diff.matching.similarity import equal_ends, kept_bytes, likeness
 from hostlib.diff.options import Budget
-from hostlib.diff.sequence import Indexes, gaps_between
+from hostlib.diff.sequence import Indexes, gaps_between, matching_blocks
 from hostlib.syntax.names import signature_of
 from hostlib.syntax.node import Node, split_words
 
@@ -15,28 +15,18 @@ from hostlib.syntax.node import Node, split_words
 _SURE_LIKENESS: Final = 0.7
 # A part of an expression has no partner elsewhere to lose.
 _FRAGMENT_LIKENESS: Final = 0.5
-# A child that is this much of its parent is vouched for by the parent's pairing.
-_DOMINANT_SHARE: Final = 0.6
 _BRACKETS: Final = frozenset(zip(b"([{<\"'`", b")]}>\"'`", strict=True))
-# Wrapped code shows by one of its ends, this long, lying inside the wrapper.
-_WRAP_HINT_BYTES: Final = 8
 # Shorter text is found somewhere in any file.
 _MIN_SEARCHED_BYTES: Final = 12
-# A signature that gained or lost a modifier or an annotation is still the same one.
-_SIGNATURE_SLACK: Final = 0.1
+# Each overload is compared with every other.
 _MAX_OVERLOADS: Final = 40
-# An expression is no longer than this.
-_EXPRESSION_BYTES: Final = 200
 
 
 def sure_likeness(before: Node, after: Node) -> float:
     """The likeness of two nodes if it is enough to pair them in place, else 0."""
-    sizes = len(before.key) + len(after.key)
-    if sizes > 800 and (share := 2 * equal_ends(before, after) / (sizes + 1)) >= 0.9:
-        return share
     share = likeness(before, after)
     if before.spans_lines and after.spans_lines and _heading(before) == _heading(after) != []:
-        return max(share, _SURE_LIKENESS + share / 4)
+        return max(share, _SURE_LIKENESS)
     if not (_is_free_standing(before) and _is_free_standing(after)):
         if share >= _FRAGMENT_LIKENESS:
             return share
@@ -80,8 +70,7 @@ def closest_overloads(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node
 def _closest(signature: bytes, others: list[bytes]) -> int | None:
     distances = [Indel.distance(signature, other) for other in others]
     least = min(distances)
-    is_close = distances.count(least) == 1 and least <= _SIGNATURE_SLACK * len(signature)
-    return distances.index(least) if is_close else None
+    return distances.index(least) if distances.count(least) == 1 else None
 
 
 def fill_one_role(before: Node, after: Node) -> bool:
@@ -92,7 +81,7 @@ def fill_one_role(before: Node, after: Node) -> bool:
         small, large = sorted((before, after), key=lambda node: len(node.key))
         # In `(f)` and `(g (f))` the outer brackets are the new ones.
         return all(child.key != small.key for child in large.children)
-    return _dominates(before) and _dominates(after) and not is_wrap(before, after)
+    return _is_sole_part(before) and _is_sole_part(after) and not is_wrap(before, after)
 
 
 def _is_bracketed(node: Node) -> bool:
@@ -102,17 +91,14 @@ def _is_bracketed(node: Node) -> bool:
     return bool(node.children and node.children[0].style and node.children[-1].style)
 
 
-def _dominates(node: Node) -> bool:
-    """True for a body that has no brackets, or for the node that a mere wrapper holds."""
+def _is_sole_part(node: Node) -> bool:
+    """True for a part of a statement that spans lines, and for what a mere wrapper holds."""
     parent = node.parent
     assert parent is not None and parent.raw is not None
     is_line = node.is_statement and node.starts_line
     if is_line and any(child.style and not child.is_named for child in node.children):
         return False
-    if parent.raw.child_count == 1:
-        return parent.parent is not None or node.spans_lines
-    size, whole = node.end - node.start, parent.end - parent.start
-    return node.spans_lines and size >= _DOMINANT_SHARE * whole
+    return node.spans_lines or (parent.raw.child_count == 1 and parent.parent is not None)
 
 
 def survives_elsewhere(before: Node, after: Node, budget: Budget) -> bool:
@@ -133,9 +119,6 @@ def is_wrap(before: Node, after: Node) -> bool:
     """True if the smaller node is better paired with one inside the larger: `f(x)`, `g(f(x))`."""
     small, large = (before, after) if len(before.key) < len(after.key) else (after, before)
     size = len(small.key)
-    head, tail = small.key[:_WRAP_HINT_BYTES], small.key[-_WRAP_HINT_BYTES:]
-    if large.key.find(head, 1) < 0 and large.key.find(tail, 0, -1) < 0:
-        return False
     inner = large
     while inner.children:
         holders = (child for child in inner.children if small.key in child.key)
@@ -154,15 +137,14 @@ def loses_words(olds: list[Node], news: list[Node], pairs: list[Indexes]) -> boo
 
     In `e.message()` and `Errors.describe(e)`, to pair the two argument lists is to lose `e`.
     """
-    if not pairs or max(side[-1].end - side[0].start for side in (olds, news)) > _EXPRESSION_BYTES:
-        return False
     edited = [olds[i] for i, j in pairs if olds[i].key != news[j].key]
-    if not edited or any(node.is_statement or node.name for node in edited):
+    if not edited or any(node.is_statement or node.name or node.spans_lines for node in edited):
         return False
 
     def shared(old_range: range, new_range: range) -> int:
         old = [word for i in old_range for word in olds[i].words]
-        return LCSseq.similarity(old, [word for j in new_range for word in news[j].words])
+        new = [word for j in new_range for word in news[j].words]
+        return sum(size for _, _, size in matching_blocks(old, new))
 
     kept = sum(shared(range(i, i + 1), range(j, j + 1)) for i, j in pairs)
     kept += sum(shared(*gap) for gap in gaps_between(pairs, len(olds), len(news)))

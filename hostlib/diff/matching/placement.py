@@ -4,20 +4,22 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Final
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from hostlib.diff.matching.candidates import EDITED_LIKENESS, Offer, best_first
 from hostlib.diff.matching.descent import pair_leftovers
-from hostlib.diff.matching.distance import distance_between, is_common
+from hostlib.diff.matching.distance import are_reordered, distance_between, is_common
 from hostlib.diff.matching.mapping import Leftover, Mapping
-from hostlib.diff.matching.recognition import Distance, is_recognisable
+from hostlib.diff.matching.recognition import MIN_MOVED_WORDS, Distance, is_recognisable
 from hostlib.syntax.node import Node, is_long_text
+from hostlib.syntax.spacing import BLANK
 
-# Two functions of different names that both loop and return are easily half alike.
-_RENAMED_LIKENESS: Final = 0.6
 # A lone string or comment recurs by chance, unless it is a sentence.
 _MOVED_TOKEN_WORDS: Final = 5
 # A partner close by is preferred to a slightly better one further off.
-_NEAR_WORTH: Final = 0.9
-_FAR_WORTH: Final = 0.7
+_FAR_WORTH: Final = 0.8
+# How much of the code beside two nodes is compared, to choose among equal copies.
+_SURROUNDING_BYTES: Final = 80
 
 
 def accept_best(mapping: Mapping, pairs: Iterable[tuple[Node, Node]]) -> None:
@@ -45,35 +47,31 @@ def _can_be_edited(node: Node) -> bool:
 
 
 def _worth(mapping: Mapping, offer: Offer[Node]) -> float:
-    """In bytes. The fractions of a byte only break ties."""
+    """In bytes. The fractions of a byte break ties between equal copies."""
     old, new = mapping.leftover(offer.before), mapping.leftover(offer.after)
     worth, is_in_place = offer.worth, old.region is new.region
     goes_anywhere = old.node.is_definition and not old.node.function
-    if not (goes_anywhere or (is_in_place and (old.is_top or new.is_top))):
-        if distance_between(mapping, old, new) is Distance.FAR:
-            worth *= _FAR_WORTH
-        elif not is_in_place:
-            worth *= _NEAR_WORTH
-    worth += _equal_surroundings(old.node, new.node) / 4 - (old.depth + new.depth) / 64
-    return worth + 0.5 - abs(_position(old) - _position(new)) / 64 if is_in_place else worth
+    is_close = (is_in_place and (old.is_top or new.is_top)) or are_reordered(mapping, old, new)
+    if not (goes_anywhere or is_close) and distance_between(mapping, old, new) is Distance.FAR:
+        worth *= _FAR_WORTH
+    is_shallow = 1 / (1 + old.depth + new.depth)
+    return worth + (is_in_place + _equal_surroundings(old.node, new.node) + is_shallow / 4) / 2
 
 
-def _equal_surroundings(before: Node, after: Node) -> int:
-    """On how many sides, from 0 to 2, the same code stands beside two nodes."""
+def _equal_surroundings(before: Node, after: Node) -> float:
+    """From 0 to 1: how much of the code just before and just after two nodes is the same."""
     (old_above, old_below), (new_above, new_below) = map(_surroundings, (before, after))
-    return (old_above == new_above) + (old_below == new_below)
+    same = Postfix.similarity(old_above, new_above) + Prefix.similarity(old_below, new_below)
+    return same / (2 * _SURROUNDING_BYTES)
 
 
-def _surroundings(node: Node) -> tuple[list[bytes], list[bytes]]:
+def _surroundings(node: Node) -> tuple[bytes, bytes]:
     text, start, end = node.tree.text, node.start, node.end
-    return text[max(start - 80, 0) : start].split()[-3:], text[end : end + 80].split()[:3]
-
-
-def _position(leftover: Leftover) -> float:
-    """From 0 to 1: how far through its side of the region a node starts."""
-    holes = leftover.region.holes
-    start, end = holes[0][leftover.side].start, holes[-1][leftover.side].end
-    return (leftover.node.start - start) / (end - start)
+    above, below = (
+        text[max(start - _SURROUNDING_BYTES, 0) : start],
+        text[end : end + _SURROUNDING_BYTES],
+    )
+    return above.translate(None, BLANK), below.translate(None, BLANK)
 
 
 def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover) -> bool:
@@ -85,7 +83,7 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
         # Two unrelated functions have small things in common, which would be confetti.
         return _may_move(mapping, offer, old, new)
     if share < 1:
-        return share >= (EDITED_LIKENESS if before.name == after.name else _RENAMED_LIKENESS)
+        return share >= EDITED_LIKENESS
     if old.hole is new.hole or all(side.is_top or side.node.is_statement for side in (old, new)):
         return True
     return _may_move(mapping, offer, old, new)
@@ -95,20 +93,21 @@ def _may_move(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
     before, after, share = offer
     if share >= EDITED_LIKENESS and _only_changed_parent(old, new):
         return True
-    distance = distance_between(mapping, old, new)
-    if distance is Distance.SIBLINGS and share < 1:
-        if offer.is_namesake and share >= EDITED_LIKENESS:
+    is_token, distance = _is_one_token(before), distance_between(mapping, old, new)
+    if are_reordered(mapping, old, new):
+        if offer.is_namesake and (before.is_definition or share >= EDITED_LIKENESS):
             return True
-        if not (before.function or before.name):
-            distance = Distance.FAR  # Any two imports, or rows of a table, are much alike.
-    if before.is_definition and offer.is_namesake:
-        return is_recognisable(offer, distance)
-    if _is_one_token(before):
-        is_sentence = len(before.words) >= _MOVED_TOKEN_WORDS
-        return is_sentence and share >= distance.value.likeness and not is_common(before)
-    if not is_recognisable(offer, distance):
+        if share == 1 and before.is_statement and not is_token:
+            return len(before.words) >= MIN_MOVED_WORDS
+        if share == 1:
+            distance = Distance.NEAR
+    if not is_recognisable(offer, distance) or (
+        is_token and len(before.words) < _MOVED_TOKEN_WORDS
+    ):
         return False
-    return distance is not Distance.FAR or not (is_common(before) or is_common(after))
+    if offer.is_namesake or (distance is Distance.NEAR and not is_token):
+        return True
+    return not (is_common(before, mapping.budget) or is_common(after, mapping.budget))
 
 
 def _only_changed_parent(old: Leftover, new: Leftover) -> bool:

@@ -4,7 +4,6 @@ Only sure pairs are made here. What is doubtful, or out of order, is left in a h
 later passes weigh it against candidates from the whole file.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from typing import Final
 
@@ -20,17 +19,11 @@ from hostlib.diff.matching.evidence import (
 from hostlib.diff.matching.similarity import WordIndex
 from hostlib.diff.matching.unchanged import differ_in_one_small_place
 from hostlib.diff.options import Budget
-from hostlib.diff.sequence import Indexes, Link, heaviest_chain, matching_pairs
+from hostlib.diff.sequence import TIE_BREAK, Indexes, Link, heaviest_chain, matching_pairs
 from hostlib.syntax.node import Node
 
-# A link this much worse than a node's best would pair it by position, not by content.
-_RIVAL_MARGIN: Final = 0.12
 # Up to this many pairs are all tried; more go through an index or a common subsequence.
 _ALL_PAIRS: Final = 36
-# A node of this many bytes costs as much to show as moved as any larger one does.
-_FULL_WEIGHT_BYTES: Final = 16
-# A pair that has only its role in common yields to one that has content.
-_ROLE_WEIGHT: Final = 0.3
 
 
 def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list[Indexes]:
@@ -45,9 +38,7 @@ def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list
         if linker.old and linker.new:
             link()
     pairs = heaviest_chain(linker.links)
-    if loses_words(before, after, pairs):
-        return []
-    return pairs
+    return [] if loses_words(before, after, pairs) else pairs
 
 
 def are_one(before: Node, after: Node, budget: Budget) -> bool:
@@ -81,7 +72,7 @@ class _Linker:
         if any(len(olds) * len(news) > _ALL_PAIRS for olds, news in found):
             olds, news = list(self.old), list(self.new)
             for i, j in matching_pairs([*map(content, olds)], [*map(content, news)]):
-                self._settle(olds[i], news[j], 1.0)
+                self._settle(olds[i], news[j])
             found = self._groups(content)
         else:
             for olds, news in found:
@@ -96,7 +87,7 @@ class _Linker:
         for olds, news in self._groups(kind_and_name):
             is_sole = len(olds) == len(news) == 1
             for old, new in [(olds[0], news[0])] if is_sole else closest_overloads(olds, news):
-                self._settle(old, new, 1.0)
+                self._settle(old, new)
 
     def link_by_role(self) -> None:
         """The only argument list, or body, is the same one whatever it now holds."""
@@ -105,19 +96,13 @@ class _Linker:
             has_role = len(olds) == len(news) == 1 and fill_one_role(old, new)
             # Unless it now stands in a neighbour, as a branch does when another is put before it.
             if has_role and not survives_elsewhere(old, new, self.budget):
-                self._settle(old, new, _ROLE_WEIGHT)
+                self._settle(old, new)
 
     def link_by_likeness(self) -> None:
-        scored = []
-        best: dict[Node, float] = defaultdict(float)
         for old, new in self._candidates():
             self.budget.spend(1)
-            if old.key != new.key and (share := sure_likeness(old, new)):
-                scored.append((old, new, share))
-                best[old], best[new] = max(best[old], share), max(best[new], share)
-        for old, new, share in scored:
-            is_best = share >= max(best[old], best[new]) - _RIVAL_MARGIN
-            if is_best and not _has_better_partner(old, new, self.budget):
+            share = old.key != new.key and sure_likeness(old, new)
+            if share and not _has_better_partner(old, new, self.budget):
                 self.links.append(self._link(old, new, share))
 
     def _candidates(self) -> Iterator[tuple[Node, Node]]:
@@ -136,15 +121,13 @@ class _Linker:
     def _groups(self, label: Callable[[Node], Hashable]) -> list[tuple[list[Node], list[Node]]]:
         return groups(self.old, self.new, label)
 
-    def _settle(self, old: Node, new: Node, share: float) -> None:
-        self.links.append(self._link(old, new, share))
+    def _settle(self, old: Node, new: Node) -> None:
+        self.links.append(self._link(old, new, 1.0))
         del self.old[old], self.new[new]
 
     def _link(self, old: Node, new: Node, share: float) -> Link:
         """Nodes weigh the same, so that the fewest move; of two that swap, the smaller does."""
-        size = min(len(old.key), len(new.key))
-        weight = share * min(size / _FULL_WEIGHT_BYTES, 1) + size * 1e-9
-        return self.old[old], self.new[new], weight
+        return self.old[old], self.new[new], share + min(len(old.key), len(new.key)) * TIE_BREAK
 
 
 def _anchors(nodes: list[Node]) -> dict[Node, int]:

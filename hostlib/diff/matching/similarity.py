@@ -8,9 +8,9 @@ from rapidfuzz.distance import LCSseq, Postfix, Prefix
 T = TypeVar("T")
 
 # Unrelated statements share most of their brackets and commas, so words count for more.
-_WORD_WEIGHT: Final = 2
+WORD_WEIGHT: Final = 2
 # Past this, order is ignored: an ordered comparison would cost more than the parse.
-_MAX_ORDERED_WORDS: Final = 1500
+_MAX_ORDERED_TOKENS: Final = 3000
 # `x = x + x` and `y = y + y` share no word, yet they differ in only one.
 _ONE_WORD_SWAPPED: Final = 0.8
 # A word in more entries than this points at none of them.
@@ -42,13 +42,13 @@ def likeness(before: Code, after: Code) -> float:
     if before.key == after.key:
         return 1.0
     old, new = before.words, after.words
-    if min(len(old), len(new)) > _MAX_ORDERED_WORDS:
-        share = 2 * len(set(old) & set(new)) / (len(set(old)) + len(set(new)) + 1)
-        return share * 2 * min(len(old), len(new)) / (len(old) + len(new))
     old_marks, new_marks = before.punctuation, after.punctuation
-    shared = _WORD_WEIGHT * LCSseq.similarity(old, new)
-    shared += LCSseq.similarity(old_marks[:4000], new_marks[:4000])
-    total = _WORD_WEIGHT * (len(old) + len(new)) + len(old_marks) + len(new_marks)
+    if min(len(old) + len(old_marks), len(new) + len(new_marks)) > _MAX_ORDERED_TOKENS:
+        share = 2 * len(set(old) & set(new)) / (len(set(old)) + len(set(new)) + 1)
+        return share * 2 * min(len(old), len(new)) / (len(old) + len(new) + 1)
+    shared = WORD_WEIGHT * LCSseq.similarity(old, new)
+    shared += LCSseq.similarity(old_marks, new_marks)
+    total = WORD_WEIGHT * (len(old) + len(new)) + len(old_marks) + len(new_marks)
     share = min(2 * shared / (total or 1), 0.999)  # Only equal keys get 1.
     if share < _ONE_WORD_SWAPPED and len(old) == len(new) > 2 and old_marks == new_marks != b"":
         swaps = {pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]}
