@@ -15,8 +15,6 @@ C = TypeVar("C", bound=Code)
 EDITED_LIKENESS: Final = 0.5
 # Of many with one label, each meets only this many on either side of its turn.
 _REACH: Final = 4
-# A function whose header was edited must still outrank its own untouched body.
-_DEFINITION_BONUS: Final = 1.15
 
 
 class Offer(NamedTuple, Generic[C]):
@@ -34,11 +32,9 @@ class Offer(NamedTuple, Generic[C]):
     def worth(self) -> float:
         """About how many bytes the reader is spared. The worthiest offer is taken first."""
         before, after, share = self
-        if share == 1 or not (before.is_definition and after.is_definition):
-            return kept_bytes(before, after, share)
-        share = (1 + share) / 2 if self.is_namesake else share
-        below_a_twin = min(len(before.key), len(after.key)) - 3 + share
-        return min(_DEFINITION_BONUS * kept_bytes(before, after, share), below_a_twin)
+        # A definition's name is as much evidence as all that is in it.
+        is_known = before.is_definition and self.is_namesake
+        return kept_bytes(before, after, (1 + share) / 2 if is_known else share)
 
 
 def candidates(olds: Sequence[C], news: Sequence[C]) -> Iterator[tuple[C, C]]:

@@ -18,6 +18,8 @@ _FRAGMENT_LIKENESS: Final = 0.5
 _BRACKETS: Final = frozenset(zip(b"([{<\"'`", b")]}>\"'`", strict=True))
 # Shorter text is found somewhere in any file.
 _MIN_SEARCHED_BYTES: Final = 12
+# A signature that gained or lost a modifier is still the same one. Past that, the bodies decide.
+_SIGNATURE_SLACK: Final = 0.1
 # Each overload is compared with every other.
 _MAX_OVERLOADS: Final = 40
 
@@ -26,7 +28,7 @@ def sure_likeness(before: Node, after: Node) -> float:
     """The likeness of two nodes if it is enough to pair them in place, else 0."""
     share = likeness(before, after)
     if before.spans_lines and after.spans_lines and _heading(before) == _heading(after) != []:
-        return max(share, _SURE_LIKENESS)
+        return _SURE_LIKENESS + share * (1 - _SURE_LIKENESS)
     if not (_is_free_standing(before) and _is_free_standing(after)):
         if share >= _FRAGMENT_LIKENESS:
             return share
@@ -70,7 +72,8 @@ def closest_overloads(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node
 def _closest(signature: bytes, others: list[bytes]) -> int | None:
     distances = [Indel.distance(signature, other) for other in others]
     least = min(distances)
-    return distances.index(least) if distances.count(least) == 1 else None
+    is_close = distances.count(least) == 1 and least <= _SIGNATURE_SLACK * len(signature)
+    return distances.index(least) if is_close else None
 
 
 def fill_one_role(before: Node, after: Node) -> bool:

@@ -6,18 +6,12 @@ f(a.b[i])      ->    x = a.b[i]; f(x)            moved to another statement
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
-from typing import Final
 
 from hostlib.diff.matching.candidates import content, sharing
 from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
 from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.placement import accept_best
 from hostlib.syntax.node import Node, is_same
-
-# Among more nodes than this, a lone name that recurs says nothing.
-_FEW_NODES: Final = 8
-# A name that lies deeper in new code was not wrapped by it, but is just used there.
-_WRAPPER_DEPTH: Final = 5
 
 _Phrases = set[tuple[bytes, bytes]]
 
@@ -76,10 +70,9 @@ def _touching(regions: list[Region]) -> Iterable[list[Hole]]:
 
 def _wrapped_names(holes: list[Hole]) -> Iterator[tuple[Node, Node]]:
     sides = [[node for hole in holes for node in hole[side].nodes] for side in (BEFORE, AFTER)]
-    if not all(0 < len(nodes) <= _FEW_NODES for nodes in sides):
-        return
     for side, nodes in enumerate(sides):
-        for node in nodes if len(nodes) == 1 or len(holes) > 1 else ():
+        # A name that is not alone can only have slid over the edge of its hole.
+        for node in nodes[:1] + nodes[1:][-1:] if len(nodes) == 1 or len(holes) > 1 else ():
             is_name = (node.is_named or node.style == "flow") and len(node.words) < 2
             for name in _with_sole_descendants(node) if is_name else ():
                 if twin := _shallowest_twin(name, sides[1 - side]):
@@ -93,8 +86,7 @@ def _with_sole_descendants(node: Node) -> Iterator[Node]:
 
 
 def _shallowest_twin(node: Node, others: list[Node]) -> Node | None:
-    for _ in range(_WRAPPER_DEPTH):
-        others = [other for other in others if node.key in other.key]
+    while others := [other for other in others if node.key in other.key]:
         if twin := next((other for other in others if is_same(other, node)), None):
             return twin
         others = [child for other in others for child in other.children]

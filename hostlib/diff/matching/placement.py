@@ -10,12 +10,10 @@ from hostlib.diff.matching.candidates import EDITED_LIKENESS, Offer, best_first
 from hostlib.diff.matching.descent import pair_leftovers
 from hostlib.diff.matching.distance import are_reordered, distance_between, is_common
 from hostlib.diff.matching.mapping import Leftover, Mapping
-from hostlib.diff.matching.recognition import MIN_MOVED_WORDS, Distance, is_recognisable
+from hostlib.diff.matching.recognition import Distance, is_recognisable
 from hostlib.syntax.node import Node, is_long_text
 from hostlib.syntax.spacing import BLANK
 
-# A lone string or comment recurs by chance, unless it is a sentence.
-_MOVED_TOKEN_WORDS: Final = 5
 # A partner close by is preferred to a slightly better one further off.
 _FAR_WORTH: Final = 0.8
 # How much of the code beside two nodes is compared, to choose among equal copies.
@@ -62,7 +60,7 @@ def _equal_surroundings(before: Node, after: Node) -> float:
     """From 0 to 1: how much of the code just before and just after two nodes is the same."""
     (old_above, old_below), (new_above, new_below) = map(_surroundings, (before, after))
     same = Postfix.similarity(old_above, new_above) + Prefix.similarity(old_below, new_below)
-    return same / (2 * _SURROUNDING_BYTES)
+    return same / (2 * _SURROUNDING_BYTES + 1)
 
 
 def _surroundings(node: Node) -> tuple[bytes, bytes]:
@@ -93,19 +91,17 @@ def _may_move(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
     before, after, share = offer
     if share >= EDITED_LIKENESS and _only_changed_parent(old, new):
         return True
-    is_token, distance = _is_one_token(before), distance_between(mapping, old, new)
+    distance = distance_between(mapping, old, new)
     if are_reordered(mapping, old, new):
         if offer.is_namesake and (before.is_definition or share >= EDITED_LIKENESS):
             return True
-        if share == 1 and before.is_statement and not is_token:
-            return len(before.words) >= MIN_MOVED_WORDS
+        if share == 1 and before.is_statement:
+            return len(before.words) >= Distance.NEAR.value.words
         if share == 1:
             distance = Distance.NEAR
-    if not is_recognisable(offer, distance) or (
-        is_token and len(before.words) < _MOVED_TOKEN_WORDS
-    ):
+    if not is_recognisable(offer, distance):
         return False
-    if offer.is_namesake or (distance is Distance.NEAR and not is_token):
+    if offer.is_namesake or distance is Distance.NEAR:
         return True
     return not (is_common(before, mapping.budget) or is_common(after, mapping.budget))
 
@@ -116,13 +112,3 @@ def _only_changed_parent(old: Leftover, new: Leftover) -> bool:
     if regions[0] is regions[1] or len({region.outer or region for region in regions}) > 1:
         return False
     return old.is_top and new.is_top and not old.node.is_comment
-
-
-def _is_one_token(node: Node) -> bool:
-    """True for a token, and for a plain string or a wrapper that holds just one."""
-    while node.style is None:
-        named = [child for child in node.children if child.is_named]
-        if len(named) != 1 or len(named[0].words) != len(node.words):
-            return False
-        node = named[0]
-    return node.style != "prose"

@@ -11,13 +11,12 @@ from hostlib.diff.matching.candidates import C, Offer
 
 #: Code that occurs this often, such as `return nil`, was typed again and did not come from afar.
 COMMON_COUNT: Final = 3
-#: One word that recurs, however long, is a name used twice.
-MIN_MOVED_WORDS: Final = 2
 
 
 class _Least(NamedTuple):
     """What a move must keep."""
 
+    words: int
     #: Without whitespace: of a statement, of a part of one, and of either if it was edited.
     statement_bytes: int
     fragment_bytes: int
@@ -29,9 +28,9 @@ class _Least(NamedTuple):
 
 class Distance(Enum):
     #: In one function, or in a function and one that was extracted from it or inlined in it.
-    NEAR = _Least(8, 13, 15, 0.6, 0.4)
-    FAR = _Least(16, 24, 32, 0.8, 0.4)
-    OTHER_FILE = _Least(60, 60, 60, 0.8, 0.6)
+    NEAR = _Least(2, 8, 13, 15, 0.6, 0.4)
+    FAR = _Least(3, 16, 24, 32, 0.8, 0.4)
+    OTHER_FILE = _Least(3, 60, 60, 60, 0.8, 0.6)
 
 
 def is_recognisable(offer: Offer[C], distance: Distance) -> bool:
@@ -47,4 +46,4 @@ def is_recognisable(offer: Offer[C], distance: Distance) -> bool:
         least_bytes = least.statement_bytes
     else:
         least_bytes = least.fragment_bytes
-    return share >= least.likeness and words >= MIN_MOVED_WORDS and size >= least_bytes
+    return share >= least.likeness and words >= least.words and size >= least_bytes

@@ -23,7 +23,7 @@ from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import CODE_STYLES
 
 # Past this a segment is a table of data, and to weigh its statements would only cost time.
-_MAX_WEIGHED_TOKENS: Final = 50_000
+_MAX_WEIGHED_TOKENS: Final = 10_000
 
 
 def pair_tokens(mapping: Mapping) -> None:
