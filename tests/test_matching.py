@@ -87,6 +87,61 @@ def test_a_call_added_to_a_chain_is_one_insert():
     ) == ["+.sort()"]
 
 
+@pytest.mark.parametrize(
+    ("language", "statement"),
+    [
+        ("js", "const a = %s;"),
+        ("python", "a = (%s)"),
+        ("ruby", "a = %s"),
+        ("rust", "fn f() { %s; }"),
+        ("kotlin", "val a = %s"),
+        ("csharp", "var a = %s;"),
+        ("swift", "let a = %s"),
+    ],
+)
+def test_a_link_of_a_chain_moves_whole(language, statement):
+    before, after = (
+        "rows.sort(key, 1).take(3).only(open).list()",
+        "rows.take(3).only(open).sort(key, 2).list()",
+    )
+    assert changes(language, statement % before, statement % after) == [">.sort(key, 1)", "1 -> 2"]
+
+
+@pytest.mark.parametrize(
+    ("language", "whole", "record"),
+    [
+        ("json", "[%s,\n%s]", '{"name": "%s", "port": %d}'),
+        ("js", "x = [%s,\n%s]", "{id: '%s', port: %d}"),
+        ("python", "x = [%s,\n%s]", "{'name': '%s', 'port': %d}"),
+        ("yaml", "%s%s", "- name: %s\n  port: %d\n"),
+        ("toml", "%s%s", '[[host]]\nname = "%s"\nport = %d\n'),
+    ],
+)
+def test_records_pair_by_name(language, whole, record):
+    before = whole % (record % ("shop", 1), record % ("cache", 2))
+    found = changes(language, before, whole % (record % ("cache", 1), record % ("shop", 2)))
+    assert {"1 -> 2", "2 -> 1"} < set(found)
+    assert not [change for change in found if "shop ->" in change or "cache ->" in change]
+
+
+def test_a_dedented_block_is_one_move():
+    before = "if a:\n    b()\n    c()\n    d()\n"
+    [move] = checked_diff("python", before, "if a:\n    b()\nc()\nd()\n").changes
+    assert (move.kind, move.after_text) == ("move", "c()\nd()")
+
+
+def test_a_keyword_is_not_replaced_by_itself():
+    assert changes("ruby", "return nil unless a\n", "return unless a\n") == ["-nil"]
+
+
+def test_a_moved_string_takes_its_quotes():
+    text = '"The first of the three panels"'
+    found = changes(
+        "js", f"go();\nshow(page, 1, {text});", f"const A = {text};\ngo();\nshow(page, 1, A);"
+    )
+    assert f">{text}" in found
+
+
 def test_a_branch_put_first_moves_nothing():
     branch = "plugin.is_installed():\n    registry.add(plugin.name)\n    count += 1\n"
     found = checked_diff("python", "if " + branch, "if virtual:\n    skip()\nelif " + branch)

@@ -124,6 +124,8 @@ class Reparenting:
                 return None
             if not all(node.is_statement or _same_line(node, last) for node in skipped):
                 return None
+        elif not (pair.before.is_statement or _adjoins(last, pair)):
+            return None  # What lay between them moved, and that is shown.
         elif self._has_marks and old == new != "\n":
             return None
         old_shape, old_top = self._joint(last.before, pair.before)

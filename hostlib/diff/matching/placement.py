@@ -76,6 +76,9 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
     before, after, share = offer
     if old.region is not new.region or not old.region.keeps_order(before, after):
         return False
+    # It will be shown as a move in any case, and as one it is in the way of no pair that stays.
+    if _leaves_its_parent(old, new) and _may_move(mapping, offer, old, new):
+        return False
     has_kept_neighbours = all(mapping.is_split(node.parent) for node in (before, after))
     if not (old.is_top or new.is_top or (has_kept_neighbours and before.is_statement)):
         # Two unrelated functions have small things in common, which would be confetti.
@@ -85,6 +88,13 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
     if old.hole is new.hole or all(side.is_top or side.node.is_statement for side in (old, new)):
         return True
     return _may_move(mapping, offer, old, new)
+
+
+def _leaves_its_parent(old: Leftover, new: Leftover) -> bool:
+    """The parent of a comment, of running text or of broken code is of no account."""
+    node = old.node
+    is_exempt = node.style in ("comment", "flow") or node.tree.profile.outline
+    return old.hole is not new.hole and not (is_exempt or old.region.is_broken)
 
 
 def _may_move(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover) -> bool:
