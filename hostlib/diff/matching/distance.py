@@ -33,11 +33,20 @@ def _is_called(helper: Node, function: Node | None, leftover: Leftover, side: in
     callers = (
         [function] if function else leftover.hole[side].nodes[:1] + leftover.hole[side].nodes[-1:]
     )
-    # Some grammars name a function by its whole head, or with its type before it.
-    name = split_words((helper.name or b"").partition(b"(")[0])[-1:]
-    return bool(name) and any(
-        name[0] in caller.words for caller in callers if not caller.holds(helper)
-    )
+    name = _called_name(helper)
+    return any(name in caller.words for caller in callers if not caller.holds(helper))
+
+
+def may_be_helper(node: Node, budget: Budget) -> bool:
+    """True for a definition that its own file mentions a second time."""
+    name = node.is_definition and _called_name(node)
+    return bool(name and budget.may_search() and node.tree.text.count(name) > 1)
+
+
+def _called_name(function: Node) -> bytes | None:
+    """Some grammars name a function by its whole head, or with its type before it."""
+    words = split_words((function.name or b"").partition(b"(")[0])
+    return words[-1] if words else None
 
 
 def is_common(node: Node, budget: Budget) -> bool:

@@ -107,25 +107,32 @@ def _is_sole_part(node: Node) -> bool:
 def survives_elsewhere(before: Node, after: Node, budget: Budget) -> bool:
     """True if either node may have gone elsewhere unchanged, so that the other only looks like it.
 
-    That is so if the other file has as many copies of it as its own file does.
+    That is so if the other side has as many copies of it as its own side does. A statement may
+    have gone anywhere in the file, and a part of a line only within its parent.
     """
+    goes_far = before.is_statement or before.spans_lines
     for node, partner in ((before, after), (after, before)):
         key = node.key
-        if len(key) >= _MIN_SEARCHED_BYTES and partner.key not in key and budget.may_search():
-            copies = partner.tree.squeezed.count(key) - partner.key.count(key)
-            if copies and copies >= node.tree.squeezed.count(key):
-                return True
+        if len(key) < _MIN_SEARCHED_BYTES or partner.key in key or not budget.may_search():
+            continue
+        copies = _surrounding(partner, goes_far).count(key) - partner.key.count(key)
+        if copies and copies >= _surrounding(node, goes_far).count(key):
+            return True
     return False
+
+
+def _surrounding(node: Node, is_whole_file: bool) -> bytes:
+    return node.tree.squeezed if is_whole_file or not node.parent else node.parent.key
 
 
 def is_wrap(before: Node, after: Node) -> bool:
     """True if the smaller node is better paired with one inside the larger: `f(x)`, `g(f(x))`."""
     small, large = (before, after) if len(before.key) < len(after.key) else (after, before)
     size = len(small.key)
-    inner = large
-    while inner.children:
-        holders = (child for child in inner.children if small.key in child.key)
-        inner = next(holders, None) or max(inner.children, key=lambda node: node.end - node.start)
+    inner, is_whole = large, small.key in large.key
+    while children := inner.children:
+        holder = is_whole and next((child for child in children if small.key in child.key), None)
+        inner = holder or max(children, key=lambda node: node.end - node.start)
         if inner.end - inner.start < size / 2 or size - len(inner.key) >= len(large.key) - size:
             return False
         if inner.kind == small.kind and equal_ends(small, inner) >= equal_ends(small, large):

@@ -11,9 +11,8 @@ from hostlib.diff.matching.candidates import content, sharing
 from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
 from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.placement import accept_best
+from hostlib.diff.matching.similarity import Phrases, phrases_of
 from hostlib.syntax.node import Node, is_same
-
-_Phrases = set[tuple[bytes, bytes]]
 
 
 def pair_fragments(mapping: Mapping) -> None:
@@ -22,7 +21,7 @@ def pair_fragments(mapping: Mapping) -> None:
         [node for node in mapping.free_nodes(side) if node.style != "code"]
         for side in (BEFORE, AFTER)
     )
-    shared = _phrases(olds) & _phrases(news) if olds and news else set()
+    shared = phrases_of(olds) & phrases_of(news) if olds and news else set()
     olds, news = _fragments(olds, shared), _fragments(news, shared)
 
     def in_one_region(node: Node) -> object:
@@ -35,12 +34,7 @@ def pair_fragments(mapping: Mapping) -> None:
     accept_best(mapping, twins)
 
 
-def _phrases(nodes: Iterable[Node]) -> _Phrases:
-    """Each two words that follow one another. A fragment that both sides have has only such."""
-    return set(chain.from_iterable(pairwise(node.words) for node in nodes))
-
-
-def _fragments(nodes: list[Node], shared: _Phrases) -> list[Node]:
+def _fragments(nodes: list[Node], shared: Phrases) -> list[Node]:
     """The nodes of two words or more that may have a twin, outermost first."""
     found, stack = [], nodes[::-1] if shared else []
     while stack:

@@ -65,6 +65,7 @@ class Region:
         self.holes = [first]
         #: If this region lies at the very edge of a pair, the region which that pair stays in.
         self.outer: Region | None = None
+        self.has_pairs = False
         self._staying: list[tuple[int, int]] = []
 
     @property

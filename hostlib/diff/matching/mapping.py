@@ -116,6 +116,7 @@ class Mapping:
         pair = Pair(old.node, new.node, self.current_pass, is_move)
         for leftover in (old, new):
             self._pairs[at := leftover.node] = pair
+            leftover.region.has_pairs = True
             while at is not leftover.top and at.parent and at.parent not in self._split:
                 self._split.add(at := at.parent)
         if is_move:

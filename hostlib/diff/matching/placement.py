@@ -22,12 +22,9 @@ _SURROUNDING_BYTES: Final = 80
 
 def accept_best(mapping: Mapping, pairs: Iterable[tuple[Node, Node]]) -> None:
     """Of some candidates, pair those that keep the most and that a reader would accept."""
-
-    def is_free(node: Node) -> bool:
-        mapping.budget.spend(1)
-        return mapping.is_free(node)
-
-    for offer in best_first(pairs, is_free, partial(_worth, mapping)):
+    pairs = list(pairs)
+    mapping.budget.spend(len(pairs))
+    for offer in best_first(pairs, mapping.is_free, partial(_worth, mapping)) if pairs else ():
         old, new = mapping.leftover(offer.before), mapping.leftover(offer.after)
         if offer.likeness < 1 and not (_can_be_edited(old.node) and _can_be_edited(new.node)):
             continue
@@ -46,6 +43,7 @@ def _can_be_edited(node: Node) -> bool:
 
 def _worth(mapping: Mapping, offer: Offer[Node]) -> float:
     """In bytes. The fractions of a byte break ties between equal copies."""
+    mapping.budget.spend(1)
     old, new = mapping.leftover(offer.before), mapping.leftover(offer.after)
     worth, is_in_place = offer.worth, old.region is new.region
     goes_anywhere = old.node.is_definition and not old.node.function

@@ -20,8 +20,13 @@ class Segment(NamedTuple):
 
 def segments_of(mapping: Mapping, region: Region) -> Iterator[Segment]:
     """Both sides in step, without the nodes that moved."""
-    waiting: dict[int, tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
     is_broken = region.is_broken
+    if not (region.has_pairs or is_broken):
+        yield from (
+            Segment(hole, hole.before.nodes, hole.after.nodes, None) for hole in region.holes
+        )
+        return
+    waiting: dict[int, tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
 
     def staying(side: int) -> Iterator[tuple[Hole, Pair]]:
         """The pairs that stay. The leftovers on the way to each are put in `waiting`."""

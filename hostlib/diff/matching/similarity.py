@@ -1,11 +1,13 @@
 """How alike two pieces of code are, and finding the likely ones without trying every pair."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
 from typing import Final, Generic, Protocol, TypeVar
 
 from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
 T = TypeVar("T")
+Phrases = set[tuple[bytes, bytes]]
 
 # Unrelated statements share most of their brackets and commas, so words count for more.
 WORD_WEIGHT: Final = 2
@@ -55,6 +57,11 @@ def likeness(before: Code, after: Code) -> float:
         if len(swaps) == 1:
             return _ONE_WORD_SWAPPED
     return share
+
+
+def phrases_of(pieces: Iterable[Code]) -> Phrases:
+    """Each two words that follow one another. Code that shares none is plainly different."""
+    return set(chain.from_iterable(pairwise(piece.words) for piece in pieces))
 
 
 def equal_ends(before: Code, after: Code) -> int:

@@ -1,12 +1,15 @@
 """Definitions and statements that moved, or were wrapped, whether or not they were edited too."""
 
 from collections.abc import Hashable
-from itertools import chain
+from itertools import chain, pairwise
 
 from hostlib.diff.matching.candidates import candidates, kind_and_name, sharing
+from hostlib.diff.matching.distance import may_be_helper
 from hostlib.diff.matching.holes import AFTER, BEFORE
 from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.placement import accept_best
+from hostlib.diff.matching.similarity import phrases_of
+from hostlib.diff.options import Budget
 from hostlib.syntax.node import Node
 
 
@@ -27,7 +30,7 @@ def pair_statements(mapping: Mapping) -> None:
 
     olds, news = ([*filter(_is_unit, mapping.free_nodes(side))] for side in (BEFORE, AFTER))
     if olds and news:
-        olds, news = _units(olds, news), _units(news, olds)
+        olds, news = _units(olds, news, mapping.budget), _units(news, olds, mapping.budget)
         neighbours = sharing(olds, news, region_and_kind)
         accept_best(mapping, chain(candidates(olds, news), neighbours))
 
@@ -38,17 +41,21 @@ def _is_unit(node: Node) -> bool:
     return node.is_named and (node.is_statement or node.spans_lines or node.name is not None)
 
 
-def _units(nodes: list[Node], others: list[Node]) -> list[Node]:
+def _units(nodes: list[Node], others: list[Node], budget: Budget) -> list[Node]:
     """Some nodes, and the statements inside them. Code that is plainly new is not entered."""
-    known = set(chain.from_iterable(other.words for other in others))
+    known = phrases_of(others)
     units, stack = [], nodes[::-1]
     while stack:
         units.append(node := stack.pop())
-        may_hold_more = (
-            node.spans_lines or b"{" in node.key or node.kind in node.tree.profile.bodies
-        )
-        if may_hold_more and not known.isdisjoint(node.words):
+        has_braces = b"{" in node.key
+        if not (node.spans_lines or has_braces or node.kind in node.tree.profile.bodies):
+            continue
+        # Close by, even a statement with no phrase in common may be the old one, edited.
+        is_familiar = node.function or not known.isdisjoint(pairwise(node.words))
+        if is_familiar or may_be_helper(node, budget):
             stack += [
-                child for child in node.children[::-1] if _is_unit(child) or b"{" in child.key
+                child
+                for child in node.children[::-1]
+                if child.style != "code" and (_is_unit(child) or (has_braces and b"{" in child.key))
             ]
     return units
