@@ -37,12 +37,15 @@ class Offer(NamedTuple, Generic[C]):
         return kept_bytes(before, after, (1 + share) / 2 if is_known else share)
 
 
-def candidates(olds: Sequence[C], news: Sequence[C]) -> Iterator[tuple[C, C]]:
-    """Twins, namesakes and lookalikes."""
+def candidates(
+    olds: Sequence[C], news: Sequence[C], neighbours: Iterable[tuple[C, C]] = ()
+) -> Iterator[tuple[C, C]]:
+    """Twins, namesakes and lookalikes, and those `neighbours` that are worth comparing."""
     twins = list(sharing(olds, news, content))
     has_twin = set(chain.from_iterable(twins))
     strangers = _lookalikes(*([c for c in side if c not in has_twin] for side in (olds, news)))
-    return chain(twins, sharing(olds, news, kind_and_name), strangers)
+    close = ((a, b) for a, b in neighbours if a.key == b.key or not has_twin.issuperset((a, b)))
+    return chain(twins, sharing(olds, news, kind_and_name), strangers, close)
 
 
 def best_first(

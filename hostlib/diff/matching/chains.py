@@ -25,12 +25,17 @@ class LinkPart(NamedTuple):
     is_move: bool
 
 
-def reordered_links(hole: Hole) -> list[LinkPart]:
-    """The pairs that make up a chain, if the hole is in one whose links are in another order."""
-    if len(hole.before.nodes) < 2 or len(hole.after.nodes) < 2:
+def reordered_links(hole: Hole, seen: set[Node]) -> list[LinkPart]:
+    """The pairs that make up a chain, if the hole is in one whose links are in another order.
+
+    `seen` collects the shorter chains inside, which need not be looked at again.
+    """
+    if len(hole.before.nodes) < 2 or len(hole.after.nodes) < 2 or hole.before.parent in seen:
         return []
-    olds = _links(hole.before.parent)
-    news = _links(hole.after.parent) if len(olds) > 2 else []
+    if len(olds := _links(hole.before.parent)) <= 2:
+        return []
+    seen.update(node.parent for link in olds[1:] for node in link if node.parent)
+    news = _links(hole.after.parent)
     pairs = _equal_or_namesake(olds, news)
     staying = set(heaviest_chain([(i, j, 1 + _size(olds[i]) * TIE_BREAK) for i, j in pairs]))
     if len(staying) == len(pairs):

@@ -27,6 +27,7 @@ def pair_leftovers(mapping: Mapping, old: Leftover, new: Leftover, *, is_move: b
 def _descend(mapping: Mapping, before: Node, after: Node, outer: Region | None) -> None:
     holes: list[Hole] = []
     links: list[LinkPart] = []
+    chains: set[Node] = set()
     stack: list[_Step] = [(before, after)]
     while stack:
         step = stack.pop()
@@ -43,7 +44,7 @@ def _descend(mapping: Mapping, before: Node, after: Node, outer: Region | None) 
                 stack.append(
                     (old, new) if are_one(old, new, mapping.budget) else part.cut(head, tail)
                 )
-            elif found := reordered_links(hole := part.cut(head, tail)):
+            elif found := reordered_links(hole := part.cut(head, tail), chains):
                 links += found
                 stack.append(all_children(*pair))
             else:

@@ -1,7 +1,7 @@
 """Definitions and statements that moved, or were wrapped, whether or not they were edited too."""
 
 from collections.abc import Hashable
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from hostlib.diff.matching.candidates import candidates, kind_and_name, sharing
 from hostlib.diff.matching.distance import may_be_helper
@@ -32,7 +32,7 @@ def pair_statements(mapping: Mapping) -> None:
     if olds and news:
         olds, news = _units(olds, news, mapping.budget), _units(news, olds, mapping.budget)
         neighbours = sharing(olds, news, region_and_kind)
-        accept_best(mapping, chain(candidates(olds, news), neighbours))
+        accept_best(mapping, candidates(olds, news, neighbours))
 
 
 def _is_unit(node: Node) -> bool:
