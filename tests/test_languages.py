@@ -171,6 +171,10 @@ def test_a_grammar_that_fails_to_load_gives_the_reason(tmp_path, monkeypatch):
         ("colour = 1", "colour"),
         ('extends = "own"', "extend"),
         ("[text]\nodd = []", "odd"),
+        ("incremental = 1", "incremental"),
+        ("[conventions]\nodd = ''", "conventions.odd"),
+        ("[conventions]\nchain_link = '('", "bad pattern"),
+        ("[conventions]\nbody_suffixes = 'body'", "must be a list"),
     ],
 )
 def test_a_bad_profile_is_named(tmp_path, monkeypatch, profile, cause):
@@ -178,6 +182,18 @@ def test_a_bad_profile_is_named(tmp_path, monkeypatch, profile, cause):
     monkeypatch.setenv("HOSTLIB_GRAMMARS", str(tmp_path))
     with pytest.raises(hostlib.HostlibError, match=rf"own\.toml.*({cause})"):
         hostlib.diff_text("a", "b", language="own")
+
+
+def test_a_profile_overrides_a_convention(tmp_path, monkeypatch):
+    profile = 'extends = "json"\nparser = { pack = "json" }\n[conventions]\n'
+    (tmp_path / "own.toml").write_text(profile + """record_name = '"sku": (\\d+)'""")
+    monkeypatch.setenv("HOSTLIB_GRAMMARS", str(tmp_path))
+    sides = (
+        '[{"sku": 1, "a": 5, "b": 5}, {"sku": 2, "a": 7, "b": 7}]',
+        '[{"sku": 2, "a": 5, "b": 5}]',
+    )
+    assert "1 -> 2" in describe(checked_diff("json", *sides))
+    assert describe(checked_diff("own", *sides))[1:] == ["7 -> 5"] * 2
 
 
 def test_the_command_lists_them():

@@ -158,3 +158,20 @@ def test_in_neovim(repo, newline):
         "jumps": [[3, 0], [5, 0], [5, 16], [5, 0]],
         "undone": [],
     }
+
+
+def test_a_keystroke_is_parsed_from_the_last_good_tree(monkeypatch):
+    bases, reparse = [], reparsing.reparse
+    monkeypatch.setattr(
+        reparsing, "reparse", lambda old, *rest: bases.append(old.text) or reparse(old, *rest)
+    )
+    before = b"first = 1\nsecond = 2\nthird = 3\n"
+    drafts = [before + line for line in (b"f\n", b"f(\n", b"f()\n")]
+    for draft in drafts:
+        sides, options = (
+            (Side("a.py", before), Side("a.py", draft)),
+            Options(on_parse_error="tolerate"),
+        )
+        [change] = buffer.diff_buffer(*sides, options, "utf-16", 3)["changes"]
+        assert change["afterText"] == draft.split()[-1].decode()
+    assert bases == [before, drafts[0], drafts[0]]

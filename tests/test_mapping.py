@@ -63,7 +63,8 @@ def test_a_pair_knows_its_pass_and_a_node_its_true_parent():
         while node.parent:
             assert node.raw.parent == node.parent.raw
             assert any(child is node for child in node.parent.children)
-            assert mapping.pair_of(node := node.parent).made_by == "pair_in_place"
+            node = node.parent
+            assert mapping.pair_of(node).made_by == "pair_in_place"
 
 
 @st.composite

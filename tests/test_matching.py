@@ -124,6 +124,13 @@ def test_records_pair_by_name(language, whole, record):
     assert not [change for change in found if "shop ->" in change or "cache ->" in change]
 
 
+def test_a_list_of_dotted_items_is_no_chain():
+    items = [f".field_{n} = {n}," for n in range(30)]
+    swapped = [items[1], items[0], *items[2:-2], items[-1], items[-2]]
+    before, after = ("\n".join(["struct s a = {", *each, "};"]) for each in (items, swapped))
+    assert [change.kind for change in checked_diff("c", before, after).changes] == ["move"] * 2
+
+
 def test_a_dedented_block_is_one_move():
     before = "if a:\n    b()\n    c()\n    d()\n"
     [move] = checked_diff("python", before, "if a:\n    b()\nc()\nd()\n").changes

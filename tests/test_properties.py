@@ -59,6 +59,19 @@ def test_nothing_is_missed_in_any_language(language, data):
     checked_diff(language, after, before, on_parse_error="tolerate")
 
 
+@settings(max_examples=300)
+@given(st.sampled_from(sorted(SAMPLES)), st.data())
+def test_the_view_shows_each_line_once_and_calls_only_equal_ones_the_same(language, data):
+    before = SAMPLES[language][0]
+    after = data.draw(edited(before))
+    diff = hostlib.diff_text(before, after, language=language, on_parse_error="tolerate")
+    view = hostlib.AlignedView(before, after, diff)
+    for number, side in enumerate(("before", "after")):
+        shown = [line.row for row in view if (line := getattr(row, side))]
+        assert shown == list(range(len(view.lines(number))))
+    assert all(row.before.text == row.after.text for row in view if row.kind == "same")
+
+
 @settings(max_examples=60)
 @given(st.sampled_from(REAL_PYTHON), st.data())
 def test_nothing_is_missed_in_real_code(text, data):

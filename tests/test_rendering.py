@@ -294,3 +294,11 @@ class TestHtml:
             command, capture_output=True, text=True, timeout=100, check=True
         ).stdout
         assert json.loads(_Page(dom).text) == [background, True, False, True, True]
+
+
+def test_the_view_finds_its_place_again_after_a_reflow():
+    before = "f(a,\n  b)\n\nx = 1\ng()\n"
+    after = "f(a, b)\nx = 2\n\ng()\n"
+    view = hostlib.AlignedView(before, after, hostlib.diff_text(before, after, language="python"))
+    rows = [tuple(line and line.row for line in (row.before, row.after)) for row in view]
+    assert rows == [(0, 0), (1, None), (2, None), (3, 1), (None, 2), (4, 3)]

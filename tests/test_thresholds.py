@@ -341,7 +341,7 @@ ROWS = numbered("put(table, key_N, 1)\n", range(60))
 NESTED = (
     "".join(f"if (a{n}) {{ f({n}); g({n}); h({n});\n" for n in range(12)) + "x(1);" + "}\n" * 12
 )
-CHAIN = "a(1)" + "(1).b" + "(1)" * 40 + "\n"
+CHAIN = "a(1)" + "(1).b" + "(1)" * 120 + "\n"
 COSTLY = [
     ("_ALL_PAIRS", NO_LIMIT, edited("python", ROWS, "1)", "2)")),
     ("_BEST_CANDIDATES", NO_LIMIT, edited("python", ROWS, "1)", "2)")),

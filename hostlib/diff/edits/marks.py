@@ -13,13 +13,14 @@ from hostlib.diff.sequence import gaps_between, heaviest_chain, matching_pairs
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import is_blank
 
+# A line of a comment is compared with the new lines this far above and below its place.
 _NEARBY_LINES: Final = 6
 
 Unit = list[Node]
 
 
 def mark(before: list[Node], after: list[Node], place: Place, budget: Budget) -> Iterator[Edit]:
-    """The edits for unmatched nodes that stand between the same two kept ones."""
+    """The edits for unpaired nodes that stand between the same two kept ones."""
     if len(before) <= 1 and len(after) <= 1 and not any(node.is_comment for node in before + after):
         yield from _edits(before, after, place)
         return

@@ -1,7 +1,11 @@
 """Finding kept code whose place in the tree changed although no marked token says so.
 
 A dedent, a line break after `return` and the space in `.a .b` change no token, only the
-tree. Each is reported as a move of what now has another parent.
+tree. Each is reported as a move of what now has another parent. There are three signs of it:
+
+- A pair stays in its region, but not in its hole: a dedented line.
+- Two neighbouring pairs hang together otherwise. In `a b` they share a command, and in `a⏎b` not.
+- Nothing is marked, and yet the kinds above a kept token are other kinds.
 """
 
 from typing import NamedTuple
@@ -23,7 +27,7 @@ class Reparenting:
     """The moves that the shape of one region calls for."""
 
     def __init__(self, mapping: Mapping, region: Region, segments: list[Segment]) -> None:
-        self._homes = {stretch.parent for hole in region.holes for stretch in hole}
+        self._hole_parents = {stretch.parent for hole in region.holes for stretch in hole}
         self._kept: list[_Kept] = []
         #: Nodes with a new or gone token of their own, which accounts for their coming or going.
         self._explained: set[Node | None] = set()
@@ -45,14 +49,15 @@ class Reparenting:
                 skipped = []
 
     def runs_with_new_parents(self) -> list[list[Pair]]:
+        """The pairs that show the first two signs, each with those that went along with it."""
         runs: list[tuple[int, int]] = []
         index, moved_from = 0, None
         while index < len(self._kept):
             pair = self._kept[index].pair
             parents = pair.before.parent, pair.after.parent
-            if self._changed_home(index) or (pair.before.is_statement and parents == moved_from):
+            if self._changed_hole(index) or (pair.before.is_statement and parents == moved_from):
                 end = index + 1
-            elif index and (tops := self._broken_joint(index)):
+            elif index and (tops := self._rejoined(index)):
                 end = self._run_end(index, *tops)
             else:
                 index += 1
@@ -65,7 +70,7 @@ class Reparenting:
         return [self._run(start, end) for start, end in runs]
 
     def regrouped_run(self) -> tuple[list[Pair], bool] | None:
-        """Kept tokens that now parse as something else, with no mark to say why.
+        """The pairs that show the third sign.
 
         The flag is true if their spacing changed too. If it did not, the cause lies elsewhere.
         """
@@ -95,22 +100,22 @@ class Reparenting:
     def _lineage(self, node: Node) -> list[Node]:
         """A node and its unpaired ancestors, upward, without those that headings alone delimit."""
         lineage = [node]
-        while (parent := lineage[-1].parent) and parent not in self._homes:
+        while (parent := lineage[-1].parent) and parent not in self._hole_parents:
             if parent.kind in node.tree.profile.outline:
                 break
             lineage.append(parent)
         return lineage
 
-    def _changed_home(self, index: int) -> bool:
+    def _changed_hole(self, index: int) -> bool:
         pair, hole, _ = self._kept[index]
         before, after = (self._lineage(node)[-1].parent for node in (pair.before, pair.after))
         if all(map(_is_outline, (before, after))):
             return False
         return after is not hole.after.parent
 
-    def _broken_joint(self, index: int) -> tuple[Node, Node] | None:
-        """If two neighbouring pairs no longer hang together as they did: the nodes that now
-        (or then) start at the second."""
+    def _rejoined(self, index: int) -> tuple[Node, Node] | None:
+        """The largest node of each side that starts at a pair, if that no longer hangs
+        together with the pair before it as it did."""
         last, (pair, _, skipped) = self._kept[index - 1].pair, self._kept[index]
         if self._has_marks and not _spacing_can_bind(last.before, pair.before):
             return None
@@ -128,13 +133,13 @@ class Reparenting:
             return None  # What lay between them moved, and that is shown.
         elif self._has_marks and old == new != "\n":
             return None
-        old_shape, old_top = self._joint(last.before, pair.before)
-        new_shape, new_top = self._joint(last.after, pair.after)
+        old_shape, old_top = self._between(last.before, pair.before)
+        new_shape, new_top = self._between(last.after, pair.after)
         if {old_top.parent, new_top.parent} & self._explained or old_shape == new_shape:
             return None
         return old_top, new_top
 
-    def _joint(self, left: Node, right: Node) -> tuple[list[str], Node]:
+    def _between(self, left: Node, right: Node) -> tuple[list[str], Node]:
         """The kinds that close after `left`, hold both and open before `right`, and the largest
         node that opens there."""
         closed, opened = [left], [right]

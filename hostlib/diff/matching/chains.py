@@ -25,32 +25,41 @@ class LinkPart(NamedTuple):
     is_move: bool
 
 
-def reordered_links(hole: Hole, seen: set[Node]) -> list[LinkPart]:
-    """The pairs that make up a chain, if the hole is in one whose links are in another order.
+class Chains:
+    """Finds the reordered chains on one way down."""
 
-    `seen` collects the shorter chains inside, which need not be looked at again.
-    """
-    if len(hole.before.nodes) < 2 or len(hole.after.nodes) < 2 or hole.before.parent in seen:
-        return []
-    if len(olds := _links(hole.before.parent)) <= 2:
-        return []
-    seen.update(node.parent for link in olds[1:] for node in link if node.parent)
-    news = _links(hole.after.parent)
-    pairs = _equal_or_namesake(olds, news)
-    staying = set(heaviest_chain([(i, j, 1 + _size(olds[i]) * TIE_BREAK) for i, j in pairs]))
-    if len(staying) == len(pairs):
-        return []
-    return [
-        LinkPart(before, after, (i, j) not in staying)
-        for i, j in pairs
-        for before, after in zip(olds[i], news[j], strict=False)
-        if is_same(before, after)
-        or (before.kind == after.kind and not (before.style or after.style))
-    ]
+    def __init__(self) -> None:
+        #: What those chains are made of. They are paired once their holes are in the mapping.
+        self.parts: list[LinkPart] = []
+        # Each link holds a shorter chain, which need not be looked at again.
+        self._seen: set[Node | None] = set()
+
+    def take_if_reordered(self, hole: Hole) -> bool:
+        """True if the hole lies in a chain whose links are now in another order."""
+        before, after = hole.before.parent, hole.after.parent
+        if len(hole.before.nodes) < 2 or len(hole.after.nodes) < 2 or before in self._seen:
+            return False
+        if len(olds := _links(before)) <= 2:
+            return False
+        self._seen.update(node.parent for link in olds[1:] for node in link)
+        news = _links(after)
+        pairs = _equal_or_namesake(olds, news)
+        staying = set(heaviest_chain([(i, j, 1 + _size(olds[i]) * TIE_BREAK) for i, j in pairs]))
+        if len(staying) == len(pairs):
+            return False
+        self.parts += [
+            LinkPart(old, new, (i, j) not in staying)
+            for i, j in pairs
+            for old, new in zip(olds[i], news[j], strict=False)
+            if is_same(old, new) or (old.kind == new.kind and not (old.style or new.style))
+        ]
+        return True
 
 
 def _links(chain: Node) -> list[_Link]:
     """What the chain starts from, then each link."""
+    if not (chain.raw and chain.raw.child(0).is_named):
+        return []  # It may be a list whose items start with a dot, such as `{.a = 1, .b = 2}`.
     starts_link = chain.tree.profile.conventions.chain_link.match
     text = chain.tree.text
     links: list[_Link] = []

@@ -1,7 +1,7 @@
 """Parts of statements that are unchanged, and now have another parent.
 
-total(rows)    ->    round(total(rows))          wrapped
-f(a.b[i])      ->    x = a.b[i]; f(x)            moved to another statement
+They were wrapped, as `total(rows)` is in `round(total(rows))`, or they went to another statement,
+as `a.b[i]` does from `f(a.b[i])` to `x = a.b[i]; f(x)`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -27,11 +27,7 @@ def pair_fragments(mapping: Mapping) -> None:
     def in_one_region(node: Node) -> object:
         return mapping.leftover(node).region, node.kind, node.key
 
-    twins = chain(
-        sharing(olds, news, in_one_region),
-        sharing(olds, news, content),
-    )
-    accept_best(mapping, twins)
+    accept_best(mapping, chain(sharing(olds, news, in_one_region), sharing(olds, news, content)))
 
 
 def _fragments(nodes: list[Node], shared: Phrases) -> list[Node]:

@@ -24,7 +24,7 @@ def accept_best(mapping: Mapping, pairs: Iterable[tuple[Node, Node]]) -> None:
     """Of some candidates, pair those that keep the most and that a reader would accept."""
     pairs = list(pairs)
     mapping.budget.spend(len(pairs))
-    for offer in best_first(pairs, mapping.is_free, partial(_worth, mapping)) if pairs else ():
+    for offer in best_first(pairs, mapping.is_free, partial(_worth, mapping)):
         old, new = mapping.leftover(offer.before), mapping.leftover(offer.after)
         if offer.likeness < 1 and not (_can_be_edited(old.node) and _can_be_edited(new.node)):
             continue
@@ -50,8 +50,8 @@ def _worth(mapping: Mapping, offer: Offer[Node]) -> float:
     is_close = (is_in_place and (old.is_top or new.is_top)) or are_reordered(mapping, old, new)
     if not (goes_anywhere or is_close) and distance_between(mapping, old, new) is Distance.FAR:
         worth *= _FAR_WORTH
-    is_shallow = 1 / (1 + old.depth + new.depth)
-    return worth + (is_in_place + _equal_surroundings(old.node, new.node) + is_shallow / 4) / 2
+    shallowness = 1 / (4 + old.depth + new.depth)
+    return worth + (is_in_place + _equal_surroundings(old.node, new.node) + shallowness) / 2
 
 
 def _equal_surroundings(before: Node, after: Node) -> float:
@@ -63,10 +63,8 @@ def _equal_surroundings(before: Node, after: Node) -> float:
 
 def _surroundings(node: Node) -> tuple[bytes, bytes]:
     text, start, end = node.tree.text, node.start, node.end
-    above, below = (
-        text[max(start - _SURROUNDING_BYTES, 0) : start],
-        text[end : end + _SURROUNDING_BYTES],
-    )
+    above = text[max(start - _SURROUNDING_BYTES, 0) : start]
+    below = text[end : end + _SURROUNDING_BYTES]
     return above.translate(None, BLANK), below.translate(None, BLANK)
 
 
@@ -79,7 +77,7 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
         return False
     has_kept_neighbours = all(mapping.is_split(node.parent) for node in (before, after))
     if not (old.is_top or new.is_top or (has_kept_neighbours and before.is_statement)):
-        # Two unrelated functions have small things in common, which would be confetti.
+        # Two unrelated functions have small things in common. To keep those would chop both up.
         return _may_move(mapping, offer, old, new)
     if share < 1:
         return share >= EDITED_LIKENESS

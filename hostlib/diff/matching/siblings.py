@@ -42,7 +42,7 @@ def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list
 
 
 def are_one(before: Node, after: Node, budget: Budget) -> bool:
-    """The linker's answer for a single pair: the usual step on the way down to an edit."""
+    """The linker's answer for a single pair, without its tables."""
     if before.kind != after.kind or before.style or after.style:
         return False
     if differ_in_one_small_place(before, after) or before.key == after.key:

@@ -53,24 +53,22 @@ def without_strays(pairs: list[Indexes], old: Tokens, new: Tokens) -> Iterator[I
     runs = runs_of(pairs)
     skips = skips_around(runs, len(old.nodes), len(new.nodes))
     share_words = {(old.within[i], new.within[j]) for i, j in pairs if old.nodes[i].words}
-    alike = [_alike_statements(pairs, old, new, level) for level in range(len(_Within._fields))]
+    inner, outer = (_alike_statements(pairs, old, new, level) for level in (0, 1))
+
+    def is_kept(before: _Within, after: _Within, words: int, is_held: bool) -> bool:
+        if is_held and before.outer is None and after.outer is None:
+            return True
+        are_alike = (before.inner, after.inner) in inner and (before.outer, after.outer) in outer
+        return (before, after) in share_words and (are_alike or words >= SURE_RUN_WORDS)
+
     for index, run in enumerate(runs):
         words = sum(len(old.nodes[i].words) for i, _ in run)
         # Punctuation is no stray where it goes on from kept code, or parts two replaced tokens.
         is_held = (0, 0) in skips[index : index + 2] or skips[index] == skips[index + 1] == (1, 1)
-        for i, j in run if words or is_held else ():
-            before, after = old.within[i], new.within[j]
-            if (before.outer is after.outer is None and is_held) or (
-                (before, after) in share_words
-                and (
-                    words >= SURE_RUN_WORDS
-                    or all(
-                        pair in found
-                        for pair, found in zip(zip(before, after, strict=True), alike, strict=True)
-                    )
-                )
-            ):
-                yield i, j
+        if words or is_held:
+            yield from (
+                (i, j) for i, j in run if is_kept(old.within[i], new.within[j], words, is_held)
+            )
 
 
 def long_runs(pairs: list[Indexes], old: Tokens, new: Tokens) -> Iterator[Indexes]:
