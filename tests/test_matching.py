@@ -131,6 +131,19 @@ def test_a_list_of_dotted_items_is_no_chain():
     assert [change.kind for change in checked_diff("c", before, after).changes] == ["move"] * 2
 
 
+def test_a_macro_with_two_edits_is_no_chain():
+    assert changes("c", "#define V (A * 10 + B)\n", "#define V (C * 10 + D)\n") == [
+        "A -> C",
+        "B -> D",
+    ]
+
+
+def test_no_move_keeps_nothing():
+    before = 'a:\n  count: 41\n    - "one two"\n'
+    after = 'a:\n  b: 1\nother:\n  count: 41\n  text:\n    - "one two"\n'
+    assert ">count: 41" not in changes("yaml", before, after)
+
+
 def test_a_dedented_block_is_one_move():
     before = "if a:\n    b()\n    c()\n    d()\n"
     [move] = checked_diff("python", before, "if a:\n    b()\nc()\nd()\n").changes

@@ -58,7 +58,7 @@ class Chains:
 
 def _links(chain: Node) -> list[_Link]:
     """What the chain starts from, then each link."""
-    if not (chain.raw and chain.raw.child(0).is_named):
+    if not chain.children[0].is_named:
         return []  # It may be a list whose items start with a dot, such as `{.a = 1, .b = 2}`.
     starts_link = chain.tree.profile.conventions.chain_link.match
     text = chain.tree.text

@@ -72,8 +72,11 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
     before, after, share = offer
     if old.region is not new.region or not old.region.keeps_order(before, after):
         return False
-    # It will be shown as a move in any case, and as one it is in the way of no pair that stays.
-    if _leaves_its_parent(old, new) and _may_move(mapping, offer, old, new):
+    # It would be shown as a move in any case, and as one it is in the way of no pair that stays.
+    # Under another name, it must earn that as any move does.
+    if _leaves_its_parent(old, new) and (
+        before.name != after.name or _may_move(mapping, offer, old, new)
+    ):
         return False
     has_kept_neighbours = all(mapping.is_split(node.parent) for node in (before, after))
     if not (old.is_top or new.is_top or (has_kept_neighbours and before.is_statement)):
