@@ -138,10 +138,23 @@ def test_a_macro_with_two_edits_is_no_chain():
     ]
 
 
-def test_no_move_keeps_nothing():
-    before = 'a:\n  count: 41\n    - "one two"\n'
-    after = 'a:\n  b: 1\nother:\n  count: 41\n  text:\n    - "one two"\n'
-    assert ">count: 41" not in changes("yaml", before, after)
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            'a:\n  text:\n  count: 41\n  count: 41\n    - "one two"\n',
+            'a:\n  count: 41\n  text:\n    - "one two"\nb:\n  count: 41\n  text:\n    - "one two"\n',
+        ),
+        (
+            "a:\n  - when: today\n      one two three four five six seven eight nine ten\n",
+            "a:\nb: |\n      zero\n      one two three four five six seven eight nine ten\n",
+        ),
+    ],
+)
+def test_a_move_keeps_something(before, after):
+    found = checked_diff("yaml", before, after, on_parse_error="tolerate").changes
+    replaced = {change.before for change in found if change.kind == "replace"}
+    assert not [change for change in found if change.kind == "move" and change.before in replaced]
 
 
 def test_a_dedented_block_is_one_move():
