@@ -146,8 +146,8 @@ def test_a_macro_with_two_edits_is_no_chain():
             'a:\n  count: 41\n  text:\n    - "one two"\nb:\n  count: 41\n  text:\n    - "one two"\n',
         ),
         (
-            "a:\n  - when: today\n      one two three four five six seven eight nine ten\n",
-            "a:\nb: |\n      zero\n      one two three four five six seven eight nine ten\n",
+            "news:\n  - date: 15 May\n" + "      one two three four five six\n" * 2,
+            "news:\nb: |\n\n      a page.\n    c: |\n" + "      one two three four five six\n" * 2,
         ),
     ],
 )

@@ -30,9 +30,9 @@ def edits_of(mapping: Mapping) -> list[Edit]:
                 unexplained.append(regrouped)
     # With no other edit to explain it, any change of shape is reported.
     moved += [run for run, is_respaced in unexplained if is_respaced or not (edits or moved)]
-    # A pair of which nothing was kept after all is just its replace.
-    replaced = {edit.ranges for edit in edits} if moved else set()
-    edits += [move for move in move_edits(mapping, moved) if move.ranges not in replaced]
+    # A pair of which nothing was kept after all is just its marks.
+    marked = {edit.before for edit in edits} if moved else set()
+    edits += [move for move in move_edits(mapping, moved) if move.before not in marked]
     old, new = (root.tree for root in mapping.roots)
     if old.has_error or new.has_error:
         return [edit for edit in edits if not broken.is_only_relexed(edit, old, new)]
