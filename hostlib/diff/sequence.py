@@ -54,6 +54,12 @@ def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> li
     return _joined([(0, 0, head), *_shifted(middle, head, head), ends])
 
 
+def common_ends(before: bytes, after: bytes) -> tuple[int, int]:
+    """How many bytes are equal at the start, and how many of the rest at the end."""
+    head = int(Prefix.similarity(before, after))
+    return head, min(int(Postfix.similarity(before, after)), len(before) - head, len(after) - head)
+
+
 def matching_pairs(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Indexes]:
     return [(i + k, j + k) for i, j, size in matching_blocks(before, after) for k in range(size)]
 

@@ -4,9 +4,7 @@ import re
 from itertools import accumulate
 from typing import Final
 
-from rapidfuzz.distance import Postfix, Prefix
-
-from hostlib.diff.sequence import Indexes, readable_pairs, runs_of, skips_around
+from hostlib.diff.sequence import Indexes, common_ends, readable_pairs, runs_of, skips_around
 
 # A word, an escape, or any other one character. Scripts that put no space between words, the
 # general punctuation and emoji (UTF-8 from E2 on) go a character at a time.
@@ -52,8 +50,7 @@ class Words:
 def differing_words(old: bytes, new: bytes, old_start: int, new_start: int) -> tuple[Words, Words]:
     """The words of two texts from a little before their first difference to a little after their
     last. Each text is given with its offset."""
-    head = int(Prefix.similarity(old, new))
-    tail = min(int(Postfix.similarity(old, new)), len(old) - head, len(new) - head)
+    head, tail = common_ends(old, new)
     # No word holds a space, so a cut at one splits none.
     head = max(old.rfind(b" ", 0, max(head - _CONTEXT_BYTES, 0)), 0)
     cut = old.find(b" ", len(old) - tail + _CONTEXT_BYTES)

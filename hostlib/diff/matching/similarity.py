@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from typing import Final, Generic, Protocol, TypeVar
 
-from rapidfuzz.distance import LCSseq, Postfix, Prefix
+from rapidfuzz.distance import LCSseq
+
+from hostlib.diff.sequence import common_ends
 
 T = TypeVar("T")
 Phrases = set[tuple[bytes, bytes]]
@@ -66,8 +68,7 @@ def phrases_of(pieces: Iterable[Code]) -> Phrases:
 
 def equal_ends(before: Code, after: Code) -> int:
     """How many bytes two pieces share at their start and their end, whitespace aside."""
-    old, new = before.key, after.key
-    return int(min(Prefix.similarity(old, new) + Postfix.similarity(old, new), len(old), len(new)))
+    return sum(common_ends(before.key, after.key))
 
 
 def kept_bytes(before: Code, after: Code, share: float) -> float:

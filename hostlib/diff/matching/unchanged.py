@@ -5,10 +5,9 @@ from itertools import islice
 from typing import Final
 
 import tree_sitter
-from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.diff.matching.holes import Hole, Stretch, all_children
-from hostlib.diff.sequence import matching_blocks
+from hostlib.diff.sequence import common_ends, matching_blocks
 from hostlib.syntax.node import Node, have_one_margin
 from hostlib.syntax.spacing import BLANK
 
@@ -84,8 +83,7 @@ def changed_parts(before: Node, after: Node) -> list[Hole]:
 def _difference(before: Node, after: Node) -> tuple[int, int, int]:
     """The bytes that are equal at the start and at the end, and the most that lie between."""
     old, new = before.text, after.text
-    head = int(Prefix.similarity(old, new))
-    tail = min(int(Postfix.similarity(old, new)), len(old) - head, len(new) - head)
+    head, tail = common_ends(old, new)
     return head, tail, max(len(old), len(new)) - head - tail
 
 
