@@ -10,10 +10,10 @@ import tree_sitter
 
 from benches.inputs import edited_library, real_pairs
 from benches.measure import print_table
-from hostlib.diff.reparsing import Parsed, reparse
+from hostlib.diff.reparsing import reparse
 from hostlib.errors import Fallback
 from hostlib.syntax.languages import all_languages, resolve
-from hostlib.syntax.parsing import Deadline, parse
+from hostlib.syntax.parsing import Deadline, as_first_seen, parse
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 
@@ -52,12 +52,12 @@ def _made_up_edits(text: bytes, chance: random.Random) -> Iterator[bytes]:
 
 def _outcomes(before: bytes, afters: list[bytes], profile: Profile) -> Iterator[str]:
     """For each edit whose incremental tree a diff would use, whether it is the fresh one."""
-    old = Parsed(before, parse(before, profile, Deadline(_SECONDS)))
+    old = parse(before, profile, Deadline(_SECONDS))
     for after in [] if old.tree.root_node.has_error else afters:
-        quick = reparse(old, after, profile, Deadline(_SECONDS))
+        quick = reparse(old, as_first_seen(after, profile), profile, Deadline(_SECONDS))
         if quick and not quick.root_node.has_error:
             fresh = parse(after, profile, Deadline(_SECONDS))
-            yield "same" if shape(quick) == shape(fresh) else "differs"
+            yield "same" if shape(quick) == shape(fresh.tree) else "differs"
 
 
 def run(args: Namespace) -> None:

@@ -13,6 +13,7 @@ from hostlib.diff.inputs import Side
 from hostlib.diff.matching import descent, passes
 from hostlib.diff.options import Budget, Options
 from hostlib.review import moved_edits
+from hostlib.syntax import parsing
 from hostlib.syntax.parsing import Deadline
 from tests.samples import SAMPLES
 from tests.support import ROOT, checked_diff, describe
@@ -113,14 +114,14 @@ class TestIncrementalParsing:
     @pytest.fixture
     def parses(self, monkeypatch):
         """Whether each parse was "fresh" or "incremental"."""
-        made, parse = [], reparsing.parse
+        made, parse = [], reparsing.run_parser
 
         def noted(text, profile, deadline, edited=None):
             made.append("incremental" if edited else "fresh")
             return parse(text, profile, deadline, edited)
 
-        for module in (reparsing, engine):
-            monkeypatch.setattr(module, "parse", noted)
+        for module in (reparsing, parsing):
+            monkeypatch.setattr(module, "run_parser", noted)
         return made
 
     @pytest.mark.parametrize(

@@ -402,7 +402,7 @@ def test_hundreds_of_overloads_are_not_compared_by_signature(monkeypatch):
 
 def test_a_mostly_new_file_is_parsed_afresh(monkeypatch):
     profile, old, new = resolve("python"), b"a = 1\n", b"a = 1\nb = 2\nc = 3\n"
-    parsed = reparsing.Parsed(old, parse(old, profile, Deadline(0)))
+    parsed = parse(old, profile, Deadline(0))
     assert reparsing.reparse(parsed, new, profile, Deadline(0)) is None
     remove(monkeypatch, "_MAX_CHANGED_SHARE", 1)
     assert reparsing.reparse(parsed, new, profile, Deadline(0)) is not None

@@ -5,22 +5,20 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Final, NamedTuple
 
-import tree_sitter
-
 from hostlib.diff.edits.derive import edits_of, in_reading_order
 from hostlib.diff.edits.edit import Edit
 from hostlib.diff.edits.unfinished import unfinished_edits
 from hostlib.diff.inputs import Inputs, Side
 from hostlib.diff.matching.passes import match
 from hostlib.diff.options import Budget, Options
-from hostlib.diff.reparsing import Parsed, Parser
+from hostlib.diff.reparsing import Parser
 from hostlib.diff.responses import line_response, structural_response
 from hostlib.diff.result import StructuralDiff, SyntaxProblem
 from hostlib.diff.syntax_errors import syntax_errors
 from hostlib.diff.verdict.decision import decide, may_be_approved, unproven_edits
 from hostlib.errors import Fallback
 from hostlib.syntax.node import Node
-from hostlib.syntax.parsing import Deadline, parse
+from hostlib.syntax.parsing import Deadline, Parsed, parse
 from hostlib.syntax.spacing import has_same_characters
 from hostlib.syntax.tree import SyntaxTree
 
@@ -112,7 +110,7 @@ class _Attempt:
         # No approval rests on a tree that was built from another, and nor does a match of code
         # with errors. A change of whitespace alone would come to that, so it is not tried.
         if not has_same_characters(old_text, text) and (
-            quick := self._parser.incremental(Parsed(old_text, parsed), text, profile, deadline)
+            quick := self._parser.incremental(parsed, text, profile, deadline)
         ):
             new, budget = self._new_tree(old, quick), self._budget()
             edits = unfinished_edits(old, new) if new.has_error else _matched(old, new, budget)
@@ -125,7 +123,7 @@ class _Attempt:
     def _budget(self) -> Budget:
         return Budget(self._inputs.options.max_graph_edges, self._deadline)
 
-    def _new_tree(self, old: SyntaxTree, parsed: tree_sitter.Tree) -> SyntaxTree:
+    def _new_tree(self, old: SyntaxTree, parsed: Parsed) -> SyntaxTree:
         """The after side, if both pass the checks that come after parsing."""
         inputs, options = self._inputs, self._inputs.options
         new = SyntaxTree(

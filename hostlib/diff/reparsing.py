@@ -8,16 +8,12 @@ import tree_sitter
 from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.diff.sequence import matching_blocks
-from hostlib.syntax.parsing import Deadline, parse
+from hostlib.syntax.masks import masked
+from hostlib.syntax.parsing import Deadline, Parsed, as_first_seen, parse, run_parser
 from hostlib.syntax.profile import Profile
 
 # With more of the new text changed, too little of the old tree can be used to pay for trying.
 _MAX_CHANGED_SHARE: Final = 0.5
-
-
-class Parsed(NamedTuple):
-    text: bytes
-    tree: tree_sitter.Tree
 
 
 class Parser:
@@ -26,18 +22,25 @@ class Parser:
     #: Whether a tree with errors may come from `incremental`, for a line that is half typed.
     keeps_errors = False
 
-    def fresh(self, text: bytes, profile: Profile, deadline: Deadline) -> tree_sitter.Tree:
+    def fresh(self, text: bytes, profile: Profile, deadline: Deadline) -> Parsed:
         return parse(text, profile, deadline)
 
     def incremental(
         self, old: Parsed, text: bytes, profile: Profile, deadline: Deadline
-    ) -> tree_sitter.Tree | None:
+    ) -> Parsed | None:
         """The tree of a new text, or None if it must be parsed afresh."""
         if not profile.incremental or old.tree.root_node.has_error:
             return None
-        tree = reparse(old, text, profile, deadline)
+        seen = as_first_seen(text, profile)
+        tree = reparse(old, seen, profile, deadline)
         # How a parser recovers from an error depends on the tree that it started from.
-        return None if tree and tree.root_node.has_error and not self.keeps_errors else tree
+        if tree is None or (tree.root_node.has_error and not self._keeps(text, seen, profile)):
+            return None
+        return Parsed(seen, tree)
+
+    def _keeps(self, text: bytes, seen: bytes, profile: Profile) -> bool:
+        """An error that a mask may take away is no sign of a half-typed line."""
+        return self.keeps_errors and masked(text, profile.masks) == seen
 
 
 def reparse(
@@ -53,7 +56,7 @@ def reparse(
             *(hunk.start, hunk.end, hunk.start + hunk.new_end - hunk.new_start),
             *((hunk.row + rows, 0) for rows in (0, hunk.old_rows, hunk.new_rows)),
         )
-    tree = parse(text, profile, deadline, edited)
+    tree = run_parser(text, profile, deadline, edited)
     # Such a tree can stop short of the text's end, with no error to say so.
     return None if text[tree.root_node.end_byte :].strip() else tree
 

@@ -27,7 +27,7 @@ def structural_response(
         changed=bool(edits),
         path_a=paths[0],
         path_b=paths[1],
-        language=old.profile.name,
+        language=old.profile.reported_as,
         fallback_reason=None,
         changes=to_changes(edits, (paths[0], old.source), (paths[1], new.source)),
         line_diff=None,
@@ -55,7 +55,7 @@ def line_response(
 
     before, after, old, new = inputs.before, inputs.after, inputs.old, inputs.new
     try:
-        language: str | None = inputs.profile().name
+        language: str | None = inputs.profile().reported_as
     except Fallback as stop:
         reason, language = stop, None
     if reason.code == "byte_limit_exceeded":

@@ -4,14 +4,12 @@ from bisect import bisect_left
 from collections import OrderedDict
 from typing import Any, Final
 
-import tree_sitter
-
 from hostlib.diff import engine
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
-from hostlib.diff.reparsing import Parsed, Parser
+from hostlib.diff.reparsing import Parser
 from hostlib.diff.result import Change, StructuralDiff
-from hostlib.syntax.parsing import Deadline
+from hostlib.syntax.parsing import Deadline, Parsed
 from hostlib.syntax.profile import Profile
 from hostlib.view import AlignedView, Line
 
@@ -28,23 +26,25 @@ class _RememberingParser(Parser):
     def __init__(self) -> None:
         #: By before side, least recently used first: its own tree, then the buffer's.
         self._trees: OrderedDict[tuple[bytes, Profile], list[Parsed]] = OrderedDict()
+        #: Those of the diff under way.
+        self._current: list[Parsed] = []
 
-    def fresh(self, text: bytes, profile: Profile, deadline: Deadline) -> tree_sitter.Tree:
+    def fresh(self, text: bytes, profile: Profile, deadline: Deadline) -> Parsed:
         if not (trees := self._trees.pop((text, profile), None)):
-            trees = [Parsed(text, super().fresh(text, profile, deadline))]
+            trees = [super().fresh(text, profile, deadline)]
         self._trees[text, profile] = trees
         if len(self._trees) > _REMEMBERED_TREES:
             self._trees.popitem(last=False)
-        return trees[0].tree
+        self._current = trees
+        return trees[0]
 
     def incremental(
         self, old: Parsed, text: bytes, profile: Profile, deadline: Deadline
-    ) -> tree_sitter.Tree | None:
-        trees = self._trees[old.text, profile]
-        tree = super().incremental(trees[-1], text, profile, deadline)
-        if tree and not tree.root_node.has_error:
-            trees[1:] = [Parsed(text, tree)]
-        return tree
+    ) -> Parsed | None:
+        parsed = super().incremental(self._current[-1], text, profile, deadline)
+        if parsed and not parsed.tree.root_node.has_error:
+            self._current[1:] = [parsed]
+        return parsed
 
 
 _PARSER: Final = _RememberingParser()

@@ -76,9 +76,8 @@ class _Catalogue:
                 yield name, _parse(path)
         if needle in _searchable(self._unprofiled_path):
             for name, patterns in _parse(self._unprofiled_path).items():
-                if name not in self._paths:
-                    extensions = [each for each in patterns if each.startswith(".")]
-                    yield name, {"extensions": extensions, "filenames": patterns}
+                extensions = [each for each in patterns if each.startswith(".")]
+                yield name, {"extensions": extensions, "filenames": patterns}
 
     def _profile(self, name: str) -> Profile:
         conventions = _built_in(_CONVENTIONS)
@@ -104,7 +103,7 @@ class _Catalogue:
             return table
         base = self._inherit(table["extends"], (*heirs, name))
         for key, value in base.items():
-            if key not in (*_IDENTITY, "parser"):
+            if key not in (*_IDENTITY, "parser", "reported_as"):
                 own = table.get(key, value)
                 if key == "comments":
                     own = {name: value.get(name, {}) | each for name, each in own.items()}
@@ -112,6 +111,9 @@ class _Catalogue:
         return {**table, "extends": base.get("extends", table["extends"])}
 
     def languages(self) -> list[Language]:
+        tables: dict[str, dict[str, Any]] = {}
+        for name, table in self._tables():
+            tables[name] = table | tables.get(name, {})
         return sorted(
             Language(
                 name,
@@ -122,7 +124,7 @@ class _Catalogue:
                 ),
                 self.profile(name).layout != "unknown",
             )
-            for name, table in self._tables()
+            for name, table in tables.items()
         )
 
 
@@ -187,6 +189,13 @@ def canonical_name(language: str | None) -> str | None:
 
 def is_known(language: str | None) -> bool:
     return bool(_catalogue().find("aliases", name)) if (name := canonical_name(language)) else False
+
+
+def profile_called(word: str) -> Profile | None:
+    """The profile for what a fence or a `lang` says: a name, an alias or an extension."""
+    catalogue, word = _catalogue(), word.lower()
+    name = catalogue.find("aliases", word) or catalogue.find("extensions", f".{word}")
+    return catalogue.profile(name) if name else None
 
 
 def detect(path: str, text: bytes) -> str | None:

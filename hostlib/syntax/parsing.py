@@ -4,13 +4,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
-from typing import Final
+from typing import Final, NamedTuple
 
 import tree_sitter
 
 from hostlib.errors import Fallback
 from hostlib.syntax import guards
 from hostlib.syntax.grammar import load_grammar
+from hostlib.syntax.masks import masked
 from hostlib.syntax.profile import Profile
 
 _CHUNK_BYTES: Final = 1 << 16
@@ -37,7 +38,26 @@ class Deadline:
 _idle_parsers: dict[Profile, list[tree_sitter.Parser]] = defaultdict(list)
 
 
-def parse(
+class Parsed(NamedTuple):
+    #: As the parser saw it, which may be through masks.
+    text: bytes
+    tree: tree_sitter.Tree
+
+
+def parse(text: bytes, profile: Profile, deadline: Deadline) -> Parsed:
+    seen = as_first_seen(text, profile)
+    tree = run_parser(seen, profile, deadline)
+    # Most files need no mask, and so do not pay for a search.
+    if tree.root_node.has_error and (hidden := masked(text, profile.masks)) != seen:
+        return Parsed(hidden, run_parser(hidden, profile, deadline))
+    return Parsed(seen, tree)
+
+
+def as_first_seen(text: bytes, profile: Profile) -> bytes:
+    return masked(text, (mask for mask in profile.masks if mask.is_always))
+
+
+def run_parser(
     text: bytes, profile: Profile, deadline: Deadline, edited: tree_sitter.Tree | None = None
 ) -> tree_sitter.Tree:
     """`edited` is an earlier tree that has been told where its text changed."""

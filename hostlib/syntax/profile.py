@@ -9,6 +9,7 @@ from typing import Any, Final, NamedTuple
 
 from hostlib.syntax.bindings import read_bindings
 from hostlib.syntax.conventions import Conventions
+from hostlib.syntax.masks import Mask
 from hostlib.syntax.rules import pattern, read_comment_patterns, read_rules
 from hostlib.syntax.spacing import STYLES
 
@@ -20,10 +21,11 @@ _LISTS: Final = (
 _TABLES: Final = (
     *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
     *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings", "conventions"),
+    "masks",
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
-    *("fused", "second_opinion"),
+    *("fused", "second_opinion", "reported_as"),
 )
 _TYPES: Final[dict[str, type]] = {
     **dict.fromkeys(_LISTS, list),
@@ -86,6 +88,9 @@ class Profile:
         self.name = name
         #: The profile that this one extends in the end, and so shares its kinds of node with.
         self.family: str = table.get("extends", name)
+        #: The language's name in a response.
+        self.reported_as: str = table.get("reported_as", name)
+        self.masks = [Mask(*entry) for entry in table.get("masks", {}).items()]
         self.parser: Mapping[str, str] = table.get("parser", {"pack": name})
         self.layout: str = table.get("layout", "unknown")
         self.incremental: bool = table.get("incremental", False)

@@ -10,7 +10,7 @@ import tree_sitter
 from hostlib.errors import Fallback
 from hostlib.syntax.children import children_of, code_children, plain_kinds
 from hostlib.syntax.node import Node
-from hostlib.syntax.parsing import Deadline
+from hostlib.syntax.parsing import Deadline, Parsed
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import BLANK
@@ -28,7 +28,7 @@ class SyntaxTree:
         self,
         source: Source,
         profile: Profile,
-        parsed: tree_sitter.Tree,
+        parsed: Parsed,
         deadline: Deadline,
         *,
         exists: bool = True,
@@ -36,7 +36,7 @@ class SyntaxTree:
         self.source = source
         self.text = source.text
         self.profile = profile
-        self.raw_root = raw = parsed.root_node
+        self.raw_root = raw = parsed.tree.root_node
         self.root = Node(self, None, raw, raw.type, 0, len(self.text), None)
         self.node_count = raw.descendant_count
         # Some grammars refuse an empty text, which is what stands in for an absent file.
