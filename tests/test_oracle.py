@@ -11,7 +11,7 @@ import pytest
 import hostlib
 from benches.oracle import formatters, report
 from benches.oracle.__main__ import main
-from benches.oracle.comments import SYNTAX, comment_edits
+from benches.oracle.comments import comment_edits
 from benches.oracle.mutations import mutants
 from benches.oracle.parsers import (
     LANGUAGES,
@@ -25,6 +25,7 @@ from benches.oracle.parsers.server import Server
 from benches.oracle.reformatting import FORMATTERS, Formatter
 from benches.oracle.sampling import Sample
 from benches.oracle.whitespace import whitespace_edits
+from tests.profiles import test_building, test_programming, test_settings
 
 # For each language: a text, the same laid out otherwise, another meaning, and an invalid text.
 TEXTS = {
@@ -56,16 +57,8 @@ TEXTS = {
     "markdown": ("a `b c`\n", "a\n`b\n  c`\n\n", "a  \n`b c`\n", "---\na: b: c\n---\n"),
     "html": ("<p>a <b>c</b></p>", "<p>\n  a\n  <b>c</b></p><!-- d -->", "<p>a<b>c</b></p>", None),
     "css": ("a :b { c: d }", "a  :b{/* e */c:d}", "a:b { c: d }", 'a { b: "c\nd" }'),
-    "make": ("a = b\n", "# c\na=b\n\n", "a = b \n", "a:\n    b\n"),
-    "dockerfile": ("FROM a\nRUN b c\n", "FROM  a\n\nRUN b \\\n  c", "FROM a\nRUN bc\n", "FROM a\nENV b\n"),
-    "xml": ("<a><b>c</b></a>", "<a>\n  <b>c</b>\n</a>", "<a><b> c</b></a>", "< a/>"),
-    "csv": ("a,b\n", "a,b\r\n\r\n", "a, b\n", '"a" ,b\n'),
-    "ini": ("[a]\nb = 1\nc = 2\n", "[a]\n\nb=1\nc=2", "[a]\nb = 1\n c = 2\n", "[a]\nb\n= 1\n"),
-    "properties": ("a = b\n", "# c\n  a=b", "a = b \n", "a = \\u 0041\n"),
-    "rst": ("a b\n", "a\nb\n\n", "a\n  b\n", None),
     "vue": ("<template><a>b</a></template>", "<template>\n  <a>b</a>\n</template>", "<template><a>b </a></template>", "<template><a>b< /a></template>"),
-    "ocaml": ("let a = b ** c", "(** D *)\nlet a =\n  b**c", "let a = b * c", "let a = b * * c"),
-    "nix": ("a: a / a", "# b\na:\n  a  /  a", "a: a/a", "a: a/a/ a"),
+    **test_settings.TEXTS, **test_building.TEXTS, **test_programming.TEXTS,
 }  # fmt: skip
 SETTINGS = 'name = "a b"  # Shown to the user.\n\n[limits]\nsizes = [1, 2]\n'
 
@@ -103,7 +96,7 @@ def test_whitespace_edits_keep_all_other_text():
 
 
 def test_comment_edits_are_harmless_unless_hazardous():
-    assert set(LANGUAGES) - set(SYNTAX) == {"csv"}
+    assert not comment_edits("csv")
     found = mutants(SETTINGS, comment_edits("toml"), 200, random.Random(0))
     assert set(found.values()) == set(comment_edits("toml"))
     original = meaning("toml", "a.toml", SETTINGS)

@@ -6,38 +6,12 @@ parser says what each did, and hostlib must not take such an edit for one to a c
 
 import random
 import re
-from typing import Final, NamedTuple
+from typing import Final
 
 from benches.oracle.mutations import BOUNDARY, Mutation, splice
+from benches.oracle.parsers import LANGUAGES
+from benches.oracle.parsers.language import Comments
 
-
-class Syntax(NamedTuple):
-    line: str = ""
-    opener: str = ""
-    closer: str = ""
-
-
-LANGUAGES_BY_SYNTAX: Final = {
-    # JSON has no comments, but some of its grammars take these.
-    Syntax("//", "/*", "*/"): "c cpp csharp go java javascript json jsx kotlin php rust scala "
-    "swift typescript",
-    Syntax("#"): "bash dockerfile elixir ini make properties python r toml yaml",
-    Syntax("#", "\n=begin\n", "\n=end\n"): "ruby",
-    Syntax("#", "/*", "*/"): "nix",
-    Syntax("//"): "zig",
-    Syntax("--", "/*", "*/"): "sql",
-    Syntax("--", "--[[", "]]"): "lua",
-    Syntax("--", "{-", "-}"): "haskell",
-    Syntax(".."): "rst",
-    Syntax("", "/*", "*/"): "css",
-    Syntax("", "(*", "*)"): "ocaml",
-    Syntax("", "<!--", "-->"): "html markdown vue xml",
-}
-SYNTAX: Final = {
-    language: syntax
-    for syntax, languages in LANGUAGES_BY_SYNTAX.items()
-    for language in languages.split()
-}
 PROSE: Final = ("Keep this in order", "It's the usual case.", "See the note above, too")
 WORDS: Final = ("other", "quite plain", "this")
 #: Text that ends a comment early or late in some language. The `x` is then left as code.
@@ -49,14 +23,14 @@ HAZARDS: Final = {
 }
 
 
-def comment_pattern(syntax: Syntax) -> str:
+def comment_pattern(syntax: Comments) -> str:
     """Matches a comment. Its last group is the text between the markers."""
     line, opener, closer = (re.escape(marker.strip()) for marker in syntax)
     block = [rf"{opener}((?s:.*?)){closer}"] if opener else []
     return "|".join(block + ([rf"{line}([^\r\n]*)"] if line else []))
 
 
-def in_comment(syntax: Syntax, change: Mutation) -> Mutation:
+def in_comment(syntax: Comments, change: Mutation) -> Mutation:
     """Change the text of one comment."""
 
     def mutate(text: str, rng: random.Random) -> str:
@@ -69,7 +43,7 @@ def in_comment(syntax: Syntax, change: Mutation) -> Mutation:
     return mutate
 
 
-def delete(syntax: Syntax) -> Mutation:
+def delete(syntax: Comments) -> Mutation:
     """Delete a comment, with its line if it has that to itself."""
 
     def mutate(text: str, rng: random.Random) -> str:
@@ -94,7 +68,7 @@ def own_line(comments: list[str]) -> Mutation:
     return mutate
 
 
-def hazard(syntax: Syntax, change: Mutation) -> Mutation:
+def hazard(syntax: Comments, change: Mutation) -> Mutation:
     """Make the change in an old comment or in a new one, since many files have none."""
 
     def mutate(text: str, rng: random.Random) -> str:
@@ -105,7 +79,7 @@ def hazard(syntax: Syntax, change: Mutation) -> Mutation:
     return mutate
 
 
-def written(syntax: Syntax, *texts: str) -> list[str]:
+def written(syntax: Comments, *texts: str) -> list[str]:
     """The texts as comments, of each kind that the language has."""
     lines = [f"{syntax.line} {text}" for text in texts if syntax.line]
     return lines + [f"{syntax.opener} {text} {syntax.closer}" for text in texts if syntax.opener]
@@ -113,7 +87,7 @@ def written(syntax: Syntax, *texts: str) -> list[str]:
 
 def comment_edits(language: str) -> dict[str, Mutation]:
     """Empty for a language that has no comments."""
-    if (syntax := SYNTAX.get(language)) is None:
+    if (syntax := LANGUAGES[language].comments) is None:
         return {}
     comments = written(syntax, *PROSE)
     edits = {

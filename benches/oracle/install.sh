@@ -47,3 +47,6 @@ if [[ ! -x $tools/debian/usr/libexec/swift/bin/swift-frontend ]]; then
     chroot "$tools/debian" apt-get install -qq --no-install-recommends \
         swiftlang libc6-dev libstdc++-14-dev >/dev/null
 fi
+for group in "$here"/install/*.sh; do
+    source "$group"
+done

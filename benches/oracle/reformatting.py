@@ -7,7 +7,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Final, NamedTuple
 
-from benches.oracle.parsers import UnavailableError, meaning
+from benches.oracle.parsers import LANGUAGES, UnavailableError, meaning
 from benches.oracle.parsers.tools import installed, pipe
 from benches.oracle.sampling import Sample
 
@@ -76,6 +76,17 @@ def shfmt(sample: Sample) -> tuple[str, str]:
     return sample.text, pipe(("shfmt", *options), sample.text)
 
 
+def own_formatter(name: str) -> Formatter:
+    """One that is listed with its languages."""
+
+    def reformat(sample: Sample) -> tuple[str, str]:
+        return sample.text, LANGUAGES[sample.language].formatters[name](sample.name, sample.text)
+
+    return Formatter(
+        " ".join(key for key, each in LANGUAGES.items() if name in each.formatters), reformat
+    )
+
+
 FORMATTERS: Final = {
     "black": Formatter("python", black),
     "prettier": Formatter("javascript typescript jsx css json yaml", prettier),
@@ -83,4 +94,5 @@ FORMATTERS: Final = {
     "rustfmt": Formatter("rust", rustfmt),
     "clang-format": Formatter("c cpp java csharp", clang_format),
     "shfmt": Formatter("bash", shfmt),
+    **{name: own_formatter(name) for each in LANGUAGES.values() for name in each.formatters},
 }

@@ -26,15 +26,6 @@ def bash(name: str, text: str) -> object:
     return heredocs, [line for line in out.split("\n") if line]
 
 
-def make(name: str, text: str) -> object:
-    """make's database. All that could run a command or read a file is renamed first."""
-    inert = re.sub(r"shell|guile|file|load", lambda match: match[0].upper(), text)
-    inert = re.sub(r"-?s?include", "unexport", inert).replace("!=", ":=")
-    out = run("make -pnrR --eval=input:; --eval=.nothing:; .nothing -f", inert)
-    lines = [line for line in re.sub(r"\\\n\t?", "", out).split("\n") if not line.startswith("#")]
-    return [line.split() if line.startswith("\t") else line for line in lines if line.strip()]
-
-
 def rust(name: str, text: str) -> object:
     """rustc's tree before macros expand, with doc comments read as plain ones."""
     # One with a lone CR stays as it is, because rustc refuses that only in a doc comment.
@@ -46,12 +37,3 @@ def rust(name: str, text: str) -> object:
 
 def lua(name: str, text: str) -> object:
     return re.sub(r"\t\[\d+\]\t|0x[0-9a-f]{8,}|<input:\d+,\d+>", "", run("luac -l -l -p", text))
-
-
-def ocaml(name: str, text: str) -> object:
-    out = run("ocamlc -stop-after parsing -dsource -w -a", text, "input.ml")
-    return re.sub(r'(?s)\[@+ocaml\.(doc|text)\s+"(\\.|[^"\\])*"\]', "", out).split()
-
-
-def nix(name: str, text: str) -> object:
-    return run("nix-instantiate --store dummy:// --parse", text)

@@ -1,64 +1,55 @@
 """Which oracle stands for which files. One entry in `LANGUAGES` adds a language."""
 
 import re
-from collections.abc import Callable
-from fnmatch import fnmatch
-from typing import Final, NamedTuple
+from typing import Final
 
-from benches.oracle.parsers import data, dumps, markup, preprocessor, served
+from benches.oracle.parsers import (
+    building,
+    data,
+    dumps,
+    markup,
+    preprocessor,
+    programming,
+    served,
+    settings,
+)
+from benches.oracle.parsers.language import HASH, MARKUP, SLASHES, Comments, Language
 from benches.oracle.parsers.tools import ParserFailedError, UnavailableError
 
-
-class Language(NamedTuple):
-    #: File names, with spaces between them.
-    patterns: str
-    #: From a file's name and text to its meaning. It raises if the text is not valid.
-    #: It parses or compiles, and never runs the text.
-    oracle: Callable[[str, str], object]
-
-    def matches(self, name: str) -> bool:
-        return any(fnmatch(name, pattern) for pattern in self.patterns.split())
-
-
 LANGUAGES: Final = {
-    "python": Language("*.py", dumps.python),
-    "javascript": Language("*.js *.mjs *.cjs", served.babel),
-    "typescript": Language("*.ts", served.babel),
-    "jsx": Language("*.jsx *.tsx", served.babel),
-    "ruby": Language("*.rb", served.ruby),
-    "php": Language("*.php", served.php),
-    "go": Language("*.go", served.go),
-    "java": Language("*.java", served.java),
-    "c": Language("*.c *.h", preprocessor.c),
-    "cpp": Language("*.cpp *.cc *.cxx *.hpp *.hh *.hxx", preprocessor.cpp),
-    "csharp": Language("*.cs", served.csharp),
-    "kotlin": Language("*.kt *.kts", served.kotlin),
-    "scala": Language("*.scala", served.scala),
-    "swift": Language("*.swift", served.swift),
-    "elixir": Language("*.ex *.exs", served.elixir),
-    "haskell": Language("*.hs", served.haskell),
-    "r": Language("*.R *.r", served.r),
-    "zig": Language("*.zig", served.zig),
-    "rust": Language("*.rs", dumps.rust),
-    "lua": Language("*.lua", dumps.lua),
-    "bash": Language("*.sh *.bash", dumps.bash),
-    "sql": Language("*.sql", data.sql),
-    "yaml": Language("*.yml *.yaml", data.yaml),
-    "toml": Language("*.toml", data.toml),
-    "json": Language("*.json", data.json_value),
-    "markdown": Language("*.md", markup.markdown),
-    "html": Language("*.html", markup.html),
-    "css": Language("*.css", markup.css),
-    "make": Language("Makefile *.mk", dumps.make),
-    "dockerfile": Language("Dockerfile", data.dockerfile),
-    "xml": Language("*.xml *.svg", data.xml),
-    "csv": Language("*.csv", data.table),
-    "ini": Language("*.ini *.cfg", data.ini),
-    "properties": Language("*.properties", served.java),
-    "rst": Language("*.rst", markup.rst),
-    "vue": Language("*.vue", served.vue),
-    "ocaml": Language("*.ml", dumps.ocaml),
-    "nix": Language("*.nix", dumps.nix),
+    "python": Language("*.py", dumps.python, HASH),
+    "javascript": Language("*.js *.mjs *.cjs", served.babel, SLASHES),
+    "typescript": Language("*.ts", served.babel, SLASHES),
+    "jsx": Language("*.jsx *.tsx", served.babel, SLASHES),
+    "ruby": Language("*.rb", served.ruby, Comments("#", "\n=begin\n", "\n=end\n")),
+    "php": Language("*.php", served.php, SLASHES),
+    "go": Language("*.go", served.go, SLASHES),
+    "java": Language("*.java", served.java, SLASHES),
+    "c": Language("*.c *.h", preprocessor.c, SLASHES),
+    "cpp": Language("*.cpp *.cc *.cxx *.hpp *.hh *.hxx", preprocessor.cpp, SLASHES),
+    "csharp": Language("*.cs", served.csharp, SLASHES),
+    "kotlin": Language("*.kt *.kts", served.kotlin, SLASHES),
+    "scala": Language("*.scala", served.scala, SLASHES),
+    "swift": Language("*.swift", served.swift, SLASHES),
+    "elixir": Language("*.ex *.exs", served.elixir, HASH),
+    "haskell": Language("*.hs", served.haskell, Comments("--", "{-", "-}")),
+    "r": Language("*.R *.r", served.r, HASH),
+    "zig": Language("*.zig", served.zig, Comments("//")),
+    "rust": Language("*.rs", dumps.rust, SLASHES),
+    "lua": Language("*.lua", dumps.lua, Comments("--", "--[[", "]]")),
+    "bash": Language("*.sh *.bash", dumps.bash, HASH),
+    "sql": Language("*.sql", data.sql, Comments("--", "/*", "*/")),
+    "yaml": Language("*.yml *.yaml", data.yaml, HASH),
+    "toml": Language("*.toml", data.toml, HASH),
+    # JSON has no comments, but its grammar takes these.
+    "json": Language("*.json", data.json_value, SLASHES),
+    "markdown": Language("*.md", markup.markdown, MARKUP),
+    "html": Language("*.html", markup.html, MARKUP),
+    "css": Language("*.css", markup.css, Comments("", "/*", "*/")),
+    "vue": Language("*.vue", served.vue, MARKUP),
+    **settings.LANGUAGES,
+    **building.LANGUAGES,
+    **programming.LANGUAGES,
 }
 
 

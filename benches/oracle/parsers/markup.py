@@ -85,17 +85,3 @@ def css(name: str, text: str) -> object:
         return [rule(node) for node in tinycss2.parse_blocks_contents(source, True, True)]
 
     return rules(text.removeprefix("\ufeff"))
-
-
-def rst(name: str, text: str) -> object:
-    from docutils import core, nodes
-
-    def plain(node: Any, is_kept: bool) -> object:
-        if isinstance(node, nodes.Text):
-            return str(node) if is_kept else node.split()
-        is_kept = isinstance(node, nodes.literal_block | nodes.doctest_block)
-        shown = [child for child in node if child.tagname not in ("system_message", "comment")]
-        return node.tagname, node.get("refuri"), [plain(child, is_kept) for child in shown]
-
-    safe = {"file_insertion_enabled": False, "report_level": 5, "halt_level": 5}
-    return plain(core.publish_doctree(text.removeprefix("\ufeff"), settings_overrides=safe), False)

@@ -1,0 +1,1 @@
+# What the oracles of parsers/programming.py need. install.sh sources this.
