@@ -8,11 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hostlib
-from hostlib.diff import engine, reparsing
+from hostlib.diff import attempt, engine, reparsing
 from hostlib.diff.inputs import Side
 from hostlib.diff.matching import descent, passes
 from hostlib.diff.options import Budget, Options
-from hostlib.review import moved_edits
 from hostlib.syntax import parsing
 from hostlib.syntax.parsing import Deadline
 from tests.samples import SAMPLES
@@ -31,7 +30,7 @@ CLASS = "class A:" + REAL_PYTHON[0][REAL_PYTHON[0].index("\n    def ") :]
 def compared(language, before, after):
     sides = Side("a", before.encode()), Side("b", after.encode())
     with engine.comparing(*sides, Options(language, on_parse_error="tolerate")) as comparison:
-        yield comparison
+        yield comparison[:3]
 
 
 def test_the_manual_has_an_example_for_each_pass():
@@ -164,9 +163,9 @@ class TestIncrementalParsing:
         assert text == new
 
     def test_a_module_that_is_split_is_parsed_again_only_once(self, monkeypatch):
-        parsed, parse = [], moved_edits.parse
+        parsed, parse = [], attempt.parse
         monkeypatch.setattr(
-            moved_edits, "parse", lambda text, *rest: parsed.append(text) or parse(text, *rest)
+            attempt, "parse", lambda text, *rest: parsed.append(text) or parse(text, *rest)
         )
         function = "def handle_%d(request):\n    return process(request, retries=%d)\n"
         whole = "".join(function % (n, 1) for n in range(5))

@@ -229,7 +229,7 @@ def test_a_rewrapped_comment_shows_the_new_word():
 
 
 def test_a_line_that_sets_a_new_margin_marks_no_other():
-    script = "<script>\n    first();\n    second();\n    third();\n</script>"
+    script = '<script lang="coffee">\n    first();\n    second();\n    third();\n</script>'
     assert len(checked_diff("html", script, script.replace("    second", "second")).changes) == 1
 
 

@@ -2,23 +2,19 @@
 
 from collections import Counter
 
+from hostlib.diff.attempt import Outcome
+from hostlib.diff.edits.edit import Edit
 from hostlib.diff.edits.spans import to_changes
 from hostlib.diff.inputs import Inputs
 from hostlib.diff.result import StructuralDiff, Summary, SyntaxProblem
-from hostlib.diff.verdict.decision import Verdict
 from hostlib.errors import Fallback
 from hostlib.syntax import languages
 from hostlib.syntax.source import Source
-from hostlib.syntax.tree import SyntaxTree
 
 
-def structural_response(
-    inputs: Inputs,
-    trees: tuple[SyntaxTree, SyntaxTree],
-    verdict: Verdict,
-    errors: tuple[SyntaxProblem, ...],
-) -> StructuralDiff:
-    (old, new), edits = trees, verdict.edits
+def structural_response(inputs: Inputs, outcome: Outcome, edits: list[Edit]) -> StructuralDiff:
+    """`edits` are the verdict's, in reading order."""
+    (old, new), verdict, errors, remark = outcome
     kinds = Counter(edit.kind for edit in edits)
     paths = inputs.before.path, inputs.after.path
     return StructuralDiff(
@@ -40,7 +36,7 @@ def structural_response(
         formatting_only=verdict.classification == "formatting_only",
         comments_only=verdict.classification == "comments_only",
         reason=verdict.reason,
-        remark=_remark(old.source, new.source),
+        remark=_remark(old.source, new.source) or remark,
         errors_tolerated=bool(errors),
         syntax_errors=errors,
         encodings=(old.source.encoding, new.source.encoding),

@@ -13,11 +13,13 @@ MAX_LISTED: Final = 20
 
 
 def syntax_errors(old: SyntaxTree, new: SyntaxTree) -> tuple[SyntaxProblem, ...]:
-    """Those of the after side, with the ones that were introduced first; then the before side's."""
+    if not (old.has_error or new.has_error):
+        return ()
     olds, news = (
         sorted(set(_failed_rows(tree)), key=lambda rows: rows.start) for tree in (old, new)
     )
     found = []
+    old_line, new_line = (tree.source.lines_above + 1 for tree in (old, new))
     if news:
         lines = _Lines(old.text, new.text)
         failed_before = sorted({row for rows in olds for row in rows})
@@ -26,10 +28,16 @@ def syntax_errors(old: SyntaxTree, new: SyntaxTree) -> tuple[SyntaxProblem, ...]
             index = bisect_left(failed_before, origin.start)
             is_new = index == len(failed_before) or failed_before[index] >= origin.stop
             row = lines.first_edited(rows) if is_new else rows.start
-            found.append(SyntaxProblem("after", row + 1, introduced=is_new))
-    listed = sorted(set(found), key=lambda each: (not each.introduced, each.line))
-    earlier = dict.fromkeys(SyntaxProblem("before", rows.start + 1, False) for rows in olds)
-    return (*listed[:MAX_LISTED], *list(earlier)[:MAX_LISTED])
+            found.append(SyntaxProblem("after", new_line + row, introduced=is_new))
+    found += [SyntaxProblem("before", old_line + rows.start, False) for rows in olds]
+    return listed(found)
+
+
+def listed(errors: list[SyntaxProblem]) -> tuple[SyntaxProblem, ...]:
+    """Those of the after side, with the ones that were introduced first; then the before side's."""
+    ordered = sorted(set(errors), key=lambda each: (not each.introduced, each.line))
+    news, olds = ([each for each in ordered if each.side == side] for side in ("after", "before"))
+    return (*news[:MAX_LISTED], *olds[:MAX_LISTED])
 
 
 def _failed_rows(tree: SyntaxTree) -> Iterator[range]:

@@ -1,23 +1,26 @@
 """The edits inside code that moved between files."""
 
 from collections import defaultdict
-from contextlib import ExitStack, closing
+from contextlib import closing
+from functools import cache
 from typing import NamedTuple
 
-from hostlib.diff import engine
+from hostlib.diff.attempt import Attempt
+from hostlib.diff.edits.derive import in_reading_order
+from hostlib.diff.edits.edit import Edit
 from hostlib.diff.edits.spans import to_changes, to_spans
 from hostlib.diff.inputs import Side
-from hostlib.diff.options import Budget, Options
+from hostlib.diff.options import Options
 from hostlib.diff.result import Change, Span
 from hostlib.errors import Fallback
-from hostlib.review.analysis import Loose
+from hostlib.review.loose import Loose
 from hostlib.review.moves import End, File
 from hostlib.review.result import CrossFileMove
 from hostlib.review.runner import Runner
+from hostlib.syntax.block import Block
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Node
-from hostlib.syntax.parsing import Deadline, parse
-from hostlib.syntax.tree import SyntaxTree
+from hostlib.syntax.source import Source
 
 _Move = tuple[End, End]
 
@@ -26,7 +29,6 @@ class _Address(NamedTuple):
     """An `End` as a worker needs it."""
 
     side: Side
-    language: str | None
     node: Loose
 
 
@@ -49,13 +51,13 @@ def with_edits(moves: list[_Move], options: Options, runner: Runner) -> list[Cro
             changes.update(zip(edited, found, strict=True))
     spans = _spans([end for move in changes for end in move])
     return [
-        CrossFileMove(old.node.kind, new.node.name, spans[old], spans[new], inside)
+        CrossFileMove(old.node.kind, new.node.name or new.node.key, spans[old], spans[new], inside)
         for (old, new), inside in changes.items()
     ]
 
 
 def _address(end: End) -> _Address:
-    return _Address(end.file.side, end.file.analysis.diff.language, end.node)
+    return _Address(end.file.side, end.node)
 
 
 def _spans(ends: list[End]) -> dict[End, Span]:
@@ -65,7 +67,7 @@ def _spans(ends: list[End]) -> dict[End, Span]:
         by_file[end.file].append(end)
     spans: dict[End, Span] = {}
     for file, own in by_file.items():
-        found = to_spans([end.node.range for end in own], file.side.path, file.source)
+        found = to_spans([end.node.file_range for end in own], file.side.path, file.source)
         spans.update(zip(own, filter(None, found), strict=True))
     return spans
 
@@ -73,26 +75,37 @@ def _spans(ends: list[End]) -> dict[End, Span]:
 def _edits_inside(
     moves: list[tuple[_Address, _Address]], options: Options
 ) -> list[tuple[Change, ...]]:
-    deadline = Deadline(options.max_seconds)
-    budget = Budget(options.max_graph_edges, deadline)
-    trees: dict[Side, SyntaxTree] = {}
-    with ExitStack() as open_trees:
+    with closing(Attempt(options)) as attempt:
+        budget = attempt.new_budget()
 
-        def node_at(address: _Address) -> Node:
-            if address.side not in trees:
-                source, profile = address.side.source(options), resolve(address.language)
-                tree = SyntaxTree(source, profile, parse(source.text, profile, deadline), deadline)
-                trees[address.side] = open_trees.enter_context(closing(tree))
-            return _find(trees[address.side].root, address.node)
+        @cache
+        def file_of(side: Side) -> Source:
+            return side.source(options)
 
-        return [
-            to_changes(
-                engine.edits_between(node_at(old), node_at(new), budget),
-                (old.side.path, trees[old.side].source),
-                (new.side.path, trees[new.side].source),
+        @cache
+        def root_of(source: Source, language: str) -> Node:
+            return attempt.tree(source, resolve(language)).root
+
+        def changes(old: _Address, new: _Address) -> tuple[Change, ...]:
+            before, after = (
+                _find(root_of(node.block or file_of(side), node.language), node)
+                for side, node in (old, new)
             )
-            for old, new in moves
-        ]
+            edits = in_reading_order(attempt.edits_between(before, after, budget))
+            return to_changes(
+                [_in_files(edit, old.node.block, new.node.block) for edit in edits],
+                (old.side.path, file_of(old.side)),
+                (new.side.path, file_of(new.side)),
+            )
+
+        return [changes(*move) for move in moves]
+
+
+def _in_files(edit: Edit, old: Block | None, new: Block | None) -> Edit:
+    return edit._replace(
+        before=old.file_range(edit.before) if old and edit.before else edit.before,
+        after=new.file_range(edit.after) if new and edit.after else edit.after,
+    )
 
 
 def _find(node: Node, loose: Loose) -> Node:

@@ -9,7 +9,8 @@ from hostlib.diff.edits.edit import Range
 from hostlib.diff.inputs import Side
 from hostlib.diff.matching.candidates import best_first, candidates, content
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance, is_recognisable
-from hostlib.review.analysis import Analysis, Loose
+from hostlib.review.analysis import Analysis
+from hostlib.review.loose import Loose
 from hostlib.syntax.node import punctuation_of, split_words
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import BLANK
@@ -34,22 +35,22 @@ class End:
     def __init__(self, file: File, node: Loose) -> None:
         self.file, self.node = file, node
         # Languages of two families may have a kind of one name, and share no code.
-        self.kind = f"{file.analysis.family} {node.kind}"
+        self.kind = f"{node.family} {node.kind}"
         self.name = node.name.encode() if node.name else None
         self.is_definition, self.is_statement = node.name is not None, True
         self.key = self.text.translate(None, BLANK)
 
     def is_free(self) -> bool:
-        (start, end), taken = self.node.range, self.file.taken
+        (start, end), taken = self.node.file_range, self.file.taken
         index = bisect_left(taken, (end, 0))
         return index == 0 or taken[index - 1][1] <= start
 
     def take(self) -> None:
-        insort(self.file.taken, self.node.range)
+        insort(self.file.taken, self.node.file_range)
 
     @property
     def text(self) -> bytes:
-        return self.file.source.text[slice(*self.node.range)]
+        return (self.node.block or self.file.source).text[slice(*self.node.range)]
 
     @cached_property
     def words(self) -> list[bytes]:

@@ -18,8 +18,6 @@ from hostlib.review.swaps import Swap
 class _Use(NamedTuple):
     swap: Swap
     span: Span
-    #: Languages of two families share no names.
-    family: str
 
 
 class Renames:
@@ -30,7 +28,7 @@ class Renames:
         for analysis in analyses:
             for swap, change in zip(analysis.swaps, analysis.diff.changes, strict=False):
                 if swap and change.after:
-                    by_names[swap.old, swap.new].append(_Use(swap, change.after, analysis.family))
+                    by_names[swap.old, swap.new].append(_Use(swap, change.after))
         for names, uses in by_names.items():
             binders = [use for use in uses if use.swap.binding]
             reach = _Reach(binders)
@@ -57,9 +55,9 @@ class _Reach:
         self._files: set[str] = set()
         #: By family and reach, the words by which another file could import the name.
         self._homes: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for swap, span, family in sorted(binders, key=lambda use: use.swap.binding or ()):
+        for swap, span in sorted(binders, key=lambda use: use.swap.binding or ()):
             assert swap.binding
-            self._homes[family, swap.binding.reach].update(
+            self._homes[swap.family, swap.binding.reach].update(
                 re.findall(r"\w+", span.path.rpartition(".")[0]), swap.binding.owners
             )
             scopes, (start, end) = self._scopes[span.path], swap.binding.scope
@@ -72,7 +70,7 @@ class _Reach:
                 self._files.add(span.path)
 
     def covers(self, use: _Use) -> bool:
-        swap, span, family = use
+        swap, span, family = *use, use.swap.family
         if swap.role == "label":
             return any((family, reach) in self._homes for reach in ("local", "member"))
         scopes = self._scopes[span.path]

@@ -8,6 +8,7 @@ import tree_sitter
 
 from hostlib.diff.edits.edit import Edit, Range
 from hostlib.review.definitions import TYPES, Definition
+from hostlib.syntax.block import Block
 from hostlib.syntax.names import CALLABLES, name_range, naming_of
 from hostlib.syntax.node import Node, split_words
 from hostlib.syntax.tree import SyntaxTree
@@ -44,6 +45,8 @@ class Swap(NamedTuple):
     imported_by: frozenset[str] | None
     #: Set if a name is bound here, and the new one takes the old one's place in the whole scope.
     binding: Binding | None
+    #: Languages of two families share no names.
+    family: str
 
 
 class Swaps:
@@ -54,19 +57,24 @@ class Swaps:
         self._bindings, self._conventions = new.profile.bindings, new.profile.conventions
         self._is_used = cache(self._find_use)
 
-    def at(self, edit: Edit, around: list[Definition]) -> Swap | None:
-        """`around` are the definitions that hold the edit."""
-        if edit.kind != "replace" or len(edit.nodes) != 2 or not all(map(_is_name, edit.nodes)):
-            return None
+    def at(self, edit: Edit, around: list[Definition]) -> Swap:
+        """For an edit that `is_swap`. `around` are the definitions that hold it."""
         old, new = edit.nodes
         assert old.raw and new.raw
         role, qualifier = self._role(self._new, new.raw)
         old_name, new_name = (node.key.decode(errors="replace") for node in edit.nodes)
+        binding = self._definition(new, around) or self._variable(old, new, around, role, qualifier)
         return Swap(
-            *(old_name, new_name, new.start, role, qualifier.decode(errors="replace")),
+            *(old_name, new_name, self._in_file((new.start, new.end))[0], role),
+            qualifier.decode(errors="replace"),
             self._imports.get(qualifier or new.key),
-            self._definition(new, around) or self._variable(old, new, around, role, qualifier),
+            binding and binding._replace(scope=self._in_file(binding.scope)),
+            self._new.profile.family,
         )
+
+    def _in_file(self, place: Range) -> Range:
+        source = self._new.source
+        return source.file_range(place) if isinstance(source, Block) else place
 
     def _role(self, tree: SyntaxTree, raw: tree_sitter.Node) -> tuple[Role, bytes]:
         start, parent = raw.start_byte, raw.parent
@@ -148,6 +156,10 @@ class Swaps:
                 decoded = frozenset(word.decode(errors="replace") for word in words)
                 found.update(dict.fromkeys(words, decoded))
         return found
+
+
+def is_swap(edit: Edit) -> bool:
+    return edit.kind == "replace" and len(edit.nodes) == 2 and all(map(_is_name, edit.nodes))
 
 
 def _is_name(node: Node) -> bool:

@@ -18,7 +18,7 @@ def symbols_of(
     before: Side, after: Side, options: Options
 ) -> tuple[StructuralDiff, tuple[Symbols, Symbols] | None]:
     """A file's diff, and the symbols of both sides if its language has any."""
-    with engine.comparing(before, after, options) as (diff, trees, edits):
+    with engine.comparing(before, after, options) as (diff, trees, edits, _):
         if trees is None or not trees[0].profile.has_definitions:
             return diff, None
         old, new = (list(_symbols(tree, after.path)) if edits else [] for tree in trees)

@@ -9,6 +9,7 @@ from typing import Any, Final, NamedTuple
 
 from hostlib.syntax.bindings import read_bindings
 from hostlib.syntax.conventions import Conventions
+from hostlib.syntax.inner import read_inner
 from hostlib.syntax.masks import Mask
 from hostlib.syntax.rules import pattern, read_comment_patterns, read_rules
 from hostlib.syntax.spacing import STYLES
@@ -21,7 +22,7 @@ _LISTS: Final = (
 _TABLES: Final = (
     *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
     *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings", "conventions"),
-    "masks",
+    *("masks", "inner", "key_paths"),
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
@@ -31,7 +32,7 @@ _TYPES: Final[dict[str, type]] = {
     **dict.fromkeys(_LISTS, list),
     **dict.fromkeys(_TABLES, dict),
     **dict.fromkeys(_STRINGS, str),
-    "incremental": bool,
+    **dict.fromkeys(("incremental", "notebook"), bool),
 }
 _SECOND_OPINIONS: Final = ("python", "json", "toml", "commonmark")
 
@@ -50,6 +51,19 @@ class Naming(NamedTuple):
     category: str | None
     #: Only a node that matches is a definition.
     when: re.Pattern[bytes] | None
+
+
+class KeyPathRules(NamedTuple):
+    """How a place in settings or data is named. Keys come from `[keys]`, unless `names` has them."""
+
+    #: By kind, a pattern that matches at an entry's start. Its groups are the steps of the key.
+    names: Mapping[str, re.Pattern[bytes]]
+    #: Kinds whose children are known by a label, or else by an index.
+    lists: frozenset[str]
+    #: Kinds of entry whose key is repeated, so that a label tells them apart.
+    labelled: frozenset[str]
+    #: The keys whose value may be a label, best first, in lower case.
+    labels: tuple[str, ...]
 
 
 class Treatment(NamedTuple):
@@ -91,6 +105,11 @@ class Profile:
         #: The language's name in a response.
         self.reported_as: str = table.get("reported_as", name)
         self.masks = [Mask(*entry) for entry in table.get("masks", {}).items()]
+        self.inner = [read_inner(*entry) for entry in table.get("inner", {}).items()]
+        #: The kinds of token that may hold another language.
+        self.hosts = frozenset(place[-1] for inner in self.inner for place in inner.places)
+        self.is_notebook: bool = table.get("notebook", False)
+        self.key_paths = _read_key_paths(table["key_paths"]) if "key_paths" in table else None
         self.parser: Mapping[str, str] = table.get("parser", {"pack": name})
         self.layout: str = table.get("layout", "unknown")
         self.incremental: bool = table.get("incremental", False)
@@ -162,6 +181,17 @@ def _read_namings(table: Mapping[str, Any]) -> dict[str, list[Naming]]:
     for kind, path in table.get("keys", {}).items():
         namings.setdefault(kind, []).append(Naming(_paths(path), None, None))
     return namings
+
+
+def _read_key_paths(table: Mapping[str, Any]) -> KeyPathRules:
+    if unknown := table.keys() - set(KeyPathRules._fields):
+        raise ValueError(f"unknown key 'key_paths.{min(unknown)}'")
+    return KeyPathRules(
+        {kind: pattern(source) for kind, source in table.get("names", {}).items()},
+        frozenset(table.get("lists", "").split()),
+        frozenset(table.get("labelled", "").split()),
+        tuple(table.get("labels", "name id key").lower().split()),
+    )
 
 
 def _paths(source: str) -> tuple[tuple[str, ...], ...]:

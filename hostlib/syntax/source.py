@@ -52,8 +52,19 @@ class Source:
     one tree however the file was saved, and keeps some grammars from hanging.
     """
 
-    def __init__(self, data: bytes, encoding: str | None = None) -> None:
+    #: For a block of a file: how many of the file's lines come before it.
+    lines_above = 0
+    #: How many blocks deep it lies; 0 for a file.
+    depth = 0
+    #: True for an example or an expression, which is compared as text if it does not parse.
+    is_excerpt = False
+    #: Why its whitespace and comments count whatever its language says, if they do.
+    unvouched: str | None = None
+
+    def __init__(self, data: bytes, encoding: str | None = None, *, exists: bool = True) -> None:
         self.data = data
+        #: False for the empty stand-in for a file that was added or deleted.
+        self.exists = exists
         text, self.encoding = _decode(data, codec_name(encoding) if encoding else UTF_8)
         bom = BOMS.get(self.encoding, b"")
         self.bom_bytes = len(bom) if data.startswith(bom) else 0

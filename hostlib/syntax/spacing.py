@@ -19,6 +19,7 @@ BLANK_RUN: Final = re.compile(rb"(?:[ \t\n\f\r]++|\\\n)*+")
 _LINE_BREAK: Final = re.compile(rb"(?<![ \t])[ \t]*\n[ \t\n]*")
 _SPACES: Final = re.compile(rb"[ \t\n\f]+")
 _INDENT: Final = re.compile(rb"\n[ \t]+")
+_ESCAPE_OR_CONTINUATION: Final = re.compile(rb"\\[ \t]*\n[ \t\n]*|(\\.)")
 _BLOCK_OPENING: Final = re.compile(rb"""[$#~A-Za-z]*("{3}|'{3})|<<<""")
 _CODE_SPAN_OR_SPACES: Final = re.compile(rb"\\[\\`]|(`++)(?s:.{1,2000}?)(?<!`)\1(?!`)|[ \t\n]+")
 
@@ -107,11 +108,15 @@ def _hanging(token: Excerpt) -> bytes:
 def _fenced(token: Excerpt) -> bytes:
     """The lines between two fences, measured from the column of the opening one."""
     prefix = token.line_before(token.start)
-    fence_line = token.line_before(max(token.start - len(prefix) - 1, 0))
-    fence = re.search(rb"```|~~~", fence_line)
-    margin = fence.start() if fence else 0
     lines = (b" " * len(prefix) + token.own).rstrip(b" ")
-    return _dedent(lines, margin)
+    return _dedent(lines, fence_margin(token.text, token.start - len(prefix)))
+
+
+def fence_margin(text: bytes, line_start: int) -> int:
+    """The column of the fence on the line above."""
+    end = max(line_start - 1, 0)
+    fence = re.search(rb"```|~~~", text[text.rfind(b"\n", 0, end) + 1 : end])
+    return fence.start() if fence else 0
 
 
 def _margined(token: Excerpt) -> bytes:
@@ -122,6 +127,13 @@ def _margined(token: Excerpt) -> bytes:
     if not _BLOCK_OPENING.match(whole) or re.search(rb"\n(?!%s|\n)" % margin, whole):
         return token.own
     return token.own.replace(b"\n" + margin, b"\n")
+
+
+def _continued(token: Excerpt) -> bytes:
+    """In a `\"""` string, a backslash at a line's end takes all the whitespace around the break."""
+    if not token.text.startswith(b'"""', token.parent[0]):
+        return token.own
+    return _ESCAPE_OR_CONTINUATION.sub(lambda found: found[1] or b"\\\n", token.own)
 
 
 def _dedent(lines: bytes, margin: int) -> bytes:
@@ -171,6 +183,11 @@ def _flow(token: Excerpt) -> bytes:
     return flowed
 
 
+def _collapsed(token: Excerpt) -> bytes:
+    """Text between tags where any whitespace is one space. With no word, it is left to the rules."""
+    return _SPACES.sub(b" ", token.own) if token.own.strip(BLANK) else b""
+
+
 def _space(token: Excerpt) -> bytes:
     """Whitespace of which only the presence, and whether it ends the line, counts."""
     return b"\n" if b"\n" in token.own else b" "
@@ -193,9 +210,11 @@ STYLES: Final[dict[str, Callable[[Excerpt], bytes]]] = {
     "hanging": _hanging,
     "fenced": _fenced,
     "margined": _margined,
+    "continued": _continued,
     "prose": _prose,
     "markup": _markup,
     "flow": _flow,
+    "collapsed": _collapsed,
     "space": _space,
     "separator": _separator,
 }
@@ -203,9 +222,13 @@ STYLES: Final[dict[str, Callable[[Excerpt], bytes]]] = {
 #: Tokens of these styles are code; the rest are text, which never equals code.
 CODE_STYLES: Final = frozenset({"code", "trimmed"})
 #: Equal bytes may differ in these styles, which look at the text around the token.
-CONTEXTUAL_STYLES: Final = frozenset({"block", "hanging", "fenced", "margined", "flow"})
+CONTEXTUAL_STYLES: Final = frozenset(
+    {"block", "hanging", "fenced", "margined", "continued", "flow"}
+)
 #: Running text, whose unit is the word however short it is.
-PROSE_STYLES: Final = frozenset({"prose", "markup", "flow"})
+PROSE_STYLES: Final = frozenset({"prose", "markup", "flow", "collapsed"})
+#: Text between tags, whose parent no whitespace decides.
+FLOWING_STYLES: Final = frozenset({"flow", "collapsed"})
 #: A token of these styles may be all layout, and is then no token.
 VANISHING_STYLES: Final = frozenset({"trimmed", "shifted", *PROSE_STYLES})
 

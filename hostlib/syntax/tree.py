@@ -1,5 +1,6 @@
 """One parsed side."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from functools import cached_property
@@ -30,8 +31,6 @@ class SyntaxTree:
         profile: Profile,
         parsed: Parsed,
         deadline: Deadline,
-        *,
-        exists: bool = True,
     ) -> None:
         self.source = source
         self.text = source.text
@@ -40,7 +39,7 @@ class SyntaxTree:
         self.root = Node(self, None, raw, raw.type, 0, len(self.text), None)
         self.node_count = raw.descendant_count
         # Some grammars refuse an empty text, which is what stands in for an absent file.
-        self.has_error = exists and raw.has_error
+        self.has_error = source.exists and raw.has_error
         self._children: dict[Node, list[Node]] = {}
         self._some_children: dict[Node, dict[int, Node]] = {}
         self._kept_bytes = 0
@@ -87,6 +86,13 @@ class SyntaxTree:
             else:
                 stack += broken
         return sorted(ranges)
+
+    def row_at(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset) - 1
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer(b"\n", self.text))]
 
     def has_failed(self, start: int, end: int) -> bool:
         """True if a range touches a region that did not parse."""

@@ -5,6 +5,7 @@ from typing import Final
 
 from benches.oracle.parsers import (
     building,
+    components,
     data,
     dumps,
     markup,
@@ -46,7 +47,7 @@ LANGUAGES: Final = {
     "markdown": Language("*.md", markup.markdown, MARKUP),
     "html": Language("*.html", markup.html, MARKUP),
     "css": Language("*.css", markup.css, Comments("", "/*", "*/")),
-    "vue": Language("*.vue", served.vue, MARKUP),
+    **components.LANGUAGES,
     **settings.LANGUAGES,
     **building.LANGUAGES,
     **programming.LANGUAGES,

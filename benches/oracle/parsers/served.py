@@ -105,8 +105,3 @@ def swift() -> Command:
     # Swift otherwise seeds its hashes anew in each process.
     steady = ("env", "SWIFT_DETERMINISTIC_HASHING=1")
     return *steady, *load, built("parse.swift", compiler, linker) / "parse"
-
-
-def vue(name: str, text: str) -> str:
-    installed("node_modules/@vue/compiler-sfc")
-    return babel(name, text)

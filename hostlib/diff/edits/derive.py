@@ -6,9 +6,9 @@ from hostlib.diff.edits import broken
 from hostlib.diff.edits.edit import Edit, Place
 from hostlib.diff.edits.marks import mark
 from hostlib.diff.edits.moves import move_edits
-from hostlib.diff.edits.narrowing import edits_inside_token
+from hostlib.diff.edits.narrowing import edits_inside_token, text_edits
 from hostlib.diff.edits.reparenting import Reparenting
-from hostlib.diff.matching.mapping import Mapping
+from hostlib.diff.matching.mapping import Mapping, Pair
 from hostlib.diff.matching.segments import Segment, segments_of
 from hostlib.diff.options import Budget
 
@@ -30,6 +30,8 @@ def edits_of(mapping: Mapping) -> list[Edit]:
                 unexplained.append(regrouped)
     # With no other edit to explain it, any change of shape is reported.
     moved += [run for run, is_respaced in unexplained if is_respaced or not (edits or moved)]
+    if moved and any(edit.is_closed for edit in edits):
+        edits = list(_with_moved_tokens_as_text(edits, moved))
     # A pair of which nothing was kept after all is just its marks.
     marked = {edit.before for edit in edits} if moved else set()
     edits += [move for move in move_edits(mapping, moved) if move.before not in marked]
@@ -37,6 +39,13 @@ def edits_of(mapping: Mapping) -> list[Edit]:
     if old.has_error or new.has_error:
         return [edit for edit in edits if not broken.is_only_relexed(edit, old, new)]
     return edits
+
+
+def _with_moved_tokens_as_text(edits: list[Edit], moved: list[list[Pair]]) -> Iterator[Edit]:
+    """A block reaches past its token's visible ends, and so would not lie inside the move."""
+    tokens = {pair.before for run in moved for pair in run}
+    for edit in edits:
+        yield from text_edits(*edit.nodes) if edit.is_closed and edit.nodes[0] in tokens else [edit]
 
 
 def in_reading_order(edits: list[Edit]) -> list[Edit]:

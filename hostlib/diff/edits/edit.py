@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hostlib.diff.result import ChangeKind
 from hostlib.syntax.node import Node
+from hostlib.syntax.tree import SyntaxTree
 
 Range = tuple[int, int]
 
@@ -28,6 +29,10 @@ class Edit(NamedTuple):
     place: Place
     #: The nodes that it covers, or the token that it is a part of.
     nodes: Sequence[Node] = ()
+    #: It stands for two tokens that may hold another language, and have yet to be looked into.
+    is_closed: bool = False
+    #: Set for an edit of that other language, which then has no `nodes` here.
+    inside: "Inside | None" = None
 
     @property
     def ranges(self) -> tuple[Range | None, Range | None]:
@@ -46,6 +51,18 @@ class Edit(NamedTuple):
     def move(cls, node_kind: str, before: Sequence[Node], after: Sequence[Node]) -> "Edit":
         old, new = range_of(before), range_of(after)
         return cls("move", node_kind, old, new, Place(old[0], new[0]), (*before, *after))
+
+
+class Inside(NamedTuple):
+    """An edit as it is in the text of two blocks, with their trees."""
+
+    edit: Edit
+    before: SyntaxTree
+    after: SyntaxTree
+
+    @property
+    def trees(self) -> tuple[SyntaxTree, SyntaxTree]:
+        return self.before, self.after
 
 
 def _visible(nodes: Sequence[Node]) -> Sequence[Node]:

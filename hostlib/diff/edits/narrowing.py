@@ -16,6 +16,15 @@ def edits_inside_token(before: Node, after: Node) -> list[Edit]:
 
 
 def token_edits(before: Node, after: Node) -> list[Edit]:
+    """As `text_edits`, but two tokens that may hold another language are left closed."""
+    are_alike = before.style and after.style and before.kind == after.kind
+    if not (are_alike and before.kind in before.tree.profile.hosts):
+        return text_edits(before, after)
+    ranges = (before.start, before.end), (after.start, after.end)
+    return [Edit.between(before.kind, *ranges, Place(0, 0), before, after)._replace(is_closed=True)]
+
+
+def text_edits(before: Node, after: Node) -> list[Edit]:
     """The edits that make one token of another: word by word if it is long, else one replace."""
     are_alike = before.style and after.style and before.kind == after.kind
     is_long = are_alike and (is_long_text(before) or is_long_text(after))

@@ -14,6 +14,7 @@ from hostlib.diff.matching.holes import Hole, Region
 from hostlib.diff.matching.mapping import Mapping, Pair
 from hostlib.diff.matching.segments import Segment
 from hostlib.syntax.node import Node
+from hostlib.syntax.spacing import FLOWING_STYLES
 
 
 class _Kept(NamedTuple):
@@ -158,7 +159,7 @@ class Reparenting:
 
 def _is_exempt(pair: Pair) -> bool:
     """No whitespace decides the parent of a comment, of text between tags, or of broken code."""
-    return pair.before.style in ("comment", "flow") or any(
+    return pair.before.style in ("comment", *FLOWING_STYLES) or any(
         node.tree.has_error and node.tree.has_failed(node.start, node.end)
         for node in (pair.before, pair.after)
     )

@@ -13,6 +13,7 @@ from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.placement import accept_best
 from hostlib.diff.matching.similarity import Phrases, phrases_of
 from hostlib.syntax.node import Node, is_same
+from hostlib.syntax.spacing import FLOWING_STYLES
 
 
 def pair_fragments(mapping: Mapping) -> None:
@@ -63,7 +64,7 @@ def _wrapped_names(holes: list[Hole]) -> Iterator[tuple[Node, Node]]:
     for side, nodes in enumerate(sides):
         # A name that is not alone can only have slid over the edge of its hole.
         for node in nodes[:1] + nodes[1:][-1:] if len(nodes) == 1 or len(holes) > 1 else ():
-            is_name = (node.is_named or node.style == "flow") and len(node.words) < 2
+            is_name = (node.is_named or node.style in FLOWING_STYLES) and len(node.words) < 2
             for name in _with_sole_descendants(node) if is_name else ():
                 if twin := _shallowest_twin(name, sides[1 - side]):
                     yield (name, twin) if side == BEFORE else (twin, name)

@@ -12,7 +12,7 @@ from hostlib.diff.matching.distance import are_reordered, distance_between, is_c
 from hostlib.diff.matching.mapping import Leftover, Mapping
 from hostlib.diff.matching.recognition import Distance, is_recognisable
 from hostlib.syntax.node import Node, is_long_text
-from hostlib.syntax.spacing import BLANK
+from hostlib.syntax.spacing import BLANK, FLOWING_STYLES
 
 # A partner close by is preferred to a slightly better one further off.
 _FAR_WORTH: Final = 0.8
@@ -92,7 +92,7 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
 def _leaves_its_parent(old: Leftover, new: Leftover) -> bool:
     """The parent of a comment, of running text or of broken code is of no account."""
     node = old.node
-    is_exempt = node.style in ("comment", "flow") or node.tree.profile.outline
+    is_exempt = node.is_comment or node.style in FLOWING_STYLES or node.tree.profile.outline
     return old.hole is not new.hole and not (is_exempt or old.region.is_broken)
 
 

@@ -1,13 +1,13 @@
 """The verdict. A file is approved only if each difference is proven to be layout or prose."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from hostlib.diff.edits import broken
 from hostlib.diff.edits.edit import Edit, Marked, Place
 from hostlib.diff.edits.kept import OUTSIDE_MOVES, kept_ranges
 from hostlib.diff.options import Budget
-from hostlib.diff.result import Classification
+from hostlib.diff.result import Classification, SyntaxProblem
 from hostlib.diff.verdict.doubts import Doubt, objection_to, whitespace_edits
 from hostlib.diff.verdict.opinions import second_opinion
 from hostlib.diff.verdict.saving import Saving
@@ -31,22 +31,43 @@ class Verdict(NamedTuple):
     edits: list[Edit]
 
 
-def decide(old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget) -> Verdict:
-    """Judge what the matcher's edits leave unmarked, and the comments among them."""
+class JudgedBlock(NamedTuple):
+    """Two blocks, of which their own language has said all. The edits are in outer offsets."""
+
+    #: An edit over both, which keeps the outer language's rules out of them.
+    cover: Edit
+    verdict: Verdict
+    errors: tuple[SyntaxProblem, ...]
+
+
+def decide(
+    old: SyntaxTree,
+    new: SyntaxTree,
+    edits: list[Edit],
+    budget: Budget,
+    blocks: Sequence[JudgedBlock] = (),
+) -> Verdict:
+    """Judge what the matcher's edits and the blocks leave unmarked, and the comments among them."""
     if old.source.data == new.source.data:
         return Verdict("unchanged", None, [])
     sides = Surroundings(old), Surroundings(new)
     unvouched = _why_unvouched(old, new)
-    is_code_kept = may_be_approved(edits)
+    is_code_kept = may_be_approved(edits, blocks)
     # With the code kept, each comment is judged as a part of its gap.
     comment_edits = edits if is_code_kept and not unvouched else []
-    pairs = list(_pairs(sides, (old.root, new.root), [] if comment_edits else edits, budget))
+    covers = [block.cover for block in blocks]
+    pairs = list(
+        _pairs(sides, (old.root, new.root), ([] if comment_edits else edits) + covers, budget)
+    )
     gap_doubts = list(_gap_doubts(pairs, Marked(edit.ranges for edit in comment_edits), budget))
-    edits = edits + [edit for doubt in gap_doubts for edit in doubt.edits]
-    file_doubts = list(Saving(sides, edits, bool(unvouched)).doubts())
-    reasons = [doubt.reason for doubt in (*file_doubts, *gap_doubts[:1])]
-    if not (is_code_kept or gap_doubts) and has_same_characters(old.text, new.text):
+    reasons = [doubt.reason for doubt in gap_doubts[:1]]
+    reasons += [block.verdict.reason for block in blocks if block.verdict.reason][:1]
+    if edits and not (is_code_kept or reasons) and has_same_characters(old.text, new.text):
         reasons.append(unvouched or _why_whitespace_counts(edits[0], sides[1]))
+    edits = edits + [edit for doubt in gap_doubts for edit in doubt.edits]
+    edits += [edit for block in blocks for edit in block.verdict.edits]
+    file_doubts = list(Saving(sides, edits, bool(unvouched)).doubts())
+    reasons[:0] = [doubt.reason for doubt in file_doubts]
     edits += [edit for doubt in file_doubts for edit in doubt.edits]
     if reasons or not is_code_kept:
         return Verdict("changed", "; ".join(reasons) or None, edits or _marks(pairs, sides))
@@ -56,14 +77,16 @@ def decide(old: SyntaxTree, new: SyntaxTree, edits: list[Edit], budget: Budget) 
         reason = "something changed in code that does not parse"
         return Verdict("changed", reason, edits or _marks((failed or pairs)[:1], sides))
     objection = unvouched or _unread_comment(comment_edits, pairs)
-    if objection := objection or second_opinion(old, new, budget.deadline):
+    if objection := objection or second_opinion(old, new, covers, budget.deadline):
         return Verdict("changed", objection, edits or _marks(pairs[:_MAX_MARKED_GAPS], sides))
     return Verdict("comments_only" if edits else "formatting_only", None, edits)
 
 
-def may_be_approved(edits: list[Edit]) -> bool:
-    """True if the matcher found no change but to comments."""
-    return all(map(_is_comment_edit, edits))
+def may_be_approved(edits: list[Edit], blocks: Sequence[JudgedBlock]) -> bool:
+    """True if the matcher found no change but to comments, and each block is approved."""
+    return all(map(_is_comment_edit, edits)) and all(
+        block.verdict.classification != "changed" for block in blocks
+    )
 
 
 def unproven_edits(before: Node, after: Node, edits: list[Edit], budget: Budget) -> list[Edit]:
@@ -80,7 +103,7 @@ def _why_unvouched(old: SyntaxTree, new: SyntaxTree) -> str | None:
         )
     if not (old.source.is_decoded and new.source.is_decoded):
         return "nothing vouches for the whitespace or comments of a file that does not decode"
-    return None
+    return old.source.unvouched or new.source.unvouched
 
 
 def _is_comment_edit(edit: Edit) -> bool:

@@ -81,10 +81,9 @@ def _objection(pair: GapPair) -> str | None:
 
 def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
     """None if a change is layout at a gap; else words for where it is."""
-    unsafe, safe = _rules_about(change, new.side.profile)
-    for rule in unsafe:
-        if old.fits(rule) or new.fits(rule):
-            return rule.place
+    if place := unsafe_place(change, old, new):
+        return place
+    _, safe = _rules_about(change, new.side.profile)
     if change == "comment":
         return None  # What it does to the spacing and the lines around it is judged as those.
     if any(not (rule.conditions or rule.unless) for rule in safe):
@@ -97,6 +96,15 @@ def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
     ):
         return None
     return f"where no rule says that {new.side.profile.name} ignores it"
+
+
+def unsafe_place(change: str, *gaps: Gap) -> str | None:
+    """The words of the first unsafe rule that fits any of some gaps."""
+    for rule in _rules_about(change, gaps[0].side.profile)[0]:
+        for gap in gaps:
+            if gap.fits(rule):
+                return rule.place
+    return None
 
 
 @cache

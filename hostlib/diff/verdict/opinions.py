@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Final, NamedTuple
 
+from hostlib.diff.edits.edit import Edit
 from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.tree import SyntaxTree
 
@@ -86,8 +87,13 @@ _PARSERS: Final = {
 }
 
 
-def second_opinion(old: SyntaxTree, new: SyntaxTree, deadline: Deadline) -> str | None:
-    """The real parser's objection to calling two sides the same, if it has one."""
+def second_opinion(
+    old: SyntaxTree, new: SyntaxTree, covers: list[Edit], deadline: Deadline
+) -> str | None:
+    """The real parser's objection to calling two sides the same, if it has one.
+
+    It does not know the language of the blocks under `covers`, and so sees the old ones twice.
+    """
     if not (parser := _PARSERS.get(new.profile.second_opinion or "")):
         return None
     too_much = f"the file is too large or too deeply nested for {parser.name} to confirm it"
@@ -98,7 +104,8 @@ def second_opinion(old: SyntaxTree, new: SyntaxTree, deadline: Deadline) -> str 
             return too_much
         bom = "\ufeff".encode() if tree.source.bom_bytes else b""
         try:
-            meanings.append(parser.read(bom + tree.source.utf8))
+            text = _with_old_blocks(old, tree, covers) if covers else tree.source.utf8
+            meanings.append(parser.read(bom + text))
         except (RecursionError, MemoryError):
             return too_much
         except (SyntaxError, ValueError) as error:
@@ -108,6 +115,16 @@ def second_opinion(old: SyntaxTree, new: SyntaxTree, deadline: Deadline) -> str 
                 f"{parser.name} refuses the new text: {str(error).replace(_FILE_NAME + ', ', '')}"
             )
     return None if meanings[0] == meanings[1] else f"{parser.name} reads the new text otherwise"
+
+
+def _with_old_blocks(old: SyntaxTree, tree: SyntaxTree, covers: list[Edit]) -> bytes:
+    pieces: list[bytes] = []
+    at = 0
+    for cover in sorted(covers, key=lambda cover: cover.place) if tree is not old else ():
+        assert cover.before and cover.after
+        pieces += tree.text[at : cover.after[0]], old.text[slice(*cover.before)]
+        at = cover.after[1]
+    return b"".join(pieces) + tree.text[at : tree.source.own_end]
 
 
 def _is_too_deep(tree: SyntaxTree) -> bool:

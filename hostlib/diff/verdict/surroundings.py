@@ -53,21 +53,18 @@ class Surroundings:
         return False
 
     def line_number(self, offset: int) -> int:
-        return bisect_right(self._line_starts, max(offset, 0))
+        """In the file, counted from 1."""
+        return self.tree.source.lines_above + self.tree.row_at(max(offset, 0)) + 1
 
     def line_start(self, offset: int) -> int:
-        return self._line_starts[self.line_number(offset) - 1]
+        return self.tree.line_starts[self.tree.row_at(max(offset, 0))]
 
     def line_end(self, offset: int) -> int:
-        return self._line_starts[self.line_number(offset)] - 1
+        return self.tree.line_starts[self.tree.row_at(max(offset, 0)) + 1] - 1
 
     def logical_line_start(self, offset: int) -> int:
         """Lines that end in a backslash count as one with the next."""
         return self._logical_starts[bisect_right(self._logical_starts, offset) - 1]
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(b"\n", self.text))]
 
     @cached_property
     def _logical_starts(self) -> list[int]:

@@ -1,4 +1,4 @@
-// JavaScript, TypeScript and JSX by Babel's parser; Vue by its own compiler.
+// JavaScript, TypeScript and JSX by Babel's parser.
 const { createHash } = require("node:crypto");
 const { readFileSync } = require("node:fs");
 const { extname, join } = require("node:path");
@@ -30,22 +30,13 @@ function script(suffix, text) {
   });
 }
 
-function vue(text) {
-  const { descriptor, errors } = load("@vue/compiler-sfc").parse(text);
-  if (errors.length) throw errors[0];
-  const { code } = load("@vue/compiler-dom").compile(descriptor.template?.content ?? "", { comments: false });
-  const scripts = [descriptor.script, descriptor.scriptSetup].filter(Boolean);
-  const styles = descriptor.styles.map((style) => style.content.replace(/\s/g, ""));
-  return [script(".ts", code), ...scripts.map((each) => script(".ts", each.content)), ...styles].join();
-}
-
 require("node:readline")
   .createInterface({ input: process.stdin })
   .on("line", (path) => {
     const suffix = extname(path);
     const text = readFileSync(path, "utf8");
     try {
-      const tree = suffix === ".vue" ? vue(text) : script(suffix, text);
+      const tree = script(suffix, text);
       console.log(createHash("sha1").update(tree).digest("hex"));
     } catch (error) {
       if (error.code === "MODULE_NOT_FOUND") throw error;

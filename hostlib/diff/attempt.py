@@ -1,0 +1,193 @@
+"""One try at a structural diff: parse, match, derive the edits, judge."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from hostlib.diff.edits.derive import edits_of
+from hostlib.diff.edits.edit import Edit
+from hostlib.diff.edits.unfinished import unfinished_edits
+from hostlib.diff.matching.passes import match
+from hostlib.diff.options import Budget, Options
+from hostlib.diff.reparsing import Parser
+from hostlib.diff.result import SyntaxProblem
+from hostlib.diff.syntax_errors import listed, syntax_errors
+from hostlib.diff.verdict.decision import (
+    JudgedBlock,
+    Verdict,
+    decide,
+    may_be_approved,
+    unproven_edits,
+)
+from hostlib.errors import Fallback
+from hostlib.syntax.languages import resolve
+from hostlib.syntax.node import Node
+from hostlib.syntax.parsing import Deadline, Parsed, parse
+from hostlib.syntax.profile import Profile
+from hostlib.syntax.source import Source
+from hostlib.syntax.spacing import has_same_characters
+from hostlib.syntax.tree import SyntaxTree
+
+if TYPE_CHECKING:
+    from hostlib.syntax.block import Block
+
+# For these a block is compared as text. The other limits are on the file as a whole.
+_OWN_FAULTS: Final = ("parse_error", "depth_limit_exceeded", "unsupported_language")
+
+
+class Outcome(NamedTuple):
+    trees: tuple[SyntaxTree, SyntaxTree]
+    verdict: Verdict
+    errors: tuple[SyntaxProblem, ...]
+    remark: str | None
+
+
+class _Found(NamedTuple):
+    """What differs, before the outer language has judged its part."""
+
+    edits: list[Edit]
+    blocks: list[JudgedBlock]
+    remark: str | None = None
+
+
+class Attempt:
+    """Owns the trees of a file and of its blocks. Any step may raise `Fallback`."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self.deadline = Deadline(options.max_seconds)
+        self._trees: list[SyntaxTree] = []
+        #: The file's own, for a line diff to tell of.
+        self.errors: tuple[SyntaxProblem, ...] = ()
+
+    def close(self) -> None:
+        for tree in self._trees:
+            tree.close()
+
+    def new_budget(self) -> Budget:
+        return Budget(self._options.max_graph_edges, self.deadline)
+
+    def compare(
+        self,
+        before: Source,
+        after: Source,
+        profile: Profile,
+        parser: Parser,
+        budget: Budget | None = None,
+    ) -> Outcome:
+        deadline, text = self.deadline, after.text
+        parsed = parser.fresh(before.text, profile, deadline)
+        old = self.tree(before, profile, parsed)
+        if text == old.text:
+            new, errors = self._after_side(old, after, parsed)
+            return self._judged(old, new, _Found([], []), errors, budget or self.new_budget())
+        # No approval rests on a tree that was built from another, and nor does a match of code
+        # with errors. A change of whitespace alone would come to that, so it is not tried.
+        if not has_same_characters(old.text, text) and (
+            quick := parser.incremental(parsed, text, profile, deadline)
+        ):
+            (new, errors), own = self._after_side(old, after, quick), budget or self.new_budget()
+            is_broken = new.has_error
+            found = (
+                _Found(unfinished_edits(old, new), []) if is_broken else self._find(old, new, own)
+            )
+            if not may_be_approved(found.edits, found.blocks):
+                return self._judged(old, new, found, errors, own)
+        new, errors = self._after_side(old, after, parse(text, profile, deadline))
+        own, edits = budget or self.new_budget(), unfinished_edits(old, new)
+        found = _Found(edits, []) if edits else self._find(old, new, own)
+        return self._judged(old, new, found, errors, own)
+
+    def compare_blocks(self, before: Block, after: Block, budget: Budget) -> Outcome | None:
+        """None if they must be compared as text."""
+        try:
+            return self.compare(before, after, resolve(before.language), Parser(), budget)
+        except Fallback as stop:
+            if stop.code in _OWN_FAULTS:
+                return None
+            raise
+
+    def edits_between(self, before: Node, after: Node, budget: Budget) -> list[Edit]:
+        """The edits inside two containers of one kind, from different files or blocks."""
+        edits, blocks, _ = self._opened(edits_of(match(before, after, budget)), budget)
+        edits += unproven_edits(before, after, edits + [block.cover for block in blocks], budget)
+        return edits + [edit for block in blocks for edit in block.verdict.edits]
+
+    def tree(self, source: Source, profile: Profile, parsed: Parsed | None = None) -> SyntaxTree:
+        parsed = parsed or parse(source.text, profile, self.deadline)
+        self._trees.append(tree := SyntaxTree(source, profile, parsed, self.deadline))
+        return tree
+
+    def block_tree(self, block: Block) -> SyntaxTree | None:
+        """None for a block that is only text, or does not parse."""
+        try:
+            tree = self.tree(block, resolve(block.language)) if block.language else None
+        except Fallback as stop:
+            if stop.code in _OWN_FAULTS:
+                return None
+            raise
+        return None if tree and tree.has_error else tree
+
+    def unparsed(self, block: Block) -> SyntaxTree:
+        """A tree with no nodes, for a text that is compared word by word."""
+        profile = resolve("json")
+        return self.tree(block, profile, parse(b"\n", profile, self.deadline))
+
+    def _after_side(
+        self, old: SyntaxTree, source: Source, parsed: Parsed
+    ) -> tuple[SyntaxTree, tuple[SyntaxProblem, ...]]:
+        """Its tree and the errors of both, if both pass the checks that come after parsing."""
+        options, new = self._options, self.tree(source, old.profile, parsed)
+        errors = syntax_errors(old, new)
+        if not source.depth:
+            self.errors = errors
+        if errors and (source.is_excerpt or options.on_parse_error == "fallback"):
+            raise Fallback("parse_error")
+        if 0 < options.max_nodes < (count := max(old.node_count, new.node_count)):
+            detail = f"{count} nodes, over {options.max_nodes}; raise max_nodes"
+            raise Fallback("node_limit_exceeded", detail)
+        return new, errors
+
+    def _find(self, old: SyntaxTree, new: SyntaxTree, budget: Budget) -> _Found:
+        if old.profile.is_notebook and (found := self._in_notebooks(old, new, budget)):
+            return found
+        return self._opened(edits_of(match(old.root, new.root, budget)), budget)
+
+    # Most files hold no other language, and so do not wait for the imports below.
+
+    def _opened(self, edits: list[Edit], budget: Budget) -> _Found:
+        if not any(edit.is_closed for edit in edits):
+            return _Found(edits, [])
+        from hostlib.diff.blocks.comparing import BlockComparer
+
+        return _Found(*BlockComparer(self, budget).opened(edits))
+
+    def _in_notebooks(self, old: SyntaxTree, new: SyntaxTree, budget: Budget) -> _Found | None:
+        from hostlib.diff.blocks.comparing import BlockComparer
+        from hostlib.diff.blocks.notebook import NotebookComparer
+        from hostlib.syntax.notebook import notebook_in
+
+        before, after = notebook_in(old), notebook_in(new)
+        if not (before and after):
+            return None
+        found = NotebookComparer(before, after, BlockComparer(self, budget), budget)
+        remark = "the sources of its cells are the same" if found.has_same_sources else None
+        return _Found(found.edits, found.blocks, remark)
+
+    def _judged(
+        self,
+        old: SyntaxTree,
+        new: SyntaxTree,
+        found: _Found,
+        errors: tuple[SyntaxProblem, ...],
+        budget: Budget,
+    ) -> Outcome:
+        verdict = decide(old, new, found.edits, budget, found.blocks)
+        if len(verdict.edits) > 1 and (old.profile.hosts or old.profile.is_notebook):
+            from hostlib.diff.blocks.moves import with_moves_between_blocks
+
+            edits = with_moves_between_blocks(verdict.edits, (old, new), self, budget)
+            verdict = verdict._replace(edits=edits)
+        if inner := [error for block in found.blocks for error in block.errors]:
+            errors = listed([*errors, *inner])
+        return Outcome((old, new), verdict, errors, found.remark)

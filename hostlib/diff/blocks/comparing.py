@@ -1,0 +1,107 @@
+"""Comparing two blocks as two small files, and giving the answer in the outer file's offsets."""
+
+from typing import TYPE_CHECKING, Final
+
+from hostlib.diff.edits.edit import Edit, Inside, Place
+from hostlib.diff.edits.narrowing import text_edits, word_edits
+from hostlib.diff.options import Budget
+from hostlib.diff.verdict.decision import JudgedBlock, Verdict
+from hostlib.diff.verdict.doubts import unsafe_place
+from hostlib.diff.verdict.gap import Gap
+from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.syntax.block import Block, block_of
+from hostlib.syntax.node import Node
+from hostlib.syntax.tree import SyntaxTree
+
+if TYPE_CHECKING:
+    from hostlib.diff.attempt import Attempt
+
+#: A script in a fenced block of HTML in a notebook's cell. What lies deeper is compared as text.
+MAX_DEPTH: Final = 3
+
+
+class BlockComparer:
+    def __init__(self, attempt: "Attempt", budget: Budget) -> None:
+        self._attempt, self._budget = attempt, budget
+        self._sides: dict[SyntaxTree, Surroundings] = {}
+
+    def opened(self, edits: list[Edit]) -> tuple[list[Edit], list[JudgedBlock]]:
+        """The matcher's own edits, and what is inside each pair of tokens that it left closed."""
+        own, blocks = [], []
+        for edit in edits:
+            if not edit.is_closed:
+                own.append(edit)
+            elif judged := self._of_tokens(*edit.nodes):
+                blocks.append(judged)
+            else:
+                own += text_edits(*edit.nodes)
+        return own, blocks
+
+    def _of_tokens(self, before: Node, after: Node) -> JudgedBlock | None:
+        old, new = block_of(before), block_of(after)
+        if not (old and new) or old.frame != new.frame or old.data == new.data:
+            return None
+        unvouched = (
+            old.unvouched or new.unvouched or self._objection(before) or self._objection(after)
+        )
+        old.unvouched = new.unvouched = unvouched
+        return self.as_code(old, new)
+
+    def _objection(self, token: Node) -> str | None:
+        """The outer language's unsafe rules hold inside a block too."""
+        if token.tree not in self._sides:
+            self._sides[token.tree] = Surroundings(token.tree)
+        place = unsafe_place("width", Gap(self._sides[token.tree], token.start, token.end, []))
+        return place and f"whitespace and comments count {place}"
+
+    def as_code(self, old: Block, new: Block) -> JudgedBlock | None:
+        """None if the two are not of one language, or do not parse."""
+        if not old.language or old.language != new.language or old.depth > MAX_DEPTH:
+            return None
+        if not (outcome := self._attempt.compare_blocks(old, new, self._budget)):
+            return None
+        edits = outcome.verdict.edits
+        for edit in edits:
+            sides = zip((old, new), edit.ranges, strict=True)
+            if not all(block.is_written(place) for block, place in sides if place):
+                return None
+        outer = [found for edit in edits if (found := outward(edit, *outcome.trees))]
+        if edits and not outer:
+            return None
+        return JudgedBlock(
+            cover_of(old, new), outcome.verdict._replace(edits=outer), outcome.errors
+        )
+
+    def as_text(self, old: Block, new: Block, kind: str) -> JudgedBlock:
+        trees = [self._attempt.unparsed(block) for block in (old, new)]
+        before, after = (
+            Node(tree, None, None, kind, 0, len(tree.source.data), "verbatim") for tree in trees
+        )
+        whole = [(0, token.end) if token.end else None for token in (before, after)]
+        edits = word_edits(before, after) or [Edit.between(kind, whole[0], whole[1], Place(0, 0))]
+        outer = [outward(edit._replace(nodes=()), *trees) for edit in edits]
+        return JudgedBlock(
+            cover_of(old, new), Verdict("changed", None, list(filter(None, outer))), ()
+        )
+
+
+def cover_of(old: Block, new: Block) -> Edit:
+    return Edit.between("", old.place, new.place, Place(0, 0))
+
+
+def outward(edit: Edit, old: SyntaxTree, new: SyntaxTree) -> Edit | None:
+    """An edit of two blocks as one of the texts around them; None if it marks nothing there."""
+    blocks = old.source, new.source
+    assert isinstance(blocks[0], Block) and isinstance(blocks[1], Block)
+    before, after = (
+        found if place and (found := block.outer_range(place))[0] < found[1] else None
+        for block, place in ((blocks[0], edit.before), (blocks[1], edit.after))
+    )
+    if not (before or after):
+        return None
+    place = Place(
+        blocks[0].outer_offset(edit.place.before), blocks[1].outer_offset(edit.place.after)
+    )
+    outer = Edit.between(edit.node_kind, before, after, place)
+    kind = "move" if edit.kind == "move" else outer.kind
+    return outer._replace(kind=kind, inside=Inside(edit, old, new))

@@ -1,0 +1,69 @@
+"""Marking the JSON in which a cell's source is written: its escapes, quotes and commas.
+
+A cell is compared as the text that those spell. But nothing may be missed in the file's own bytes.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Final
+
+from hostlib.diff.edits.edit import Edit, Place, Range
+from hostlib.diff.edits.kept import kept_ranges
+from hostlib.diff.sequence import gaps_between, matching_pairs
+from hostlib.syntax.spacing import BLANK
+
+#: The `node_kind` of these marks.
+ESCAPE: Final = "escape_sequence"
+
+# What parts two strings is one unit, so that its comma is not taken for one of the code's.
+_UNIT: Final = re.compile(rb'\\u[0-9a-fA-F]{4}|\\.|"\s*,\s*"|[\w\x80-\xff]+|\S')
+
+
+def escape_edits(texts: tuple[bytes, bytes], whole: Edit, edits: list[Edit]) -> Iterator[Edit]:
+    """What still differs in the two ranges of `whole`, outside some edits that lie in them."""
+    assert whole.before and whole.after
+    olds, news = (
+        kept_ranges(end, [(edit.kind, edit.ranges[side]) for edit in edits], start)
+        for side, (start, end) in enumerate((whole.before, whole.after))
+    )
+    for owner, ranges in olds.items():
+        yield from _differences(texts, (ranges, news[owner]))
+
+
+def _differences(
+    texts: tuple[bytes, bytes], kept: tuple[list[Range], list[Range]]
+) -> Iterator[Edit]:
+    sides = list(zip(texts, kept, strict=True))
+    squeezed = {
+        b"".join(text[start:end] for start, end in ranges).translate(None, BLANK)
+        for text, ranges in sides
+    }
+    if len(squeezed) == 1:
+        return
+    olds, news = (
+        [unit for start, end in ranges for unit in _UNIT.finditer(text, start, end)]
+        for text, ranges in sides
+    )
+    labels = [[unit[0].translate(None, BLANK) for unit in units] for units in (olds, news)]
+    for gone, added in gaps_between(matching_pairs(*labels), len(olds), len(news)):
+        place = Place(
+            olds[gone.start - 1].end() if gone.start else kept[0][0][0],
+            news[added.start - 1].end() if added.start else kept[1][0][0],
+        )
+        befores, afters = (
+            _ranges(olds[gone.start : gone.stop]),
+            _ranges(news[added.start : added.stop]),
+        )
+        if len(befores) == len(afters) == 1:
+            yield Edit.between(ESCAPE, befores[0], afters[0], place)
+        else:
+            yield from (Edit.between(ESCAPE, before, None, place) for before in befores)
+            yield from (Edit.between(ESCAPE, None, after, place) for after in afters)
+
+
+def _ranges(units: list[re.Match[bytes]]) -> list[Range]:
+    """Units join unless an edit lies between them, and so they were found in different ranges."""
+    ranges: dict[int, Range] = {}
+    for unit in units:
+        ranges[unit.pos] = ranges.get(unit.pos, unit.span())[0], unit.end()
+    return list(ranges.values())

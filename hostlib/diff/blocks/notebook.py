@@ -1,0 +1,132 @@
+"""The edits of a notebook: cells pair whole, and each source is compared as its own language."""
+
+from collections.abc import Iterator
+from typing import Final
+
+from hostlib.diff.blocks.cells import in_order, pair_cells
+from hostlib.diff.blocks.comparing import BlockComparer, cover_of
+from hostlib.diff.blocks.escapes import escape_edits
+from hostlib.diff.edits.derive import edits_of
+from hostlib.diff.edits.edit import Edit, Place, Range
+from hostlib.diff.matching.passes import match
+from hostlib.diff.options import Budget
+from hostlib.diff.sequence import Indexes, gaps_between, pair_by_key
+from hostlib.diff.verdict.decision import JudgedBlock, Verdict
+from hostlib.syntax.node import Node
+from hostlib.syntax.notebook import Cell, Notebook, items_of, members_of
+
+# Longer outputs are pictures and tables, in which no word is worth finding.
+_MAX_NARROWED_BYTES: Final = 4000
+_PAYLOADS: Final = ("outputs", "attachments")
+
+
+class NotebookComparer:
+    def __init__(self, old: Notebook, new: Notebook, blocks: BlockComparer, budget: Budget) -> None:
+        self._comparer, self._budget = blocks, budget
+        #: Those of the JSON around the sources.
+        self.edits: list[Edit] = []
+        self.blocks: list[JudgedBlock] = []
+        self.has_same_sources = False
+        for key, before, after in self._members(old.top, new.top):
+            if key == "cells":
+                self._cells(old, new)
+            else:
+                self._as_json(before, after)
+
+    def _cells(self, old: Notebook, new: Notebook) -> None:
+        pairs = pair_cells(old.cells, new.cells, self._budget)
+        self.edits += (changes := list(_list_edits(old.cell_list, new.cell_list, pairs)))
+        self.has_same_sources = not changes
+        for i, j in pairs:
+            if old.cells[i].node.text != new.cells[j].node.text:
+                self._cell(old.cells[i], new.cells[j])
+
+    def _cell(self, old: Cell, new: Cell) -> None:
+        self._budget.spend(1)
+        if not (old.source and new.source):
+            self.has_same_sources = False
+            self._as_json(old.node, new.node)
+            return
+        self.has_same_sources &= (old.kind, old.text) == (new.kind, new.text)
+        for key, before, after in self._members(old.node, new.node):
+            is_long = max(before.end - before.start, after.end - after.start) > _MAX_NARROWED_BYTES
+            if key == "source":
+                self._source(old, new)
+            elif key in _PAYLOADS and is_long and before.key != after.key:
+                values = before.children[-1], after.children[-1]
+                gone, added = ((value.start, value.end) for value in values)
+                self.edits.append(Edit.between(values[0].kind, gone, added, Place(0, 0), *values))
+            else:
+                self._as_json(before, after)
+
+    def _source(self, before: Cell, after: Cell) -> None:
+        old, new = before.block, after.block
+        assert old and new and before.source and after.source
+        if before.source.text == after.source.text:
+            return
+        if old.data == new.data:
+            judged = JudgedBlock(cover_of(old, new), Verdict("formatting_only", None, []), ())
+        else:
+            judged = self._comparer.as_code(old, new) or self._comparer.as_text(old, new, "string")
+        texts, verdict = (before.node.tree.text, after.node.tree.text), judged.verdict
+        if escapes := list(escape_edits(texts, judged.cover, verdict.edits)):
+            verdict = Verdict("changed", verdict.reason, verdict.edits + escapes)
+        self.blocks.append(judged._replace(verdict=verdict))
+
+    def _members(self, before: Node, after: Node) -> Iterator[tuple[str, Node, Node]]:
+        """The pairs of two objects that have one key and differ. The others are marked."""
+        olds, news = (list(members_of(node).items()) for node in (before, after))
+        pairs = pair_by_key((key for key, _ in olds), (key for key, _ in news))
+        self.edits += _list_edits(before, after, pairs)
+        for i, j in pairs:
+            (key, old), (_, new) = olds[i], news[j]
+            if key == "cells" or old.text != new.text:
+                yield key, old, new
+
+    def _as_json(self, before: Node, after: Node) -> None:
+        self.edits += edits_of(match(before, after, self._budget))
+
+
+def _list_edits(before: Node, after: Node, pairs: list[Indexes]) -> Iterator[Edit]:
+    """The items of an object or an array that are gone, new or moved, and their commas."""
+    olds, news = items_of(before), items_of(after)
+    staying = in_order(pairs)
+    if len(staying) == len(olds) == len(news):
+        return
+    moved = dict(set(pairs) - set(staying))
+    arrivals = set(moved.values())
+    for i, j in sorted(moved.items()):
+        yield Edit.move(olds[i].kind, [olds[i]], [news[j]])
+    for gone, added in gaps_between(staying, len(olds), len(news)):
+        place = Place(_end_before(before, olds, gone), _end_before(after, news, added))
+        old_commas, new_commas = _commas(olds, gone), _commas(news, added)
+        surplus = len(old_commas) - len(new_commas)
+        leaving = {i: olds[i] for i in gone if i not in moved}
+        for place_before, nodes in _with_commas(leaving, old_commas, surplus):
+            yield Edit.between(nodes[0].kind, place_before, None, place, *nodes)
+        coming = {j: news[j] for j in added if j not in arrivals}
+        for place_after, nodes in _with_commas(coming, new_commas, -surplus):
+            yield Edit.between(nodes[0].kind, None, place_after, place, *nodes)
+
+
+def _end_before(holder: Node, items: list[Node], gap: range) -> int:
+    return items[gap.start - 1].end if gap.start else holder.start + 1
+
+
+def _commas(items: list[Node], gap: range) -> dict[int, Node]:
+    """Those between the two items that a gap lies between, by the index of the item before."""
+    indexes = range(max(gap.start - 1, 0), min(gap.stop, len(items) - 1))
+    return {index: next(items[index].siblings(1)) for index in indexes}
+
+
+def _with_commas(
+    items: dict[int, Node], commas: dict[int, Node], surplus: int
+) -> Iterator[tuple[Range, list[Node]]]:
+    """Each item with a comma beside it while there are too many, and then the commas left over."""
+    for index, item in reversed(items.items()):
+        nodes = [item]
+        if surplus > 0 and (comma := commas.pop(index, None) or commas.pop(index - 1, None)):
+            nodes, surplus = [item, comma], surplus - 1
+        yield (min(node.start for node in nodes), max(node.end for node in nodes)), nodes
+    for comma in list(commas.values())[: max(surplus, 0)]:
+        yield (comma.start, comma.end), [comma]

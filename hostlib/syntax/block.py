@@ -1,0 +1,173 @@
+"""Code of one language inside another, taken out so that it can be compared as a file is."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from typing import Final, NamedTuple
+
+from hostlib.syntax.inner import Inner
+from hostlib.syntax.languages import profile_called
+from hostlib.syntax.node import Node
+from hostlib.syntax.source import Source
+from hostlib.syntax.spacing import BLANK, fence_margin
+
+Range = tuple[int, int]
+
+# By itself `{a: 1}` is no object. The line break ends a last comment.
+_AROUND_EXPRESSION: Final = b"(", b"\n)"
+# How far from its ancestor's start a block's language can be named.
+_HEAD_BYTES: Final = 2000
+_LINE: Final = re.compile(rb"[^\n]*\n|[^\n]+")
+
+
+class Piece(NamedTuple):
+    """Some of a block's text, and where it is written in the text around the block."""
+
+    data: bytes
+    start: int
+    end: int
+
+
+class Block(Source):
+    """A script, a fenced block or a cell. It is plain data, and so can leave a worker."""
+
+    def __init__(
+        self, pieces: Iterable[Piece], place: Range, outer: Source, language: str | None
+    ) -> None:
+        self._pieces = [piece for piece in pieces if piece.data]
+        self._starts = list(accumulate((len(piece.data) for piece in self._pieces), initial=0))
+        super().__init__(b"".join(piece.data for piece in self._pieces))
+        #: Its range in the outer text.
+        self.place = place
+        #: The block that holds it, if it is not straight in the file.
+        self.outer = outer if isinstance(outer, Block) else None
+        self.depth = outer.depth + 1
+        self.unvouched = outer.unvouched
+        #: Its profile's name; None if it can only be compared as text.
+        self.language = language if self.text.startswith(self.data) and not self.is_binary else None
+        #: What stands at its edges. Its own rules only speak for it if that stays the same.
+        self.frame = b"", b""
+        self.is_shown = self.is_expression = False
+
+    def outer_offset(self, offset: int) -> int:
+        if not self._pieces:
+            return self.place[0]
+        index = min(bisect_right(self._starts, offset), len(self._pieces)) - 1
+        _, start, end = self._pieces[index]
+        return end if offset >= self._starts[-1] else min(start + offset - self._starts[index], end)
+
+    def outer_range(self, inner: Range) -> Range:
+        """It takes in what is written between its characters, and nothing beside them."""
+        start, last = inner[0], min(inner[1], self._starts[-1]) - 1
+        if last < start:
+            return self.outer_offset(start), self.outer_offset(start)
+        index = bisect_right(self._starts, last) - 1
+        is_whole = last + 1 == self._starts[index + 1]
+        end = self._pieces[index].end if is_whole else self.outer_offset(last + 1)
+        return self.outer_offset(start), end
+
+    def file_range(self, inner: Range) -> Range:
+        found = self.outer_range(inner)
+        return self.outer.file_range(found) if self.outer else found
+
+    def is_written(self, inner: Range) -> bool:
+        """False for a range that touches the brackets which were put around an expression."""
+        opening, closing = _AROUND_EXPRESSION
+        end = len(self.data) - len(closing)
+        return not self.is_expression or (len(opening) <= inner[0] and inner[1] <= end)
+
+
+def block_of(token: Node) -> Block | None:
+    """The code that a token holds, if its profile says that it holds some."""
+    for inner in token.tree.profile.inner:
+        for place in inner.places:
+            if top := _top_of(token, place):
+                return _block(token, inner, _language(token, top, inner))
+    return None
+
+
+def blocks_in(node: Node) -> Iterator[Block]:
+    """The blocks of several lines that lie in a node."""
+    hosts, stack = node.tree.profile.hosts, [node]
+    while stack:
+        node = stack.pop()
+        if not node.spans_lines:
+            continue
+        if node.style and node.kind in hosts and (block := block_of(node)):
+            yield block
+        stack += node.children[::-1]
+
+
+def _top_of(token: Node, place: tuple[str, ...]) -> Node | None:
+    node: Node | None = token
+    top = None
+    for kind in reversed(place):
+        if node is None or node.kind != kind:
+            return None
+        top, node = node, node.parent
+    return top
+
+
+def _language(token: Node, top: Node, inner: Inner) -> str | None:
+    head = token.tree.text[top.start : min(token.start, top.start + _HEAD_BYTES)]
+    found = next(filter(None, (pattern.search(head) for pattern in inner.named_by)), None)
+    word = found[1].decode(errors="replace").lower() if found else inner.language
+    return language_called(inner.words.get(word, word)) if word else None
+
+
+def language_called(word: str) -> str | None:
+    """Only a grammar that has a profile has been tried for input that crashes it."""
+    profile = profile_called(word)
+    return profile.name if profile and profile.layout != "unknown" else None
+
+
+def _block(token: Node, inner: Inner, language: str | None) -> Block | None:
+    tree, text = token.tree, token.tree.text
+    if inner.code:
+        if not (found := inner.code.fullmatch(text, token.start, token.end)):
+            return None
+        start, end = found.span(1)
+    else:
+        start, end = (token.start, token.end) if inner.is_shown else _with_blanks(token)
+    pieces = _unindented(token) if token.style == "fenced" else [Piece(text[start:end], start, end)]
+    if pieces is None:
+        return None
+    if inner.is_expression:
+        opening, closing = _AROUND_EXPRESSION
+        pieces = [Piece(opening, start, start), *pieces, Piece(closing, end, end)]
+    block = Block(pieces, (start, end), tree.source, language)
+    block.lines_above = tree.source.lines_above + tree.row_at(start)
+    block.is_shown, block.is_expression = inner.is_shown, inner.is_expression
+    block.is_excerpt = inner.is_shown or inner.is_expression
+    if inner.is_shown:
+        block.unvouched = f"the layout and the comments of {inner.what} are seen by its reader"
+        return block
+    block.frame = text[min(token.start, start - 1) : start], text[end : max(token.end, end + 1)]
+    if inner.sealed_by and inner.sealed_by.search(text, start, end):
+        block.unvouched = f"more than one parser reads the whitespace and comments of {inner.what}"
+    return block
+
+
+def _with_blanks(token: Node) -> Range:
+    """A token with the whitespace around it, but for one space that parts it from a word."""
+    text, start, end = token.tree.text, token.start, token.end
+    while start and text[start - 1] in BLANK and not text[start - 2 : start - 1].isalnum():
+        start -= 1
+    while end < len(text) and text[end] in BLANK and not text[end + 1 : end + 2].isalnum():
+        end += 1
+    return start, end
+
+
+def _unindented(token: Node) -> list[Piece] | None:
+    """The lines between two fences, without the fence's margin; None in a block quote."""
+    text = token.tree.text
+    line_start = text.rfind(b"\n", 0, token.start) + 1
+    if text[line_start : token.start].strip():
+        return None
+    margin, pieces = fence_margin(text, line_start), []
+    for line in _LINE.finditer(text, line_start, token.end):
+        cut = min(len(line[0]) - len(line[0].lstrip(b" ")), margin)
+        start = max(line.start() + cut, token.start)
+        pieces.append(Piece(text[start : line.end()], start, line.end()))
+    return pieces

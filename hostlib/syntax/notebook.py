@@ -1,0 +1,147 @@
+"""The parts of a Jupyter notebook, read from the tree of its JSON."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Final
+
+from hostlib.syntax.block import Block, Piece, language_called
+from hostlib.syntax.node import Node, punctuation_of, split_words
+from hostlib.syntax.source import to_bytes
+from hostlib.syntax.spacing import BLANK
+from hostlib.syntax.tree import SyntaxTree
+
+_STRING: Final = re.compile(rb'"((?:[^"\\]++|\\.)*+)"')
+_PIECE: Final = re.compile(rb"(?i)[^\\]+|\\ud[89ab]..\\ud[c-f]..|\\u....|\\.")
+_USUAL_ESCAPES: Final = {b"\\n": b"\n", b'\\"': b'"', b"\\\\": b"\\", b"\\t": b"\t"}
+_LINE_END: Final = re.compile(rb"\\r\\n")
+_PYTHON: Final = "ipython"
+# Any other cell magic, such as `%%bash` or `%%writefile`, takes the cell for its own.
+_FOREIGN_CELL: Final = re.compile(rb"\s*%%(?!(?:time|timeit|capture|prun)\b)")
+
+
+def members_of(node: Node | None) -> dict[str, Node]:
+    """An object's pairs by their keys. Empty for anything else, or if a key is there twice."""
+    pairs = items_of(node) if node and node.kind == "object" else []
+    if any(pair.kind != "pair" or len(pair.children) != 3 for pair in pairs):
+        return {}
+    members = {pair.children[0].text[1:-1].decode(errors="replace"): pair for pair in pairs}
+    return members if len(members) == len(pairs) else {}
+
+
+def items_of(node: Node) -> list[Node]:
+    return [child for child in node.children[1:-1] if not child.is_separator]
+
+
+def value_at(node: Node | None, *keys: str) -> Node | None:
+    for key in keys:
+        pair = members_of(node).get(key)
+        node = pair.children[-1] if pair else None
+    return node
+
+
+def _word(node: Node | None) -> str:
+    return node.text[1:-1].decode(errors="replace") if node and node.kind == "string" else ""
+
+
+class Notebook:
+    def __init__(self, top: Node, cells: Node) -> None:
+        self.top, self.cell_list = top, cells
+        self.cells = [Cell(self, node) for node in items_of(cells)]
+
+    @cached_property
+    def language(self) -> str | None:
+        """That of the code cells. A notebook that names none is taken for Python."""
+        metadata = value_at(self.top, "metadata")
+        places = ("language_info", "name"), ("kernelspec", "language")
+        word = next(filter(None, (_word(value_at(metadata, *keys)) for keys in places)), "python")
+        return _PYTHON if (name := language_called(word)) == "python" else name
+
+
+def notebook_in(tree: SyntaxTree) -> Notebook | None:
+    """None for JSON of another shape, which is then compared as JSON."""
+    if not tree.profile.is_notebook or tree.has_error or len(tree.root.children) != 1:
+        return None
+    [top] = tree.root.children
+    cells = value_at(top, "cells")
+    if cells is None or cells.kind != "array":
+        return None
+    is_sound = all(node.kind == "object" for node in items_of(cells))
+    return Notebook(top, cells) if is_sound else None
+
+
+class Cell:
+    """To the matcher it is `Code`, as a node is, and only its source counts."""
+
+    name = None
+    is_definition, is_statement = False, True
+
+    def __init__(self, notebook: Notebook, node: Node) -> None:
+        self._notebook, self.node = notebook, node
+
+    @cached_property
+    def members(self) -> dict[str, Node]:
+        return members_of(self.node)
+
+    def _value(self, key: str) -> Node | None:
+        return self.members[key].children[-1] if key in self.members else None
+
+    @cached_property
+    def kind(self) -> str:
+        return _word(self._value("cell_type"))
+
+    @cached_property
+    def id(self) -> str:
+        return _word(self._value("id"))
+
+    @cached_property
+    def source(self) -> Node | None:
+        """None unless it is a string, or a list of them."""
+        node = self._value("source")
+        try:
+            value = json.loads(node.text) if node else None
+        except (ValueError, RecursionError):
+            return None
+        lines = value if isinstance(value, list) else [value]
+        return node if all(isinstance(line, str) for line in lines) else None
+
+    @cached_property
+    def block(self) -> Block | None:
+        if (node := self.source) is None:
+            return None
+        tree, pieces = node.tree, list(_unescaped(node))
+        language = "markdown" if self.kind == "markdown" else None
+        if self.kind == "code" and not _FOREIGN_CELL.match(self.text):
+            language = self._notebook.language
+        block = Block(pieces, (node.start, node.end), tree.source, language)
+        block.lines_above = tree.row_at(block.outer_offset(0))
+        return block
+
+    @cached_property
+    def text(self) -> bytes:
+        return to_bytes("".join(json.loads(self.source.text))) if self.source else b""
+
+    @cached_property
+    def key(self) -> bytes:
+        return self.text.translate(None, BLANK)
+
+    @cached_property
+    def words(self) -> list[bytes]:
+        return split_words(self.text)
+
+    @cached_property
+    def punctuation(self) -> bytes:
+        return punctuation_of(self.key)
+
+
+def _unescaped(source: Node) -> Iterator[Piece]:
+    text = source.tree.text
+    for string in _STRING.finditer(text, source.start, source.end):
+        for piece in _PIECE.finditer(text, *string.span(1)):
+            data = piece[0]
+            if _LINE_END.match(text, piece.start()):
+                continue  # Every text is parsed with LF line ends.
+            if data.startswith(b"\\"):
+                data = _USUAL_ESCAPES.get(data) or to_bytes(json.loads(b'"%s"' % data))
+            yield Piece(data, *piece.span())
