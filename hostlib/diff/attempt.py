@@ -22,7 +22,7 @@ from hostlib.diff.verdict.decision import (
 from hostlib.errors import Fallback
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Node
-from hostlib.syntax.parsing import Deadline, Parsed, parse
+from hostlib.syntax.parsing import Deadline, Parsed, as_seen, parse
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import has_same_characters
@@ -93,7 +93,11 @@ class Attempt:
             )
             if not may_be_approved(found.edits, found.blocks):
                 return self._judged(old, new, found, errors, own)
-        new, errors = self._after_side(old, after, parse(text, profile, deadline))
+        fresh = parse(text, profile, deadline, parsed.is_masked)
+        # Text that is masked on just one side would be cut into other tokens, and so differ.
+        if fresh.is_masked and as_seen(old.text, profile, True) != parsed.text:
+            old = self.tree(before, profile, parse(old.text, profile, deadline, True))
+        new, errors = self._after_side(old, after, fresh)
         own, edits = budget or self.new_budget(), unfinished_edits(old, new)
         found = _Found(edits, []) if edits else self._find(old, new, own)
         return self._judged(old, new, found, errors, own)

@@ -8,8 +8,7 @@ import tree_sitter
 from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.diff.sequence import matching_blocks
-from hostlib.syntax.masks import masked
-from hostlib.syntax.parsing import Deadline, Parsed, as_first_seen, parse, run_parser
+from hostlib.syntax.parsing import Deadline, Parsed, as_seen, parse, run_parser
 from hostlib.syntax.profile import Profile
 
 # With more of the new text changed, too little of the old tree can be used to pay for trying.
@@ -31,16 +30,16 @@ class Parser:
         """The tree of a new text, or None if it must be parsed afresh."""
         if not profile.incremental or old.tree.root_node.has_error:
             return None
-        seen = as_first_seen(text, profile)
+        seen = as_seen(text, profile, old.is_masked)
         tree = reparse(old, seen, profile, deadline)
         # How a parser recovers from an error depends on the tree that it started from.
         if tree is None or (tree.root_node.has_error and not self._keeps(text, seen, profile)):
             return None
-        return Parsed(seen, tree)
+        return Parsed(seen, tree, old.is_masked)
 
     def _keeps(self, text: bytes, seen: bytes, profile: Profile) -> bool:
         """An error that a mask may take away is no sign of a half-typed line."""
-        return self.keeps_errors and masked(text, profile.masks) == seen
+        return self.keeps_errors and as_seen(text, profile, True) == seen
 
 
 def reparse(

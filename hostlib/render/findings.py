@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Final, NamedTuple
 
 from hostlib.diff.result import Change, Span
+from hostlib.render.kinds import in_words
 from hostlib.render.text import count, visible
 from hostlib.review.result import FileReview, Review
 from hostlib.view import AlignedView
@@ -39,9 +40,9 @@ class Finding(NamedTuple):
 def findings(review: Review, file: FileReview, view: AlignedView, quote: Quote) -> list[Finding]:
     """What was done to a file. A rename is told once in the whole review."""
     writer = _Writer(quote)
+    found = [Finding("lines", each.text, 1, range(each.row, each.row + 1)) for each in view.notices]
     if view.diff.mode == "line":
-        return list(_line_findings(view))
-    found = []
+        return [*found, *_line_findings(view)]
     for change, note in zip(view.diff.changes, file.notes, strict=True):
         if note.rename is not None:
             rename = review.renames[note.rename]
@@ -49,10 +50,10 @@ def findings(review: Review, file: FileReview, view: AlignedView, quote: Quote) 
                 names = f"{writer.text(rename.old_name)} to {writer.text(rename.new_name)}"
                 sentence = f"Renamed {names} ({count(rename.count, 'place')})."
                 found.append(_at(change, "rename", sentence, note.definition))
-        elif not note.moved_across_files:
-            found.append(_at(change, change.kind, writer.change(change), note.definition))
+        elif not note.moved_across_files and (shown := view.as_shown(change)):
+            found.append(_at(change, change.kind, writer.change(shown), note.definition))
     for move in review.cross_file_moves:
-        what = writer.text(move.name) if move.name else f"a {writer.text(move.node_kind)}"
+        what = writer.text(move.name) if move.name else in_words(move.node_kind)
         edits = "".join(f" {writer.change(change)}" for change in move.changes[:3])
         state = (
             f", with {count(len(move.changes), 'edit')}.{edits}" if move.changes else ", unchanged."
@@ -77,8 +78,6 @@ def _at(change: Change, kind: str, sentence: str, definition: str | None) -> Fin
 
 
 def _line_findings(view: AlignedView) -> Iterator[Finding]:
-    for notice in view.notices:
-        yield Finding("lines", notice.text, 1, range(notice.row, notice.row + 1))
     for hunk in view.hunks(0):
         rows = [view[index] for index in hunk]
         old = [row.before.row for row in rows if row.before]

@@ -20,7 +20,7 @@ def github_review(review: Review, patch: bytes | None) -> dict[str, Any]:
     comments: list[tuple[bool, dict[str, Any], list[Finding]]] = []
     unanchored: list[tuple[str, list[Finding]]] = []
     for file in review.files:
-        view = review.view(file)
+        view = review.view(file, as_cells=True)
         found = findings(review, file, view, code) if view else []
         if file.status in (
             "added",

@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 import jinja2
 
 from hostlib.diff.result import Span
+from hostlib.render.kinds import in_words
 from hostlib.render.text import (
     count,
     facts,
@@ -50,7 +51,7 @@ def html_page(review: Review, context: int) -> str:
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
-    environment.filters["visible"] = visible
+    environment.filters.update(visible=visible, in_words=in_words)
     template = environment.from_string((files(__package__) / "page.html.jinja").read_text("utf-8"))
     anchors = _Anchors()
     return template.render(
@@ -60,7 +61,9 @@ def html_page(review: Review, context: int) -> str:
         facts=facts,
         anchors=anchors,
         blocks=lambda file: (
-            _blocks(file, view, anchors, context) if (view := review.view(file)) else ()
+            _blocks(file, view, anchors, context)
+            if (view := review.view(file, as_cells=True))
+            else ()
         ),
     )
 
@@ -93,7 +96,7 @@ def _blocks(
         kinds = {mark.kind for mark in line.marks}
         tone = "moved" if "move" in kinds else ("old", "new")[side] if kinds else ""
         return _Cell(
-            line.row + 1,
+            view.file_row(side, line.row) + 1,
             tone,
             links,
             [(text, _class(mark)) for text, mark in segments(line) if text],

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Final
 
+from hostlib.render.kinds import in_words
 from hostlib.render.terminal import Style, view_lines
 from hostlib.render.text import count, facts, totals, visible
 from hostlib.review.result import FileReview, Review
@@ -70,7 +71,7 @@ def _summary(review: Review) -> Iterator[str]:
             for span in (move.before, move.after)
         )
         state = f"with {count(len(move.changes), 'edit')}" if move.changes else "unchanged"
-        name = code(visible(move.name or move.node_kind))
+        name = code(visible(move.name)) if move.name else in_words(move.node_kind)
         yield f"\n- Moved {name} from {old} to {new}, {state}."
     for rename in review.renames:
         old, new = (code(visible(name)) for name in (rename.old_name, rename.new_name))
@@ -78,7 +79,7 @@ def _summary(review: Review) -> Iterator[str]:
 
 
 def _details(review: Review, file: FileReview, context: int) -> str:
-    view = review.view(file)
+    view = review.view(file, as_cells=True)
     lines = (
         [_signed(line) for line in view_lines(view, Style(context=context), file)] if view else []
     )

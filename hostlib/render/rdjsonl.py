@@ -14,7 +14,7 @@ from hostlib.view import AlignedView
 def diagnostics(review: Review) -> Iterator[dict[str, Any]]:
     """Messages are Markdown, since reviewdog posts them as such."""
     for file in review.files:
-        view = review.view(file)
+        view = review.view(file, as_cells=True)
         found = findings(review, file, view, code) if view and file.status != "deleted" else []
         if view is None or not found:
             if file.classification == "changed" and not any(
@@ -59,4 +59,10 @@ def _range(finding: Finding, survivors: dict[int, int], *, has_columns: bool) ->
 
 def _surviving_rows(view: AlignedView) -> dict[int, int]:
     """For each old row, the new row beside it, or else the last one above it."""
-    return {row.before.row: view.anchor(index) for index, row in enumerate(view) if row.before}
+    if not view.lines(1):
+        return {}
+    return {
+        view.file_row(0, row.before.row): view.file_row(1, view.anchor(index))
+        for index, row in enumerate(view)
+        if row.before
+    }

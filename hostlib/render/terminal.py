@@ -67,7 +67,7 @@ def file_lines(review: Review, file: FileReview, style: Style) -> Iterator[str]:
     yield from _wrapped(
         [(visible(file.path), _BOLD), (f"  {about}" if about else "", _HEADING)], style
     )
-    if view := review.view(file):
+    if view := review.view(file, as_cells=True):
         yield from view_lines(view, style, file)
 
 
@@ -94,8 +94,11 @@ def view_lines(view: AlignedView, style: Style, file: FileReview | None = None) 
 
 class _Painter:
     def __init__(self, view: AlignedView, style: Style) -> None:
-        self._style = style
-        self._digits = len(str(len(view)))
+        self._view, self._style = view, style
+        last_rows = (
+            view.file_row(side, len(view.lines(side)) - 1) for side in (0, 1) if view.lines(side)
+        )
+        self._digits = len(str(max(len(view), *(row + 1 for row in last_rows), 0)))
         self._labels = move_labels(view, 0), move_labels(view, 1)
 
     def side_by_side(self, rows: Sequence[Row]) -> Iterator[str]:
@@ -143,7 +146,7 @@ class _Painter:
             sign, sgr = "<>"[side], _MOVED
         else:
             sign, sgr = "~" if row.kind == "layout" and self._style.formatting else " ", _DIM
-        gutter = [(f"{line.row + 1:>{self._digits}} {sign} ", sgr)]
+        gutter = [(f"{self._view.file_row(side, line.row) + 1:>{self._digits}} {sign} ", sgr)]
         return self._cells(gutter, list(self._runs(line, side)), width)
 
     def _runs(self, line: Line, side: int) -> Iterator[Run]:

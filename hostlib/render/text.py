@@ -117,7 +117,7 @@ def facts(file: FileReview) -> list[str]:
     if (diff := file.structural_diff) and not diff.identical:
         if diff.fallback_code:
             found.append("by line: " + diff.fallback_code.replace("_", " "))
-        elif diff.changes:
+        elif diff.changes and diff.language != "ipynb":  # Most of those are its JSON.
             found.append(count(len(diff.changes), "change"))
         if file.reason:
             found.append(file.reason)

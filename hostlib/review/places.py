@@ -62,7 +62,9 @@ class Places:
         around = self.definitions(tree, place)
         if around and around[-1].category == "section":
             return _headings(around)
-        return ".".join(each.name for each in around) or None
+        # A selector has dots of its own.
+        separator = " " if around and around[-1].category == "rule" else "."
+        return separator.join(each.name for each in around) or None
 
 
 def _is_shown(tree: SyntaxTree) -> bool:

@@ -106,8 +106,11 @@ class Review:
         default=None, repr=False, compare=False, metadata=TYPED_ONLY
     )
 
-    def view(self, file: FileReview) -> AlignedView | None:
-        """The aligned view of one of the files, with what moved in or out of it shown as moves."""
+    def view(self, file: FileReview, *, as_cells: bool = False) -> AlignedView | None:
+        """The aligned view of one of the files, with what moved in or out of it shown as moves.
+
+        With `as_cells`, a notebook's lines are those of its cells, and not of its JSON.
+        """
         if (diff := file.structural_diff) is None:
             return None
         elsewhere = []
@@ -117,6 +120,11 @@ class Review:
                     Change("move", move.node_kind, move.before, move.after, None, None),
                     *move.changes,
                 ]
+        if as_cells and diff.language == "ipynb":
+            from hostlib.view.notebook import notebook_view  # Most reviews have no notebook.
+
+            if cells := notebook_view(file.before, file.after, diff, elsewhere):
+                return cells
         return AlignedView(file.before, file.after, diff, elsewhere)
 
     def to_dict(self) -> dict[str, Any]:

@@ -35,9 +35,9 @@ class Block(Source):
     def __init__(
         self, pieces: Iterable[Piece], place: Range, outer: Source, language: str | None
     ) -> None:
-        self._pieces = [piece for piece in pieces if piece.data]
-        self._starts = list(accumulate((len(piece.data) for piece in self._pieces), initial=0))
-        super().__init__(b"".join(piece.data for piece in self._pieces))
+        self.pieces = [piece for piece in pieces if piece.data]
+        self._starts = list(accumulate((len(piece.data) for piece in self.pieces), initial=0))
+        super().__init__(b"".join(piece.data for piece in self.pieces))
         #: Its range in the outer text.
         self.place = place
         #: The block that holds it, if it is not straight in the file.
@@ -51,10 +51,10 @@ class Block(Source):
         self.is_shown = self.is_expression = False
 
     def outer_offset(self, offset: int) -> int:
-        if not self._pieces:
+        if not self.pieces:
             return self.place[0]
-        index = min(bisect_right(self._starts, offset), len(self._pieces)) - 1
-        _, start, end = self._pieces[index]
+        index = min(bisect_right(self._starts, offset), len(self.pieces)) - 1
+        _, start, end = self.pieces[index]
         return end if offset >= self._starts[-1] else min(start + offset - self._starts[index], end)
 
     def outer_range(self, inner: Range) -> Range:
@@ -64,7 +64,7 @@ class Block(Source):
             return self.outer_offset(start), self.outer_offset(start)
         index = bisect_right(self._starts, last) - 1
         is_whole = last + 1 == self._starts[index + 1]
-        end = self._pieces[index].end if is_whole else self.outer_offset(last + 1)
+        end = self.pieces[index].end if is_whole else self.outer_offset(last + 1)
         return self.outer_offset(start), end
 
     def file_range(self, inner: Range) -> Range:

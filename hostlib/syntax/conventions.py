@@ -25,6 +25,7 @@ class Conventions:
     line_end = _Pattern()
     chain_link = _Pattern()
     assignment = _Pattern()
+    tag = _Pattern()
     record_name = _Pattern()
     import_kinds = _Pattern()
     export_kinds = _Pattern()

@@ -42,19 +42,21 @@ class Parsed(NamedTuple):
     #: As the parser saw it, which may be through masks.
     text: bytes
     tree: tree_sitter.Tree
+    #: All of the profile's masks were used, and not just those that always are.
+    is_masked: bool = False
 
 
-def parse(text: bytes, profile: Profile, deadline: Deadline) -> Parsed:
-    seen = as_first_seen(text, profile)
+def parse(text: bytes, profile: Profile, deadline: Deadline, is_masked: bool = False) -> Parsed:
+    """Most files need no mask, and so do not pay for a search unless `is_masked` asks for it."""
+    seen = as_seen(text, profile, is_masked)
     tree = run_parser(seen, profile, deadline)
-    # Most files need no mask, and so do not pay for a search.
-    if tree.root_node.has_error and (hidden := masked(text, profile.masks)) != seen:
-        return Parsed(hidden, run_parser(hidden, profile, deadline))
-    return Parsed(seen, tree)
+    if tree.root_node.has_error and (hidden := as_seen(text, profile, True)) != seen:
+        return Parsed(hidden, run_parser(hidden, profile, deadline), True)
+    return Parsed(seen, tree, is_masked)
 
 
-def as_first_seen(text: bytes, profile: Profile) -> bytes:
-    return masked(text, (mask for mask in profile.masks if mask.is_always))
+def as_seen(text: bytes, profile: Profile, is_masked: bool) -> bytes:
+    return masked(text, (mask for mask in profile.masks if is_masked or mask.is_always))
 
 
 def run_parser(

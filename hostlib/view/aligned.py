@@ -47,7 +47,7 @@ class AlignedView:
             self._pairs = self._paired(list(kept_lines(old, new)), self._links())
         else:
             self._pairs = self._paired(*self._paint_lines())
-        #: What a line diff tells in words, since its lines would look the same.
+        #: What is told in words: a line diff's line ends, or a notebook's outputs.
         self.notices: tuple[Notice, ...] = (
             tuple(notices(old, new, self._pairs)) if diff.mode == "line" else ()
         )
@@ -88,6 +88,14 @@ class AlignedView:
         """A change's before (0) or after (1) span, if that lies in this file."""
         span = (change.before, change.after)[side]
         return span if span and span.path == (self.diff.path_a, self.diff.path_b)[side] else None
+
+    def file_row(self, side: int, row: int) -> int:
+        """The row of the file that a line comes from. Only in a notebook's cells is it another."""
+        return row
+
+    def as_shown(self, change: Change) -> Change | None:
+        """A change with the texts that the view has for it; None if `notices` tell of it instead."""
+        return change
 
     def extent(self, change: Change, side: int) -> tuple[tuple[int, int], tuple[int, int]] | None:
         """The start and the end of `span_here`, each as a row and a column in characters."""
@@ -132,7 +140,11 @@ class AlignedView:
             )
             side.paint(spans)
         for index, change in enumerate(self.diff.changes):
-            emphasise(self._sides, index, change)
+            if change.kind == "replace":
+                emphasise(self._sides, index, change, self._spans_here(change))
+
+    def _spans_here(self, change: Change) -> tuple[Span | None, Span | None]:
+        return self.span_here(change, 0), self.span_here(change, 1)
 
     def _paint_lines(self) -> tuple[list[Block], dict[int, int]]:
         """Mark a line diff. Gives its equal lines, and the new row of each edited old one."""
@@ -170,11 +182,9 @@ class AlignedView:
     def _links(self) -> dict[int, int]:
         """Old rows, and the new rows that a replace or a move ties them to."""
         links: dict[int, int] = {}
-        for change in self.diff.changes:
-            if change.before and change.after:
-                olds, news = (
-                    range(s.start_row, s.last_row + 1) for s in (change.before, change.after)
-                )
+        for before, after in map(self._spans_here, self.diff.changes):
+            if before and after:
+                olds, news = (range(s.start_row, s.last_row + 1) for s in (before, after))
                 links.update(zip(olds, news, strict=False))
         return links
 

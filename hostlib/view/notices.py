@@ -8,7 +8,7 @@ from typing import Final
 from hostlib.view.painting import PaintedSide
 
 _ENDS: Final = {"\r\n": "CRLF", "\n": "LF", "\r": "CR", "": "nothing"}
-_LISTED_LINES: Final = 5
+_LISTED: Final = 5
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,12 @@ def _line_ends(
     rows_by_ends.pop((_ENDS[""], _ENDS[""]), None)
     for (before, after), rows in rows_by_ends.items():
         if before != after:
-            where = "" if len(rows_by_ends) == 1 else f" on {_listed(rows)}"
+            lines = listed("line", [row + 1 for row in rows])
+            where = "" if len(rows_by_ends) == 1 else f" on {lines}"
             yield Notice(f"Line ends changed from {before} to {after}{where}.", rows[0])
 
 
-def _listed(rows: list[int]) -> str:
-    numbers = ", ".join(str(row + 1) for row in rows[:_LISTED_LINES])
-    more = f" and {len(rows) - _LISTED_LINES:,} more" if len(rows) > _LISTED_LINES else ""
-    return f"line{'s' * (len(rows) > 1)} {numbers}{more}"
+def listed(noun: str, numbers: list[int]) -> str:
+    first = ", ".join(map(str, numbers[:_LISTED]))
+    more = f" and {len(numbers) - _LISTED:,} more" if len(numbers) > _LISTED else ""
+    return f"{noun}{'s' * (len(numbers) > 1)} {first}{more}"

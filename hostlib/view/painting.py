@@ -115,12 +115,17 @@ class PaintedSide:
         return {row for row, marks in shown if any(mark.kind != "move" for mark in marks)}
 
 
-def emphasise(sides: tuple[PaintedSide, PaintedSide], index: int, change: Change) -> None:
+def emphasise(
+    sides: tuple[PaintedSide, PaintedSide],
+    index: int,
+    change: Change,
+    spans: tuple[Span | None, Span | None],
+) -> None:
     """Mark the words that differ in a one-line token which was replaced whole."""
-    if change.kind != "replace" or len(change.after_text or "") not in _EMPHASIS_CHARS:
+    if len(change.after_text or "") not in _EMPHASIS_CHARS:
         return
     found = []
-    for side, span in zip(sides, (change.before, change.after), strict=True):
+    for side, span in zip(sides, spans, strict=True):
         layers = (
             side.layers.get(span.start_row, []) if span and span.start_row == span.end_row else []
         )

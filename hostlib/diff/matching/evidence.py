@@ -15,6 +15,8 @@ from hostlib.syntax.node import Node, split_words
 _SURE_LIKENESS: Final = 0.7
 # A part of an expression has no partner elsewhere to lose.
 _FRAGMENT_LIKENESS: Final = 0.5
+# An element keeps its tag and its place while its attributes are rewritten.
+_ELEMENT_LIKENESS: Final = 0.3
 _BRACKETS: Final = frozenset(zip(b"([{<\"'`", b")]}>\"'`", strict=True))
 # Shorter text is found somewhere in any file.
 _MIN_SEARCHED_BYTES: Final = 12
@@ -29,12 +31,19 @@ def sure_likeness(before: Node, after: Node) -> float:
     share = likeness(before, after)
     if before.spans_lines and after.spans_lines and _heading(before) == _heading(after) != []:
         return _SURE_LIKENESS + share * (1 - _SURE_LIKENESS)
+    if share >= _ELEMENT_LIKENESS and before.key.startswith(b"<") and _have_one_tag(before, after):
+        return share
     if not (_is_free_standing(before) and _is_free_standing(after)):
         if share >= _FRAGMENT_LIKENESS:
             return share
         target = assignment_target(before)
         return _FRAGMENT_LIKENESS if target and target == assignment_target(after) else 0
     return share if share >= _SURE_LIKENESS else 0
+
+
+def _have_one_tag(before: Node, after: Node) -> bool:
+    old, new = (node.tree.profile.conventions.tag.match(node.text) for node in (before, after))
+    return bool(old and new and old[1] == new[1] and not before.style)
 
 
 def assignment_target(node: Node) -> bytes | None:
