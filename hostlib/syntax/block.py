@@ -124,12 +124,11 @@ def language_called(word: str) -> str | None:
 
 def _block(token: Node, inner: Inner, language: str | None) -> Block | None:
     tree, text = token.tree, token.tree.text
+    start, end = (token.start, token.end) if inner.is_shown else _with_blanks(token)
     if inner.code:
-        if not (found := inner.code.fullmatch(text, token.start, token.end)):
+        if not (found := inner.code.fullmatch(text, start, end)):
             return None
         start, end = found.span(1)
-    else:
-        start, end = (token.start, token.end) if inner.is_shown else _with_blanks(token)
     pieces = _unindented(token) if token.style == "fenced" else [Piece(text[start:end], start, end)]
     if pieces is None:
         return None

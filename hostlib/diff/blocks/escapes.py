@@ -4,7 +4,9 @@ A cell is compared as the text that those spell. But nothing may be missed in th
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Final
 
 from hostlib.diff.edits.edit import Edit, Place, Range
@@ -19,15 +21,38 @@ ESCAPE: Final = "escape_sequence"
 _UNIT: Final = re.compile(rb'\\u[0-9a-fA-F]{4}|\\.|"\s*,\s*"|[\w\x80-\xff]+|\S')
 
 
+_BLANK_LINES: Final = re.compile(rb'(?: *+(?:\\[nrt]|"\s*,\s*"))++ *')
+
+
 def escape_edits(texts: tuple[bytes, bytes], whole: Edit, edits: list[Edit]) -> Iterator[Edit]:
     """What still differs in the two ranges of `whole`, outside some edits that lie in them."""
     assert whole.before and whole.after
+    yield from (joints := list(_joints(texts, edits)))
+    edits = edits + joints
     olds, news = (
         kept_ranges(end, [(edit.kind, edit.ranges[side]) for edit in edits], start)
         for side, (start, end) in enumerate((whole.before, whole.after))
     )
     for owner, ranges in olds.items():
         yield from _differences(texts, (ranges, news[owner]))
+
+
+def _joints(texts: tuple[bytes, bytes], edits: list[Edit]) -> Iterator[Edit]:
+    """What lies between two lines that are both gone, or both new, goes with them.
+
+    They may yet turn out to have moved to another cell together.
+    """
+    for side, kind in enumerate(("delete", "insert")):
+        own = [edit for edit in edits if edit.kind == kind]
+        edges = sorted(
+            edge for edit in edits if edit.kind == "move" for edge in edit.ranges[side] or ()
+        )
+        for first, second in pairwise(sorted(own, key=lambda edit: edit.place[side])):
+            (_, start), (end, _) = first.ranges[side] or (0, 0), second.ranges[side] or (0, 0)
+            is_in_one_move = bisect_right(edges, end) == bisect_left(edges, start)
+            if is_in_one_move and _BLANK_LINES.fullmatch(texts[side], start, end):
+                before, after = (None, (start, end)) if side else ((start, end), None)
+                yield Edit.between(ESCAPE, before, after, first.place)
 
 
 def _differences(
