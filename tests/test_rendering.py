@@ -72,13 +72,6 @@ class TestView:
             "third"
         ]
 
-    def test_a_line_diff_marks_whole_lines(self):
-        assert [row.kind for row in view_of("a\nb\nc", "a\nB\nc\n", None)] == [
-            "same",
-            "changed",
-            "changed",
-        ]
-
     @settings(max_examples=200)
     @given(st.sampled_from(sorted(SAMPLES)), st.data())
     def test_every_line_shows_once_and_every_change_shows(self, language, data):

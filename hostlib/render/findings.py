@@ -77,6 +77,8 @@ def _at(change: Change, kind: str, sentence: str, definition: str | None) -> Fin
 
 
 def _line_findings(view: AlignedView) -> Iterator[Finding]:
+    for notice in view.notices:
+        yield Finding("lines", notice.text, 1, range(notice.row, notice.row + 1))
     for hunk in view.hunks(0):
         rows = [view[index] for index in hunk]
         old = [row.before.row for row in rows if row.before]

@@ -43,6 +43,7 @@ class _Block(NamedTuple):
     is_folded: bool
     title: str
     rows: list[list[_Cell | None]]
+    is_notice: bool = False
 
 
 def html_page(review: Review, context: int) -> str:
@@ -101,6 +102,8 @@ def _blocks(
     def rows(indexes: range) -> list[list[_Cell | None]]:
         return [[cell(row.before, 0), cell(row.after, 1)] for row in map(view.__getitem__, indexes)]
 
+    for notice in view.notices:
+        yield _Block(False, notice.text, [], is_notice=True)
     hunks = view.hunks(context)
     at = 0
     for hunk in (*hunks, range(len(view), len(view))) if not view.diff.identical else ():

@@ -80,6 +80,8 @@ def view_lines(view: AlignedView, style: Style, file: FileReview | None = None) 
     side_by_side = style.width and (
         style.layout == "side-by-side" or (style.layout == "auto" and is_wide)
     )
+    for notice in view.notices:
+        yield from _wrapped([(notice.text, _HEADING)], style)
     for hunk in hunks:
         names = hunk_definitions(file, view, hunk) if file else []
         heading = ", ".join(names[:_NAMED_DEFINITIONS]) + (
@@ -153,11 +155,12 @@ class _Painter:
                 # Colour alone would not show on spaces.
                 is_loud = mark.emphasised or (text.isspace() and mark.change is not None)
                 yield text, _EDITED[side] + (_REVERSED if is_loud else "")
-            elif mark.change is None:
+            elif mark.change is None and not mark.emphasised:
                 yield text, ""
             else:
                 opens, closes = (not _continues(parts, index + step, mark) for step in (-1, 1))
-                margin = len(text) - len(text.lstrip()) if mark.start == 0 and text.strip() else 0
+                has_margin = mark.start == 0 and mark.change is not None and text.strip()
+                margin = len(text) - len(text.lstrip()) if has_margin else 0
                 brackets = _BRACKETS[side]
                 yield text[:margin] + brackets[0] * opens + text[margin:] + brackets[1] * closes, ""
 

@@ -44,7 +44,9 @@ def segments(line: Line) -> Iterator[tuple[str, Mark | None]]:
     for mark in line.marks:
         yield _plain(line.text[at : mark.start]), None
         text = line.text[mark.start : mark.end]
-        if mark.kind == "move":
+        if mark.kept:
+            yield _plain(text), None
+        elif mark.kind == "move":
             yield _plain(text), mark
         else:
             yield visible(text) or _unseen(line, mark), mark

@@ -6,9 +6,10 @@ from functools import cached_property
 from itertools import accumulate, zip_longest
 from typing import Literal
 
-from hostlib.diff.lines import split_lines
 from hostlib.diff.result import Change, Span, StructuralDiff
-from hostlib.diff.sequence import Link, gaps_between, heaviest_chain, matching_blocks
+from hostlib.diff.sequence import Block, Link, gaps_between, heaviest_chain, matching_blocks
+from hostlib.view.edited_lines import MAX_EDITED_LINES, alike_lines, word_marks
+from hostlib.view.notices import Notice, notices
 from hostlib.view.painting import Line, PaintedSide, emphasise
 from hostlib.view.pairing import kept_lines
 
@@ -43,10 +44,13 @@ class AlignedView:
         self._sides = old, new
         if diff.mode == "structural":
             self._paint(len(diff.changes))
-            blocks = list(kept_lines(old, new))
+            self._pairs = self._paired(list(kept_lines(old, new)), self._links())
         else:
-            blocks = matching_blocks(*(split_lines(side.text.encode()) for side in (old, new)))
-        self._pairs = self._paired(blocks)
+            self._pairs = self._paired(*self._paint_lines())
+        #: What a line diff tells in words, since its lines would look the same.
+        self.notices: tuple[Notice, ...] = (
+            tuple(notices(old, new, self._pairs)) if diff.mode == "line" else ()
+        )
 
     def __len__(self) -> int:
         return len(self._pairs)
@@ -130,15 +134,34 @@ class AlignedView:
         for index, change in enumerate(self.diff.changes):
             emphasise(self._sides, index, change)
 
-    def _paired(self, blocks: list[tuple[int, int, int]]) -> list[tuple[int | None, int | None]]:
+    def _paint_lines(self) -> tuple[list[Block], dict[int, int]]:
+        """Mark a line diff. Gives its equal lines, and the new row of each edited old one."""
         old, new = self._sides
-        links = self._links()
+        olds, news = ([line.removesuffix("\r") for line in side.lines] for side in self._sides)
+        blocks = matching_blocks(olds, news)
+        links: dict[int, int] = {}
+        i = j = 0
+        for next_i, next_j, size in [*blocks, (len(olds), len(news), 0)]:
+            old.paint_whole(range(i, next_i), "delete")
+            new.paint_whole(range(j, next_j), "insert")
+            if room := MAX_EDITED_LINES - len(links):
+                gone = olds[i : min(next_i, i + room)]
+                # Where the old lines are cut short, the new ones are in proportion.
+                added = news[j : j + (next_j - j) * len(gone) // max(next_i - i, 1)]
+                links |= {i + a: j + b for a, b in alike_lines(gone, added)}
+            i, j = next_i + size, next_j + size
+        for i, j in links.items():
+            if marks := word_marks(olds[i], news[j]):
+                old.layers[i], new.layers[j] = marks
+        return blocks, links
+
+    def _paired(
+        self, blocks: list[Block], links: dict[int, int]
+    ) -> list[tuple[int | None, int | None]]:
+        old, new = self._sides
         pairs: list[tuple[int | None, int | None]] = []
         i = j = 0
         for next_i, next_j, size in [*blocks, (len(old.lines), len(new.lines), 0)]:
-            if self.diff.mode == "line":
-                old.paint_whole(range(i, next_i), "delete")
-                new.paint_whole(range(j, next_j), "insert")
             pairs += self._paired_gap(range(i, next_i), range(j, next_j), links)
             i, j = next_i + size, next_j + size
             pairs += zip(range(next_i, i), range(next_j, j), strict=True)

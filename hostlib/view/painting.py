@@ -28,8 +28,10 @@ class Mark:
     end: int
     #: An index into the view's `changes`; None in a line diff.
     change: int | None
-    #: True for the very words that differ in a token which was replaced whole.
+    #: True for the very words that differ in a token, or a line, which was replaced whole.
     emphasised: bool = False
+    #: True, in a line diff, for the rest of an edited line: the line beside it has that too.
+    kept: bool = False
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,10 @@ class PaintedSide:
             return None
         return Line(row, self.lines[row].removesuffix("\r"), _flattened(self.layers.get(row, [])))
 
+    def line_end(self, row: int) -> str:
+        has_newline = row + 1 < len(self.lines) or self.text.endswith("\n")
+        return "\r" * self.lines[row].endswith("\r") + "\n" * has_newline
+
     def next_painted(self, row: int) -> int:
         """The first row with a mark from this one on, or else the number of rows."""
         index = bisect_left(self._painted_rows, row)
@@ -101,7 +107,7 @@ class PaintedSide:
 
     def paint_whole(self, rows: range, kind: ChangeKind) -> None:
         for row in rows:
-            self.layers[row].append(Mark(kind, 0, len(self.lines[row].removesuffix("\r")), None))
+            self.layers[row] = [Mark(kind, 0, len(self.lines[row].removesuffix("\r")), None)]
 
     def edited_rows(self) -> set[int]:
         """The rows on which more than a move shows."""

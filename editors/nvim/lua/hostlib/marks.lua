@@ -58,7 +58,7 @@ local function draw_row(buffer, answer, row, told)
     end
   end
   for _, mark in ipairs(answer.mode == "line" and after and after.marks or {}) do
-    highlight(buffer, mark.kind, mark.range)
+    highlight(buffer, mark.emphasised and "replace" or mark.kind, mark.range)
   end
 end
 

@@ -1,0 +1,96 @@
+"""In a line diff: which new line is an edit of which old one, and the words that differ in them."""
+
+from collections.abc import Iterator
+from itertools import accumulate, cycle, pairwise
+from typing import Final
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Postfix, Prefix
+
+from hostlib.diff.result import ChangeKind
+from hostlib.diff.sequence import Indexes, Link, gaps_between, heaviest_chain
+from hostlib.diff.words import Words, kept_words
+from hostlib.syntax.source import to_bytes
+from hostlib.view.painting import Mark
+
+Range = tuple[int, int]
+
+#: Words take ten times as long to mark as lines, and past this many nobody reads them.
+MAX_EDITED_LINES: Final = 20_000
+# Out of 100. Two unrelated lines of prose or code score about 40.
+_MIN_LIKENESS: Final = 50
+# A line is compared with this many of those that face it, so that the time is linear.
+_NEIGHBOURS: Final = 100
+_BEST_NEIGHBOURS: Final = 3
+# Likeness takes quadratic time, so a long line is judged by its two ends.
+_END_CHARS: Final = 100
+
+
+def alike_lines(olds: list[str], news: list[str]) -> list[Indexes]:
+    """Of some lines that went and those that came in their place, the pairs that are alike."""
+    if not olds or not news:
+        return []
+    olds, news = list(map(_sample, olds)), list(map(_sample, news))
+    reach = _NEIGHBOURS * max(len(news) // len(olds), 1) // 2
+    links: list[Link] = []
+    for i, old in enumerate(olds):
+        facing = i * len(news) // len(olds)
+        start = max(facing - reach, 0)
+        near = news[start : facing + reach]
+        best = process.extract(old, near, scorer=fuzz.ratio, limit=_BEST_NEIGHBOURS)
+        # Where many lines are as alike, the best few need not include the one in its place.
+        scores = {facing: fuzz.ratio(old, news[facing])} | {start + j: s for _, s, j in best}
+        links += [(i, j, s - _MIN_LIKENESS) for j, s in scores.items() if s > _MIN_LIKENESS]
+    return heaviest_chain(links)
+
+
+def _sample(line: str) -> str:
+    line = line.strip()
+    return line if len(line) <= 2 * _END_CHARS else line[:_END_CHARS] + line[-_END_CHARS:]
+
+
+def word_marks(before: str, after: str) -> tuple[list[Mark], list[Mark]] | None:
+    """Marks that cover each line and tell what differs from what is kept. None for a rewrite."""
+    # The equal ends of a long line, as in a minified file, need not be cut into words.
+    head = int(Prefix.similarity(before, after))
+    tail = int(Postfix.similarity(before[head:], after[head:]))
+    head, tail = max(head - _END_CHARS, 0), max(tail - _END_CHARS, 0)
+    # Here a backslash is more often in a path than an escape, so it must not join a letter.
+    texts = [to_bytes(t[head : len(t) - tail]).replace(b"\\", b"\0") for t in (before, after)]
+    old, new = (Words(text, 0, head + tail) for text in texts)
+    pairs = kept_words(old, new)
+    if not pairs and not head + tail and (old.words or new.words):
+        return None
+    ranges = list(_differing(old, new, pairs))
+    gone = _columns(texts[0], [each[0] for each in ranges], head)
+    added = _columns(texts[1], [each[1] for each in ranges], head)
+    return _covering(gone, len(before), "delete"), _covering(added, len(after), "insert")
+
+
+def _differing(old: Words, new: Words, pairs: list[Indexes]) -> Iterator[tuple[Range, Range]]:
+    """What each side has between two kept words, less the spaces that both have at its ends."""
+    for olds, news in gaps_between(pairs, len(old.words), len(new.words)):
+        firsts = old.spaces[olds.start], new.spaces[news.start]
+        if olds or news or firsts[0] != firsts[1]:
+            lasts = old.spaces[olds.stop], new.spaces[news.stop]
+            head = int(Prefix.similarity(*firsts))
+            starts = old.end_of(olds.start) + head, new.end_of(news.start) + head
+            ends = old.end_of(olds.stop) + len(lasts[0]), new.end_of(news.stop) + len(lasts[1])
+            tail = min(int(Postfix.similarity(*lasts)), ends[0] - starts[0], ends[1] - starts[1])
+            yield (starts[0], ends[0] - tail), (starts[1], ends[1] - tail)
+
+
+def _columns(text: bytes, ranges: list[Range], first_column: int) -> list[int]:
+    """The starts and ends of some ranges of bytes, in characters."""
+    edges = [edge for start, end in ranges if start < end for edge in (start, end)]
+    sizes = (len(text[a:b].decode(errors="surrogatepass")) for a, b in pairwise([0, *edges]))
+    return list(accumulate(sizes, initial=first_column))[1:]
+
+
+def _covering(edges: list[int], length: int, kind: ChangeKind) -> list[Mark]:
+    """Marks for a whole line, which are by turns on what is kept and on what differs."""
+    return [
+        Mark(kind, start, end, None, emphasised=differs, kept=not differs)
+        for (start, end), differs in zip(pairwise([0, *edges, length]), cycle((False, True)))
+        if start < end or not length
+    ]
