@@ -3,6 +3,7 @@
 import argparse
 
 from hostlib.diff.options import Options
+from hostlib.syntax.choosing import checked_mapping
 
 
 def add_diff_options(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +24,13 @@ def add_diff_options(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument(
         "--language", help="a name from `hostlib languages` (default: by file name)"
+    )
+    parser.add_argument(
+        "--map",
+        action="append",
+        default=[],
+        metavar="PATTERN=LANGUAGE",
+        help="the language of the files that fit a pattern, such as '*.tpl=html'; may be repeated",
     )
     parser.add_argument(
         "--encoding",
@@ -48,4 +56,5 @@ def diff_options(args: argparse.Namespace, *, tolerate: bool) -> Options:
         args.max_seconds,
         "tolerate" if tolerates else "fallback",
         args.encoding,
+        tuple(checked_mapping(each, "--map") for each in args.map),
     ).checked()

@@ -1,10 +1,12 @@
 """What a caller may ask of one diff."""
 
+import os
 from time import monotonic
 from typing import Final, Literal, NamedTuple
 
 from hostlib.diff.result import Limits
 from hostlib.errors import Fallback, HostlibError
+from hostlib.syntax.choosing import MAPPINGS_VARIABLE, checked_mapping
 from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.source import codec_name
 
@@ -27,13 +29,15 @@ class Options(NamedTuple):
     on_parse_error: OnParseError = "fallback"
     #: Of the sides that are bytes with no BOM.
     encoding: str | None = None
+    #: Each is `PATTERN=LANGUAGE`. They are kept here since a worker's environment may be stale.
+    mappings: tuple[str, ...] = ()
 
     @property
     def limits(self) -> Limits:
         return Limits(self.max_bytes, self.max_nodes, self.max_graph_edges)
 
     def checked(self) -> "Options":
-        """These options, if each is valid."""
+        """These options, if each is valid, with the environment's mappings after their own."""
         for name in ("max_bytes", "max_nodes", "max_graph_edges"):
             require_count(name, getattr(self, name))
         seconds = self.max_seconds
@@ -49,7 +53,9 @@ class Options(NamedTuple):
             except (LookupError, ValueError, TypeError):
                 wanted = "a text encoding, such as 'windows-1252', 'shift_jis' or 'utf-16-le'"
                 raise _invalid("encoding", wanted, self.encoding) from None
-        return self
+        listed = filter(str.strip, os.environ.get(MAPPINGS_VARIABLE, "").split(","))
+        mappings = [checked_mapping(each, MAPPINGS_VARIABLE) for each in listed]
+        return self._replace(mappings=(*self.mappings, *mappings))
 
 
 def require_count(name: str, value: object) -> None:

@@ -30,7 +30,8 @@ from hostlib.review.git.buffer import Sides, fit
 from hostlib.review.git.revisions import RevisionReader
 from hostlib.servers.buffer import describe, diff_buffer
 from hostlib.structural import content_bytes
-from hostlib.syntax import languages
+from hostlib.syntax.choosing import detect, mapped
+from hostlib.syntax.languages import is_known
 from hostlib.validation import Count, Request, validate
 from hostlib.workers.pool import supervised
 
@@ -38,8 +39,6 @@ DIFF_REQUEST: Final = "hostlib/diff"
 
 _INVALID_PARAMS: Final = -32602
 _REQUEST_FAILED: Final = -32803
-# Editors' own names for the languages that we spell otherwise.
-_LANGUAGE_IDS: Final = {"typescriptreact": "tsx", "javascriptreact": "jsx", "shellscript": "bash"}
 
 
 class _Document(Request):
@@ -123,11 +122,14 @@ async def _diff(server: _Server, params: DiffParams, cancelled: threading.Event)
         raise HostlibError("invalid_parameter", f"the document '{uri}' is not open")
     version, path = document.version, to_fs_path(uri)
     buffer = Side(path_label(path or uri), content_bytes(document.source, "the document"), True)
-    language = params.language or _language_of(buffer, document.language_id)
     limits = {name: getattr(params, name) for name in DiffLimits.model_fields}
     options = Options(
-        language, on_parse_error=params.on_parse_error, encoding=params.encoding, **limits
+        params.language, on_parse_error=params.on_parse_error, encoding=params.encoding, **limits
     ).checked()
+    # The editor's word for the language counts where the file itself says nothing.
+    is_told = params.language or mapped(buffer.path, options.mappings)
+    if not is_told and not detect(buffer.path, buffer.data) and is_known(document.language_id):
+        options = options._replace(language=document.language_id)
     encoding = types.PositionEncodingKind(server.workspace.position_encoding or "utf-16").value
     shape = encoding, None if params.all_lines else params.context
 
@@ -147,13 +149,6 @@ async def _diff(server: _Server, params: DiffParams, cancelled: threading.Event)
 
     answer = await asyncio.wrap_future(server.lane.submit(work))
     return {"uri": uri, "version": version, **answer}
-
-
-def _language_of(buffer: Side, language_id: str | None) -> str | None:
-    """The editor's word for the language, where the file's name says nothing."""
-    name = _LANGUAGE_IDS.get(language_id or "", language_id)
-    is_named = languages.detect(buffer.path, buffer.data)
-    return name if not is_named and languages.is_known(name) else None
 
 
 def _sides(server: _Server, params: DiffParams, buffer: Side, path: str | None) -> Sides:

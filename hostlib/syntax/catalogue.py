@@ -1,0 +1,120 @@
+"""The profiles, built in and the user's own, and the index of their names."""
+
+import os
+import tomllib
+from functools import cache
+from typing import Any, Final
+
+from hostlib.errors import HostlibError
+from hostlib.syntax.index import Index
+from hostlib.syntax.profile import Profile
+
+#: Directories of the user's own profiles, separated as in PATH. They come before ours.
+GRAMMARS_VARIABLE: Final = "HOSTLIB_GRAMMARS"
+
+# Paths are strings here: importing pathlib would slow the start of every command.
+_PACKAGE: Final = os.path.dirname(os.path.dirname(__file__))
+# A wheel holds the profiles inside the package; a checkout keeps them beside it.
+_PLACES: Final = [os.path.join(top, "grammars") for top in (_PACKAGE, os.path.dirname(_PACKAGE))]
+_BUILT_IN: Final = next(filter(os.path.isdir, _PLACES), _PLACES[0])
+_IDENTITY: Final = ("aliases", "extensions", "filenames", "interpreters")
+
+
+class Catalogue:
+    """The profiles in some directories and ours. Parsing TOML is slow, so it is done on demand."""
+
+    def __init__(self, directories: list[str]) -> None:
+        own: dict[str, str] = {}
+        for directory in directories:
+            if not os.path.isdir(directory):
+                raise HostlibError(
+                    "invalid_parameter",
+                    f"{GRAMMARS_VARIABLE} names '{directory}': no such directory",
+                )
+            own |= {k: path for k, path in _profiles_in(directory).items() if k not in own}
+        self._paths = _profiles_in(_BUILT_IN) | own
+        self.profile = cache(self._profile)
+        self.index = Index(*(_read(f"{_BUILT_IN}/_{name}.txt") for name in ("index", "clues")))
+        for name in self._paths:
+            self.index.entries.setdefault(name, [])
+        for name, path in reversed(own.items()):  # So the first to claim a file has it.
+            self.index.claim(name, *(_parse(path).get(key, []) for key in _IDENTITY))
+
+    def _profile(self, name: str) -> Profile:
+        conventions = shared_table("conventions")
+        if name not in self._paths:
+            return Profile(name, {}, conventions)
+        try:
+            return Profile(name, self._inherit(name, ()), conventions)
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise _bad_profile(self._paths[name], error) from None
+
+    def _inherit(self, name: str, heirs: tuple[str, ...]) -> dict[str, Any]:
+        """A profile's table, laid over that of the one which it extends."""
+        if name not in self._paths or name in heirs:
+            raise ValueError(f"cannot extend '{name}'")
+        path = self._paths[name]
+        table = dict(_parse(path))
+        if "library" in table.get("parser", ()):
+            library = os.path.join(
+                os.path.dirname(path), os.path.expanduser(table["parser"]["library"])
+            )
+            table["parser"] = {**table["parser"], "library": os.path.abspath(library)}
+        if "extends" not in table:
+            return table
+        base = self._inherit(table["extends"], (*heirs, name))
+        for key, value in base.items():
+            if key not in (*_IDENTITY, "parser", "reported_as"):
+                own = table.get(key, value)
+                if key == "comments":
+                    own = {name: value.get(name, {}) | each for name, each in own.items()}
+                table[key] = {**value, **own} if isinstance(value, dict) else own
+        return {**table, "extends": base.get("extends", table["extends"])}
+
+
+def _profiles_in(directory: str) -> dict[str, str]:
+    return {
+        name.removesuffix(".toml").lower(): directory + os.sep + name
+        for name in sorted(os.listdir(directory))
+        if name.endswith(".toml") and not name.startswith("_")
+    }
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return file.read().decode().removeprefix("\ufeff")
+    except (OSError, ValueError) as error:
+        raise _bad_profile(path, error) from None
+
+
+@cache
+def _parse(path: str) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(_read(path))
+    except tomllib.TOMLDecodeError as error:
+        raise _bad_profile(path, error) from None
+    for key in _IDENTITY:
+        names = table.get(key, [])
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            raise _bad_profile(path, ValueError(f"'{key}' must be a list of strings"))
+    return table
+
+
+def _bad_profile(path: str, error: Exception) -> HostlibError:
+    cause = f"{error} is missing" if isinstance(error, KeyError) else error
+    return HostlibError("invalid_parameter", f"bad grammar profile '{path}': {cause}")
+
+
+@cache
+def _catalogue_for(variable: str) -> Catalogue:
+    return Catalogue([*filter(None, variable.split(os.pathsep))])
+
+
+def catalogue() -> Catalogue:
+    return _catalogue_for(os.environ.get(GRAMMARS_VARIABLE, ""))
+
+
+def shared_table(name: str) -> dict[str, Any]:
+    """One of the built-in tables that all profiles share."""
+    return _parse(os.path.join(_BUILT_IN, f"_{name}.toml"))

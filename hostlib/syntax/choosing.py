@@ -1,0 +1,102 @@
+"""Choosing the language of a diff from its paths and texts, as `docs/choosing.md` describes."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Final
+
+from hostlib.errors import Fallback, HostlibError
+from hostlib.syntax.catalogue import catalogue
+from hostlib.syntax.clues import by_mode_line, by_shebang, by_syntax
+from hostlib.syntax.index import TEXT
+
+#: A user's own mappings, with commas between them.
+MAPPINGS_VARIABLE: Final = "HOSTLIB_MAP"
+# After a clue's language: the extension's usual grammar is to be tried first.
+_ON_TRIAL: Final = "?"
+
+
+def checked_mapping(mapping: str, origin: str) -> str:
+    """`PATTERN=LANGUAGE`, with the language as we spell it."""
+    pattern, _, word = map(str.strip, mapping.lower().rpartition("="))
+    if not pattern or not word:
+        problem = "write PATTERN=LANGUAGE, as in '*.tpl=html'"
+    elif language := catalogue().index.named(word) or (word == TEXT and TEXT):
+        return f"{pattern}={language}"
+    else:
+        problem = f"no language is named '{word}'; see `hostlib languages`"
+    raise HostlibError("invalid_parameter", f"{origin} has {mapping!r}: {problem}")
+
+
+def mapped(path: str, mappings: Sequence[str]) -> str | None:
+    """The language of the first checked mapping whose pattern fits the end of a path."""
+    path = "/" + path.replace("\\", "/").lower()
+    for mapping in mappings:
+        pattern, _, language = mapping.rpartition("=")
+        subject = path if "/" in pattern else path[path.rindex("/") :]
+        if fnmatchcase(subject, "*/" + pattern.lstrip("/")):
+            return language
+    return None
+
+
+class _File:
+    """What one side's name says, and what its text says where the name leaves that open."""
+
+    def __init__(self, path: str, text: bytes, mappings: Sequence[str]) -> None:
+        index = catalogue().index
+        *_, directory, self.name = ["", *path.replace("\\", "/").split("/")]
+        self.by_name, self.by_text = mapped(path, mappings), None
+        if self.by_name:
+            return
+        self.by_name, extension = index.of_file(directory, self.name)
+        if self.by_name == TEXT:
+            self.by_name, self.by_text = None, by_shebang(text, index)
+        elif self.by_name:
+            self.by_text = by_syntax(text, extension, index)
+        else:
+            self.by_text = (
+                by_shebang(text, index)
+                or by_mode_line(text, index)
+                or by_syntax(text, extension, index)
+                or by_syntax(text, "*", index)
+            )
+            self.by_name = None if self.by_text else index.of_variant(self.name)
+
+    @property
+    def language(self) -> str | None:
+        is_on_trial = self.by_text and self.by_text.endswith(_ON_TRIAL)
+        return self.by_name if is_on_trial else self.by_text or self.by_name
+
+
+def detect(path: str, text: bytes) -> str | None:
+    """The language of one file, as far as can be told without parsing it."""
+    language = _File(path, text, ()).language
+    return None if language == TEXT else language
+
+
+def candidates(sides: Sequence[tuple[str, bytes]], mappings: Sequence[str] = ()) -> list[str]:
+    """The language for the (path, text) of each side, then any to try if it cannot parse them."""
+    files = [_File(path, text, mappings) for path, text in reversed(sides)]
+    by_name = {file.by_name for file in files}
+    if len({file.name for file in files}) == 1 or (len(by_name) == 1 and None not in by_name):
+        # Two versions of a file have one language, and the later text is the first to say which.
+        found = [file.language for file in files if file.by_text][:1]
+    else:
+        found = []
+    found = found or [file.language for file in reversed(files)]
+    language = _agreed(list(dict.fromkeys(filter(None, found))))
+    on_trial = (f.by_text for f in files if f.by_text and f.by_text.endswith(_ON_TRIAL))
+    return [language, *dict.fromkeys(name.removesuffix(_ON_TRIAL) for name in on_trial)]
+
+
+def _agreed(found: list[str]) -> str:
+    if not found or TEXT in found:
+        raise Fallback(
+            "unsupported_language", "neither file name nor shebang names a grammar; pass `language`"
+        )
+    if len(found) == 1:
+        return found[0]
+    # A dialect reads its base language too, as `jsonc` reads `json`.
+    for dialect, base in (found, reversed(found)):
+        if catalogue().profile(dialect).reported_as == base:
+            return dialect
+    raise Fallback("language_mismatch", f"{found[0]} and {found[1]}; pass `language` to choose")
