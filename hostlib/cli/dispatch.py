@@ -1,11 +1,14 @@
 """Choosing the command, and turning whatever goes wrong into one line and exit status 2."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
-from typing import Final, NoReturn
+from types import ModuleType
+from typing import Any, Final, NoReturn
 
 from hostlib import __version__
 from hostlib.cli.output import complain
@@ -31,6 +34,14 @@ _INTERRUPTED_STATUS: Final = 130
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # argparse makes a formatter for each argument. With no width, that imports shutil.
+        super().__init__(formatter_class=partial(argparse.HelpFormatter, width=80), **options)
+
+    def format_help(self) -> str:
+        self.formatter_class = argparse.HelpFormatter
+        return super().format_help()
+
     def error(self, message: str) -> NoReturn:
         raise HostlibError("invalid_parameter", f"{message} (see `{self.prog} --help`)")
 
@@ -63,12 +74,25 @@ def _run(argv: list[str]) -> int:
     if not argv or argv[0] not in COMMANDS:
         _top_parser().parse_args(argv)
     name = argv[0]
-    command = import_module(f"hostlib.cli.{name.replace('-', '_')}")
+    command = _imported(name)
     parser = _Parser(prog=f"hostlib {name}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
     parse = getattr(command, "parse", argparse.ArgumentParser.parse_args)
     status: int = command.run(parse(parser, argv[1:]))
     return status
+
+
+def _imported(command: str) -> ModuleType:
+    """Modules live until the end, so the collector is kept from ever searching them."""
+    module = f"hostlib.cli.{command.replace('-', '_')}"
+    if module in sys.modules or not gc.isenabled():
+        return import_module(module)
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _top_parser() -> _Parser:

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shutil
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -62,21 +61,23 @@ def style_of(args: argparse.Namespace) -> "Style":
     wants_color = is_seen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     color = wants_color if args.color == "auto" else args.color == "always"
     has_width = is_seen or args.layout == "side-by-side"
-    width = args.width or (max(_terminal_columns(), _MIN_WIDTH) if has_width else 0)
+    width = args.width or (max(_terminal_size().columns, _MIN_WIDTH) if has_width else 0)
     return Style(width, color, args.layout, args.context, args.show_formatting)
 
 
-def _terminal_columns() -> int:
+def _terminal_size() -> os.terminal_size:
+    import shutil  # It loads three compression libraries, which piped output need not wait for.
+
     fallback = 80
     with suppress(OSError, ValueError):
         fallback = os.get_terminal_size(sys.stderr.fileno()).columns or fallback
-    return shutil.get_terminal_size((fallback, 24)).columns
+    return shutil.get_terminal_size((fallback, 24))
 
 
 def show(lines: Iterable[str], args: argparse.Namespace) -> None:
     """Print lines, through the user's pager if they would scroll off a terminal."""
     text = "".join(f"{line}\n" for line in lines)
-    is_long = sys.stdout.isatty() and text.count("\n") >= shutil.get_terminal_size().lines
+    is_long = sys.stdout.isatty() and text.count("\n") >= _terminal_size().lines
     if args.no_pager or not is_long or not _page(text):
         write(text)
 
