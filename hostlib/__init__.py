@@ -30,7 +30,7 @@ if TYPE_CHECKING:
         Review,
     )
     from hostlib.structural import diff_text, structural_diff
-    from hostlib.view import AlignedView, Line, Mark, Row
+    from hostlib.view import AlignedView, Line, Mark, Notice, Row
 
 __version__ = "0.1.0"
 
@@ -47,6 +47,7 @@ __all__ = [
     "Line",
     "LineDiff",
     "Mark",
+    "Notice",
     "Rename",
     "Review",
     "Row",
@@ -95,7 +96,7 @@ _HOMES = {
         "Review",
     ),
     "structural": ("diff_text", "structural_diff"),
-    "view": ("AlignedView", "Line", "Mark", "Row"),
+    "view": ("AlignedView", "Line", "Mark", "Notice", "Row"),
 }
 
 if not TYPE_CHECKING:

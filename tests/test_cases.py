@@ -10,7 +10,7 @@ from tests.support import ROOT, assert_nothing_missed, own_schema, published_sch
 
 CASES = [
     case
-    for name in ("cases", "pairing", "verdicts")
+    for name in ("cases", "languages", "pairing", "verdicts")
     for case in json.loads((ROOT / f"tests/data/{name}.json").read_text("utf-8"))
 ]
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])

@@ -25,7 +25,7 @@ from benches.oracle.parsers.server import Server
 from benches.oracle.reformatting import FORMATTERS, Formatter
 from benches.oracle.sampling import Sample
 from benches.oracle.whitespace import whitespace_edits
-from tests.profiles import test_building, test_programming, test_settings
+from tests.profiles import test_building, test_components, test_programming, test_settings
 
 # For each language: a text, the same laid out otherwise, another meaning, and an invalid text.
 TEXTS = {
@@ -57,8 +57,8 @@ TEXTS = {
     "markdown": ("a `b c`\n", "a\n`b\n  c`\n\n", "a  \n`b c`\n", "---\na: b: c\n---\n"),
     "html": ("<p>a <b>c</b></p>", "<p>\n  a\n  <b>c</b></p><!-- d -->", "<p>a<b>c</b></p>", None),
     "css": ("a :b { c: d }", "a  :b{/* e */c:d}", "a:b { c: d }", 'a { b: "c\nd" }'),
-    "vue": ("<template><a>b</a></template>", "<template>\n  <a>b</a>\n</template>", "<template><a>b </a></template>", "<template><a>b< /a></template>"),
     **test_settings.TEXTS, **test_building.TEXTS, **test_programming.TEXTS,
+    **test_components.TEXTS,
 }  # fmt: skip
 SETTINGS = 'name = "a b"  # Shown to the user.\n\n[limits]\nsizes = [1, 2]\n'
 

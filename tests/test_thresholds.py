@@ -408,6 +408,19 @@ def test_a_mostly_new_file_is_parsed_afresh(monkeypatch):
     assert reparsing.reparse(parsed, new, profile, Deadline(0)) is not None
 
 
+def test_an_element_keeps_its_tag_while_its_attributes_are_rewritten(monkeypatch):
+    page = "<main>\n  <div %s>\n    <slot/>\n  </div>\n  %s\n</main>\n"
+    before = page % ('class="first second third fourth fifth" hidden flex', "<div>a</div>")
+    after = page % ("flex wide", "<div>b</div>")
+
+    def is_end_marked():
+        return any("</div>" in each for each in describe(checked_diff("vue", before, after)))
+
+    assert not is_end_marked()
+    remove(monkeypatch, "_ELEMENT_LIKENESS", 1)
+    assert is_end_marked()
+
+
 def test_many_changed_lines_are_no_half_typed_line(monkeypatch):
     before = numbered("x_N = 1\n", range(8))
     after = "call(\n" + before.replace("= 1", "= 2")

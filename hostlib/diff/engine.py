@@ -77,7 +77,6 @@ def give_up(before: Side, after: Side, options: Options, reason: Fallback) -> St
 
 
 def _compare(inputs: Inputs, attempt: Attempt, parser: Parser) -> Comparison:
-    inputs.old.exists, inputs.new.exists = inputs.before.exists, inputs.after.exists
     outcome = attempt.compare(inputs.old, inputs.new, inputs.profile(), parser)
     edits = in_reading_order(outcome.verdict.edits)
     attempt.deadline.check(len(edits) * _SECONDS_PER_CHANGE)

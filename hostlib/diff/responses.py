@@ -51,7 +51,7 @@ def line_response(
 
     before, after, old, new = inputs.before, inputs.after, inputs.old, inputs.new
     try:
-        language: str | None = inputs.profile().reported_as
+        language: str | None = inputs.profile(may_parse=False).reported_as
     except Fallback as stop:
         reason, language = stop, None
     if reason.code == "byte_limit_exceeded":

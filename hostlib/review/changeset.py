@@ -58,7 +58,7 @@ def changeset_summary(files: Iterable[FileChange]) -> ChangesetSummary:
         sides = [_sides(file) for file in given]
     refusals = list(_refusals(given, sides))
     tasks = [
-        (*pair, Options(file.language))
+        (*pair, Options(file.language).checked())
         for file, pair, refusal in zip(given, sides, refusals, strict=True)
         if not refusal
     ]

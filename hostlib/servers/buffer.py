@@ -74,6 +74,7 @@ def describe(
         "errorsTolerated": diff.errors_tolerated,
         "syntaxErrors": [vars(error) for error in diff.syntax_errors],
         "fallbackReason": diff.fallback_reason,
+        "notices": [vars(notice) for notice in view.notices],
         "positionEncoding": encoding,
         "changes": [_change(view, change, sides) for change in diff.changes],
         "hunks": [[_row(view, index, sides) for index in hunk] for hunk in hunks],

@@ -43,6 +43,7 @@ def _words(source: str) -> frozenset[str]:
 #: For each condition, how its value is read. `Gap` has a method of that name which tests it.
 _CONDITIONS: Final[dict[str, Callable[[Any], object]]] = {
     "has_crlf": bool,
+    "has_bom": bool,
     "before": pattern,
     "holds": pattern,
     "line": pattern,

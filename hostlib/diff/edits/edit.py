@@ -66,7 +66,12 @@ class Inside(NamedTuple):
 
 
 def _visible(nodes: Sequence[Node]) -> Sequence[Node]:
-    return [node for node in nodes if not (node.style and node.key.isspace())] or nodes
+    """Without the blanks between nodes. One that is a node, such as a table's field, stays."""
+    return [
+        node
+        for node in nodes
+        if not (node.style and node.key.isspace()) or (node.raw and node.raw.is_named)
+    ] or nodes
 
 
 def range_of(nodes: Sequence[Node]) -> Range:

@@ -98,6 +98,8 @@ def _leaves_its_parent(old: Leftover, new: Leftover) -> bool:
 
 def _may_move(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover) -> bool:
     before, after, share = offer
+    if share < 1 and before.style and before.kind in before.tree.profile.hosts:
+        return False  # What went from one script to another is found statement by statement.
     if share >= EDITED_LIKENESS and _only_changed_parent(old, new):
         return True
     distance = distance_between(mapping, old, new)

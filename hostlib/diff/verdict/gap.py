@@ -72,6 +72,9 @@ class Gap:
         source = self.side.tree.source
         return (len(source.utf8) > source.own_end) == expected
 
+    def has_bom(self, expected: bool) -> bool:
+        return bool(self.side.tree.source.bom_bytes) == expected
+
     def file(self, pattern: re.Pattern[bytes]) -> bool:
         return bool(self.side.found(pattern))
 

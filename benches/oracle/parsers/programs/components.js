@@ -88,9 +88,11 @@ async function astro(text) {
 async function mdx(text) {
   const { createProcessor } = await import(resolver.resolve("@mdx-js/mdx"));
   const [, front = "", body] = text.match(/^\uFEFF?(?:---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|$))?(.*)$/s);
+  const words = ({ type, value }) => value?.replace(type === "text" ? /\s+/g : /\r\n/g, type === "text" ? " " : "\n");
   const plain = (node) => ({
     ...node,
-    value: node.data?.estree ? null : node.type === "text" ? node.value.replace(/\s+/g, " ") : node.value?.replaceAll("\r\n", "\n"),
+    value: node.data?.estree ? null : node.value?.type ? plain(node.value) : words(node),
+    attributes: node.attributes?.map(plain),
     children: node.children?.map(plain),
   });
   return { code: digest(plain(createProcessor().parse(body))), front, styles: [] };

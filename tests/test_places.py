@@ -1,0 +1,72 @@
+"""What a review calls the place of a change, and a thing that moved."""
+
+import pytest
+
+import hostlib
+
+WORKFLOW = """\
+jobs:
+  test:
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          depth: %s
+      - run: make %s
+      - name: "Upload it"
+        with: {name: logs, days: %s}
+"""
+
+
+def review(*files):
+    return hostlib.review_diff(files=[hostlib.FileChange(*file) for file in files], jobs=0)
+
+
+def places(path, template):
+    """Those of the changes, when each `%s` goes from 1 to 2."""
+    [file] = review((path, template.replace("%s", "1"), template.replace("%s", "2"))).files
+    return [note.definition for note in file.notes]
+
+
+@pytest.mark.parametrize(
+    ("path", "template", "expected"),
+    [
+        ("a.yml", WORKFLOW, ["jobs.test.steps[checkout].with.depth", "jobs.test.steps[1].run", "jobs.test.steps[Upload it].with.days"]),
+        ("a.yml", "kind: Job\na: 0\n---\nkind: Service\nports: [%s]\n", ["[Service].ports"]),
+        ("a.json", '{"a": {"b.c": [0, %s]}, "d": [{"e": {"id": "x"}, "f": %s}]}', ["a.b.c", "d[0].f"]),
+        ("a.jsonl", '{"id": "x", "n": 0}\n{"id": "y", "n": %s}\n', ["[y].n"]),
+        ("a.toml", '[tool.ruff]\na = { b = %s }\n[[package]]\nname = "c"\nversion = %s\n', ["tool.ruff.a.b", "package[c].version"]),
+        ("a.md", "---\nsidebar:\n  order: %s\n---\n# A\n", ["sidebar.order"]),
+        ("a.md", "# Title\n\n%s\n\n## Use\n\n### [On Linux](https://a.example)\n\n#### Flags\n\n```py\ndef f(): %s\n```\n", ["Title", "On Linux > Flags"]),
+        ("a.css", ".a { .b { z-index: %s } }", [".a .b"]),
+    ],
+)  # fmt: skip
+def test_a_change_has_a_place(path, template, expected):
+    assert places(path, template) == expected
+
+
+def test_a_new_entry_is_its_own_place():
+    [file] = review(("a.json", '{"a": {"b": 1}}', '{"a": {"c": 2, "b": 1}}')).files
+    assert [note.definition for note in file.notes] == ["a.c"]
+
+
+@pytest.mark.parametrize(
+    ("path", "template"),
+    [("a.json", '{"level": ' * 300 + '{"last": %s}' + "}" * 300), ("a.md", f"# A\n## {'word ' * 40}\n### last\n%s\n")],
+    ids=["keys", "headings"],
+)  # fmt: skip
+def test_a_long_path_is_cut_and_keeps_its_end(path, template):
+    [place] = places(path, template)
+    assert len(place) <= 160 and "…" in place and place.endswith("last")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "kept", "moved", "told"),
+    [
+        ("md", "| A | B |\n|---|---|\n| c | d |\n", "| The first of several words | and then a good many more of them, to be sure |\n", "a table row"),
+        ("yml", "a: 1\n", "deploy:\n  target: production\n  strategy: rolling update\n  replicas: twelve\n", "`deploy`"),
+    ],
+)  # fmt: skip
+def test_a_move_is_named_for_people(suffix, kept, moved, told):
+    found = review((f"a.{suffix}", kept + moved, kept), (f"b.{suffix}", kept, kept + moved))
+    assert f"Moved {told} from" in hostlib.render_review(found, "markdown")
+    assert f"Moved {told} here" in hostlib.render_review(found, "rdjsonl")
