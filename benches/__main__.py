@@ -6,6 +6,8 @@ from importlib import import_module
 BENCHES = (
     "peers",
     "commits",
+    "coverage",
+    "blocks",
     "scaling",
     "startup",
     "lines",

@@ -37,6 +37,12 @@ def places(path, template):
         ("a.toml", '[tool.ruff]\na = { b = %s }\n[[package]]\nname = "c"\nversion = %s\n', ["tool.ruff.a.b", "package[c].version"]),
         ("a.md", "---\nsidebar:\n  order: %s\n---\n# A\n", ["sidebar.order"]),
         ("a.md", "# Title\n\n%s\n\n## Use\n\n### [On Linux](https://a.example)\n\n#### Flags\n\n```py\ndef f(): %s\n```\n", ["Title", "On Linux > Flags"]),
+        ("pom.xml", "<project><artifactId>a</artifactId>\n<dependency><artifactId>b</artifactId><version>%s</version></dependency></project>", ["project.dependency[b].version"]),
+        ("a.csproj", '<Project><PackageReference Include="A.B" Version="%s"/></Project>', ["Project.PackageReference[A.B].Version"]),
+        ("a.tf", 'resource "queue" "jobs" {\n  tags = { a = %s }\n  rule {\n    b = [{ name = "c", d = %s }]\n  }\n}\nvariable "e" {\n  default = %s\n}\n', ["queue.jobs.tags.a", "queue.jobs.rule.b[c].d", "variable.e.default"]),
+        ("tox.ini", "[flake8]\nwidth = %s\n", ["flake8.width"]),
+        ("a.properties", "server.port=%s\n", ["server.port"]),
+        ("go.mod", "module a\n\nrequire (\n\tb.example/c v1.%s.0\n)\n", ["b.example/c"]),
         ("a.css", ".a { .b { z-index: %s } }", [".a .b"]),
     ],
 )  # fmt: skip

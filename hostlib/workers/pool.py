@@ -46,8 +46,9 @@ _BOOT: Final = (
 class _Worker:
     def __init__(self) -> None:
         # The working directory is left off the path: it may be a stranger's pull request.
-        path = [entry for entry in sys.path if entry not in ("", ".", os.getcwd())]
-        path.append(str(Path(__file__).parents[2]))
+        own = str(Path(__file__).parents[2])
+        path = [each for each in sys.path if each == own or each not in ("", ".", os.getcwd())]
+        path.append(own)
         theirs, self._lifeline = os.pipe() if sys.platform == "linux" else (-1, -1)
         try:
             self._process = subprocess.Popen(
