@@ -40,8 +40,8 @@ class Block(Source):
         super().__init__(b"".join(piece.data for piece in self.pieces))
         #: Its range in the outer text.
         self.place = place
-        #: The block that holds it, if it is not straight in the file.
-        self.outer = outer if isinstance(outer, Block) else None
+        #: The file, or the block, that holds it.
+        self.outer = outer
         self.depth = outer.depth + 1
         self.unvouched = outer.unvouched
         #: Its profile's name; None if it can only be compared as text.
@@ -49,6 +49,10 @@ class Block(Source):
         #: What stands at its edges. Its own rules only speak for it if that stays the same.
         self.frame = b"", b""
         self.is_shown = self.is_expression = False
+
+    @property
+    def lines_above(self) -> int:
+        return self.outer.lines_above + self.outer.row_at(self.outer_offset(0))
 
     def outer_offset(self, offset: int) -> int:
         if not self.pieces:
@@ -69,7 +73,7 @@ class Block(Source):
 
     def file_range(self, inner: Range) -> Range:
         found = self.outer_range(inner)
-        return self.outer.file_range(found) if self.outer else found
+        return self.outer.file_range(found) if isinstance(self.outer, Block) else found
 
     def is_written(self, inner: Range) -> bool:
         """False for a range that touches the brackets which were put around an expression."""
@@ -136,7 +140,6 @@ def _block(token: Node, inner: Inner, language: str | None) -> Block | None:
         opening, closing = _AROUND_EXPRESSION
         pieces = [Piece(opening, start, start), *pieces, Piece(closing, end, end)]
     block = Block(pieces, (start, end), tree.source, language)
-    block.lines_above = tree.source.lines_above + tree.row_at(start)
     block.is_shown, block.is_expression = inner.is_shown, inner.is_expression
     block.is_excerpt = inner.is_shown or inner.is_expression
     if inner.is_shown:

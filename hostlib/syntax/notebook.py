@@ -31,7 +31,7 @@ def members_of(node: Node | None) -> dict[str, Node]:
 
 
 def items_of(node: Node) -> list[Node]:
-    return [child for child in node.children[1:-1] if not child.is_separator]
+    return [child for child in node.children[1:-1] if child.kind != ","]
 
 
 def value_at(node: Node | None, *keys: str) -> Node | None:
@@ -114,9 +114,7 @@ class Cell:
         language = "markdown" if self.kind == "markdown" else None
         if self.kind == "code" and not _FOREIGN_CELL.match(self.text):
             language = self._notebook.language
-        block = Block(pieces, (node.start, node.end), tree.source, language)
-        block.lines_above = tree.row_at(block.outer_offset(0))
-        return block
+        return Block(pieces, (node.start, node.end), tree.source, language)
 
     @cached_property
     def text(self) -> bytes:

@@ -1,7 +1,7 @@
 """A caller's bytes, the clean text that is parsed, and the way back from one to the other."""
 
 import codecs
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import accumulate
@@ -52,8 +52,6 @@ class Source:
     one tree however the file was saved, and keeps some grammars from hanging.
     """
 
-    #: For a block of a file: how many of the file's lines come before it.
-    lines_above = 0
     #: How many blocks deep it lies; 0 for a file.
     depth = 0
     #: True for an example or an expression, which is compared as text if it does not parse.
@@ -74,6 +72,11 @@ class Source:
         self.is_decoded = text.isascii() or len(text.encode(errors="ignore")) == len(self.utf8)
         self.is_binary = "\0" in text
 
+    @property
+    def lines_above(self) -> int:
+        """For a block of a file: how many of the file's lines come before it."""
+        return 0
+
     @cached_property
     def text(self) -> bytes:
         text = self.utf8.replace(b"\r\n", b"\n") if b"\r" in self.utf8 else self.utf8
@@ -88,6 +91,14 @@ class Source:
     def own_end(self) -> int:
         """The offset into `text` at which the caller's own ends."""
         return len(self.text) - len(self.added_ending)
+
+    def row_at(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset) - 1
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        """As offsets into `text`."""
+        return list(accumulate((len(line) + 1 for line in self.text.split(b"\n")[:-1]), initial=0))
 
     def shown(self, start: int, end: int) -> str:
         """A range of the caller's bytes as text. A byte that does not decode is spelled `\\xNN`."""

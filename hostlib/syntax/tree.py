@@ -1,6 +1,5 @@
 """One parsed side."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from functools import cached_property
@@ -86,13 +85,6 @@ class SyntaxTree:
             else:
                 stack += broken
         return sorted(ranges)
-
-    def row_at(self, offset: int) -> int:
-        return bisect_right(self.line_starts, offset) - 1
-
-    @cached_property
-    def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(b"\n", self.text))]
 
     def has_failed(self, start: int, end: int) -> bool:
         """True if a range touches a region that did not parse."""

@@ -11,7 +11,6 @@ from hostlib.diff.result import Span
 from hostlib.syntax.block import Piece
 from hostlib.syntax.notebook import Notebook, members_of
 from hostlib.syntax.source import Source
-from hostlib.syntax.tree import SyntaxTree
 
 
 class Part(NamedTuple):
@@ -25,9 +24,9 @@ class Part(NamedTuple):
 
 
 class CellPage:
-    def __init__(self, tree: SyntaxTree, notebook: Notebook | None) -> None:
+    def __init__(self, file: Source, notebook: Notebook | None) -> None:
         """There is no `notebook` for the absent side of a file that was added or deleted."""
-        self._tree = tree
+        self._file = file
         pieces, self._headings = [], set()
         #: The page's row of each cell's heading.
         self.cell_rows: list[int] = []
@@ -55,13 +54,10 @@ class CellPage:
             zip(pieces, starts, strict=False), key=lambda each: each[0][1:]
         )
         self._file_ends = [piece.end for piece, _ in self._in_file_order]
-        self._line_starts = list(
-            accumulate((len(line) + 1 for line in self.source.data.split(b"\n")), initial=0)
-        )
 
     def range_in_file(self, span: Span) -> Range:
         """As offsets into the parsed text, which has no BOM and no CRs."""
-        lines, bom = self._tree.line_starts, self._tree.source.bom_bytes
+        lines, bom = self._file.line_starts, self._file.bom_bytes
         start, end = (
             lines[row] + max(column - (0 if row else bom), 0)
             for row, column in ((span.start_row, span.start_col), (span.end_row, span.end_col))
@@ -91,7 +87,9 @@ class CellPage:
 
     def file_row(self, row: int) -> int:
         pieces, starts = self._in_page_order
-        return self._tree.row_at(pieces[bisect_right(starts, self._line_starts[row]) - 1].start)
+        return self._file.row_at(
+            pieces[bisect_right(starts, self.source.line_starts[row]) - 1].start
+        )
 
     def parts_in(self, span: Span) -> list[Part]:
         start, end = self.range_in_file(span)
@@ -100,6 +98,6 @@ class CellPage:
 
     def text_before(self, span: Span) -> bytes:
         """What its line has before it."""
-        return self._tree.text[
-            self._tree.line_starts[span.start_row] : self.range_in_file(span)[0]
+        return self._file.text[
+            self._file.line_starts[span.start_row] : self.range_in_file(span)[0]
         ][-40:]

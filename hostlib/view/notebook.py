@@ -158,4 +158,4 @@ def _page(data: bytes) -> CellPage | None:
         return None
     notebook = notebook_in(tree)
     is_sound = notebook and all(cell.block and cell.kind for cell in notebook.cells)
-    return CellPage(tree, notebook) if is_sound or not data else None
+    return CellPage(source, notebook) if is_sound or not data else None

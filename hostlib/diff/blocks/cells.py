@@ -17,6 +17,8 @@ _MIN_MOVED_BYTES: Final = 16
 def pair_cells(olds: list[Cell], news: list[Cell], budget: Budget) -> list[Indexes]:
     """Surest evidence first. The pairs may be out of order."""
     pairs = dict(matching_pairs(*([cell.node.text for cell in side] for side in (olds, news))))
+    if len(pairs) == min(len(olds), len(news)):
+        return list(pairs.items())
     old_at, new_at = ({cell: index for index, cell in enumerate(side)} for side in (olds, news))
     taken = {cell for i, j in pairs.items() for cell in (olds[i], news[j])}
 
@@ -32,6 +34,7 @@ def pair_cells(olds: list[Cell], news: list[Cell], budget: Budget) -> list[Index
         return [
             (free(olds[gone.start : gone.stop]), free(news[added.start : added.stop]))
             for gone, added in gaps_between(in_order(list(pairs.items())), len(olds), len(news))
+            if gone and added
         ]
 
     for gone, added in gaps():

@@ -41,11 +41,13 @@ class BlockComparer:
         old, new = block_of(before), block_of(after)
         if not (old and new) or old.frame != new.frame or old.data == new.data:
             return None
-        unvouched = (
-            old.unvouched or new.unvouched or self._objection(before) or self._objection(after)
-        )
-        old.unvouched = new.unvouched = unvouched
-        return self.as_code(old, new)
+        judged = self.as_code(old, new)
+        # These rules search the whole file, so they wait until there is an approval to stop.
+        is_approved = judged and judged.verdict.classification != "changed"
+        if is_approved and (objection := self._objection(before) or self._objection(after)):
+            new.unvouched = objection
+            return self.as_code(old, new)
+        return judged
 
     def _objection(self, token: Node) -> str | None:
         """The outer language's unsafe rules hold inside a block too."""

@@ -47,7 +47,7 @@ class NotebookComparer:
             self.has_same_sources = False
             self._as_json(old.node, new.node)
             return
-        self.has_same_sources &= (old.kind, old.text) == (new.kind, new.text)
+        self.has_same_sources &= old.kind == new.kind
         for key, before, after in self._members(old.node, new.node):
             is_long = max(before.end - before.start, after.end - after.start) > _MAX_NARROWED_BYTES
             if key == "source":
@@ -61,9 +61,8 @@ class NotebookComparer:
 
     def _source(self, before: Cell, after: Cell) -> None:
         old, new = before.block, after.block
-        assert old and new and before.source and after.source
-        if before.source.text == after.source.text:
-            return
+        assert old and new
+        self.has_same_sources &= before.text == after.text
         if old.data == new.data:
             judged = JudgedBlock(cover_of(old, new), Verdict("formatting_only", None, []), ())
         else:

@@ -19,6 +19,7 @@ _FEW_LOOKUPS: Final = 200
 class Surroundings:
     def __init__(self, tree: SyntaxTree) -> None:
         self.tree, self.text, self.profile = tree, tree.text, tree.profile
+        self._source = tree.source
         self.margins = Margins(self)
         self._last, self._comments_sought = tree.root, 0
         self._found: dict[re.Pattern[bytes], frozenset[bytes]] = {}
@@ -54,13 +55,13 @@ class Surroundings:
 
     def line_number(self, offset: int) -> int:
         """In the file, counted from 1."""
-        return self.tree.source.lines_above + self.tree.row_at(max(offset, 0)) + 1
+        return self._source.lines_above + self._source.row_at(max(offset, 0)) + 1
 
     def line_start(self, offset: int) -> int:
-        return self.tree.line_starts[self.tree.row_at(max(offset, 0))]
+        return self._source.line_starts[self._source.row_at(max(offset, 0))]
 
     def line_end(self, offset: int) -> int:
-        return self.tree.line_starts[self.tree.row_at(max(offset, 0)) + 1] - 1
+        return self._source.line_starts[self._source.row_at(max(offset, 0)) + 1] - 1
 
     def logical_line_start(self, offset: int) -> int:
         """Lines that end in a backslash count as one with the next."""
