@@ -148,6 +148,13 @@ def test_a_templates_output_narrows_as_html_and_is_not_approved(language, tag):
     assert checked_diff(language, before, before.replace(" class", "  class")).changed
 
 
+@pytest.mark.parametrize(("language", "tag"), [("php", "<?= f(%d) ?>"), ("embeddedtemplate", "<%%= f(%d) %%>")])  # fmt: skip
+def test_a_new_tag_does_not_mark_the_output_that_it_cuts_in_two(language, tag):
+    top, bottom = f"<div>\n<h2>{tag % 1}</h2>\n</div>\n", f'<article class="long wide">\n{tag % 3}\n</article>\n'  # fmt: skip
+    diff = checked_diff(language, top + bottom, f"{top}{tag % 2}\n{bottom}")
+    assert describe(diff) == ["+" + tag % 2]
+
+
 class TestInAReview:
     def test_a_function_goes_from_a_component_to_a_module(self):
         edited = "export " + TOTAL.replace("price", "cost")

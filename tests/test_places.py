@@ -76,3 +76,9 @@ def test_a_move_is_named_for_people(suffix, kept, moved, told):
     found = review((f"a.{suffix}", kept + moved, kept), (f"b.{suffix}", kept, kept + moved))
     assert f"Moved {told} from" in hostlib.render_review(found, "markdown")
     assert f"Moved {told} here" in hostlib.render_review(found, "rdjsonl")
+
+
+def test_a_hunk_is_headed_by_the_path_that_its_changes_share():
+    text = "service:\n  resource_limits:\n    processor_cores: %s\n    memory_gigabytes: %s\n"
+    shown = hostlib.render_review(review(("a.yml", text % (1, 1), text % (2, 2))), "terminal")
+    assert "@@ service.resource_limits\n" in shown

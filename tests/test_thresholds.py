@@ -409,12 +409,12 @@ def test_a_mostly_new_file_is_parsed_afresh(monkeypatch):
 
 
 def test_an_element_keeps_its_tag_while_its_attributes_are_rewritten(monkeypatch):
-    page = "<main>\n  <div %s>\n    <slot/>\n  </div>\n  %s\n</main>\n"
+    page = "<main>\n  <a %s>\n    <i/>\n  </a>\n  <div %s>\n    <slot/>\n  </div>\n</main>\n"
     before = page % (
-        'class="first second third fourth fifth" hidden flex',
-        "<div>\n    a\n  </div>",
+        "b",
+        ':truncate="!hidden ? a : b" flex class="native-mac:justify-start native-mac:text-center"',
     )
-    after = page % ("flex wide", "<div>\n    b\n  </div>")
+    after = page % ("c", "flex")
 
     def is_end_marked():
         return any("</div>" in each for each in describe(checked_diff("vue", before, after)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, NamedTuple
 
+from hostlib.diff.edits.by_line import plainer_edits
 from hostlib.diff.edits.derive import edits_of
 from hostlib.diff.edits.edit import Edit
 from hostlib.diff.edits.unfinished import unfinished_edits
@@ -155,7 +156,12 @@ class Attempt:
     def _find(self, old: SyntaxTree, new: SyntaxTree, budget: Budget) -> _Found:
         if old.profile.is_notebook and (found := self._in_notebooks(old, new, budget)):
             return found
-        return self._opened(edits_of(match(old.root, new.root, budget)), budget)
+        found = self._opened(edits_of(match(old.root, new.root, budget)), budget)
+        if old.profile.interleaved and not may_be_approved(found.edits, found.blocks):
+            inner = [edit for block in found.blocks for edit in block.verdict.edits]
+            if plainer := plainer_edits(old, new, found.edits + inner):
+                return _Found(plainer, [])
+        return found
 
     # Most files hold no other language, and so do not wait for the imports below.
 

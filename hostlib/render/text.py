@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from os.path import commonprefix
 from typing import Final
 
 from hostlib.diff.result import Span
@@ -16,6 +17,9 @@ _JOINER: Final = "\u200d"
 # Of a longer stretch with no edit in it, as in a minified file, only the ends are shown.
 _MAX_PLAIN_CHARS: Final = 500
 _SHOWN_END_CHARS: Final = 80
+# Past this, the places of a hunk are told by the path that they share.
+_MAX_HEADING_CHARS: Final = 60
+_STEP: Final = re.compile(r"\[[^\]]*\]?|\.?[^.\[]+|\.")
 
 CLASS_NAMES: Final = {
     "unchanged": "identical",
@@ -159,4 +163,8 @@ def hunk_definitions(file: FileReview, view: AlignedView, hunk: range) -> list[s
     notes = (
         file.notes[m.change] for m in marks if m.change is not None and m.change < len(file.notes)
     )
-    return list(dict.fromkeys(note.definition for note in notes if note.definition))
+    names = list(dict.fromkeys(note.definition for note in notes if note.definition))
+    if len(", ".join(names)) <= _MAX_HEADING_CHARS:
+        return names
+    shared = commonprefix([_STEP.findall(name) for name in names])
+    return ["".join(shared)] if shared else names

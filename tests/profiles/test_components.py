@@ -87,3 +87,13 @@ def test_masked_text_is_still_compared(language, before, after, expected):
 def test_plain_json_still_refuses_a_trailing_comma():
     assert hostlib.diff_text("[1]", "[1,]", path_b="a.json").fallback_reason == "parse_error"
     assert hostlib.diff_text("[1]", "[1,]", path_b="tsconfig.json").language == "json"
+
+
+def test_yaml_that_is_a_template_keeps_its_structure_and_is_never_approved():
+    chart = "{{- if .on }}\nspec:\n  name: {{ .name }}-web\n  {{ toYaml .more }}\n  port: 41\n{{- end }}\n"
+    diff = hostlib.diff_text(chart, chart.replace("41", "42"), path_b="a.yaml")
+    assert (diff.language, describe(diff)) == ("yaml", ["41 -> 42"])
+    for old, new in (("  {{ to", "    {{ to"), (".on", ".off"), ("toYaml ", "toYaml  "), ("spec:", "spec:\n")):  # fmt: skip
+        diff = hostlib.diff_text(chart, chart.replace(old, new), path_b="a.yaml")
+        assert diff.classification == "changed"
+    assert hostlib.diff_text('a: "{{ b }}"', 'a:  "{{ b }}"', path_b="a.yaml").formatting_only

@@ -6,10 +6,9 @@ the author did. The lines are.
 
 from typing import Final
 
-from hostlib.diff.edits.edit import Edit, Place, Range
-from hostlib.diff.edits.narrowing import word_edits
+from hostlib.diff.edits.by_line import edits_by_line
+from hostlib.diff.edits.edit import Edit, Range
 from hostlib.diff.reparsing import changed_lines
-from hostlib.syntax.node import Node
 from hostlib.syntax.tree import SyntaxTree
 
 # More than this is no slip of the moment, and may hold moves that only the trees can show.
@@ -28,7 +27,8 @@ def unfinished_edits(before: SyntaxTree, after: SyntaxTree) -> list[Edit]:
     broken, side = (before, 0) if before.has_error else (after, 1)
     if not all(_is_near_failure(broken, hunk[side]) for hunk in hunks):
         return []
-    return [edit for old, new in hunks for edit in _hunk_edits(before, old, after, new)]
+    style = "comment" if before.profile.layout == "free" else "verbatim"
+    return edits_by_line(before, after, found, _KIND, style)
 
 
 def _is_near_failure(tree: SyntaxTree, lines: Range) -> bool:
@@ -37,24 +37,3 @@ def _is_near_failure(tree: SyntaxTree, lines: Range) -> bool:
     return tree.has_failed(
         len(tree.text[:start].rstrip()), len(tree.text) - len(tree.text[end:].lstrip())
     )
-
-
-def _hunk_edits(before: SyntaxTree, old: Range, after: SyntaxTree, new: Range) -> list[Edit]:
-    style = "comment" if before.profile.layout == "free" else "verbatim"
-    tokens = [
-        Node(tree, None, None, _KIND, *lines, style)
-        for tree, lines in ((before, old), (after, new))
-    ]
-    if tokens[0].key == tokens[1].key:
-        return []
-    if edits := word_edits(*tokens):
-        return edits
-    ranges = [_trimmed(token) for token in tokens]
-    return [Edit.between(_KIND, ranges[0], ranges[1], Place(old[0], new[0]))]
-
-
-def _trimmed(token: Node) -> Range | None:
-    text = token.text
-    if not text.strip():
-        return (token.start, token.end) if text else None
-    return token.end - len(text.lstrip()), token.start + len(text.rstrip())
