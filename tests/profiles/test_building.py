@@ -106,6 +106,7 @@ REFUSED = [
     ("groovy", "a = b ?«¦ »[1]\n"),
     ("groovy", "// a«¦\\u000a» b\n"),
     ("dart", "@a«¦ »(b, c) f() {}\n"),
+    ("dart", "/* a«¦ /*» b */\nvar a;\n"),
     ("dart", "// @dart = 2.«9¦12»\nvar a;\n"),
     ("dart", "// dart format «off¦width=40»\nvar a;\n"),
     ("proto", "/* a«¦ /*» b */\nmessage A {}\n"),

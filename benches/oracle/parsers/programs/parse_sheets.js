@@ -29,9 +29,11 @@ function less(text) {
   const isCode = (node) => node?.type !== "Comment";
   return JSON.stringify(tree.rules.filter(isCode), function (key, value) {
     if (LESS_LAYOUT.test(key) || key === "isSpaced") return undefined;
+    // The space before a selector is kept as a combinator, and never printed.
+    if (key === "elements" && value?.[0].combinator.emptyOrWhitespace) value[0].combinator = {};
     if (Array.isArray(value)) return value.filter(isCode);
-    // A plain value stays text.
-    const isText = typeof value === "string" && this.type === "Anonymous";
+    // A plain value stays text, as does what a selector has in parentheses.
+    const isText = typeof value === "string" && ["Anonymous", "Element"].includes(this.type);
     return isText ? value.replace(/\s+/g, " ").replace(/(?<=^|[,(]) | (?=$|[,)!])/g, "") : value;
   });
 }
