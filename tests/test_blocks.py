@@ -98,6 +98,11 @@ def test_a_block_that_would_crash_its_parser_is_text():
     assert describe(checked_diff("markdown", fence % "a", fence % "b")) == ["a -> b"]
 
 
+def test_a_block_that_is_too_slow_to_parse_is_text():
+    fence = "```lua\n" + "<div>" * 14_000 + "\n%s\n```\n"
+    assert describe(checked_diff("markdown", fence % "a", fence % "b", max_seconds=4)) == ["a -> b"]
+
+
 def test_nesting_is_bounded():
     def kind_at(depth):
         text = "```js\nf(%d)\n```\n"

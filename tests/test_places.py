@@ -43,6 +43,7 @@ def places(path, template):
         ("tox.ini", "[flake8]\nwidth = %s\n", ["flake8.width"]),
         ("a.properties", "server.port=%s\n", ["server.port"]),
         ("go.mod", "module a\n\nrequire (\n\tb.example/c v1.%s.0\n)\n", ["b.example/c"]),
+        ("a.dart", "int f() => %s;\nclass A {\n  void g() { h(%s); }\n}\n", ["f", "A.g"]),
         ("a.css", ".a { .b { z-index: %s } }", [".a .b"]),
     ],
 )  # fmt: skip

@@ -409,12 +409,9 @@ def test_a_mostly_new_file_is_parsed_afresh(monkeypatch):
 
 
 def test_an_element_keeps_its_tag_while_its_attributes_are_rewritten(monkeypatch):
-    page = "<main>\n  <a %s>\n    <i/>\n  </a>\n  <div %s>\n    <slot/>\n  </div>\n</main>\n"
-    before = page % (
-        "b",
-        ':truncate="!hidden ? a : b" flex class="native-mac:justify-start native-mac:text-center"',
-    )
-    after = page % ("c", "flex")
+    page = '<main>\n  <button %s>\n    <i/>\n  </button>\n  <div %s>\n    <slot name="title" />\n  </div>\n</main>\n'
+    gone = ':truncate="!hidden ? a : false" flex w-full class="native-mac:justify-start native-mac:text-center"'
+    before, after = page % ('a="b"', gone), page % ("c", "flex w-full")
 
     def is_end_marked():
         return any("</div>" in each for each in describe(checked_diff("vue", before, after)))

@@ -63,8 +63,8 @@ REASONS = [
     ("a.py", "«¦# Licensed.\n»#!/usr/bin/env python3\n", "a shebang"),
     ("a.json", '{«¦ // Pinned.»\n"a": 1}\n', "a strict JSON parser refuses"),
     ("a.md", "- a\n«¦\n»- b\n", "a CommonMark parser"),
-    ("a.dart", "f() {\n«¦  »a;\n}\n", "dart has no profile"),
-    ("a.dart", "// «old¦new»\n", "dart has no profile"),
+    ("a.d", "void f() {\n«¦  »a;\n}\n", "d has no profile"),
+    ("a.d", "// «old¦new»\n", "d has no profile"),
     ("a.c", "int a = 1 @«¦ » $ @ 2;\n", "does not parse"),
 ]
 

@@ -33,7 +33,14 @@ if TYPE_CHECKING:
     from hostlib.syntax.block import Block
 
 # For these a block is compared as text. The other limits are on the file as a whole.
-_OWN_FAULTS: Final = ("parse_error", "depth_limit_exceeded", "unsupported_language")
+_OWN_FAULTS: Final = (
+    "parse_error",
+    "depth_limit_exceeded",
+    "unsupported_language",
+    "time_limit_exceeded",
+)
+# Of the time, for parsing one block. A fence may hold text on which its grammar is very slow.
+_BLOCK_SHARE: Final = 0.25
 
 
 class Outcome(NamedTuple):
@@ -76,7 +83,7 @@ class Attempt:
         parser: Parser,
         budget: Budget | None = None,
     ) -> Outcome:
-        deadline, text = self.deadline, after.text
+        deadline, text = self._deadline_for(before), after.text
         parsed = parser.fresh(before.text, profile, deadline)
         old = self.tree(before, profile, parsed)
         if text == old.text:
@@ -108,9 +115,8 @@ class Attempt:
         try:
             return self.compare(before, after, resolve(before.language), Parser(), budget)
         except Fallback as stop:
-            if stop.code in _OWN_FAULTS:
-                return None
-            raise
+            self._pass_on(stop)
+            return None
 
     def edits_between(self, before: Node, after: Node, budget: Budget) -> list[Edit]:
         """The edits inside two containers of one kind, from different files or blocks."""
@@ -119,7 +125,7 @@ class Attempt:
         return edits + [edit for block in blocks for edit in block.verdict.edits]
 
     def tree(self, source: Source, profile: Profile, parsed: Parsed | None = None) -> SyntaxTree:
-        parsed = parsed or parse(source.text, profile, self.deadline)
+        parsed = parsed or parse(source.text, profile, self._deadline_for(source))
         self._trees.append(tree := SyntaxTree(source, profile, parsed, self.deadline))
         return tree
 
@@ -128,15 +134,23 @@ class Attempt:
         try:
             tree = self.tree(block, resolve(block.language)) if block.language else None
         except Fallback as stop:
-            if stop.code in _OWN_FAULTS:
-                return None
-            raise
+            self._pass_on(stop)
+            return None
         return None if tree and tree.has_error else tree
 
     def unparsed(self, block: Block) -> SyntaxTree:
         """A tree with no nodes, for a text that is compared word by word."""
         profile = resolve("json")
         return self.tree(block, profile, parse(b"\n", profile, self.deadline))
+
+    def _deadline_for(self, source: Source) -> Deadline:
+        return self.deadline.part(_BLOCK_SHARE) if source.depth else self.deadline
+
+    def _pass_on(self, stop: Fallback) -> None:
+        """Raise a block's reason if it is one for the whole file."""
+        self.deadline.check()
+        if stop.code not in _OWN_FAULTS:
+            raise stop
 
     def _after_side(
         self, old: SyntaxTree, source: Source, parsed: Parsed

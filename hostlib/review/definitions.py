@@ -54,6 +54,8 @@ def all_definitions(tree: SyntaxTree) -> Iterator[tuple[Definition, tuple[Defini
     while stack:
         raw, holders = stack.pop()
         if definition := definition_at(tree, raw):
-            yield definition, holders
+            # A body that is named by the signature before it is no second definition.
+            if definition.name_range[0] >= raw.start_byte:
+                yield definition, holders
             holders = (*holders, definition)
         stack += [(child, holders) for child in reversed(raw.named_children) if child.child_count]

@@ -18,11 +18,9 @@ if TYPE_CHECKING:
 
 # Splits text that no grammar has: a macro's body, or what a parser skipped. Operators take
 # the longest match, so that `+ +` never equals `++`.
-_LEXEME: Final = re.compile(
-    rb"""\w*+"(?:[^"\\\n]|\\[\s\S]){0,2000}+"|\w*+'(?:[^'\\\n]|\\.){0,2000}+'|//.*|[\w\x80-\xff]+
-    |\.\.\.|<<=?|>>=?|->|\+\+|--|&&|\|\||\#\#|::|/\*|\*/|[-+*/%&|^<>=!]=|\\(?!\n)|[^ \t\n\f\r\\]""",
-    re.VERBOSE,
-)
+_LEXEME: Final = rb"""(?x)\w*+"(?:[^"\\\n]|\\[\s\S]){0,2000}+"|\w*+'(?:[^'\\\n]|\\.){0,2000}+'|//.*|(?:%s)
+    |\.\.\.|<<=?|>>=?|->|\+\+|--|&&|\|\||\#\#|::|/\*|\*/|[-+*/%%&|^<>=!]=|\\(?!\n)|[^ \t\n\f\r\\]"""
+_WORD: Final = rb"[\w\x80-\xff]+"
 _NOT_PLAIN: Final = ("", None)
 _SPACE: Final = ord(" ")
 _CONTINUATION: Final = b"\\\n"
@@ -192,8 +190,13 @@ def _lexemes(parent: Node, start: int, end: int, style: str) -> list[Node]:
             *(tree, parent, None, parent.kind, *match.span()),
             "comment" if match[0].startswith(b"//") and style != "code" else style,
         )
-        for match in _LEXEME.finditer(tree.text, start, end)
+        for match in _lexer(tree.profile).finditer(tree.text, start, end)
     ]
+
+
+@cache
+def _lexer(profile: Profile) -> re.Pattern[bytes]:
+    return re.compile(_LEXEME % (profile.lexed_word.pattern if profile.lexed_word else _WORD))
 
 
 @cache

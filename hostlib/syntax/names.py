@@ -88,7 +88,9 @@ def _follow_any(raw: tree_sitter.Node, naming: Naming) -> tree_sitter.Node | Non
 
 def _follow(raw: tree_sitter.Node, path: tuple[str, ...]) -> tree_sitter.Node | None:
     for step in path:
-        if step.isdigit():
+        if step == "<":
+            found = raw.prev_named_sibling
+        elif step.isdigit():
             found = raw.named_child(int(step)) if int(step) < raw.named_child_count else None
         else:
             found = raw.child_by_field_name(step) or next(

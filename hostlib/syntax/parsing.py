@@ -29,6 +29,12 @@ class Deadline:
         if time.monotonic() + seconds_needed > self.moment:
             raise self.exceeded()
 
+    def part(self, share: float) -> "Deadline":
+        """One that allows only a share of the whole time, from now."""
+        part = Deadline(self.seconds * share)
+        part.moment = min(part.moment, self.moment)
+        return part
+
     def exceeded(self) -> Fallback:
         return Fallback("time_limit_exceeded", f"over {self.seconds:g} s; raise max_seconds")
 

@@ -26,7 +26,7 @@ _TABLES: Final = (
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
-    *("fused", "second_opinion", "reported_as", "interleaved"),
+    *("fused", "second_opinion", "reported_as", "interleaved", "lexed_word"),
 )
 _TYPES: Final[dict[str, type]] = {
     **dict.fromkeys(_LISTS, list),
@@ -123,6 +123,7 @@ class Profile:
         self.interchangeable = frozenset(table.get("interchangeable", ()))
         self.outline = frozenset(table.get("outline", ()))
         self.lexed = frozenset(table.get("lexed", ()))
+        self.lexed_word = pattern(table["lexed_word"]) if "lexed_word" in table else None
         self.verbatim_before = frozenset(table.get("verbatim_before", ()))
         self.verbatim_after = {k: pattern(p) for k, p in table.get("verbatim_after", {}).items()}
         self.absorbs_space = pattern(table["absorbs_space"]) if "absorbs_space" in table else None

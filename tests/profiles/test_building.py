@@ -28,7 +28,7 @@ ONE_REPLACE = [
     ("dockerfile", "FROM golang:1.«22¦23»-alpine AS b\n"),
     ("make", "FLAGS = -g -«Wall¦Werror» -c\n"),
     ("make", "a:\n\tcc -o «app¦tool» $^\n"),
-    ("scss", "a { b: darken($«red¦blue», 1%); }\n"),
+    ("scss", "a { b: darken(«$red¦$blue», 1%); }\n"),
     ("less", ".a { .«round¦square»(1px; 20px); }\n"),
     ("groovy", "deps {\n  «api¦implementation» 'a:b'\n}\n"),
     ("dart", "void f() { g(«a¦b», 1); }\n"),

@@ -172,7 +172,12 @@ def _back_to_code(old: _Reader, new: _Reader, length: int, *, over_comments: boo
 def _line_edges(old: _Reader, new: _Reader, *, over_comments: bool) -> Iterator[GapPair]:
     """Pass some edits. They may bring blanks along, but not those of the kept lines around."""
     olds, news = (reader.skip_edits(over_comments=over_comments) for reader in (old, new))
-    for index, edge in enumerate((_line_end, _margin)):
+    # A continuation that leads to an edit came, or went, with it.
+    is_continued = any(
+        first != last and reader.text.find(b"\\\n", *first) >= 0
+        for reader, (first, last) in ((old, olds), (new, news))
+    )
+    for index, edge in list(enumerate((_line_end, _margin)))[is_continued:]:
         ranges = edge(old.text, *olds[index]), edge(new.text, *news[index])
         if ranges[0] and ranges[1] and not (index and (old.is_done or new.is_done)):
             gaps = Gap(old.side, *ranges[0], []), Gap(new.side, *ranges[1], [])
