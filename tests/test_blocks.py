@@ -206,3 +206,13 @@ def test_no_edit_is_missed(language, on_parse_error, data):
         after = after[:start] + added + after[start + data.draw(st.integers(0, 9)) :]
     diff = hostlib.diff_text(before, after, language=language, on_parse_error=on_parse_error)
     assert_nothing_missed(before, after, diff)
+
+
+def test_a_paragraph_that_is_cut_in_two_keeps_both_halves():
+    first, second = "One line of it,\nand the next.\n", "Then some other\nwords to end on.\n"
+    assert describe(checked_diff("markdown", first + second, f"{first}\n{second}")) == ["+\n"]
+
+
+def test_a_changed_margin_in_a_text_marks_only_its_own_line():
+    before = "```\nfirst line\n  second line\n```\n"
+    assert describe(checked_diff("markdown", before, before.replace("  s", "\ts"))) == ["   -> \t"]

@@ -67,6 +67,11 @@ def test_the_json_around_a_new_line_is_marked_too():
         ("if a:\n  b\n  c", "if a:\n  b\nc", "changed"),
         ("a\nb", "a\n b", "changed"),
         ("!rm -r a/b", "!rm -r a/ b", "changed"),
+        (
+            '!a\nb = """\n%s"""\nc = """\nd+e\n%s"""',
+            '!a\nb = """\n%s"""\nc = """\nd + e\n%s"""',
+            "changed",
+        ),
         ("%%bash\na=b", "%%bash\na = b", "changed"),
         ("f('a b')", "f('a  b')", "changed"),
         ("a\nb", "a\n\nb", "changed"),

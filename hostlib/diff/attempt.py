@@ -171,7 +171,7 @@ class Attempt:
         if old.profile.is_notebook and (found := self._in_notebooks(old, new, budget)):
             return found
         found = self._opened(edits_of(match(old.root, new.root, budget)), budget)
-        if old.profile.interleaved and not may_be_approved(found.edits, found.blocks):
+        if old.profile.follows_lines and not may_be_approved(found.edits, found.blocks):
             inner = [edit for block in found.blocks for edit in block.verdict.edits]
             if plainer := plainer_edits(old, new, found.edits + inner):
                 return _Found(plainer, [])

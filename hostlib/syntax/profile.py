@@ -26,7 +26,7 @@ _TABLES: Final = (
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
-    *("fused", "second_opinion", "reported_as", "interleaved", "lexed_word"),
+    *("fused", "second_opinion", "reported_as", "follows_lines", "lexed_word"),
 )
 _TYPES: Final[dict[str, type]] = {
     **dict.fromkeys(_LISTS, list),
@@ -127,7 +127,7 @@ class Profile:
         self.verbatim_before = frozenset(table.get("verbatim_before", ()))
         self.verbatim_after = {k: pattern(p) for k, p in table.get("verbatim_after", {}).items()}
         self.absorbs_space = pattern(table["absorbs_space"]) if "absorbs_space" in table else None
-        self.interleaved = pattern(table["interleaved"]) if "interleaved" in table else None
+        self.follows_lines = pattern(table["follows_lines"]) if "follows_lines" in table else None
         self.exported = pattern(table["exported"]) if "exported" in table else None
         self.guards: Mapping[str, Any] = table.get("guards", {})
         self.safe = read_rules(table.get("safe", {}))

@@ -79,6 +79,7 @@ def test_a_hazard_is_not(language, before, after):
         ("scss", "a { b: $link-color 1.5rem; }", "a { b: $text-muted 2.25rem; }", ["$link-color 1.5rem -> $text-muted 2.25rem"]),
         ("dockerfile", "FROM a\nRUN b c\n", "FROM a\nRUN b c \\\n  d\n", ["+d"]),
         ("vue", '<style lang="scss">a { b: $c }</style>', '<style lang="scss">\na {\n  b: $d\n}\n</style>', ["$c -> $d"]),
+        ("css", "@import 'a' layer(b);\nc { .d & { @apply e:f!; } }", "@import 'a' layer(b);\nc { .g & { @apply e:f!; } }", ["d -> g"]),
         ("erb", '<a b="<%= c > 1 ? "d" : "e" %>">f</a>', '<a b="<%= c > 1 ? "d" : "e" %>">g</a>', ["f -> g"]),
         ("markdown", "1. a\n\n   <B>\n\n   c\n\n   </B>\n", "1. a\n\n   <B>\n\n   d\n\n   </B>\n", ["c -> d"]),
     ],

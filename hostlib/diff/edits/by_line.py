@@ -31,21 +31,27 @@ def _trimmed(token: Node) -> Range | None:
 
 
 def plainer_edits(before: SyntaxTree, after: SyntaxTree, edits: list[Edit]) -> list[Edit] | None:
-    """For a template whose edits touch more lines than were changed, those of the lines.
+    """The edits of the lines, if those of the trees mark more lines than were changed.
 
-    A new tag cuts the output around it in two, and the tree can keep only one of the halves.
+    A new tag, or a new blank line, cuts a text in two, and the tree can keep only one half.
     """
-    sign = before.profile.interleaved
+    sign = before.profile.follows_lines
     if not (sign and (sign.search(before.text) or sign.search(after.text))):
         return None
-    touched = 0
-    for side, tree in enumerate((before, after)):
-        ranges = filter(None, (edit.ranges[side] for edit in edits))
-        row_at = tree.source.row_at
-        touched += len(
-            {row for start, end in ranges for row in range(row_at(start), row_at(end - 1) + 1)}
-        )
+    if all(edit.kind == "move" for edit in edits):
+        return None  # Only the trees can tell that something has another parent.
     hunks = list(changed_lines(before.text, after.text))
-    if touched <= sum(hunk.old_rows + hunk.new_rows for hunk in hunks):
+    marked = len(_marked_rows(before, edits, 0)) + len(_marked_rows(after, edits, 1))
+    if marked <= sum(hunk.old_rows + hunk.new_rows for hunk in hunks):
         return None
     return edits_by_line(before, after, hunks, after.root.kind, "verbatim")
+
+
+def _marked_rows(tree: SyntaxTree, edits: list[Edit], side: int) -> set[int]:
+    """Of a move, a reader looks at just the start."""
+    rows: set[int] = set()
+    for edit in edits:
+        if place := edit.ranges[side]:
+            first, last = tree.source.row_at(place[0]), tree.source.row_at(place[1] - 1)
+            rows.update([first] if edit.kind == "move" else range(first, last + 1))
+    return rows

@@ -1,7 +1,7 @@
 """Narrowing the change of a long token to the words that differ."""
 
-from hostlib.diff.edits.edit import Edit, Place
-from hostlib.diff.sequence import gaps_between
+from hostlib.diff.edits.edit import Edit, Place, Range
+from hostlib.diff.sequence import common_ends, gaps_between
 from hostlib.diff.words import Words, differing_words, kept_words
 from hostlib.syntax.node import Node, is_long_text
 from hostlib.syntax.spacing import PROSE_STYLES
@@ -59,10 +59,22 @@ def word_edits(before: Node, after: Node) -> list[Edit]:
             leading, trailing = leading and is_spacing_exact, trailing and is_spacing_exact
         gone = old.range(olds, leading=leading, trailing=trailing)
         added = new.range(news, leading=leading, trailing=trailing)
+        if gone and added and not (olds or news):
+            gone, added = _without_shared_break(before, gone, after, added)
         if gone or added:
             place = Place(old.end_of(olds.start), new.end_of(news.start))
             edits.append(Edit.between(before.kind, gone, added, place, before, after))
     return edits
+
+
+def _without_shared_break(
+    before: Node, gone: Range, after: Node, added: Range
+) -> tuple[Range | None, Range | None]:
+    """When only a margin changed, the line above it has no mark."""
+    old, new = before.tree.text[slice(*gone)], after.tree.text[slice(*added)]
+    size = old.rfind(b"\n", 0, common_ends(old, new)[0]) + 1
+    rests = [(start + size, end) if start + size < end else None for start, end in (gone, added)]
+    return rests[0], rests[1]
 
 
 def _spaces_that_count(token: Node, part: Words) -> list[bytes]:
