@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Final
 
 from hostlib.diff.result import Span
@@ -166,5 +166,6 @@ def hunk_definitions(file: FileReview, view: AlignedView, hunk: range) -> list[s
     names = list(dict.fromkeys(note.definition for note in notes if note.definition))
     if len(", ".join(names)) <= _MAX_HEADING_CHARS:
         return names
-    shared = commonprefix([_STEP.findall(name) for name in names])
-    return ["".join(shared)] if shared else names
+    steps = zip(*map(_STEP.findall, names), strict=False)
+    shared = "".join(each[0] for each in takewhile(lambda each: len(set(each)) == 1, steps))
+    return [shared] if shared else names

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 # Splits text that no grammar has: a macro's body, or what a parser skipped. Operators take
 # the longest match, so that `+ +` never equals `++`.
-_LEXEME: Final = rb"""(?x)\w*+"(?:[^"\\\n]|\\[\s\S]){0,2000}+"|\w*+'(?:[^'\\\n]|\\.){0,2000}+'|//.*|(?:%s)
+_LEXEME: Final = rb"""(?x)\w*+"(?:[^"\\\n]|\\[\s\S]){0,2000}+"|\w*+'(?:[^'\\\n]|\\.){0,2000}+'
+    |//.*|(?:%s)
     |\.\.\.|<<=?|>>=?|->|\+\+|--|&&|\|\||\#\#|::|/\*|\*/|[-+*/%%&|^<>=!]=|\\(?!\n)|[^ \t\n\f\r\\]"""
 _WORD: Final = rb"[\w\x80-\xff]+"
 _NOT_PLAIN: Final = ("", None)

@@ -54,7 +54,7 @@ class Naming(NamedTuple):
 
 
 class KeyPathRules(NamedTuple):
-    """How a place in settings or data is named. Keys come from `[keys]`, unless `names` has them."""
+    """How a place in settings or data is named. A key is from `names`, or else from `[keys]`."""
 
     #: By kind, a pattern that matches at an entry's start. Its groups are the steps of the key.
     names: Mapping[str, re.Pattern[bytes]]

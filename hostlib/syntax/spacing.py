@@ -184,7 +184,7 @@ def _flow(token: Excerpt) -> bytes:
 
 
 def _collapsed(token: Excerpt) -> bytes:
-    """Text between tags where any whitespace is one space. With no word, it is left to the rules."""
+    """Text between tags where any whitespace is one space. With no word, the rules judge it."""
     return _SPACES.sub(b" ", token.own) if token.own.strip(BLANK) else b""
 
 

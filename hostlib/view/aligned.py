@@ -94,7 +94,7 @@ class AlignedView:
         return row
 
     def as_shown(self, change: Change) -> Change | None:
-        """A change with the texts that the view has for it; None if `notices` tell of it instead."""
+        """A change with the texts that the view has for it; None if only `notices` tell of it."""
         return change
 
     def extent(self, change: Change, side: int) -> tuple[tuple[int, int], tuple[int, int]] | None:

@@ -1,4 +1,4 @@
-"""One side of a notebook as a reader wants it: each cell's source under a line that says its type."""
+"""One side of a notebook as a reader wants it: each cell's source, under its type."""
 
 from bisect import bisect_left, bisect_right
 from itertools import accumulate

@@ -55,7 +55,8 @@ def notebook(name: str, text: str) -> object:
 def jsonc(name: str, text: str) -> object:
     """By the parser of VS Code's settings."""
     script = (
-        "const errors = [], text = fs.readFileSync(0, 'utf8'), { parse } = require(process.argv[1]);"
+        "const errors = [], text = fs.readFileSync(0, 'utf8');"
+        "const { parse } = require(process.argv[1]);"
         "console.log(JSON.stringify(parse(text, errors, { allowTrailingComma: true })));"
         "process.exitCode = errors.length ? 1 : 0"
     )

@@ -1,9 +1,11 @@
 """Oracles for pages and their styles: what a reader would be shown."""
 
 import re
+from contextlib import suppress
 from typing import Any, Final
 
-from benches.oracle.parsers.data import yaml
+from benches.oracle.parsers.data import json_value, yaml
+from benches.oracle.parsers.served import babel
 
 BLOCK: Final = re.compile(
     "address|article|aside|base|blockquote|body|br|caption|center|col|colgroup|dd|details|div|dl|dt"
@@ -23,7 +25,7 @@ def html(name: str, text: str) -> object:
         is_kept = is_kept or element.tag in ("pre", "code", "textarea")
         own = element.text or ""
         if element.tag in ("script", "style"):
-            own = repr([line.strip() for line in own.split("\n") if line.strip()])
+            own = repr(inner_code(element.tag, element.get("type", ""), own))
         keep = ascii if is_kept else str
         inner = "".join(flat(child, is_kept) + keep(child.tail or "") for child in element)
         edge = "\0" if BLOCK.fullmatch(element.tag) else ""
@@ -32,6 +34,18 @@ def html(name: str, text: str) -> object:
 
     tree = html5lib.parse(text.removeprefix("\ufeff"), namespaceHTMLElements=False)
     return re.sub(r" ?\0[ \0]*", "", re.sub(r"[ \t\n\r\f]+", " ", flat(tree, False)))
+
+
+def inner_code(tag: str, media_type: str, code: str) -> object:
+    """A script or a style by its own parser. One that is not valid, or is data, by its lines."""
+    with suppress(ValueError):
+        if tag == "style":
+            return css("a.css", code)
+        if media_type.endswith(("json", "importmap")):
+            return json_value("a.json", code)
+        if media_type in ("", "module") or media_type.endswith("javascript"):
+            return babel("a.js", code)
+    return [line.strip() for line in code.split("\n") if line.strip()]
 
 
 def drop_margins(state: Any) -> None:
