@@ -88,7 +88,8 @@ async function astro(text) {
 async function mdx(text) {
   const { createProcessor } = await import(resolver.resolve("@mdx-js/mdx"));
   const [, front = "", body] = text.match(/^\uFEFF?(?:---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|$))?(.*)$/s);
-  const words = ({ type, value }) => value?.replace(type === "text" ? /\s+/g : /\r\n/g, type === "text" ? " " : "\n");
+  const layout = { text: /[ \t\r\n]+/g, inlineCode: /\r?\n/g };
+  const words = ({ type, value }) => (layout[type] ? value.replace(layout[type], " ") : value?.replaceAll("\r\n", "\n"));
   const plain = (node) => ({
     ...node,
     value: node.data?.estree ? null : node.value?.type ? plain(node.value) : words(node),
