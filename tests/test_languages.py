@@ -187,6 +187,13 @@ def test_a_bad_profile_is_named(tmp_path, monkeypatch, profile, cause):
         hostlib.diff_text("a", "b", language="own")
 
 
+def test_a_profile_extends_the_built_in_one_of_its_name(tmp_path, monkeypatch):
+    (tmp_path / "toml.toml").write_text('extends = "toml"\n[unsafe]\n"in ours" = { before = "b" }')
+    monkeypatch.setenv("HOSTLIB_GRAMMARS", str(tmp_path))
+    assert checked_diff("toml", "a=1", "a = 1").formatting_only
+    assert "in ours" in checked_diff("toml", "b=1", " b=1").reason
+
+
 def test_a_profile_overrides_a_convention(tmp_path, monkeypatch):
     profile = 'extends = "json"\nparser = { pack = "json" }\n[conventions]\n'
     (tmp_path / "own.toml").write_text(profile + """record_name = '"sku": (\\d+)'""")

@@ -32,7 +32,8 @@ class Catalogue:
                     f"{GRAMMARS_VARIABLE} names '{directory}': no such directory",
                 )
             own |= {k: path for k, path in _profiles_in(directory).items() if k not in own}
-        self._paths = _profiles_in(_BUILT_IN) | own
+        self._built_in = _profiles_in(_BUILT_IN)
+        self._paths = self._built_in | own
         self.profile = cache(self._profile)
         self.index = Index(*(_read(f"{_BUILT_IN}/_{name}.txt") for name in ("index", "clues")))
         for name in self._paths:
@@ -51,9 +52,10 @@ class Catalogue:
 
     def _inherit(self, name: str, heirs: tuple[str, ...]) -> dict[str, Any]:
         """A profile's table, laid over that of the one which it extends."""
-        if name not in self._paths or name in heirs:
+        # A user's profile may extend the built-in one whose place it takes.
+        path = (self._built_in if heirs[-1:] == (name,) else self._paths).get(name)
+        if path is None or heirs.count(name) > (heirs[-1:] == (name,)):
             raise ValueError(f"cannot extend '{name}'")
-        path = self._paths[name]
         table = dict(_parse(path))
         if "library" in table.get("parser", ()):
             library = os.path.join(
