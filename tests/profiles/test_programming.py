@@ -75,7 +75,7 @@ HAZARDS = [
     ("ocaml", "let a = {|b c|}", "let a = {|b  c|}"),
     ("ocaml", "let a = f ~b:c", "let a = f ~b :c"),
     ("ocaml", "let a = 1\n", "let a = 1\n(* One (* two *)\n"),
-    ("ocaml_interface", "val a : b\n(** C *)\n\nval d : e", "val a : b\n\n(** C *)\nval d : e"),
+    ("ocaml_interface", "val a : b\n\n(** C *)\nval d : e", "val a : b\n\n(** C *)\n\nval d : e"),
     ("clojure", '#"a b"', '#"a  b"'),
     ("clojure", "[\\( a]", "[\\(a]"),
     ("clojure", "`(~ @a)", "`(~@a)"),

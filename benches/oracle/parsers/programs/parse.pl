@@ -9,6 +9,7 @@ sub plain {
     die if $node->isa('PPI::Statement::UnmatchedBrace');
     die if $node->isa('PPI::Structure') && !$node->complete;
     return join "\0", ref $node, $node->content, $node->heredoc if $node->isa('PPI::Token::HereDoc');
+    return join ' ', 'qw', $node->literal if $node->isa('PPI::Token::QuoteLike::Words');
     return ref($node) . $node->content if $node->isa('PPI::Token');
     my $bracket = $node->isa('PPI::Structure') ? $node->braces : '';
     return join "\0", $bracket, (map { plain($_) } $node->schildren), ')';
