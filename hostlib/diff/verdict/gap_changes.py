@@ -26,6 +26,7 @@ class _Shape(NamedTuple):
     touching: frozenset[tuple[bytes, bool]]
     #: "line" for a line break, or "comment" if there is one only inside a comment.
     line_break: str
+    #: Before each comment, and after the last.
     blank_lines: tuple[int, ...]
     margin: bytes | None
     trailing: tuple[bytes, ...]
@@ -48,7 +49,10 @@ def changes_between(before: Gap, after: Gap) -> frozenset[str]:
         changes.add("break")
     elif old.margin != new.margin and None not in (old.margin, new.margin):
         changes.add("margin")
-    if old.blank_lines != new.blank_lines:
+    blank_lines = [shape.blank_lines for shape in (old, new)]
+    if len(old.comment) != len(new.comment):  # A comment that comes or goes adds no blank line.
+        blank_lines = [tuple(filter(None, counts)) for counts in blank_lines]
+    if blank_lines[0] != blank_lines[1]:
         changes.add("blank_lines")
     return frozenset(changes or {"width"})
 
@@ -86,7 +90,7 @@ def _measured(
     return _Shape(
         touching,
         "line" if b"\n" in blanks else "comment" if b"\n" in whole.replace(b"\\\n", b"") else "",
-        tuple(filter(None, (len(_BLANK_LINE.findall(piece)) for piece in blanks.split(b"#")))),
+        tuple(len(_BLANK_LINE.findall(piece)) for piece in blanks.split(b"#")),
         whole.rpartition(b"\n")[2] if b"\n" in whole else None,
         tuple(_TRAILING.findall(blanks)),
         continuations,
