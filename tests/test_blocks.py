@@ -93,8 +93,9 @@ def test_a_broken_block_costs_only_itself_its_structure(on_parse_error):
     assert errors == [(2, True)] * (on_parse_error == "tolerate")
 
 
-def test_a_block_that_would_crash_its_parser_is_text():
-    fence = "```yaml\n" + "- " * 300 + "%s\n```\n"
+@pytest.mark.parametrize(("language", "nested"), [("yaml", "- "), ("perl", '"@{[ [[[[]]]], ')])
+def test_a_block_that_would_crash_its_parser_is_text(language, nested):
+    fence = f"```{language}\n{nested * 300}%s\n```\n"
     assert describe(checked_diff("markdown", fence % "a", fence % "b")) == ["a -> b"]
 
 

@@ -21,6 +21,7 @@ from hostlib.diff.verdict.decision import (
     unproven_edits,
 )
 from hostlib.errors import Fallback
+from hostlib.syntax.guards import check_block
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Node
 from hostlib.syntax.parsing import Deadline, Parsed, as_seen, parse
@@ -113,7 +114,7 @@ class Attempt:
     def compare_blocks(self, before: Block, after: Block, budget: Budget) -> Outcome | None:
         """None if they must be compared as text."""
         try:
-            return self.compare(before, after, resolve(before.language), Parser(), budget)
+            return self.compare(before, after, _profile_for(before, after), Parser(), budget)
         except Fallback as stop:
             self._pass_on(stop)
             return None
@@ -132,7 +133,7 @@ class Attempt:
     def block_tree(self, block: Block) -> SyntaxTree | None:
         """None for a block that is only text, or does not parse."""
         try:
-            tree = self.tree(block, resolve(block.language)) if block.language else None
+            tree = self.tree(block, _profile_for(block)) if block.language else None
         except Fallback as stop:
             self._pass_on(stop)
             return None
@@ -215,3 +216,10 @@ class Attempt:
         if inner := [error for block in found.blocks for error in block.errors]:
             errors = listed([*errors, *inner])
         return Outcome((old, new), verdict, errors, found.remark)
+
+
+def _profile_for(*blocks: Block) -> Profile:
+    profile = resolve(blocks[0].language)
+    for block in blocks:
+        check_block(block.text, profile)
+    return profile

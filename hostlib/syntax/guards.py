@@ -29,7 +29,16 @@ def check_input(text: bytes, profile: Profile) -> None:
                 "depth_limit_exceeded",
                 f"over {limit} levels of indentation would crash the {profile.name} parser",
             )
-    for what, pattern in guards.get("refuse", {}).items():
+    _refuse(text, profile, "refuse")
+
+
+def check_block(text: bytes, profile: Profile) -> None:
+    """A block loses little by being compared as text, so its guards may be blunter."""
+    _refuse(text, profile, "refuse_in_block")
+
+
+def _refuse(text: bytes, profile: Profile, table: str) -> None:
+    for what, pattern in profile.guards.get(table, {}).items():
         if re.search(pattern.encode(), text):
             raise Fallback("depth_limit_exceeded", f"{what} would crash the {profile.name} parser")
 

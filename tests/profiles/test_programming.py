@@ -124,12 +124,11 @@ MASKED = [
 @pytest.fixture
 def language(request, monkeypatch):
     """The profile's name. harn's grammar is there only once the oracle's tools are installed."""
-    if request.param != "harn":
-        return request.param
-    if not (TOOLS / "harn/grammars").is_dir():
-        pytest.skip("harn's grammar is not built")
-    monkeypatch.setenv("HOSTLIB_GRAMMARS", str(TOOLS / "harn/grammars"))
-    return "built_harn"
+    if request.param == "harn":
+        if not (TOOLS / "harn/grammars").is_dir():
+            pytest.skip("harn's grammar is not built")
+        monkeypatch.setenv("HOSTLIB_GRAMMARS", str(TOOLS / "harn/grammars"))
+    return request.param
 
 
 def each(names, rows):
