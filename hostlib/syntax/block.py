@@ -14,8 +14,9 @@ from hostlib.syntax.spacing import BLANK, fence_margin
 
 Range = tuple[int, int]
 
-# By itself `{a: 1}` is no object. The line break ends a last comment.
-_AROUND_EXPRESSION: Final = b"(", b"\n)"
+# By itself `{a: 1}` is no object, and in parentheses neither a spread nor a lone comment parses.
+# The line break ends a last comment.
+_AROUND_EXPRESSION: Final = b"[", b"\n]"
 # How far from its ancestor's start a block's language can be named.
 _HEAD_BYTES: Final = 2000
 _LINE: Final = re.compile(rb"[^\n]*\n|[^\n]+")

@@ -28,6 +28,7 @@ VUE = "<template>%s</template>\n"
         ("vue", VUE % '<p :a="{b:c}" d>e f</p>', VUE % '<p\n  :a="{\n    b: c\n  }"\n  d\n>e\nf</p>'),
         ("svelte", "<div><p a={b+1} {...c(d)}>{@render e?.(f)}</p></div>", "<div>\n  <p a={b + 1}\n {...c( d )}>{@render e?.( f )}</p>\n</div>"),
         ("astro", "---\nf(a,b)\n---\n<p a={b+1}>{c(d)}</p>", "---\nf(a, b)\n---\n<p a={b + 1}>{c(\n  d\n)}</p>"),
+        ("astro", "<p>{/* A note. */}</p>", "<p>{\n  /* A note. */\n}</p>"),
         ("erb", "<ul>\n<% a.each do |b| %>\n<li><%= b %></li>\n<% end %>\n</ul>\n", "<ul>\n  <% a.each do |b| %>\n    <li><%= b %></li>\n  <% end %>\n</ul>\n"),
         ("mdx", "Some plain words.\n\n<A />\n", "Some plain\nwords.\n\n<A />\n"),
         ("jsonc", "[1,2,]", "[\n  1,\n  2,\n]"),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Final
 
-from benches.oracle.parsers import data, dumps, markup
+from benches.oracle.parsers import building, data, dumps, markup, served
 from benches.oracle.parsers.language import MARKUP, SLASHES, Language
 from benches.oracle.parsers.server import Server
 from benches.oracle.parsers.tools import PROGRAMS, Command, installed, pipe
@@ -21,6 +21,14 @@ def erb() -> Command:
     return "ruby", "-W0", PROGRAMS / "template.rb"
 
 
+def style(language: str | None, text: str) -> object:
+    if language in (None, "css", "postcss"):
+        return markup.css("a.css", text)
+    if language == "ts":
+        return served.babel("a.ts", text)
+    return building.node(f"a.{language}", text) if language in ("scss", "less") else text.split()
+
+
 def by(server: Server, package: str | None = None) -> Callable[[str, str], object]:
     """The code as its compiler reads it, and the page and the styles as a browser does."""
 
@@ -28,10 +36,7 @@ def by(server: Server, package: str | None = None) -> Callable[[str, str], objec
         if package:
             installed(f"node_modules/{package}")
         parts = json.loads(server(name, text))
-        styles = [
-            markup.css(name, style) if language in (None, "css", "postcss") else style.split()
-            for language, style in parts["styles"]
-        ]
+        styles = [style(*each) for each in parts["styles"]]
         front = data.yaml(name, parts.get("front", ""))
         return parts["code"], markup.html(name, parts.get("page", "")), styles, front
 

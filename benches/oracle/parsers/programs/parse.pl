@@ -10,6 +10,8 @@ sub plain {
     die if $node->isa('PPI::Structure') && !$node->complete;
     return join "\0", ref $node, $node->content, $node->heredoc if $node->isa('PPI::Token::HereDoc');
     return join ' ', 'qw', $node->literal if $node->isa('PPI::Token::QuoteLike::Words');
+    # PPI takes a signature for a prototype, and keeps its spaces and comments.
+    return $node->content =~ s/#.*|\s+/ /gr =~ s/ *(\W) */$1/gr if $node->isa('PPI::Token::Prototype');
     return ref($node) . $node->content if $node->isa('PPI::Token');
     my $bracket = $node->isa('PPI::Structure') ? $node->braces : '';
     return join "\0", $bracket, (map { plain($_) } $node->schildren), ')';
