@@ -217,3 +217,14 @@ def test_a_paragraph_that_is_cut_in_two_keeps_both_halves():
 def test_a_changed_margin_in_a_text_marks_only_its_own_line():
     before = "```\nfirst line\n  second line\n```\n"
     assert describe(checked_diff("markdown", before, before.replace("  s", "\ts"))) == ["   -> \t"]
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after"),
+    [
+        ("erb", '<span>\n<details"Archive.org/a></li><%count%>\n</span>', '<details"Archive.org/a></li></details>\n<span<%count%>\n</span>'),
+        ("make", "inc:\n\tt o1\\\n\t-e's\\\nsrc", "inc:\n\tt o1\\\n \n\t-e's\\\n's\nsrc"),
+    ],
+)  # fmt: skip
+def test_a_move_holds_the_edit_of_the_whitespace_at_its_end(language, before, after):
+    checked_diff(language, before, after, on_parse_error="tolerate")

@@ -204,11 +204,22 @@ class Node:
         own, key = self.text, self.key
         if not own.strip(BLANK):
             return start, end
+        # An element with no end tag stops where its text does, whose last space may count.
+        if self.style is None and self.is_text and (last := self._last_token()) is not self:
+            return end - len(own.lstrip(BLANK)), last.visible_range()[1]
         if not key[:1].isspace():
             start += len(own) - len(own.lstrip(BLANK))
         if not key[-1:].isspace():
             end -= len(own) - len(own.rstrip(BLANK))
+            end += text.startswith(b"\\\n", end - 1, self.end)  # A continuation is never cut.
         return start, end
+
+    def _last_token(self) -> Node:
+        """The last one that is not blank."""
+        node, end = self, self.start + len(self.text.rstrip(BLANK))
+        while child := node.child_at(end - 1):
+            node = child
+        return node if node.style else self
 
 
 def is_long_text(node: Node) -> bool:
