@@ -222,7 +222,7 @@ def test_a_changed_margin_in_a_text_marks_only_its_own_line():
 @pytest.mark.parametrize(
     ("language", "before", "after"),
     [
-        ("erb", '<span>\n<details"Archive.org/a></li><%count%>\n</span>', '<details"Archive.org/a></li></details>\n<span<%count%>\n</span>'),
+        ("erb", '<span>\n<details"Archive.org/a></li><%comments_count%>\n</span>', '<details"Archive.org/a></li></details>\n<span<%comments_count%>\n</span>'),
         ("make", "inc:\n\tt o1\\\n\t-e's\\\nsrc", "inc:\n\tt o1\\\n \n\t-e's\\\n's\nsrc"),
     ],
 )  # fmt: skip
