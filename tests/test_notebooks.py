@@ -169,6 +169,10 @@ class TestReading:
         lines = shown(notebook("f('é')"), notebook("f('é')", ensure_ascii=True))
         assert lines[1:] == ["The layout of the source changed in cell 1."]
 
+    def test_a_cell_with_a_nul_is_shown_as_json(self):
+        lines = shown(notebook("a = '\0'\nb = 41"), notebook("a = '\0'\nb = 42"))
+        assert lines[-1].endswith('"b = {+42+}"')
+
     def test_a_new_notebook_is_its_cells(self):
         assert shown(None, notebook(prose("# Title")))[-1].endswith("{+# Title+}")
 

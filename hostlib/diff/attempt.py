@@ -65,6 +65,7 @@ class Attempt:
     def __init__(self, options: Options) -> None:
         self._options = options
         self.deadline = Deadline(options.max_seconds)
+        self.budget = Budget(options.max_graph_edges, self.deadline)
         self._trees: list[SyntaxTree] = []
         #: The file's own, for a line diff to tell of.
         self.errors: tuple[SyntaxProblem, ...] = ()
@@ -73,56 +74,46 @@ class Attempt:
         for tree in self._trees:
             tree.close()
 
-    def new_budget(self) -> Budget:
-        return Budget(self._options.max_graph_edges, self.deadline)
-
-    def compare(
-        self,
-        before: Source,
-        after: Source,
-        profile: Profile,
-        parser: Parser,
-        budget: Budget | None = None,
-    ) -> Outcome:
+    def compare(self, before: Source, after: Source, profile: Profile, parser: Parser) -> Outcome:
         deadline, text = self._deadline_for(before), after.text
         parsed = parser.fresh(before.text, profile, deadline)
         old = self.tree(before, profile, parsed)
         if text == old.text:
             new, errors = self._after_side(old, after, parsed)
-            return self._judged(old, new, _Found([], []), errors, budget or self.new_budget())
+            return self._judged(old, new, _Found([], []), errors)
         # No approval rests on a tree that was built from another, and nor does a match of code
         # with errors. A change of whitespace alone would come to that, so it is not tried.
         if not has_same_characters(old.text, text) and (
             quick := parser.incremental(parsed, text, profile, deadline)
         ):
-            (new, errors), own = self._after_side(old, after, quick), budget or self.new_budget()
-            is_broken = new.has_error
+            new, errors = self._after_side(old, after, quick)
             found = (
-                _Found(unfinished_edits(old, new), []) if is_broken else self._find(old, new, own)
+                _Found(unfinished_edits(old, new), []) if new.has_error else self._find(old, new)
             )
             if not may_be_approved(found.edits, found.blocks):
-                return self._judged(old, new, found, errors, own)
+                return self._judged(old, new, found, errors)
         fresh = parse(text, profile, deadline, parsed.is_masked)
         # Text that is masked on just one side would be cut into other tokens, and so differ.
         if fresh.is_masked and as_seen(old.text, profile, True) != parsed.text:
             old = self.tree(before, profile, parse(old.text, profile, deadline, True))
         new, errors = self._after_side(old, after, fresh)
-        own, edits = budget or self.new_budget(), unfinished_edits(old, new)
-        found = _Found(edits, []) if edits else self._find(old, new, own)
-        return self._judged(old, new, found, errors, own)
+        edits = unfinished_edits(old, new)
+        return self._judged(old, new, _Found(edits, []) if edits else self._find(old, new), errors)
 
-    def compare_blocks(self, before: Block, after: Block, budget: Budget) -> Outcome | None:
+    def compare_blocks(self, before: Block, after: Block) -> Outcome | None:
         """None if they must be compared as text."""
         try:
-            return self.compare(before, after, _profile_for(before, after), Parser(), budget)
+            return self.compare(before, after, _profile_for(before, after), Parser())
         except Fallback as stop:
             self._pass_on(stop)
             return None
 
-    def edits_between(self, before: Node, after: Node, budget: Budget) -> list[Edit]:
+    def edits_between(self, before: Node, after: Node) -> list[Edit]:
         """The edits inside two containers of one kind, from different files or blocks."""
-        edits, blocks, _ = self._opened(edits_of(match(before, after, budget)), budget)
-        edits += unproven_edits(before, after, edits + [block.cover for block in blocks], budget)
+        edits, blocks, _ = self._opened(edits_of(match(before, after, self.budget)))
+        edits += unproven_edits(
+            before, after, edits + [block.cover for block in blocks], self.budget
+        )
         return edits + [edit for block in blocks for edit in block.verdict.edits]
 
     def tree(self, source: Source, profile: Profile, parsed: Parsed | None = None) -> SyntaxTree:
@@ -168,10 +159,10 @@ class Attempt:
             raise Fallback("node_limit_exceeded", detail)
         return new, errors
 
-    def _find(self, old: SyntaxTree, new: SyntaxTree, budget: Budget) -> _Found:
-        if old.profile.is_notebook and (found := self._in_notebooks(old, new, budget)):
+    def _find(self, old: SyntaxTree, new: SyntaxTree) -> _Found:
+        if old.profile.is_notebook and (found := self._in_notebooks(old, new)):
             return found
-        found = self._opened(edits_of(match(old.root, new.root, budget)), budget)
+        found = self._opened(edits_of(match(old.root, new.root, self.budget)))
         if old.profile.follows_lines and not may_be_approved(found.edits, found.blocks):
             inner = [edit for block in found.blocks for edit in block.verdict.edits]
             if plainer := plainer_edits(old, new, found.edits + inner):
@@ -180,14 +171,14 @@ class Attempt:
 
     # Most files hold no other language, and so do not wait for the imports below.
 
-    def _opened(self, edits: list[Edit], budget: Budget) -> _Found:
+    def _opened(self, edits: list[Edit]) -> _Found:
         if not any(edit.is_closed for edit in edits):
             return _Found(edits, [])
         from hostlib.diff.blocks.comparing import BlockComparer
 
-        return _Found(*BlockComparer(self, budget).opened(edits))
+        return _Found(*BlockComparer(self).opened(edits))
 
-    def _in_notebooks(self, old: SyntaxTree, new: SyntaxTree, budget: Budget) -> _Found | None:
+    def _in_notebooks(self, old: SyntaxTree, new: SyntaxTree) -> _Found | None:
         from hostlib.diff.blocks.comparing import BlockComparer
         from hostlib.diff.blocks.notebook import NotebookComparer
         from hostlib.syntax.notebook import notebook_in
@@ -195,7 +186,7 @@ class Attempt:
         before, after = notebook_in(old), notebook_in(new)
         if not (before and after):
             return None
-        found = NotebookComparer(before, after, BlockComparer(self, budget), budget)
+        found = NotebookComparer(before, after, BlockComparer(self), self.budget)
         remark = "the sources of its cells are the same" if found.has_same_sources else None
         return _Found(found.edits, found.blocks, remark)
 
@@ -205,13 +196,12 @@ class Attempt:
         new: SyntaxTree,
         found: _Found,
         errors: tuple[SyntaxProblem, ...],
-        budget: Budget,
     ) -> Outcome:
-        verdict = decide(old, new, found.edits, budget, found.blocks)
+        verdict = decide(old, new, found.edits, self.budget, found.blocks)
         if len(verdict.edits) > 1 and (old.profile.hosts or old.profile.is_notebook):
             from hostlib.diff.blocks.moves import with_moves_between_blocks
 
-            edits = with_moves_between_blocks(verdict.edits, (old, new), self, budget)
+            edits = with_moves_between_blocks(verdict.edits, (old, new), self)
             verdict = verdict._replace(edits=edits)
         if inner := [error for block in found.blocks for error in block.errors]:
             errors = listed([*errors, *inner])

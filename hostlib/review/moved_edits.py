@@ -76,7 +76,6 @@ def _edits_inside(
     moves: list[tuple[_Address, _Address]], options: Options
 ) -> list[tuple[Change, ...]]:
     with closing(Attempt(options)) as attempt:
-        budget = attempt.new_budget()
 
         @cache
         def file_of(side: Side) -> Source:
@@ -91,7 +90,7 @@ def _edits_inside(
                 _find(root_of(node.block or file_of(side), node.language), node)
                 for side, node in (old, new)
             )
-            edits = in_reading_order(attempt.edits_between(before, after, budget))
+            edits = in_reading_order(attempt.edits_between(before, after))
             return to_changes(
                 [_in_files(edit, old.node.block, new.node.block) for edit in edits],
                 (old.side.path, file_of(old.side)),

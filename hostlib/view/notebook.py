@@ -158,4 +158,8 @@ def _page(data: bytes) -> CellPage | None:
         return None
     notebook = notebook_in(tree)
     is_sound = notebook and all(cell.block and cell.kind for cell in notebook.cells)
-    return CellPage(source, notebook) if is_sound or not data else None
+    if data and not is_sound:
+        return None
+    page = CellPage(source, notebook)
+    # A NUL, or a CRLF that is spelled unusually, would not be drawn as it is.
+    return None if page.source.is_binary or b"\r\n" in page.source.data else page

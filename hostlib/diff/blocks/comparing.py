@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Final
 
 from hostlib.diff.edits.edit import Edit, Inside, Place
 from hostlib.diff.edits.narrowing import text_edits, word_edits
-from hostlib.diff.options import Budget
 from hostlib.diff.verdict.decision import JudgedBlock, Verdict
 from hostlib.diff.verdict.doubts import unsafe_place
 from hostlib.diff.verdict.gap import Gap
@@ -21,8 +20,8 @@ MAX_DEPTH: Final = 3
 
 
 class BlockComparer:
-    def __init__(self, attempt: "Attempt", budget: Budget) -> None:
-        self._attempt, self._budget = attempt, budget
+    def __init__(self, attempt: "Attempt") -> None:
+        self._attempt = attempt
         self._sides: dict[SyntaxTree, Surroundings] = {}
 
     def opened(self, edits: list[Edit]) -> tuple[list[Edit], list[JudgedBlock]]:
@@ -60,7 +59,7 @@ class BlockComparer:
         """None if the two are not of one language, or do not parse."""
         if not old.language or old.language != new.language or old.depth > MAX_DEPTH:
             return None
-        if not (outcome := self._attempt.compare_blocks(old, new, self._budget)):
+        if not (outcome := self._attempt.compare_blocks(old, new)):
             return None
         edits = outcome.verdict.edits
         for edit in edits:
