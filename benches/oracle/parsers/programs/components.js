@@ -69,9 +69,9 @@ async function astro(text) {
     }
     if (!node.children) return "";
     const attributes = node.attributes.map(({ name, kind, value }) => {
-      if (kind !== "expression") return [name, kind, value];
-      code.push(script(`(${value}\n)`, ["typescript", "jsx"]));
-      return name;
+      if (kind !== "expression" && kind !== "spread") return [name, kind, value];
+      code.push(script(`(${kind === "spread" ? name : value}\n)`, ["typescript", "jsx"]));
+      return kind === "spread" ? kind : name;
     });
     const named = (name) => node.attributes.find((each) => each.name === name)?.value;
     if (node.name === "style") styles.push([named("lang"), source()]);
