@@ -294,3 +294,8 @@ class TestTolerance:
 
     def test_layout_beside_an_unchanged_error_is_formatting(self):
         assert self.tolerated("c", "int a = @;\nint b=1;", "int a = @;\nint b = 1;").formatting_only
+
+
+def test_a_pair_whose_new_side_is_all_marked_is_no_move():
+    diff = checked_diff("markdown", "))\n-\n# /pinia--14\n##", "))\n# /pinia")
+    assert "move" not in [change.kind for change in diff.changes]

@@ -33,8 +33,9 @@ def edits_of(mapping: Mapping) -> list[Edit]:
     if moved and any(edit.is_closed for edit in edits):
         edits = list(_with_moved_tokens_as_text(edits, moved))
     # A pair of which nothing was kept after all is just its marks.
-    marked = {edit.before for edit in edits} if moved else set()
-    edits += [move for move in move_edits(mapping, moved) if move.before not in marked]
+    gone, added = ({edit.ranges[side] for edit in edits} if moved else set() for side in (0, 1))
+    moves = move_edits(mapping, moved)
+    edits += [move for move in moves if move.before not in gone and move.after not in added]
     old, new = (root.tree for root in mapping.roots)
     if old.has_error or new.has_error:
         return [edit for edit in edits if not broken.is_only_relexed(edit, old, new)]
