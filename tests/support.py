@@ -92,6 +92,11 @@ def checked_diff(language, before, after, **options):
     return diff
 
 
+def sides(edit):
+    """The two texts of one in which each edit is written `«old¦new»`."""
+    return [re.sub(r"(?s)«(.*?)¦(.*?)»", group, edit) for group in (r"\1", r"\2")]
+
+
 def describe(diff):
     """Changes in short: `+new`, `-gone`, `old -> new`, and `>first line` for a move."""
     forms = {"insert": "+{1}", "delete": "-{0}", "replace": "{0} -> {1}"}

@@ -1,13 +1,12 @@
 """What is approved, what is not, and the reason given. The expected values are model-labelled."""
 
 import json
-import re
 import warnings
 
 import pytest
 
 import hostlib
-from tests.support import ROOT, assert_nothing_missed, checked_diff, describe, run_hostlib
+from tests.support import ROOT, assert_nothing_missed, checked_diff, describe, run_hostlib, sides
 
 # Edits that the oracle, or a search with made-up pairs, once got approved. `«old¦new»` marks each.
 HARMFUL = json.loads((ROOT / "tests/data/harmful.json").read_text("utf-8"))
@@ -67,10 +66,6 @@ REASONS = [
     ("a.d", "// «old¦new»\n", "d has no profile"),
     ("a.c", "int a = 1 @«¦ » $ @ 2;\n", "does not parse"),
 ]
-
-
-def sides(edit):
-    return [re.sub(r"(?s)«(.*?)¦(.*?)»", group, edit) for group in (r"\1", r"\2")]
 
 
 def reviewed(path, before, after, **options):

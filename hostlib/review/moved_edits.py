@@ -17,7 +17,6 @@ from hostlib.review.loose import Loose
 from hostlib.review.moves import End, File
 from hostlib.review.result import CrossFileMove
 from hostlib.review.runner import Runner
-from hostlib.syntax.block import Block
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Node
 from hostlib.syntax.source import Source
@@ -92,7 +91,7 @@ def _edits_inside(
             )
             edits = in_reading_order(attempt.edits_between(before, after))
             return to_changes(
-                [_in_files(edit, old.node.block, new.node.block) for edit in edits],
+                [_in_files(edit, before.tree.source, after.tree.source) for edit in edits],
                 (old.side.path, file_of(old.side)),
                 (new.side.path, file_of(new.side)),
             )
@@ -100,10 +99,10 @@ def _edits_inside(
         return [changes(*move) for move in moves]
 
 
-def _in_files(edit: Edit, old: Block | None, new: Block | None) -> Edit:
+def _in_files(edit: Edit, old: Source, new: Source) -> Edit:
     return edit._replace(
-        before=old.file_range(edit.before) if old and edit.before else edit.before,
-        after=new.file_range(edit.after) if new and edit.after else edit.after,
+        before=edit.before and old.file_range(edit.before),
+        after=edit.after and new.file_range(edit.after),
     )
 
 

@@ -11,9 +11,8 @@ from hostlib.diff.matching.candidates import best_first, candidates, content
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance, is_recognisable
 from hostlib.review.analysis import Analysis
 from hostlib.review.loose import Loose
-from hostlib.syntax.node import punctuation_of, split_words
+from hostlib.syntax.node import Worded
 from hostlib.syntax.source import Source
-from hostlib.syntax.spacing import BLANK
 
 
 class File:
@@ -29,7 +28,7 @@ class File:
         return Source(self.side.data, self._encoding)
 
 
-class End:
+class End(Worded):
     """Where a move may start or stop. To the matcher it is `Code`, as a node is."""
 
     def __init__(self, file: File, node: Loose) -> None:
@@ -38,7 +37,6 @@ class End:
         self.kind = f"{node.family} {node.kind}"
         self.name = node.name.encode() if node.name else None
         self.is_definition, self.is_statement = node.name is not None, True
-        self.key = self.text.translate(None, BLANK)
 
     def is_free(self) -> bool:
         (start, end), taken = self.node.file_range, self.file.taken
@@ -51,14 +49,6 @@ class End:
     @property
     def text(self) -> bytes:
         return (self.node.block or self.file.source).text[slice(*self.node.range)]
-
-    @cached_property
-    def words(self) -> list[bytes]:
-        return split_words(self.text)
-
-    @cached_property
-    def punctuation(self) -> bytes:
-        return punctuation_of(self.key)
 
 
 def find_moves(files: Sequence[tuple[Side, Side, Analysis]]) -> list[tuple[End, End]]:

@@ -8,7 +8,6 @@ import tree_sitter
 
 from hostlib.diff.edits.edit import Edit, Range
 from hostlib.review.definitions import TYPES, Definition
-from hostlib.syntax.block import Block
 from hostlib.syntax.names import CALLABLES, name_range, naming_of
 from hostlib.syntax.node import Node, split_words
 from hostlib.syntax.tree import SyntaxTree
@@ -65,16 +64,12 @@ class Swaps:
         old_name, new_name = (node.key.decode(errors="replace") for node in edit.nodes)
         binding = self._definition(new, around) or self._variable(old, new, around, role, qualifier)
         return Swap(
-            *(old_name, new_name, self._in_file((new.start, new.end))[0], role),
+            *(old_name, new_name, self._new.source.file_range((new.start, new.end))[0], role),
             qualifier.decode(errors="replace"),
             self._imports.get(qualifier or new.key),
-            binding and binding._replace(scope=self._in_file(binding.scope)),
+            binding and binding._replace(scope=self._new.source.file_range(binding.scope)),
             self._new.profile.family,
         )
-
-    def _in_file(self, place: Range) -> Range:
-        source = self._new.source
-        return source.file_range(place) if isinstance(source, Block) else place
 
     def _role(self, tree: SyntaxTree, raw: tree_sitter.Node) -> tuple[Role, bytes]:
         start, parent = raw.start_byte, raw.parent

@@ -9,10 +9,8 @@ from typing import Final, NamedTuple
 from hostlib.syntax.inner import Inner
 from hostlib.syntax.languages import profile_called
 from hostlib.syntax.node import Node
-from hostlib.syntax.source import Source
+from hostlib.syntax.source import Range, Source
 from hostlib.syntax.spacing import BLANK, fence_margin
-
-Range = tuple[int, int]
 
 # By itself `{a: 1}` is no object, and in parentheses neither a spread nor a lone comment parses.
 # The line break ends a last comment.
@@ -72,9 +70,8 @@ class Block(Source):
         end = self.pieces[index].end if is_whole else self.outer_offset(last + 1)
         return self.outer_offset(start), end
 
-    def file_range(self, inner: Range) -> Range:
-        found = self.outer_range(inner)
-        return self.outer.file_range(found) if isinstance(self.outer, Block) else found
+    def file_range(self, own: Range) -> Range:
+        return self.outer.file_range(self.outer_range(own))
 
     def is_written(self, inner: Range) -> bool:
         """False for a range that touches the brackets which were put around an expression."""

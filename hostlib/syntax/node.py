@@ -6,6 +6,7 @@ Each node is made once, and knows its true parent. It holds no state of any one 
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
@@ -220,6 +221,26 @@ class Node:
         while child := node.child_at(end - 1):
             node = child
         return node if node.style else self
+
+
+class Worded(ABC):
+    """Code that is no node, with what the matcher compares of one."""
+
+    @property
+    @abstractmethod
+    def text(self) -> bytes: ...
+
+    @lazy
+    def key(self) -> bytes:
+        return self.text.translate(None, BLANK)
+
+    @lazy
+    def words(self) -> list[bytes]:
+        return split_words(self.text)
+
+    @lazy
+    def punctuation(self) -> bytes:
+        return punctuation_of(self.key)
 
 
 def is_long_text(node: Node) -> bool:

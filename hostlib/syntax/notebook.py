@@ -4,12 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Final
+from typing import Any, Final
 
 from hostlib.syntax.block import Block, Piece, language_called
-from hostlib.syntax.node import Node, punctuation_of, split_words
+from hostlib.syntax.node import Node, Worded
 from hostlib.syntax.source import to_bytes
-from hostlib.syntax.spacing import BLANK
 from hostlib.syntax.tree import SyntaxTree
 
 _STRING: Final = re.compile(rb'"((?:[^"\\]++|\\.)*+)"')
@@ -67,11 +66,11 @@ def notebook_in(tree: SyntaxTree) -> Notebook | None:
     cells = value_at(top, "cells")
     if cells is None or cells.kind != "array":
         return None
-    is_sound = all(node.kind == "object" for node in items_of(cells))
-    return Notebook(top, cells) if is_sound else None
+    notebook = Notebook(top, cells)
+    return notebook if all(cell.node.kind == "object" for cell in notebook.cells) else None
 
 
-class Cell:
+class Cell(Worded):
     """To the matcher it is `Code`, as a node is, and only its source counts."""
 
     name = None
@@ -96,15 +95,19 @@ class Cell:
         return _word(self._value("id"))
 
     @cached_property
-    def source(self) -> Node | None:
-        """None unless it is a string, or a list of them."""
+    def _lines(self) -> list[str] | None:
         node = self._value("source")
         try:
             value = json.loads(node.text) if node else None
         except (ValueError, RecursionError):
             return None
-        lines = value if isinstance(value, list) else [value]
-        return node if all(isinstance(line, str) for line in lines) else None
+        lines: list[Any] = value if isinstance(value, list) else [value]
+        return lines if all(isinstance(line, str) for line in lines) else None
+
+    @property
+    def source(self) -> Node | None:
+        """None unless it is a string, or a list of them."""
+        return None if self._lines is None else self._value("source")
 
     @cached_property
     def block(self) -> Block | None:
@@ -118,19 +121,7 @@ class Cell:
 
     @cached_property
     def text(self) -> bytes:
-        return to_bytes("".join(json.loads(self.source.text))) if self.source else b""
-
-    @cached_property
-    def key(self) -> bytes:
-        return self.text.translate(None, BLANK)
-
-    @cached_property
-    def words(self) -> list[bytes]:
-        return split_words(self.text)
-
-    @cached_property
-    def punctuation(self) -> bytes:
-        return punctuation_of(self.key)
+        return to_bytes("".join(self._lines or ()))
 
 
 def _unescaped(source: Node) -> Iterator[Piece]:

@@ -9,6 +9,8 @@ from typing import Final, NamedTuple
 
 import webencodings
 
+Range = tuple[int, int]
+
 UTF_8: Final = "utf-8"
 #: As an offset, the place before the BOM, which the parsed text does not have.
 BEFORE_BOM: Final = -1
@@ -91,6 +93,10 @@ class Source:
     def own_end(self) -> int:
         """The offset into `text` at which the caller's own ends."""
         return len(self.text) - len(self.added_ending)
+
+    def file_range(self, own: Range) -> Range:
+        """Where a range of `text` lies in the file's. Only for a block is it elsewhere."""
+        return own
 
     def row_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset) - 1

@@ -10,10 +10,8 @@ from rapidfuzz.distance import Postfix, Prefix
 from hostlib.diff.result import ChangeKind
 from hostlib.diff.sequence import Indexes, Link, gaps_between, heaviest_chain
 from hostlib.diff.words import Words, kept_words
-from hostlib.syntax.source import to_bytes
+from hostlib.syntax.source import Range, to_bytes
 from hostlib.view.painting import Mark
-
-Range = tuple[int, int]
 
 #: Words take ten times as long to mark as lines, and past this many nobody reads them.
 MAX_EDITED_LINES: Final = 20_000

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import hostlib
-from tests.support import checked_diff, describe, run_hostlib
+from tests.support import checked_diff, describe, run_hostlib, sides
 
 # For each oracle: a text, the same laid out otherwise, another meaning, and an invalid text.
 TEXTS = {
@@ -155,10 +155,6 @@ MASKED = [
     ("proto", "syntax = 'proto3';\n"),
     ("graphql", "extend schema @a\nquery { b @c @d }\n"),
 ]
-
-
-def sides(text):
-    return [re.sub(r"(?s)«(.*?)¦(.*?)»", side, text) for side in (r"\1", r"\2")]
 
 
 @pytest.mark.parametrize(("language", "text"), ONE_REPLACE)

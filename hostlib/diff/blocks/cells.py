@@ -27,6 +27,11 @@ def pair_cells(olds: list[Cell], news: list[Cell], budget: Budget) -> list[Index
             taken.update((old, new))
             pairs[old_at[old]] = new_at[new]
 
+    def take_alike(gone: list[Cell], added: list[Cell]) -> None:
+        for old, new, _ in best_first(candidates(gone, added), lambda cell: cell not in taken):
+            budget.spend(1)
+            take(old, new)
+
     def free(cells: list[Cell]) -> list[Cell]:
         return [cell for cell in cells if cell not in taken]
 
@@ -44,15 +49,10 @@ def pair_cells(olds: list[Cell], news: list[Cell], budget: Budget) -> list[Index
         if old.key == new.key:
             take(old, new)
     for gone, added in gaps():
-        for old, new, _ in best_first(candidates(gone, added), lambda cell: cell not in taken):
-            budget.spend(1)
-            take(old, new)
-    far_olds, far_news = (
-        [c for c in free(side) if len(c.key) >= _MIN_MOVED_BYTES] for side in (olds, news)
+        take_alike(gone, added)
+    take_alike(
+        *([c for c in free(side) if len(c.key) >= _MIN_MOVED_BYTES] for side in (olds, news))
     )
-    for old, new, _ in best_first(candidates(far_olds, far_news), lambda cell: cell not in taken):
-        budget.spend(1)
-        take(old, new)
     for old, new in sharing(free(olds), free(news), lambda cell: cell.id):
         if likeness(old, new) >= _SAME_ID_LIKENESS:
             take(old, new)

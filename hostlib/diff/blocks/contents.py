@@ -11,13 +11,8 @@ from hostlib.syntax.tree import SyntaxTree
 
 def unpaired_blocks(tree: SyntaxTree, edits: Iterable[Edit]) -> Iterator[Block]:
     """Those of one side that can hold statements."""
-    nodes = [
-        node
-        for edit in edits
-        if edit.kind in ("insert", "delete")
-        for node in edit.nodes
-        if node.tree is tree and _is_marked_whole(node, edit)
-    ]
+    one_sided = (edit for edit in edits if edit.kind in ("insert", "delete"))
+    nodes = [node for edit in one_sided for node in whole_nodes(tree, edit)]
     if nodes and (notebook := notebook_in(tree)):
         marked = set(nodes)
         cells = (

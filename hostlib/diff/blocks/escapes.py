@@ -19,8 +19,6 @@ ESCAPE: Final = "escape_sequence"
 
 # What parts two strings is one unit, so that its comma is not taken for one of the code's.
 _UNIT: Final = re.compile(rb'\\u[0-9a-fA-F]{4}|\\.|"\s*,\s*"|[\w\x80-\xff]+|\S')
-
-
 _BLANK_LINES: Final = re.compile(rb'(?: *+(?:\\[nrt]|"\s*,\s*"))++ *')
 
 

@@ -79,7 +79,7 @@ def _runs(olds: list[Node], news: list[Node]) -> Iterator[_Run]:
     i = 0
     while i < len(olds):
         starts = places[_label(olds[i])]
-        offers = [(run_from(i, j), j) for j in starts if len(starts) <= COMMON_COUNT]
+        offers = [(run_from(i, j), j) for j in starts] if len(starts) <= COMMON_COUNT else []
         run, j = max(offers, key=lambda offer: len(offer[0]), default=([], 0))
         if sum(len(old.key) for old, _ in run) >= Distance.FAR.value.statement_bytes:
             taken.update(range(j, j + len(run)))

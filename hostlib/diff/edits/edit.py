@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from hostlib.diff.result import ChangeKind
 from hostlib.syntax.node import Node
+from hostlib.syntax.source import Range as Range
 from hostlib.syntax.tree import SyntaxTree
-
-Range = tuple[int, int]
 
 
 class Place(NamedTuple):

@@ -177,7 +177,9 @@ def _line_edges(old: _Reader, new: _Reader, *, over_comments: bool) -> Iterator[
         first != last and reader.text.find(b"\\\n", *first) >= 0
         for reader, (first, last) in ((old, olds), (new, news))
     )
-    for index, edge in list(enumerate((_line_end, _margin)))[is_continued:]:
+    for index, edge in enumerate((_line_end, _margin)):
+        if is_continued and edge is _line_end:
+            continue
         ranges = edge(old.text, *olds[index]), edge(new.text, *news[index])
         if ranges[0] and ranges[1] and not (index and (old.is_done or new.is_done)):
             gaps = Gap(old.side, *ranges[0], []), Gap(new.side, *ranges[1], [])
