@@ -38,6 +38,9 @@ def add_display_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--show-formatting", action="store_true", help="show lines that differ only in layout"
     )
+    group.add_argument(
+        "--expand", action="store_true", help="show each change of a group, not just one example"
+    )
     group.add_argument("--no-pager", action="store_true", help="do not page long output")
 
 
@@ -62,7 +65,7 @@ def style_of(args: argparse.Namespace) -> "Style":
     color = wants_color if args.color == "auto" else args.color == "always"
     has_width = is_seen or args.layout == "side-by-side"
     width = args.width or (max(_terminal_size().columns, _MIN_WIDTH) if has_width else 0)
-    return Style(width, color, args.layout, args.context, args.show_formatting)
+    return Style(width, color, args.layout, args.context, args.show_formatting, args.expand)
 
 
 def _terminal_size() -> os.terminal_size:

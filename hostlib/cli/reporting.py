@@ -28,6 +28,13 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--generated", action="store_true", help="compare generated files too")
     parser.add_argument(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="leave out the files that fit a pattern, as in .gitignore; may be repeated",
+    )
+    parser.add_argument(
         "--patch", metavar="FILE", help="the forge's own patch, to anchor `github` comments in"
     )
     parser.add_argument(
@@ -60,7 +67,11 @@ def report(review: "Review", args: argparse.Namespace) -> int:
         write_json(review.to_dict())
     else:
         patch = read_file(args.patch, "--patch") if args.patch else None
-        write(render_review(review, args.format, context=args.context, patch=patch))
+        write(
+            render_review(
+                review, args.format, context=args.context, patch=patch, expand=args.expand
+            )
+        )
     return int(args.exit_code and review.classification in ("comments_only", "changed"))
 
 

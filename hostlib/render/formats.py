@@ -16,7 +16,12 @@ Format = Literal["terminal", "html", "markdown", "github", "rdjsonl"]
 
 
 def render_review(
-    review: Review, format: Format, *, context: int = 3, patch: str | bytes | None = None
+    review: Review,
+    format: Format,
+    *,
+    context: int = 3,
+    patch: str | bytes | None = None,
+    expand: bool = False,
 ) -> str:
     """A review as text. "terminal" is the inline form, without colour.
 
@@ -24,7 +29,9 @@ def render_review(
     """
     require_count("context", context)
     if format == "terminal":
-        return "".join(f"{line}\n" for line in review_lines(review, Style(context=context)))
+        return "".join(
+            f"{line}\n" for line in review_lines(review, Style(context=context, expand=expand))
+        )
     if format == "html":
         from hostlib.render.html import html_page  # Jinja is slow to import.
 

@@ -41,6 +41,8 @@ class Style(NamedTuple):
     context: int = 3
     #: Show the lines that differ only in layout.
     formatting: bool = False
+    #: Show the changes that a group explains.
+    expand: bool = False
 
     def paint(self, text: str, sgr: str) -> str:
         return f"\x1b[{sgr}m{text}\x1b[0m" if self.color and sgr and text else text
@@ -67,7 +69,7 @@ def file_lines(review: Review, file: FileReview, style: Style) -> Iterator[str]:
     yield from _wrapped(
         [(visible(file.path), _BOLD), (f"  {about}" if about else "", _HEADING)], style
     )
-    if view := review.view(file, as_cells=True):
+    if view := review.view(file, as_cells=True, folded=not style.expand):
         yield from view_lines(view, style, file)
 
 

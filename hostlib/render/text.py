@@ -91,6 +91,7 @@ def move_labels(view: AlignedView, side: int) -> dict[int, list[tuple[int, str]]
     for index, change in enumerate(view.changes):
         if (
             change.kind == "move"
+            and view.is_marked(change)
             and change.before
             and change.after
             and (here := view.span_here(change, side))

@@ -1,25 +1,39 @@
 """All that a review needs of one file's trees, as plain data: trees cannot leave a worker."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from hostlib.diff import engine
+from hostlib.diff.edits.edit import Inside
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
+from hostlib.review.cosmetic import Cosmetic, cosmetics_of
+from hostlib.review.enclosing import enclosings
+from hostlib.review.locks import LockReading, read_lock
 from hostlib.review.loose import Loose, loose_nodes
 from hostlib.review.places import Places, extent_of, levels_of
+from hostlib.review.result import Enclosing
 from hostlib.review.swaps import Swap, Swaps, is_swap
 
 
-class Analysis(NamedTuple):
-    """`definitions` and `swaps` have an item for each change of `diff`."""
+class Known(NamedTuple):
+    """What the trees tell of one change."""
 
+    definition: str | None
+    enclosing: Enclosing | None
+    swap: Swap | None
+    cosmetic: Cosmetic | None
+
+
+class Analysis(NamedTuple):
     diff: StructuralDiff
-    definitions: tuple[str | None, ...] = ()
-    swaps: tuple[Swap | None, ...] = ()
+    #: An item for each change of `diff`.
+    known: tuple[Known, ...] = ()
     gone: tuple[Loose, ...] = ()
     new: tuple[Loose, ...] = ()
+    lock: LockReading = LockReading()
 
 
 def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> Analysis:
@@ -27,20 +41,30 @@ def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> An
         engine.collector_paused(),
         engine.comparing(before, after, options) as (diff, trees, edits, attempt),
     ):
+        sources = [tree.source for tree in trees or ()]
+        old, new = sources or (side.source(options) for side in (before, after))
+        lock = read_lock(old, new, diff)
         if not (trees and edits and attempt):
-            return Analysis(diff)
-        places, swaps_in = Places(), cache(Swaps)
-        names: list[str | None] = []
-        swaps: list[Swap | None] = []
-        for edit in edits:
-            *_, innermost = levels = list(levels_of(edit, trees))
-            names.append(places.name(levels))
-            if is_swap(innermost.edit):
-                around = places.definitions(*extent_of(innermost))
-                swaps.append(swaps_in(*innermost.trees).at(innermost.edit, around))
-            else:
-                swaps.append(None)
-        gone, new = (
+            return Analysis(diff, lock=lock)
+        places = Places()
+        levels = [list(levels_of(edit, trees)) for edit in edits]
+        known = map(
+            Known,
+            map(places.name, levels),
+            enclosings(levels, places, (before.path, after.path)),
+            _swaps([each[-1] for each in levels], places),
+            cosmetics_of(trees, edits, attempt),
+        )
+        gone, added = (
             tuple(loose_nodes(side, trees, edits, attempt)) if find_loose else () for side in (0, 1)
         )
-        return Analysis(diff, tuple(names), tuple(swaps), gone, new)
+        return Analysis(diff, tuple(known), gone, added, lock)
+
+
+def _swaps(innermost: Sequence[Inside], places: Places) -> Iterator[Swap | None]:
+    swaps_in = cache(Swaps)
+    for level in innermost:
+        if is_swap(level.edit):
+            yield swaps_in(*level.trees).at(level.edit, places.definitions(*extent_of(level)))
+        else:
+            yield None

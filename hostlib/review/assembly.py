@@ -92,12 +92,14 @@ class _Notes:
         self._moved = {(0, move.before) for move in moves} | {(1, move.after) for move in moves}
 
     def of(self, analysis: Analysis) -> Iterator[ChangeNote]:
-        for change, definition in zip(analysis.diff.changes, analysis.definitions, strict=True):
+        for change, known in zip(analysis.diff.changes, analysis.known, strict=True):
             spans: list[tuple[int, Span]] = [
                 (n, s) for n, s in enumerate((change.before, change.after)) if s
             ]
             is_moved = bool(self._moved) and self._moved.issuperset(spans)
-            yield ChangeNote(definition, self._renames.index_at(change.after), is_moved)
+            rename = self._renames.index_at(change.after)
+            aspect = known.cosmetic.aspect if known.cosmetic else None
+            yield ChangeNote(known.definition, rename, is_moved, None, aspect, known.enclosing)
 
 
 def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes) -> FileReview:

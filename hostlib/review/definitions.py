@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 import tree_sitter
 
 from hostlib.diff.edits.edit import Range
-from hostlib.syntax.names import definition_in, name_range, naming_of
+from hostlib.syntax.names import body_of, definition_in, name_range, naming_of
 from hostlib.syntax.tree import SyntaxTree
 
 TYPES: Final = ("class", "struct", "interface", "impl", "enum")
@@ -59,3 +59,22 @@ def all_definitions(tree: SyntaxTree) -> Iterator[tuple[Definition, tuple[Defini
                 yield definition, holders
             holders = (*holders, definition)
         stack += [(child, holders) for child in reversed(raw.named_children) if child.child_count]
+
+
+def signature_text(tree: SyntaxTree, definition: Definition) -> str:
+    """All before the body; with no body, the first line."""
+    raw = definition.raw
+    body = body_of(tree, raw)
+    line_end = tree.text.find(b"\n", definition.name_range[1], raw.end_byte)
+    end = body.start_byte if body else line_end if line_end >= 0 else raw.end_byte
+    pieces, at = [], raw.start_byte
+    stack = [raw]
+    while stack:
+        node = stack.pop()
+        if node.is_extra and node.end_byte <= end:
+            pieces.append(tree.text[at : node.start_byte])
+            at = node.end_byte
+        else:
+            stack += [child for child in reversed(node.children) if child.start_byte < end]
+    text = b" ".join([*pieces, tree.text[at:end]]).decode(errors="replace")
+    return " ".join(text.split()).rstrip(" {:;")

@@ -26,8 +26,8 @@ class Renames:
         self._indexes: dict[Span | None, int] = {}
         by_names = defaultdict(list)
         for analysis in analyses:
-            for swap, change in zip(analysis.swaps, analysis.diff.changes, strict=False):
-                if swap and change.after:
+            for known, change in zip(analysis.known, analysis.diff.changes, strict=False):
+                if (swap := known.swap) and change.after:
                     by_names[swap.old, swap.new].append(_Use(swap, change.after))
         for names, uses in by_names.items():
             binders = [use for use in uses if use.swap.binding]

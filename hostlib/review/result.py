@@ -16,6 +16,11 @@ from hostlib.view import AlignedView
 
 Status = Literal["added", "deleted", "modified", "renamed", "unmerged"]
 FileKind = Literal["text", "binary", "generated", "symlink", "submodule", "unreadable"]
+GroupKind = Literal[
+    "rename", "repeat", "style", "extract", "inline", "split", "merge", "dependency"
+]
+#: What a change touches if it keeps what the code does. `order` is that of a data file's keys.
+Aspect = Literal["comments", "style", "order"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,20 @@ class FileChange:
 
 
 @dataclass(frozen=True)
+class Enclosing:
+    """The innermost definition that holds a change, or that the change is."""
+
+    name: str
+    #: What the language's profile calls it: "function", "class" and so on.
+    kind: str
+    #: All before its body, on one line.
+    signature: str
+    #: "before" only if the change has no after side.
+    side: Literal["before", "after"]
+    span: Span
+
+
+@dataclass(frozen=True)
 class ChangeNote:
     """What the review knows of the change at the same index of a file's `structural_diff`."""
 
@@ -40,6 +59,10 @@ class ChangeNote:
     rename: int | None = None
     #: True if the change is wholly explained by `cross_file_moves`.
     moved_across_files: bool = False
+    #: An index into `groups`, if one explains the change.
+    group: int | None = None
+    aspect: Aspect | None = None
+    enclosing: Enclosing | None = field(default=None, compare=False, metadata=TYPED_ONLY)
 
 
 @dataclass(frozen=True)
@@ -65,6 +88,12 @@ class FileReview:
     #: Why a difference that looks harmless is a change: "line ends became CRLF in a script".
     reason: str | None = None
     syntax_errors: tuple[SyntaxProblem, ...] = ()
+    #: Indexes into `groups`, if together they explain every change to the content. Else empty.
+    explained_by: tuple[int, ...] = ()
+    #: In a line diff, which has no notes, the rows of each side that groups explain.
+    grouped_rows: tuple[frozenset[int], frozenset[int]] = field(
+        default=(frozenset(), frozenset()), repr=False, metadata=TYPED_ONLY
+    )
 
 
 @dataclass(frozen=True)
@@ -90,6 +119,41 @@ class Rename:
 
 
 @dataclass(frozen=True)
+class Example:
+    """One place of a group: its line before and after. Either is None if there is no such line."""
+
+    path: str
+    #: Counted from 1, on the after side if there is one.
+    line: int
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class Group:
+    """One thing that was done, which explains many changes."""
+
+    kind: GroupKind
+    #: One line. It quotes the files, so it is a stranger's text.
+    summary: str
+    #: The changes that it explains. In a file that is compared by line, the lines.
+    count: int
+    paths: tuple[str, ...]
+    #: None where the summary says it all.
+    example: Example | None
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """What the caller asked not to see."""
+
+    #: An aspect of changes, or why files were not compared.
+    reason: Literal["comments", "style", "order", "excluded", "ignored"]
+    #: Changes of that aspect, or else files.
+    count: int
+
+
+@dataclass(frozen=True)
 class Review:
     """Every changed file, in the order of their paths."""
 
@@ -105,27 +169,42 @@ class Review:
     git_patch: Callable[[], bytes] | None = field(
         default=None, repr=False, compare=False, metadata=TYPED_ONLY
     )
+    groups: tuple[Group, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
 
-    def view(self, file: FileReview, *, as_cells: bool = False) -> AlignedView | None:
+    def view(
+        self, file: FileReview, *, as_cells: bool = False, folded: bool = False
+    ) -> AlignedView | None:
         """The aligned view of one of the files, with what moved in or out of it shown as moves.
 
         With `as_cells`, a notebook's lines are those of its cells, and not of its JSON.
+        With `folded`, what a group explains has no mark. What was left out never has one.
         """
         if (diff := file.structural_diff) is None:
             return None
+        own = zip(diff.changes, file.notes, strict=False)
+        ignored = {each.reason for each in self.left_out}
+        hidden = {
+            change
+            for change, note in own
+            if note.aspect in ignored or (folded and note.group is not None)
+        }
+        hidden_spans = {span for change in hidden for span in (change.before, change.after)}
         elsewhere = []
         for move in self.cross_file_moves:
             if move.before.path == diff.path_a or move.after.path == diff.path_b:
-                elsewhere += [
-                    Change("move", move.node_kind, move.before, move.after, None, None),
-                    *move.changes,
-                ]
+                whole = Change("move", move.node_kind, move.before, move.after, None, None)
+                elsewhere += [whole, *move.changes]
+                if not hidden_spans.isdisjoint((move.before, move.after)):
+                    hidden.add(whole)
+        view = None
         if as_cells and diff.language == "ipynb":
             from hostlib.view.notebook import notebook_view  # Most reviews have no notebook.
 
-            if cells := notebook_view(file.before, file.after, diff, elsewhere):
-                return cells
-        return AlignedView(file.before, file.after, diff, elsewhere)
+            view = notebook_view(file.before, file.after, diff, elsewhere)
+        shown = view or AlignedView(file.before, file.after, diff, elsewhere)
+        shown.unmark(hidden, file.grouped_rows if folded else ((), ()))
+        return shown
 
     def to_dict(self) -> dict[str, Any]:
         """The wire response."""

@@ -7,8 +7,8 @@ from hostlib.diff import engine
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
-from hostlib.review.definitions import TYPES, Definition, all_definitions
-from hostlib.syntax.names import CALLABLES, body_of
+from hostlib.review.definitions import TYPES, Definition, all_definitions, signature_text
+from hostlib.syntax.names import CALLABLES
 from hostlib.syntax.tree import SyntaxTree
 
 Symbols = list[dict[str, Any]]
@@ -41,30 +41,11 @@ def _symbols(tree: SyntaxTree, path: str) -> Iterator[dict[str, Any]]:
             else definition.category,
             "path": path,
             "line": raw.start_point.row + 1,
-            "signature": _signature(tree, definition),
+            "signature": signature_text(tree, definition),
             "container": ".".join(holder.name for holder in holders) or None,
             "access_level": access[1].decode(errors="replace") if access else None,
             "exported": _is_exported(tree, definition, holders, access[1] if access else None),
         }
-
-
-def _signature(tree: SyntaxTree, definition: Definition) -> str:
-    """All before the body; with no body, the first line."""
-    raw = definition.raw
-    body = body_of(tree, raw)
-    line_end = tree.text.find(b"\n", definition.name_range[1], raw.end_byte)
-    end = body.start_byte if body else line_end if line_end >= 0 else raw.end_byte
-    pieces, at = [], raw.start_byte
-    stack = [raw]
-    while stack:
-        node = stack.pop()
-        if node.is_extra and node.end_byte <= end:
-            pieces.append(tree.text[at : node.start_byte])
-            at = node.end_byte
-        else:
-            stack += [child for child in reversed(node.children) if child.start_byte < end]
-    text = b" ".join([*pieces, tree.text[at:end]]).decode(errors="replace")
-    return " ".join(text.split()).rstrip(" {:;")
 
 
 def _is_exported(

@@ -1,6 +1,6 @@
 """Pairing the painted lines of the two sides, and choosing those worth showing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, zip_longest
@@ -40,6 +40,7 @@ class AlignedView:
     ) -> None:
         self.diff = diff
         self.changes = (*diff.changes, *elsewhere)
+        self._unmarked: Collection[Change] = ()
         old, new = map(PaintedSide, (before, after), diff.encodings)
         self._sides = old, new
         if diff.mode == "structural":
@@ -84,6 +85,22 @@ class AlignedView:
                 hunks.append(range(start, stop))
         return hunks
 
+    def unmark(
+        self, changes: Collection[Change], rows: tuple[Collection[int], Collection[int]] = ((), ())
+    ) -> None:
+        """Take the marks off some changes, or in a line diff off some rows of each side.
+
+        The lines stay aligned as they were, and count as layout where they differ.
+        """
+        if changes or any(rows):
+            self._unmarked = changes
+            indexes = {index for index, change in enumerate(self.changes) if change in changes}
+            for side, own_rows in zip(self._sides, rows, strict=True):
+                side.unmark(indexes, own_rows)
+
+    def is_marked(self, change: Change) -> bool:
+        return change not in self._unmarked
+
     def span_here(self, change: Change, side: int) -> Span | None:
         """A change's before (0) or after (1) span, if that lies in this file."""
         span = (change.before, change.after)[side]
@@ -123,7 +140,8 @@ class AlignedView:
     def _notable_rows(self, side: int) -> set[int]:
         rows = self._sides[side].edited_rows()
         for change in self.changes:
-            if change.kind == "move" and (span := self.span_here(change, side)):
+            is_shown = change.kind == "move" and self.is_marked(change)
+            if is_shown and (span := self.span_here(change, side)):
                 rows.update((span.start_row, span.last_row))
         return rows
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Final
@@ -108,6 +109,12 @@ class PaintedSide:
     def paint_whole(self, rows: range, kind: ChangeKind) -> None:
         for row in rows:
             self.layers[row] = [Mark(kind, 0, len(self.lines[row].removesuffix("\r")), None)]
+
+    def unmark(self, changes: Collection[int], rows: Collection[int]) -> None:
+        for row, marks in list(self.layers.items()):
+            self.layers[row] = [mark for mark in marks if mark.change not in changes]
+            if row in rows or not self.layers[row]:
+                del self.layers[row]
 
     def edited_rows(self) -> set[int]:
         """The rows on which more than a move shows."""

@@ -124,7 +124,11 @@ def _shown_as(file: FileReview, converted: FileReview) -> FileReview:
         _remarked(file, remark),
         structural_diff=diff,
         errors_tolerated=converted.errors_tolerated,
-        notes=tuple(replace(n, rename=None, moved_across_files=False) for n in converted.notes),
+        notes=tuple(
+            replace(n, rename=None, moved_across_files=False, group=None) for n in converted.notes
+        ),
+        explained_by=(),
+        grouped_rows=(frozenset(), frozenset()),
         before=converted.before,
         after=converted.after,
     )

@@ -1,0 +1,43 @@
+"""The words in which every format sums up a review's groups, and what was left out."""
+
+from typing import Final
+
+from hostlib.render.text import count
+from hostlib.review.result import FileReview, Group, Review
+
+_LEFT_OUT: Final = {
+    "comments": ("change", "to comments"),
+    "style": ("change", "of style"),
+    "order": ("change", "to the order of keys"),
+    "excluded": ("excluded file", ""),
+    "ignored": ("ignored file", ""),
+}
+
+
+def shown_groups(review: Review) -> list[Group]:
+    """Without those that the caller asked not to see."""
+    ignored: set[str] = {each.reason for each in review.left_out}
+    return [group for group in review.groups if group.kind not in ignored]
+
+
+def extent(group: Group) -> str:
+    """How much a group explains: "12 changes in 3 files". Empty where its summary says it all."""
+    if group.kind == "dependency":
+        return ""
+    files = f" in {count(len(group.paths), 'file')}" if len(group.paths) > 1 else ""
+    return count(group.count, "change") + files
+
+
+def explanation(review: Review, file: FileReview) -> str:
+    """For a file that groups wholly explain: "explained by rename, style". Else empty."""
+    kinds = dict.fromkeys(review.groups[index].kind for index in file.explained_by)
+    return f"explained by {', '.join(kinds)}" if kinds else ""
+
+
+def left_out(review: Review) -> str:
+    """A sentence, or nothing if the caller asked for all."""
+    parts = []
+    for each in review.left_out:
+        noun, of_what = _LEFT_OUT[each.reason]
+        parts.append(f"{count(each.count, noun)} {of_what}".rstrip())
+    return f"Left out, and not approved: {', '.join(parts)}." if parts else ""
