@@ -11,6 +11,7 @@ from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.review.cosmetic import Cosmetic, cosmetics_of
 from hostlib.review.enclosing import enclosings
+from hostlib.review.groups.sites import Sites, sites_of
 from hostlib.review.locks import LockReading, read_lock
 from hostlib.review.loose import Loose, loose_nodes
 from hostlib.review.places import Places, extent_of, levels_of
@@ -22,6 +23,8 @@ class Known(NamedTuple):
     """What the trees tell of one change."""
 
     definition: str | None
+    #: For a move, the definition that it left.
+    origin: str | None
     enclosing: Enclosing | None
     swap: Swap | None
     cosmetic: Cosmetic | None
@@ -34,6 +37,7 @@ class Analysis(NamedTuple):
     gone: tuple[Loose, ...] = ()
     new: tuple[Loose, ...] = ()
     lock: LockReading = LockReading()
+    sites: Sites = Sites()
 
 
 def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> Analysis:
@@ -44,13 +48,15 @@ def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> An
         sources = [tree.source for tree in trees or ()]
         old, new = sources or (side.source(options) for side in (before, after))
         lock = read_lock(old, new, diff)
+        sites = sites_of(before.data, after.data, diff) if diff.changed else Sites()
         if not (trees and edits and attempt):
-            return Analysis(diff, lock=lock)
+            return Analysis(diff, lock=lock, sites=sites)
         places = Places()
         levels = [list(levels_of(edit, trees)) for edit in edits]
         known = map(
             Known,
             map(places.name, levels),
+            (_origin(each[-1], places) for each in levels),
             enclosings(levels, places, (before.path, after.path)),
             _swaps([each[-1] for each in levels], places),
             cosmetics_of(trees, edits, attempt),
@@ -58,7 +64,14 @@ def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> An
         gone, added = (
             tuple(loose_nodes(side, trees, edits, attempt)) if find_loose else () for side in (0, 1)
         )
-        return Analysis(diff, tuple(known), gone, added, lock)
+        return Analysis(diff, tuple(known), gone, added, lock, sites)
+
+
+def _origin(level: Inside, places: Places) -> str | None:
+    edit = level.edit
+    return (
+        places.name_in(level.before, edit.before) if edit.kind == "move" and edit.before else None
+    )
 
 
 def _swaps(innermost: Sequence[Inside], places: Places) -> Iterator[Swap | None]:

@@ -11,6 +11,7 @@ from hostlib.errors import Fallback
 from hostlib.review import triage
 from hostlib.review.analysis import Analysis, analyse
 from hostlib.review.entry import Entry
+from hostlib.review.groups.gathering import with_groups
 from hostlib.review.moved_edits import with_edits
 from hostlib.review.moves import find_moves
 from hostlib.review.renames import Renames
@@ -60,7 +61,8 @@ def review_entries(
         _BY_STRENGTH.index("changed" if f.status == "renamed" else f.classification) for f in files
     )
     strongest = _BY_STRENGTH[max(ranks, default=0)]
-    return Review(*commits, strongest, files, tuple(moves), tuple(renames.found), git_patch)
+    review = Review(*commits, strongest, files, tuple(moves), tuple(renames.found), git_patch)
+    return with_groups(review, analyses)
 
 
 def _sides(entry: Entry) -> tuple[Side, Side]:
@@ -106,6 +108,8 @@ def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes
     status = triage.status_of(entry)
     before, after = _sides(entry)
     diff = analysis.diff if analysis else None
+    remarks = [diff.remark if diff and diff.remark else triage.remark_on(entry, kind)]
+    remarks += analysis.lock.warnings if analysis else ()
     return FileReview(
         path=entry.path,
         old_path=before.path if status == "renamed" else None,
@@ -115,7 +119,7 @@ def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes
         old_mode=entry.before.mode if entry.before else None,
         new_mode=entry.after.mode if entry.after else None,
         errors_tolerated=bool(diff and diff.errors_tolerated),
-        remark=diff.remark if diff and diff.remark else triage.remark_on(entry, kind),
+        remark="; ".join(filter(None, remarks)) or None,
         structural_diff=diff,
         notes=tuple(notes.of(analysis)) if analysis else (),
         before=before.data,

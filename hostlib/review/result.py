@@ -120,7 +120,7 @@ class Rename:
 
 @dataclass(frozen=True)
 class Example:
-    """One place of a group: its line before and after. Either is None if there is no such line."""
+    """One place of a group: its lines before and after. A side that has none is None."""
 
     path: str
     #: Counted from 1, on the after side if there is one.
@@ -187,7 +187,7 @@ class Review:
         hidden = {
             change
             for change, note in own
-            if note.aspect in ignored or (folded and note.group is not None)
+            if note.aspect in ignored or (folded and self._is_folded(note))
         }
         hidden_spans = {span for change in hidden for span in (change.before, change.after)}
         elsewhere = []
@@ -205,6 +205,10 @@ class Review:
         shown = view or AlignedView(file.before, file.after, diff, elsewhere)
         shown.unmark(hidden, file.grouped_rows if folded else ((), ()))
         return shown
+
+    def _is_folded(self, note: ChangeNote) -> bool:
+        """The moves of an extraction stay, or the edits inside them would stand among nothing."""
+        return note.group is not None and self.groups[note.group].kind not in ("extract", "inline")
 
     def to_dict(self) -> dict[str, Any]:
         """The wire response."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, zip_longest
-from typing import Literal
+from typing import Final, Literal
 
 from hostlib.diff.result import Change, Span, StructuralDiff
 from hostlib.diff.sequence import Block, Link, gaps_between, heaviest_chain, matching_blocks
@@ -14,6 +14,8 @@ from hostlib.view.painting import Line, PaintedSide, emphasise
 from hostlib.view.pairing import kept_lines
 
 RowKind = Literal["same", "layout", "moved", "changed"]
+
+_NONE: Final[frozenset[int]] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,15 @@ class AlignedView:
                     start = hunks.pop().start
                 hunks.append(range(start, stop))
         return hunks
+
+    def painted_rows(self) -> Iterator[tuple[int | None, int | None, frozenset[int]]]:
+        """Each row's two line numbers, and every change on them, even one that another covers."""
+        olds, news = (side.layers for side in self._sides)
+        for i, j in self._pairs:
+            if marks := (olds[i] if i in olds else []) + (news[j] if j in news else []):
+                yield i, j, frozenset(mark.change for mark in marks if mark.change is not None)
+            else:
+                yield i, j, _NONE
 
     def unmark(
         self, changes: Collection[Change], rows: tuple[Collection[int], Collection[int]] = ((), ())

@@ -1,0 +1,1 @@
+"""Groups: the things that were done, each of which explains many changes."""
