@@ -19,7 +19,7 @@ _QUIET_SECONDS: Final = 0.5
 def add_report_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
-        choices=["terminal", "json", "html", "markdown", "github", "rdjsonl"],
+        choices=["terminal", "json", "html", "markdown", "github", "rdjsonl", "llm"],
         default="terminal",
         help="default: terminal",
     )
@@ -27,6 +27,17 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         "--exit-code", action="store_true", help="exit with 1 if more than layout changed"
     )
     parser.add_argument("--generated", action="store_true", help="compare generated files too")
+    parser.add_argument(
+        "--max-chars", type=int, metavar="N", help="the most that `--format llm` may print"
+    )
+    parser.add_argument(
+        "--ignore",
+        action="extend",
+        type=lambda names: names.split(","),
+        default=[],
+        metavar="WHAT",
+        help="leave out changes to some of: comments,style,order (of keys in data files)",
+    )
     parser.add_argument(
         "--exclude",
         action="append",
@@ -60,7 +71,9 @@ def report(review: "Review", args: argparse.Namespace) -> int:
     """Print a review, and return the exit status."""
     from hostlib.render.formats import render_review
     from hostlib.render.terminal import review_lines
+    from hostlib.review.ignoring import ignoring
 
+    review = ignoring(review, args.ignore)
     if args.format == "terminal":
         show(review_lines(review, style_of(args)), args)
     elif args.format == "json":
@@ -69,7 +82,12 @@ def report(review: "Review", args: argparse.Namespace) -> int:
         patch = read_file(args.patch, "--patch") if args.patch else None
         write(
             render_review(
-                review, args.format, context=args.context, patch=patch, expand=args.expand
+                review,
+                args.format,
+                context=args.context,
+                patch=patch,
+                expand=args.expand,
+                max_chars=args.max_chars,
             )
         )
     return int(args.exit_code and review.classification in ("comments_only", "changed"))

@@ -12,22 +12,35 @@ from hostlib.render.terminal import Style, review_lines
 from hostlib.review.result import Review
 from hostlib.syntax.source import to_bytes
 
-Format = Literal["terminal", "html", "markdown", "github", "rdjsonl"]
+Format = Literal["terminal", "html", "markdown", "github", "rdjsonl", "llm"]
 
 
 def render_review(
     review: Review,
     format: Format,
     *,
-    context: int = 3,
+    context: int | None = None,
     patch: str | bytes | None = None,
     expand: bool = False,
+    max_chars: int | None = None,
 ) -> str:
     """A review as text. "terminal" is the inline form, without colour.
 
     `patch` is the forge's own unified diff of the change, for "github" to anchor comments in.
+    `context` is 3 lines by default, and 0 for "llm", which is never longer than `max_chars`.
+    With `expand`, the changes that a group explains are shown too.
     """
+    if context is None:
+        context = 0 if format == "llm" else 3
     require_count("context", context)
+    if max_chars is not None:
+        require_count("max_chars", max_chars)
+        if format != "llm":
+            raise HostlibError("invalid_parameter", "max_chars is only for the llm format")
+    if format == "llm":
+        from hostlib.render.llm import llm_text
+
+        return llm_text(review, context, max_chars, expand=expand)
     if format == "terminal":
         return "".join(
             f"{line}\n" for line in review_lines(review, Style(context=context, expand=expand))
@@ -37,7 +50,7 @@ def render_review(
 
         return html_page(review, context)
     if format == "markdown":
-        return markdown(review, context)
+        return markdown(review, context, expand=expand)
     if format == "github":
         return json.dumps(github_review(review, None if patch is None else to_bytes(patch))) + "\n"
     if format == "rdjsonl":

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from textwrap import indent
 from typing import Final
 
 from hostlib.render.kinds import in_words
+from hostlib.render.summary import explanation, extent, left_out, shown_groups
 from hostlib.render.terminal import Style, view_lines
 from hostlib.render.text import count, facts, totals, visible
-from hostlib.review.result import FileReview, Review
+from hostlib.review.result import FileReview, Group, Review
 
 #: By this a bot finds its earlier comment, to update it.
 MARKER: Final = "<!-- hostlib-review -->"
@@ -20,6 +22,7 @@ _NEEDS_NO_ESCAPE: Final = re.compile(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s]
 _OWN_WORDS: Final = re.compile(
     r"[a-z0-9 ,]+|[A-Za-z0-9 ,']+ \([a-z ]*line \d+\)|by line: [a-z ]+|mode \d+ -> \d+"
 )
+_PLAIN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,…]*(?:: )?")
 _GUTTER: Final = re.compile(r"( *\d+) ([-+<>~ ]) ")
 
 
@@ -38,32 +41,36 @@ def fenced(lines: list[str], language: str) -> str:
     return f"{fence}{language}\n{body}\n{fence}"
 
 
-def markdown(review: Review, context: int) -> str:
-    return fitted(review, (_details(review, file, context) for file in review.files))
+def markdown(review: Review, context: int, *, expand: bool = False) -> str:
+    return fitted(review, (_details(review, file, context, expand) for file in review.files))
 
 
 def fitted(review: Review, details: Iterable[str]) -> str:
     """The summary, then as many of the details as fit. The totals always stand."""
-    parts = [f"{MARKER}\n### Structural review\n\n{totals(review)}."]
-    room, left_out = MAX_BYTES - len(parts[0]), 0
+    parts = [f"{MARKER}\n### Structural review\n\n{totals(review)}. {left_out(review)}".rstrip()]
+    room, unfitted = MAX_BYTES - len(parts[0]), 0
     for part in (*_summary(review), *filter(None, details)):
         if (size := len(part.encode())) > room:
-            left_out += 1
+            unfitted += 1
         else:
             parts.append(part)
             room -= size
-    if left_out:
-        parts.append(f"\n\n{count(left_out, 'more item')} did not fit.")
+    if unfitted:
+        parts.append(f"\n\n{count(unfitted, 'more item')} did not fit.")
     return "".join(parts) + "\n"
 
 
 def _summary(review: Review) -> Iterator[str]:
+    if groups := shown_groups(review):
+        yield "\n"
+    yield from map(_group, groups)
     if review.files:
         yield "\n\n| File | What happened |\n|---|---|"
     for file in review.files:
-        told = (fact if _OWN_WORDS.fullmatch(fact) else code(visible(fact)) for fact in facts(file))
+        known = filter(None, (*facts(file), explanation(review, file)))
+        told = (fact if _OWN_WORDS.fullmatch(fact) else code(visible(fact)) for fact in known)
         yield f"\n| {code(visible(file.path))} | {', '.join(told) or 'changed'} |"
-    if review.cross_file_moves or review.renames:
+    if review.cross_file_moves:
         yield "\n"
     for move in review.cross_file_moves:
         old, new = (
@@ -73,13 +80,30 @@ def _summary(review: Review) -> Iterator[str]:
         state = f"with {count(len(move.changes), 'edit')}" if move.changes else "unchanged"
         name = code(visible(move.name)) if move.name else in_words(move.node_kind)
         yield f"\n- Moved {name} from {old} to {new}, {state}."
-    for rename in review.renames:
-        old, new = (code(visible(name)) for name in (rename.old_name, rename.new_name))
-        yield f"\n- Renamed {old} to {new} ({count(rename.count, 'place')})."
 
 
-def _details(review: Review, file: FileReview, context: int) -> str:
-    view = review.view(file, as_cells=True)
+def _group(group: Group) -> str:
+    """A summary quotes the files between backticks, and all of a dependency's is a file's text."""
+    parts = visible(group.summary).split("`")
+    if group.kind == "dependency" or not all(map(_PLAIN_WORDS.fullmatch, parts[::2])):
+        parts = ["", visible(group.summary)]
+    text = "".join(code(part) if number % 2 else part for number, part in enumerate(parts))
+    text = f"\n- {text}" + (f" ({size})" if (size := extent(group)) else "")
+    if example := group.example:
+        sides = ("-", example.before), ("+", example.after)
+        lines = [
+            f"{sign} {visible(line)}"
+            for sign, side in sides
+            if side is not None
+            for line in side.split("\n")
+        ]
+        text += f", as in {code(visible(example.path))} line {example.line}:\n"
+        text += indent(fenced(lines, "diff"), "  ")
+    return text
+
+
+def _details(review: Review, file: FileReview, context: int, expand: bool) -> str:
+    view = review.view(file, as_cells=True, folded=not expand)
     lines = (
         [_signed(line) for line in view_lines(view, Style(context=context), file)] if view else []
     )

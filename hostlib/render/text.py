@@ -53,12 +53,12 @@ def segments(line: Line) -> Iterator[tuple[str, Mark | None]]:
         elif mark.kind == "move":
             yield _plain(text), mark
         else:
-            yield visible(text) or _unseen(line, mark), mark
+            yield visible(text) or unseen(line, mark), mark
         at = mark.end
     yield _plain(line.text[at:]), None
 
 
-def _unseen(line: Line, mark: Mark) -> str:
+def unseen(line: Line, mark: Mark) -> str:
     """A sign for what a mark is on, where that is no part of the line's text."""
     if not line.text:
         return ""

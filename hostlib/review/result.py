@@ -106,6 +106,8 @@ class CrossFileMove:
     after: Span
     #: The edits made inside it.
     changes: tuple[Change, ...]
+    #: An index into `groups`, if it is a part of a split or a merge.
+    group: int | None = None
 
 
 @dataclass(frozen=True)
@@ -189,13 +191,14 @@ class Review:
             for change, note in own
             if note.aspect in ignored or (folded and self._is_folded(note))
         }
-        hidden_spans = {span for change in hidden for span in (change.before, change.after)}
+        ends = {end for change in hidden for end in _ends(change)}
         elsewhere = []
         for move in self.cross_file_moves:
             if move.before.path == diff.path_a or move.after.path == diff.path_b:
                 whole = Change("move", move.node_kind, move.before, move.after, None, None)
                 elsewhere += [whole, *move.changes]
-                if not hidden_spans.isdisjoint((move.before, move.after)):
+                # Where it is only a part of a change, such as a new class, it stays marked.
+                if folded and move.group is not None and not ends.isdisjoint(_ends(whole)):
                     hidden.add(whole)
         view = None
         if as_cells and diff.language == "ipynb":
@@ -214,6 +217,10 @@ class Review:
         """The wire response."""
         response: dict[str, Any] = _plain(self)
         return response
+
+
+def _ends(change: Change) -> list[tuple[int, Span]]:
+    return [(side, span) for side, span in enumerate((change.before, change.after)) if span]
 
 
 def _plain(value: object) -> Any:

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, zip_longest
-from typing import Final, Literal
+from typing import Final, Literal, cast
 
 from hostlib.diff.result import Change, Span, StructuralDiff
 from hostlib.diff.sequence import Block, Link, gaps_between, heaviest_chain, matching_blocks
 from hostlib.view.edited_lines import MAX_EDITED_LINES, alike_lines, word_marks
 from hostlib.view.notices import Notice, notices
-from hostlib.view.painting import Line, PaintedSide, emphasise
+from hostlib.view.painting import Line, Mark, PaintedSide, emphasise
 from hostlib.view.pairing import kept_lines
 
 RowKind = Literal["same", "layout", "moved", "changed"]
@@ -89,9 +89,10 @@ class AlignedView:
 
     def painted_rows(self) -> Iterator[tuple[int | None, int | None, frozenset[int]]]:
         """Each row's two line numbers, and every change on them, even one that another covers."""
-        olds, news = (side.layers for side in self._sides)
+        olds, news = (cast(dict[int | None, list[Mark]], side.layers) for side in self._sides)
         for i, j in self._pairs:
-            if marks := (olds[i] if i in olds else []) + (news[j] if j in news else []):
+            if i in olds or j in news:
+                marks = (*olds.get(i, ()), *news.get(j, ()))
                 yield i, j, frozenset(mark.change for mark in marks if mark.change is not None)
             else:
                 yield i, j, _NONE
@@ -135,6 +136,12 @@ class AlignedView:
     def lines(self, side: int) -> list[str]:
         """All the lines of the before (0) or the after (1) side, with any CR that ends them."""
         return self._sides[side].lines
+
+    def line(self, side: int, row: int) -> Line:
+        """One line of the before (0) or the after (1) side, with its marks."""
+        line = self._sides[side].line(row)
+        assert line
+        return line
 
     def anchor(self, index: int) -> int:
         """The after side's row at a row of the view, or else the nearest one above it."""

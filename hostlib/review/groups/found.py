@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 from hostlib.diff.result import Change
 from hostlib.review.analysis import Analysis
 from hostlib.review.groups.sites import Rows, Site
-from hostlib.review.result import Example, FileReview, GroupKind
+from hostlib.review.result import CrossFileMove, Example, FileReview, GroupKind
 
 #: A file's index in the review, and a change's in the file.
 ChangeKey = tuple[int, int]
@@ -33,6 +33,7 @@ class Found(NamedTuple):
     #: The rows that it explains in the files that are compared by line, with each file's index.
     rows: Sequence[tuple[int, Rows]] = ()
     example: Example | None = None
+    moves: Sequence[CrossFileMove] = ()
 
 
 def example_at(file: Compared, site: Site) -> Example:

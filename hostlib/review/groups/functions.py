@@ -34,6 +34,8 @@ class _Side:
 
     def calls(self, definition: str | None, function: Enclosing) -> bool:
         """True if an edit in a definition names a function."""
+        if (definition or "").endswith(function.name):
+            return False  # It is the same function, and was only rewritten.
         return not self._words[definition].isdisjoint(split_words(to_bytes(function.name))[-1:])
 
     @cached_property

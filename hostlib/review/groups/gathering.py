@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import islice
 from typing import Final
 
+from hostlib.diff.result import Span
 from hostlib.review.analysis import Analysis
 from hostlib.review.groups.found import ChangeKey, Compared, Found, example_at
 from hostlib.review.groups.functions import extractions
@@ -17,6 +17,7 @@ from hostlib.review.result import Example, FileReview, Group, Review
 
 # The clearest example is sought among this many of a group's changes.
 _TRIED_EXAMPLES: Final = 30
+_MAX_EXAMPLE_LINES: Final = 4
 
 
 def with_groups(review: Review, analyses: Mapping[int, Analysis]) -> Review:
@@ -35,6 +36,9 @@ def with_groups(review: Review, analyses: Mapping[int, Analysis]) -> Review:
     return replace(
         review,
         files=tuple(tied.get(number, file) for number, file in enumerate(review.files)),
+        cross_file_moves=tuple(
+            replace(move, group=groups.of_moves.get(move.after)) for move in review.cross_file_moves
+        ),
         groups=tuple(groups.found),
     )
 
@@ -75,6 +79,8 @@ class _Groups:
     def __init__(self, files: list[Compared]) -> None:
         self.found: list[Group] = []
         self.indexes: dict[ChangeKey, int] = {}
+        #: By a move's after span.
+        self.of_moves: dict[Span, int] = {}
         self._files = {file.number: file for file in files}
         #: For the files that are compared by line: by file and side, the group of each row.
         self._rows: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
@@ -96,6 +102,8 @@ class _Groups:
                     self._rows[number, side].update(dict.fromkeys(own, index))
             # Another package's change may hold all of this one's, which must still be named.
             if numbers := sorted({number for number, _ in (*changes, *found.rows)}):
+                for move in found.moves:
+                    self.of_moves.setdefault(move.after, index)
                 paths = tuple(self._files[number].review.path for number in numbers)
                 has_example = found.kind in ("rename", "style")
                 example = self._example(changes) if has_example else found.example
@@ -130,22 +138,30 @@ class _Groups:
         return frozenset(row for run in runs for row in run.whole.rows[side])
 
     def _find_sites(self, number: int) -> dict[int, Site]:
-        """The smallest site of each change."""
+        """The smallest site of each change, if it is small enough for an example."""
         runs = self._files[number].analysis.sites.runs
-        sites = (site for run in runs for site in (run.whole, *run.lines))
-        return {index: site for site in sites for index in site.changes if any(site.texts)}
+        return {
+            index: site
+            for run in runs
+            for site in (run.whole, *run.lines)
+            if any(site.texts) and max(map(len, site.rows)) <= _MAX_EXAMPLE_LINES
+            for index in site.changes
+        }
 
-    def _example(self, changes: Sequence[ChangeKey]) -> Example | None:
-        """Best is a line that has both sides and no other edit."""
+    def _example(self, changes: Sequence[ChangeKey]) -> Example:
+        """Best is a line that has both sides and no other edit. At worst, the change itself."""
         own = set(changes)
-        places = (
-            (number, site) for number, index in changes if (site := self._sites(number).get(index))
-        )
-
-        def faults(place: tuple[int, Site]) -> tuple[bool, bool]:
-            number, site = place
-            is_pure = all((number, index) in own for index in site.changes)
-            return list(map(len, site.rows)) != [1, 1], not is_pure
-
-        best = min(islice(places, _TRIED_EXAMPLES), key=faults, default=None)
-        return example_at(self._files[best[0]], best[1]) if best else None
+        found = []
+        for number, index in changes[:_TRIED_EXAMPLES]:
+            if site := self._sites(number).get(index):
+                is_pure = all((number, each) in own for each in site.changes)
+                has_both = None not in site.texts
+                if is_pure or (has_both and len(site.rows[1]) == 1):
+                    found.append((not has_both, not is_pure, example_at(self._files[number], site)))
+        if found:
+            return min(found, key=lambda each: each[:2])[2]
+        file = self._files[changes[0][0]]
+        change = file.changes[changes[0][1]]
+        span = change.after or change.before
+        assert span
+        return Example(file.review.path, span.start_row + 1, change.before_text, change.after_text)

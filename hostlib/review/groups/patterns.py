@@ -35,10 +35,16 @@ class Context(NamedTuple):
     name: str
 
 
-def pattern_of(old: str, new: str) -> tuple[Pattern, Context] | None:
-    """None if the texts differ only in whitespace, which a summary could not show."""
+def pattern_of(old: str | None, new: str | None, margin: str) -> tuple[Pattern, Context] | None:
+    """For the lines of a site. None where a summary could not show what was done: to whitespace
+    alone, or by opening a bracket that is closed elsewhere."""
+    if old is None or new is None:
+        if _depth(lines := old or new or "") or not _NAME.search(lines):
+            return None
+        # With its line end, so that it is not taken for a part of a line.
+        return Pattern(f"{old}\n" if old else "", f"{new}\n" if new else ""), Context("at", margin)
     lead, *cores = _trimmed(old, new)
-    if cores[0].split() == cores[1].split():
+    if cores[0].split() == cores[1].split() or _depth(cores[0]) != _depth(cores[1]):
         return None
     if found := _with_holes(old, new, cores):
         return found, Context("", "")
@@ -50,6 +56,9 @@ def _trimmed(old: str, new: str) -> tuple[str, str, str]:
     olds, news = _TOKEN.findall(old), _TOKEN.findall(new)
     head = int(Prefix.similarity(olds, news))
     tail = int(Postfix.similarity(olds[head:], news[head:]))
+    # A bracket that both open in the pattern reads better closed in it.
+    is_open = all(_open_bracket(" " + "".join(each[head:-tail])) for each in (olds, news))
+    tail -= is_open and olds[-tail] == ")"
     return (
         "".join(olds[:head]),
         "".join(olds[head : len(olds) - tail]),
@@ -62,6 +71,10 @@ def _context(lead: str, cores: list[str]) -> Context:
         # An argument came or went. Its neighbour differs from call to call.
         return Context("in", _last_name(lead[: _open_bracket(lead)]))
     return Context("after", _last_name(lead))
+
+
+def _depth(text: str) -> int:
+    return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
 
 
 def _last_name(text: str) -> str:
@@ -88,10 +101,7 @@ def _with_holes(old: str, new: str, cores: list[str]) -> Pattern | None:
         olds, news = _split_at(old, argument), _split_at(new, argument)
         if len(olds) == len(news) > 1:
             old, new = (chr(_FIRST_HOLE + number).join(parts) for parts in (olds, news))
-    lead, old_core, new = _trimmed(old, new)
-    # The bracket that both end with reads better with the pattern than after it.
-    closer = ")" * (_open_bracket(" " + old_core) > 0 and old.startswith(")", len(lead + old_core)))
-    old, new = old_core + closer, new + closer
+    _, old, new = _trimmed(old, new)
     holes = dict.fromkeys(_HOLE.findall(old))
     if not holes or holes.keys() != set(_HOLE.findall(new)) or "$" in old + new:
         return None

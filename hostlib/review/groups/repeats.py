@@ -8,15 +8,18 @@ from typing import Final, NamedTuple
 from hostlib.diff.result import Change
 from hostlib.review.groups.found import ChangeKey, Compared, Found, example_at, is_quotable, listing
 from hostlib.review.groups.patterns import Context, Pattern
-from hostlib.review.groups.sites import Site
+from hostlib.review.groups.sites import Run, Site
 
 _MIN_PLACES: Final = 3
 # An edit this long is not made twice by chance.
-_LONG_CHARS: Final = 60
+_LONG_CHARS: Final = 160
+# Up to this many lines, each edited by itself, are told as an edit each and not as a block.
+_FEW_LINES: Final = 3
 # Contexts are taken to vary, and so not to matter, if this share of the places has a rare one.
 _VARIED_SHARE: Final = 0.25
 # `1` -> `2` under three different names is three decisions. Under this many it is one.
 _MIN_VARIED_VALUES: Final = 10
+_EXCERPT_CHARS: Final = 40
 _TELLING_WORD: Final = re.compile(
     r"(?i)\b(?!(?:true|false|yes|off|none|null|nil|not|and)\b)[^\W\d]\w{2}"
 )
@@ -40,12 +43,7 @@ def repeats(files: Sequence[Compared], taken: Collection[ChangeKey]) -> Iterator
         for run in file.analysis.sites.runs
         if is_open(file, run.whole)
     ]
-    # A replaced header is one edit and not one for each line. Ten migrated calls in a row are ten.
-    blocks = [
-        _Place(file, run.whole)
-        for file, run in runs
-        if run.lines and (len(run.lines) == 1 or len({line.pattern for line in run.lines}) > 1)
-    ]
+    blocks = [_Place(file, run.whole) for file, run in runs if _is_block(run)]
     repeated = list(_repeated(blocks))
     settled = {id(place.site) for places in repeated for place in places}
     rest = [
@@ -58,10 +56,19 @@ def repeats(files: Sequence[Compared], taken: Collection[ChangeKey]) -> Iterator
     repeated += _repeated(rest)
     explained = _Explained([place for places in repeated for place in places], taken)
     for places in repeated:
-        changes = [key for place in places for key in explained.claim(place)]
+        claims = [list(explained.claim(place)) for place in places]
         rows = [(file.number, site.rows) for file, site in places if not site.changes]
-        if changes or rows:
+        if sum(map(bool, claims)) + len(rows) > 1:
+            changes = [key for claim in claims for key in claim]
             yield Found("repeat", _summary(places), changes, rows, example_at(*places[0]))
+
+
+def _is_block(run: Run) -> bool:
+    """A replaced header is one edit, and not one for each line. Ten migrated calls are ten."""
+    is_line_by_line = all(len(rows) == len(run.lines) for rows in run.whole.rows)
+    if not is_line_by_line:
+        return bool(run.lines)
+    return len({line.pattern for line in run.lines}) > _FEW_LINES
 
 
 def _repeated(places: list[_Place]) -> Iterator[list[_Place]]:
@@ -136,7 +143,8 @@ def _summary(places: list[_Place]) -> str:
         gone, added = (0 if text is None else text.count("\n") + 1 for text in site.texts)
         lines = f"{added or gone} lines" if (added or gone) > 1 else "line"
         verb = "Rewrote" if gone and added else "Inserted" if added else "Deleted"
-        return f"{verb} the same {lines}"
+        first = (new or old).strip().partition("\n")[0][:_EXCERPT_CHARS].rstrip()
+        return f"{verb} the same {lines}: `{first}` …"
     where = _shared_context([place.site.context for place in places])
     if old and new:
         return f"Replaced `{old}` with `{new}`{where}"
@@ -146,7 +154,7 @@ def _summary(places: list[_Place]) -> str:
 
 def _shared_context(contexts: list[Context | None]) -> str:
     kinds = list(dict.fromkeys(contexts))
-    told = [each for each in kinds if each and each.name and each.relation != "margin"]
+    told = [each for each in kinds if each and each.name and each.relation != "at"]
     if len(told) < len(kinds) or len(kinds) * _MIN_PLACES > len(contexts):
         return ""
     return f" {told[0].relation} " + listing([f"`{each.name}`" for each in told])

@@ -50,6 +50,7 @@ class _Row(NamedTuple):
     old: int | None
     new: int | None
     changes: frozenset[int] = frozenset()
+    has_new_body: bool = False
 
 
 def sites_of(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
@@ -68,10 +69,17 @@ def _edited_rows(view: AlignedView) -> Iterator[list[_Row]]:
         if changes - moves:
             rows.append(_Row(old, new, changes))
         elif rows and (changes or not _is_blank(view, old, new)):
+            if old is not None and new is not None and _is_shifted(view, old, new):
+                # A new `if` line takes in the lines below it. Which ones is no part of a pattern.
+                rows[-1] = rows[-1]._replace(has_new_body=True)
             yield rows
             rows = []
     if rows:
         yield rows
+
+
+def _is_shifted(view: AlignedView, old: int, new: int) -> bool:
+    return _margin([view.lines(0)[old]]) != _margin([view.lines(1)[new]])
 
 
 def _is_blank(view: AlignedView, old: int | None, new: int | None) -> bool:
@@ -119,14 +127,9 @@ def _site(rows: list[_Row], lines: tuple[list[str], list[str]]) -> Site:
     old, new = (
         "\n".join(line.removeprefix(margin) for line in side) if side else None for side in sides
     )
-    found: tuple[Pattern, Context] | None = None
-    if old is not None and new is not None:
-        found = pattern_of(old, new)
-    elif (old or new or "").strip():
-        # With its line end, so that it is not taken for a part of a line.
-        texts = ("" if text is None else text + "\n" for text in (old, new))
-        found = Pattern(next(texts), next(texts)), Context("margin", margin)
-    return Site((old_rows, new_rows), (old, new), changes, *(found or (None, None)))
+    found = None if rows[-1].has_new_body else pattern_of(old, new, margin)
+    pattern, context = found or (None, None)
+    return Site((old_rows, new_rows), (old, new), changes, pattern, context)
 
 
 def _margin(lines: list[str]) -> str:

@@ -35,12 +35,13 @@ def splits(files: Sequence[Compared], moves: Sequence[CrossFileMove]) -> Iterato
             what = (
                 f"`{path}` into {_quoted(parts)}" if is_gone else f"{_quoted(parts)} off `{path}`"
             )
-            yield Found("split", f"Split {what}", changes_of(own))
+            yield Found("split", f"Split {what}", changes_of(own), moves=own)
     for path, own in _by_path(moves, 1).items():
         own = [move for move in own if statuses.get(move.before.path) == "deleted"]
         parts = sorted({move.before.path for move in own})
         if len(own) >= _MIN_MOVES and (len(parts) > 1 or statuses[path] != "added"):
-            yield Found("merge", f"Merged {_quoted(parts)} into `{path}`", changes_of(own))
+            summary = f"Merged {_quoted(parts)} into `{path}`"
+            yield Found("merge", summary, changes_of(own), moves=own)
 
 
 def _by_path(moves: Sequence[CrossFileMove], side: int) -> dict[str, list[CrossFileMove]]:

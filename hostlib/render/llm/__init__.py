@@ -1,0 +1,5 @@
+"""A review as plain text for a language model."""
+
+from hostlib.render.llm.page import llm_text
+
+__all__ = ["llm_text"]

@@ -1,0 +1,100 @@
+"""Spending a number of characters on the parts of the text that matter most."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, groupby, takewhile
+from typing import Final
+
+from hostlib.render.llm.sections import Hunk
+from hostlib.render.text import count
+
+# A smaller piece of a file or a hunk tells too little to be worth its heading.
+_MIN_SHARE: Final = 500
+_MAX_RANGES: Final = 4
+# Enough for the line that says what was cut from a part.
+_CUT_NOTE_CHARS: Final = 100
+
+
+def size_of(lines: Sequence[str]) -> int:
+    return sum(map(len, lines)) + len(lines)
+
+
+class Part:
+    """A file, or a list in the summary, of which some lines are shown."""
+
+    def __init__(self, name: str, title: str | None, hunks: Sequence[Hunk], rank: int) -> None:
+        self.name, self.rank = name, rank
+        self._title, self._hunks = [title] if title else [], hunks
+        #: How many lines of each hunk are shown. None if not even the title is.
+        self._shown: list[int] | None = [len(hunk.lines) for hunk in hunks]
+        self.size = size_of(self.lines())
+
+    @property
+    def is_shown(self) -> bool:
+        return self._shown is not None
+
+    def cut_to(self, room: int) -> int:
+        """Show what fits, and return its size."""
+        self._shown = shown = [len(hunk.lines) for hunk in self._hunks]
+        if self.size <= room:
+            return self.size
+
+        def take(index: int, share: int) -> int:
+            hunk = self._hunks[index]
+            start = size_of([_heading(hunk)])
+            sizes = accumulate((len(line) + 1 for line in hunk.lines), initial=start)
+            fitting = list(takewhile(share.__ge__, sizes))[1:]
+            shown[index] = len(fitting)
+            return fitting[-1] if fitting else 0
+
+        sizes = [size_of([_heading(hunk), *hunk.lines]) for hunk in self._hunks]
+        _share_out(sizes, room - size_of(self._title) - _CUT_NOTE_CHARS, take)
+        if not any(shown):
+            self._shown = None
+        return size_of(self.lines())
+
+    def lines(self) -> list[str]:
+        if self._shown is None:
+            return []
+        lines, heading = list(self._title), ""
+        for hunk, shown in zip(self._hunks, self._shown, strict=True):
+            if shown and hunk.heading != heading:
+                lines.append(_heading(hunk))
+                heading = hunk.heading
+            lines += hunk.lines[:shown]
+        return [*lines, *self._cut_note(self._shown)]
+
+    def _cut_note(self, shown: list[int]) -> Iterator[str]:
+        pairs = list(zip(self._hunks, shown, strict=True))
+        if missing := sum(len(hunk.lines) - kept for hunk, kept in pairs):
+            rests = [rest for hunk, kept in pairs if (rest := hunk.numbers[kept:])]
+            ranges = [f"{min(rest)}-{max(rest)}" for rest in rests[:_MAX_RANGES]]
+            where = f", in {', '.join(ranges)}{', …' * (len(rests) > _MAX_RANGES)}" * bool(rests)
+            yield f"! Left out: {count(missing, 'more line')}{where}"[: _CUT_NOTE_CHARS - 1]
+
+
+def _heading(hunk: Hunk) -> str:
+    return f"@@ {hunk.heading}".rstrip()
+
+
+def spend(parts: Sequence[Part], room: int) -> None:
+    """Cut parts to fit. Each gets only the room that those of a better rank leave."""
+    for _, same in groupby(sorted(parts, key=lambda part: part.rank), lambda part: part.rank):
+        room -= _spend_on(list(same), room)
+
+
+def _spend_on(peers: list[Part], room: int) -> int:
+    return _share_out([part.size for part in peers], room, lambda i, share: peers[i].cut_to(share))
+
+
+def _share_out(sizes: Sequence[int], room: int, take: Callable[[int, int], int]) -> int:
+    """Offer each item a fair share of the room, and return what is used.
+
+    `take(index, share)` says how much of its share an item used. The smallest go first, so that
+    what they leave goes to the others, and one huge item starves none.
+    """
+    used = 0
+    order = sorted(range(len(sizes)), key=sizes.__getitem__)
+    for done, index in enumerate(order):
+        left = room - used
+        used += take(index, min(max(left // (len(order) - done), _MIN_SHARE), left))
+    return used

@@ -1,0 +1,130 @@
+"""An edited line written once, with what went as `[-old-]` and what came as `{+new+}`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Final, Literal, NamedTuple
+
+from hostlib.render.text import unseen, visible
+from hostlib.view import Line
+from hostlib.view.edited_lines import word_marks
+
+_DELIMITER: Final = re.compile(r"\[-|-\]|\{\+|\+\}")
+_CHARACTER, _NOT_BLANK = re.compile("(?s)."), re.compile(r"\S")
+_FORMS: Final = {"kept": "{}", "old": "[-{}-]", "new": "{{+{}+}}"}
+# Of a longer stretch with no edit, as in a paragraph, only the ends are written.
+_MAX_KEPT_CHARS: Final = 130
+_END_CHARS: Final = 50
+# In a longer token, such as a comment, only the words that differ are marked.
+_MAX_WHOLE_CHARS: Final = 24
+
+
+class Piece(NamedTuple):
+    role: Literal["kept", "old", "new"]
+    text: str
+
+
+def by_marks(before: Line, after: Line) -> str | None:
+    """Two lines with the same `kept_text` as one, in the new one's layout.
+
+    None where two lines read better, or where the text would pass for a mark.
+    """
+    pieces = _merged(_pieces(before, "old"), _pieces(after, "new"), _NOT_BLANK)
+    return _if_shorter(_narrowed(pieces), before.text, after.text)
+
+
+def by_words(old: str, new: str) -> str | None:
+    """As `by_marks`, for any two lines. Whitespace that differs is marked too."""
+    return _if_shorter(_word_pieces(old, new), old, new)
+
+
+def marked_side(line: Line, side: int, replaced: Mapping[int, str]) -> str | None:
+    """One line with its edits marked. `replaced` has old text to go before that of some changes."""
+    return _written(_pieces(line, "new", replaced) if side else _pieces(line, "old"))
+
+
+def is_wholly_marked(line: Line) -> bool:
+    is_unseen = line.text and all(mark.start == mark.end for mark in line.marks)
+    return bool(line.marks) and not is_unseen and not kept_text(line)
+
+
+def kept_text(line: Line) -> str:
+    """What no edit is on, whitespace aside."""
+    return "".join("".join(text.split()) for role, text in _pieces(line, "old") if role == "kept")
+
+
+def _pieces(
+    line: Line, role: Literal["old", "new"], replaced: Mapping[int, str] | None = None
+) -> list[Piece]:
+    pieces, at, last = [], 0, None
+    for mark in line.marks:
+        if mark.kind == "move" or mark.kept:
+            continue
+        pieces.append(Piece("kept", line.text[at : mark.start]))
+        if replaced and mark.change is not None and mark.change != last:
+            pieces.append(Piece("old", replaced.get(mark.change, "")))
+        pieces.append(Piece(role, line.text[mark.start : mark.end] or unseen(line, mark)))
+        at, last = mark.end, mark.change
+    return _joined([*pieces, Piece("kept", line.text[at:])])
+
+
+def _joined(pieces: Sequence[Piece]) -> list[Piece]:
+    runs = groupby((piece for piece in pieces if piece.text), key=lambda piece: piece.role)
+    return [Piece(role, "".join(piece.text for piece in run)) for role, run in runs]
+
+
+def _merged(olds: list[Piece], news: list[Piece], unit: re.Pattern[str]) -> list[Piece]:
+    """Both sides keep the same units, so an edit's place is the count of those before it."""
+    gone: dict[int, str] = {}
+    place = 0
+    for role, text in olds:
+        if role == "kept":
+            place += len(unit.findall(text))
+        else:
+            gone[place] = f"{gone[place]} {text}" if place in gone else text
+    merged, place = [], 0
+    for role, text in news:
+        at = 0
+        for found in unit.finditer(text) if role == "kept" else ():
+            if place in gone:
+                merged += [Piece(role, text[at : found.start()]), Piece("old", gone.pop(place))]
+                at = found.start()
+            place += 1
+        if role == "new":
+            merged.append(Piece("old", gone.pop(place, "")))
+        merged.append(Piece(role, text[at:]))
+    return _joined([*merged, *(Piece("old", text) for text in gone.values())])
+
+
+def _narrowed(pieces: list[Piece]) -> list[Piece]:
+    narrowed: list[Piece] = []
+    for piece in pieces:
+        replaces = piece.role == "new" and narrowed and narrowed[-1].role == "old"
+        if replaces and len(piece.text) > _MAX_WHOLE_CHARS:
+            narrowed[-1:] = _word_pieces(narrowed[-1].text, piece.text)
+        else:
+            narrowed.append(piece)
+    return narrowed
+
+
+def _word_pieces(old: str, new: str) -> list[Piece]:
+    if not (marks := word_marks(old, new)):
+        return [Piece("old", old), Piece("new", new)]
+    before, after = (Line(0, text, tuple(own)) for text, own in zip((old, new), marks, strict=True))
+    return _merged(_pieces(before, "old"), _pieces(after, "new"), _CHARACTER)
+
+
+def _if_shorter(pieces: list[Piece], old: str, new: str) -> str | None:
+    text = _written(pieces)
+    return text if text and len(text) <= len(old) + len(new) else None
+
+
+def _written(pieces: Sequence[Piece]) -> str | None:
+    parts = []
+    for role, text in _joined(pieces):
+        if _DELIMITER.search(text):
+            return None
+        if role == "kept" and len(text) > _MAX_KEPT_CHARS:
+            text = f"{text[:_END_CHARS]} … {text[-_END_CHARS:]}"
+        parts.append(_FORMS[role].format(visible(text)))
+    return "".join(parts)

@@ -1,0 +1,107 @@
+"""The whole text: a summary, the groups, and then the files by importance.
+
+Each line starts with the format's own sign or number, and a file's text never holds a line break.
+So nothing in a file can pass for a heading, or for another line.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Final
+
+from hostlib.render.llm.budget import Part, size_of, spend
+from hostlib.render.llm.groups import GroupWriter
+from hostlib.render.llm.importance import Rank, rank_of
+from hostlib.render.llm.lines import LEGEND, quoted_path
+from hostlib.render.llm.sections import Hunk, hunks_of
+from hostlib.render.summary import left_out
+from hostlib.render.text import count, facts, totals, visible
+from hostlib.review.result import FileReview, Review
+
+_SIGN: Final = re.compile(r"\d*(.)")
+# The lines show the first, and the second changes nothing for this reader.
+_NEEDLESS_FACT: Final = re.compile(r"[\d,]+ changes?|by line: unsupported language")
+# Under a budget, the summary and the names of what is left out each get this share at first.
+_SUMMARY_SHARE: Final = 0.25
+_MIN_NAMES_CHARS: Final = 40
+_NO_ROOM: Final = "! Left out: all, for lack of room\n"
+
+
+def llm_text(review: Review, context: int, max_chars: int | None, *, expand: bool) -> str:
+    groups = GroupWriter(review)
+    summary = Part("the groups", None, list(groups.hunks(with_examples=not expand)), Rank.CODE)
+    packages = groups.dependencies()
+    parts = [Part("the dependencies", None, [Hunk("", packages)] * bool(packages), Rank.TEST)]
+    parts += sorted(_files(review, groups, context, expand), key=lambda part: part.rank)
+    parts = [part for part in (summary, *parts) if part.size]
+    lines = [line for part in parts for line in part.lines()]
+    head = _head(review, lines)
+    if max_chars and size_of(head) + size_of(lines) > max_chars:
+        return _fitted(head, parts, summary, max_chars)
+    return _joined([*head, *lines])
+
+
+def _joined(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _head(review: Review, lines: list[str]) -> list[str]:
+    used = {found[1] for line in lines if (found := _SIGN.match(line))}
+    legend = ", ".join(words for sign, words in LEGEND.items() if sign in used)
+    first = totals(review) if review.files else "No changes"
+    return [f"{first}." + f" Lines: {legend}" * bool(legend), *filter(None, [left_out(review)])]
+
+
+def _files(review: Review, groups: GroupWriter, context: int, expand: bool) -> Iterator[Part]:
+    """Files with no lines to show are listed together, by what there is to say of them."""
+    listed: dict[tuple[str, Rank], list[str]] = defaultdict(list)
+    for file in review.files:
+        hunks = list(hunks_of(review, file, context, expand))
+        path, rank = quoted_path(file.path), rank_of(file)
+        about = "; ".join(_about(file, groups, expand))
+        if hunks:
+            yield Part(path, f"## {path}" + f" ({about})" * bool(about), hunks, rank)
+        else:
+            is_quiet = file.explained_by and rank != Rank.ALARMING
+            listed[about or "all left out", Rank.MINOR if is_quiet else rank].append(path)
+    for (about, rank), paths in listed.items():
+        if len(paths) == 1:
+            yield Part(paths[0], f"## {paths[0]} ({about})", [], rank)
+        else:
+            name = f"{count(len(paths), 'file')} ({about})"
+            yield Part(name, f"## {name}", [Hunk("", [f"* {path}" for path in paths])], rank)
+
+
+def _about(file: FileReview, groups: GroupWriter, expand: bool) -> Iterator[str]:
+    yield from (visible(fact) for fact in facts(file) if not _NEEDLESS_FACT.fullmatch(fact))
+    if not expand and (grouped := groups.in_file(file)):
+        yield f"{'only' if file.explained_by else 'also'} {grouped}"
+
+
+def _fitted(head: list[str], parts: list[Part], summary: Part, max_chars: int) -> str:
+    room = max_chars - size_of(head)
+    files = [part for part in parts if part is not summary]
+    kept_back = int(room * _SUMMARY_SHARE)
+    names_room = min(size_of([_left_out_line(parts, room)]), max(kept_back, _MIN_NAMES_CHARS))
+    spend(files, room - names_room - summary.cut_to(kept_back))
+    # The summary gets what the files could not use, and the names what it could not.
+    room -= sum(size_of(part.lines()) for part in files)
+    missing = [part for part in files if not part.is_shown]
+    room -= summary.cut_to(room - names_room)
+    missing[:0] = [summary] * (not summary.is_shown)
+    last = [_left_out_line(missing, room)] * bool(missing)
+    text = _joined([*head, *(line for part in parts for line in part.lines()), *last])
+    return text if len(text) <= max_chars else _NO_ROOM[:max_chars]
+
+
+def _left_out_line(parts: list[Part], room: int) -> str:
+    """As many names as fit, and the count of the others."""
+    start, names = "! Left out: ", []
+    room -= len(f"{start}, and {len(parts):,} more\n")
+    for part in parts:
+        if (room := room - len(part.name) - len(", ")) < 0:
+            break
+        names.append(part.name)
+    if more := len(parts) - len(names):
+        names.append(f"{'and ' * bool(names)}{more:,} more")
+    return start + ", ".join(names)

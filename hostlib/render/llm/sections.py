@@ -1,0 +1,97 @@
+"""A file's changes as hunks, each under the signature of its definition."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Final, NamedTuple
+
+from hostlib.render.llm.lines import LineWriter, Shown
+from hostlib.render.text import visible
+from hostlib.review.result import ChangeNote, FileReview, Review
+from hostlib.view import AlignedView
+
+# In a run of lines, every tenth is numbered, so that nobody counts far.
+_NUMBERED_EVERY: Final = 10
+_MAX_SIGNATURE_CHARS: Final = 160
+# Their names say all that their signatures would.
+_TITLED: Final = ("section", "rule")
+_LAST_STEP: Final = re.compile(r"(?:^|\.| > )[^.]*$")
+
+
+class Hunk(NamedTuple):
+    heading: str
+    lines: Sequence[str]
+    #: The line of the file that each one is about.
+    numbers: Sequence[int] = ()
+
+
+def hunks_of(review: Review, file: FileReview, context: int, expand: bool) -> Iterator[Hunk]:
+    if file.classification == "unchanged" or (file.explained_by and not expand):
+        return
+    if (view := review.view(file, as_cells=True, folded=not expand)) is None:
+        return
+    if view.notices:
+        yield Hunk("", [f"! {notice.text}" for notice in view.notices])
+    writer, headings = LineWriter(view), _Headings(review, file, view)
+    for rows in view.hunks(context):
+        lines = list(writer.lines(rows, with_context=context > 0))
+        for heading, same in groupby(zip(headings.over(lines), lines, strict=True), lambda x: x[0]):
+            own = [line for _, line in same]
+            yield Hunk(heading, list(_numbered(own)), [line.number for line in own])
+
+
+def _numbered(lines: list[Shown]) -> Iterator[str]:
+    expected: tuple[bool, int] | None = None
+    for sign, number, text, _ in lines:
+        follows = expected == (sign == "-", number) and sign in "-+ "
+        yield f"{'' if follows and number % _NUMBERED_EVERY else number}{sign}{text}"
+        expected = (sign == "-", number + 1) if sign in "-+ ~" else None
+
+
+class _Headings:
+    def __init__(self, review: Review, file: FileReview, view: AlignedView) -> None:
+        self._file, self._view = file, view
+        self._moved_names = {
+            change: move.name
+            for move in review.cross_file_moves
+            if move.name and file.path in (move.before.path, move.after.path)
+            for change in move.changes
+        }
+        #: The heading that each definition got at its first line to be shown.
+        self._given: dict[object, str] = {}
+
+    def over(self, lines: list[Shown]) -> list[str]:
+        """A heading for each line. One with no change stands under its neighbour's."""
+        own = [None if line.change is None else self._of(line, line.change) for line in lines]
+        current = next((heading for heading in own if heading is not None), "")
+        return [current := current if heading is None else heading for heading in own]
+
+    def _of(self, line: Shown, index: int) -> str:
+        if index >= len(self._file.notes):
+            return visible(self._moved_names.get(self._view.changes[index]) or "")
+        note = self._file.notes[index]
+        if note.definition not in self._given:
+            self._given[note.definition] = visible(self._first(note, line, index))
+        return self._given[note.definition]
+
+    def _first(self, note: ChangeNote, line: Shown, index: int) -> str:
+        name, enclosing = note.definition or "", note.enclosing
+        if enclosing is None:
+            # A key's own line shows the end of its path.
+            outer = _LAST_STEP.sub("", name)
+            return outer if name[len(outer) :].strip(".") in line.text else name
+        outer = name.removesuffix(enclosing.name).rstrip(". >")
+        change = self._view.changes[index]
+        span = change.after or change.before
+        is_whole = (
+            span and span.start_byte <= enclosing.span.start_byte and change.kind != "replace"
+        )
+        starts_here = line.number == enclosing.span.start_row + 1 and enclosing.name in line.text
+        if (is_whole and span and span.end_byte >= enclosing.span.end_byte) or starts_here:
+            return self._given.get(outer, outer)
+        if enclosing.kind in _TITLED:
+            return name
+        signature = enclosing.signature.replace("( ", "(").replace(" )", ")")
+        if len(signature) > _MAX_SIGNATURE_CHARS:
+            signature = signature[:_MAX_SIGNATURE_CHARS] + " …"
+        return f"{outer}: {signature}" if outer else signature
