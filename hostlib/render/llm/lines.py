@@ -125,13 +125,10 @@ class LineWriter:
             for line in (before, after)
             for mark in _edits_on(line)
         )
-        if (
-            is_wholly_marked(before)
-            and is_wholly_marked(after)
-            and not _is_one_token(before, after)
-        ):
+        is_whole = is_wholly_marked(before) and is_wholly_marked(after)
+        if is_whole and not self._is_one_token(before, after):
             text = None
-        elif has_move or has_blank_edit or self._view.diff.mode == "line":
+        elif is_whole or has_move or has_blank_edit or self._view.diff.mode == "line":
             text = by_words(before.text, after.text)
         else:
             text = by_marks(before, after)
@@ -139,6 +136,14 @@ class LineWriter:
             yield Shown("~", self._number(after.row, 1), text, _first_change(after, before))
         else:
             yield from (self._whole("-", before, 0), self._whole("+", after, 1))
+
+    def _is_one_token(self, before: Line, after: Line) -> bool:
+        """True for a comment or the like that fills its line, and was replaced."""
+        index = _first_change(after)
+        if index is None or index != _first_change(before):
+            return False
+        span = self._view.span_here(self._view.changes[index], 1)
+        return span is not None and span.start_row == span.last_row
 
     def _side(self, line: Line | None, side: int) -> Iterator[Shown]:
         changes = dict.fromkeys(mark.change for mark in _edits_on(line)) if line else {}
@@ -191,11 +196,6 @@ class LineWriter:
 
 def _edits_on(line: Line) -> list[Mark]:
     return [mark for mark in line.marks if mark.kind != "move"]
-
-
-def _is_one_token(*lines: Line) -> bool:
-    """True for a comment or a string that fills its line, and was replaced."""
-    return any(mark.emphasised and mark.change is not None for line in lines for mark in line.marks)
 
 
 def _margin(text: str) -> str:

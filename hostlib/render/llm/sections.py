@@ -89,7 +89,7 @@ class _Headings:
         starts_here = line.number == enclosing.span.start_row + 1 and enclosing.name in line.text
         if (is_whole and span and span.end_byte >= enclosing.span.end_byte) or starts_here:
             return self._given.get(outer, outer)
-        if enclosing.kind in _TITLED:
+        if enclosing.kind in _TITLED or not enclosing.signature:
             return name
         signature = enclosing.signature.replace("( ", "(").replace(" )", ")")
         if len(signature) > _MAX_SIGNATURE_CHARS:

@@ -8,6 +8,7 @@ both sides, and all around the pattern is equal, so the pattern says all that wa
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate, islice, product
 from typing import Final, NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
@@ -16,6 +17,7 @@ from rapidfuzz.distance import Postfix, Prefix
 _FIRST_HOLE: Final = 0xE000
 _HOLE: Final = re.compile("[\ue000-\ue0ff]")
 _MAX_HOLES: Final = 40
+_MAX_NAME_TOKENS: Final = 8
 _TOKEN: Final = re.compile(r"(?s)\d++(?:\.\d++)++|\w++|[=!<>&|]++|.")
 _BRACKET_OR_STRING: Final = re.compile(r"""[()\[\]{},]|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'""")
 _NAME: Final = re.compile(r"[^\W\d]\w*+")
@@ -46,6 +48,8 @@ def pattern_of(old: str | None, new: str | None, margin: str) -> tuple[Pattern, 
     lead, *cores = _trimmed(old, new)
     if cores[0].split() == cores[1].split() or _depth(cores[0]) != _depth(cores[1]):
         return None
+    if once := _made_more_than_once(*cores):
+        return once, _context(lead[-_CONTEXT_CHARS:], cores)
     if found := _with_holes(old, new, cores):
         return found, Context("", "")
     return Pattern(cores[0], cores[1]), _context(lead[-_CONTEXT_CHARS:], cores)
@@ -64,6 +68,20 @@ def _trimmed(old: str, new: str) -> tuple[str, str, str]:
         "".join(olds[head : len(olds) - tail]),
         "".join(news[head : len(news) - tail]),
     )
+
+
+def _made_more_than_once(old: str, new: str) -> Pattern | None:
+    """`Old a = new Old` -> `New a = new New` is `Old` -> `New`."""
+    for gone, added in product(_ends(old), _ends(new)):
+        if _NAME.search(gone) and gone != old and added.join(_split_at(old, gone)) == new:
+            return Pattern(gone, added)
+    return None
+
+
+def _ends(text: str) -> list[str]:
+    """The first few tokens, where the text also ends with them."""
+    starts = accumulate(found[0] for found in islice(_TOKEN.finditer(text), _MAX_NAME_TOKENS))
+    return list(filter(text.endswith, starts))
 
 
 def _context(lead: str, cores: list[str]) -> Context:

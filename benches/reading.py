@@ -1,0 +1,141 @@
+"""How much there is to read in `--format llm` beside `git diff`, and what finding groups costs."""
+
+import re
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from statistics import median
+from typing import Final
+from unittest.mock import patch
+
+import hostlib
+from benches.git import git
+from benches.measure import print_table, seconds
+from hostlib.review import analysis, assembly
+
+_ORDINARY: Final = "Ordinary"
+_BUMPS: Final = "Dependency bumps"
+#: Mechanical commits are known by their subjects, so many hold other work too.
+_MECHANICAL: Final = {
+    "Renames": r"^(\S+: )?rename \S+ (to|->) \S+$",
+    "Formatter runs": r"\b(run|apply|reformat|format)\b.{0,12}\b(black|prettier|\w*fmt|ruff)\b",
+    "Header updates": r"(update|bump).{0,20}(copyright|licen[cs]e) (year|header)s?$",
+    _BUMPS: r"\b(bump|update|upgrade)\b.*\b(from|dep\w*|lock\w*)\b",
+}
+_LOCK_FILE: Final = re.compile(rb"(?m)^\+\+\+ .*(\.lock|-lock\.json|-lock\.yaml|go\.sum)$")
+_ORDINARY_COMMITS: Final = 30
+_MECHANICAL_COMMITS: Final = 2
+_SEARCHED_COMMITS: Final = 6000
+# In a smaller commit there is little to fold, and a larger one is a vendored tree.
+_MECHANICAL_CHARS: Final = range(3000, 2_000_000)
+
+
+def run(args: Namespace) -> None:
+    sizes = defaultdict(list)
+    times = defaultdict(list)
+    for repo in (source for source in args.sources if ":" not in source):
+        for kind, commit, theirs in _commits(repo, args.skip):
+            review = hostlib.review_diff(f"{commit}^!", repo=repo)
+            sizes[kind].append((len(hostlib.render_review(review, "llm")), theirs))
+            times[kind].append(_with_and_without_groups(_files(review)))
+    if sizes:
+        print_table(
+            "llm / git diff, in characters",
+            (
+                "Commits",
+                "Count",
+                "In all",
+                "Median",
+                "Larger than git",
+                "Time with / without groups",
+            ),
+            (_row(kind, sizes[kind], times[kind]) for kind in sizes),
+        )
+    print_table(
+        "A mechanical change to Python files",
+        ("Files", "Lines in each", "Seconds", "With / without groups", "Seconds to write llm"),
+        (_scaled(*size) for size in ((10, 300), (100, 300), (10, 3000))),
+    )
+
+
+def _commits(repo: str, skip: int) -> Iterator[tuple[str, str, int]]:
+    """The newest of each kind, with the size of git's diff."""
+    wanted = dict.fromkeys(_MECHANICAL, _MECHANICAL_COMMITS) | {_ORDINARY: _ORDINARY_COMMITS}
+    one_parent = ("--min-parents=1", "--max-parents=1")
+    log = git(repo, "log", f"-{_SEARCHED_COMMITS}", f"--skip={skip}", *one_parent, "--format=%H %s")
+    for line in log.decode(errors="replace").splitlines():
+        commit, _, subject = line.partition(" ")
+        kinds = (name for name, words in _MECHANICAL.items() if re.search(words, subject, re.I))
+        if not wanted[kind := next(kinds, _ORDINARY)]:
+            continue
+        diff = git(repo, "diff", f"{commit}^", commit)
+        size = len(diff.decode(errors="replace"))
+        # An ordinary commit has no lock file, which would flatter the figure.
+        fits = bool(_LOCK_FILE.search(diff)) == (kind == _BUMPS)
+        if fits and size and (kind == _ORDINARY or size in _MECHANICAL_CHARS):
+            wanted[kind] -= 1
+            yield kind, commit, size
+
+
+def _files(review: hostlib.Review) -> list[hostlib.FileChange]:
+    return [
+        hostlib.FileChange(
+            file.path,
+            file.before if file.old_mode else None,
+            file.after if file.new_mode else None,
+            file.old_path,
+        )
+        for file in review.files
+    ]
+
+
+def _with_and_without_groups(files: list[hostlib.FileChange]) -> tuple[float, float]:
+    """In this process and with no git, whose time would hide the difference."""
+    review = partial(hostlib.review_diff, files=files, jobs=0)
+    with_groups = seconds(review, 2)
+    with ExitStack() as stack:
+        for module, name, nothing in (
+            (analysis, "sites_of", lambda *_: analysis.Sites()),
+            (analysis, "read_lock", lambda *_: analysis.LockReading()),
+            (analysis, "cosmetics_of", lambda _, edits, *__: [None] * len(edits)),
+            (assembly, "with_groups", lambda review, _: review),
+        ):
+            stack.enter_context(patch.object(module, name, nothing))
+        return with_groups, seconds(review, 2)
+
+
+def _row(
+    kind: str, sizes: list[tuple[int, int]], times: list[tuple[float, float]]
+) -> tuple[object, ...]:
+    ours, theirs = map(sum, zip(*sizes, strict=True))
+    with_groups, without = map(sum, zip(*times, strict=True))
+    ratios = [own / git_size for own, git_size in sizes]
+    larger = sum(ratio > 1 for ratio in ratios)
+    return kind, len(sizes), ours / theirs, median(ratios), larger, with_groups / without
+
+
+def _scaled(count: int, lines: int) -> tuple[object, ...]:
+    """A new year, new quotes, a rename and a migrated call, all at once."""
+
+    def module(number: int, year: int, quote: str, name: str, call: str) -> str:
+        functions = (
+            f"def check_{number}_{n}(cart):\n    total = {name}(cart, {quote}{n}{quote})\n"
+            f"    {call}(total, {n})\n"
+            for n in range(lines // 3)
+        )
+        head = f"def {name}(cart, key):\n    pass\n" if number == 0 else f"from m0 import {name}\n"
+        return f"# Copyright {year}\n{head}{''.join(functions)}"
+
+    files = [
+        hostlib.FileChange(
+            f"m{number}.py",
+            module(number, 2025, "'", "price", "assertEquals"),
+            module(number, 2026, '"', "cost", "assertEqual"),
+        )
+        for number in range(count)
+    ]
+    with_groups, without = _with_and_without_groups(files)
+    writing = partial(hostlib.render_review, hostlib.review_diff(files=files), "llm")
+    return count, lines, with_groups, with_groups / without, seconds(writing, 2)
