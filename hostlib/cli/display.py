@@ -7,12 +7,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Final
 
-from hostlib.cli.output import write
+from hostlib.cli.output import complain, write
+from hostlib.errors import HostlibError
 
 if TYPE_CHECKING:
     from hostlib.render.terminal import Style
+    from hostlib.review.result import Review
 
 _MIN_WIDTH: Final = 30
+_LISTINGS: Final = {
+    "--stat": "show a line for each file, then the summary",
+    "--name-only": "show only the paths",
+}
 
 
 def add_display_options(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +39,12 @@ def add_display_options(parser: argparse.ArgumentParser) -> None:
         help="auto is side by side from 120 columns",
     )
     group.add_argument(
-        "--context", type=_count, default=3, metavar="N", help="lines around a change (default: 3)"
+        "-U",
+        "--context",
+        type=_count,
+        default=3,
+        metavar="N",
+        help="lines around a change (default: 3)",
     )
     group.add_argument(
         "--show-formatting", action="store_true", help="show lines that differ only in layout"
@@ -41,7 +52,21 @@ def add_display_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--expand", action="store_true", help="show each change of a group, not just one example"
     )
+    group.add_argument(
+        "--no-syntax", dest="syntax", action="store_false", help="colour the changes only"
+    )
     group.add_argument("--no-pager", action="store_true", help="do not page long output")
+    if parser.get_default("format") == "terminal":  # The command prints a whole review.
+        listings = group.add_mutually_exclusive_group()
+        for flag, told in _LISTINGS.items():
+            listings.add_argument(flag, dest="listing", action="store_const", const=flag, help=told)
+
+
+def check_listing(args: argparse.Namespace) -> None:
+    if args.listing and args.format != "terminal":
+        raise HostlibError(
+            "invalid_parameter", f"{args.listing} cannot be used with --format {args.format}"
+        )
 
 
 def _count(text: str) -> int:
@@ -65,7 +90,27 @@ def style_of(args: argparse.Namespace) -> "Style":
     color = wants_color if args.color == "auto" else args.color == "always"
     has_width = is_seen or args.layout == "side-by-side"
     width = args.width or (max(_terminal_size().columns, _MIN_WIDTH) if has_width else 0)
-    return Style(width, color, args.layout, args.context, args.show_formatting, args.expand)
+    return Style(
+        width, color, args.layout, args.context, args.show_formatting, args.expand, args.syntax
+    )
+
+
+def terminal_lines(review: "Review", args: argparse.Namespace) -> Iterable[str]:
+    """The review, or the listing of it that was asked for."""
+    from hostlib.render.stat import stat_lines
+    from hostlib.render.summary import left_out
+    from hostlib.render.terminal import review_lines
+    from hostlib.render.text import visible
+
+    if args.listing != "--name-only":
+        return (stat_lines if args.listing else review_lines)(review, style_of(args))
+    if review.left_out:
+        complain(left_out(review))  # A script reads standard output as paths.
+    return (
+        visible(file.path)
+        for file in review.files
+        if (file.status, file.classification) != ("modified", "unchanged")
+    )
 
 
 def _terminal_size() -> os.terminal_size:

@@ -5,7 +5,7 @@ import sys
 import time
 from typing import TYPE_CHECKING, Final
 
-from hostlib.cli.display import add_display_options, show, style_of
+from hostlib.cli.display import add_display_options, show, terminal_lines
 from hostlib.cli.output import write, write_json
 from hostlib.files import read_file
 
@@ -70,12 +70,11 @@ def add_textconv_option(parser: argparse.ArgumentParser) -> None:
 def report(review: "Review", args: argparse.Namespace) -> int:
     """Print a review, and return the exit status."""
     from hostlib.render.formats import render_review
-    from hostlib.render.terminal import review_lines
     from hostlib.review.ignoring import ignoring
 
     review = ignoring(review, args.ignore)
     if args.format == "terminal":
-        show(review_lines(review, style_of(args)), args)
+        show(terminal_lines(review, args), args)
     elif args.format == "json":
         write_json(review.to_dict())
     else:

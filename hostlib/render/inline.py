@@ -1,0 +1,63 @@
+"""The order in which one column shows the lines of two sides.
+
+A stanza is some rows that are shown as their old lines, then their new ones. An edited line is a
+stanza of its own, and a block that was rewritten stays whole:
+
+    - limit = 1           - rows = load()
+    + limit = 2           - show(rows)
+    - port = 80           + with lock:
+    + port = 81           +     serve()
+"""
+
+from collections.abc import Iterable, Iterator
+
+from hostlib.view import Line, Row
+from hostlib.view.edited_lines import alike_lines
+
+
+def stanzas(rows: Iterable[Row], *, formatting: bool = False) -> Iterator[list[Row]]:
+    """With `formatting`, a row that differs only in layout counts as changed."""
+    stanza: list[Row] = []
+    is_block = False
+    for row in rows:
+        is_plain = row.kind == "same" or (row.kind == "layout" and not formatting)
+        leads = is_plain or _is_edit_of_one_line(row)
+        if leads or (not is_block and not _continues(row)):
+            if stanza:
+                yield stanza
+            stanza, is_block = [], not leads
+        stanza.append(row)
+        if is_plain:
+            yield stanza
+            stanza, is_block = [], True
+    if stanza:
+        yield stanza
+
+
+def shows_old_line(row: Row, *, formatting: bool = False) -> bool:
+    """A line that only gained something need not be shown twice."""
+    return bool(row.before and (row.before.marks or (formatting and row.kind == "layout")))
+
+
+def sign(line: Line, side: int) -> str:
+    """`-` or `+` for an edited line, `<` or `>` for one that only moved. Else empty."""
+    kinds = {mark.kind for mark in line.marks}
+    return "-+"[side] if kinds - {"move"} else "<>"[side] if kinds else ""
+
+
+def _is_edit_of_one_line(row: Row) -> bool:
+    if not (row.before and row.after):
+        return False
+    keeps_a_word = _keeps_a_word(row.before) and _keeps_a_word(row.after)
+    return keeps_a_word or bool(alike_lines([row.before.text], [row.after.text]))
+
+
+def _continues(row: Row) -> bool:
+    """True for a piece of the line above, which was split or joined."""
+    line = row.before or row.after
+    return line is not None and not (row.before and row.after) and _keeps_a_word(line)
+
+
+def _keeps_a_word(line: Line) -> bool:
+    marked = (line.text[mark.start : mark.end] for mark in line.marks if not mark.kept)
+    return sum(map(str.isalnum, line.text)) > sum(map(str.isalnum, "".join(marked)))

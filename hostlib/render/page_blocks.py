@@ -1,0 +1,151 @@
+"""The hunks and folds of each file, as the page's template takes them."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Final, Literal, NamedTuple
+
+from hostlib.diff.result import Span
+from hostlib.render.inline import sign, stanzas
+from hostlib.render.syntax import Highlighter, colored_segments
+from hostlib.render.text import count, hunk_definitions, move_labels
+from hostlib.review.result import FileReview, Review
+from hostlib.view import AlignedView, Line, Mark, Row
+
+if TYPE_CHECKING:
+    from hostlib.render.lexing import Token
+
+# Past these, for one fold and for the page, lines with no edit are left out and not just folded.
+_MAX_FOLD_ROWS: Final = 1500
+_MAX_PAGE_ROWS: Final = 15_000
+# The page has as much room again for grouped changes, so that plain lines cannot crowd them out.
+_MAX_GROUPED_ROWS: Final = 15_000
+_NAMED_DEFINITIONS: Final = 4
+_TONES: Final = {"-": "old", "+": "new", "<": "moved", ">": "moved", "": ""}
+
+#: The class that some text is marked with, and its pieces with their kinds of token.
+Part = tuple[str, list[tuple[str, str]]]
+
+
+class _Link(NamedTuple):
+    """One end of a move, which leads to the other."""
+
+    id: str
+    target: str
+    label: str
+
+
+class _Cell(NamedTuple):
+    number: int
+    tone: str
+    links: list[_Link]
+    parts: list[Part]
+
+
+class _Block(NamedTuple):
+    kind: Literal["notice", "hunk", "fold"]
+    title: str
+    rows: list[Row]
+
+
+class _Stanza(NamedTuple):
+    #: The one line that both sides have, whose text the page holds once.
+    is_same: bool
+    #: Old and new by turns.
+    cells: list[_Cell | None]
+
+
+class Blocks:
+    """Serves one page, whose files share its room and its time for syntax colours."""
+
+    def __init__(self, review: Review, context: int, *, expand: bool, syntax: bool) -> None:
+        self._review, self._context, self._expand = review, context, expand
+        self._highlighter = Highlighter(syntax)
+        self._plain_room, self._grouped_room = _MAX_PAGE_ROWS, _MAX_GROUPED_ROWS
+        self._path_numbers: dict[str, int] = {}
+
+    def anchor(self, span: Span, side: int) -> str:
+        """A name for one end of a move, made of numbers alone."""
+        number = self._path_numbers.setdefault(span.path, len(self._path_numbers))
+        return f"{('from', 'to')[side]}-{number}-{span.start_byte}-{span.end_byte}"
+
+    def of(self, file: FileReview) -> list[tuple[str, str, list[_Stanza]]]:
+        """The kind, the title and the stanzas of each block."""
+        view = self._review.view(file, as_cells=True)
+        if view is None or view.diff.identical:
+            return []
+        blocks = list(self._blocks(file, view))
+        rows = [row for block in blocks for row in block.rows]
+        olds = (row.before for row in rows if row.before and row.kind != "same")
+        news = (row.after for row in rows if row.after)
+        tokens = [self._highlighter.tokens(view, *each) for each in enumerate((olds, news))]
+        labels = move_labels(view, 0), move_labels(view, 1)
+
+        def cell(row: Row, side: int) -> _Cell | None:
+            if (line := (row.before, row.after)[side]) is None:
+                return None
+            # A hunk has no marks for a move that a group explains, and so no label.
+            moves = labels[side].get(line.row, []) if line.marks else []
+            return _Cell(
+                view.file_row(side, line.row) + 1,
+                _TONES[sign(line, side)] + " moved" * _is_edited_move(line),
+                [self._link(view, side, *move) for move in moves],
+                parts_of(line, tokens[side].get(line.row, ()))
+                if side or row.kind != "same"
+                else [],
+            )
+
+        def stanza(own: list[Row]) -> _Stanza:
+            return _Stanza(own[0].kind == "same", [cell(row, s) for row in own for s in (0, 1)])
+
+        return [(kind, title, list(map(stanza, stanzas(own)))) for kind, title, own in blocks]
+
+    def _link(self, view: AlignedView, side: int, index: int, label: str) -> _Link:
+        change = view.changes[index]
+        assert change.before and change.after
+        ends = self.anchor(change.before, 0), self.anchor(change.after, 1)
+        return _Link(ends[side], ends[1 - side], label)
+
+    def _blocks(self, file: FileReview, whole: AlignedView) -> Iterator[_Block]:
+        """The hunks are without what groups explain. The folds between them have every mark."""
+        has_groups = any(file.grouped_rows) or any(note.group is not None for note in file.notes)
+        view, marked = whole, set[int]()
+        if has_groups and not self._expand:
+            view = self._review.view(file, as_cells=True, folded=True) or whole
+            marked = {index for hunk in whole.hunks(0) for index in hunk}
+        yield from (_Block("notice", notice.text, []) for notice in view.notices)
+        at = 0
+        for hunk in (*view.hunks(self._context), range(len(view), len(view))):
+            if gap := range(at, hunk.start):
+                yield self._fold(whole, gap, [index for index in gap if index in marked])
+            if hunk:
+                names = hunk_definitions(file, view, hunk)[:_NAMED_DEFINITIONS]
+                yield _Block("hunk", ", ".join(names), [view[index] for index in hunk])
+            at = hunk.stop
+
+    def _fold(self, view: AlignedView, gap: range, grouped: list[int]) -> _Block:
+        title = count(len(gap), "line")
+        title += f", {len(grouped):,} with changes in groups" if grouped else " with no edit"
+        shown: Sequence[int] = gap
+        if len(gap) <= min(_MAX_FOLD_ROWS, self._plain_room):
+            self._plain_room -= len(gap)
+        elif shown := grouped[: min(_MAX_FOLD_ROWS, self._grouped_room)]:
+            self._grouped_room -= len(shown)
+            title += (
+                f"; only {'those' if shown == grouped else f'the first {len(shown):,}'} are here"
+            )
+        else:
+            title += ", left out"
+        return _Block("fold", title, [view[index] for index in shown])
+
+
+def parts_of(line: Line, tokens: Sequence["Token"] = ()) -> list[Part]:
+    return [(_class(mark), pieces) for _, mark, pieces in colored_segments(line, tokens)]
+
+
+def _is_edited_move(line: Line) -> bool:
+    return len({mark.kind == "move" for mark in line.marks}) > 1
+
+
+def _class(mark: Mark | None) -> str:
+    if mark is None:
+        return ""
+    return "moved" if mark.kind == "move" else "edit loud" if mark.emphasised else "edit"
