@@ -16,12 +16,12 @@ Token = tuple[int, int, str]
 # Few kinds, since each colour competes with the edits. The first that fits is taken.
 _KINDS: Final = (
     (token.Comment.Preproc, "keyword"),
-    (token.Comment.PreprocFile, "string"),
+    (token.Comment.PreprocFile, "literal"),
     (token.Comment, "comment"),
     (token.String.Doc, "comment"),
-    (token.String, "string"),
-    (token.Number, "constant"),
-    (token.Keyword.Constant, "constant"),
+    (token.String, "literal"),
+    (token.Number, "literal"),
+    (token.Keyword.Constant, "literal"),
     (token.Keyword, "keyword"),
     (token.Operator.Word, "keyword"),
     (token.Generic.Heading, "keyword"),

@@ -3,16 +3,15 @@
 from hostlib.render.kinds import in_words
 from hostlib.render.summary import explanation
 from hostlib.render.text import count, facts, visible
-from hostlib.review.result import CrossFileMove, Example, FileReview, Review
+from hostlib.review.result import ChangeNote, CrossFileMove, Example, FileReview, Review
 from hostlib.view import Line, Mark
-from hostlib.view.edited_lines import word_marks
+from hostlib.view.edited_lines import alike_lines, word_marks
 
 
 def about(review: Review, file: FileReview) -> str:
     """What happened to a file, with how much of that its hunks need not show. Inert."""
     told = facts(file)
-    ignored = {each.reason for each in review.left_out}
-    kept = [note for note in file.notes if note.aspect not in ignored]
+    kept = kept_notes(review, file)
     if len(kept) < len(file.notes):
         told.append(f"{len(file.notes) - len(kept):,} left out")
     if file.explained_by:
@@ -22,6 +21,12 @@ def about(review: Review, file: FileReview) -> str:
     elif rows := sum(map(len, file.grouped_rows)):
         told.append(f"{count(rows, 'line')} in groups")
     return visible(" · ".join(told))
+
+
+def kept_notes(review: Review, file: FileReview) -> list[ChangeNote]:
+    """Without those of the changes that were left out."""
+    ignored = {each.reason for each in review.left_out}
+    return [note for note in file.notes if note.aspect not in ignored]
 
 
 def listed_moves(review: Review, expand: bool) -> list[CrossFileMove]:
@@ -45,13 +50,18 @@ def move_words(move: CrossFileMove) -> tuple[str, str]:
 
 
 def example_lines(example: Example) -> list[tuple[int, Line]]:
-    """Each side that an example has, and its line with the words that differ marked."""
-    texts = example.before, example.after
-    before, after = (text or "" for text in texts)
-    whole = [Mark("delete", 0, len(before), None)], [Mark("insert", 0, len(after), None)]
-    marks = (before and after and word_marks(before, after)) or whole
+    """The old lines of an example, then the new: each with its side, and its edits marked."""
+    olds, news = (
+        [] if text is None else text.split("\n") for text in (example.before, example.after)
+    )
+    marks = (
+        [[Mark("delete", 0, len(text), None)] for text in olds],
+        [[Mark("insert", 0, len(text), None)] for text in news],
+    )
+    for i, j in [(0, 0)] if len(olds) == len(news) == 1 else alike_lines(olds, news):
+        marks[0][i], marks[1][j] = word_marks(olds[i], news[j]) or (marks[0][i], marks[1][j])
     return [
-        (side, Line(example.line - 1, text, tuple(marks[side])))
-        for side, text in enumerate(texts)
-        if text is not None
+        (side, Line(example.line - 1 + row, text, tuple(marks[side][row])))
+        for side, texts in enumerate((olds, news))
+        for row, text in enumerate(texts)
     ]

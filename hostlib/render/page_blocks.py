@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 
 from hostlib.diff.result import Span
 from hostlib.render.inline import sign, stanzas
+from hostlib.render.overview import kept_notes
 from hostlib.render.syntax import Highlighter, colored_segments
 from hostlib.render.text import count, hunk_definitions, move_labels
 from hostlib.review.result import FileReview, Review
@@ -13,11 +14,9 @@ from hostlib.view import AlignedView, Line, Mark, Row
 if TYPE_CHECKING:
     from hostlib.render.lexing import Token
 
-# Past these, for one fold and for the page, lines with no edit are left out and not just folded.
+# Past these, for one fold and for the page, lines are left out and not just folded.
 _MAX_FOLD_ROWS: Final = 1500
-_MAX_PAGE_ROWS: Final = 15_000
-# The page has as much room again for grouped changes, so that plain lines cannot crowd them out.
-_MAX_GROUPED_ROWS: Final = 15_000
+_MAX_PAGE_ROWS: Final = 10_000
 _NAMED_DEFINITIONS: Final = 4
 _TONES: Final = {"-": "old", "+": "new", "<": "moved", ">": "moved", "": ""}
 
@@ -40,17 +39,17 @@ class _Cell(NamedTuple):
     parts: list[Part]
 
 
+class _Stanza(NamedTuple):
+    #: True for a line that both sides have. The page holds its text once.
+    is_same: bool
+    #: Old and new by turns.
+    cells: list[_Cell | None]
+
+
 class _Block(NamedTuple):
     kind: Literal["notice", "hunk", "fold"]
     title: str
     rows: list[Row]
-
-
-class _Stanza(NamedTuple):
-    #: The one line that both sides have, whose text the page holds once.
-    is_same: bool
-    #: Old and new by turns.
-    cells: list[_Cell | None]
 
 
 class Blocks:
@@ -59,7 +58,8 @@ class Blocks:
     def __init__(self, review: Review, context: int, *, expand: bool, syntax: bool) -> None:
         self._review, self._context, self._expand = review, context, expand
         self._highlighter = Highlighter(syntax)
-        self._plain_room, self._grouped_room = _MAX_PAGE_ROWS, _MAX_GROUPED_ROWS
+        # Grouped changes have room of their own, so that plain lines cannot crowd them out.
+        self._plain_room = self._grouped_room = _MAX_PAGE_ROWS
         self._path_numbers: dict[str, int] = {}
 
     def anchor(self, span: Span, side: int) -> str:
@@ -69,29 +69,41 @@ class Blocks:
 
     def of(self, file: FileReview) -> list[tuple[str, str, list[_Stanza]]]:
         """The kind, the title and the stanzas of each block."""
-        view = self._review.view(file, as_cells=True)
+        view = folded = self._review.view(file, as_cells=True)
         if view is None or view.diff.identical:
             return []
-        blocks = list(self._blocks(file, view))
+        has_groups = any(file.grouped_rows) or any(note.group is not None for note in file.notes)
+        marked: dict[int, Row] = {}
+        if has_groups and not self._expand:
+            folded = self._review.view(file, as_cells=True, folded=True)
+            marked = {index: view[index] for hunk in view.hunks(0) for index in hunk}
+        assert folded is not None
+        blocks = list(self._blocks(file, view, folded, marked))
         rows = [row for block in blocks for row in block.rows]
         olds = (row.before for row in rows if row.before and row.kind != "same")
         news = (row.after for row in rows if row.after)
         tokens = [self._highlighter.tokens(view, *each) for each in enumerate((olds, news))]
         labels = move_labels(view, 0), move_labels(view, 1)
+        with_all_marks = {
+            (side, line.row): line
+            for row in marked.values()
+            for side, line in enumerate((row.before, row.after))
+            if line and line.marks
+        }
 
         def cell(row: Row, side: int) -> _Cell | None:
             if (line := (row.before, row.after)[side]) is None:
                 return None
-            # A hunk has no marks for a move that a group explains, and so no label.
+            number = view.file_row(side, line.row) + 1
+            if row.kind == "same" and not side:
+                return _Cell(number, "", [], [])
             moves = labels[side].get(line.row, []) if line.marks else []
-            return _Cell(
-                view.file_row(side, line.row) + 1,
-                _TONES[sign(line, side)] + " moved" * _is_edited_move(line),
-                [self._link(view, side, *move) for move in moves],
-                parts_of(line, tokens[side].get(line.row, ()))
-                if side or row.kind != "same"
-                else [],
-            )
+            tone = _TONES[sign(line, side)] + " moved" * _is_edited_move(line)
+            if not tone and (side, line.row) in with_all_marks:
+                # In a hunk, a line with only grouped changes is context, on which they are faint.
+                line, tone = with_all_marks[side, line.row], "grouped"
+            links = [self._link(view, side, *move) for move in moves]
+            return _Cell(number, tone, links, parts_of(line, tokens[side].get(line.row, ())))
 
         def stanza(own: list[Row]) -> _Stanza:
             return _Stanza(own[0].kind == "same", [cell(row, s) for row in own for s in (0, 1)])
@@ -104,37 +116,36 @@ class Blocks:
         ends = self.anchor(change.before, 0), self.anchor(change.after, 1)
         return _Link(ends[side], ends[1 - side], label)
 
-    def _blocks(self, file: FileReview, whole: AlignedView) -> Iterator[_Block]:
+    def _blocks(
+        self, file: FileReview, view: AlignedView, folded: AlignedView, marked: dict[int, Row]
+    ) -> Iterator[_Block]:
         """The hunks are without what groups explain. The folds between them have every mark."""
-        has_groups = any(file.grouped_rows) or any(note.group is not None for note in file.notes)
-        view, marked = whole, set[int]()
-        if has_groups and not self._expand:
-            view = self._review.view(file, as_cells=True, folded=True) or whole
-            marked = {index for hunk in whole.hunks(0) for index in hunk}
         yield from (_Block("notice", notice.text, []) for notice in view.notices)
+        has_all = len(kept_notes(self._review, file)) == len(file.notes)
+        plain = "with no edit" if has_all else "with no edit but of the kinds left out"
         at = 0
-        for hunk in (*view.hunks(self._context), range(len(view), len(view))):
+        for hunk in (*folded.hunks(self._context), range(len(view), len(view))):
             if gap := range(at, hunk.start):
-                yield self._fold(whole, gap, [index for index in gap if index in marked])
+                grouped = [index for index in gap if index in marked]
+                shown, remark = self._fitting(gap, grouped)
+                what = "with changes in groups" if grouped else plain
+                title = f"{count(len(gap), 'line')} {what}{remark}"
+                yield _Block("fold", title, [view[index] for index in shown])
             if hunk:
-                names = hunk_definitions(file, view, hunk)[:_NAMED_DEFINITIONS]
-                yield _Block("hunk", ", ".join(names), [view[index] for index in hunk])
+                names = hunk_definitions(file, folded, hunk)[:_NAMED_DEFINITIONS]
+                yield _Block("hunk", ", ".join(names), [folded[index] for index in hunk])
             at = hunk.stop
 
-    def _fold(self, view: AlignedView, gap: range, grouped: list[int]) -> _Block:
-        title = count(len(gap), "line")
-        title += f", {len(grouped):,} with changes in groups" if grouped else " with no edit"
-        shown: Sequence[int] = gap
+    def _fitting(self, gap: range, grouped: list[int]) -> tuple[Sequence[int], str]:
+        """The rows of a fold that the page has room for, and what to say of the rest."""
         if len(gap) <= min(_MAX_FOLD_ROWS, self._plain_room):
             self._plain_room -= len(gap)
-        elif shown := grouped[: min(_MAX_FOLD_ROWS, self._grouped_room)]:
-            self._grouped_room -= len(shown)
-            title += (
-                f"; only {'those' if shown == grouped else f'the first {len(shown):,}'} are here"
-            )
-        else:
-            title += ", left out"
-        return _Block("fold", title, [view[index] for index in shown])
+            return gap, ""
+        shown = grouped[: min(_MAX_FOLD_ROWS, self._grouped_room)]
+        self._grouped_room -= len(shown)
+        if len(shown) < len(grouped):
+            return shown, f"; {len(shown):,} are here, and --expand shows every change"
+        return shown, "; only the changed ones are here" if shown else ", left out"
 
 
 def parts_of(line: Line, tokens: Sequence["Token"] = ()) -> list[Part]:

@@ -17,9 +17,8 @@ if TYPE_CHECKING:
 # None is bold, and none is near the red, green and cyan of the changes.
 SYNTAX_COLORS: Final = {
     "keyword": "38;5;98",
-    "name": "38;5;68",
-    "string": "38;5;137",
-    "constant": "38;5;133",
+    "name": "38;5;133",
+    "literal": "38;5;137",
     "comment": "38;5;244",
 }
 _REVERSED: Final = ";7"
