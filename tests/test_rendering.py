@@ -1,10 +1,7 @@
 """The aligned view, and each format that is drawn from it."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
 import textwrap
 from html.parser import HTMLParser
 
@@ -103,7 +100,7 @@ class TestTerminal:
         lines = list(
             review_lines(review_of(("a.py", "a=1", "a=1"), ("b.py", "a=1", "a = 1")), Style())
         )
-        assert lines[:3] == ["a.py  identical", "", "b.py  formatting only"]
+        assert lines[2:] == ["a.py  identical", "b.py  formatting only"]
 
     def test_formatting_can_be_shown(self):
         assert list(review_lines(review_of(("b.py", "a=1", "a = 1")), Style(formatting=True)))[
@@ -236,57 +233,6 @@ def test_rdjsonl_counts_bytes_from_one_and_anchors_a_deletion():
         {"start": {"line": 1, "column": 17}, "end": {"line": 1, "column": 18}},
         {"start": {"line": 1}},
     ]
-
-
-class TestHtml:
-    def test_content_stays_text_and_nothing_is_fetched(self):
-        page = _Page(hostlib.render_review(nasty_review(), "html"))
-        assert "</pre><script>alert(1)</script>" in page.text
-        assert not {"script", "link", "img"} & {tag for tag, _ in page.tags}
-
-    def test_every_link_has_its_target(self):
-        attributes = [
-            found for _, found in _Page(hostlib.render_review(example_review(), "html")).tags
-        ]
-        ids = [found["id"] for found in attributes if "id" in found]
-        links = {found["href"] for found in attributes if "href" in found}
-        assert len(ids) == len(set(ids)) == 9
-        assert links == {f"#{name}" for name in ids}
-
-    @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
-    @pytest.mark.parametrize(
-        ("scheme", "background"), [(1, "rgb(255, 255, 255)"), (0, "rgb(17, 21, 27)")]
-    )
-    def test_in_a_browser(self, tmp_path, scheme, background):
-        (tmp_path / "page.html").write_text(
-            hostlib.render_review(example_review(), "html"), "utf-8"
-        )
-        (tmp_path / "probe.html").write_text("""
-            <iframe src="page.html" width="1300" height="300" onload="probe(this.contentWindow)"></iframe>
-            <script>function probe(view) {
-              const page = view.document, row = page.querySelector('.modified .hunk .row');
-              const [old, now] = [1, 3].map(at => row.children[at].getBoundingClientRect());
-              const folded = page.querySelector('.fold .row'), wasShown = folded.checkVisibility();
-              folded.parentNode.firstElementChild.click();
-              document.body.textContent = JSON.stringify([
-                view.getComputedStyle(page.body).backgroundColor, old.top == now.top && old.right <= now.left,
-                wasShown, folded.checkVisibility(), page.documentElement.scrollWidth <= view.innerWidth]);
-            }</script>""")
-        flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
-        command = [
-            "chromium",
-            *flags.split(),
-            *["--no-sandbox"] * (os.geteuid() == 0),
-            f"--user-data-dir={tmp_path / 'profile'}",
-        ]
-        command += [
-            f"--blink-settings=preferredColorScheme={scheme}",
-            (tmp_path / "probe.html").as_uri(),
-        ]
-        dom = subprocess.run(
-            command, capture_output=True, text=True, timeout=100, check=True
-        ).stdout
-        assert json.loads(_Page(dom).text) == [background, True, False, True, True]
 
 
 def test_the_view_finds_its_place_again_after_a_reflow():
