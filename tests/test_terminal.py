@@ -99,8 +99,13 @@ class TestSummary:
         ("a = 1\nimport os\nb = 2\n", "a = 3\nb = 4\n", "1- 1+ 2- 3- 2+"),
         ("run(one, 1,\n    two, 2)\n", "run(one, 3, two, 4)\n", "1- 2- 1+"),
         ("import os\nimport sys\n", "while ready:\n    go()\n", "1- 2- 1+ 2+"),
+        (
+            '"""\nFeed the cat\nby night or day\n"""',
+            '"""\nWhen it rains shut the windows\nwith a key or bolt them\n"""',
+            "1  2- 3- 2+ 3+ 4 ",
+        ),
     ],
-    ids=["edits", "an insert", "a delete", "joined lines", "a rewrite"],
+    ids=["edits", "an insert", "a delete", "joined lines", "a rewrite", "stray words"],
 )
 def test_inline_an_old_line_is_beside_what_replaces_it(before, after, order):
     lines = shown(review_of(("a.py", before, after)))[2:]
@@ -129,6 +134,10 @@ def colored(kind, *file, **style):
     return re.findall(rf"\x1b\[{SYNTAX_COLORS[kind]}m(.*?)\x1b", text)
 
 
+def backtrack(*_):
+    return re.fullmatch("(a+)+", "a" * 99 + "b")
+
+
 class TestSyntax:
     @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
     def test_a_comment_that_began_above_the_hunk_is_one(self, saved):
@@ -155,8 +164,8 @@ class TestSyntax:
 
     def test_a_lexer_that_hangs_costs_only_the_colours(self, monkeypatch):
         monkeypatch.setattr("hostlib.render.syntax._REVIEW_SECONDS", 0.1)
-        text = "a" * 400_000 + "\nb = 1\n"  # The time of Java's lexer is quadratic in a word.
-        lines = shown(review_of(("a.java", text, text.replace("1", "2"))), color=True)
+        monkeypatch.setattr(lexing, "tokens_by_row", backtrack)
+        lines = shown(review_of(("a.py", "pass\nb = 1\n", "pass\nb = 2\n")), color=True)
         assert "38;5;" not in "".join(lines) and SGR.sub("", lines[-1]) == "2 + b = 2"
 
     @pytest.mark.parametrize(

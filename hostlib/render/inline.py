@@ -9,10 +9,14 @@ stanza of its own, and a block that was rewritten stays whole:
     + port = 81           +     serve()
 """
 
+import re
 from collections.abc import Iterable, Iterator
+from typing import Final
 
 from hostlib.view import Line, Row
 from hostlib.view.edited_lines import alike_lines
+
+_WORD: Final = re.compile(r"\w+")
 
 
 def stanzas(rows: Iterable[Row], *, formatting: bool = False) -> Iterator[list[Row]]:
@@ -46,10 +50,13 @@ def sign(line: Line, side: int) -> str:
 
 
 def _is_edit_of_one_line(row: Row) -> bool:
+    """The lines begin with one word, or are alike. Stray words that both have are not enough."""
     if not (row.before and row.after):
         return False
-    keeps_a_word = _keeps_a_word(row.before) and _keeps_a_word(row.after)
-    return keeps_a_word or bool(alike_lines([row.before.text], [row.after.text]))
+    old, new = (_WORD.search(line.text) for line in (row.before, row.after))
+    if old and new and old[0] == new[0] and _keeps_a_word(row.before):
+        return True
+    return bool(alike_lines([row.before.text], [row.after.text]))
 
 
 def _continues(row: Row) -> bool:
