@@ -102,7 +102,7 @@ class TestSummary:
         (
             '"""\nFeed the cat\nby night or day\n"""',
             '"""\nWhen it rains shut the windows\nwith a key or bolt them\n"""',
-            "1  2- 3- 2+ 3+ 4 ",
+            "1- 1+ 2- 3- 2+ 3+ 4 ",
         ),
     ],
     ids=["edits", "an insert", "a delete", "joined lines", "a rewrite", "stray words"],

@@ -79,7 +79,9 @@ class Blocks:
             marked = {index: view[index] for hunk in view.hunks(0) for index in hunk}
         assert folded is not None
         blocks = list(self._blocks(file, view, folded, marked))
-        rows = [row for block in blocks for row in block.rows]
+        # A file with no hunk starts closed, and is not worth the time and the bytes of colours.
+        has_hunk = any(block.kind == "hunk" for block in blocks)
+        rows = [row for block in blocks for row in block.rows if has_hunk]
         olds = (row.before for row in rows if row.before and row.kind != "same")
         news = (row.after for row in rows if row.after)
         tokens = [self._highlighter.tokens(view, *each) for each in enumerate((olds, news))]

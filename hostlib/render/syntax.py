@@ -19,6 +19,8 @@ Tokens = dict[int, list["Token"]]
 # Pygments reads about 10,000 lines a second. What it does not reach in time stays plain.
 _SIDE_SECONDS: Final = 1.0
 _REVIEW_SECONDS: Final = 5.0
+# A line further down would not be reached, so no time is spent on trying.
+_MAX_ROWS: Final = 20_000
 # A longer line is data or minified code, and is shown cut short.
 _MAX_LINE_CHARS: Final = 500
 _CELL_HEADING: Final = re.compile(r"── (\w+) cell ──")
@@ -33,7 +35,8 @@ class Highlighter:
     def tokens(self, view: AlignedView, side: int, wanted: Iterable[Line]) -> Tokens:
         if self._seconds_left <= 0:
             return {}
-        if not (rows := {line.row for line in wanted if 0 < len(line.text) <= _MAX_LINE_CHARS}):
+        short = (line.row for line in wanted if 0 < len(line.text) <= _MAX_LINE_CHARS)
+        if not (rows := {row for row in short if row < _MAX_ROWS}):
             return {}
         from hostlib.render.lexing import tokens_by_row  # Plain output needs neither.
         from hostlib.workers.pool import supervised
