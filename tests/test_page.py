@@ -46,7 +46,7 @@ def test_the_summary_is_first_with_what_was_left_out():
 def test_grouped_changes_are_in_the_folds_unless_expanded():
     folded, expanded = (page_of(renamed_review(), expand=each) for each in (False, True))
     assert (folded.count('class="hunk"'), expanded.count('class="hunk"')) == (1, 3)
-    assert folded.count('"edit">fetch<') == expanded.count('"edit">fetch<') > 3
+    assert folded.count('"edit">fetch<') == 6 and folded.count('<code class="grouped">') == 4
 
 
 def test_a_full_page_keeps_its_edits_and_says_what_it_dropped(monkeypatch):
@@ -146,7 +146,8 @@ def test_a_file_stays_viewed_until_it_changes(browse):
     body = """
         const state = () => [...page.querySelectorAll(".file")].map((file) => [file.open, file.querySelector("input").checked]);
         await load("a.html");
-        for (const key of "vnv") press(key);
+        press("v");
+        one("#file-2 .viewed").click();
         const first = state();
         await load("b.html");
         return [first, state()];"""

@@ -79,9 +79,14 @@ class TestSummary:
         assert told in shown(example_review())[:6]
 
     def test_what_was_left_out_is_told_for_one_file_and_for_none(self):
-        review = ignoring(review_of(("a.py", "a = 1  # one\n", "a = 1  # two\n")), ["comments"])
-        review = replace(review, left_out=(LeftOut("comments", 1),))
-        assert shown(review)[0] == "Left out, and not approved: 1 change to comments."
+        review = review_of(("a.py", "a = 1  # one\n", "a = 1  # two\n"))
+        [file] = review.files
+        file = replace(file, notes=(replace(file.notes[0], aspect="comments"),))
+        assert shown(ignoring(replace(review, files=(file,)), ["comments"])) == [
+            "Left out, and not approved: 1 change to comments.",
+            "",
+            "a.py  comments only · 1 change · 1 left out",
+        ]
         nothing = replace(review_of(), left_out=(LeftOut("excluded", 2),))
         assert shown(nothing) == ["Left out, and not approved: 2 excluded files."]
 

@@ -42,9 +42,8 @@ def add_display_options(parser: argparse.ArgumentParser) -> None:
         "-U",
         "--context",
         type=_count,
-        default=3,
         metavar="N",
-        help="lines around a change (default: 3)",
+        help="lines around a change (default: 3, and 0 for --format llm)",
     )
     group.add_argument(
         "--show-formatting", action="store_true", help="show lines that differ only in layout"
@@ -90,9 +89,8 @@ def style_of(args: argparse.Namespace) -> "Style":
     color = wants_color if args.color == "auto" else args.color == "always"
     has_width = is_seen or args.layout == "side-by-side"
     width = args.width or (max(_terminal_size().columns, _MIN_WIDTH) if has_width else 0)
-    return Style(
-        width, color, args.layout, args.context, args.show_formatting, args.expand, args.syntax
-    )
+    context = Style().context if args.context is None else args.context
+    return Style(width, color, args.layout, context, args.show_formatting, args.expand, args.syntax)
 
 
 def terminal_lines(review: "Review", args: argparse.Namespace) -> Iterable[str]:

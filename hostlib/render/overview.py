@@ -31,15 +31,7 @@ def kept_notes(review: Review, file: FileReview) -> list[ChangeNote]:
 
 def listed_moves(review: Review, expand: bool) -> list[CrossFileMove]:
     """The moves between files, less those that a group, such as a split, already tells of."""
-    grouped = {
-        span
-        for file in review.files
-        if file.structural_diff and review.cross_file_moves and not expand
-        for change, note in zip(file.structural_diff.changes, file.notes, strict=False)
-        if note.group is not None
-        for span in (change.before, change.after)
-    }
-    return [m for m in review.cross_file_moves if grouped.isdisjoint((m.before, m.after))]
+    return [move for move in review.cross_file_moves if expand or move.group is None]
 
 
 def move_words(move: CrossFileMove) -> tuple[str, str]:

@@ -40,8 +40,7 @@ class _Cell(NamedTuple):
 
 
 class _Stanza(NamedTuple):
-    #: True for a line that both sides have. The page holds its text once.
-    is_same: bool
+    is_shared: bool
     #: Old and new by turns.
     cells: list[_Cell | None]
 
@@ -82,7 +81,7 @@ class Blocks:
         # A file with no hunk starts closed, and is not worth the time and the bytes of colours.
         has_hunk = any(block.kind == "hunk" for block in blocks)
         rows = [row for block in blocks for row in block.rows if has_hunk]
-        olds = (row.before for row in rows if row.before and row.kind != "same")
+        olds = (row.before for row in rows if row.before and not _is_shared(row))
         news = (row.after for row in rows if row.after)
         tokens = [self._highlighter.tokens(view, *each) for each in enumerate((olds, news))]
         labels = move_labels(view, 0), move_labels(view, 1)
@@ -97,7 +96,7 @@ class Blocks:
             if (line := (row.before, row.after)[side]) is None:
                 return None
             number = view.file_row(side, line.row) + 1
-            if row.kind == "same" and not side:
+            if _is_shared(row) and not side:
                 return _Cell(number, "", [], [])
             moves = labels[side].get(line.row, []) if line.marks else []
             tone = _TONES[sign(line, side)] + " moved" * _is_edited_move(line)
@@ -108,7 +107,7 @@ class Blocks:
             return _Cell(number, tone, links, parts_of(line, tokens[side].get(line.row, ())))
 
         def stanza(own: list[Row]) -> _Stanza:
-            return _Stanza(own[0].kind == "same", [cell(row, s) for row in own for s in (0, 1)])
+            return _Stanza(_is_shared(own[0]), [cell(row, s) for row in own for s in (0, 1)])
 
         return [(kind, title, list(map(stanza, stanzas(own)))) for kind, title, own in blocks]
 
@@ -152,6 +151,14 @@ class Blocks:
 
 def parts_of(line: Line, tokens: Sequence["Token"] = ()) -> list[Part]:
     return [(_class(mark), pieces) for _, mark, pieces in colored_segments(line, tokens)]
+
+
+def _is_shared(row: Row) -> bool:
+    """True if the page holds a row's text once, and draws the old side as its shadow.
+
+    The shadow of an emoji would be a blot.
+    """
+    return row.kind == "same" and row.after is not None and row.after.text.isascii()
 
 
 def _is_edited_move(line: Line) -> bool:
