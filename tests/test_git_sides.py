@@ -174,7 +174,7 @@ def test_the_external_diff_finds_the_attributes_of_a_relative_path(repo):
     attributes = "/sub/a.py -diff\n/sub/b.py eol=crlf\n"
     repo.commit({".gitattributes": attributes, "sub/a.py": TEXT, "sub/b.py": TEXT})
     repo.write({"sub/a.py": EDITED, "sub/b.py": EDITED})
-    expected = terminal(repo).replace("sub/", "").removesuffix("2 files: 2 changed").strip()
+    expected = terminal(repo).replace("sub/", "").removeprefix("2 files: 2 changed").strip()
     assert external(repo, "-C", "sub", "diff", "--relative") == expected
     repo.commit()
     assert external(repo, "-C", "sub", "diff", "--relative", "HEAD^!") == expected

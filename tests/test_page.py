@@ -40,7 +40,7 @@ def test_every_link_has_its_target(expand):
 def test_the_summary_is_first_with_what_was_left_out():
     review = replace(renamed_review(), left_out=(LeftOut("excluded", 2),))
     header = _Page(re.search("(?s)<body>\n<header>.*</header>", page_of(review))[0]).text
-    assert all(each in header for each in ("3 files", "2 excluded files", review.groups[0].summary))
+    assert all(each in header for each in ("3 files", "2 excluded files", "Renamed load to fetch"))
 
 
 def test_grouped_changes_are_in_the_folds_unless_expanded():

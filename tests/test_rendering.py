@@ -181,7 +181,7 @@ def test_markdown_makes_no_tag_and_no_mention(format):
 
 def test_markdown_fits_a_comment_and_keeps_its_totals():
     review = review_of(
-        *((f"f{n}.txt", "", "a long enough line of text\n" * 150) for n in range(40))
+        *((f"f{n}.txt", "", f"a long enough line of text {n}\n" * 150) for n in range(40))
     )
     text = hostlib.render_review(review, "markdown")
     assert len(text.encode()) < 65_536

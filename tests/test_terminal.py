@@ -206,6 +206,20 @@ class TestListings:
             check_listing(Namespace(listing="--stat", format="html"))
         assert "not allowed with" in run_hostlib("diff", *EXAMPLES, "--stat", "--name-only").stderr
 
+    @pytest.mark.parametrize("command", [["diff", __file__, __file__], ["review"]])
+    def test_the_commands_refuse_a_listing_in_another_format(self, command):
+        done = run_hostlib(*command, "--name-only", "--format", "json")
+        assert (done.returncode, done.stdout) == (2, "") and "--name-only cannot" in done.stderr
+
+    @pytest.mark.parametrize(
+        ("flag", "gone"), [("--no-syntax", "<b "), ("--expand", "with changes in")]
+    )
+    def test_the_page_takes_its_options(self, flag, gone):
+        pages = (
+            run_hostlib("diff", *EXAMPLES, "--format=html", "-U0", *more) for more in ([], [flag])
+        )
+        assert [gone in page.stdout for page in pages] == [True, False]
+
     def test_u_is_context(self):
         spellings = ["-U0"], ["-U", "0"], ["--context=0"], []
         *same, default = (run_hostlib("diff", *EXAMPLES, *each).stdout for each in spellings)

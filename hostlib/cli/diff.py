@@ -5,6 +5,7 @@ import os
 from typing import TYPE_CHECKING
 
 from hostlib.cli.arguments import add_diff_options, diff_options
+from hostlib.cli.display import check_listing
 from hostlib.cli.output import write_json
 from hostlib.cli.reporting import ProgressLine, add_report_options, report
 from hostlib.diff.inputs import Side
@@ -28,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    check_listing(args)
     if os.path.isdir(args.before) and os.path.isdir(args.after):
         return report(_review_directories(args), args)
     # `git difftool -x` passes temporary files, and the real path in the environment.

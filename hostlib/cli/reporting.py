@@ -87,6 +87,7 @@ def report(review: "Review", args: argparse.Namespace) -> int:
                 patch=patch,
                 expand=args.expand,
                 max_chars=args.max_chars,
+                syntax=args.syntax,
             )
         )
     return int(args.exit_code and review.classification in ("comments_only", "changed"))

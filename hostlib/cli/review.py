@@ -6,6 +6,7 @@ Paths after `--` limit the review.
 import argparse
 
 from hostlib.cli.arguments import add_diff_options, diff_options
+from hostlib.cli.display import check_listing
 from hostlib.cli.reporting import ProgressLine, add_report_options, add_textconv_option, report
 from hostlib.diff.options import require_count
 from hostlib.errors import raised_by
@@ -42,6 +43,7 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
 
 
 def run(args: argparse.Namespace) -> int:
+    check_listing(args)
     options = diff_options(args, tolerate=True)
     with raised_by("review.diff"):
         require_count("jobs", args.jobs or 0)

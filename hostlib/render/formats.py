@@ -23,12 +23,14 @@ def render_review(
     patch: str | bytes | None = None,
     expand: bool = False,
     max_chars: int | None = None,
+    syntax: bool = True,
 ) -> str:
     """A review as text. "terminal" is the inline form, without colour.
 
     `patch` is the forge's own unified diff of the change, for "github" to anchor comments in.
     `context` is 3 lines by default, and 0 for "llm", which is never longer than `max_chars`.
     With `expand`, the changes that a group explains are shown too.
+    `syntax` is for the colours of "html".
     """
     if context is None:
         context = 0 if format == "llm" else 3
@@ -48,7 +50,7 @@ def render_review(
     if format == "html":
         from hostlib.render.html import html_page  # Jinja is slow to import.
 
-        return html_page(review, context)
+        return html_page(review, context, expand=expand, syntax=syntax)
     if format == "markdown":
         return markdown(review, context, expand=expand)
     if format == "github":

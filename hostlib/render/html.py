@@ -6,9 +6,9 @@ from importlib.resources import files
 
 import jinja2
 
-from hostlib.render.overview import about, example_lines, listed_moves, move_words
+from hostlib.render.overview import about, example_lines, move_words
 from hostlib.render.page_blocks import Blocks, parts_of
-from hostlib.render.summary import extent, left_out, shown_groups
+from hostlib.render.summary import extent, left_out, shown_groups, summary_parts
 from hostlib.render.text import totals, visible
 from hostlib.review.result import FileReview, Review
 
@@ -25,6 +25,7 @@ def html_page(review: Review, context: int, *, expand: bool = False, syntax: boo
     environment.filters.update(
         visible=visible,
         extent=extent,
+        summary_parts=summary_parts,
         example_lines=example_lines,
         parts_of=parts_of,
         move_words=move_words,
@@ -35,7 +36,7 @@ def html_page(review: Review, context: int, *, expand: bool = False, syntax: boo
         totals=totals(review) if review.files or review.left_out else "No changes",
         left_out=left_out(review),
         groups=shown_groups(review),
-        moves=listed_moves(review, expand),
+        moves=review.cross_file_moves,
         files=[(file, about(review, file)) for file in review.files],
         file_numbers={file.path: number for number, file in enumerate(review.files, 1)},
         blocks=blocks,

@@ -6,7 +6,8 @@ from textwrap import indent
 from typing import Final
 
 from hostlib.render.kinds import in_words
-from hostlib.render.summary import explanation, extent, left_out, shown_groups
+from hostlib.render.overview import example_lines
+from hostlib.render.summary import explanation, extent, left_out, shown_groups, summary_parts
 from hostlib.render.terminal import Style, view_lines
 from hostlib.render.text import count, facts, totals, visible
 from hostlib.review.result import FileReview, Group, Review
@@ -22,7 +23,6 @@ _NEEDS_NO_ESCAPE: Final = re.compile(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s]
 _OWN_WORDS: Final = re.compile(
     r"[a-z0-9 ,]+|[A-Za-z0-9 ,']+ \([a-z ]*line \d+\)|by line: [a-z ]+|mode \d+ -> \d+"
 )
-_PLAIN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,…]*(?:: )?")
 _GUTTER: Final = re.compile(r"( *\d+) ([-+<>~ ]) ")
 
 
@@ -83,20 +83,10 @@ def _summary(review: Review) -> Iterator[str]:
 
 
 def _group(group: Group) -> str:
-    """A summary quotes the files between backticks, and all of a dependency's is a file's text."""
-    parts = visible(group.summary).split("`")
-    if group.kind == "dependency" or not all(map(_PLAIN_WORDS.fullmatch, parts[::2])):
-        parts = ["", visible(group.summary)]
-    text = "".join(code(part) if number % 2 else part for number, part in enumerate(parts))
+    text = "".join(code(part) if is_code else part for part, is_code in summary_parts(group))
     text = f"\n- {text}" + (f" ({size})" if (size := extent(group)) else "")
     if example := group.example:
-        sides = ("-", example.before), ("+", example.after)
-        lines = [
-            f"{sign} {visible(line)}"
-            for sign, side in sides
-            if side is not None
-            for line in side.split("\n")
-        ]
+        lines = [f"{'-+'[side]} {visible(line.text)}" for side, line in example_lines(example)]
         text += f", as in {code(visible(example.path))} line {example.line}:\n"
         text += indent(fenced(lines, "diff"), "  ")
     return text

@@ -29,11 +29,6 @@ def kept_notes(review: Review, file: FileReview) -> list[ChangeNote]:
     return [note for note in file.notes if note.aspect not in ignored]
 
 
-def listed_moves(review: Review, expand: bool) -> list[CrossFileMove]:
-    """The moves between files, less those that a group, such as a split, already tells of."""
-    return [move for move in review.cross_file_moves if expand or move.group is None]
-
-
 def move_words(move: CrossFileMove) -> tuple[str, str]:
     """What moved, and the rest of the sentence. Inert."""
     old, new = (f"{span.path}:{span.start_row + 1}" for span in (move.before, move.after))

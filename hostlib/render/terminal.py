@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Final
 
-from hostlib.render.overview import about, example_lines, listed_moves, move_words
+from hostlib.render.overview import about, example_lines, move_words
 from hostlib.render.painter import Painter, beside, line_runs
 from hostlib.render.screen import BOLD, DIM, EDITED, HEADING, MOVED, Style, wrapped
 from hostlib.render.summary import extent, left_out, shown_groups
@@ -46,7 +46,7 @@ def summary_lines(review: Review, style: Style) -> Iterator[str]:
         yield from wrapped([(left_out(review), HEADING)], style)
     for group in shown_groups(review):
         yield from _group_lines(group, style)
-    for name, rest in map(move_words, listed_moves(review, style.expand)):
+    for name, rest in map(move_words, review.cross_file_moves):
         yield from wrapped([("Moved ", ""), (name, MOVED), (f" {rest}", "")], style)
 
 
