@@ -38,7 +38,8 @@ def enclosings(
 def _innermost(levels: Sequence[Inside], places: Places) -> _Found | None:
     for level in reversed(levels):
         tree, place = extent_of(level)
-        if not tree.source.is_excerpt and (around := places.definitions(tree, place)):
+        has_any = tree.profile.has_definitions and not tree.source.is_excerpt
+        if has_any and (around := places.definitions(tree, place)):
             return int(level.edit.after is not None), tree, around[-1]
     return None
 

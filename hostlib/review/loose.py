@@ -9,7 +9,7 @@ from hostlib.diff.edits.edit import Edit, Range
 from hostlib.review.definitions import definition_at
 from hostlib.review.places import levels_of
 from hostlib.syntax.block import Block
-from hostlib.syntax.names import definition_in
+from hostlib.syntax.names import definition_in, is_function
 from hostlib.syntax.node import Node
 from hostlib.syntax.tree import SyntaxTree
 
@@ -31,6 +31,8 @@ class Loose(NamedTuple):
     name: str | None
     #: That of an entry in settings or data.
     key: str | None
+    #: The name of the function that holds it, if that is gone or new with it.
+    function: bytes | None = None
 
     @property
     def file_range(self) -> Range:
@@ -58,14 +60,15 @@ def _holds_code(tree: SyntaxTree) -> bool:
 
 
 def _within(nodes: Iterable[Node]) -> Iterator[Loose]:
-    stack = list(nodes)[::-1]
+    stack: list[tuple[Node, bytes | None]] = [(node, None) for node in nodes][::-1]
     while stack:
-        node = stack.pop()
+        node, function = stack.pop()
         if node.raw and node.tree.is_plain(node.raw) and node.end - node.start >= _MIN_BYTES:
             if loose := _as_loose(node):
-                yield loose
+                yield loose._replace(function=function)
             if node.spans_lines:
-                stack += node.children[::-1]
+                function = node.name if is_function(node) else function
+                stack += [(child, function) for child in reversed(node.children)]
 
 
 def _as_loose(node: Node) -> Loose | None:

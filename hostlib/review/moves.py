@@ -11,8 +11,8 @@ from hostlib.diff.matching.candidates import best_first, candidates, content
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance, is_recognisable
 from hostlib.review.analysis import Analysis
 from hostlib.review.loose import Loose
-from hostlib.syntax.node import Worded
-from hostlib.syntax.source import Source
+from hostlib.syntax.node import Worded, split_words
+from hostlib.syntax.source import Source, to_bytes
 
 
 class File:
@@ -26,6 +26,13 @@ class File:
     @cached_property
     def source(self) -> Source:
         return Source(self.side.data, self._encoding)
+
+    @cached_property
+    def words(self) -> list[set[bytes]]:
+        """Those that the file's changes took away, and those that they brought."""
+        changes = self.analysis.diff.changes
+        sides = ((c.before_text for c in changes), (c.after_text for c in changes))
+        return [set(split_words(to_bytes(" ".join(filter(None, texts))))) for texts in sides]
 
 
 class End(Worded):
@@ -66,11 +73,17 @@ def find_moves(files: Sequence[tuple[Side, Side, Analysis]]) -> list[tuple[End, 
     moves = []
     for offer in best_first(candidates(_uncommon(gone), _uncommon(new)), End.is_free):
         old, other, _ = offer
-        if old.file.number != other.file.number and is_recognisable(offer, Distance.OTHER_FILE):
+        if old.file.number != other.file.number and is_recognisable(offer, _distance(old, other)):
             old.take()
             other.take()
             moves.append((old, other))
     return moves
+
+
+def _distance(old: End, new: End) -> Distance:
+    """Code is easier to recognise in a function that is called from the file which it left."""
+    is_called = new.node.function in old.file.words[1] or old.node.function in new.file.words[0]
+    return Distance.FAR if is_called else Distance.OTHER_FILE
 
 
 def _uncommon(ends: list[End]) -> list[End]:

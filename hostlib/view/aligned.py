@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, zip_longest
-from typing import Final, Literal, cast
+from typing import Literal, cast
 
 from hostlib.diff.result import Change, Span, StructuralDiff
 from hostlib.diff.sequence import Block, Link, gaps_between, heaviest_chain, matching_blocks
@@ -14,8 +14,6 @@ from hostlib.view.painting import Line, Mark, PaintedSide, emphasise
 from hostlib.view.pairing import kept_lines
 
 RowKind = Literal["same", "layout", "moved", "changed"]
-
-_NONE: Final[frozenset[int]] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -45,21 +43,23 @@ class AlignedView:
         self._unmarked: Collection[Change] = ()
         old, new = map(PaintedSide, (before, after), diff.encodings)
         self._sides = old, new
+        #: For each row, the number of its old and its new line.
+        self.pairs: list[tuple[int | None, int | None]]
         if diff.mode == "structural":
             self._paint(len(diff.changes))
-            self._pairs = self._paired(list(kept_lines(old, new)), self._links())
+            self.pairs = self._paired(list(kept_lines(old, new)), self._links())
         else:
-            self._pairs = self._paired(*self._paint_lines())
+            self.pairs = self._paired(*self._paint_lines())
         #: What is told in words: a line diff's line ends, or a notebook's outputs.
         self.notices: tuple[Notice, ...] = (
-            tuple(notices(old, new, self._pairs)) if diff.mode == "line" else ()
+            tuple(notices(old, new, self.pairs)) if diff.mode == "line" else ()
         )
 
     def __len__(self) -> int:
-        return len(self._pairs)
+        return len(self.pairs)
 
     def __getitem__(self, index: int) -> Row:
-        old_row, new_row = self._pairs[index]
+        old_row, new_row = self.pairs[index]
         before, after = self._sides[0].line(old_row), self._sides[1].line(new_row)
         kinds = {mark.kind for line in (before, after) if line for mark in line.marks}
         if kinds:
@@ -78,7 +78,7 @@ class AlignedView:
         """
         old, new = (self._notable_rows(side) for side in (0, 1))
         hunks: list[range] = []
-        for index, (i, j) in enumerate(self._pairs):
+        for index, (i, j) in enumerate(self.pairs):
             if i in old or j in new or (layout and self._differs(i, j)):
                 start, stop = max(index - context, 0), min(index + context + 1, len(self))
                 # A fold of one line would hide no more than it takes up.
@@ -87,15 +87,13 @@ class AlignedView:
                 hunks.append(range(start, stop))
         return hunks
 
-    def painted_rows(self) -> Iterator[tuple[int | None, int | None, frozenset[int]]]:
-        """Each row's two line numbers, and every change on them, even one that another covers."""
+    def painted_rows(self) -> Iterator[tuple[int, frozenset[int]]]:
+        """The index of each row with a mark, and every change on it, even one that is covered."""
         olds, news = (cast(dict[int | None, list[Mark]], side.layers) for side in self._sides)
-        for i, j in self._pairs:
-            if i in olds or j in news:
-                marks = (*olds.get(i, ()), *news.get(j, ()))
-                yield i, j, frozenset(mark.change for mark in marks if mark.change is not None)
-            else:
-                yield i, j, _NONE
+        for index in [n for n, (i, j) in enumerate(self.pairs) if i in olds or j in news]:
+            i, j = self.pairs[index]
+            marks = (*olds.get(i, ()), *news.get(j, ()))
+            yield index, frozenset([mark.change for mark in marks if mark.change is not None])
 
     def unmark(
         self, changes: Collection[Change], rows: tuple[Collection[int], Collection[int]] = ((), ())
@@ -145,12 +143,12 @@ class AlignedView:
 
     def anchor(self, index: int) -> int:
         """The after side's row at a row of the view, or else the nearest one above it."""
-        row = self._pairs[index][1]
+        row = self.pairs[index][1]
         return self._anchors[index] if row is None else row
 
     @cached_property
     def _anchors(self) -> list[int]:
-        return list(accumulate((j or 0 for _, j in self._pairs), max))
+        return list(accumulate((j or 0 for _, j in self.pairs), max))
 
     def _differs(self, i: int | None, j: int | None) -> bool:
         return i is None or j is None or self._sides[0].lines[i] != self._sides[1].lines[j]

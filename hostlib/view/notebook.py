@@ -123,7 +123,7 @@ class NotebookView(AlignedView):
         olds, news = (
             {row: number for number, row in enumerate(page.cell_rows, 1)} for page in self._pages
         )
-        rows = dict(self._pairs)
+        rows = dict(self.pairs)
         for change, (before, after) in self._spans.items():
             if change.kind == "move" and before and after:
                 rows[before.start_row] = after.start_row

@@ -100,10 +100,10 @@ class PaintedSide:
 
     def kept_size(self, row: int) -> int:
         """How many characters of a line are neither marked nor layout."""
-        text = self.lines[row]
-        marked = "".join(
-            text[mark.start : mark.end] for mark in _flattened(self.layers.get(row, []))
-        )
+        text, marks = self.lines[row], self.layers.get(row, [])
+        if marks and marks[0].end - marks[0].start == len(text):
+            return 0
+        marked = "".join(text[mark.start : mark.end] for mark in _flattened(marks))
         return len(text.translate(_NO_LAYOUT)) - len(marked.translate(_NO_LAYOUT))
 
     def paint_whole(self, rows: range, kind: ChangeKind) -> None:
@@ -157,7 +157,9 @@ def emphasise(
 
 def _flattened(layers: list[Mark]) -> tuple[Mark, ...]:
     """What shows of marks that were painted one over another."""
-    if all(one.start < one.end <= other.start for one, other in pairwise(layers)):
+    if len(layers) < 2 or all(
+        one.start < one.end <= other.start for one, other in pairwise(layers)
+    ):
         return tuple(layers)
     shown: list[Mark] = []
     for mark in layers:

@@ -5,9 +5,13 @@ counting them finds each line's partner, and the lines need no diff of their own
 """
 
 from collections.abc import Iterator
+from typing import Final
 
 from hostlib.diff.sequence import Block
 from hostlib.view.painting import PaintedSide
+
+# Lines are compared this many at a time while they are equal.
+_LEAP: Final = 16
 
 
 def kept_lines(old: PaintedSide, new: PaintedSide) -> Iterator[Block]:
@@ -36,6 +40,7 @@ def _equal_run(old: PaintedSide, new: PaintedSide, i: int, j: int) -> int:
     """How many lines from two rows are the same and have no mark."""
     olds, news, size = old.lines, new.lines, 0
     most = min(old.next_painted(i) - i, new.next_painted(j) - j)
-    while size < most and olds[i + size] == news[j + size]:
-        size += 1
+    for step in (_LEAP, 1):
+        while (end := size + step) <= most and olds[i + size : i + end] == news[j + size : j + end]:
+            size = end
     return size

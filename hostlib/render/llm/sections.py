@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Final, NamedTuple
 
 from hostlib.render.llm.lines import LineWriter, Shown
@@ -12,6 +13,7 @@ from hostlib.view import AlignedView
 
 # In a run of lines, every tenth is numbered, so that nobody counts far.
 _NUMBERED_EVERY: Final = 10
+_LONG_RUN_LINES: Final = 10
 _MAX_SIGNATURE_CHARS: Final = 160
 # Their names say all that their signatures would.
 _TITLED: Final = ("section", "rule")
@@ -35,9 +37,20 @@ def hunks_of(review: Review, file: FileReview, context: int, expand: bool) -> It
     writer, headings = LineWriter(view), _Headings(review, file, view)
     for rows in view.hunks(context):
         lines = list(writer.lines(rows, with_context=context > 0))
-        for heading, same in groupby(zip(headings.over(lines), lines, strict=True), lambda x: x[0]):
+        parts = zip(headings.over(lines), _long_runs(lines), strict=True)
+        for (heading, _), same in groupby(zip(parts, lines, strict=True), key=itemgetter(0)):
             own = [line for _, line in same]
             yield Hunk(heading, list(_numbered(own)), [line.number for line in own])
+
+
+def _long_runs(lines: list[Shown]) -> Iterator[str]:
+    """For each line, its sign if it is one of many such.
+
+    Those get a hunk of their own, so that a budget which cuts them keeps the edit below them.
+    """
+    for sign, run in groupby(line.sign for line in lines):
+        size = len(list(run))
+        yield from [sign if size >= _LONG_RUN_LINES else ""] * size
 
 
 def _numbered(lines: list[Shown]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Final
 
 from hostlib.diff.result import Span
 from hostlib.review.analysis import Analysis
-from hostlib.review.groups.found import ChangeKey, Compared, Found, example_at
+from hostlib.review.groups.found import ChangeKey, Compared, Found, example_at, example_of
 from hostlib.review.groups.functions import extractions
 from hostlib.review.groups.repeats import repeats
 from hostlib.review.groups.sites import Site
@@ -149,7 +149,7 @@ class _Groups:
         }
 
     def _example(self, changes: Sequence[ChangeKey]) -> Example:
-        """Best is a line that has both sides and no other edit. At worst, the change itself."""
+        """Best is a line that has both sides and no other edit."""
         own = set(changes)
         found = []
         for number, index in changes[:_TRIED_EXAMPLES]:
@@ -160,8 +160,5 @@ class _Groups:
                     found.append((not has_both, not is_pure, example_at(self._files[number], site)))
         if found:
             return min(found, key=lambda each: each[:2])[2]
-        file = self._files[changes[0][0]]
-        change = file.changes[changes[0][1]]
-        span = change.after or change.before
-        assert span
-        return Example(file.review.path, span.start_row + 1, change.before_text, change.after_text)
+        number, index = changes[0]
+        return example_of(self._files[number], self._files[number].changes[index])

@@ -45,9 +45,12 @@ def pattern_of(old: str | None, new: str | None, margin: str) -> tuple[Pattern, 
             return None
         # With its line end, so that it is not taken for a part of a line.
         return Pattern(f"{old}\n" if old else "", f"{new}\n" if new else ""), Context("at", margin)
-    lead, *cores = _trimmed(old, new)
+    # Several lines are one edit only if they are the very same lines.
+    lead, *cores = ("", old, new) if "\n" in old + new else _trimmed(old, new)
     if cores[0].split() == cores[1].split() or _depth(cores[0]) != _depth(cores[1]):
         return None
+    if "\n" in old + new:
+        return Pattern(old, new), Context("", "")
     if once := _made_more_than_once(*cores):
         return once, _context(lead[-_CONTEXT_CHARS:], cores)
     if found := _with_holes(old, new, cores):
@@ -112,9 +115,12 @@ def _open_bracket(text: str) -> int:
 
 
 def _with_holes(old: str, new: str, cores: list[str]) -> Pattern | None:
-    if not all(cores) or "\n" in old + new or _HOLE.search(old + new):
+    if not all(cores) or _HOLE.search(old + new):
         return None
-    arguments = sorted({*_arguments(old), *_arguments(new)}, key=lambda text: (-len(text), text))
+    shared = {text for text in (*_arguments(old), *_arguments(new)) if text in old and text in new}
+    if not any(text in cores[0] or text in cores[1] for text in shared):
+        return None
+    arguments = sorted(shared, key=lambda text: (-len(text), text))
     for number, argument in enumerate(arguments[:_MAX_HOLES]):
         olds, news = _split_at(old, argument), _split_at(new, argument)
         if len(olds) == len(news) > 1:

@@ -21,7 +21,7 @@ Rows = tuple[Sequence[int], Sequence[int]]
 
 # A group shows one site in full, so a longer one would save little reading.
 _MAX_SITE_CHARS: Final = 20_000
-_MAX_LINE_CHARS: Final = 1000
+MAX_LINE_CHARS: Final = 1000
 
 
 class Site(NamedTuple):
@@ -56,30 +56,45 @@ class _Row(NamedTuple):
 def sites_of(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
     if diff.mode == "line":
         return _by_line(before, after, diff)
+    if not (before and after):
+        return _whole_file(before, after, diff)
     view = AlignedView(before, after, diff)
     lines = view.lines(0), view.lines(1)
     return Sites([_run(rows, lines) for rows in _edited_rows(view)], is_complete=True)
+
+
+def _whole_file(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
+    """One site for a file that came or went, which needs no aligning."""
+    old, new = (side.lines for side in map(PaintedSide, (before, after), diff.encodings))
+    rows = range(len(old)), range(len(new))
+    site = _site(rows, frozenset(range(len(diff.changes))), (old, new))
+    return Sites([Run(site, ())], is_complete=True)
 
 
 def _edited_rows(view: AlignedView) -> Iterator[list[_Row]]:
     """Runs of rows with an edit, in which blank lines may lie."""
     moves = {index for index, change in enumerate(view.changes) if change.kind == "move"}
     rows: list[_Row] = []
-    for old, new, changes in view.painted_rows():
-        if changes - moves:
-            rows.append(_Row(old, new, changes))
-        elif rows and (changes or not _is_blank(view, old, new)):
-            if old is not None and new is not None and _is_shifted(view, old, new):
-                # A new `if` line takes in the lines below it. Which ones is no part of a pattern.
-                rows[-1] = rows[-1]._replace(has_new_body=True)
-            yield rows
+    stop = 0
+    for index, changes in view.painted_rows():
+        if changes <= moves:
+            continue
+        if rows and not all(_is_blank(view, *view.pairs[each]) for each in range(stop, index)):
+            yield _ended(view, rows, stop)
             rows = []
+        rows.append(_Row(*view.pairs[index], changes))
+        stop = index + 1
     if rows:
-        yield rows
+        yield _ended(view, rows, stop)
 
 
-def _is_shifted(view: AlignedView, old: int, new: int) -> bool:
-    return _margin([view.lines(0)[old]]) != _margin([view.lines(1)[new]])
+def _ended(view: AlignedView, rows: list[_Row], stop: int) -> list[_Row]:
+    """A new `if` line takes in the lines below it, and no pattern could say which."""
+    old, new = view.pairs[stop] if stop < len(view) else (None, None)
+    if old is not None and new is not None:
+        is_shifted = _margin([view.lines(0)[old]]) != _margin([view.lines(1)[new]])
+        rows[-1] = rows[-1]._replace(has_new_body=is_shifted)
+    return rows
 
 
 def _is_blank(view: AlignedView, old: int | None, new: int | None) -> bool:
@@ -108,28 +123,31 @@ def _by_line(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
 
 
 def _run(rows: list[_Row], lines: tuple[list[str], list[str]]) -> Run:
+    def site(own: list[_Row]) -> Site:
+        olds = [row.old for row in own if row.old is not None]
+        news = [row.new for row in own if row.new is not None]
+        changes = frozenset().union(*[row.changes for row in own])
+        found = _site((olds, news), changes, lines)
+        return found._replace(pattern=None) if own[-1].has_new_body else found
+
     paired = [row for row in rows if None not in row[:2]] if len(rows) > 1 else []
-    return Run(_site(rows, lines), [_site([row], lines) for row in paired])
+    return Run(site(rows), [site([row]) for row in paired])
 
 
-def _site(rows: list[_Row], lines: tuple[list[str], list[str]]) -> Site:
-    old_rows = [row.old for row in rows if row.old is not None]
-    new_rows = [row.new for row in rows if row.new is not None]
-    changes = frozenset().union(*(row.changes for row in rows))
+def _site(rows: Rows, changes: frozenset[int], lines: tuple[list[str], list[str]]) -> Site:
     sides = [
         [line.removesuffix("\r") for line in text[own[0] : own[-1] + 1]] if own else []
-        for own, text in zip((old_rows, new_rows), lines, strict=True)
+        for own, text in zip(rows, lines, strict=True)
     ]
     sizes = [len(line) for side in sides for line in side]
-    if sum(sizes) > _MAX_SITE_CHARS or max(sizes) > _MAX_LINE_CHARS:
-        return Site((old_rows, new_rows), (None, None), changes, None, None)
+    if sum(sizes) > _MAX_SITE_CHARS or max(sizes, default=0) > MAX_LINE_CHARS:
+        return Site(rows, (None, None), changes, None, None)
     margin = _margin([line for side in sides for line in side])
     old, new = (
         "\n".join(line.removeprefix(margin) for line in side) if side else None for side in sides
     )
-    found = None if rows[-1].has_new_body else pattern_of(old, new, margin)
-    pattern, context = found or (None, None)
-    return Site((old_rows, new_rows), (old, new), changes, pattern, context)
+    pattern, context = pattern_of(old, new, margin) or (None, None)
+    return Site(rows, (old, new), changes, pattern, context)
 
 
 def _margin(lines: list[str]) -> str:
