@@ -173,6 +173,9 @@ class Review:
     )
     groups: tuple[Group, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
+    #: The earlier head, if only the edits made since are shown. The before sides are then its
+    #: files with the base's changes carried over, so their lines are those of no commit.
+    since: str | None = None
 
     def view(
         self, file: FileReview, *, as_cells: bool = False, folded: bool = False
