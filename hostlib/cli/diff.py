@@ -10,6 +10,7 @@ from hostlib.cli.output import write_json
 from hostlib.cli.reporting import ProgressLine, add_report_options, report
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import require_count
+from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_argument
 from hostlib.structural import run_diff
 
@@ -24,6 +25,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--name", metavar="PATH", help="call both files this, which also names the language"
     )
     parser.add_argument("--isolate", action="store_true", help="parse two files in a child process")
+    parser.add_argument(
+        "--skip-ignored",
+        action="store_true",
+        help="in two directories, leave out what their .gitignore files ignore",
+    )
     add_report_options(parser)
     add_diff_options(parser)
 
@@ -40,31 +46,45 @@ def run(args: argparse.Namespace) -> int:
     )
     if args.format != "json":
         return report(_review_files(before, after, args), args)
+    if args.exclude:
+        raise HostlibError(
+            "invalid_parameter", "--exclude needs a review, and two files in JSON are a plain diff"
+        )
     diff = run_diff(before, after, diff_options(args, tolerate=False), args.isolate)
     write_json(diff.to_dict())
     return int(args.exit_code and diff.classification in ("comments_only", "changed"))
 
 
 def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Review":
-    from hostlib.review.assembly import review_entries
     from hostlib.review.entry import Entry, Version
+    from hostlib.review.excluding import review_remaining
+    from hostlib.review.patterns import Patterns
     from hostlib.review.runner import Runner
 
     old, new = (Version(side.path, side.data) for side in (before, after))
-    entry = Entry(old, new, is_generated=False, is_one_path=True)
-    return review_entries(
-        [entry], diff_options(args, tolerate=True), Runner(jobs=int(args.isolate))
+    return review_remaining(
+        [Entry(old, new, is_generated=False, is_one_path=True)],
+        Patterns.of_caller(args.exclude),
+        diff_options(args, tolerate=True),
+        Runner(jobs=int(args.isolate)),
     )
 
 
 def _review_directories(args: argparse.Namespace) -> "Review":
     from hostlib.review.assembly import review_entries
-    from hostlib.review.entry import from_directories
+    from hostlib.review.directories import from_directories
+    from hostlib.review.excluding import with_left_out
+    from hostlib.review.patterns import Patterns
     from hostlib.review.runner import Runner
 
     require_count("--jobs", args.jobs or 0)
-    entries = from_directories(args.before, args.after)
+    entries, left_out = from_directories(
+        args.before, args.after, Patterns.of_caller(args.exclude), skip_ignored=args.skip_ignored
+    )
     runner = Runner(args.jobs, progress=ProgressLine())
-    return review_entries(
+    review = review_entries(
         entries, diff_options(args, tolerate=True), runner, generated=args.generated
     )
+    for reason, count in sorted(left_out.items()):
+        review = with_left_out(review, reason, count)
+    return review

@@ -4,14 +4,18 @@ Paths after `--` limit the review.
 """
 
 import argparse
+from collections.abc import Callable
 
 from hostlib.cli.arguments import add_diff_options, diff_options
 from hostlib.cli.display import check_listing
 from hostlib.cli.reporting import ProgressLine, add_report_options, add_textconv_option, report
 from hostlib.diff.options import require_count
 from hostlib.errors import raised_by
-from hostlib.review.diffing import review_repository
-from hostlib.review.git.change import Selection
+from hostlib.review.diffing import review_change
+from hostlib.review.git.change import GitChange, Selection, read_change
+from hostlib.review.git.repository import Repository
+from hostlib.review.patterns import Patterns
+from hostlib.review.result import Review
 from hostlib.review.runner import Runner
 
 
@@ -28,6 +32,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--untracked", action="store_true", help="take in files that git does not track"
     )
     parser.add_argument(
+        "--since",
+        metavar="OLD_HEAD",
+        help="show only the author's edits since this earlier head, even after a rebase",
+    )
+    add_repository_options(parser)
+
+
+def add_repository_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
         "-C", "--repo", default=".", metavar="DIR", help="a directory of the repository"
     )
     add_textconv_option(parser)
@@ -43,16 +56,22 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
 
 
 def run(args: argparse.Namespace) -> int:
+    selection = Selection(args.base, args.head, args.staged, args.untracked, args.paths, args.since)
+    return report(reviewed(args, lambda repository: read_change(repository, selection)), args)
+
+
+def reviewed(args: argparse.Namespace, read: Callable[[Repository], GitChange]) -> Review:
     check_listing(args)
     options = diff_options(args, tolerate=True)
     with raised_by("review.diff"):
         require_count("jobs", args.jobs or 0)
-        review = review_repository(
-            args.repo,
-            Selection(args.base, args.head, args.staged, args.untracked, args.paths),
+        excluded, repository = Patterns.of_caller(args.exclude), Repository(args.repo)
+        return review_change(
+            repository,
+            read(repository),
+            excluded,
             options,
             Runner(args.jobs, progress=ProgressLine()),
             generated=args.generated,
             textconv=args.textconv and args.format in ("terminal", "html"),
         )
-    return report(review, args)

@@ -1,7 +1,8 @@
 """The typed function behind `review.diff`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 
 from hostlib.diff.options import (
     MAX_BYTES,
@@ -14,12 +15,13 @@ from hostlib.diff.options import (
 )
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath
-from hostlib.review.assembly import review_entries
 from hostlib.review.entry import from_memory
-from hostlib.review.git.change import Selection, read_change
+from hostlib.review.excluding import review_remaining
+from hostlib.review.git.change import GitChange, Selection, read_change
 from hostlib.review.git.repository import Repository
 from hostlib.review.git.textconv import for_display
-from hostlib.review.result import FileChange, Review
+from hostlib.review.patterns import Patterns
+from hostlib.review.result import FileChange, FileReview, Review
 from hostlib.review.runner import Progress, Runner
 
 
@@ -31,6 +33,8 @@ def review_diff(
     staged: bool = False,
     untracked: bool = False,
     paths: Sequence[str] = (),
+    since: str | None = None,
+    exclude: Sequence[str] = (),
     files: Iterable[FileChange] | None = None,
     generated: bool = False,
     language: str | None = None,
@@ -49,6 +53,9 @@ def review_diff(
     `base` (default HEAD, or a range such as `main...topic` or `topic^!`) is compared with `head`,
     with the index if `staged`, or else with the work tree. The limits apply to each file. Files are
     parsed in `jobs` supervised workers (0: in this process), or in such workers under `executor`.
+
+    With `since`, an earlier head of the branch, only the edits that its author has made since then
+    are reviewed. Files that fit `exclude`, patterns as in `.gitignore`, are only counted.
     """
     with raised_by("review.diff"):
         options = Options(
@@ -59,19 +66,22 @@ def review_diff(
         if isinstance(paths, str):
             raise HostlibError("invalid_parameter", "paths must be a list of paths, not one string")
         runner = Runner(jobs, executor, progress)
-        if files is not None:
-            if base or head or staged or untracked or paths:
-                raise HostlibError(
-                    "invalid_parameter", "files cannot be combined with revisions, staged or paths"
-                )
-            return review_entries(from_memory(files), options, runner, generated=generated)
-        selection = Selection(base, head, staged, untracked, paths)
-        return review_repository(repo, selection, options, runner, generated=generated)
+        excluded = Patterns.of_caller(exclude)
+        if files is None:
+            repository = Repository(repo)
+            change = read_change(repository, Selection(base, head, staged, untracked, paths, since))
+            return review_change(repository, change, excluded, options, runner, generated=generated)
+        if base or head or staged or untracked or paths or since is not None:
+            raise HostlibError(
+                "invalid_parameter", "files cannot be combined with revisions, staged or paths"
+            )
+        return review_remaining(from_memory(files), excluded, options, runner, generated=generated)
 
 
-def review_repository(
-    repo: StrPath,
-    selection: Selection,
+def review_change(
+    repository: Repository,
+    change: GitChange,
+    excluded: Patterns,
     options: Options,
     runner: Runner,
     *,
@@ -79,16 +89,26 @@ def review_repository(
     textconv: bool = False,
 ) -> Review:
     """With `textconv`, the result is only fit for a person to look at."""
-    repository = Repository(repo)
-    change = read_change(repository, selection)
-    review = review_entries(
-        change.entries,
-        options,
-        runner,
-        generated=generated,
-        commits=(change.base, change.head),
+    review = review_remaining(change.entries, excluded, options, runner, generated=generated)
+    files = tuple(_with_resolution(file, change.resolved) for file in review.files)
+    review = replace(
+        review,
+        base=change.base,
+        head=change.head,
+        since=change.since,
         git_patch=change.patch,
+        files=files,
+        classification=review.classification if files == review.files else "changed",
     )
     if textconv:
         return for_display(review, repository, change.originals, options, runner)
     return review
+
+
+def _with_resolution(file: FileReview, resolved: Mapping[str, str]) -> FileReview:
+    """A conflict has no one true before side, so no resolution is approved."""
+    remark = resolved.get(file.path) or resolved.get(file.old_path or "")
+    if not remark:
+        return file
+    remarks = filter(None, (remark, file.remark))
+    return replace(file, classification="changed", remark="; ".join(remarks))

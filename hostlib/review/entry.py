@@ -2,8 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Final, NamedTuple
 
 from hostlib.diff.inputs import Side
@@ -16,8 +15,6 @@ REGULAR: Final = "100644"
 EXECUTABLE: Final = "100755"
 SYMLINK: Final = "120000"
 SUBMODULE: Final = "160000"
-
-_NOT_CONTENT: Final = frozenset({".git", ".jj", ".hg"})
 
 
 class Version(NamedTuple):
@@ -99,42 +96,3 @@ def read_version(path: StrPath, label: str) -> Version:
         return Version(label, b"", problem=error.strerror)
     except HostlibError as error:
         return Version(label, b"", problem=error.cause)
-
-
-def from_directories(before: StrPath, after: StrPath) -> list[Entry]:
-    """The paths that differ. A file that left one path and is whole at another was renamed."""
-    olds, news = dict(_walk(Path(before))), dict(_walk(Path(after)))
-    entries = []
-    gone: dict[bytes, list[Version]] = {}
-    for name in sorted(olds.keys() - news.keys()):
-        old = read_version(olds[name], name)
-        gone.setdefault(old.data, []).append(old)
-    for name in sorted(news):
-        new = read_version(news[name], name)
-        if name not in olds:
-            twins = gone.get(new.data) if new.data else None
-            entries.append(Entry(twins.pop(0) if twins else None, new))
-        elif (old := read_version(olds[name], name)) != new or new.problem:
-            entries.append(Entry(old, new))
-    return entries + [Entry(old, None) for twins in gone.values() for old in twins]
-
-
-def _walk(root: Path) -> Iterator[tuple[str, Path]]:
-    unlisted: list[OSError] = []
-    for folder, folders, files in os.walk(root, onerror=unlisted.append):
-        folders[:] = [name for name in folders if name not in _NOT_CONTENT]
-        links = [name for name in folders if Path(folder, name).is_symlink()]
-        for path in (Path(folder, name) for name in (*files, *links) if name not in _NOT_CONTENT):
-            relative = path.relative_to(root).as_posix()
-            yield path_label(relative), _behind_stand_in(path, relative)
-    for error in unlisted:
-        yield path_label(Path(error.filename).relative_to(root).as_posix()), Path(error.filename)
-
-
-def _behind_stand_in(path: Path, relative: str) -> Path:
-    """`git difftool -d` stands in for a work tree's file with an absolute link to it."""
-    if os.environ.get("GIT_DIFFTOOL_DIRDIFF") and path.is_symlink():
-        target = path.readlink()
-        if target.is_absolute() and target.as_posix().endswith("/" + relative):
-            return target
-    return path

@@ -42,6 +42,10 @@ class ReviewRequest(DiffLimits):
     """With the work tree, take in files that git does not track and does not ignore."""
     paths: list[str] = Field(default=[])
     """git pathspecs that limit the review."""
+    since: str | None = None
+    """An earlier head of the branch: review only the edits that its author has made since."""
+    exclude: list[str] = Field(default=[])
+    """Patterns as in `.gitignore`. The files that fit are only counted, and never approved."""
     files: list[ReviewFile] | None = None
     """Review these, and no repository."""
     generated: bool = False

@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from hostlib.errors import HostlibError
 from hostlib.review.entry import SUBMODULE, Entry, Version
 from hostlib.review.git import listing, ranges
 from hostlib.review.git.attributes import Attributes, entry_with, read_attributes
 from hostlib.review.git.filters import filters_off
 from hostlib.review.git.listing import Blob, Pair
+from hostlib.review.git.merge import Merge, merge_commits, merge_trees
 from hostlib.review.git.patch import Patch, renames_and_patch
 from hostlib.review.git.repository import Repository
+from hostlib.review.git.resolutions import PARENT_SIDES, SINCE_SIDES, Resolutions
 from hostlib.review.git.scratch import Scratch, scratch_for
 from hostlib.review.git.textconv import Original, Originals
 from hostlib.review.git.work_tree import WorkTree
@@ -18,11 +21,12 @@ from hostlib.review.git.work_tree import WorkTree
 class Selection(NamedTuple):
     """Which change, in a caller's words."""
 
-    base: str | None
-    head: str | None
-    staged: bool
-    untracked: bool
-    paths: Sequence[str]
+    base: str | None = None
+    head: str | None = None
+    staged: bool = False
+    untracked: bool = False
+    paths: Sequence[str] = ()
+    since: str | None = None
 
 
 class GitChange(NamedTuple):
@@ -34,6 +38,10 @@ class GitChange(NamedTuple):
     patch: Patch
     #: Where textconv finds the two sides of each entry.
     originals: Originals
+    #: The commit that the before sides are made from, if they are merged.
+    since: str | None = None
+    #: How the conflicts of that merge were resolved, by path.
+    resolved: Mapping[str, str] = {}
 
 
 class _Listing(NamedTuple):
@@ -45,17 +53,68 @@ class _Listing(NamedTuple):
 
 
 def read_change(repository: Repository, selection: Selection) -> GitChange:
-    """Everything is read now, in a number of processes that does not grow with the files."""
-    base, head = ranges.resolve(repository, selection.base, selection.head, staged=selection.staged)
-    listed = _list(repository, base, head, selection)
-    conflicts = [Entry(None, Version(b.label, b""), is_unmerged=True) for b in listed.unmerged]
-    if not (listed.tracked or listed.untracked):
-        return GitChange(base, head, conflicts, Patch(b""), {})
+    """Everything is read now. Only a file that has to be merged costs processes of its own."""
+    since = selection.since
+    if since is not None and selection.base is None:
+        raise HostlibError(
+            "missing_parameter", "`since` needs the branch's base, as in main...HEAD"
+        )
+    base, head = ranges.resolve(
+        repository, selection.base, selection.head, staged=selection.staged, tips=since is not None
+    )
     with scratch_for(repository) as scratch:
-        reader = _Reader(scratch, base, head, selection.staged, listed.tracked + listed.untracked)
-        tracked = reader.differing(listed.tracked)
-        added = reader.differing(listed.untracked)
-        tracked, patch = renames_and_patch(scratch, tracked, reader.attribute_files)
+        if since is None:
+            return _read(scratch, base, head, selection)
+        since, old_base, base = ranges.fork_points(repository, base, head, since)
+        merge = merge_trees(scratch, old_base, since, base)
+        return _by_hand(scratch, merge, SINCE_SIDES, base, head, selection)._replace(since=since)
+
+
+def read_commit(repository: Repository, revision: str, paths: Sequence[str]) -> GitChange:
+    """What a commit changed. For a merge, that is what git would not have done by itself."""
+    head, parents = ranges.commit_and_parents(repository, revision)
+    base, selection = parents[0] if parents else repository.empty_tree, Selection(paths=paths)
+    with scratch_for(repository) as scratch:
+        if len(parents) < 2:
+            return _read(scratch, base, head, selection)
+        merge = merge_commits(scratch, parents)
+        return _by_hand(scratch, merge, PARENT_SIDES, base, head, selection)._replace(since=base)
+
+
+def _by_hand(
+    scratch: Scratch,
+    merge: Merge,
+    names: tuple[str, str],
+    base: str,
+    head: str | None,
+    selection: Selection,
+) -> GitChange:
+    """How the head differs from a merge. The patch is still the one that a forge shows."""
+    resolutions = Resolutions(scratch, merge.conflicts, names)
+    change = _read(scratch, merge.tree, head, selection, resolutions)
+    patch = _read(scratch, base, head, selection).patch
+    return change._replace(base=base, patch=patch, resolved=resolutions.remarks)
+
+
+def _read(
+    scratch: Scratch,
+    base: str,
+    head: str | None,
+    selection: Selection,
+    resolutions: Resolutions | None = None,
+) -> GitChange:
+    tracked, untracked, unmerged = _list(scratch.reading, base, head, selection)
+    conflicts = [Entry(None, Version(blob.label, b""), is_unmerged=True) for blob in unmerged]
+    if resolutions:
+        known = {pair.path for pair in tracked} | {blob.path for blob in unmerged}
+        tracked += resolutions.dropped(known, selection.paths)
+    if not (tracked or untracked):
+        return GitChange(base, head, conflicts, Patch(b""), {})
+    reader = _Reader(scratch, base, head, selection.staged, tracked + untracked)
+    tracked, added = reader.differing(tracked), reader.differing(untracked)
+    if resolutions:
+        tracked = reader.differing([resolutions.settled(p, reader.data(p.after)) for p in tracked])
+    tracked, patch = renames_and_patch(scratch, tracked, reader.attribute_files)
     pairs = tracked + added
     entries = [reader.entry(pair) for pair in pairs]
     originals = {
@@ -88,7 +147,7 @@ class _Reader:
     def __init__(
         self, scratch: Scratch, base: str, head: str | None, staged: bool, pairs: list[Pair]
     ) -> None:
-        self._scratch, repository = scratch, scratch.repository
+        self._scratch, repository = scratch, scratch.reading
         paths = {pair.path for pair in pairs}
         on_disk = [pair.after for pair in pairs if pair.after and not pair.after.hash]
         places = listing.attribute_files(paths)
@@ -150,9 +209,15 @@ class _Reader:
             return None
         if blob.problem:
             return Version(blob.label, b"", blob.mode, blob.problem)
+        is_utf8 = bool(attributes[blob.path].encoding)
+        return Version(blob.label, self.data(blob), blob.mode, is_utf8=is_utf8)
+
+    def data(self, blob: Blob | None) -> bytes:
+        if blob is None or blob.problem:
+            return b""
         data = blob.hash.encode() if blob.mode == SUBMODULE else self._contents[blob.hash]
         assert isinstance(data, bytes)
-        return Version(blob.label, data, blob.mode, is_utf8=bool(attributes[blob.path].encoding))
+        return data
 
     def originals(self, pair: Pair) -> list[Original]:
         return [

@@ -93,21 +93,27 @@ def in_index(git: Repository, paths: Collection[bytes]) -> list[Blob]:
 
 
 def in_commit(git: Repository, commit: str, paths: Collection[bytes]) -> list[Blob]:
-    rows = fields(git.at_top().run("ls-tree", "-z", "-r", commit, "--", *_pathspecs(paths)))
-    found = []
-    for details, _, path in (row.partition(b"\t") for row in rows):
-        if path in paths:
-            found.append(Blob(path, *details.decode().split()[::2]))
+    return [blob for blob in whole_tree(git, commit, *_pathspecs(paths)) if blob.path in paths]
+
+
+def whole_tree(git: Repository, commit: str, *pathspecs: str) -> list[Blob]:
+    rows = fields(git.at_top().run("ls-tree", "-z", "-r", commit, "--", *pathspecs))
+    parts = (row.partition(b"\t") for row in rows)
+    return [Blob(path, *details.decode().split()[::2]) for details, _, path in parts]
+
+
+def folders(paths: Iterable[bytes]) -> set[bytes]:
+    """Those that hold the paths, at any depth."""
+    found: set[bytes] = set()
+    for path in paths:
+        while (path := path.rpartition(b"/")[0]) and path not in found:
+            found.add(path)
     return found
 
 
 def attribute_files(paths: Iterable[bytes]) -> set[bytes]:
     """Each place where a `.gitattributes` would speak of one of the paths."""
-    folders = {b""}
-    for path in paths:
-        while (path := path.rpartition(b"/")[0]) and path + b"/" not in folders:
-            folders.add(path + b"/")
-    return {folder + b".gitattributes" for folder in folders}
+    return {b".gitattributes", *(folder + b"/.gitattributes" for folder in folders(paths))}
 
 
 def _pathspecs(paths: Collection[bytes]) -> list[str]:

@@ -13,6 +13,8 @@ _PATCH: Final = (
     *("--find-renames", "--patch", "--unified=3", "--no-ext-diff", "--no-textconv", "--no-color"),
     *("--diff-algorithm=myers", "--indent-heuristic", "--submodule=short"),
 )
+# As `git merge` looks for renames.
+_MERGE: Final = ("--find-renames", "--no-rename-empty", "-l7000")
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,25 @@ def renames_and_patch(
     unread = [pair for pair in pairs if not all(pair) and pair.blobs[0].problem]
     hashed = [pair for pair in unread if pair.blobs[0].hash]
     renames |= _diff(scratch, hashed, (), "--find-renames=100%")[0]
+    return _joined(pairs, renames), Patch(text)
+
+
+def renames_among(scratch: Scratch, pairs: Sequence[Pair]) -> list[Pair]:
+    """The pairs, with each rename's two made one. Only added and deleted files are fetched."""
+    lone = [pair for pair in pairs if not all(pair)]
+    missing = scratch.fetch({pair.blobs[0].hash for pair in lone if pair.blobs[0].is_stored})
+    present = [pair for pair in lone if pair.blobs[0].hash not in missing]
+    return _joined(pairs, _diff(scratch, present, (), *_MERGE)[0])
+
+
+def _joined(pairs: Sequence[Pair], renames: dict[bytes, bytes]) -> list[Pair]:
     befores = {pair.before.path: pair.before for pair in pairs if pair.before}
     sources = set(renames.values())
-    joined = [
+    return [
         Pair(befores[renames[pair.path]], pair.after) if pair.path in renames else pair
         for pair in pairs
         if pair.after or pair.path not in sources
     ]
-    return joined, Patch(text)
 
 
 def _diff(

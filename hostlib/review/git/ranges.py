@@ -11,9 +11,12 @@ _WITH_PARENT: Final = re.compile(r"(?s)(?P<commit>.+)\^(?:!|-(?P<parent>[0-9]{0,
 
 
 def resolve(
-    repository: Repository, base: str | None, head: str | None, *, staged: bool
+    repository: Repository, base: str | None, head: str | None, *, staged: bool, tips: bool = False
 ) -> tuple[str, str | None]:
-    """The hashes of the two sides. The second is None for the index or the work tree."""
+    """The hashes of the two sides. The second is None for the index or the work tree.
+
+    With `tips`, `A...B` gives `A` itself, and not the merge base.
+    """
     base = "HEAD" if base is None else base
     dots = next((dots for dots in ("...", "..") if dots in base), None)
     with_parent = None if dots else _WITH_PARENT.fullmatch(base)
@@ -30,18 +33,47 @@ def resolve(
         base, head = (part or "HEAD" for part in base.split(dots, 1))
     before = repository.commit_or_nothing(base)
     after = None if head is None else repository.commit(head)
-    return _merge_base(repository, before, after) if after and dots == "..." else before, after
+    if after and dots == "..." and not tips:
+        return _merge_base(repository, before, after), after
+    return before, after
+
+
+def commit_and_parents(repository: Repository, name: str) -> tuple[str, list[str]]:
+    commit, label = repository.commit(name), path_label(name)
+    stored = repository.attempt("cat-file", "commit", commit)
+    if stored.returncode:
+        raise HostlibError("invalid_parameter", f"'{label}' is not a commit")
+    parents = repository.run("rev-parse", f"{commit}^@").decode().split()
+    if not parents and b"\nparent " in stored.stdout.partition(b"\n\n")[0]:
+        raise HostlibError("not_found", f"the parent of '{label}' is not in this shallow clone")
+    return commit, parents
+
+
+def fork_points(repository: Repository, base: str, head: str | None, since: str) -> list[str]:
+    """The commit `since`, where it left the base, and where the head did."""
+    label = path_label(since)
+    try:
+        earlier = repository.commit(since)
+    except HostlibError:
+        raise HostlibError(
+            "not_found",
+            f"the earlier head '{label}' is not in this clone: "
+            "fetch it by its full hash, as in `git fetch origin HASH`",
+        ) from None
+    head = head or repository.commit("HEAD")
+    old, new = (_merge_base(repository, base, each) for each in (earlier, head))
+    if old == earlier != head == new:
+        raise HostlibError(
+            "invalid_parameter",
+            f"the base already holds both the head and '{label}', so no edit is the branch's own: "
+            "name the base as it was before the branch was merged",
+        )
+    return [earlier, old, new]
 
 
 def _parent_and_commit(repository: Repository, name: str, number: str | None) -> tuple[str, str]:
     """`name^-number`, or for no number `name^!`."""
-    commit, label = repository.commit(name), path_label(name)
-    stored = repository.attempt("cat-file", "commit", commit)
-    if stored.returncode:
-        raise HostlibError("invalid_parameter", f"'{label}' is not a commit, so it has no parent")
-    parents = repository.run("rev-parse", f"{commit}^@").decode().split()
-    if not parents and b"\nparent " in stored.stdout.partition(b"\n\n")[0]:
-        raise HostlibError("not_found", f"the parent of '{label}' is not in this shallow clone")
+    (commit, parents), label = commit_and_parents(repository, name), path_label(name)
     if number is None:
         if len(parents) > 1:
             raise HostlibError(

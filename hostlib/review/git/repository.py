@@ -55,14 +55,14 @@ class Repository:
 
     def at_top(self, *settings: str, **env: str) -> Self:
         """A copy that takes paths from the top, with more `key=value` settings and variables."""
-        other = self.configured(*settings)
-        other._folder, other.env = os.fspath(self.top), self.env | env
+        other = self.configured(*settings, **env)
+        other._folder = os.fspath(self.top)
         return other
 
-    def configured(self, *settings: str) -> Self:
+    def configured(self, *settings: str, **env: str) -> Self:
         other = copy.copy(self)
         other.config = self.config  # Read once, and without the settings that are only ours.
-        other._settings = (*self._settings, *settings)
+        other._settings, other.env = (*self._settings, *settings), self.env | env
         return other
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
@@ -123,6 +123,12 @@ class Repository:
             if revision != "HEAD" or self._resolved("HEAD"):
                 raise
         return self.empty_tree
+
+    def description(self, commit: str) -> list[str]:
+        """A commit's parents in short, its author, its date and its message."""
+        options = ("--encoding=UTF-8", "--format=%p%n%an <%ae>%n%ai%n%B")
+        text = self.run("rev-list", "--max-count=1", *options, commit, "--")
+        return text.decode(errors="backslashreplace").split("\n", 4)[1:]
 
     def _resolved(self, revision: str) -> str | None:
         try:

@@ -41,6 +41,8 @@ class Scratch:
             GIT_OBJECT_DIRECTORY=str(self._objects),
             **self._also_reading(self._own_objects),
         )
+        #: The repository as the caller named it, which can read our objects too.
+        self.reading = repository.configured(*_NO_HOUSEKEEPING, **self._also_reading(self._objects))
 
     def _also_reading(self, objects: Path) -> dict[str, str]:
         quoted = '"' + str(objects).replace("\\", "\\\\").replace('"', '\\"') + '"'
@@ -60,6 +62,18 @@ class Scratch:
         alone = self.with_index(blobs).at_top(**{_ALTERNATES: ""})
         return alone.run("write-tree", "--missing-ok").decode().strip()
 
+    def blob_of(self, data: bytes) -> str:
+        alone = self.git.at_top(**{_ALTERNATES: ""})
+        return alone.run("hash-object", "-w", "--stdin", stdin=data).decode().strip()
+
+    def file_of(self, data: bytes) -> str:
+        file = self._folder / f"file{next(self._numbers)}"
+        try:
+            file.write_bytes(data)
+        except OSError as error:
+            raise HostlibError("backend_error", f"cannot write a temporary file: {error}") from None
+        return str(file)
+
     def fetch(self, hashes: Collection[str]) -> dict[str, str]:
         """Have a partial clone fetch blobs in one go. For each that is still missing, why."""
         missing = self.git.missing(hashes)
@@ -67,8 +81,7 @@ class Scratch:
             return dict.fromkeys(missing, NOT_HERE)
         tree = self.tree_of(Blob(name.encode(), REGULAR, name) for name in sorted(missing))
         # What is fetched is kept for the next time, if the repository can be written.
-        keeping = self.repository.at_top(*_NO_HOUSEKEEPING, **self._also_reading(self._objects))
-        git = keeping if os.access(self._own_objects, os.W_OK) else self.git
+        git = self.reading if os.access(self._own_objects, os.W_OK) else self.git
         # git fetches all that a diff needs before it filters the diff, here down to nothing.
         done = git.attempt(
             "diff-tree", "--shortstat", "--diff-filter=D", self.repository.empty_tree, tree

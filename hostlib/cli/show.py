@@ -1,0 +1,53 @@
+"""Show one commit. For a merge, show only what was resolved or changed by hand.
+
+Paths after `--` limit what is shown.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+
+from hostlib.cli.display import style_of
+from hostlib.cli.output import write
+from hostlib.cli.reporting import report
+from hostlib.cli.review import add_repository_options, parse, reviewed
+from hostlib.render.text import visible
+from hostlib.review.git.change import read_commit
+from hostlib.review.git.repository import Repository
+from hostlib.review.result import Review
+
+__all__ = ["configure", "parse", "run"]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [options] [REV] [-- PATH ...]"
+    parser.add_argument(
+        "revision", nargs="?", default="HEAD", metavar="REV", help="a commit (default: HEAD)"
+    )
+    add_repository_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    review = reviewed(args, lambda repository: read_commit(repository, args.revision, args.paths))
+    if args.format == "terminal":
+        write("".join(f"{line}\n" for line in _heading(review, args)))
+        sys.stdout.flush()
+    return report(review, args)
+
+
+def _heading(review: Review, args: argparse.Namespace) -> Iterator[str]:
+    """The message is indented, so that it cannot pass for a line of ours."""
+    assert review.head
+    parents, author, date, message = Repository(args.repo).description(review.head)
+    yield style_of(args).paint(f"commit {review.head}", "33")
+    if review.since:
+        yield f"Merge:  {parents}"
+    yield from (f"Author: {visible(author)}", f"Date:   {visible(date)}", "")
+    for line in message.rstrip().split("\n"):
+        yield "    " + visible(line.removesuffix("\r")) if line.strip() else ""
+    yield ""
+    if review.since and (review.files or review.left_out):
+        yield from ("Only what was done by hand in this merge is shown.", "")
+    elif review.since:
+        where = " in these paths" if args.paths else ""
+        yield f"A clean merge{where}: nothing was resolved or changed by hand."

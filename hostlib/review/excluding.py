@@ -1,0 +1,46 @@
+"""Leaving files out of a review. They are counted, and never approved."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from hostlib.diff.options import Options
+from hostlib.review import triage
+from hostlib.review.assembly import review_entries
+from hostlib.review.entry import SUBMODULE, Entry
+from hostlib.review.patterns import Patterns
+from hostlib.review.result import LeftOut, Review
+from hostlib.review.runner import Runner
+
+Reason = Literal["excluded", "ignored"]
+
+
+def review_remaining(
+    entries: Sequence[Entry],
+    excluded: Patterns,
+    options: Options,
+    runner: Runner,
+    *,
+    generated: bool = False,
+) -> Review:
+    """A renamed file stays, unless both of its paths are excluded."""
+    remaining, differing = [], 0
+    for entry in entries:
+        if all(excluded.hold(v.path, is_folder=v.mode == SUBMODULE) for v in entry.versions):
+            differing += _differs(entry)
+        else:
+            remaining.append(entry)
+    review = review_entries(remaining, options, runner, generated=generated)
+    return with_left_out(review, "excluded", differing)
+
+
+def _differs(entry: Entry) -> bool:
+    """A caller's own files may be the same on both sides."""
+    return triage.status_of(entry) != "modified" or triage.classify(entry, None) != "unchanged"
+
+
+def with_left_out(review: Review, reason: Reason, count: int) -> Review:
+    if not count:
+        return review
+    left_out = (*review.left_out, LeftOut(reason, count))
+    return replace(review, classification="changed", left_out=left_out)
