@@ -231,6 +231,28 @@ def test_line_ends_and_encodings_are_no_conflict(repo, codec, converted):
     assert (file.before, file.remark) == (saved(text(x3="u", x9="o"))["a.py"], None)
 
 
+def test_a_side_that_repeats_its_neighbours_is_not_taken_for_kept(repo):
+    block = "def twice():\n    pass\n"
+
+    def version(first, middle):
+        return {"a.py": f"a = {first}\n{text()}{middle}{block}{text('y')}"}
+
+    old = diverge(repo, version(0, "b = 0\n"), version(1, ""), version(2, block))
+    catch_up(repo, "merge", version(1, ""))
+    assert since(repo, old).files[0].before.decode() == version(2, block)["a.py"]
+
+
+def test_two_merge_bases_are_both_the_bases(repo):
+    start = repo.commit({"a.py": text()})
+    old = diverge(repo, {}, {"a.py": text(x9="o")}, {"a.py": text(x1="u")})
+    repo.git("checkout", "-qb", "other", start)
+    repo.commit({"a.py": text(x15="other")})
+    for branch, merged in (("topic", "main"), ("topic", "other"), ("main", "other")):
+        repo.git("checkout", "-q", branch)
+        repo.git("merge", "--no-edit", merged)
+    assert review(repo, "main...topic", since=old).files == ()
+
+
 def test_every_way_to_name_the_sides_starts_where_the_branch_left_the_base(repo):
     old = diverge(repo, {"a.py": text()}, {"a.py": text(x9="o")}, {"a.py": text(x1="u")})
     catch_up(repo, by_hand={"pushed": "1"})
@@ -272,15 +294,19 @@ def test_nothing_is_written_and_no_merge_driver_runs(repo):
     assert state_of(repo.path) == before
 
 
-@pytest.mark.parametrize("is_online", [True, False])
-def test_a_partial_clone(repo, tmp_path, is_online):
+@pytest.mark.parametrize("state", ["writable", "read-only", "offline"])
+def test_a_partial_clone(repo, tmp_path, monkeypatch, state):
     start = {"a.py": text(), "b.py": text("b")}
     old = diverge(repo, start, {"a.py": text(x9="o")}, {"a.py": text(x1="u"), "b.py": "u\n"})
     catch_up(repo, "merge", {"a.py": text(x1="u", x9="o", x15="new")})
     repo.configure({"uploadpack.allowFilter": "true", "uploadpack.allowAnySHA1InWant": "true"})
     clone = Repo(tmp_path / "clone", "clone", "--bare", "--filter=blob:none", repo.path.as_uri())
     expected = sides(since(repo, old))
-    if is_online:
+    if state == "read-only":
+        monkeypatch.setattr("os.access", lambda *_: False)  # Permissions do not bind root.
+        before = state_of(clone.path)
+        assert sides(since(clone, old)) == expected and state_of(clone.path) == before
+    elif state == "writable":
         assert sides(since(clone, old)) == expected
         missing = clone.git("rev-list", "--objects", "--missing=print", "main")
         assert "?" + clone.git("rev-parse", "main:b.py") in missing

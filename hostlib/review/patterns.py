@@ -35,7 +35,7 @@ class Patterns:
 
     @classmethod
     def of_caller(cls, patterns: Sequence[str]) -> "Patterns":
-        if isinstance(patterns, str) or not all(isinstance(each, str) for each in patterns):
+        if not (isinstance(patterns, list | tuple) and all(isinstance(p, str) for p in patterns)):
             raise HostlibError("invalid_parameter", "exclude must be a list of patterns")
         rules = []
         for pattern in patterns:

@@ -9,7 +9,7 @@ from hostlib.review.git import listing, ranges
 from hostlib.review.git.attributes import Attributes, entry_with, read_attributes
 from hostlib.review.git.filters import filters_off
 from hostlib.review.git.listing import Blob, Pair
-from hostlib.review.git.merge import Merge, merge_commits, merge_trees
+from hostlib.review.git.merge import Merge, carried_over, merge_commits
 from hostlib.review.git.patch import Patch, renames_and_patch
 from hostlib.review.git.repository import Repository
 from hostlib.review.git.resolutions import PARENT_SIDES, SINCE_SIDES, Resolutions
@@ -65,9 +65,10 @@ def read_change(repository: Repository, selection: Selection) -> GitChange:
     with scratch_for(repository) as scratch:
         if since is None:
             return _read(scratch, base, head, selection)
-        since, old_base, base = ranges.fork_points(repository, base, head, since)
-        merge = merge_trees(scratch, old_base, since, base)
-        return _by_hand(scratch, merge, SINCE_SIDES, base, head, selection)._replace(since=since)
+        tip = head or repository.commit("HEAD")
+        since, fork = ranges.earlier_and_fork(repository, base, tip, since)
+        merge = carried_over(scratch, base, since, tip)
+        return _by_hand(scratch, merge, SINCE_SIDES, fork, head, selection)._replace(since=since)
 
 
 def read_commit(repository: Repository, revision: str, paths: Sequence[str]) -> GitChange:

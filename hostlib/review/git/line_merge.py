@@ -3,8 +3,8 @@
 import codecs
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
 from typing import Final, NamedTuple
 
 from hostlib.diff.sequence import matching_blocks
@@ -15,8 +15,6 @@ _LINE: Final = re.compile(rb"[^\n]*\n|[^\n]+")
 _CODECS: Final = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 # git's own size. Another is used where the text has such lines of its own.
 _MARKER_CHARS: Final = 7
-# `git merge-file` exits with the number of conflicts, up to this, or else it has failed.
-_MAX_CONFLICT_STATUS: Final = 127
 
 Lines = list[bytes]
 #: Which of the two sides a resolution kept whole.
@@ -54,7 +52,7 @@ class MergedText(NamedTuple):
 
     def before(self, resolved: bytes) -> tuple[bytes, list[Kept]]:
         """A text without markers that differs from `resolved` at each conflict."""
-        lines = _LINE.findall(_plain(resolved)[0])
+        lines = _bare(_LINE.findall(_plain(resolved)[0]))
         survivors = zip(self._survivors(0, lines), self._survivors(1, lines), strict=True)
         text, outcomes = list(self.agreed[0]), []
         for sides, counts, rest in zip(self.conflicts, survivors, self.agreed[1:], strict=True):
@@ -71,10 +69,20 @@ class MergedText(NamedTuple):
         for sides, rest in zip(self.conflicts, self.agreed[1:], strict=True):
             places.append(range(len(lines), len(lines) + len(sides[side])))
             lines += sides[side] + rest
-        # git ends the last line of a conflict, even if the file does not.
-        blocks = matching_blocks(*([x.rstrip(b"\r\n") for x in each] for each in (lines, resolved)))
-        found = {row for start, _, size in blocks for row in range(start, start + size)}
-        return (len(found.intersection(place)) for place in places)
+        lines = _bare(lines)
+        blocks = matching_blocks(lines, resolved)
+        aligned = {row for start, _, size in blocks for row in range(start, start + size)}
+        # A side that repeats the lines beside it is aligned with them, though it was dropped.
+        spare = Counter(resolved) - Counter(_bare(chain(*self.agreed)))
+        for place in places:
+            survivors = Counter(lines[row] for row in place if row in aligned) & spare
+            spare.subtract(survivors)
+            yield survivors.total()
+
+
+def _bare(lines: Iterable[bytes]) -> Lines:
+    """git ends the last line of a conflict, even if the file does not."""
+    return [line.rstrip(b"\r\n") for line in lines]
 
 
 def _kept(sides: tuple[Lines, Lines], survivors: tuple[int, int]) -> Kept:
@@ -94,13 +102,9 @@ def merge_text(scratch: Scratch, versions: Sequence[bytes]) -> MergedText | None
     form = _Form(*(b if a == old else a for old, a, b in zip(*forms, strict=True)))
     taken = {len(run) for text in texts for run in _MARKER_LIKE.findall(text)}
     size = next(size for size in count(_MARKER_CHARS) if size not in taken)
-    ancestor, ours, theirs = map(scratch.file_of, texts)
-    done = scratch.git.configured("merge.conflictStyle=merge").attempt(
-        "merge-file", "-p", f"--marker-size={size}", *("-L", "") * 3, ours, ancestor, theirs
-    )
-    if not 0 <= done.returncode <= _MAX_CONFLICT_STATUS:
+    if (marked := scratch.merge_file(texts, f"--marker-size={size}")) is None:
         return None
-    pieces = re.split(rb"(?m)^[<=>]{%d}(?![<=>]).*\n" % size, done.stdout)
+    pieces = re.split(rb"(?m)^[<=>]{%d}(?![<=>]).*\n" % size, marked)
     lines = [_LINE.findall(piece) for piece in pieces]
     conflicts = list(zip(lines[1::3], lines[2::3], strict=True))
-    return MergedText(form.applied_to(done.stdout), lines[::3], conflicts, form)
+    return MergedText(form.applied_to(marked), lines[::3], conflicts, form)

@@ -42,8 +42,7 @@ class _File(NamedTuple):
 
 
 def merge_commits(scratch: Scratch, commits: Sequence[str], *, marked: bool = False) -> Merge:
-    """As in git: one after another, and several merge bases are first merged with each other."""
-    repository = scratch.repository
+    """One after another, as in git."""
     merge = Merge(commits[0], {})
     for number, commit in enumerate(commits[1:], 1):
         if merge.conflicts:
@@ -52,18 +51,27 @@ def merge_commits(scratch: Scratch, commits: Sequence[str], *, marked: bool = Fa
                 "the parents of this octopus merge conflict, so what was done by hand is not known:"
                 " compare it with one parent, as in `hostlib review REV^-1`",
             )
-        bases = repository.attempt("merge-base", "--all", commit, *commits[:number]).stdout
-        if not bases and repository.run("rev-parse", "--is-shallow-repository") == b"true\n":
-            raise HostlibError("not_found", "the parents' merge base is not in this shallow clone")
-        oldest_first = bases.decode().split()[::-1] or [repository.empty_tree]
-        ancestor = merge_commits(scratch, oldest_first, marked=True).tree
-        merge = merge_trees(scratch, ancestor, merge.tree, commit, marked=marked)
+        ancestor = _ancestor(scratch, commit, *commits[:number])
+        merge = _merge_trees(scratch, ancestor, merge.tree, commit, marked=marked)
     return merge
 
 
-def merge_trees(
-    scratch: Scratch, ancestor: str, ours: str, theirs: str, *, marked: bool = False
-) -> Merge:
+def carried_over(scratch: Scratch, base: str, earlier: str, head: str) -> Merge:
+    """The earlier head, with the changes that the branch has since taken in from the base."""
+    old, new = (_ancestor(scratch, base, each) for each in (earlier, head))
+    return _merge_trees(scratch, old, earlier, new, marked=False)
+
+
+def _ancestor(scratch: Scratch, commit: str, *others: str) -> str:
+    """The merge base. As in git, several are merged with each other, the oldest first."""
+    repository = scratch.repository
+    bases = repository.attempt("merge-base", "--all", commit, *others).stdout.decode().split()
+    if not bases and repository.run("rev-parse", "--is-shallow-repository") == b"true\n":
+        raise HostlibError("not_found", "the merge base is not in this shallow clone")
+    return merge_commits(scratch, bases[::-1] or [repository.empty_tree], marked=True).tree
+
+
+def _merge_trees(scratch: Scratch, ancestor: str, ours: str, theirs: str, *, marked: bool) -> Merge:
     """With `marked`, a conflict is left in the tree, where text has git's markers."""
     their_changes = listing.between_commits(scratch.git, ancestor, theirs, ())
     if not their_changes:

@@ -49,8 +49,8 @@ def commit_and_parents(repository: Repository, name: str) -> tuple[str, list[str
     return commit, parents
 
 
-def fork_points(repository: Repository, base: str, head: str | None, since: str) -> list[str]:
-    """The commit `since`, where it left the base, and where the head did."""
+def earlier_and_fork(repository: Repository, base: str, head: str, since: str) -> tuple[str, str]:
+    """The commit `since`, and the head's merge base."""
     label = path_label(since)
     try:
         earlier = repository.commit(since)
@@ -60,7 +60,6 @@ def fork_points(repository: Repository, base: str, head: str | None, since: str)
             f"the earlier head '{label}' is not in this clone: "
             "fetch it by its full hash, as in `git fetch origin HASH`",
         ) from None
-    head = head or repository.commit("HEAD")
     old, new = (_merge_base(repository, base, each) for each in (earlier, head))
     if old == earlier != head == new:
         raise HostlibError(
@@ -68,7 +67,7 @@ def fork_points(repository: Repository, base: str, head: str | None, since: str)
             f"the base already holds both the head and '{label}', so no edit is the branch's own: "
             "name the base as it was before the branch was merged",
         )
-    return [earlier, old, new]
+    return earlier, new
 
 
 def _parent_and_commit(repository: Repository, name: str, number: str | None) -> tuple[str, str]:

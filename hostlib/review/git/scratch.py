@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Final
@@ -21,6 +22,8 @@ _SETTINGS: Final = (
     *("core.looseCompression=0", "core.fsync=none"),
 )
 _NO_HOUSEKEEPING: Final = ("gc.auto=0", "maintenance.auto=false")
+# `git merge-file` exits with the number of conflicts, up to this, or else it has failed.
+_MAX_CONFLICT_STATUS: Final = 127
 
 
 class Scratch:
@@ -66,7 +69,22 @@ class Scratch:
         alone = self.git.at_top(**{_ALTERNATES: ""})
         return alone.run("hash-object", "-w", "--stdin", stdin=data).decode().strip()
 
-    def file_of(self, data: bytes) -> str:
+    def merge_file(self, texts: Iterable[bytes], *options: str) -> bytes | None:
+        """The merge of the ancestor's text, ours and theirs. None if one of them is binary."""
+        ancestor, ours, theirs = map(self._file_of, texts)
+        done = self.git.configured("merge.conflictStyle=merge").attempt(
+            "merge-file", "-p", *self._merge_algorithm, *options, ours, ancestor, theirs
+        )
+        return done.stdout if 0 <= done.returncode <= _MAX_CONFLICT_STATUS else None
+
+    @cached_property
+    def _merge_algorithm(self) -> list[str]:
+        """That of `git merge`, which `git merge-file` lacks in git 2.39."""
+        usage = self.git.attempt("merge-file", "-h")
+        option = "--diff-algorithm"
+        return [option, "histogram"] if option.encode() in usage.stdout + usage.stderr else []
+
+    def _file_of(self, data: bytes) -> str:
         file = self._folder / f"file{next(self._numbers)}"
         try:
             file.write_bytes(data)
