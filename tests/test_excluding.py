@@ -57,6 +57,17 @@ def test_files_in_memory_and_on_the_wire():
         assert found["left_out"] == [{"reason": "excluded", "count": 1}][:count]
 
 
+def test_aspects_are_ignored_by_the_function_and_on_the_wire():
+    file = {"path": "a.py", "before": "# one\na = 1\n", "after": "# two\na = 1\n"}
+    found = hostlib.review_diff(files=[hostlib.FileChange(**file)], ignore=["comments"], jobs=0)
+    request = json.dumps({"files": [file], "ignore": ["comments"]})
+    answer = json.loads(run_hostlib("call", "review.diff", stdin=request).stdout)
+    assert answer == found.to_dict() and answer["left_out"] == [{"reason": "comments", "count": 1}]
+    assert found.classification == "comments_only"
+    with pytest.raises(hostlib.HostlibError, match="cannot ignore 'logic'"):
+        hostlib.review_diff(files=[], ignore=["logic"])
+
+
 @pytest.mark.parametrize("exclude", ["*.lock", [1], ["a\\"], None])
 def test_a_bad_pattern_is_an_error(exclude):
     with pytest.raises(hostlib.HostlibError, match="exclude"):

@@ -40,6 +40,7 @@ def test_a_root_commit_a_tag_and_paths(repo):
     repo.commit({"a.py": "a\n", "b.py": "b\n"})
     repo.git("tag", "-am", "first", "v1")
     repo.commit({"a.py": "c\n"})
+    assert show(repo, "--name-only").stdout == "a.py\n"
     assert shown(repo, "v1") == {"a.py": [(None, "a")], "b.py": [(None, "b")]}
     assert (
         list(shown(repo, "v1", "--", "b.py")) == list(shown(repo, "v1", "--exclude=a*")) == ["b.py"]

@@ -4,16 +4,16 @@ Paths after `--` limit what is shown.
 """
 
 import argparse
-import sys
 from collections.abc import Iterator
 
-from hostlib.cli.display import style_of
-from hostlib.cli.output import write
+from hostlib.cli.display import show, style_of, terminal_lines
 from hostlib.cli.reporting import report
 from hostlib.cli.review import add_repository_options, parse, reviewed
+from hostlib.render.screen import HEADING
 from hostlib.render.text import visible
 from hostlib.review.git.change import read_commit
 from hostlib.review.git.repository import Repository
+from hostlib.review.ignoring import ignoring
 from hostlib.review.result import Review
 
 __all__ = ["configure", "parse", "run"]
@@ -29,17 +29,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     review = reviewed(args, lambda repository: read_commit(repository, args.revision, args.paths))
-    if args.format == "terminal":
-        write("".join(f"{line}\n" for line in _heading(review, args)))
-        sys.stdout.flush()
-    return report(review, args)
+    if args.format != "terminal" or args.listing == "--name-only":
+        return report(review, args)
+    show([*_heading(review, args), *terminal_lines(ignoring(review, args.ignore), args)], args)
+    return int(args.exit_code and review.classification in ("comments_only", "changed"))
 
 
 def _heading(review: Review, args: argparse.Namespace) -> Iterator[str]:
     """The message is indented, so that it cannot pass for a line of ours."""
     assert review.head
     parents, author, date, message = Repository(args.repo).description(review.head)
-    yield style_of(args).paint(f"commit {review.head}", "33")
+    yield style_of(args).paint(f"commit {review.head}", HEADING)
     if review.since:
         yield f"Merge:  {parents}"
     yield from (f"Author: {visible(author)}", f"Date:   {visible(date)}", "")

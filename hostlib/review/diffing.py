@@ -20,8 +20,9 @@ from hostlib.review.excluding import review_remaining
 from hostlib.review.git.change import GitChange, Selection, read_change
 from hostlib.review.git.repository import Repository
 from hostlib.review.git.textconv import for_display
+from hostlib.review.ignoring import checked_aspects, ignoring
 from hostlib.review.patterns import Patterns
-from hostlib.review.result import FileChange, FileReview, Review
+from hostlib.review.result import Aspect, FileChange, FileReview, Review
 from hostlib.review.runner import Progress, Runner
 
 
@@ -35,6 +36,7 @@ def review_diff(
     paths: Sequence[str] = (),
     since: str | None = None,
     exclude: Sequence[str] = (),
+    ignore: Sequence[Aspect] = (),
     files: Iterable[FileChange] | None = None,
     generated: bool = False,
     language: str | None = None,
@@ -56,6 +58,7 @@ def review_diff(
 
     With `since`, an earlier head of the branch, only the edits that its author has made since then
     are reviewed. Files that fit `exclude`, patterns as in `.gitignore`, are only counted.
+    Changes of the aspects in `ignore` are counted and not shown. Neither is approved by that.
     """
     with raised_by("review.diff"):
         options = Options(
@@ -66,16 +69,21 @@ def review_diff(
         if isinstance(paths, str):
             raise HostlibError("invalid_parameter", "paths must be a list of paths, not one string")
         runner = Runner(jobs, executor, progress)
-        excluded = Patterns.of_caller(exclude)
+        excluded, aspects = Patterns.of_caller(exclude), checked_aspects(ignore)
         if files is None:
             repository = Repository(repo)
             change = read_change(repository, Selection(base, head, staged, untracked, paths, since))
-            return review_change(repository, change, excluded, options, runner, generated=generated)
-        if base or head or staged or untracked or paths or since is not None:
+            review = review_change(
+                repository, change, excluded, options, runner, generated=generated
+            )
+        elif base or head or staged or untracked or paths or since is not None:
             raise HostlibError(
                 "invalid_parameter", "files cannot be combined with revisions, staged or paths"
             )
-        return review_remaining(from_memory(files), excluded, options, runner, generated=generated)
+        else:
+            entries = from_memory(files)
+            review = review_remaining(entries, excluded, options, runner, generated=generated)
+        return ignoring(review, aspects)
 
 
 def review_change(

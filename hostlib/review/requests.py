@@ -7,7 +7,7 @@ from pydantic import Field
 from hostlib.diff.options import OnParseError
 from hostlib.requests import DiffLimits
 from hostlib.review.diffing import review_diff
-from hostlib.review.result import FileChange
+from hostlib.review.result import Aspect, FileChange
 from hostlib.validation import Request
 
 
@@ -46,6 +46,8 @@ class ReviewRequest(DiffLimits):
     """An earlier head of the branch: review only the edits that its author has made since."""
     exclude: list[str] = Field(default=[])
     """Patterns as in `.gitignore`. The files that fit are only counted, and never approved."""
+    ignore: list[Aspect] = Field(default=[])
+    """Count the changes of these aspects in `left_out`. They stay, and no verdict changes."""
     files: list[ReviewFile] | None = None
     """Review these, and no repository."""
     generated: bool = False

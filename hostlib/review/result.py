@@ -173,8 +173,8 @@ class Review:
     )
     groups: tuple[Group, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
-    #: The earlier head, if only the edits made since are shown. The before sides are then its
-    #: files with the base's changes carried over, so their lines are those of no commit.
+    #: The earlier head, or the first parent of a merge that is shown. The before sides are then
+    #: its files with the other changes merged in, so their lines are those of no commit.
     since: str | None = None
 
     def view(
