@@ -231,6 +231,15 @@ def test_line_ends_and_encodings_are_no_conflict(repo, codec, converted):
     assert (file.before, file.remark) == (saved(text(x3="u", x9="o"))["a.py"], None)
 
 
+def test_one_stray_line_end_is_no_conflict(repo):
+    def saved(tail="", **values):
+        return {"a.py": text(**values).replace("\n", "\r\n") + tail}
+
+    old = diverge(repo, saved(), saved("stray\n"), saved(x3="u"))
+    catch_up(repo)
+    assert since(repo, old).files == ()
+
+
 def test_a_side_that_repeats_its_neighbours_is_not_taken_for_kept(repo):
     block = "def twice():\n    pass\n"
 

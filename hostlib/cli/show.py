@@ -5,6 +5,7 @@ Paths after `--` limit what is shown.
 
 import argparse
 from collections.abc import Iterator
+from functools import partial
 
 from hostlib.cli.display import show, style_of, terminal_lines
 from hostlib.cli.reporting import report
@@ -28,7 +29,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    review = reviewed(args, lambda repository: read_commit(repository, args.revision, args.paths))
+    for_forge = args.format in ("github", "rdjsonl")
+    review = reviewed(
+        args, partial(read_commit, revision=args.revision, paths=args.paths, for_forge=for_forge)
+    )
     if args.format != "terminal" or args.listing == "--name-only":
         return report(review, args)
     show([*_heading(review, args), *terminal_lines(ignoring(review, args.ignore), args)], args)

@@ -68,33 +68,34 @@ def read_change(repository: Repository, selection: Selection) -> GitChange:
         tip = head or repository.commit("HEAD")
         since, fork = ranges.earlier_and_fork(repository, base, tip, since)
         merge = carried_over(scratch, base, since, tip)
-        return _by_hand(scratch, merge, SINCE_SIDES, fork, head, selection)._replace(since=since)
+        change = _by_hand(scratch, merge, SINCE_SIDES, head, selection)
+        patch = _read(scratch, fork, head, selection).patch  # The one that a forge shows.
+    return change._replace(base=fork, since=since, patch=patch)
 
 
-def read_commit(repository: Repository, revision: str, paths: Sequence[str]) -> GitChange:
-    """What a commit changed. For a merge, that is what git would not have done by itself."""
+def read_commit(
+    repository: Repository, revision: str, paths: Sequence[str], *, for_forge: bool
+) -> GitChange:
+    """What a commit changed. For a merge, that is what git would not have done by itself.
+
+    Only `for_forge` is a merge's patch the one against its first parent, which may be far larger.
+    """
     head, parents = ranges.commit_and_parents(repository, revision)
     base, selection = parents[0] if parents else repository.empty_tree, Selection(paths=paths)
     with scratch_for(repository) as scratch:
         if len(parents) < 2:
             return _read(scratch, base, head, selection)
-        merge = merge_commits(scratch, parents)
-        return _by_hand(scratch, merge, PARENT_SIDES, base, head, selection)._replace(since=base)
+        change = _by_hand(scratch, merge_commits(scratch, parents), PARENT_SIDES, head, selection)
+        patch = (_read(scratch, base, head, selection) if for_forge else change).patch
+    return change._replace(base=base, since=base, patch=patch)
 
 
 def _by_hand(
-    scratch: Scratch,
-    merge: Merge,
-    names: tuple[str, str],
-    base: str,
-    head: str | None,
-    selection: Selection,
+    scratch: Scratch, merge: Merge, names: tuple[str, str], head: str | None, selection: Selection
 ) -> GitChange:
-    """How the head differs from a merge. The patch is still the one that a forge shows."""
     resolutions = Resolutions(scratch, merge.conflicts, names)
     change = _read(scratch, merge.tree, head, selection, resolutions)
-    patch = _read(scratch, base, head, selection).patch
-    return change._replace(base=base, patch=patch, resolved=resolutions.remarks)
+    return change._replace(resolved=resolutions.remarks)
 
 
 def _read(

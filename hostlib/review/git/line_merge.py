@@ -51,7 +51,7 @@ class MergedText(NamedTuple):
     form: _Form
 
     def before(self, resolved: bytes) -> tuple[bytes, list[Kept]]:
-        """A text without markers that differs from `resolved` at each conflict."""
+        """A text without markers that holds, at each conflict, what `resolved` did not keep."""
         lines = _bare(_LINE.findall(_plain(resolved)[0]))
         survivors = zip(self._survivors(0, lines), self._survivors(1, lines), strict=True)
         text, outcomes = list(self.agreed[0]), []
@@ -99,6 +99,8 @@ def _kept(sides: tuple[Lines, Lines], survivors: tuple[int, int]) -> Kept:
 def merge_text(scratch: Scratch, versions: Sequence[bytes]) -> MergedText | None:
     """`versions` are the ancestor's, ours and theirs. None if one of them is binary."""
     texts, forms = zip(*map(_plain, versions), strict=True)
+    if any(b"\r\n" in text for text in texts):  # Mixed line ends match only the raw lines.
+        texts, forms = tuple(versions), (_Form(),) * 3
     form = _Form(*(b if a == old else a for old, a, b in zip(*forms, strict=True)))
     taken = {len(run) for text in texts for run in _MARKER_LIKE.findall(text)}
     size = next(size for size in count(_MARKER_CHARS) if size not in taken)
