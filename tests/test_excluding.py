@@ -8,6 +8,7 @@ import pytest
 
 import hostlib
 from hostlib.review import directories
+from hostlib.review.ignoring import ignoring
 from hostlib.review.patterns import Patterns
 from tests.support import run_hostlib
 from tests.test_git_sides import TEXT, review
@@ -59,10 +60,13 @@ def test_files_in_memory_and_on_the_wire():
 
 def test_aspects_are_ignored_by_the_function_and_on_the_wire():
     file = {"path": "a.py", "before": "# one\na = 1\n", "after": "# two\na = 1\n"}
-    found = hostlib.review_diff(files=[hostlib.FileChange(**file)], ignore=["comments"], jobs=0)
+    whole, found = (
+        hostlib.review_diff(files=[hostlib.FileChange(**file)], ignore=ignore, jobs=0)
+        for ignore in ([], ["comments"])
+    )
     request = json.dumps({"files": [file], "ignore": ["comments"]})
     answer = json.loads(run_hostlib("call", "review.diff", stdin=request).stdout)
-    assert answer == found.to_dict() and answer["left_out"] == [{"reason": "comments", "count": 1}]
+    assert answer == found.to_dict() == ignoring(whole, ["comments"]).to_dict()
     assert found.classification == "comments_only"
     with pytest.raises(hostlib.HostlibError, match="cannot ignore 'logic'"):
         hostlib.review_diff(files=[], ignore=["logic"])
