@@ -11,7 +11,7 @@ from hostlib.syntax.source import UTF_8
 from hostlib.view import AlignedView
 
 
-def diagnostics(review: Review) -> Iterator[dict[str, Any]]:
+def diagnostics(review: Review, expand: bool = False) -> Iterator[dict[str, Any]]:
     """Messages are Markdown, since reviewdog posts them as such."""
     for file in review.files:
         view = review.view(file, as_cells=True)
