@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from hostlib.memory import memory_diff, memory_evolve, memory_history
     from hostlib.pack import pack_diff, pack_seal
     from hostlib.render.formats import render_review
+    from hostlib.review.anchors import Anchor, Anchors
     from hostlib.review.changeset import changeset_summary
-    from hostlib.review.changeset_models import ChangesetSummary
+    from hostlib.review.changeset_models import ChangesetSummary, FileWarning, Symbol, SymbolChange
     from hostlib.review.diffing import review_diff
+    from hostlib.review.enclosing import definition_text
     from hostlib.review.result import (
         ChangeNote,
         CrossFileMove,
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
         Rename,
         Review,
     )
+    from hostlib.review.signatures import SignatureChanges, signature_changes
     from hostlib.structural import diff_text, structural_diff
     from hostlib.view import AlignedView, Line, Mark, Notice, Row
 
@@ -40,6 +43,8 @@ __version__ = "0.1.0"
 
 __all__ = [
     "AlignedView",
+    "Anchor",
+    "Anchors",
     "Change",
     "ChangeNote",
     "ChangesetSummary",
@@ -48,6 +53,7 @@ __all__ = [
     "Example",
     "FileChange",
     "FileReview",
+    "FileWarning",
     "Group",
     "HostlibError",
     "LeftOut",
@@ -59,12 +65,16 @@ __all__ = [
     "Rename",
     "Review",
     "Row",
+    "SignatureChanges",
     "Span",
     "StructuralDiff",
     "Summary",
+    "Symbol",
+    "SymbolChange",
     "SyntaxProblem",
     "call",
     "changeset_summary",
+    "definition_text",
     "diff_text",
     "memory_diff",
     "memory_evolve",
@@ -73,6 +83,7 @@ __all__ = [
     "pack_seal",
     "render_review",
     "review_diff",
+    "signature_changes",
     "structural_diff",
 ]
 
@@ -92,9 +103,11 @@ _HOMES = {
     "memory": ("memory_diff", "memory_evolve", "memory_history"),
     "pack": ("pack_diff", "pack_seal"),
     "render.formats": ("render_review",),
+    "review.anchors": ("Anchor", "Anchors"),
     "review.changeset": ("changeset_summary",),
-    "review.changeset_models": ("ChangesetSummary",),
+    "review.changeset_models": ("ChangesetSummary", "FileWarning", "Symbol", "SymbolChange"),
     "review.diffing": ("review_diff",),
+    "review.enclosing": ("definition_text",),
     "review.result": (
         "ChangeNote",
         "CrossFileMove",
@@ -107,6 +120,7 @@ _HOMES = {
         "Rename",
         "Review",
     ),
+    "review.signatures": ("SignatureChanges", "signature_changes"),
     "structural": ("diff_text", "structural_diff"),
     "view": ("AlignedView", "Line", "Mark", "Notice", "Row"),
 }

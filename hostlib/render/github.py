@@ -15,7 +15,9 @@ _MAX_SENTENCES: Final = 12
 _MOST_TELLING: Final = ("move", "rename")
 
 
-def github_review(review: Review, patch: bytes | None, all_comments: bool = False) -> dict[str, Any]:
+def github_review(
+    review: Review, patch: bytes | None, all_comments: bool = False
+) -> dict[str, Any]:
     hunks = line_hunks(review, patch)
     comments: list[tuple[bool, dict[str, Any], list[Finding]]] = []
     unanchored: list[tuple[str, list[Finding]]] = []

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Final, get_args
 
 from pydantic import Field
@@ -10,7 +10,6 @@ from pydantic import Field
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
-from hostlib.diff.sequence import pair_by_key
 from hostlib.errors import Fallback, HostlibError, raised_by
 from hostlib.files import path_label
 from hostlib.review.changeset_models import (
@@ -21,12 +20,12 @@ from hostlib.review.changeset_models import (
     FileWarning,
     Symbol,
     SymbolChange,
-    SymbolChangeKind,
 )
 from hostlib.review.requests import InlineFile
 from hostlib.review.result import FileChange
 from hostlib.review.runner import Runner
-from hostlib.review.symbols import symbols_of
+from hostlib.review.symbol_changes import symbol_changes
+from hostlib.review.symbols import NO_SYMBOLS, symbols_of
 from hostlib.structural import content_bytes
 from hostlib.validation import Request
 
@@ -75,14 +74,10 @@ def changeset_summary(files: Iterable[FileChange]) -> ChangesetSummary:
         summary = _summary(file, after.path, diff, refusal or reason)
         summaries.append(summary)
         if summary.reason or (summary.classification == "structural" and symbols is None):
-            warnings.append(
-                FileWarning(
-                    path=after.path, reason=summary.reason or "symbol_projection_unavailable"
-                )
-            )
+            warnings.append(FileWarning(path=after.path, reason=summary.reason or NO_SYMBOLS))
         for found, rows in zip((olds, news), symbols or (), strict=False):
             found += (Symbol(**row) for row in rows)
-    changes = sorted(_symbol_changes(olds, news), key=_place)
+    changes = symbol_changes(olds, news)
     return ChangesetSummary(
         status="degraded" if warnings else "complete",
         files=summaries,
@@ -134,44 +129,6 @@ def _summary(
         language=diff.language if diff else None,
         reason=reason,
     )
-
-
-def _symbol_changes(olds: list[Symbol], news: list[Symbol]) -> Iterator[SymbolChange]:
-    """Pair symbols, surest evidence first. Overloads pair by signature before they pair by name."""
-    passes: list[tuple[SymbolChangeKind | None, Callable[[Symbol], Hashable]]] = [
-        (None, lambda s: (s.path, s.kind, s.container, s.name, _shape(s))),
-        ("signature_changed", lambda s: (s.path, s.kind, s.container, s.name)),
-        ("moved", lambda s: (s.kind, s.container, s.name, _shape(s))),
-        ("renamed", lambda s: (s.path, s.kind, s.container, _shape(s, nameless=True))),
-    ]
-    for kind, key in passes:
-        old_keys, new_keys = list(map(key, olds)), list(map(key, news))
-        pairs = pair_by_key(old_keys, new_keys)
-        if kind == "renamed":
-            uses = Counter(old_keys + new_keys)
-            pairs = [(i, j) for i, j in pairs if uses[old_keys[i]] == 2]
-        yield from (
-            SymbolChange(kind=kind, before=olds[i], after=news[j]) for i, j in pairs if kind
-        )
-        paired_old, paired_new = {i for i, _ in pairs}, {j for _, j in pairs}
-        olds = [symbol for i, symbol in enumerate(olds) if i not in paired_old]
-        news = [symbol for j, symbol in enumerate(news) if j not in paired_new]
-    yield from (SymbolChange(kind="removed", before=symbol) for symbol in olds)
-    yield from (SymbolChange(kind="added", after=symbol) for symbol in news)
-
-
-def _shape(symbol: Symbol, *, nameless: bool = False) -> str:
-    """A signature without its layout, or the comma that a formatter adds when it wraps one."""
-    text = symbol.signature
-    if nameless:
-        text = re.sub(rf"(?<!\w){re.escape(symbol.name)}(?!\w)", "\0", text, count=1)
-    return re.sub(r"""("[^"]*"|'[^']*')|\s+|,\s*(?=\))""", r"\1", text)
-
-
-def _place(change: SymbolChange) -> tuple[str, int, str]:
-    symbol = change.after or change.before
-    assert symbol is not None
-    return symbol.path, symbol.line, change.kind
 
 
 def _counts(files: list[FileSummary], changes: list[SymbolChange]) -> Counts:

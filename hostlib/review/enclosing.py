@@ -1,13 +1,15 @@
 """The definition around each change, with its signature and its span in the file."""
 
+import json
 from collections.abc import Sequence
 from typing import Final
 
 from hostlib.diff.edits.edit import Inside
 from hostlib.diff.edits.spans import to_spans
+from hostlib.errors import HostlibError
 from hostlib.review.definitions import Definition, signature_text
 from hostlib.review.places import Places, extent_of
-from hostlib.review.result import Enclosing
+from hostlib.review.result import ChangeNote, Enclosing, FileReview
 from hostlib.syntax.names import definition_in
 from hostlib.syntax.source import Range
 from hostlib.syntax.spacing import BLANK
@@ -16,6 +18,27 @@ from hostlib.syntax.tree import SyntaxTree
 _MAX_SIGNATURE_CHARS: Final = 400
 
 _Found = tuple[int, SyntaxTree, Definition]
+
+
+def definition_text(file: FileReview, note: ChangeNote) -> str | None:
+    """The whole text of the definition that a note's `enclosing` tells of, if there is one.
+
+    It has LF line ends however the file was saved. In a notebook it is source, and not JSON.
+    """
+    if not (isinstance(file, FileReview) and isinstance(note, ChangeNote)):
+        raise HostlibError(
+            "invalid_parameter", "definition_text takes a FileReview and one of its notes"
+        )
+    if not (note.enclosing and (diff := file.structural_diff)):
+        return None
+    span, side = note.enclosing.span, int(note.enclosing.side == "after")
+    if span.path != (diff.path_a, diff.path_b)[side]:
+        raise HostlibError("invalid_parameter", f"the note is of {span.path}, not of {file.path}")
+    data = (file.before, file.after)[side][span.start_byte : span.end_byte]
+    text = data.decode(diff.encodings[side], "backslashreplace")
+    if diff.language == "ipynb":  # The span starts in one of a cell's strings and ends in another.
+        text = "".join(json.loads(f'["{text}"]'))
+    return text.replace("\r\n", "\n")
 
 
 def enclosings(
@@ -40,8 +63,34 @@ def _innermost(levels: Sequence[Inside], places: Places) -> _Found | None:
         tree, place = extent_of(level)
         has_any = tree.profile.has_definitions and not tree.source.is_excerpt
         if has_any and (around := places.definitions(tree, place)):
-            return int(level.edit.after is not None), tree, around[-1]
+            if level.edit.after:
+                return 1, tree, around[-1]
+            survivor = _survivor(level, around, places)
+            return (1, level.after, survivor) if survivor else (0, tree, around[-1])
     return None
+
+
+def _survivor(deletion: Inside, around: list[Definition], places: Places) -> Definition | None:
+    """The after side's version of the definition that something was deleted from."""
+    edit, _, tree = deletion
+    old, depth = around[-1], len(around) - 1
+    assert edit.before
+    if edit.before[0] <= old.name_range[0] < edit.before[1]:
+        return None
+    # What was its first or its last part would now stand just outside it.
+    at = last = edit.place.after
+    while last > 0 and tree.text[last - 1] in BLANK:
+        last -= 1
+    while at < len(tree.text) and tree.text[at] in BLANK:
+        at += 1
+    behind, ahead = (
+        places.definitions(tree, (start, start + 1))[depth : depth + 1]
+        for start in (max(last - 1, 0), at)
+    )
+    nearby = ahead + behind if edit.before[0] < old.name_range[0] else behind + ahead
+    namesakes = [each for each in nearby if each.name == old.name]
+    # It may have a new name, if the place is well inside it.
+    return next(iter(namesakes or (behind if behind == ahead else ())), None)
 
 
 def _file_range(tree: SyntaxTree, definition: Definition) -> Range:

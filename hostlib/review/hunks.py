@@ -2,82 +2,114 @@
 
 import codecs
 import os
-import re
+from collections.abc import Iterator
 from typing import Final, NamedTuple
 
+from unidiff import patch as unified
+from unidiff.constants import DEV_NULL
+from unidiff.errors import UnidiffParseError
+
 from hostlib.diff import lines
+from hostlib.errors import HostlibError
 from hostlib.files import path_label
 from hostlib.review.result import FileReview, Review
+from hostlib.syntax.source import Source
 
-_HEADER: Final = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_PATCH_SIGNS: Final = ("", " ", "+", "-", "\\", "@")
 
 
 class Hunk(NamedTuple):
     """Rows, from 0, of the before and the after side."""
 
     rows: tuple[range, range]
-    #: Those that the line diff shows as removed or added, and not as context.
-    changed: tuple[frozenset[int], frozenset[int]]
+    #: In order, those that the line diff shows as removed or added, and not as context.
+    changed: tuple[list[int], list[int]]
+    #: The new row of each old row that is context.
+    context: dict[int, int]
 
 
-def line_hunks(review: Review, patch: bytes | None = None) -> dict[str, list[Hunk]]:
-    """By path, from the forge's own patch if it is given, else git's, else our own line diff."""
+class FileHunks(NamedTuple):
+    #: Before and after. None for a side that does not exist.
+    paths: tuple[str | None, str | None]
+    hunks: list[Hunk]
+
+
+def line_hunks(review: Review, patch: bytes | None = None) -> list[FileHunks]:
+    """From the forge's own patch if it is given, else git's, else our own line diff."""
     if patch is None and review.git_patch:
         patch = review.git_patch()
     if patch is not None:
-        return _parse(patch)
-    return {file.path: _own_hunks(file) for file in review.files if file.structural_diff}
+        return [
+            FileHunks((_path(file.source_file), _path(file.target_file)), list(map(_hunk, file)))
+            for file in _parse(patch)
+        ]
+    return [
+        FileHunks((file.old_path or file.path, file.path), list(_own_hunks(file)))
+        for file in review.files
+        if file.structural_diff
+    ]
 
 
-def _own_hunks(file: FileReview) -> list[Hunk]:
+def _own_hunks(file: FileReview) -> Iterator[Hunk]:
     """Only the changed lines: another line diff will show those, if not the same context."""
     if b"\0" in file.before or b"\0" in file.after:
-        return []  # UTF-16 is binary to a forge.
-    steps = (
-        step
-        for hunk in lines.hunks(*map(lines.split_lines, (file.before, file.after)))
-        for step in hunk
+        return  # UTF-16 is binary to a forge.
+    for hunk in lines.hunks(*map(lines.split_lines, (file.before, file.after))):
+        for tag, i, next_i, j, next_j in hunk:
+            if tag != "equal":
+                old, new = range(i, next_i), range(j, next_j)
+                yield Hunk((old, new), (list(old), list(new)), {})
+
+
+def _parse(patch: bytes) -> unified.PatchSet:
+    # Latin-1 keeps each byte of a name, whatever its encoding.
+    rows = Source(patch).text.decode("latin-1").split("\n")[:-1]
+    try:
+        # git's own headers are blotted out, since unidiff misreads a name such as `a b/c` there.
+        files = unified.PatchSet(
+            f"{row}\n" if row[:1] in _PATCH_SIGNS else "another header\n" for row in rows
+        )
+    except (UnidiffParseError, ValueError) as error:
+        raise _bad_patch(str(error).partition(":")[0].lower()) from None
+    if not all(files) or sum(map(len, files)) != sum(row.startswith("@@") for row in rows):
+        raise _bad_patch("a hunk's header is broken or missing")
+    if any(rows) and not files and not any(row.startswith("diff --git ") for row in rows):
+        raise _bad_patch("it names no file")
+    names = [file.target_file for file in files if file.target_file != DEV_NULL]
+    if len(set(names)) < len(names):
+        raise _bad_patch("it has a file twice, as a series of commits does")
+    return files
+
+
+def _bad_patch(why: str) -> HostlibError:
+    return HostlibError(
+        "invalid_parameter", f"the patch is cut short, or is no unified diff: {why}"
     )
-    ranges = [
-        (range(i, next_i), range(j, next_j))
-        for tag, i, next_i, j, next_j in steps
-        if tag != "equal"
-    ]
-    return [Hunk((old, new), (frozenset(old), frozenset(new))) for old, new in ranges]
 
 
-def _parse(patch: bytes) -> dict[str, list[Hunk]]:
-    hunks: dict[str, list[Hunk]] = {}
-    path = ""
-    rest = iter(patch.split(b"\n"))
-    for line in rest:
-        if line.startswith((b"--- ", b"+++ ")):
-            path = _path(line[4:]) or path
-        elif header := _HEADER.match(line):
-            old, new = (_rows(*header.group(at, at + 1)) for at in (1, 3))
-            changed: tuple[set[int], set[int]] = set(), set()
-            i, j = old.start, new.start
-            # The body is read by its counts, since a line of it may look like a header.
-            while (i < old.stop or j < new.stop) and (body := next(rest, None)) is not None:
-                sign = body[:1]
-                if sign in (b"-", b"+"):
-                    changed[sign == b"+"].add(j if sign == b"+" else i)
-                i, j = i + (sign not in (b"+", b"\\")), j + (sign not in (b"-", b"\\"))
-            hunks.setdefault(path, []).append(
-                Hunk((old, new), (frozenset(changed[0]), frozenset(changed[1])))
-            )
-    return hunks
+def _hunk(hunk: unified.Hunk) -> Hunk:
+    numbers = [(line.source_line_no, line.target_line_no) for line in hunk]
+    return Hunk(
+        (
+            _rows(hunk.source_start, hunk.source_length),
+            _rows(hunk.target_start, hunk.target_length),
+        ),
+        (
+            [old - 1 for old, new in numbers if old and not new],
+            [new - 1 for old, new in numbers if new and not old],
+        ),
+        {old - 1: new - 1 for old, new in numbers if old and new},
+    )
 
 
-def _rows(first: bytes, count: bytes | None) -> range:
-    size = 1 if count is None else int(count)
-    start = int(first) - bool(size)
+def _rows(first_line: int, size: int) -> range:
+    start = first_line - bool(size)
     return range(start, start + size)
 
 
-def _path(name: bytes) -> str | None:
+def _path(written: str) -> str | None:
     """`b/name`, which git quotes in C's way if it is unusual. None for /dev/null."""
-    name = name.removesuffix(b"\r").partition(b"\t")[0]
+    name = written.encode("latin-1")
     if name.startswith(b'"'):
-        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1", "replace")
+        name = codecs.decode(name[1:-1], "unicode_escape", "replace").encode("latin-1", "replace")
     return None if name == b"/dev/null" else path_label(os.fsdecode(name.partition(b"/")[2]))

@@ -1,17 +1,26 @@
 """A file's definitions with their signatures, as plain data that can leave a worker."""
 
 from collections.abc import Iterator
-from typing import Any
+from contextlib import closing
+from typing import Any, Final
 
 from hostlib.diff import engine
+from hostlib.diff.attempt import Attempt
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.review.definitions import TYPES, Definition, all_definitions, signature_text
+from hostlib.syntax.block import Block, blocks_in
+from hostlib.syntax.languages import resolve
 from hostlib.syntax.names import CALLABLES
+from hostlib.syntax.notebook import notebook_in
+from hostlib.syntax.source import Source
 from hostlib.syntax.tree import SyntaxTree
 
 Symbols = list[dict[str, Any]]
+
+#: The warning for a file whose language has no definitions that we know of.
+NO_SYMBOLS: Final = "symbol_projection_unavailable"
 
 
 def symbols_of(
@@ -21,11 +30,30 @@ def symbols_of(
     with engine.comparing(before, after, options) as (diff, trees, edits, _):
         if trees is None or not trees[0].profile.has_definitions:
             return diff, None
-        old, new = (list(_symbols(tree, after.path)) if edits else [] for tree in trees)
+        old, new = (
+            list(_symbols(tree, after.path, tree.source)) if edits else [] for tree in trees
+        )
         return diff, (old, new)
 
 
-def _symbols(tree: SyntaxTree, path: str) -> Iterator[dict[str, Any]]:
+def symbols_in(side: Side, language: str, encoding: str) -> tuple[Symbols, bool]:
+    """Those of one side, with its scripts and cells, and whether all of it parsed."""
+    with engine.collector_paused(), closing(Attempt(Options())) as attempt:
+        file = attempt.tree(Source(side.data, encoding), resolve(language))
+        trees = [file, *map(attempt.block_tree, _code_blocks(file))]
+        found = [row for tree in trees if tree for row in _symbols(tree, side.path, file.source)]
+        return found, all(tree and not tree.has_error for tree in trees)
+
+
+def _code_blocks(file: SyntaxTree) -> list[Block]:
+    if notebook := notebook_in(file):
+        blocks = [cell.block for cell in notebook.cells if cell.block and cell.kind == "code"]
+    else:
+        blocks = list(blocks_in(file.root)) if file.profile.hosts else []
+    return [block for block in blocks if block.language and not block.is_excerpt]
+
+
+def _symbols(tree: SyntaxTree, path: str, file: Source) -> Iterator[dict[str, Any]]:
     for definition, holders in all_definitions(tree):
         if any(holder.category in CALLABLES for holder in holders):
             continue  # What is local to a function is a part of its body.
@@ -40,7 +68,7 @@ def _symbols(tree: SyntaxTree, path: str) -> Iterator[dict[str, Any]]:
             if is_member and definition.category == "function"
             else definition.category,
             "path": path,
-            "line": raw.start_point.row + 1,
+            "line": file.row_at(tree.source.file_range(raw.byte_range)[0]) + 1,
             "signature": signature_text(tree, definition),
             "container": ".".join(holder.name for holder in holders) or None,
             "access_level": access[1].decode(errors="replace") if access else None,
