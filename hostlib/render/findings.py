@@ -1,18 +1,16 @@
-"""A review as a list of sentences, each with its place: what the forge formats are made of."""
+"""A review as sentences of Markdown, each with its place: what the forge formats are made of."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sized
 from typing import Final, NamedTuple
 
 from hostlib.diff.result import Change, Span
 from hostlib.render.kinds import in_words
+from hostlib.render.markdown import code
 from hostlib.render.text import count, visible
-from hostlib.review.result import FileReview, Review
+from hostlib.review.result import CrossFileMove, FileReview, Group, Review
 from hostlib.view import AlignedView
-
-#: Makes inert text, which came from a stranger, safe for one format.
-Quote = Callable[[str], str]
 
 _EXCERPT_CHARS: Final = 60
 _BLANK_NAMES: Final = {
@@ -24,6 +22,7 @@ _BLANK_NAMES: Final = {
     "\ufeff": "BOM",
 }
 _VERBS: Final = {"insert": "Inserted", "delete": "Deleted"}
+_OWN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,']*")
 
 
 class Finding(NamedTuple):
@@ -37,47 +36,64 @@ class Finding(NamedTuple):
     definition: str | None = None
 
 
-def findings(review: Review, file: FileReview, view: AlignedView, quote: Quote) -> list[Finding]:
-    """What was done to a file. A rename is told once in the whole review."""
-    writer = _Writer(quote)
+def findings(
+    review: Review, file: FileReview, view: AlignedView, *, each_use: bool = False
+) -> list[Finding]:
+    """What the view marks in a file. A rename is told once in the review, or at `each_use`."""
     found = [Finding("lines", each.text, 1, range(each.row, each.row + 1)) for each in view.notices]
     if view.diff.mode == "line":
-        return [*found, *_line_findings(view)]
+        return [*found, *line_findings(view)]
     for change, note in zip(view.diff.changes, file.notes, strict=True):
-        if note.rename is not None:
+        if note.rename is not None and not each_use:
             rename = review.renames[note.rename]
             if rename.span == change.after:
-                names = f"{writer.text(rename.old_name)} to {writer.text(rename.new_name)}"
+                names = f"{excerpt(rename.old_name)} to {excerpt(rename.new_name)}"
                 sentence = f"Renamed {names} ({count(rename.count, 'place')})."
-                found.append(_at(change, "rename", sentence, note.definition))
-        elif not note.moved_across_files and (shown := view.as_shown(change)):
-            found.append(_at(change, change.kind, writer.change(shown), note.definition))
+                found.append(finding_at(change, "rename", sentence, note.definition))
+        elif not note.moved_across_files and view.is_marked(change):
+            if shown := view.as_shown(change):
+                sentence = told(review, shown)
+                found.append(finding_at(change, change.kind, sentence, note.definition))
     for move in review.cross_file_moves:
-        what = writer.text(move.name) if move.name else in_words(move.node_kind)
-        edits = "".join(f" {writer.change(change)}" for change in move.changes[:3])
-        state = (
-            f", with {count(len(move.changes), 'edit')}.{edits}" if move.changes else ", unchanged."
-        )
-        if move.before.path == view.diff.path_a:
-            sentence = f"Moved {what} to {writer.place(move.after)}."
-            found.append(Finding("move", sentence, 0, _rows(move.before), move.before))
-        if move.after.path == view.diff.path_b:
-            sentence = f"Moved {what} here from {writer.place(move.before)}{state}"
-            found.append(Finding("move", sentence, 1, _rows(move.after), move.after))
+        whole = Change("move", move.node_kind, move.before, move.after, None, None)
+        if move.before.path == view.diff.path_a and view.is_marked(whole):
+            sentence = f"Moved {_name(move)} to {_place(move.after)}."
+            found.append(Finding("move", sentence, 0, rows_of(move.before), move.before))
+        if move.after.path == view.diff.path_b and (move.changes or view.is_marked(whole)):
+            edits = "".join(f" {told(review, change)}" for change in move.changes[:3])
+            sentence = f"{moved_here(review, move)}, {edit_count(move.changes)}.{edits}"
+            found.append(finding_at(whole, "move", sentence, None))
     return found
 
 
-def _rows(span: Span) -> range:
+def finding_at(change: Change, kind: str, sentence: str, definition: str | None) -> Finding:
+    span = change.after or change.before
+    assert span is not None
+    return Finding(kind, sentence, int(change.after is not None), rows_of(span), span, definition)
+
+
+def rows_of(span: Span) -> range:
     return range(span.start_row, span.last_row + 1)
 
 
-def _at(change: Change, kind: str, sentence: str, definition: str | None) -> Finding:
-    span = change.after or change.before
-    assert span is not None
-    return Finding(kind, sentence, int(change.after is not None), _rows(span), span, definition)
+def on_after_side(found: list[Finding], view: AlignedView) -> list[Finding]:
+    """What is gone is put on the new line beside it, or else on the last one above it."""
+    if all(finding.side for finding in found):
+        return found
+    survivors = {
+        view.file_row(0, row.before.row): view.file_row(1, view.anchor(index))
+        for index, row in enumerate(view if view.lines(1) else ())
+        if row.before
+    }
+
+    def moved(finding: Finding) -> Finding:
+        row = survivors.get(finding.rows.start, 0)
+        return finding._replace(side=1, rows=range(row, row + 1), span=None)
+
+    return [finding if finding.side else moved(finding) for finding in found]
 
 
-def _line_findings(view: AlignedView) -> Iterator[Finding]:
+def line_findings(view: AlignedView) -> Iterator[Finding]:
     for hunk in view.hunks(0):
         rows = [view[index] for index in hunk]
         old = [row.before.row for row in rows if row.before]
@@ -90,30 +106,50 @@ def _line_findings(view: AlignedView) -> Iterator[Finding]:
 def _blanks(text: str) -> str:
     """Whitespace in words, since it cannot be quoted."""
     kinds = Counter(_BLANK_NAMES.get(each, "space") for each in re.findall(r"(?s)\r\n|.", text))
-    told = (f"a {kind}" if number == 1 else count(number, kind) for kind, number in kinds.items())
-    return " and ".join(told) or "whitespace"
+    words = (f"a {kind}" if number == 1 else count(number, kind) for kind, number in kinds.items())
+    return " and ".join(words) or "whitespace"
 
 
-class _Writer(NamedTuple):
-    quote: Quote
+def excerpt(text: str | None) -> str:
+    """The first line of some code, cut short."""
+    first, more, _ = (text or "").replace("\r\n", "\n").strip().partition("\n")
+    if first in ("", "\ufeff"):
+        return _blanks(text or "")
+    is_cut = more or len(first) > _EXCERPT_CHARS
+    return code(visible(first[:_EXCERPT_CHARS].replace("\t", " ")) + (" …" if is_cut else ""))
 
-    def text(self, text: str | None) -> str:
-        """The first line of some code, cut short."""
-        first, more, _ = (text or "").replace("\r\n", "\n").strip().partition("\n")
-        if first in ("", "\ufeff"):
-            return _blanks(text or "")
-        is_cut = more or len(first) > _EXCERPT_CHARS
-        return self.quote(
-            visible(first[:_EXCERPT_CHARS].replace("\t", " ")) + (" …" if is_cut else "")
-        )
 
-    def place(self, span: Span) -> str:
-        return f"{self.quote(visible(span.path))} line {span.start_row + 1}"
+def told(review: Review, change: Change) -> str:
+    before, after = excerpt(change.before_text), excerpt(change.after_text)
+    if change.kind == "replace":
+        return f"Replaced {before} with {after}."
+    if change.kind == "move" and change.before:
+        origin = "" if getattr(review, "since", None) else f" from line {change.before.start_row + 1}"
+        return f"Moved {after} here{origin}."
+    return f"{_VERBS[change.kind]} {after if change.after else before}."
 
-    def change(self, change: Change) -> str:
-        before, after = self.text(change.before_text), self.text(change.after_text)
-        if change.kind == "replace":
-            return f"Replaced {before} with {after}."
-        if change.kind == "move" and change.before:
-            return f"Moved {after} here from line {change.before.start_row + 1}."
-        return f"{_VERBS[change.kind]} {after if change.after else before}."
+
+def moved_here(review: Review, move: CrossFileMove) -> str:
+    """With `since`, the old lines are those of no commit, and so are not told."""
+    origin = code(visible(move.before.path)) if getattr(review, "since", None) else _place(move.before)
+    return f"Moved {_name(move)} here from {origin}"
+
+
+def edit_count(edits: Sized) -> str:
+    return f"with {count(len(edits), 'edit')}" if edits else "unchanged"
+
+
+def summary_of(group: Group) -> str:
+    """A summary has the files' text between backticks, or as the name of a package."""
+    parts = visible(group.summary).split("`")
+    if len(parts) % 2 and all(map(_OWN_WORDS.fullmatch, parts[::2])) and all(parts[1::2]):
+        return "".join(code(part) if index % 2 else part for index, part in enumerate(parts))
+    return code(visible(group.summary))
+
+
+def _name(move: CrossFileMove) -> str:
+    return excerpt(move.name) if move.name else in_words(move.node_kind)
+
+
+def _place(span: Span) -> str:
+    return f"{code(visible(span.path))} line {span.start_row + 1}"

@@ -1,97 +1,131 @@
 """A review as the body of GitHub's "create a review" request."""
 
 from collections.abc import Iterator
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
-from hostlib.render.findings import Finding, findings
+from hostlib.render.findings import Finding, findings, on_after_side
 from hostlib.render.markdown import code, fitted
 from hostlib.render.text import count, visible
-from hostlib.review.hunks import Hunk, line_hunks
-from hostlib.review.result import Review
+from hostlib.render.unseen.choosing import HEADINGS, unseen
+from hostlib.review.anchors import Anchor
+from hostlib.review.hunks import ForgeDiff
+from hostlib.review.result import FileReview, Review
 
-# Nobody reads more, and GitHub may time out on a review that has many. The rest go in the body.
-_MAX_COMMENTS: Final = 100
+# More than this trip GitHub's limit on abuse.
+_MAX_COMMENTS: Final = 30
+# Nobody reads more, and GitHub may time out on a review that has many.
+_MAX_OF_ALL_COMMENTS: Final = 100
 _MAX_SENTENCES: Final = 12
+# Findings of one kind share a comment if at most this many lines part them.
+_NEARBY_LINES: Final = 3
+_SIDE_NAMES: Final = ("LEFT", "RIGHT")
 _MOST_TELLING: Final = ("move", "rename")
+
+
+class _Comment(NamedTuple):
+    #: The most telling is 0.
+    rank: int
+    path: str
+    #: None if it has no place in the forge's diff.
+    anchor: Anchor | None
+    text: str
+    size: int
 
 
 def github_review(
     review: Review, patch: bytes | None, all_comments: bool = False
 ) -> dict[str, Any]:
-    hunks = line_hunks(review, patch)
-    comments: list[tuple[bool, dict[str, Any], list[Finding]]] = []
-    unanchored: list[tuple[str, list[Finding]]] = []
-    for file in review.files:
-        view = review.view(file, as_cells=True)
-        found = findings(review, file, view, code) if view else []
-        if file.status in (
-            "added",
-            "deleted",
-        ):  # That all of it is new, or gone, goes without saying.
-            found = [finding for finding in found if finding.kind == "move"]
-        # GitHub has no way to spell a name that is not UTF-8.
-        own_hunks = [] if "\\x" in file.path else hunks.get(file.path, [])
-        for rows, group in _grouped(found, own_hunks):
-            if rows is None:
-                unanchored.append((file.path, group))
-            else:
-                is_routine = not any(finding.kind in _MOST_TELLING for finding in group)
-                comments.append((is_routine, _comment(file.path, rows, group), group))
-    comments.sort(key=lambda each: each[0])
-    unanchored += [(comment["path"], group) for _, comment, group in comments[_MAX_COMMENTS:]]
-    posted = [comment for _, comment, _ in comments[:_MAX_COMMENTS]]
+    """Comments on what the forge's own diff cannot show, or with `all_comments` on each change."""
+    diff = ForgeDiff(review, patch)
+    comments = [
+        _comment(file.path, anchor, own, all_comments)
+        for file, found in (_every_finding(review) if all_comments else unseen(review))
+        for anchor, own in _grouped(diff, file, found, all_comments)
+    ]
+    posted: list[dict[str, Any]] = []
+    rest = []
+    for each in sorted(comments, key=lambda comment: comment.rank):
+        if each.anchor and len(posted) < (_MAX_OF_ALL_COMMENTS if all_comments else _MAX_COMMENTS):
+            posted.append(each.anchor.comment(each.text))
+        else:
+            rest.append(each)
+    body = fitted(review, (f"\n\n{code(visible(each.path))}: {each.text}" for each in rest))
+    if size := sum(each.size for each in rest):
+        body += f"\n{count(size, 'finding')} got no comment, for want of a line or of room.\n"
     return {
         **({"commit_id": review.head} if review.head else {}),
         "event": "COMMENT",
-        "body": fitted(
-            review,
-            (f"\n\nIn {code(visible(path))}:\n\n{_body(group)}" for path, group in unanchored),
-        ),
+        "body": body,
         "comments": sorted(posted, key=lambda comment: (comment["path"], comment["line"])),
     }
 
 
+def _comment(path: str, anchor: Anchor | None, own: list[Finding], is_of_all: bool) -> _Comment:
+    first = own[0]
+    if is_of_all:
+        rank = int(not any(finding.kind in _MOST_TELLING for finding in own))
+        heading = f"In {code(visible(first.definition))}:" if anchor and first.definition else ""
+    else:
+        rank, heading = list(HEADINGS).index(first.kind), f"**{HEADINGS[first.kind]}**"
+    gap = "\n\n" if heading or not anchor else ""
+    return _Comment(rank, path, anchor, heading + gap + _list(own), len(own))
+
+
+def _every_finding(review: Review) -> Iterator[tuple[FileReview, list[Finding]]]:
+    for file in review.files:
+        if (view := review.view(file, as_cells=True)) is not None:
+            found = findings(review, file, view)
+            # That all of it is new, or gone, goes without saying.
+            if file.status in ("added", "deleted"):
+                found = [finding for finding in found if finding.kind == "move"]
+            yield file, on_after_side(found, view) if getattr(review, "since", None) else found
+
+
 def _grouped(
-    found: list[Finding], hunks: list[Hunk]
-) -> Iterator[tuple[range | None, list[Finding]]]:
-    """One group for each definition, hunk and side, with the rows to anchor it on, if any."""
-    groups: dict[object, tuple[list[int], list[Finding]]] = {}
-    for finding in found:
-        number, rows = _clipped(finding, hunks)
-        key = (number, finding.side, finding.definition) if rows else None
-        group = groups.setdefault(key, ([], []))
+    diff: ForgeDiff, file: FileReview, found: list[Finding], by_definition: bool
+) -> Iterator[tuple[Anchor | None, list[Finding]]]:
+    """Within a hunk and a side: one for each definition, or else for nearby findings of a kind."""
+    groups: list[tuple[list[int], list[Finding]]] = []
+    latest: dict[object, tuple[list[int], list[Finding]]] = {}
+    for finding in found if by_definition else sorted(found, key=lambda each: each.rows.start):
+        hunk, rows = _clipped(diff, file, finding)
+        topic = finding.definition if by_definition else finding.kind
+        key = (hunk, finding.side, topic) if rows or not by_definition else None
+        group = latest.get(key)
+        if not group or not (by_definition or _may_join(group[1][-1], finding)):
+            groups.append(group := ([], []))
+            latest[key] = group
         group[0].extend(rows)
         group[1].append(finding)
-    for rows, group_findings in groups.values():
-        yield range(min(rows), max(rows) + 1) if rows else None, group_findings
+    for rows, own in groups:
+        side = own[0].side
+        path, name = diff.of(file, side).path, _SIDE_NAMES[side]
+        yield Anchor(path, name, min(rows) + 1, max(rows) + 1) if rows else None, own
 
 
-def _clipped(finding: Finding, hunks: list[Hunk]) -> tuple[int, list[int]]:
-    """The first hunk that a finding touches, and its rows there.
+def _may_join(last: Finding, finding: Finding) -> bool:
+    is_near = finding.rows.start - last.rows.stop <= _NEARBY_LINES
+    return finding.kind == "whitespace" or (is_near and finding.kind != "edited move")
+
+
+def _clipped(diff: ForgeDiff, file: FileReview, finding: Finding) -> tuple[object, list[int]]:
+    """The hunk that a finding touches, and its rows there.
 
     A move may touch none: git can show its neighbour as having moved instead. On the left,
     GitHub takes only removed lines.
     """
-    for number, hunk in enumerate(hunks):
-        shown = hunk.rows[finding.side]
-        rows = range(max(shown.start, finding.rows.start), min(shown.stop, finding.rows.stop))
-        changed = [row for row in rows if row in hunk.changed[finding.side]]
-        if changed or (rows and finding.side and finding.kind != "move"):
-            return number, changed or list(rows)
-    return -1, []
+    side, rows = finding.side, finding.rows
+    if hunk := diff.of(file, side).hunk_at(rows):
+        if changed := hunk.changed_in(side, rows):
+            return hunk.rows, changed
+        if side and finding.kind != "move":
+            shown = hunk.rows[side]
+            return hunk.rows, [max(shown.start, rows.start), min(shown.stop, rows.stop) - 1]
+    return None, []
 
 
-def _comment(path: str, rows: range, group: list[Finding]) -> dict[str, Any]:
-    side = "RIGHT" if group[0].side else "LEFT"
-    start = {"start_line": rows.start + 1, "start_side": side} if len(rows) > 1 else {}
-    where = f"In {code(visible(name))}:\n\n" if (name := group[0].definition) else ""
-    return {"path": path, "body": where + _body(group), **start, "line": rows.stop, "side": side}
-
-
-def _body(group: list[Finding]) -> str:
-    lines = [
-        f"- Line {finding.rows.start + 1}: {finding.sentence}" for finding in group[:_MAX_SENTENCES]
-    ]
-    if len(group) > _MAX_SENTENCES:
-        lines.append(f"- And {count(len(group) - _MAX_SENTENCES, 'more change')}.")
+def _list(found: list[Finding]) -> str:
+    lines = [f"- Line {each.rows.start + 1}: {each.sentence}" for each in found[:_MAX_SENTENCES]]
+    if len(found) > _MAX_SENTENCES:
+        lines.append(f"- And {count(len(found) - _MAX_SENTENCES, 'more change')}.")
     return "\n".join(lines)

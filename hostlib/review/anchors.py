@@ -1,12 +1,11 @@
 """From some lines of a file to a place where GitHub takes a review comment."""
 
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from typing import Any, Final, Literal
 
 from hostlib.diff.options import require_count
 from hostlib.errors import HostlibError
-from hostlib.review.hunks import Hunk, line_hunks
+from hostlib.review.hunks import ForgeDiff, Hunk
 from hostlib.review.result import Review
 from hostlib.syntax.source import to_bytes
 
@@ -47,18 +46,17 @@ class Anchors:
             raise HostlibError(
                 "invalid_parameter", "Anchors takes a Review, and a patch as text or bytes"
             )
-        self._has_left = not getattr(review, "since", None)
-        #: For each side, by a file's path there: the path that a comment gives, and the hunks.
-        self._files: tuple[dict[str, tuple[str, list[Hunk]]], ...] = {}, {}
-        for paths, hunks in line_hunks(review, None if patch is None else to_bytes(patch)):
-            for files, path in zip(self._files, paths, strict=True):
-                # GitHub has no way to spell a name that is not UTF-8.
-                if path and "\\x" not in (named := paths[1] or path):
-                    files[path] = named, hunks
-        renamed = [(file.old_path, file.path) for file in review.files if file.old_path]
-        self._other_names = {new: old for old, new in renamed}, dict(renamed)
-        self._paths = {file.path for file in review.files} | {old for old, _ in renamed}
-        self._deleted = {file.path for file in review.files if file.status == "deleted"}
+        self._diff = ForgeDiff(review, None if patch is None else to_bytes(patch))
+        #: For each side. A name is first that of the file which has it on that side.
+        self._files = [
+            {
+                name: file
+                for is_old in (side == 1, side == 0)
+                for file in review.files
+                if (name := file.old_path if is_old else file.path)
+            }
+            for side in (0, 1)
+        ]
 
     def find(
         self,
@@ -80,46 +78,27 @@ class Anchors:
         if not isinstance(side, str) or side not in _SIDES:
             raise HostlibError("invalid_parameter", f"side must be one of {', '.join(_SIDES)}")
         require_count("within", within)
-        names = (path.removeprefix(prefix) for prefix in _PREFIXES)
-        path = next((name for name in names if name in self._paths), path)
-        number = 0 if path in self._deleted else _SIDES[side]
-        rows = range(min(ends) - 1, max(ends))
-        if found := self.clip(path, number, rows):
-            return found[1]
-        hunks = self._file(path, number)[1]
-        near = _touched(hunks, number, range(rows.start - within, rows.stop + within))
-        edges = (row for hunk in near for row in (hunk.rows[number][0], hunk.rows[number][-1]))
-        row = min(edges, key=lambda row: max(rows.start - row, row - rows[-1]), default=None)
-        found = None if row is None else self.clip(path, number, range(row, row + 1))
-        return found[1] if found else None
-
-    def _file(self, path: str, side: int) -> tuple[str, list[Hunk]]:
-        files = self._files[side] if side or self._has_left else {}
-        return files.get(path) or files.get(self._other_names[side].get(path, path), (path, []))
-
-    def clip(self, path: str, side: int, rows: range) -> tuple[Hunk, Anchor] | None:
-        """The first hunk in which some of the rows changed, or else the first that shows any."""
-        path, hunks = self._file(path, side)
-        touched = _touched(hunks, side, rows)
-        hunk = next((each for each in touched if changed_in(each, side, rows)), None)
-        if not (hunk := hunk or next(iter(touched), None)):
+        files = (self._files[_SIDES[side]].get(path.removeprefix(each)) for each in _PREFIXES)
+        if not (file := next(filter(None, files), None)):
             return None
-        shown = hunk.rows[side]
-        first, last = max(shown.start, rows.start), min(shown.stop, rows.stop) - 1
-        if side:
-            return hunk, Anchor(path, "RIGHT", first + 1, last + 1)
-        # On the left GitHub takes only removed lines. A line that stays has its place on the right.
-        if removed := changed_in(hunk, 0, rows):
-            return hunk, Anchor(path, "LEFT", removed[0] + 1, removed[-1] + 1)
-        return hunk, Anchor(path, "RIGHT", hunk.context[first] + 1, hunk.context[last] + 1)
+        number = 0 if file.status == "deleted" else _SIDES[side]
+        shown, rows = self._diff.of(file, number), range(min(ends) - 1, max(ends))
+        if not (hunk := shown.hunk_at(rows)):
+            near = shown.touched(range(rows.start - within, rows.stop + within))
+            edges = [(each.rows[number][end], each) for each in near for end in (0, -1)]
+            if not edges:
+                return None
+            row, hunk = min(edges, key=lambda edge: max(rows.start - edge[0], edge[0] - rows[-1]))
+            rows = range(row, row + 1)
+        return _clipped(shown.path, hunk, number, rows)
 
 
-def changed_in(hunk: Hunk, side: int, rows: range) -> list[int]:
-    changed = hunk.changed[side]
-    return changed[bisect_left(changed, rows.start) : bisect_left(changed, rows.stop)]
-
-
-def _touched(hunks: list[Hunk], side: int, rows: range) -> list[Hunk]:
-    first = bisect_right(hunks, rows.start, key=lambda hunk: hunk.rows[side].stop)
-    stop = bisect_left(hunks, rows.stop, key=lambda hunk: hunk.rows[side].start)
-    return [hunk for hunk in hunks[first:stop] if hunk.rows[side]]
+def _clipped(path: str, hunk: Hunk, side: int, rows: range) -> Anchor:
+    shown = hunk.rows[side]
+    first, last = max(shown.start, rows.start), min(shown.stop, rows.stop) - 1
+    if side:
+        return Anchor(path, "RIGHT", first + 1, last + 1)
+    # On the left GitHub takes only removed lines. A line that stays has its place on the right.
+    if removed := hunk.changed_in(0, rows):
+        return Anchor(path, "LEFT", removed[0] + 1, removed[-1] + 1)
+    return Anchor(path, "RIGHT", hunk.context[first] + 1, hunk.context[last] + 1)

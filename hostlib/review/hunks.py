@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
@@ -27,24 +28,64 @@ class Hunk(NamedTuple):
     #: The new row of each old row that is context.
     context: dict[int, int]
 
+    def changed_in(self, side: int, rows: range) -> list[int]:
+        changed = self.changed[side]
+        return changed[bisect_left(changed, rows.start) : bisect_left(changed, rows.stop)]
 
-class FileHunks(NamedTuple):
-    #: Before and after. None for a side that does not exist.
-    paths: tuple[str | None, str | None]
+
+class ShownSide(NamedTuple):
+    """What a forge shows of one side of a file."""
+
+    #: The path that a comment on it gives.
+    path: str
+    side: int
     hunks: list[Hunk]
 
+    def touched(self, rows: range) -> list[Hunk]:
+        first = bisect_right(self.hunks, rows.start, key=lambda hunk: hunk.rows[self.side].stop)
+        stop = bisect_left(self.hunks, rows.stop, key=lambda hunk: hunk.rows[self.side].start)
+        return [hunk for hunk in self.hunks[first:stop] if hunk.rows[self.side]]
 
-def line_hunks(review: Review, patch: bytes | None = None) -> list[FileHunks]:
-    """From the forge's own patch if it is given, else git's, else our own line diff."""
+    def hunk_at(self, rows: range) -> Hunk | None:
+        """The first in which some of the rows changed, or else the first that shows any."""
+        touched = self.touched(rows)
+        edited = (hunk for hunk in touched if hunk.changed_in(self.side, rows))
+        return next(edited, touched[0] if touched else None)
+
+
+class ForgeDiff:
+    """The forge's own patch if it is given, else git's, else our own line diff."""
+
+    def __init__(self, review: Review, patch: bytes | None) -> None:
+        # With `since`, the before side is not the forge's left side.
+        sides = (1,) if getattr(review, "since", None) else (0, 1)
+        self._shown = {
+            (side, paths[side]): ShownSide(path, side, hunks)
+            for paths, hunks in _files(review, patch)
+            # GitHub has no way to spell a name that is not UTF-8.
+            if (path := paths[1] or paths[0]) and "\\x" not in path
+            for side in sides
+        }
+
+    def of(self, file: FileReview, side: int) -> ShownSide:
+        """Each side by its own name, since a forge may show a rename as two files."""
+        path = file.path if side else file.old_path or file.path
+        return self._shown.get((side, path), ShownSide(file.path, side, []))
+
+
+def _files(
+    review: Review, patch: bytes | None
+) -> list[tuple[tuple[str | None, str | None], list[Hunk]]]:
+    """Each file's two paths, and its hunks."""
     if patch is None and review.git_patch:
         patch = review.git_patch()
     if patch is not None:
         return [
-            FileHunks((_path(file.source_file), _path(file.target_file)), list(map(_hunk, file)))
+            ((_path(file.source_file), _path(file.target_file)), list(map(_hunk, file)))
             for file in _parse(patch)
         ]
     return [
-        FileHunks((file.old_path or file.path, file.path), list(_own_hunks(file)))
+        ((file.old_path or file.path, file.path), list(_own_hunks(file)))
         for file in review.files
         if file.structural_diff
     ]

@@ -1,0 +1,124 @@
+"""Choosing the findings of a review that a line diff cannot show."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Final
+
+from hostlib.diff.result import Change
+from hostlib.render.findings import Finding, excerpt, finding_at, line_findings, on_after_side, rows_of, told
+from hostlib.render.unseen.buried import Noise, is_mechanical
+from hostlib.render.unseen.looks import Look, looks
+from hostlib.render.unseen.moves import (
+    MIN_MOVED_LINES,
+    RESHAPING,
+    Contents,
+    move_finding,
+    moves_between_files,
+)
+from hostlib.review.result import ChangeNote, FileReview, Review
+from hostlib.syntax.languages import resolve
+from hostlib.syntax.source import to_bytes
+from hostlib.view import AlignedView
+
+#: The kinds of finding, the most telling first, and what a comment on each starts with.
+HEADINGS: Final = {
+    "syntax": "A new syntax error",
+    "reindented": "Indentation puts this code in another block",
+    "edited move": "Moved and edited",
+    "buried": "A real edit among reformatted or mechanically changed lines",
+    "whitespace": "Whitespace that may have a meaning",
+    "move": "Moved",
+}
+
+# With this many errors before the change, it is the grammar that fails, as on C's macros.
+_MANY_OLD_ERRORS: Final = 3
+
+
+def unseen(review: Review) -> list[tuple[FileReview, list[Finding]]]:
+    found: dict[str, list[Finding]] = defaultdict(list)
+    for path, finding in moves_between_files(review):
+        found[path].append(finding)
+    # The forge shows what was left out, and it is no noise.
+    whole = replace(review, left_out=())
+    weighed = []
+    for file in review.files:
+        found[file.path] += _syntax_error(file)
+        if not (diff := file.structural_diff):
+            continue
+        # A line diff has no notes: only folding tells which of its lines groups explain.
+        view = whole.view(file, as_cells=True, folded=diff.mode == "line")
+        assert view is not None
+        # That all of a file is new, or gone, goes without saying.
+        if file.before and file.after:
+            own = list(_of_lines(view) if diff.mode == "line" else _of_changes(review, file, view))
+            placed = on_after_side(own, view) if getattr(review, "since", None) else own
+            weighed.append((file.path, Noise(review, file, view), placed))
+    buries_all = is_mechanical([noise for _, noise, _ in weighed])
+    for path, noise, own in weighed:
+        found[path] += (
+            each
+            for each in own
+            if each.kind != "buried" or buries_all or noise.buries(each.side, each.rows.start)
+        )
+    return [(file, found[file.path]) for file in review.files]
+
+
+def _syntax_error(file: FileReview) -> list[Finding]:
+    """The first, since the others may follow from it."""
+    lines = [error.line for error in file.syntax_errors if error.introduced]
+    if not lines or sum(error.side == "before" for error in file.syntax_errors) >= _MANY_OLD_ERRORS:
+        return []
+    return [Finding("syntax", "hostlib cannot parse this.", 1, range(lines[0] - 1, lines[0]))]
+
+
+def _of_lines(view: AlignedView) -> Iterator[Finding]:
+    for notice in view.notices:
+        yield Finding("whitespace", notice.text, 1, range(notice.row, notice.row + 1))
+    yield from (finding._replace(kind="buried") for finding in line_findings(view))
+
+
+def _of_changes(review: Review, file: FileReview, view: AlignedView) -> Iterator[Finding]:
+    """Any edit that is of no other kind is given as buried, for the noise around it to decide."""
+    changes, look, contents = view.diff.changes, looks(view), Contents(view.diff.changes)
+    #: Those that no group explains, and that may change what the code does.
+    real = {
+        index: shown
+        for index, (change, note) in enumerate(zip(changes, file.notes, strict=True))
+        if not (note.aspect or note.moved_across_files)
+        and (note.group is None or review.groups[note.group].kind in RESHAPING)
+        and (shown := view.as_shown(change))
+    }
+    told_in_moves: set[int] = set()
+    for index, change in real.items():
+        note = file.notes[index]
+        if change.kind != "move" or index in told_in_moves:
+            continue
+        if look.get(index) == "reindented" and note.group is None:
+            yield finding_at(change, "reindented", _reindented(change), note.definition)
+        elif note.group is not None or _is_notable(change, note, look.get(index), view):
+            inside = contents.of(index)
+            told_in_moves.update([index, *inside])
+            edits = [real[each] for each in inside if each in real]
+            sentence = told(review, change) + ("" if inside else " It is unchanged.")
+            group = None if note.group is None else review.groups[note.group]
+            yield move_finding(review, change, sentence, edits, group)
+    for index, change in real.items():
+        if index not in told_in_moves and look.get(index) != "reindented":
+            kind = "whitespace" if look.get(index) == "whitespace" else "buried"
+            yield finding_at(change, kind, told(review, change), file.notes[index].definition)
+
+
+def _reindented(move: Change) -> str:
+    assert move.before and move.after
+    verb = "Indented" if move.after.start_col > move.before.start_col else "Dedented"
+    return f"{verb} {excerpt(move.after_text)}."
+
+
+def _is_notable(move: Change, note: ChangeNote, look: Look | None, view: AlignedView) -> bool:
+    assert move.after and view.diff.language
+    imports = resolve(view.diff.language).conventions.import_statement
+    if look in ("in place", "whitespace") or imports.match(to_bytes(move.after_text or "")):
+        return False
+    is_definition = note.enclosing and note.enclosing.span.start_byte >= move.after.start_byte
+    return bool(is_definition) or look == "reordered" or len(rows_of(move.after)) >= MIN_MOVED_LINES

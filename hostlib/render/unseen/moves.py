@@ -1,0 +1,75 @@
+"""Moves as findings, each with the edits inside it."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+from hostlib.diff.result import Change, Span
+from hostlib.render.findings import Finding, finding_at, moved_here, rows_of, summary_of, told
+from hostlib.render.text import count
+from hostlib.review.result import Group, Review
+
+#: Less than this is read faster than a comment on it, unless it is a whole definition.
+MIN_MOVED_LINES: Final = 3
+RESHAPING: Final = ("extract", "inline")
+
+_MAX_EDITS: Final = 12
+
+
+def move_finding(
+    review: Review, move: Change, sentence: str, edits: Sequence[Change], group: Group | None
+) -> Finding:
+    if group and group.kind in RESHAPING:
+        sentence = f"{summary_of(group)}. {sentence}"
+    lines = [f"{sentence} It has {count(len(edits), 'edit')}:" if edits else sentence]
+    for edit in edits[:_MAX_EDITS]:
+        line = f"Line {edit.after.start_row + 1}: " if edit.after else ""
+        lines.append(line + told(review, edit))
+    if len(edits) > _MAX_EDITS:
+        lines.append(f"And {len(edits) - _MAX_EDITS:,} more.")
+    return finding_at(move, "edited move" if edits else "move", "\n  - ".join(lines), None)
+
+
+def moves_between_files(review: Review) -> Iterator[tuple[str, Finding]]:
+    """Each where it arrives. That a file was split or merged is told once, in the summary."""
+    groups = {
+        (change.before, change.after): review.groups[note.group]
+        for file in review.files
+        if file.structural_diff
+        for change, note in zip(file.structural_diff.changes, file.notes, strict=True)
+        if note.moved_across_files and note.group is not None
+    }
+    for move in review.cross_file_moves:
+        group = groups.get((move.before, None)) or groups.get((None, move.after))
+        is_large = bool(move.name) or len(rows_of(move.after)) >= MIN_MOVED_LINES
+        if move.changes or (group.kind in RESHAPING if group else is_large):
+            whole = Change("move", move.node_kind, move.before, move.after, None, None)
+            sentence = moved_here(review, move) + ("." if move.changes else ", unchanged.")
+            yield move.after.path, move_finding(review, whole, sentence, move.changes, group)
+
+
+class Contents:
+    """A file's changes by their places, to ask which lie in a move."""
+
+    def __init__(self, changes: Sequence[Change]) -> None:
+        self._changes = changes
+        self._starts = [
+            sorted((span.start_byte, n) for n, c in enumerate(changes) if (span := _span(c, side)))
+            for side in (0, 1)
+        ]
+
+    def of(self, move: int) -> list[int]:
+        inside = set()
+        for side, starts in enumerate(self._starts):
+            outer = _span(self._changes[move], side)
+            assert outer
+            first, stop = (bisect_left(starts, (at,)) for at in (outer.start_byte, outer.end_byte))
+            for _, index in starts[first:stop]:
+                span = _span(self._changes[index], side)
+                if span and span.end_byte <= outer.end_byte:
+                    inside.add(index)
+        return sorted(inside - {move})
+
+
+def _span(change: Change, side: int) -> Span | None:
+    return change.after if side else change.before
