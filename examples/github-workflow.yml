@@ -5,26 +5,63 @@ on: pull_request
 permissions:
   contents: read
   pull-requests: write
+concurrency: # A newer push makes this run's lines stale.
+  group: structural-review-${{ github.event.number }}
+  cancel-in-progress: true
+defaults:
+  run:
+    shell: bash
 jobs:
   review:
-    # A fork's token may not post.
-    if: github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-latest
-    env:
+    env: # Scripts get their values from here. Written into a script, a value would be code.
       BASE: ${{ github.event.pull_request.base.sha }}
       HEAD: ${{ github.event.pull_request.head.sha }}
       NUMBER: ${{ github.event.number }}
-      GH_TOKEN: ${{ github.token }}
       HOSTLIB_SOURCE: ${{ vars.HOSTLIB_SOURCE }}
     steps:
       - uses: actions/checkout@v4
         with:
+          ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0 # The merge base is needed.
+          persist-credentials: false
       - run: pipx install "$HOSTLIB_SOURCE"
-      - name: Post the review
+        working-directory: ${{ runner.temp }}
+
+      - name: Write the review
+        env:
+          GH_TOKEN: ${{ github.token }}
         run: |
-          gh pr diff "$NUMBER" > "$RUNNER_TEMP/change.diff"
-          hostlib review "$BASE...$HEAD" --format github --patch "$RUNNER_TEMP/change.diff" > "$RUNNER_TEMP/review.json"
-          gh api "repos/$GITHUB_REPOSITORY/pulls/$NUMBER/reviews" --input "$RUNNER_TEMP/review.json"
-      - name: Summarise the job
-        run: hostlib review "$BASE...$HEAD" --format markdown >> "$GITHUB_STEP_SUMMARY"
+          # GitHub answers 406 past 300 files or 20,000 lines. git's own diff then stands in.
+          patch=()
+          if gh pr diff "$NUMBER" --repo "$GITHUB_REPOSITORY" > "$RUNNER_TEMP/change.diff"; then
+            patch=(--patch "$RUNNER_TEMP/change.diff")
+          fi
+          hostlib review "$BASE...$HEAD" --format github "${patch[@]}" > "$RUNNER_TEMP/review.json"
+
+          # The same as plain Markdown: the body, then each comment under its file's name.
+          cd "$RUNNER_TEMP"
+          jq '[.body, (.comments[]
+            | (.path | gsub("(?<c>[^A-Za-z0-9/.])"; "&#\(.c | explode[0]);")) as $path
+            | "\n<code>\($path)</code>: \(.body)\n")]' review.json > parts.json
+          jq -r add parts.json >> "$GITHUB_STEP_SUMMARY"
+
+      - name: Post the review
+        # A fork's token may not post. Its review is in the job's summary.
+        if: github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          cd "$RUNNER_TEMP"
+          post() { gh api --silent "repos/$GITHUB_REPOSITORY/pulls/$NUMBER/reviews" --input -; }
+          if post < review.json 2> error.txt; then exit; fi
+          cat error.txt >&2
+          grep -q 'HTTP 422' error.txt
+
+          # One comment that GitHub will not place, as on a file too large to show, loses them
+          # all. So post the plain Markdown, in as many reviews as it takes.
+          jq -c 'reduce .[] as $part ([""];
+              if .[-1] == "" or (.[-1] + $part | utf8bytelength) <= 65000
+              then .[-1] += $part else . + [$part] end)
+            | {event: "COMMENT", body: .[]}' parts.json |
+            while IFS= read -r request; do post <<< "$request"; done

@@ -50,10 +50,12 @@ def findings(
                 names = f"{excerpt(rename.old_name)} to {excerpt(rename.new_name)}"
                 sentence = f"Renamed {names} ({count(rename.count, 'place')})."
                 found.append(finding_at(change, "rename", sentence, note.definition))
-        elif not note.moved_across_files and view.is_marked(change):
-            if shown := view.as_shown(change):
-                sentence = told(review, shown)
-                found.append(finding_at(change, change.kind, sentence, note.definition))
+        elif (
+            not note.moved_across_files
+            and view.is_marked(change)
+            and (shown := view.as_shown(change))
+        ):
+            found.append(finding_at(change, change.kind, told(review, shown), note.definition))
     for move in review.cross_file_moves:
         whole = Change("move", move.node_kind, move.before, move.after, None, None)
         if move.before.path == view.diff.path_a and view.is_marked(whole):
@@ -124,14 +126,18 @@ def told(review: Review, change: Change) -> str:
     if change.kind == "replace":
         return f"Replaced {before} with {after}."
     if change.kind == "move" and change.before:
-        origin = "" if getattr(review, "since", None) else f" from line {change.before.start_row + 1}"
+        origin = (
+            "" if getattr(review, "since", None) else f" from line {change.before.start_row + 1}"
+        )
         return f"Moved {after} here{origin}."
     return f"{_VERBS[change.kind]} {after if change.after else before}."
 
 
 def moved_here(review: Review, move: CrossFileMove) -> str:
     """With `since`, the old lines are those of no commit, and so are not told."""
-    origin = code(visible(move.before.path)) if getattr(review, "since", None) else _place(move.before)
+    origin = (
+        code(visible(move.before.path)) if getattr(review, "since", None) else _place(move.before)
+    )
     return f"Moved {_name(move)} here from {origin}"
 
 

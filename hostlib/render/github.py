@@ -1,5 +1,6 @@
 """A review as the body of GitHub's "create a review" request."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
 
@@ -18,7 +19,6 @@ _MAX_OF_ALL_COMMENTS: Final = 100
 _MAX_SENTENCES: Final = 12
 # Findings of one kind share a comment if at most this many lines part them.
 _NEARBY_LINES: Final = 3
-_SIDE_NAMES: Final = ("LEFT", "RIGHT")
 _MOST_TELLING: Final = ("move", "rename")
 
 
@@ -29,7 +29,7 @@ class _Comment(NamedTuple):
     #: None if it has no place in the forge's diff.
     anchor: Anchor | None
     text: str
-    size: int
+    findings: list[Finding]
 
 
 def github_review(
@@ -44,20 +44,26 @@ def github_review(
     ]
     posted: list[dict[str, Any]] = []
     rest = []
-    for each in sorted(comments, key=lambda comment: comment.rank):
+    for each in sorted(comments if all_comments else _rarest_first(comments), key=lambda c: c.rank):
         if each.anchor and len(posted) < (_MAX_OF_ALL_COMMENTS if all_comments else _MAX_COMMENTS):
             posted.append(each.anchor.comment(each.text))
         else:
             rest.append(each)
     body = fitted(review, (f"\n\n{code(visible(each.path))}: {each.text}" for each in rest))
-    if size := sum(each.size for each in rest):
-        body += f"\n{count(size, 'finding')} got no comment, for want of a line or of room.\n"
+    if size := sum(len(each.findings) for each in rest):
+        body += f"\n{count(size, 'finding')} got no comment: over the limit, or outside GitHub's diff.\n"
     return {
         **({"commit_id": review.head} if review.head else {}),
         "event": "COMMENT",
         "body": body,
         "comments": sorted(posted, key=lambda comment: (comment["path"], comment["line"])),
     }
+
+
+def _rarest_first(comments: list[_Comment]) -> list[_Comment]:
+    """An edit that is made just once is the likeliest to be no part of the routine."""
+    uses = Counter(finding.sentence for comment in comments for finding in comment.findings)
+    return sorted(comments, key=lambda comment: min(uses[f.sentence] for f in comment.findings))
 
 
 def _comment(path: str, anchor: Anchor | None, own: list[Finding], is_of_all: bool) -> _Comment:
@@ -68,7 +74,7 @@ def _comment(path: str, anchor: Anchor | None, own: list[Finding], is_of_all: bo
     else:
         rank, heading = list(HEADINGS).index(first.kind), f"**{HEADINGS[first.kind]}**"
     gap = "\n\n" if heading or not anchor else ""
-    return _Comment(rank, path, anchor, heading + gap + _list(own), len(own))
+    return _Comment(rank, path, anchor, heading + gap + _list(own), own)
 
 
 def _every_finding(review: Review) -> Iterator[tuple[FileReview, list[Finding]]]:
@@ -99,8 +105,8 @@ def _grouped(
         group[1].append(finding)
     for rows, own in groups:
         side = own[0].side
-        path, name = diff.of(file, side).path, _SIDE_NAMES[side]
-        yield Anchor(path, name, min(rows) + 1, max(rows) + 1) if rows else None, own
+        lines = (min(rows) + 1, max(rows) + 1) if rows else None
+        yield lines and Anchor(diff.of(file, side).path, "RIGHT" if side else "LEFT", *lines), own
 
 
 def _may_join(last: Finding, finding: Finding) -> bool:

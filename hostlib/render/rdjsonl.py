@@ -18,7 +18,9 @@ def diagnostics(review: Review, expand: bool = False) -> Iterator[dict[str, Any]
     if not expand:
         yield from _of_groups(review)
     if sentence := left_out(review):
-        yield _diagnostic("left_out", sentence, {"path": review.files[0].path} if review.files else {})
+        yield _diagnostic(
+            "left_out", sentence, {"path": review.files[0].path} if review.files else {}
+        )
 
 
 def _of_file(review: Review, file: FileReview, expand: bool) -> Iterator[dict[str, Any]]:
@@ -26,8 +28,10 @@ def _of_file(review: Review, file: FileReview, expand: bool) -> Iterator[dict[st
     is_there = view is not None and file.status != "deleted"
     found = findings(review, file, view, each_use=expand) if view and is_there else []
     if view is None or not found:
-        is_told_elsewhere = file.status == "modified" and file.old_mode == file.new_mode and (
-            any(file.grouped_rows) or (view and not all(map(view.is_marked, view.changes)))
+        is_told_elsewhere = (
+            file.status == "modified"
+            and file.old_mode == file.new_mode
+            and (any(file.grouped_rows) or (view and not all(map(view.is_marked, view.changes))))
         )
         is_renamed_in = any(note.rename is not None for note in file.notes)
         if file.classification == "changed" and not (is_told_elsewhere or is_renamed_in):
@@ -42,7 +46,9 @@ def _of_file(review: Review, file: FileReview, expand: bool) -> Iterator[dict[st
     for finding, placed in zip(found, on_after_side(found, view), strict=True):
         where = f" (In {code(visible(finding.definition))}.)" if finding.definition else ""
         lines = _range(finding, has_columns=is_utf8) if finding.side else _line(placed.rows.stop)
-        yield _diagnostic(finding.kind, finding.sentence + where, {"path": file.path, "range": lines})
+        yield _diagnostic(
+            finding.kind, finding.sentence + where, {"path": file.path, "range": lines}
+        )
 
 
 def _of_groups(review: Review) -> Iterator[dict[str, Any]]:

@@ -1,9 +1,11 @@
 """The edits that a line diff buries: among reformatted lines, or lines that groups explain."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Final, Literal, NamedTuple
 
-from hostlib.review.result import FileReview, Review
+from hostlib.diff.result import Change
+from hostlib.review.result import ChangeNote, FileReview, Review
 from hostlib.view import AlignedView, Row
 
 _Weight = Literal["edit", "noise"]
@@ -33,14 +35,9 @@ class Noise:
     """The changed lines of one file, weighed."""
 
     def __init__(self, review: Review, file: FileReview, view: AlignedView) -> None:
-        self._weights: list[_Weight | None] = [
-            "noise"
-            if note.aspect == "style"
-            or (note.group is not None and review.groups[note.group].kind in _MECHANICAL)
-            else None
-            if change.kind == "move" or note.moved_across_files
-            else "edit"
-            for change, note in zip(view.diff.changes, file.notes, strict=True)
+        self._view = view
+        self._weights = [
+            _weight(review, *each) for each in zip(view.diff.changes, file.notes, strict=True)
         ]
         self.counts: Counter[_Weight] = Counter()
         #: Each side and row of the file, in the stretches that are mostly noise.
@@ -61,21 +58,34 @@ class Noise:
         return (side, row) in self._buried or _IN_FILE.buries(self.counts)
 
     def _weigh(self, row: Row) -> _Weight | None:
-        lines = [line for line in (row.before, row.after) if line]
-        if row.kind == "same" or not any(line.text.strip() for line in lines):
-            return None
+        lines = [(side, line) for side, line in enumerate((row.before, row.after)) if line]
         # Past the file's own changes are those of code that moved between files.
         weights = {
             "edit" if mark.change is None else self._weights[mark.change]
-            for line in lines
+            for _, line in lines
             for mark in line.marks
             if mark.change is None or mark.change < len(self._weights)
         }
-        is_reindented = len({line.text for line in lines}) == 2
-        is_noise = row.kind == "layout" or is_reindented or "noise" in weights
-        return "edit" if "edit" in weights else "noise" if is_noise else None
+        if "edit" in weights:
+            return "edit"
+        if not any(line.text.strip() for _, line in lines):
+            return None
+        # These texts have their line ends, as the forge's diff does.
+        differs = len({self._view.lines(side)[line.row] for side, line in lines}) == 2
+        return "noise" if differs or row.kind == "layout" or "noise" in weights else None
 
 
-def is_mechanical(noises: list[Noise]) -> bool:
-    """True if a review is so much noise that it buries each edit, in whichever file."""
-    return _IN_REVIEW.buries(sum((noise.counts for noise in noises), Counter()))
+def _weight(review: Review, change: Change, note: ChangeNote) -> _Weight | None:
+    if note.group is not None and review.groups[note.group].kind in _MECHANICAL:
+        return "noise"
+    return None if change.kind == "move" or note.moved_across_files or note.aspect else "edit"
+
+
+def is_mechanical(review: Review, noises: Mapping[str, Noise]) -> bool:
+    """True if a review is so much noise that it buries each edit, in whichever file.
+
+    A lock file does not count: nobody reads it on the way to the code.
+    """
+    locks = {path for group in review.groups if group.kind == "dependency" for path in group.paths}
+    counts = (noise.counts for path, noise in noises.items() if path not in locks)
+    return _IN_REVIEW.buries(sum(counts, Counter()))

@@ -6,7 +6,15 @@ from dataclasses import replace
 from typing import Final
 
 from hostlib.diff.result import Change
-from hostlib.render.findings import Finding, excerpt, finding_at, line_findings, on_after_side, rows_of, told
+from hostlib.render.findings import (
+    Finding,
+    excerpt,
+    finding_at,
+    line_findings,
+    on_after_side,
+    rows_of,
+    told,
+)
 from hostlib.render.unseen.buried import Noise, is_mechanical
 from hostlib.render.unseen.looks import Look, looks
 from hostlib.render.unseen.moves import (
@@ -24,7 +32,7 @@ from hostlib.view import AlignedView
 #: The kinds of finding, the most telling first, and what a comment on each starts with.
 HEADINGS: Final = {
     "syntax": "A new syntax error",
-    "reindented": "Indentation puts this code in another block",
+    "reindented": "This code is now in another block",
     "edited move": "Moved and edited",
     "buried": "A real edit among reformatted or mechanically changed lines",
     "whitespace": "Whitespace that may have a meaning",
@@ -41,27 +49,27 @@ def unseen(review: Review) -> list[tuple[FileReview, list[Finding]]]:
         found[path].append(finding)
     # The forge shows what was left out, and it is no noise.
     whole = replace(review, left_out=())
-    weighed = []
+    noises = {}
     for file in review.files:
         found[file.path] += _syntax_error(file)
-        if not (diff := file.structural_diff):
-            continue
+        is_by_line = bool(file.structural_diff and file.structural_diff.mode == "line")
         # A line diff has no notes: only folding tells which of its lines groups explain.
-        view = whole.view(file, as_cells=True, folded=diff.mode == "line")
-        assert view is not None
+        if (view := whole.view(file, as_cells=True, folded=is_by_line)) is None:
+            continue
+        noises[file.path] = Noise(review, file, view)
         # That all of a file is new, or gone, goes without saying.
         if file.before and file.after:
-            own = list(_of_lines(view) if diff.mode == "line" else _of_changes(review, file, view))
-            placed = on_after_side(own, view) if getattr(review, "since", None) else own
-            weighed.append((file.path, Noise(review, file, view), placed))
-    buries_all = is_mechanical([noise for _, noise, _ in weighed])
-    for path, noise, own in weighed:
-        found[path] += (
-            each
-            for each in own
-            if each.kind != "buried" or buries_all or noise.buries(each.side, each.rows.start)
-        )
-    return [(file, found[file.path]) for file in review.files]
+            own = list(_of_lines(view) if is_by_line else _of_changes(review, file, view))
+            found[file.path] += on_after_side(own, view) if getattr(review, "since", None) else own
+    buries_all = is_mechanical(review, noises)
+
+    def is_unseen(path: str, each: Finding) -> bool:
+        return each.kind != "buried" or buries_all or noises[path].buries(each.side, each.rows[0])
+
+    return [
+        (file, [each for each in found[file.path] if is_unseen(file.path, each)])
+        for file in review.files
+    ]
 
 
 def _syntax_error(file: FileReview) -> list[Finding]:
@@ -95,7 +103,8 @@ def _of_changes(review: Review, file: FileReview, view: AlignedView) -> Iterator
         if change.kind != "move" or index in told_in_moves:
             continue
         if look.get(index) == "reindented" and note.group is None:
-            yield finding_at(change, "reindented", _reindented(change), note.definition)
+            told_in_moves.add(index)
+            yield finding_at(change, "reindented", _reindented(change), None)
         elif note.group is not None or _is_notable(change, note, look.get(index), view):
             inside = contents.of(index)
             told_in_moves.update([index, *inside])
@@ -104,9 +113,18 @@ def _of_changes(review: Review, file: FileReview, view: AlignedView) -> Iterator
             group = None if note.group is None else review.groups[note.group]
             yield move_finding(review, change, sentence, edits, group)
     for index, change in real.items():
-        if index not in told_in_moves and look.get(index) != "reindented":
-            kind = "whitespace" if look.get(index) == "whitespace" else "buried"
-            yield finding_at(change, kind, told(review, change), file.notes[index].definition)
+        if index in told_in_moves:
+            continue
+        if look.get(index) == "whitespace":
+            yield finding_at(change, "whitespace", _respaced(review, change), None)
+        else:
+            yield finding_at(change, "buried", told(review, change), None)
+
+
+def _respaced(review: Review, change: Change) -> str:
+    if (change.after_text or "").strip("\ufeff").strip():
+        return f"Changed the whitespace in or around {excerpt(change.after_text)}."
+    return told(review, change)
 
 
 def _reindented(move: Change) -> str:

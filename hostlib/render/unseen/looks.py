@@ -1,54 +1,71 @@
-"""How a change looks in a line diff: as whitespace, as a line that moved, or as an edit in place."""
+"""How a change looks in a line diff: as whitespace, as moved lines, or as an edit in place."""
 
 from collections.abc import Iterator
+from math import inf
 from typing import Literal
 
 from hostlib.diff.result import Change
 from hostlib.view import AlignedView, Line, Row
 
-#: "reindented" is code that its margin alone took into another block. "in place" is a move that
-#: stays beside its old lines, as when a block is put around it. "reordered" is whole lines that
-#: moved, with no edit next to them.
+#: "reindented" is a line that changed blocks although no block was opened or closed above it.
+#: "in place" is a move that stays among its old lines, as when a block is put around it.
+#: "reordered" is whole lines that moved, with no edit next to them.
 Look = Literal["whitespace", "reindented", "in place", "reordered"]
 
 
-def looks(view: AlignedView) -> dict[int, Look]:
-    """By a change's index, for those that have one of these looks on their first line."""
+def looks(view: AlignedView) -> dict[int, Look | None]:
+    """By a change's index. Its first line decides."""
     found: dict[int, Look | None] = {}
     for run in view.hunks(0, layout=True):
-        for index, look in _in_run(view, [view[each] for each in run]):
+        rows = [view[index] for index in run]
+        only_blanks = _ink(*(row.before for row in rows)) == _ink(*(row.after for row in rows))
+        for index, look in (*_of_edits(view, rows, only_blanks), *_of_moves(rows, only_blanks)):
             found.setdefault(index, look)
-    return {index: look for index, look in found.items() if look}
+    return found
 
 
-def _in_run(view: AlignedView, rows: list[Row]) -> Iterator[tuple[int, Look | None]]:
-    only_blanks = _ink(*(row.before for row in rows)) == _ink(*(row.after for row in rows))
+def _of_edits(
+    view: AlignedView, rows: list[Row], only_blanks: bool
+) -> Iterator[tuple[int, Look | None]]:
+    """Beside other edits, whitespace is just a text that was wrapped anew."""
+    for row in rows:
+        is_respaced = only_blanks or _ink(row.before) == _ink(row.after)
+        for index in {*_marked(row.before), *_marked(row.after)}:
+            if (change := view.as_shown(view.changes[index])) and change.kind != "move":
+                yield index, "whitespace" if is_respaced and _is_blank(change) else None
+
+
+def _of_moves(rows: list[Row], only_blanks: bool) -> Iterator[tuple[int, Look | None]]:
+    gone = {index for row in rows for index in _marked(row.before)}
     only_moves = all(row.kind != "changed" for row in rows)
-    #: The least margin of the lines that came or went so far: one may open a block.
-    opener = float("inf")
+    # The least margin of the lines that came or went so far: one of them may open a block.
+    opener = inf
     for row in rows:
         old, new = row.before, row.after
-        is_respaced = only_blanks or _ink(old) == _ink(new)
-        old_marks = {mark.change for mark in old.marks} if old else set()
-        for line in filter(None, (new, old)):
-            for mark in line.marks:
-                if mark.change is None:
-                    continue
-                look: Look | None = None
-                if mark.kind != "move":
-                    is_blank = is_respaced and _is_blank(view.as_shown(view.changes[mark.change]))
-                    look = "whitespace" if is_blank else None
-                elif line is not new:
-                    continue
-                elif old and mark.change in old_marks:
-                    margins = _margin(old), _margin(line)
-                    is_shifted = mark.start <= margins[1] != margins[0] and opener >= max(margins)
-                    look = "reindented" if is_shifted else "whitespace" if only_blanks else "in place"
-                elif only_moves:
-                    look = "reordered"
-                yield mark.change, look
-        if row.kind == "changed" and not (old and new) and _ink(old, new):
-            opener = min(opener, *(_margin(line) for line in (old, new) if line))
+        if (
+            old
+            and new
+            and opener >= max(_margin(old), _margin(new)) > min(map(_margin, (old, new)))
+        ):
+            yield from ((index, "reindented") for index in _moved_first(old) & _moved_first(new))
+        for mark in new.marks if new else ():
+            if mark.kind == "move" and mark.change is not None:
+                if mark.change in gone:
+                    yield mark.change, "whitespace" if only_blanks else "in place"
+                else:
+                    yield mark.change, "reordered" if only_moves else None
+        if row.kind == "changed" and not (old and new) and (line := old or new) and _ink(line):
+            opener = min(opener, _margin(line))
+
+
+def _marked(line: Line | None) -> list[int]:
+    return [mark.change for mark in line.marks if mark.change is not None] if line else []
+
+
+def _moved_first(line: Line) -> set[int]:
+    """The move that a line starts with, if any. An edit inside it may come first."""
+    moves = [m.change for m in line.marks if m.kind == "move" and m.change is not None]
+    return set(moves[:1]) if moves and line.marks[0].start <= _margin(line) else set()
 
 
 def _ink(*lines: Line | None) -> str:
@@ -60,12 +77,11 @@ def _margin(line: Line) -> int:
     return len(line.text) - len(line.text.lstrip())
 
 
-def _is_blank(change: Change | None) -> bool:
+def _is_blank(change: Change) -> bool:
     """True if its two texts differ in nothing but whitespace and a BOM."""
-    if change is None:
-        return False
     old, new = (
         "".join((text or "").replace("\ufeff", "").split())
         for text in (change.before_text, change.after_text)
     )
-    return old.removesuffix("...") == new.removesuffix("...")
+    # A long text is cut short, and ends in dots.
+    return {old, new} <= {"", "..."} or (old == new and not old.endswith("..."))
