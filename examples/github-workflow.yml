@@ -32,15 +32,15 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
+          cd "$RUNNER_TEMP"
+          review() { hostlib review -C "$GITHUB_WORKSPACE" "$BASE...$HEAD" --format github "$@"; }
           # GitHub answers 406 past 300 files or 20,000 lines. git's own diff then stands in.
-          patch=()
-          if gh pr diff "$NUMBER" --repo "$GITHUB_REPOSITORY" > "$RUNNER_TEMP/change.diff"; then
-            patch=(--patch "$RUNNER_TEMP/change.diff")
+          if ! gh pr diff "$NUMBER" --repo "$GITHUB_REPOSITORY" > change.diff ||
+            ! review --patch change.diff > review.json; then
+            review > review.json
           fi
-          hostlib review "$BASE...$HEAD" --format github "${patch[@]}" > "$RUNNER_TEMP/review.json"
 
           # The same as plain Markdown: the body, then each comment under its file's name.
-          cd "$RUNNER_TEMP"
           jq '[.body, (.comments[]
             | (.path | gsub("(?<c>[^A-Za-z0-9/.])"; "&#\(.c | explode[0]);")) as $path
             | "\n<code>\($path)</code>: \(.body)\n")]' review.json > parts.json

@@ -1,6 +1,5 @@
 """A review, and git's external diff, compare what git compares."""
 
-import json
 import os
 import shlex
 import shutil
@@ -8,6 +7,7 @@ import shutil
 import pytest
 
 import hostlib
+from hostlib.render.github import github_review
 from tests.support import HOSTLIB, ROOT, run_hostlib
 
 TEXT = "# $Id$ é\n" + "".join(f"x{n} = {n}\n" for n in range(20))
@@ -136,7 +136,7 @@ def test_a_filter_that_fails_costs_its_file(repo, key, command, cause, required)
     assert [file.kind for file in found.files] == ["text", "unreadable"] * 2 + ["text"]
     for file in found.files[1::2]:
         assert "filter 'bad'" in file.remark and cause in file.remark
-    assert len(json.loads(hostlib.render_review(found, "github"))["comments"]) == 3
+    assert len(github_review(found, None, all_comments=True)["comments"]) == 3
 
 
 def test_a_filter_may_fail_on_one_file_alone(repo):

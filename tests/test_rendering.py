@@ -12,6 +12,7 @@ from wcwidth import wcswidth
 
 import hostlib
 from hostlib import AlignedView, FileChange, Mark
+from hostlib.render.github import github_review
 from hostlib.render.terminal import Style, review_lines
 from tests.samples import SAMPLES
 from tests.support import ROOT
@@ -191,8 +192,8 @@ def test_markdown_fits_a_comment_and_keeps_its_totals():
 
 
 class TestGithub:
-    def comments(self, review, **options):
-        return json.loads(hostlib.render_review(review, "github", **options))["comments"]
+    def comments(self, review, patch=None):
+        return github_review(review, patch, all_comments=True)["comments"]
 
     def test_comments_lie_in_gits_hunks(self, repo):
         filler = "".join(f"value_{n} = {n}\n" for n in range(20))
@@ -218,11 +219,9 @@ class TestGithub:
         review = review_of(
             ("a.py", "a = 1\n" + "\n" * 20 + "b = 1\n", "a = 2\n" + "\n" * 20 + "b = 3\n")
         )
-        patch = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a = 1\n+a = 2\n"
+        patch = b"--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a = 1\n+a = 2\n"
         assert [comment["line"] for comment in self.comments(review, patch=patch)] == [1]
-        assert "Line 22: Replaced `1` with `3`" in hostlib.render_review(
-            review, "github", patch=patch
-        )
+        assert "Line 22: Replaced `1` with `3`" in github_review(review, patch, True)["body"]
 
 
 def test_rdjsonl_counts_bytes_from_one_and_anchors_a_deletion():

@@ -7,6 +7,7 @@ import pytest
 
 import hostlib
 from hostlib import FileChange
+from hostlib.render.github import github_review
 from tests.support import own_schema, run_hostlib
 
 PARSE = "def parse(text):\n    rows = text.splitlines()\n    return [row.split(',') for row in rows if row]\n"
@@ -261,7 +262,7 @@ class TestGit:
         (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
         found = review("HEAD~", "HEAD", repo=repo.path)
         assert [file.kind for file in found.files] == ["text", "unreadable", "text"]
-        assert len(json.loads(hostlib.render_review(found, "github"))["comments"]) == 1
+        assert len(github_review(found, None, all_comments=True)["comments"]) == 1
 
     def test_a_conflict_is_listed(self, repo):
         repo.commit({"a.py": "a = 0\n"})

@@ -51,7 +51,7 @@ def github_review(
             rest.append(each)
     body = fitted(review, (f"\n\n{code(visible(each.path))}: {each.text}" for each in rest))
     if size := sum(len(each.findings) for each in rest):
-        body += f"\n{count(size, 'finding')} got no comment: over the limit, or outside GitHub's diff.\n"
+        body += f"\nOver the limit of comments, or outside the diff: {count(size, 'finding')}.\n"
     return {
         **({"commit_id": review.head} if review.head else {}),
         "event": "COMMENT",

@@ -65,7 +65,9 @@ def _marked(line: Line | None) -> list[int]:
 def _moved_first(line: Line) -> set[int]:
     """The move that a line starts with, if any. An edit inside it may come first."""
     moves = [m.change for m in line.marks if m.kind == "move" and m.change is not None]
-    return set(moves[:1]) if moves and line.marks[0].start <= _margin(line) else set()
+    first = line.marks[0] if moves else None
+    is_first = first and first.kind in ("move", "replace") and first.start <= _margin(line)
+    return set(moves[:1]) if is_first else set()
 
 
 def _ink(*lines: Line | None) -> str:
