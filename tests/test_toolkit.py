@@ -128,7 +128,28 @@ class TestDefinitions:
 
     @pytest.mark.parametrize(
         "language",
-        ["typescript", "python", "go", "rust", "java", "c", "cpp", "csharp", "ruby", "kotlin", "php", "scala", "bash", "swift", "zig", "elixir", "lua", "haskell", "r", "dart"],
+        [
+            "typescript",
+            "python",
+            "go",
+            "rust",
+            "java",
+            "c",
+            "cpp",
+            "csharp",
+            "ruby",
+            "kotlin",
+            "php",
+            "scala",
+            "bash",
+            "swift",
+            "zig",
+            "elixir",
+            "lua",
+            "haskell",
+            "r",
+            "dart",
+        ],
     )
     def test_an_edit_and_a_deletion_have_the_whole_new_function(self, language):
         before, extension = SAMPLES[language]
@@ -154,6 +175,26 @@ class TestDefinitions:
     )
     def test_a_deletion_at_an_edge(self, before, found):
         assert definitions("a.py", before, "def f():\n    a()\n\n\ndef g():\n    b()\n") == [found]
+
+    @pytest.mark.parametrize(
+        ("path", "around", "text", "signature"),
+        [
+            ("a.rs", "// note\n{}\n", "#[test]\nfn f() {\n  g(42)\n}", "fn f()"),
+            ("a.ts", "class A {{\n  {}\n}}\n", "@Input()\n  f() { g(42) }", "f()"),
+            (
+                "a.dart",
+                "class A {{\n  int e();\n  {}\n}}\n",
+                "@override\n  int f() { g(42); }",
+                "int f()",
+            ),
+            ("a.dart", "{}\n", "int f([int a = 42]) { g(); }", "int f([int a = 42])"),
+        ],
+    )
+    def test_it_has_the_parts_that_stand_beside_it(self, path, around, text, signature):
+        after = around.format(text)
+        [file] = review_of((path, after.replace("42", "41"), after)).files
+        [note] = file.notes
+        assert (hostlib.definition_text(file, note), note.enclosing.signature) == (text, signature)
 
     def test_in_a_component(self):
         text = "function f() {\n  return 42\n}"

@@ -57,6 +57,8 @@ def findings(
         ):
             found.append(finding_at(change, change.kind, told(review, shown), note.definition))
     for move in review.cross_file_moves:
+        if move.before.path != view.diff.path_a and move.after.path != view.diff.path_b:
+            continue
         whole = Change("move", move.node_kind, move.before, move.after, None, None)
         if move.before.path == view.diff.path_a and view.is_marked(whole):
             sentence = f"Moved {_name(move)} to {_place(move.after)}."

@@ -7,7 +7,7 @@ from typing import Final
 from hostlib.diff.edits.edit import Inside
 from hostlib.diff.edits.spans import to_spans
 from hostlib.errors import HostlibError
-from hostlib.review.definitions import Definition, signature_text
+from hostlib.review.definitions import Definition, definition_at, signature_text
 from hostlib.review.places import Places, extent_of
 from hostlib.review.result import ChangeNote, Enclosing, FileReview
 from hostlib.syntax.names import definition_in
@@ -35,7 +35,7 @@ def definition_text(file: FileReview, note: ChangeNote) -> str | None:
     if span.path != (diff.path_a, diff.path_b)[side]:
         raise HostlibError("invalid_parameter", f"the note is of {span.path}, not of {file.path}")
     data = (file.before, file.after)[side][span.start_byte : span.end_byte]
-    text = data.decode(diff.encodings[side], "backslashreplace")
+    text = data.decode(diff.encodings[side], "replace")
     if diff.language == "ipynb":  # The span starts in one of a cell's strings and ends in another.
         text = "".join(json.loads(f'["{text}"]'))
     return text.replace("\r\n", "\n")
@@ -51,7 +51,7 @@ def enclosings(
         own = list({each for each in found if each and each[0] == side})
         spans = to_spans([_file_range(*each[1:]) for each in own], paths[side], file.source)
         for (_, tree, definition), span in zip(own, filter(None, spans), strict=True):
-            signature = signature_text(tree, definition)[:_MAX_SIGNATURE_CHARS]
+            signature = signature_text(tree, _head(tree, definition))[:_MAX_SIGNATURE_CHARS]
             made[side, tree, definition] = Enclosing(
                 definition.name, definition.category, signature, "after" if side else "before", span
             )
@@ -93,14 +93,29 @@ def _survivor(deletion: Inside, around: list[Definition], places: Places) -> Def
     return next(iter(namesakes or (behind if behind == ahead else ())), None)
 
 
+def _head(tree: SyntaxTree, definition: Definition) -> Definition:
+    """In Dart, a function's head and its body are two nodes side by side."""
+    head = definition.raw.prev_named_sibling
+    is_body = definition.name_range[0] < definition.raw.start_byte
+    return definition._replace(raw=head) if head and is_body else definition
+
+
 def _file_range(tree: SyntaxTree, definition: Definition) -> Range:
-    """With what wraps it, such as decorators or an export."""
-    raw = definition.raw
+    """With what wraps it or is attached to it, such as an export or attributes, but no comment."""
+    raw, attached = definition.raw, tree.profile.attached
     while (outer := raw.parent) and outer.type in tree.profile.namings:
         if definition_in(tree, outer) != definition.raw:
             break
         raw = outer
-    start, end = raw.byte_range
+    first = last = raw
+    while attached and (above := first.prev_named_sibling) and above.type in attached:
+        if above.next_sibling != first:  # A `;` ends a head that has no body.
+            break
+        first = above
+    if raw.type in attached and (body := raw.next_named_sibling):
+        own = definition_at(tree, body)
+        last = body if own and own.name_range == definition.name_range else raw
+    start, end = first.start_byte, last.end_byte
     while end > start and tree.text[end - 1] in BLANK:
         end -= 1
     return tree.source.file_range((start, end))

@@ -4,6 +4,7 @@ import codecs
 import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Final, NamedTuple
 
 from unidiff import patch as unified
@@ -117,8 +118,13 @@ def _parse(patch: bytes) -> unified.PatchSet:
     if any(rows) and not files and not any(row.startswith("diff --git ") for row in rows):
         raise _bad_patch("it names no file")
     names = [file.target_file for file in files if file.target_file != DEV_NULL]
-    if len(set(names)) < len(names):
-        raise _bad_patch("it has a file twice, as a series of commits does")
+    in_order = all(
+        one.target_start + one.target_length <= other.target_start + (not other.target_length)
+        for file in files
+        for one, other in pairwise(file)
+    )
+    if len(set(names)) < len(names) or not in_order:
+        raise _bad_patch("it has a file or some lines twice, as a series of commits does")
     return files
 
 
