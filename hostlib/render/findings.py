@@ -22,7 +22,7 @@ _BLANK_NAMES: Final = {
     "\ufeff": "BOM",
 }
 _VERBS: Final = {"insert": "Inserted", "delete": "Deleted"}
-_OWN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,']*")
+_OWN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,…]*(?:: )?")
 
 
 class Finding(NamedTuple):
