@@ -34,9 +34,15 @@ class Job:
             (folder / name).chmod(0o755)
         self.env = {
             **os.environ,
-            "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": ROOT,
-            "BASE": base, "HEAD": head, "NUMBER": "1", "GITHUB_REPOSITORY": "owner/name",
-            "FORGE": folder, "RUNNER_TEMP": folder, "GITHUB_WORKSPACE": repo.path,
+            "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONPATH": ROOT,
+            "BASE": base,
+            "HEAD": head,
+            "NUMBER": "1",
+            "GITHUB_REPOSITORY": "owner/name",
+            "FORGE": folder,
+            "RUNNER_TEMP": folder,
+            "GITHUB_WORKSPACE": repo.path,
             "GITHUB_STEP_SUMMARY": folder / "summary",
         }
 
