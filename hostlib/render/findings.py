@@ -128,18 +128,14 @@ def told(review: Review, change: Change) -> str:
     if change.kind == "replace":
         return f"Replaced {before} with {after}."
     if change.kind == "move" and change.before:
-        origin = (
-            "" if getattr(review, "since", None) else f" from line {change.before.start_row + 1}"
-        )
+        origin = "" if review.since else f" from line {change.before.start_row + 1}"
         return f"Moved {after} here{origin}."
     return f"{_VERBS[change.kind]} {after if change.after else before}."
 
 
 def moved_here(review: Review, move: CrossFileMove) -> str:
     """With `since`, the old lines are those of no commit, and so are not told."""
-    origin = (
-        code(visible(move.before.path)) if getattr(review, "since", None) else _place(move.before)
-    )
+    origin = code(visible(move.before.path)) if review.since else _place(move.before)
     return f"Moved {_name(move)} here from {origin}"
 
 

@@ -84,7 +84,7 @@ def _every_finding(review: Review) -> Iterator[tuple[FileReview, list[Finding]]]
             # That all of it is new, or gone, goes without saying.
             if file.status in ("added", "deleted"):
                 found = [finding for finding in found if finding.kind == "move"]
-            yield file, on_after_side(found, view) if getattr(review, "since", None) else found
+            yield file, on_after_side(found, view) if review.since else found
 
 
 def _grouped(

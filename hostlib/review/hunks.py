@@ -59,7 +59,7 @@ class ForgeDiff:
 
     def __init__(self, review: Review, patch: bytes | None) -> None:
         # With `since`, the before side is not the forge's left side.
-        sides = (1,) if getattr(review, "since", None) else (0, 1)
+        sides = (1,) if review.since else (0, 1)
         self._shown = {
             (side, paths[side]): ShownSide(path, side, hunks)
             for paths, hunks in _files(review, patch)

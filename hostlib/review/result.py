@@ -44,7 +44,7 @@ class Enclosing:
     kind: str
     #: All before its body, on one line.
     signature: str
-    #: "before" only if the change has no after side.
+    #: "before" only for a deletion whose definition is gone, or that was made in moved code.
     side: Literal["before", "after"]
     span: Span
 

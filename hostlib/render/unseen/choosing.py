@@ -60,7 +60,7 @@ def unseen(review: Review) -> list[tuple[FileReview, list[Finding]]]:
         # That all of a file is new, or gone, goes without saying.
         if file.before and file.after:
             own = list(_of_lines(view) if is_by_line else _of_changes(review, file, view))
-            found[file.path] += on_after_side(own, view) if getattr(review, "since", None) else own
+            found[file.path] += on_after_side(own, view) if review.since else own
     buries_all = is_mechanical(review, noises)
 
     def is_unseen(path: str, each: Finding) -> bool:

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from hostlib.diff.result import Change, Span
 from hostlib.review.groups.found import ChangeKey, Compared, Found, listing
@@ -17,6 +17,9 @@ from hostlib.review.result import CrossFileMove, Enclosing
 from hostlib.syntax.names import CALLABLES
 from hostlib.syntax.node import split_words
 from hostlib.syntax.source import to_bytes
+
+# Enough to know a function's head by. The text of a change is cut short.
+_HEAD_CHARS: Final = 40
 
 
 class _Side:
@@ -46,9 +49,8 @@ class _Side:
             if change.kind == ("delete", "insert")[self._side]
             and (function := note.enclosing)
             and function.kind in CALLABLES
-            and (span := change.before or change.after)
-            and span.start_byte <= function.span.start_byte
-            and function.name in self._text(change)
+            and function.side == ("before", "after")[self._side]
+            and function.signature[:_HEAD_CHARS] in " ".join(self._text(change).split())
         }
         return sorted(found, key=lambda function: function.span.start_byte)
 
