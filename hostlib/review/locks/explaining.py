@@ -1,10 +1,27 @@
 """Which of a lock file's differences its packages' versions explain."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from importlib import import_module
+from typing import Final, NamedTuple
 
 from hostlib.diff.result import StructuralDiff
 from hostlib.syntax.source import Source
+
+#: By a file's name, the module of `formats` that reads it.
+_FORMATS: Final = {
+    "package-lock.json": "npm",
+    "npm-shrinkwrap.json": "npm",
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "Cargo.lock": "cargo",
+    "uv.lock": "uv",
+    "poetry.lock": "poetry",
+    "go.sum": "go",
+    "go.work.sum": "go",
+    "Gemfile.lock": "bundler",
+    "gems.locked": "bundler",
+    "composer.lock": "composer",
+}
 
 
 class Dependency(NamedTuple):
@@ -26,4 +43,9 @@ class LockReading(NamedTuple):
 
 def read_lock(before: Source, after: Source, diff: StructuralDiff) -> LockReading:
     """Empty for any other file, and for a lock file that cannot be read with certainty."""
-    return LockReading()
+    name = _FORMATS.get(diff.path_b.rpartition("/")[2])
+    if name is None or diff.syntax_errors or not diff.changed:
+        return LockReading()
+    from hostlib.review.locks.folding import fold  # Most reviews have no lock file.
+
+    return fold(before, after, diff, import_module(f"{__package__}.formats.{name}").FORMAT)

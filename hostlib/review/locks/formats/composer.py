@@ -1,0 +1,81 @@
+"""composer.lock."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Final
+
+from hostlib.review.locks.formats.layouts import json_sections
+from hostlib.review.locks.model import (
+    ANYTHING,
+    DEFAULT,
+    DIGEST,
+    NAME,
+    PERMISSIVE,
+    Block,
+    Entry,
+    Format,
+    Role,
+    Rules,
+    facts_of,
+    finder,
+    heading,
+    pattern,
+)
+from hostlib.review.locks.outline import json_nodes
+
+_DETAILS: Final = "description homepage keywords authors support funding time suggest abandoned"
+_RULES: Final[Rules] = {
+    **dict.fromkeys(("name", "version"), (Role.IDENTITY, r"[^\t]*")),
+    **dict.fromkeys(
+        ("source", "dist"),
+        (Role.ARTIFACT, rf"(?:type|url|reference)\t(?P<url>[^\t]*)|shasum\t(?P<digest>{DIGEST})"),
+    ),
+    **dict.fromkeys(
+        ("require", "require-dev", "conflict"),
+        (Role.REQUIREMENT, rf"(?P<name>{NAME})\t(?P<range>[\w .,+*^~<>=!|@-]*)"),
+    ),
+    **dict.fromkeys(_DETAILS.split(), (Role.DETAIL, ANYTHING)),
+    "extra": (Role.DETAIL, r"(?:branch-alias|thanks)\t.*"),
+    "license": (Role.LICENCE, rf"-\t(?:{PERMISSIVE})"),
+    # Not `files`, which run on every request, and no plugin.
+    "autoload": (Role.TRAIT, r"(?:psr-[04]|classmap|exclude-from-classmap)\t.*"),
+    "type": (Role.TRAIT, "library|metapackage"),
+    "provide": (Role.TRAIT, ANYTHING),
+    "notification-url": (Role.TRAIT, r"https://packagist\.org/downloads/"),
+}
+
+
+def _entries(block: Block) -> Iterator[Entry]:
+    for node in json_nodes(block.text, block.row):
+        facts = [
+            heading(node, text="{"),
+            heading(node, Role.TRAIT, f"a place in {block.label}"),
+            *facts_of(node.children, _RULES, (node.row,)),
+        ]
+        yield Entry(node.get("name"), node.get("version"), "", "", facts)
+
+
+def _registry(url: str, entry: Entry) -> str | None:
+    """Packagist keeps no code, so only a repository with the package's own name is evidence."""
+    own = (
+        r"git|zip|[0-9a-f]+|https://github\.com/(?P<source>[^/]+/[^/]+)\.git"
+        r"|https://api\.github\.com/repos/(?P<dist>[^/]+/[^/]+)/zipball/(?P<revision>\w+)"
+    )
+    if not (found := pattern(own).fullmatch(url)):
+        return None
+    name = found["source"] or found["dist"] or entry.name
+    return DEFAULT if name.lower() == entry.name else None
+
+
+FORMAT: Final = Format(
+    partial(json_sections, keys=("packages", "packages-dev")),
+    finder(r'\s*\{\s*"name": "([^"]+)'),
+    _entries,
+    _registry,
+    boilerplate=r'\s*(?:[{}\]],?|"(?:_readme|packages|packages-dev)": \[|"[\w-]+": (?:\[\]|\{\}),?'
+    r'|"This file (?:locks the dependencies of your project to a known state|is @generated'
+    r' automatically)",?|"Read more about it at https://getcomposer\.org/[\w/.#-]+",'
+    r'|"minimum-stability": "stable",|"prefer-(?:stable|lowest)": (?:true|false),'
+    r'|"plugin-api-version": "[\d.]+",?)',
+    content_hash=r'\s*"(?:content-)?hash": "\w+",?',
+)

@@ -1,0 +1,169 @@
+"""Strict readers of JSON, YAML and TOML as package managers write them: one value on each line.
+
+General parsers give no rows, pass over comments and duplicates, and would read the whole file.
+These raise `Unreadable` for anything that a package manager would not have written.
+"""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+_STRING: Final = r'"(?:[^"\\]|\\.)*+"'
+_SIMPLE_STRING: Final = re.compile(r""""([^"\\]*)"|'([^']*)'""")
+# Some parsers end a line at these, and a tab separates the parts of a fact.
+_CONTROL: Final = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]")
+
+_JSON_LINE: Final = re.compile(rf"(?:({_STRING}) ?: ?)?(.+)")
+
+_QUOTED: Final = rf"(?:{_STRING}|'(?:[^']|'')*+')"
+_PLAIN: Final = r"""(?:[^\s'"#&*!|>%@`?:,{}\[\]-]|-(?=\S))(?:[^ :]|:(?=\S)| ++(?=[^#]))*+"""
+_IN_FLOW: Final = rf"""(?:{_QUOTED}|[\w^~<=.](?:[^\s'",:{{}}\[\]]|:(?=[\w/])| (?=\w))*+)"""
+_FLOW: Final = rf"\{{ ?(?:\w+: {_IN_FLOW}(?:, )?+)*+ ?\}}|\[(?:{_IN_FLOW}(?:, )?+)*+\]"
+_YAML_LINE: Final = (
+    rf"(?:-|(?P<key>{_QUOTED}|{_PLAIN}):)(?: (?P<value>{_QUOTED}|{_FLOW}|{_PLAIN}|[|>]-?))?"
+)
+
+_TOML_KEY: Final = r'[\w-]+|"[^"\\]*"'
+_TOML_LINE: Final = re.compile(rf"(?:({_TOML_KEY}) = )?(.+)")
+_TOML_TABLE: Final = re.compile(r"\[package((?:\.[\w-]+)+)\]")
+# Most values are one of these, and `tomllib` takes ten times as long over them.
+_TOML_SIMPLE: Final = re.compile(r'"[^"\\]*"|\{ ?(?:[\w-]+ = (?:"[^"\\]*"|\d+)(?:, )?+)++ ?\}')
+
+
+class Unreadable(ValueError):
+    """The text is not as a package manager writes it."""
+
+
+class RepeatedKey(Unreadable):
+    """Tools disagree on which of the two counts."""
+
+
+class Node(NamedTuple):
+    """A key and what it holds. An item of a list has the key `-`."""
+
+    key: str
+    #: Without its quotes, if it is a simple string.
+    value: str
+    #: Its line, without the indent and the comma.
+    text: str
+    row: int
+    children: list["Node"]
+
+    def get(self, key: str) -> str:
+        return next((child.value for child in self.children if child.key == key), "")
+
+
+def json_nodes(text: str, row: int) -> list[Node]:
+    """Some members of an object, or items of a list."""
+    whole = text.strip().removesuffix(",")
+    json.loads(f"[{whole}]" if whole.startswith("{") else f"{{{whole}}}")
+    stack: list[list[Node]] = [[]]
+    for number, _, line in _lines(re.sub(r"(?m)^\t+", "", text) if "\t" in text else text, row):
+        line = line.removesuffix(",")
+        if line in ("}", "]") and len(stack) > 1:
+            stack.pop()
+            continue
+        key, value = _parts(_JSON_LINE, line)
+        if value in ("{", "["):
+            # Without a number, values could pass from one object of a list to the next unseen.
+            name = _json_key(key) if key else f"-{len(stack[-1])}"
+            stack[-1].append(node := Node(name, "", line, number, []))
+            stack.append(node.children)
+            continue
+        if simple := _SIMPLE_STRING.fullmatch(value):
+            value = simple[1]
+        else:
+            json.loads(value)  # It must be just one value.
+        stack[-1].append(Node(_json_key(key) if key else "-", value, line, number, []))
+    return _checked(stack[0])
+
+
+def _json_key(key: str) -> str:
+    return json.loads(key) if "\\" in key else key[1:-1]
+
+
+def yaml_nodes(text: str, row: int, line_form: str = _YAML_LINE) -> list[Node]:
+    """Lines that nest by two spaces. `line_form` has the groups `key` and `value`."""
+    form = re.compile(line_form)
+    margin = len(text) - len(text.lstrip(" "))
+    stack: list[list[Node]] = [[]]
+    prose_indent = None
+    for number, indent, line in _lines(text, row):
+        if prose_indent is not None and indent >= prose_indent:
+            stack[-1].append(Node("-", line, line, number, []))
+            continue
+        depth, odd = divmod(indent - margin, 2)
+        if odd or not 0 <= depth < len(stack):
+            raise Unreadable
+        key, value = _parts(form, line)
+        del stack[depth + 1 :]
+        stack[-1].append(node := Node(_unquoted(key) or "-", _unquoted(value), line, number, []))
+        prose_indent = indent + 2 if value.startswith(("|", ">")) else None
+        if prose_indent or not value:
+            stack.append(node.children)
+    return _checked(stack[0])
+
+
+def toml_node(text: str, row: int) -> Node:
+    """A `[[package]]` with its tables, or else some keys."""
+    root = Node("", "", "", row, [])
+    table, array = root, None
+    for number, _, line in _lines(text, row):
+        if number == row and line == "[[package]]":
+            continue
+        if array is not None and line == "]":
+            array = None
+        elif array is None and (header := _TOML_TABLE.fullmatch(line)):
+            root.children.append(table := Node(header[1][1:], "", line, number, []))
+        else:
+            line = line if array is None else line.removesuffix(",")
+            key, value = _parts(_TOML_LINE, line)
+            if bool(key) != (array is None):
+                raise Unreadable
+            opens = array is None and value == "["
+            node = Node(_unquoted(key) or "-", "" if opens else _toml(value), line, number, [])
+            (array or table).children.append(node)
+            array = node if opens else array
+    if array is not None:
+        raise Unreadable
+    return _checked([root])[0]
+
+
+def _toml(value: str) -> str:
+    # A comment would swallow the bracket.
+    if not _TOML_SIMPLE.fullmatch(value) and len(tomllib.loads(f"v = [{value}]")["v"]) != 1:
+        raise Unreadable
+    return _unquoted(value)
+
+
+def _lines(text: str, row: int) -> Iterator[tuple[int, int, str]]:
+    """The row, the indent and the rest of each line that is not blank."""
+    if _CONTROL.search(text):
+        raise Unreadable
+    for number, line in enumerate(text.split("\n"), row):
+        if rest := line.lstrip(" "):
+            yield number, len(line) - len(rest), rest.rstrip(" ")
+
+
+def _parts(form: re.Pattern[str], line: str) -> tuple[str, ...]:
+    if not (found := form.fullmatch(line)):
+        raise Unreadable
+    return found.groups("")
+
+
+def _unquoted(text: str) -> str:
+    simple = _SIMPLE_STRING.fullmatch(text)
+    return simple[1] or simple[2] or "" if simple else text
+
+
+def _checked(nodes: list[Node]) -> list[Node]:
+    seen = set()
+    for node in nodes:
+        if node.key in seen and node.key != "-":
+            raise RepeatedKey(f"line {node.row + 1} repeats the key {node.key[:80]!r}")
+        seen.add(node.key)
+        if node.children:
+            _checked(node.children)
+    return nodes
