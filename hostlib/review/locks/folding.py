@@ -2,14 +2,18 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Final
 
 from hostlib.diff.lines import line_diff
 from hostlib.diff.result import Span, StructuralDiff
+from hostlib.diff.sequence import common_ends
 from hostlib.review.locks.explaining import Dependency, LockReading
-from hostlib.review.locks.judging import UNEXPLAINED, Ledger
-from hostlib.review.locks.model import Format
+from hostlib.review.locks.judging import judge
+from hostlib.review.locks.ledger import UNEXPLAINED, Ledger
+from hostlib.review.locks.model import Format, clipped
 from hostlib.review.locks.outline import RepeatedKey
 from hostlib.review.locks.sides import LockSide, Sides
 from hostlib.syntax.source import Source
@@ -24,36 +28,33 @@ _Piece = tuple[range, range]
 
 def fold(before: Source, after: Source, diff: StructuralDiff, form: Format) -> LockReading:
     try:
-        ledger = Ledger(Sides(LockSide(before, form), LockSide(after, form)))
+        ledger = judge(Sides(LockSide(before, form), LockSide(after, form)))
     except RepeatedKey as error:
         return LockReading(warnings=[str(error)])
     except (ValueError, RecursionError):  # Ours, or a parser's or a decoder's.
         return LockReading()
-    if diff.mode == "line":
-        edits = pieces = _edited_lines(before, after, diff)
-    else:
-        pieces = [
-            (old, new)
-            for change in diff.changes
-            for old, new in [map(_rows, (change.before, change.after))]
-        ]
-        edits = [p for p, change in zip(pieces, diff.changes, strict=True) if change.kind != "move"]
-    found: dict[str, list[int]] = {summary: [] for summary in ledger.summaries}
-    if _show_differences(ledger, edits, pieces):
-        marked = [sorted(owners) for owners in ledger.owners]
-        for index, piece in enumerate(pieces):
-            if owner := _owner(piece, ledger.owners, marked):
-                found[owner].append(index)
-    dependencies = [
-        Dependency(summary, (), _joined([pieces[index] for index in indexes]))
-        if diff.mode == "line"
-        else Dependency(summary, indexes, ((), ()))
-        for summary, indexes in found.items()
-    ]
+    changes = [(_rows(change.before), _rows(change.after)) for change in diff.changes]
+    lines = _edited_lines(before, after, diff) if diff.mode == "line" else []
+    edits = [rows for rows, c in zip(changes, diff.changes, strict=True) if c.kind != "move"]
+    indexes: dict[str, list[int]] = defaultdict(list)
+    rows: dict[str, list[_Piece]] = defaultdict(list)
+    if _show_differences(ledger, edits + lines, changes + lines):
+        owner_of = partial(_owner, ledger.owners, [sorted(owners) for owners in ledger.owners])
+        for index, piece in enumerate(changes):
+            indexes[owner_of(piece)].append(index)
+        for index in indexes[UNEXPLAINED]:
+            # An added file may be one change, of which a few lines are all that must be read.
+            if diff.changes[index].kind == "insert":
+                lines += map(partial(_line, 1), changes[index][1])
+            elif diff.changes[index].kind == "delete":
+                lines += map(partial(_line, 0), changes[index][0])
+        for piece in dict.fromkeys(lines):
+            rows[owner_of(piece)].append(piece)
     warnings = list(dict.fromkeys(ledger.warnings))
     if (more := len(warnings) - _MAX_WARNINGS) > 1:
         warnings[_MAX_WARNINGS:] = [f"and {more:,} more warnings"]
-    return LockReading(dependencies, warnings)
+    found = [Dependency(each, indexes[each], _joined(rows[each])) for each in ledger.summaries]
+    return LockReading(found, warnings)
 
 
 def _show_differences(ledger: Ledger, edits: list[_Piece], pieces: list[_Piece]) -> bool:
@@ -64,17 +65,20 @@ def _show_differences(ledger: Ledger, edits: list[_Piece], pieces: list[_Piece])
     """
     if not ledger.differences:
         return True
-    edited, touched = (tuple(map(set, _joined(each))) for each in (edits, pieces))
+    edited, touched = ([set(rows) for rows in _joined(each)] for each in (edits, pieces))
+    shown = {(d.side, d.key): d.text for d in ledger.differences if d.row in edited[d.side]}
+    texts = {(d.side, d.key, d.text) for d in ledger.differences}
     has_change = {}
-    for side, row, entries, text in ledger.differences:
-        if row in edited[side]:
+    for side, row, text, key, entries in ledger.differences:
+        # An insertion into a line marks only the longer one.
+        if row in edited[side] or (text and _is_within(text, shown.get((1 - side, key), ""))):
             continue
-        if text:
-            verb = ("loses", "gains")[side]
-            ledger.warnings.append(f"{entries[-1][1].name[:80]} {verb} {text[:80]}".strip())
+        if text and entries and (1 - side, key, text) not in texts:
+            name = entries[-1][1].name or "a project"
+            ledger.warnings.append(clipped(f"{name} {('loses', 'gains')[side]} {text}"))
         if entries not in has_change:
             for own_side, entry in entries:
-                ledger.unfold(own_side, entry)
+                ledger.mark_entry(own_side, entry, UNEXPLAINED)
             has_change[entries] = any(
                 not touched[own_side].isdisjoint(fact.rows)
                 for own_side, entry in entries
@@ -83,7 +87,12 @@ def _show_differences(ledger: Ledger, edits: list[_Piece], pieces: list[_Piece])
     return all(has_change.values())
 
 
-def _owner(piece: _Piece, owners: Sequence[dict[int, str]], marked: Sequence[list[int]]) -> str:
+def _is_within(short: str, long: str) -> bool:
+    """Whether one insertion makes one text of the other."""
+    return sum(common_ends(short.encode(), long.encode())) == len(short.encode())
+
+
+def _owner(owners: Sequence[dict[int, str]], marked: Sequence[list[int]], piece: _Piece) -> str:
     """The summary that explains a piece, if each of its rows that differs is explained."""
     inside, nearest = [], []
     for side in (1, 0):
@@ -100,6 +109,10 @@ def _owner(piece: _Piece, owners: Sequence[dict[int, str]], marked: Sequence[lis
 
 def _rows(span: Span | None) -> range:
     return range(span.start_row, span.last_row + 1) if span else range(0)
+
+
+def _line(side: int, row: int) -> _Piece:
+    return (range(0), range(row, row + 1)) if side else (range(row, row + 1), range(0))
 
 
 def _joined(pieces: Iterable[_Piece]) -> tuple[list[int], list[int]]:
@@ -120,9 +133,9 @@ def _edited_lines(before: Source, after: Source, diff: StructuralDiff) -> list[_
     old = new = 0
     for line in patch.diff.split("\n")[2:]:
         if line.startswith("-"):
-            pieces.append((range(old, old + 1), range(0)))
+            pieces.append(_line(0, old))
         elif line.startswith("+"):
-            pieces.append((range(0), range(new, new + 1)))
+            pieces.append(_line(1, new))
         elif hunk := _HUNK.match(line):
             old, new = int(hunk[1]) - 1, int(hunk[2]) - 1
         old, new = old + line.startswith(("-", " ")), new + line.startswith(("+", " "))

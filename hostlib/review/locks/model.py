@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import Enum, auto
-from functools import cache
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from functools import cache, cached_property
 from typing import Final, NamedTuple
 
 from hostlib.review.locks.outline import Node
 
 # Only what matches these is ever put in a summary.
 NAME: Final = r"@?\w[\w.~/+-]{0,213}"
-VERSION: Final = r"v?\d[\w.+!-]{0,127}"
+VERSION: Final = r"(?:v?\d|dev-)[\w.+!-]{0,127}"
 #: Versions that a registry is asked for. No URL, path, alias or git shorthand can match.
 RANGE: Final = r"[\w .,+*^~<>=!|-]*"
 DIGEST: Final = r"[\w +/=:-]*"
@@ -21,15 +21,25 @@ ANYTHING: Final = ".*"
 #: What `Format.registry` calls the ecosystem's own.
 DEFAULT: Final = "the default registry"
 
-pattern = cache(lambda text: re.compile(text, re.ASCII))
+_MAX_QUOTED_CHARS: Final = 120
 
 
-class Role(Enum):
+@cache
+def pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.ASCII)
+
+
+def clipped(text: str) -> str:
+    return text if len(text) <= _MAX_QUOTED_CHARS else f"{text[:_MAX_QUOTED_CHARS]}…"
+
+
+class Role(IntEnum):
     """What a fact says. This decides what may explain a difference in it."""
 
     #: The name and the version, or the place at which they are installed.
     IDENTITY = auto()
-    #: Where the code comes from. Its parts are `url` or `file`, and `digest`.
+    #: Where the code comes from. Its parts are `url` or `file`, and `digest`. A part named
+    #: `content` must be the same wherever one version has it.
     ARTIFACT = auto()
     #: On another package. Its parts are `name`, `version` or `range`, `peers` and `terms`.
     REQUIREMENT = auto()
@@ -76,12 +86,20 @@ class Entry:
     section: str
     #: What tells it from the others of its name and section. Two in one place are a duplicate.
     place: str
-    facts: list[Fact] = field(default_factory=list)
+    #: The first is on its first line.
+    facts: list[Fact]
     #: It is in the repository, so its requirements repeat a manifest that the review also shows.
     is_project: bool = False
 
+    @cached_property
+    def roles(self) -> dict[Role, list[Fact]]:
+        found: dict[Role, list[Fact]] = {}
+        for fact in self.facts:
+            found.setdefault(fact.role, []).append(fact)
+        return found
+
     def having(self, role: Role) -> list[Fact]:
-        return [fact for fact in self.facts if fact.role is role]
+        return self.roles.get(role, [])
 
 
 class Section(NamedTuple):
@@ -111,6 +129,7 @@ class Format(NamedTuple):
     names: Callable[[str, str], Iterable[str]]
     entries: Callable[[Block], Iterable[Entry]]
     #: The registry that a URL is in, if the URL is of that entry's own name and version.
+    #: Empty for a value that says nothing of the origin.
     registry: Callable[[str, Entry], str | None] = lambda _url, _entry: None
     #: The lines outside entries that any file of the format has.
     boilerplate: str = ""
@@ -139,7 +158,7 @@ def heading(node: Node, role: Role = Role.IDENTITY, text: str = "", **parts: str
 
 def split(text: str, before: str) -> list[str]:
     """Cut a text at each line end that is followed by a pattern."""
-    return re.split(rf"\n(?={before})", text)
+    return pattern(rf"\n(?={before})").split(text)
 
 
 def finder(form: str) -> Callable[[str, str], Iterable[str]]:

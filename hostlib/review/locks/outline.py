@@ -19,7 +19,7 @@ _JSON_LINE: Final = re.compile(rf"(?:({_STRING}) ?: ?)?(.+)")
 
 _QUOTED: Final = rf"(?:{_STRING}|'(?:[^']|'')*+')"
 _PLAIN: Final = r"""(?:[^\s'"#&*!|>%@`?:,{}\[\]-]|-(?=\S))(?:[^ :]|:(?=\S)| ++(?=[^#]))*+"""
-_IN_FLOW: Final = rf"""(?:{_QUOTED}|[\w^~<=.](?:[^\s'",:{{}}\[\]]|:(?=[\w/])| (?=\w))*+)"""
+_IN_FLOW: Final = rf"""(?:{_QUOTED}|[\w^~<=.](?:[^\s'",:{{}}\[\]]|:(?=[\w/])| (?=[^\s#}}]))*+)"""
 _FLOW: Final = rf"\{{ ?(?:\w+: {_IN_FLOW}(?:, )?+)*+ ?\}}|\[(?:{_IN_FLOW}(?:, )?+)*+\]"
 _YAML_LINE: Final = (
     rf"(?:-|(?P<key>{_QUOTED}|{_PLAIN}):)(?: (?P<value>{_QUOTED}|{_FLOW}|{_PLAIN}|[|>]-?))?"

@@ -46,13 +46,17 @@ class Package:
         gone, come = self.unpaired
         copied = _lookup(come, self.entries[0], _SAME_VERSION[1:])
         rest = [entry for entry in come if entry not in copied]
-        return _lookup(rest, self.entries[0], _FORERUNNER) | _lookup(rest, gone, _FORERUNNER) | copied
+        return (
+            _lookup(rest, self.entries[0], _FORERUNNER) | _lookup(rest, gone, _FORERUNNER) | copied
+        )
 
     def has_duplicate(self) -> bool:
         """An entry may not share its place, nor a yarn entry a range that it answers."""
         for entries in self.entries:
             claims = [(entry.section, entry.place) for entry in entries]
-            claims += [("", fact.text) for entry in entries for fact in entry.having(Role.ANSWER)]
+            claims += [
+                ("answer", fact.text) for entry in entries for fact in entry.having(Role.ANSWER)
+            ]
             if len(set(claims)) < len(claims):
                 return True
         return False

@@ -1,18 +1,14 @@
 """The two sides of a lock file, cut into blocks that are parsed only when they matter."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate, repeat
-from typing import Final
 
 from hostlib.diff.sequence import matching_blocks
 from hostlib.review.locks.model import Block, Entry, Format
 from hostlib.review.locks.outline import Unreadable
 from hostlib.syntax.source import Source
-
-_CONFLICT_MARKER: Final = re.compile(r"\n(?:<{7}|={7}|>{7})")
 
 #: A line outside the entries: its row, the first line of its section and its own text.
 OuterLine = tuple[int, str, str]
@@ -21,7 +17,7 @@ OuterLine = tuple[int, str, str]
 class LockSide:
     def __init__(self, source: Source, form: Format) -> None:
         text = source.text.decode()[:-1]
-        if _CONFLICT_MARKER.search(f"\n{text}"):
+        if "<<<<<<<" in text or ">>>>>>>" in text:
             raise Unreadable
         self.form = form
         self.is_empty = not text
@@ -34,12 +30,15 @@ class LockSide:
         row = 0
         for head, label, blocks in form.sections(text) if text else ():
             lines = [] if head is None else head.split("\n")
-            self.outer_lines += ((row + n, n and lines[0] or '', line) for n, line in enumerate(lines))
+            self.outer_lines += (
+                (row + n, lines[0] if n else "", line) for n, line in enumerate(lines)
+            )
             self.blocks += zip(repeat(label), blocks, strict=False)
             self._head_rows += [row] * len(blocks)
             heights = [block.count("\n") + 1 for block in blocks]
             *starts, row = accumulate(heights, initial=row + len(lines))
             self._rows += starts
+        self.row_count = row
 
     def rows_at(self, index: int) -> range:
         return range(self._rows[index], self._rows[index] + self.blocks[index][1].count("\n") + 1)
@@ -49,7 +48,10 @@ class LockSide:
 
     def _parse(self, index: int) -> list[Entry]:
         block = Block(*self.blocks[index], self._rows[index], self._head_rows[index])
-        return list(self.form.entries(block))
+        entries = list(self.form.entries(block))
+        if not all(entry.name or entry.is_project for entry in entries):
+            raise Unreadable
+        return entries
 
 
 class Sides:

@@ -28,7 +28,11 @@ _RULES: Final[Rules] = {
     **dict.fromkeys(("name", "version"), (Role.IDENTITY, r"[^\t]*")),
     **dict.fromkeys(
         ("source", "dist"),
-        (Role.ARTIFACT, rf"(?:type|url|reference)\t(?P<url>[^\t]*)|shasum\t(?P<digest>{DIGEST})"),
+        (
+            Role.ARTIFACT,
+            r"(?:type|url|reference)\t(?P<url>(?:[^\t]*/)?(?P<content>[0-9a-f]{40})|[^\t]*)"
+            rf"|shasum\t(?P<digest>{DIGEST})",
+        ),
     ),
     **dict.fromkeys(
         ("require", "require-dev", "conflict"),
@@ -57,14 +61,13 @@ def _entries(block: Block) -> Iterator[Entry]:
 
 def _registry(url: str, entry: Entry) -> str | None:
     """Packagist keeps no code, so only a repository with the package's own name is evidence."""
+    if pattern(r"git|zip|[0-9a-f]+").fullmatch(url):
+        return ""
     own = (
-        r"git|zip|[0-9a-f]+|https://github\.com/(?P<source>[^/]+/[^/]+)\.git"
-        r"|https://api\.github\.com/repos/(?P<dist>[^/]+/[^/]+)/zipball/(?P<revision>\w+)"
+        f"https://github.com/{entry.name}.git",
+        f"https://api.github.com/repos/{entry.name}/zipball/",
     )
-    if not (found := pattern(own).fullmatch(url)):
-        return None
-    name = found["source"] or found["dist"] or entry.name
-    return DEFAULT if name.lower() == entry.name else None
+    return DEFAULT if url.lower().rstrip("0123456789abcdef") in own else None
 
 
 FORMAT: Final = Format(
@@ -77,5 +80,5 @@ FORMAT: Final = Format(
     r' automatically)",?|"Read more about it at https://getcomposer\.org/[\w/.#-]+",'
     r'|"minimum-stability": "stable",|"prefer-(?:stable|lowest)": (?:true|false),'
     r'|"plugin-api-version": "[\d.]+",?)',
-    content_hash=r'\s*"(?:content-)?hash": "\w+",?',
+    content_hash=r' {4}"(?:content-)?hash": "\w+",?',
 )

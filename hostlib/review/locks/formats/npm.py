@@ -30,10 +30,10 @@ _REQUIREMENTS: Final = "requires dependencies devDependencies optionalDependenci
 _RULES: Final[Rules] = {
     "version": (Role.IDENTITY, r"[^\t]*"),
     "resolved": (Role.ARTIFACT, r"(?P<url>[^\t]*)"),
-    "integrity": (Role.ARTIFACT, rf"(?P<digest>{DIGEST})"),
+    "integrity": (Role.ARTIFACT, rf"(?P<content>(?P<digest>{DIGEST}))"),
     "license": (Role.LICENCE, PERMISSIVE),
     **dict.fromkeys(
-        _REQUIREMENTS.split(), (Role.REQUIREMENT, rf"(?P<name>{NAME})\t(?P<range>{RANGE})")
+        _REQUIREMENTS.split(), (Role.REQUIREMENT, rf"(?P<name>{NAME})\t(?P<range>{RANGE})|\{{\}}")
     ),
     **dict.fromkeys(
         ("engines", "funding", "deprecated", "peerDependenciesMeta"), (Role.DETAIL, ANYTHING)
@@ -64,7 +64,8 @@ def _entries(block: Block) -> Iterator[Entry]:
             yield from _nested(node, "")
             continue
         _, is_installed, name = f"/{node.key}".rpartition("/node_modules/")
-        facts = [heading(node), *facts_of(node.children, _RULES, (node.row,))]
+        rules = _RULES if is_installed else {**_RULES, "name": _RULES["version"]}
+        facts = [heading(node), *facts_of(node.children, rules, (node.row,))]
         if is_installed:
             yield Entry(name, node.get("version"), block.label, node.key, facts)
         else:

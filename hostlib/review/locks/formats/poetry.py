@@ -8,7 +8,6 @@ from hostlib.review.locks.formats.layouts import toml_sections
 from hostlib.review.locks.formats.wheels import FILE, is_own_file, normal
 from hostlib.review.locks.model import (
     ANYTHING,
-    DEFAULT,
     DIGEST,
     NAME,
     RANGE,
@@ -36,7 +35,7 @@ _RULES: Final[Rules] = {
     "source": (Role.ARTIFACT, r"\w+\t(?P<url>[^\t]*)"),
     "dependencies": (
         Role.REQUIREMENT,
-        rf"(?P<name>{NAME})\t(?:-\t)?(?P<range>{RANGE}|\{{(?:(?:{_TERM})(?:, )?)++\}})",
+        rf"(?P<name>{NAME})\t(?:-\t)?(?P<range>{RANGE}|\{{(?:(?:{_TERM})(?:, )?)++\}})|",
     ),
     **dict.fromkeys(("description", "python-versions", "extras"), (Role.DETAIL, ANYTHING)),
     **dict.fromkeys(
@@ -67,7 +66,7 @@ def _entries(block: Block) -> Iterator[Entry]:
 
 def _registry(url: str, entry: Entry) -> str | None:
     if is_own_file(url, entry):
-        return DEFAULT
+        return ""
     source = [fact.part("url") for fact in entry.facts[-3:] if fact.path[0] == "source"]
     return " ".join(source) if url in source and source[0] == "legacy" else None
 

@@ -25,7 +25,10 @@ from hostlib.review.locks.model import (
 )
 from hostlib.review.locks.outline import toml_node
 
-_PUBLIC: Final = ('{ registry = "https://pypi.org/simple" }', "https://files.pythonhosted.org/packages")
+_PUBLIC: Final = (
+    '{ registry = "https://pypi.org/simple" }',
+    "https://files.pythonhosted.org/packages",
+)
 _ARCHIVE: Final = (
     rf'(?:-\t)?\{{ url = "(?P<url>[^"\\]*/(?P<file>{FILE}))"(?:, hash = "(?P<digest>{DIGEST})")?'
     r'(?:, size = \d+)?(?:, upload[-_]time = "[\w:.-]+")? \}'
@@ -37,7 +40,7 @@ _LOCKED: Final = (
 )
 _ASKED: Final = (
     rf'[\w.-]+\t(?:-\t|\[)\{{ name = "(?P<name>{NAME})"{_TERMS}'
-    rf'(?:, specifier = "(?P<range>{RANGE})")? \}}\]?|'
+    rf'(?:, specifier = "(?P<range>{RANGE})")? \}}\]?|provides-extras\t.*|'
 )
 _RULES: Final[Rules] = {
     **dict.fromkeys(("name", "version"), (Role.IDENTITY, r"[^\t]*")),

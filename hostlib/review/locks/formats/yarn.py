@@ -23,11 +23,13 @@ from hostlib.review.locks.model import (
 )
 from hostlib.review.locks.outline import yaml_nodes
 
-_WORD: Final = r'(?:"[^"\\]*"|[\w@^~][^\s",:#]*+)'
+_WORD: Final = r'(?:"[^"\\]*"|[\w@^~][^\s",:]*+)'
 _CLASSIC_LINE: Final = rf"(?P<key>{_WORD}(?:, {_WORD})*+)(?::| (?P<value>{_WORD}))"
 _ASKED: Final = rf"(?:npm:)?(?P<range>{RANGE})"
 # Yarn itself patches a few packages, such as TypeScript.
-_BUILT_IN: Final = r"patch:(?P=name)@(?:npm%3A)?[\w.^~*%-]+#(?:~|optional!)?builtin<compat/(?P=name)>"
+_BUILT_IN: Final = (
+    r"patch:(?P=name)@(?:npm%3A)?[\w.^~*%-]+#(?:~|optional!)?builtin<compat/(?P=name)>"
+)
 
 _RULES: Final[Rules] = {
     "version": (Role.IDENTITY, r"[^\t]*"),
