@@ -31,7 +31,8 @@ class Dependency(NamedTuple):
     summary: str
     #: The indexes of the diff's changes that it explains.
     changes: Sequence[int]
-    #: In a line diff, the rows that it explains on each side. Some may be unchanged.
+    #: In a line diff, the rows that it explains on each side. In a structural one, those that it
+    #: explains of an insert or a delete that is not wholly explained, such as a whole new file.
     rows: tuple[Sequence[int], Sequence[int]]
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import starmap
 from typing import Final
 
 from hostlib.diff.lines import line_diff
@@ -12,9 +13,9 @@ from hostlib.diff.result import Span, StructuralDiff
 from hostlib.diff.sequence import common_ends
 from hostlib.review.locks.explaining import Dependency, LockReading
 from hostlib.review.locks.judging import judge
-from hostlib.review.locks.ledger import UNEXPLAINED, Ledger
+from hostlib.review.locks.ledger import UNEXPLAINED, Compared, Ledger
 from hostlib.review.locks.model import Format, clipped
-from hostlib.review.locks.outline import RepeatedKey
+from hostlib.review.locks.outline import RepeatedKeyError
 from hostlib.review.locks.sides import LockSide, Sides
 from hostlib.syntax.source import Source
 
@@ -29,7 +30,7 @@ _Piece = tuple[range, range]
 def fold(before: Source, after: Source, diff: StructuralDiff, form: Format) -> LockReading:
     try:
         ledger = judge(Sides(LockSide(before, form), LockSide(after, form)))
-    except RepeatedKey as error:
+    except RepeatedKeyError as error:
         return LockReading(warnings=[str(error)])
     except (ValueError, RecursionError):  # Ours, or a parser's or a decoder's.
         return LockReading()
@@ -68,22 +69,20 @@ def _show_differences(ledger: Ledger, edits: list[_Piece], pieces: list[_Piece])
     edited, touched = ([set(rows) for rows in _joined(each)] for each in (edits, pieces))
     shown = {(d.side, d.key): d.text for d in ledger.differences if d.row in edited[d.side]}
     texts = {(d.side, d.key, d.text) for d in ledger.differences}
-    has_change = {}
+    outer = any(d.row in touched[d.side] for d in ledger.differences if not d.entries)
+    has_change: dict[Compared, bool] = {}
     for side, row, text, key, entries in ledger.differences:
         # An insertion into a line marks only the longer one.
         if row in edited[side] or (text and _is_within(text, shown.get((1 - side, key), ""))):
             continue
-        if text and entries and (1 - side, key, text) not in texts:
-            name = entries[-1][1].name or "a project"
-            ledger.warnings.append(clipped(f"{name} {('loses', 'gains')[side]} {text}"))
+        if text.strip(" {}[],") and (1 - side, key, text) not in texts:
+            name = (entries[-1][1].name or "a project") if entries else "the file"
+            ledger.warnings.append(clipped(f"{name} {('loses', 'gains')[side]} {text.strip()}"))
         if entries not in has_change:
             for own_side, entry in entries:
                 ledger.mark_entry(own_side, entry, UNEXPLAINED)
-            has_change[entries] = any(
-                not touched[own_side].isdisjoint(fact.rows)
-                for own_side, entry in entries
-                for fact in entry.facts
-            )
+            rows = ((touched[s], fact.rows) for s, entry in entries for fact in entry.facts)
+            has_change[entries] = any(starmap(set.intersection, rows)) if entries else outer
     return all(has_change.values())
 
 

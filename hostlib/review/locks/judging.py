@@ -10,6 +10,7 @@ from hostlib.review.locks.references import References
 from hostlib.review.locks.sides import Sides
 
 _BY_VERSION: Final = (Role.IDENTITY, Role.ARTIFACT, Role.REQUIREMENT, Role.ANSWER, Role.DETAIL)
+_NEW_HASH: Final = "content-hash: changed"
 _ADDED: Final = "lock file: added"
 _REMOVED: Final = "lock file: removed"
 
@@ -30,10 +31,8 @@ def judge(sides: Sides) -> Ledger:
     for package in packages.values():
         references.judge(package)
     _judge_outer_lines(ledger, sides)
-    ledger.summaries = [package.summary for package in packages.values() if package.summary]
-    ledger.summaries += sorted(
-        {*ledger.owners[0].values(), *ledger.owners[1].values()} - {UNEXPLAINED, *ledger.summaries}
-    )
+    others = {*ledger.owners[0].values(), *ledger.owners[1].values()} & {_ADDED, _NEW_HASH}
+    ledger.summaries = [each.summary for each in packages.values() if each.summary] + [*others]
     return ledger
 
 
@@ -55,14 +54,14 @@ def _judge_versions(ledger: Ledger, package: Package, origins: Origins) -> None:
     # A new member of the workspace comes from no registry, and is no cause for alarm.
     if doubts or any(new.is_project and new not in forerunners for new in come):
         package.summary = UNEXPLAINED
+    if not package.summary:
+        ledger.leave_whole(package.unpaired)
+        return
     for side, entries in enumerate(package.unpaired):
         for entry in entries:
-            if package.summary:
-                ledger.mark_entry(side, entry, package.summary)
-            else:
-                ledger.leave_entry(side, entry)
+            ledger.mark_entry(side, entry, package.summary)
     replaced = set(gone)
-    for new in come if package.summary else ():
+    for new in come:
         old = forerunners.get(new)
         compared = ((0, old), (1, new)) if old and old in replaced else ((1, new),)
         facts = differing(old, new)
@@ -74,7 +73,11 @@ def _judge_versions(ledger: Ledger, package: Package, origins: Origins) -> None:
 
 
 def _comes_with_version(
-    fact: Fact, old: Entry | None, new: Entry, is_replaced: bool, usual: set[object]
+    fact: Fact,
+    old: Entry | None,
+    new: Entry,
+    is_replaced: bool,
+    usual: set[tuple[tuple[str, ...], str]],
 ) -> bool:
     """Whether a fact in which a new entry differs from its forerunner is explained."""
     if fact.parts is None:
@@ -90,9 +93,7 @@ def _comes_with_version(
 
 
 def _judge_strays(ledger: Ledger, package: Package) -> None:
-    for side, strays in enumerate(package.strays):
-        for entry in strays:
-            ledger.leave_entry(side, entry)
+    ledger.leave_whole(package.strays)
     # With a bump, Go drops the hash of the old code and keeps that of its go.mod.
     is_tidied = bool(package.summary) and not package.strays[1]
     for version in sorted({entry.version for strays in package.strays for entry in strays}):
@@ -102,7 +103,7 @@ def _judge_strays(ledger: Ledger, package: Package) -> None:
 
 def _judge_outer_lines(ledger: Ledger, sides: Sides) -> None:
     before = sides.both[0]
-    usual, summary = before.form.content_hash, "content-hash: changed"
+    usual, summary = before.form.content_hash, _NEW_HASH
     if before.is_empty:
         usual, summary = f"{usual}|{before.form.boilerplate}", _ADDED
     keys = ([(key, text.rstrip(",")) for _, key, text in own.outer_lines] for own in sides.both)

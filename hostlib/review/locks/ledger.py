@@ -9,7 +9,7 @@ from hostlib.review.locks.model import Entry, Fact
 #: The owner of a row that nothing explains.
 UNEXPLAINED: Final = ""
 
-#: An entry and its counterpart, if it has one, each with its side: 0 before and 1 after.
+#: An entry and any counterparts, each with its side: 0 before and 1 after.
 Compared = tuple[tuple[int, Entry], ...]
 
 
@@ -49,10 +49,13 @@ class Ledger:
         key = entries, fact.path, fact.part("name")
         self.differences.append(Difference(side, fact.rows[0], fact.text, key, entries))
 
-    def leave_entry(self, side: int, entry: Entry) -> None:
-        self.mark_entry(side, entry, UNEXPLAINED)
-        row = entry.facts[0].rows[0]
-        self.differences.append(Difference(side, row, "", None, ((side, entry),)))
+    def leave_whole(self, both: tuple[list[Entry], list[Entry]]) -> None:
+        """Leave some entries of each side to be seen."""
+        entries = tuple((side, entry) for side, own in enumerate(both) for entry in own)
+        for side, entry in entries:
+            self.mark_entry(side, entry, UNEXPLAINED)
+        for side, entry in entries[-1:]:
+            self.differences.append(Difference(side, entry.facts[0].rows[0], "", None, entries))
 
 
 def unmatched(olds: list[Hashable], news: list[Hashable]) -> tuple[list[int], list[int]]:

@@ -86,10 +86,14 @@ class Entry:
     section: str
     #: What tells it from the others of its name and section. Two in one place are a duplicate.
     place: str
-    #: The first is on its first line.
-    facts: list[Fact]
+    #: Its facts, from the one on its first line. Those of most entries are never asked for.
+    unread: Iterable[Fact]
     #: It is in the repository, so its requirements repeat a manifest that the review also shows.
     is_project: bool = False
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        return list(self.unread)
 
     @cached_property
     def roles(self) -> dict[Role, list[Fact]]:
@@ -149,6 +153,12 @@ def facts_of(
             role, form = rules.get(own[0], (Role.OTHER, ""))
             found = pattern(form).fullmatch("\t".join((*own[1:], node.value))) if form else None
             yield Fact(own, node.text, rows, role, found.groupdict() if found else None)
+
+
+def headed(node: Node, rules: Rules, text: str = "") -> Iterator[Fact]:
+    """The facts of an entry whose first line only names it."""
+    yield heading(node, text=text)
+    yield from facts_of(node.children, rules, (node.row,))
 
 
 def heading(node: Node, role: Role = Role.IDENTITY, text: str = "", **parts: str) -> Fact:

@@ -27,6 +27,8 @@ class Origins:
         """Why the versions that came are not to be taken on trust."""
         if package.has_duplicate():
             yield f"{clipped(package.name)} is locked twice"
+        if not package.unpaired[1]:
+            return
         origins = {
             entry: self._origins(entry) for entry in package.entries[0] + package.unpaired[1]
         }

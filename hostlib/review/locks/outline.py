@@ -1,7 +1,7 @@
 """Strict readers of JSON, YAML and TOML as package managers write them: one value on each line.
 
 General parsers give no rows, pass over comments and duplicates, and would read the whole file.
-These raise `Unreadable` for anything that a package manager would not have written.
+These raise `UnreadableError` for anything that a package manager would not have written.
 """
 
 import json
@@ -10,17 +10,20 @@ import tomllib
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
-_STRING: Final = r'"(?:[^"\\]|\\.)*+"'
+_STRING: Final = r'"(?:[^"\\\n]++|\\.)*+"'
 _SIMPLE_STRING: Final = re.compile(r""""([^"\\]*)"|'([^']*)'""")
 # Some parsers end a line at these, and a tab separates the parts of a fact.
 _CONTROL: Final = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]")
 
-_JSON_LINE: Final = re.compile(rf"(?:({_STRING}) ?: ?)?(.+)")
+# The line without its indent and comma, its key, and its value as a simple string or as any other.
+_JSON_LINE: Final = re.compile(
+    rf'[ \t]*+((?:({_STRING}) ?: ?)?(?:"([^"\\\n]*+)"|(.*[^,\s])))?[, \t]*+\n'
+)
 
 _QUOTED: Final = rf"(?:{_STRING}|'(?:[^']|'')*+')"
 _PLAIN: Final = r"""(?:[^\s'"#&*!|>%@`?:,{}\[\]-]|-(?=\S))(?:[^ :]|:(?=\S)| ++(?=[^#]))*+"""
 _IN_FLOW: Final = rf"""(?:{_QUOTED}|[\w^~<=.](?:[^\s'",:{{}}\[\]]|:(?=[\w/])| (?=[^\s#}}]))*+)"""
-_FLOW: Final = rf"\{{ ?(?:\w+: {_IN_FLOW}(?:, )?+)*+ ?\}}|\[(?:{_IN_FLOW}(?:, )?+)*+\]"
+_FLOW: Final = rf"\{{ ?(?:(?:\w+|'\w+'): {_IN_FLOW}(?:, )?+)*+ ?\}}|\[(?:{_IN_FLOW}(?:, )?+)*+\]"
 _YAML_LINE: Final = (
     rf"(?:-|(?P<key>{_QUOTED}|{_PLAIN}):)(?: (?P<value>{_QUOTED}|{_FLOW}|{_PLAIN}|[|>]-?))?"
 )
@@ -32,11 +35,11 @@ _TOML_TABLE: Final = re.compile(r"\[package((?:\.[\w-]+)+)\]")
 _TOML_SIMPLE: Final = re.compile(r'"[^"\\]*"|\{ ?(?:[\w-]+ = (?:"[^"\\]*"|\d+)(?:, )?+)++ ?\}')
 
 
-class Unreadable(ValueError):
+class UnreadableError(ValueError):
     """The text is not as a package manager writes it."""
 
 
-class RepeatedKey(Unreadable):
+class RepeatedKeyError(UnreadableError):
     """Tools disagree on which of the two counts."""
 
 
@@ -57,31 +60,25 @@ class Node(NamedTuple):
 
 def json_nodes(text: str, row: int) -> list[Node]:
     """Some members of an object, or items of a list."""
+    if "\r" in text:
+        raise UnreadableError
     whole = text.strip().removesuffix(",")
     json.loads(f"[{whole}]" if whole.startswith("{") else f"{{{whole}}}")
     stack: list[list[Node]] = [[]]
-    for number, _, line in _lines(re.sub(r"(?m)^\t+", "", text) if "\t" in text else text, row):
-        line = line.removesuffix(",")
-        if line in ("}", "]") and len(stack) > 1:
+    for number, (line, key, string, other) in enumerate(_JSON_LINE.findall(f"{text}\n"), row):
+        if other in ("}", "]") and len(stack) > 1:
             stack.pop()
-            continue
-        key, value = _parts(_JSON_LINE, line)
-        if value in ("{", "["):
-            # Without a number, values could pass from one object of a list to the next unseen.
-            name = _json_key(key) if key else f"-{len(stack[-1])}"
-            stack[-1].append(node := Node(name, "", line, number, []))
-            stack.append(node.children)
-            continue
-        if simple := _SIMPLE_STRING.fullmatch(value):
-            value = simple[1]
-        else:
-            json.loads(value)  # It must be just one value.
-        stack[-1].append(Node(_json_key(key) if key else "-", value, line, number, []))
+        elif line:
+            key = json.loads(key) if "\\" in key else key[1:-1] if key else "-"
+            if opens := other in ("{", "["):
+                # Without a number, values could pass from one object of a list to the next unseen.
+                key = f"-{len(stack[-1])}" if key == "-" else key
+            elif other not in ("", "true"):
+                json.loads(other)  # It must be just one value.
+            stack[-1].append(node := Node(key, "" if opens else string or other, line, number, []))
+            if opens:
+                stack.append(node.children)
     return _checked(stack[0])
-
-
-def _json_key(key: str) -> str:
-    return json.loads(key) if "\\" in key else key[1:-1]
 
 
 def yaml_nodes(text: str, row: int, line_form: str = _YAML_LINE) -> list[Node]:
@@ -96,7 +93,7 @@ def yaml_nodes(text: str, row: int, line_form: str = _YAML_LINE) -> list[Node]:
             continue
         depth, odd = divmod(indent - margin, 2)
         if odd or not 0 <= depth < len(stack):
-            raise Unreadable
+            raise UnreadableError
         key, value = _parts(form, line)
         del stack[depth + 1 :]
         stack[-1].append(node := Node(_unquoted(key) or "-", _unquoted(value), line, number, []))
@@ -121,27 +118,27 @@ def toml_node(text: str, row: int) -> Node:
             line = line if array is None else line.removesuffix(",")
             key, value = _parts(_TOML_LINE, line)
             if bool(key) != (array is None):
-                raise Unreadable
+                raise UnreadableError
             opens = array is None and value == "["
             node = Node(_unquoted(key) or "-", "" if opens else _toml(value), line, number, [])
             (array or table).children.append(node)
             array = node if opens else array
     if array is not None:
-        raise Unreadable
+        raise UnreadableError
     return _checked([root])[0]
 
 
 def _toml(value: str) -> str:
     # A comment would swallow the bracket.
     if not _TOML_SIMPLE.fullmatch(value) and len(tomllib.loads(f"v = [{value}]")["v"]) != 1:
-        raise Unreadable
+        raise UnreadableError
     return _unquoted(value)
 
 
 def _lines(text: str, row: int) -> Iterator[tuple[int, int, str]]:
     """The row, the indent and the rest of each line that is not blank."""
     if _CONTROL.search(text):
-        raise Unreadable
+        raise UnreadableError
     for number, line in enumerate(text.split("\n"), row):
         if rest := line.lstrip(" "):
             yield number, len(line) - len(rest), rest.rstrip(" ")
@@ -149,7 +146,7 @@ def _lines(text: str, row: int) -> Iterator[tuple[int, int, str]]:
 
 def _parts(form: re.Pattern[str], line: str) -> tuple[str, ...]:
     if not (found := form.fullmatch(line)):
-        raise Unreadable
+        raise UnreadableError
     return found.groups("")
 
 
@@ -160,10 +157,10 @@ def _unquoted(text: str) -> str:
 
 def _checked(nodes: list[Node]) -> list[Node]:
     seen = set()
-    for node in nodes:
-        if node.key in seen and node.key != "-":
-            raise RepeatedKey(f"line {node.row + 1} repeats the key {node.key[:80]!r}")
-        seen.add(node.key)
-        if node.children:
-            _checked(node.children)
+    for key, _, _, row, children in nodes:
+        if key in seen and key != "-":
+            raise RepeatedKeyError(f"line {row + 1} repeats the key {key[:80]!r}")
+        seen.add(key)
+        if children:
+            _checked(children)
     return nodes

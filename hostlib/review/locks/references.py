@@ -94,6 +94,8 @@ class References:
             is_bumped = package.releases[0].keys() != package.releases[1].keys()
             return package.summary if is_project and is_bumped else UNEXPLAINED
         before, after = _pins(olds[0]), _pins(news[0])
+        if (old := olds[0].part("version")) != (new := news[0].part("version")):
+            return self._pin_owner(package.name, {old}, {new})  # It has peers of its own.
         owners = [
             self._pin_owner(name, before[name] - after[name], after[name] - before[name])
             for name in sorted(before.keys() | after.keys())

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate, repeat
+from operator import add
 
 from hostlib.diff.sequence import matching_blocks
 from hostlib.review.locks.model import Block, Entry, Format
-from hostlib.review.locks.outline import Unreadable
+from hostlib.review.locks.outline import UnreadableError
 from hostlib.syntax.source import Source
 
 #: A line outside the entries: its row, the first line of its section and its own text.
@@ -18,7 +19,7 @@ class LockSide:
     def __init__(self, source: Source, form: Format) -> None:
         text = source.text.decode()[:-1]
         if "<<<<<<<" in text or ">>>>>>>" in text:
-            raise Unreadable
+            raise UnreadableError
         self.form = form
         self.is_empty = not text
         self.outer_lines: list[OuterLine] = []
@@ -35,7 +36,7 @@ class LockSide:
             )
             self.blocks += zip(repeat(label), blocks, strict=False)
             self._head_rows += [row] * len(blocks)
-            heights = [block.count("\n") + 1 for block in blocks]
+            heights = map(add, map(str.count, blocks, repeat("\n")), repeat(1))
             *starts, row = accumulate(heights, initial=row + len(lines))
             self._rows += starts
         self.row_count = row
@@ -50,7 +51,7 @@ class LockSide:
         block = Block(*self.blocks[index], self._rows[index], self._head_rows[index])
         entries = list(self.form.entries(block))
         if not all(entry.name or entry.is_project for entry in entries):
-            raise Unreadable
+            raise UnreadableError
         return entries
 
 

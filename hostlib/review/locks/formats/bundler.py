@@ -17,7 +17,7 @@ from hostlib.review.locks.model import (
     pattern,
     split,
 )
-from hostlib.review.locks.outline import Unreadable
+from hostlib.review.locks.outline import UnreadableError
 
 _GEM: Final = rf" +({NAME}) \(([\w.]+)(?:-([\w.-]+))?\)(?: (sha\d+=\w+))?"
 _REQUIREMENT: Final = rf"(?P<name>{NAME})(?: \((?P<range>{RANGE})\))?(?P<terms>!?)"
@@ -45,13 +45,13 @@ def _entries(block: Block) -> Iterator[Entry]:
     for row, line in enumerate(rest, block.row + 1):
         found = pattern(" " * (2 if is_project else 6) + _REQUIREMENT).fullmatch(line)
         if not found or block.label == "CHECKSUMS":
-            raise Unreadable
+            raise UnreadableError
         facts.append(Fact((), line, (row,), Role.REQUIREMENT, found.groupdict()))
     if is_project:
         yield Entry("", "", block.label, "", facts, is_project=True)
         return
     if not (gem := pattern(_GEM).fullmatch(first)) or (gem[4] and block.label != "CHECKSUMS"):
-        raise Unreadable
+        raise UnreadableError
     name, version, platform, digest = gem.groups("")
     if block.label == "CHECKSUMS":
         facts = [Fact((), first, (block.row,), Role.ARTIFACT, {"digest": digest})]

@@ -16,12 +16,12 @@ from hostlib.review.locks.model import (
     Format,
     Role,
     Rules,
-    facts_of,
     finder,
+    headed,
     heading,
     pattern,
 )
-from hostlib.review.locks.outline import Unreadable, toml_node
+from hostlib.review.locks.outline import UnreadableError, toml_node
 
 _PUBLIC: Final = (
     "registry+https://github.com/rust-lang/crates.io-index",
@@ -43,14 +43,14 @@ def _entries(block: Block) -> Iterator[Entry]:
     node = toml_node(block.text, block.row)
     if block.label == "package":
         name, version, source = map(node.get, ("name", "version", "source"))
-        facts = [heading(node), *facts_of(node.children, _RULES, (node.row,))]
+        facts = list(headed(node, _RULES))
         if not source:
             facts.append(heading(node, Role.ARTIFACT, "no source", url="the workspace"))
         yield Entry(name, version, block.label, version, facts, is_project=not source)
         return
     for line in node.children:
         if not (key := pattern(r"checksum (\S+) (\S+) \((\S+)\)").fullmatch(line.key)):
-            raise Unreadable
+            raise UnreadableError
         parts = {"url": key[3], "digest": line.value.removeprefix("<none>")}
         fact = Fact(("checksum",), line.text, (line.row,), Role.ARTIFACT, parts)
         yield Entry(key[1], key[2], block.label, key[2], [fact])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from hostlib.review.locks.model import Block, Entry, Fact, Format, Role, Section, pattern
-from hostlib.review.locks.outline import Unreadable
+from hostlib.review.locks.outline import UnreadableError
 
 
 def _entries(block: Block) -> Iterator[Entry]:
@@ -13,7 +13,7 @@ def _entries(block: Block) -> Iterator[Entry]:
         fact = Fact((), block.text, (block.row,), Role.ARTIFACT, {"digest": digest})
         yield Entry(name, version, section, version, [fact])
     elif block.text:
-        raise Unreadable
+        raise UnreadableError
 
 
 FORMAT: Final = Format(

@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 
 from hostlib.review.locks.model import Section, split
-from hostlib.review.locks.outline import Unreadable
+from hostlib.review.locks.outline import UnreadableError
 
 
 def json_sections(text: str, keys: Collection[str]) -> Iterator[Section]:
     """Each member or item under one of some top keys is a block."""
     if not (start := re.match(r'\{\n([ \t]{1,8})"', text)):
-        raise Unreadable
+        raise UnreadableError
     indent = start[1]
     for part in split(text, rf"{indent}\S|\}}"):
         key = re.match(rf'{indent}"([\w-]+)": [{{\[]\n(?={indent * 2}["{{])', part)

@@ -18,8 +18,7 @@ from hostlib.review.locks.model import (
     Format,
     Role,
     Rules,
-    facts_of,
-    heading,
+    headed,
 )
 from hostlib.review.locks.outline import Node, json_nodes
 
@@ -65,7 +64,7 @@ def _entries(block: Block) -> Iterator[Entry]:
             continue
         _, is_installed, name = f"/{node.key}".rpartition("/node_modules/")
         rules = _RULES if is_installed else {**_RULES, "name": _RULES["version"]}
-        facts = [heading(node), *facts_of(node.children, rules, (node.row,))]
+        facts = headed(node, rules)
         if is_installed:
             yield Entry(name, node.get("version"), block.label, node.key, facts)
         else:
@@ -75,7 +74,7 @@ def _entries(block: Block) -> Iterator[Entry]:
 def _nested(node: Node, parent: str) -> Iterator[Entry]:
     place = f"{parent}\t{node.key}"
     own = [child for child in node.children if child.key != "dependencies" or not child.children]
-    facts = [heading(node, text=place), *facts_of(own, _RULES, (node.row,))]
+    facts = headed(node._replace(children=own), _RULES, place)
     yield Entry(node.key, node.get("version"), "dependencies", place, facts)
     for child in node.children:
         for inner in child.children if child.key == "dependencies" else ():

@@ -34,7 +34,8 @@ _LISTS: Final = ("dependencies", "devDependencies", "optionalDependencies")
 _RULES: Final[Rules] = {
     "resolution": (
         Role.ARTIFACT,
-        rf"\{{ ?(?:integrity: (?P<digest>{DIGEST})(?:, )?)?(?:tarball: '?(?P<url>[^\s',]+)'?)? ?\}}",
+        rf"\{{ ?(?:integrity: (?P<digest>{DIGEST})(?:, )?)?"
+        r"(?:tarball: '?(?P<url>[^\s',]+)'?)? ?\}",
     ),
     **dict.fromkeys(_LISTS, (Role.REQUIREMENT, rf"(?P<name>{NAME})\t{_PIN}")),
     "peerDependencies": (Role.REQUIREMENT, rf"(?P<name>{NAME})\t{_ASKED}"),

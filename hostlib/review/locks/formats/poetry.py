@@ -17,6 +17,7 @@ from hostlib.review.locks.model import (
     Role,
     Rules,
     facts_of,
+    headed,
     heading,
     pattern,
 )
@@ -52,9 +53,8 @@ def _names(_label: str, text: str) -> tuple[str, ...]:
 def _entries(block: Block) -> Iterator[Entry]:
     node = toml_node(block.text, block.row)
     if block.label == "package":
-        facts = [heading(node), *facts_of(node.children, _RULES, (node.row,))]
         version = node.get("version")
-        yield Entry(normal(node.get("name")), version, block.label, version, facts)
+        yield Entry(normal(node.get("name")), version, block.label, version, headed(node, _RULES))
         return
     for files in node.children:
         facts = [heading(files), *facts_of([files._replace(key="files")], _RULES, ())]

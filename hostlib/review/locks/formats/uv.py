@@ -18,9 +18,8 @@ from hostlib.review.locks.model import (
     Format,
     Role,
     Rules,
-    facts_of,
     finder,
-    heading,
+    headed,
     pattern,
 )
 from hostlib.review.locks.outline import toml_node
@@ -56,7 +55,7 @@ _RULES: Final[Rules] = {
 
 def _entries(block: Block) -> Iterator[Entry]:
     node = toml_node(block.text, block.row)
-    facts = [heading(node), *facts_of(node.children, _RULES, (node.row,))]
+    facts = headed(node, _RULES)
     is_project = node.get("source").startswith(("{ editable = ", "{ virtual = "))
     version = node.get("version")
     yield Entry(node.get("name"), version, block.label, version, facts, is_project)

@@ -50,7 +50,8 @@ _RULES: Final[Rules] = {
 
 
 def _sections(text: str) -> Iterator[Section]:
-    parts = pattern(r"\n(?<=\n\n)(?=[\w\"])").split(text)
+    parts = [f"{part}\n" for part in pattern(r'\n\n(?=[\w"])').split(text)]
+    parts[-1] = parts[-1][:-1]
     heads = 0
     while heads < len(parts) and not parts[heads].lstrip("\n")[:1].strip("#_"):
         heads += 1
