@@ -22,7 +22,7 @@ _LISTS: Final = (
 _TABLES: Final = (
     *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
     *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings", "conventions"),
-    *("masks", "inner", "key_paths"),
+    *("masks", "inner", "key_paths", "style", "order"),
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
@@ -146,6 +146,9 @@ class Profile:
             self.layout == "unknown" or self.verbatim_before or self.verbatim_after
         )
         self.columns_matter = self.layout in ("indented", "unknown")
+        #: As they are written. Only a review needs them, and it reads them with `syntax.style`.
+        self.style: Mapping[str, Any] = table.get("style", {})
+        self.order: Mapping[str, Any] = table.get("order", {})
 
 
 def _check_keys(table: Mapping[str, Any]) -> None:

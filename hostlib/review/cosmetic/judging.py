@@ -1,12 +1,30 @@
 """Which of a file's edits are cosmetic."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from hostlib.diff.attempt import Attempt
-from hostlib.diff.edits.edit import Edit
+from hostlib.diff.edits.edit import Edit, Inside
+from hostlib.diff.verdict.decision import _why_unvouched
+from hostlib.diff.verdict.doubts import unsafe_place
+from hostlib.diff.verdict.gap import Gap
+from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.errors import HostlibError
+from hostlib.review.cosmetic.comments import is_comment_edit, prose_edits
+from hostlib.review.cosmetic.order import reordering_edits
+from hostlib.review.cosmetic.reading import Reading
+from hostlib.review.cosmetic.slots import Alignment
+from hostlib.review.cosmetic.style import StyleFinder, may_be_style
+from hostlib.review.places import levels_of
 from hostlib.review.result import Aspect
+from hostlib.syntax.block import Block
+from hostlib.syntax.profile import Profile
+from hostlib.syntax.style import OrderRules, StyleRules, read_order
 from hostlib.syntax.tree import SyntaxTree
+
+_Trees = tuple[SyntaxTree, SyntaxTree]
 
 
 class Cosmetic(NamedTuple):
@@ -15,8 +33,67 @@ class Cosmetic(NamedTuple):
     rule: str = ""
 
 
-def cosmetics_of(
-    trees: tuple[SyntaxTree, SyntaxTree], edits: Sequence[Edit], attempt: Attempt
-) -> list[Cosmetic | None]:
+def cosmetics_of(trees: _Trees, edits: Sequence[Edit], attempt: Attempt) -> list[Cosmetic | None]:
     """An item for each edit."""
-    return [None] * len(edits)
+    surroundings = cache(Surroundings)
+    # Each pair of blocks is judged as a file of its own. To the text around it, its edits are real.
+    by_trees: dict[_Trees, dict[int, Edit]] = defaultdict(dict)
+    nests: dict[_Trees, list[Inside]] = {}
+    for number, edit in enumerate(edits):
+        levels = list(levels_of(edit, trees))
+        nests[levels[-1].trees] = levels
+        for level in levels:
+            by_trees[level.trees][number] = level.edit
+    found: dict[int, Cosmetic] = {}
+    for pair, levels in nests.items():
+        is_sealed = any(
+            _is_sealed(surroundings(outer), block)
+            for level, inner in zip(levels, levels[1:], strict=False)
+            for outer, block in zip(level.trees, inner.trees, strict=True)
+        )
+        if not (is_sealed or _why_unvouched(*pair)):
+            numbers, sides = list(by_trees[pair]), [surroundings(tree) for tree in pair]
+            for index, cosmetic in _judged(sides, list(by_trees[pair].values())):
+                found[numbers[index]] = cosmetic
+    return [found.get(number) for number in range(len(edits))]
+
+
+def _is_sealed(outer: Surroundings, inner: SyntaxTree) -> bool:
+    """True if the text around a block says that every byte of it counts, as a policy's hash does."""
+    block = inner.source
+    if not isinstance(block, Block) or block.outer is not outer.tree.source:
+        return True
+    return not outer.profile.is_notebook and bool(
+        unsafe_place("width", Gap(outer, *block.place, []))
+    )
+
+
+def _judged(sides: list[Surroundings], edits: list[Edit]) -> Iterator[tuple[int, Cosmetic]]:
+    old, new = trees = sides[0].tree, sides[1].tree
+    profile, is_sound = new.profile, not (old.has_error or new.has_error)
+    comments = {index for index, edit in enumerate(edits) if is_comment_edit(edit)}
+    likely = set()
+    if profile.style and is_sound:
+        likely = {index for index, edit in enumerate(edits) if may_be_style(edit, trees)}
+    may_be_reordered = profile.order and is_sound and any(edit.kind == "move" for edit in edits)
+    if not (comments or likely or may_be_reordered):
+        return
+    alignment = Alignment(trees, edits)
+    if likely:
+        readings = [Reading(side, _rules_of(profile)[0]) for side in sides]
+        for index, rule in StyleFinder(readings, alignment).rules(likely).items():
+            yield index, Cosmetic("style", rule)
+    if may_be_reordered:
+        for index in reordering_edits(alignment, _rules_of(profile)[1]):
+            yield index, Cosmetic("order")
+    for index, rule in prose_edits(sides, alignment, comments) if comments else ():
+        yield index, Cosmetic("style" if rule else "comments", rule)
+
+
+@cache
+def _rules_of(profile: Profile) -> tuple[StyleRules, OrderRules]:
+    try:
+        return StyleRules(profile.style), read_order(profile.order)
+    except (ValueError, TypeError, AttributeError) as error:
+        message = f"bad grammar profile '{profile.name}': {error}"
+        raise HostlibError("invalid_parameter", message) from None

@@ -1,0 +1,137 @@
+"""A profile's `[style]` and `[order]` tables. `docs/style.md` describes every key."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Final, NamedTuple
+
+from hostlib.syntax.bindings import Places
+from hostlib.syntax.rules import Rule, pattern, read_rules
+
+_SPELLING_KEYS: Final = {"spelled", "drops"}
+_OPTIONAL_KEYS: Final = {"optional", "position", "items", "not_items", "without"}
+_KEYS: Final = {"kinds", "places", "reads_as"} | _SPELLING_KEYS | _OPTIONAL_KEYS
+_POSITIONS: Final = ("first", "last", "last of several")
+
+
+class Scope(NamedTuple):
+    """Where a rule applies."""
+
+    #: The rule's name, with the conditions on what lies around.
+    rule: Rule
+    #: Where the node must stand; None for anywhere.
+    places: Places | None
+
+
+class Spelling(NamedTuple):
+    """A way to write a value. Two nodes with one value can stand for each other."""
+
+    scope: Scope
+    spelled: re.Pattern[bytes]
+    drops: re.Pattern[bytes] | None
+
+    def value_of(self, text: bytes) -> tuple[bytes, bytes] | None:
+        if not (found := self.spelled.fullmatch(text)):
+            return None
+        parts = found.groupdict(b"")
+        exact = parts.get("text", b"")
+        if self.drops:
+            exact = self.drops.sub(lambda match: b"".join(match.groups(b"")), exact)
+        return parts.get("caseless", b"").lower(), exact
+
+
+class Omissible(NamedTuple):
+    """A token, or a pair of brackets, that a node means the same without."""
+
+    scope: Scope
+    tokens: tuple[bytes, ...]
+    position: str | None
+    #: Kinds, of the item before the token or of all between the brackets. None allows any.
+    items: frozenset[str] | None
+    not_items: frozenset[str]
+    #: What must come next in the text that lacks the token.
+    without: re.Pattern[bytes] | None
+
+
+class StyleRules:
+    """By kind of node, its forms in the profile's order. Raises ValueError for a bad table."""
+
+    def __init__(self, tables: Mapping[str, Any]) -> None:
+        self.spellings: dict[str, list[Spelling]] = {}
+        self.omissibles: dict[str, list[Omissible]] = {}
+        #: What a kind counts as when two trees' shapes are compared; "" for nothing.
+        self.reads_as: dict[str, str] = {}
+        for name, forms in tables.items():
+            for form in forms if isinstance(forms, list) else [forms]:
+                self._add(name, form)
+
+    def _add(self, name: str, form: Any) -> None:
+        _check_form(name, form)
+        [rule] = read_rules({name: {key: form[key] for key in form.keys() - _KEYS}})
+        scope = Scope(rule, Places(form["places"]) if "places" in form else None)
+        self.reads_as |= form.get("reads_as", {})
+        for kind in form["kinds"].split():
+            if "spelled" in form:
+                spelling = Spelling(scope, pattern(form["spelled"]), _pattern_at(form, "drops"))
+                self.spellings.setdefault(kind, []).append(spelling)
+            else:
+                self.omissibles.setdefault(kind, []).append(_read_omissible(scope, form))
+
+
+def _read_omissible(scope: Scope, form: Mapping[str, Any]) -> Omissible:
+    return Omissible(
+        scope,
+        tuple(form["optional"].encode().split()),
+        form.get("position"),
+        frozenset(form["items"].split()) if "items" in form else None,
+        frozenset(form.get("not_items", "").split()),
+        _pattern_at(form, "without"),
+    )
+
+
+def _check_form(name: str, form: Any) -> None:
+    def refuse(fault: str) -> ValueError:
+        return ValueError(f"the style rule '{name}' {fault}")
+
+    if not isinstance(form, dict):
+        raise refuse("must be a table, or a list of tables")
+    for key in _KEYS & form.keys():
+        expected, word = (dict, "table") if key == "reads_as" else (str, "string")
+        if not isinstance(form[key], expected):
+            raise refuse(f"must have a {word} as its '{key}'")
+    if "kinds" not in form or ("spelled" in form) == ("optional" in form):
+        raise refuse("needs 'kinds', and one of 'spelled' and 'optional'")
+    if misfits := form.keys() & (_OPTIONAL_KEYS if "spelled" in form else _SPELLING_KEYS):
+        raise refuse(f"has no use for '{min(misfits)}'")
+    if len(form.get("optional", "x").split()) not in (1, 2):
+        raise refuse("must have one token, or two brackets, as its 'optional'")
+    if form.get("position", _POSITIONS[0]) not in _POSITIONS:
+        raise refuse(f"must have as its 'position' one of: {', '.join(_POSITIONS)}")
+    if unknown := pattern(form.get("spelled", "")).groupindex.keys() - {"text", "caseless", "q"}:
+        raise refuse(f"has an unknown group, '{min(unknown)}'")
+
+
+class OrderRules(NamedTuple):
+    """The entries of a data file whose order among their siblings means nothing."""
+
+    entries: frozenset[str]
+    #: Order counts in a mapping in whose text this is found.
+    unless: re.Pattern[bytes] | None
+    #: It counts at any depth under these keys.
+    not_under: frozenset[bytes]
+
+
+def read_order(table: Mapping[str, Any]) -> OrderRules:
+    for key, value in table.items():
+        if key not in OrderRules._fields:
+            raise ValueError(f"unknown key 'order.{key}'")
+        if not isinstance(value, str):
+            raise ValueError(f"'order.{key}' must be a string")
+    return OrderRules(
+        frozenset(table.get("entries", "").split()),
+        _pattern_at(table, "unless"),
+        frozenset(table.get("not_under", "").encode().split()),
+    )
+
+
+def _pattern_at(table: Mapping[str, Any], key: str) -> re.Pattern[bytes] | None:
+    return pattern(table[key]) if key in table else None
