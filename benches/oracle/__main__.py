@@ -2,8 +2,8 @@
 
 Sampled files get small edits, and the parser says what each did. No edited text is run.
 
-    MISS    the meaning changed, and hostlib says formatting_only or comments_only
-    BROKE   the file stopped being valid, and hostlib says formatting_only or comments_only
+    MISS    the meaning changed, and hostlib approves the file or calls every change cosmetic
+    BROKE   the file stopped being valid, and hostlib approves the file or calls every change cosmetic
     WIRE    the meaning changed or the file broke, and the wire's `changed` is false
     NOISE   the meaning is the same, and hostlib says changed
 
@@ -26,9 +26,10 @@ from benches.oracle.mutations import mutants
 from benches.oracle.options import positive, sampling_options
 from benches.oracle.parsers import LANGUAGES, ParserFailedError, UnavailableError
 from benches.oracle.sampling import File, files_in, samples
+from benches.oracle.style import style_edits
 from benches.oracle.whitespace import whitespace_edits
 
-EDITS: Final = {"whitespace": whitespace_edits, "comments": comment_edits}
+EDITS: Final = {"whitespace": whitespace_edits, "comments": comment_edits, "style": style_edits}
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:

@@ -8,7 +8,9 @@ import hostlib
 from benches.oracle.parsers import meaning
 from benches.oracle.sampling import Sample
 
-APPROVED: Final = ("formatting_only", "comments_only")
+#: Stands for the class of a changed file in which each change is style, a comment or key order.
+COSMETIC: Final = "cosmetic"
+APPROVED: Final = ("formatting_only", "comments_only", COSMETIC)
 #: Sampled files are small, so a grammar that takes longer has hung.
 MAX_SECONDS: Final = 3
 
@@ -56,6 +58,11 @@ def wire_changed(entry: hostlib.FileReview) -> bool:
     return diff is None or entry.errors_tolerated or diff.changed
 
 
+def class_of(entry: hostlib.FileReview) -> str:
+    is_cosmetic = entry.notes and all(note.aspect for note in entry.notes)
+    return COSMETIC if is_cosmetic and entry.classification == "changed" else entry.classification
+
+
 def truth(sample: Sample, after: str) -> Truth:
     if (found := meaning(sample.language, sample.name, after)) is None:
         return "invalid"
@@ -66,5 +73,5 @@ def judge(sample: Sample, edits: Mapping[str, str]) -> Iterator[Judgement]:
     """`edits` maps each edited text to the name of its edit."""
     for after, entry in zip(edits, reviews(sample, list(edits)), strict=True):
         yield Judgement(
-            edits[after], after, truth(sample, after), entry.classification, wire_changed(entry)
+            edits[after], after, truth(sample, after), class_of(entry), wire_changed(entry)
         )

@@ -20,7 +20,14 @@ def yaml(name: str, text: str) -> object:
     def plain(node: Any) -> object:
         if isinstance(node, list | tuple):
             return [plain(each) for each in node]
-        return node if isinstance(node, str) else (node.tag, plain(node.value))
+        if isinstance(node, str):
+            return node
+        # The sort is stable, so the order of entries with one key still counts.
+        is_mapping = node.id == "mapping"
+        value = (
+            sorted(node.value, key=lambda pair: repr(pair[0].value)) if is_mapping else node.value
+        )
+        return node.tag, plain(value)
 
     return plain(list(yaml.compose_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))))
 

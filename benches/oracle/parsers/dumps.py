@@ -3,9 +3,19 @@
 import ast
 import re
 import warnings
+from typing import Final
 
 from benches.oracle.parsers.preprocessor import C_TOKEN
 from benches.oracle.parsers.tools import run
+
+#: In rustc's tree, the body of an arm or a closure that is a plain block of one expression.
+BRACED_BODY: Final = re.compile(
+    r"""(?x) (?P<head> body:\ (?:Some\(\s+)? ) Expr\ \{ \s+id:.* \s+kind:\ Block\( \s+Block\ \{
+    \s+stmts:\ \[ \s+Stmt\ \{ \s+id:.* \s+kind:\ Expr\(
+    \n(?P<margin>\ +) (?P<own> Expr\ \{\n (?:(?P=margin)\ .*\n)*+ \ +\}, )
+    \s+\), \s+span:.* \s+\}, \s+\], \s+id:.* \s+rules:\ Default, (?:\s+\w+:.*)* \s+\},
+    \s+None, \s+\), \s+span:.* \s+attrs:\ \[\], \s+tokens:.* \s+\},"""
+)
 
 
 def python(name: str, text: str) -> object:
@@ -32,7 +42,10 @@ def rust(name: str, text: str) -> object:
     plain = re.sub(r"//[/!](?![^\n]*\r(?!\n))", "// ", text)
     plain = re.sub(r"/\*[*!](?![*/])", "/* ", plain)
     out = run("rustc --edition=2021 -Zunpretty=ast-tree", plain, RUSTC_BOOTSTRAP="1")
-    return re.sub(r"input:[\d: ]+|no-location |\b(Joint|JointHidden|Alone)\b", "", out)
+    out = re.sub(r"input:[\d: ]+|no-location |\b(Joint|JointHidden|Alone)\b", "", out)
+    while (bare := BRACED_BODY.sub(r"\g<head>\g<own>", out)) != out:
+        out = bare
+    return re.sub(r"\n +", "\n", out)
 
 
 def lua(name: str, text: str) -> object:

@@ -82,6 +82,12 @@ def css(name: str, text: str) -> object:
                 math = is_math or call in ("calc", "min", "max", "clamp")
                 selects = is_selector and call in ("not", "is", "where", "has")
                 out += f"\1{call}{token.type}({values(inner, selects, math)})\1"
+            elif token.type in ("number", "percentage", "dimension"):
+                unit = getattr(token, "unit", token.type)
+                sign = token.representation[0] in "+-"
+                out += f"\1{sign}{token.value}{token.is_integer}{unit}\1"
+            elif token.type == "hash" and not is_selector:
+                out += f"\1#{token.value.lower()}\1"
             elif token.type != "comment":
                 out += f"\1{token.serialize()}\1"
         loose = r"(?![-+]\x01)[^\x01]+" if is_math else "[,>+~]"

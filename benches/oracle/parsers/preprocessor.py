@@ -47,10 +47,23 @@ def split_template_ends(tokens: list[str]) -> Iterator[str]:
         yield token
 
 
+def without_last_commas(tokens: list[str]) -> list[str]:
+    """One after the last item in braces is nothing, but in parentheses a macro may count it."""
+    kept: list[str] = []
+    depth = 0
+    for token in tokens:
+        depth += (token == "(") - (token == ")")
+        if token == "}" and not depth and kept[-1:] == [","] and kept[-2] not in ("{", ","):
+            kept.pop()
+        kept.append(token)
+    return kept
+
+
 def c(name: str, text: str) -> object:
-    return C_TOKEN.findall(preprocessed("gcc -x c", text))
+    return without_last_commas(C_TOKEN.findall(preprocessed("gcc -x c", text)))
 
 
 def cpp(name: str, text: str) -> object:
     out = preprocessed("g++ -x c++ -std=gnu++20", text)
-    return list(split_template_ends([match[0] for match in CPP_TOKEN.finditer(out)]))
+    tokens = without_last_commas([match[0] for match in CPP_TOKEN.finditer(out)])
+    return list(split_template_ends(tokens))

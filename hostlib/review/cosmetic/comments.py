@@ -1,26 +1,21 @@
 """Which edits touch only a comment's prose, and which of those keep even its words."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Final
 
-from hostlib.diff.edits.edit import Edit, Range
-from hostlib.diff.verdict.directives import _body, _opener, directives_in
-from hostlib.diff.verdict.doubts import _HEAD_BYTES, objection_to, unsafe_place
+from hostlib.diff.edits.edit import Range
+from hostlib.diff.verdict.directives import _body, _opener
+from hostlib.diff.verdict.doubts import _displaced, objection_to, unsafe_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair
 from hostlib.review.cosmetic.slots import Alignment
-from hostlib.syntax.languages import common_rules
 from hostlib.syntax.spacing import BLANK, BLANK_RUN
 
 REWRAPPED: Final = "Comments rewrapped"
 RESPACED: Final = "Spacing in comments"
-
-
-def is_comment_edit(edit: Edit) -> bool:
-    # A half-typed line is compared word by word, as a comment is, and has no parent.
-    return bool(edit.nodes) and all(node.is_comment and node.parent for node in edit.nodes)
 
 
 class _Gaps:
@@ -56,36 +51,55 @@ class _Gaps:
             end = comment.end
 
 
-def prose_edits(
-    sides: Sequence[Surroundings], alignment: Alignment, wanted: set[int]
-) -> Iterator[tuple[int, str]]:
-    """Those of some edits to comments that change only prose, each with a style's name or ""."""
-    edits, gaps = alignment.edits, [_Gaps(side) for side in sides]
-    judge, is_prose = cache(_judged), cache(_is_prose)
-    answers: dict[int, list[str | None]] = {}
-    # With no code edited beside them, two gaps can be judged just as the verdict does.
-    for owner, slots in alignment.slots.items():
-        for slot in slots if owner not in wanted else ():
-            if wanted.issuperset(slot.edits):
-                answer = judge(*map(_Gaps.around, gaps, slot.ranges))
-                for index in slot.edits:
-                    answers.setdefault(index, []).append(answer)
-    for index in sorted(wanted):
-        edit, owner = edits[index], alignment.owners[index]
-        found = answers.get(index, [])
-        if owner in wanted:
-            found = [None if None in answers.get(owner, [None]) else ""]
-        elif len(found) < 1 + (edit.kind == "move"):
-            own = [
-                each.around(place) for each, place in zip(gaps, edit.ranges, strict=True) if place
-            ]
-            found = answers[index] = [*found, "" if all(map(is_prose, own)) else None]
-        if None not in found:
-            yield index, found[0] or "" if len(set(found)) == 1 else ""
+class ProseFinder:
+    """An answer is None for more than prose, and else the name of a style, or ""."""
+
+    def __init__(self, sides: Sequence[Surroundings], alignment: Alignment) -> None:
+        self._sides, self._alignment = sides, alignment
+        self._gaps = [_Gaps(side) for side in sides]
+        self._of_pair, self._is_plain = cache(_answer_for), cache(self._holds_only_prose)
+
+    def rules(self, wanted: set[int]) -> Iterator[tuple[int, str]]:
+        """Those of some edits to comments that change only prose."""
+        paired = self._paired(wanted)
+        answers = {index: self._answer(index, paired[index]) for index in sorted(wanted)}
+        for index, answer in answers.items():
+            # An edit in a moved comment is a part of it.
+            if (owner := self._alignment.owners[index]) in wanted:
+                answer = None if answers[owner] is None else ""
+            if answer is not None:
+                yield index, answer
+
+    def _paired(self, wanted: set[int]) -> dict[int, list[str | None]]:
+        """With no code edited beside them, two gaps are judged just as the verdict does it."""
+        answers = defaultdict(list)
+        for owner, slots in self._alignment.slots.items():
+            for slot in slots:
+                if owner not in wanted and wanted.issuperset(slot.edits):
+                    answer = self._of_pair(*map(_Gaps.around, self._gaps, slot.ranges))
+                    for index in slot.edits:
+                        answers[index].append(answer)
+        return answers
+
+    def _answer(self, index: int, paired: list[str | None]) -> str | None:
+        edit = self._alignment.edits[index]
+        if None in paired:
+            return None
+        if len(paired) == (2 if edit.kind == "move" else 1):
+            return paired[0] if paired[0] == paired[-1] else ""
+        places = ((side, place) for side, place in enumerate(edit.ranges) if place)
+        are_plain = (self._is_plain(side, self._gaps[side].around(place)) for side, place in places)
+        return "" if all(are_plain) else None
+
+    def _holds_only_prose(self, side: int, gap: Gap) -> bool:
+        """For comments that came or went with code, and so have no counterpart."""
+        if not gap.comments or gap.side.tree.has_failed(gap.start, gap.end):
+            return False
+        nothing = Gap(self._sides[1 - side], gap.start, gap.start, [])
+        return not (_displaced(nothing, gap) or unsafe_place("comment", gap))
 
 
-def _judged(old: Gap, new: Gap) -> str | None:
-    """None if they differ in more than prose; else a style's name, or "" if the words differ."""
+def _answer_for(old: Gap, new: Gap) -> str | None:
     if objection_to(GapPair(old, new)):
         return None
     before, after = (
@@ -97,16 +111,3 @@ def _judged(old: Gap, new: Gap) -> str | None:
     if words[0] != words[1] or openers[0] != openers[1]:
         return ""
     return RESPACED if before == after else REWRAPPED
-
-
-def _is_prose(gap: Gap) -> bool:
-    """For comments that came or went with code, and so have no counterpart."""
-    if not gap.comments or gap.side.tree.has_failed(gap.start, gap.end):
-        return False
-    return not (directives_in(gap) or unsafe_place("comment", gap) or _is_in_head(gap))
-
-
-def _is_in_head(gap: Gap) -> bool:
-    heads = common_rules().comments.head | gap.side.profile.comments.head
-    found = (pattern.match(gap.side.text, 0, _HEAD_BYTES) for pattern in heads.values())
-    return any(match and gap.start <= match.end() for match in found)

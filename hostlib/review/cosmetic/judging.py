@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.edits.edit import Edit, Inside
-from hostlib.diff.verdict.decision import _why_unvouched
+from hostlib.diff.verdict.decision import _is_comment_edit, _why_unvouched
 from hostlib.diff.verdict.doubts import unsafe_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.errors import HostlibError
-from hostlib.review.cosmetic.comments import is_comment_edit, prose_edits
+from hostlib.review.cosmetic.comments import ProseFinder
 from hostlib.review.cosmetic.order import reordering_edits
 from hostlib.review.cosmetic.reading import Reading
 from hostlib.review.cosmetic.slots import Alignment
@@ -69,9 +69,10 @@ def _is_sealed(outer: Surroundings, inner: SyntaxTree) -> bool:
 
 
 def _judged(sides: list[Surroundings], edits: list[Edit]) -> Iterator[tuple[int, Cosmetic]]:
+    """Of two answers for one edit, the later says more."""
     old, new = trees = sides[0].tree, sides[1].tree
     profile, is_sound = new.profile, not (old.has_error or new.has_error)
-    comments = {index for index, edit in enumerate(edits) if is_comment_edit(edit)}
+    comments = {index for index, edit in enumerate(edits) if _is_comment_edit(edit)}
     likely = set()
     if profile.style and is_sound:
         likely = {index for index, edit in enumerate(edits) if may_be_style(edit, trees)}
@@ -79,6 +80,9 @@ def _judged(sides: list[Surroundings], edits: list[Edit]) -> Iterator[tuple[int,
     if not (comments or likely or may_be_reordered):
         return
     alignment = Alignment(trees, edits)
+    if comments:
+        for index, rule in ProseFinder(sides, alignment).rules(comments):
+            yield index, Cosmetic("style" if rule else "comments", rule)
     if likely:
         readings = [Reading(side, _rules_of(profile)[0]) for side in sides]
         for index, rule in StyleFinder(readings, alignment).rules(likely).items():
@@ -86,8 +90,6 @@ def _judged(sides: list[Surroundings], edits: list[Edit]) -> Iterator[tuple[int,
     if may_be_reordered:
         for index in reordering_edits(alignment, _rules_of(profile)[1]):
             yield index, Cosmetic("order")
-    for index, rule in prose_edits(sides, alignment, comments) if comments else ():
-        yield index, Cosmetic("style" if rule else "comments", rule)
 
 
 @cache

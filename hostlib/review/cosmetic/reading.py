@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 from operator import attrgetter
 from typing import Final, NamedTuple
 
@@ -94,7 +95,8 @@ class Reading:
         """The nodes that close after one unit, the one that holds both, and those that open."""
         closed, holder = self._holders(left, right)
         opened, _ = self._holders(right, left)
-        return [closed, holder, opened]
+        # `a or b or c` is one node, or one in another, as its lines are broken.
+        return [closed, holder, [label for label, _ in groupby(opened)]]
 
     def _holders(self, unit: Node | None, other: Node | None) -> tuple[list[object], object]:
         """What holds a unit and not another, and the first node that holds both."""

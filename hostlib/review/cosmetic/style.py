@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from hostlib.diff.edits.edit import Edit, Marked, Range
-from hostlib.review.cosmetic.comments import is_comment_edit
+from hostlib.diff.verdict.decision import _is_comment_edit
 from hostlib.review.cosmetic.proof import Proof, Use, has_loose_break, prove
 from hostlib.review.cosmetic.reading import Reading
 from hostlib.review.cosmetic.slots import Alignment
@@ -26,7 +26,7 @@ class _Proven(NamedTuple):
 
 def may_be_style(edit: Edit, trees: Sequence[SyntaxTree]) -> bool:
     """A quick test, which most edits fail: it changes a string's delimiter, or no word."""
-    if not edit.nodes or edit.kind == "move" or is_comment_edit(edit):
+    if not edit.nodes or edit.kind == "move" or _is_comment_edit(edit):
         return False
     first = edit.nodes[0]
     if edit.kind == "replace" and first.style == "code" and first.parent and first.parent.is_text:
@@ -48,7 +48,7 @@ class StyleFinder:
         for slots in self._alignment.slots.values():
             proven = []
             for stretch in stretches(self._readings, slots, likely):
-                code = [i for i in stretch.edits if not is_comment_edit(self._edits[i])]
+                code = [i for i in stretch.edits if not _is_comment_edit(self._edits[i])]
                 if whole := self._proven(stretch, code):
                     proven.append(whole)
                 else:
@@ -66,9 +66,16 @@ class StyleFinder:
         if not (stretch.is_level and all(e.nodes and _lies_in(e, stretch.ranges) for e in edits)):
             return None
         proof = prove(self._readings, stretch.bounds)
-        if not (proof and proof.uses) or _covers_a_changed_comment(edits, proof):
+        if not (proof and proof.uses):
             return None
-        rules = dict(zip(code, _rules_for(edits, proof.uses), strict=True))
+        olds, news = proof.comments
+        if [each.text for each in olds] == [each.text for each in news]:
+            # The matcher may take a comment beside a new semicolon for a new one.
+            code = [i for i in stretch.edits if _lies_in(self._edits[i], stretch.ranges)]
+        elif _cover_a_comment(edits, proof):
+            return None
+        names = _rules_for([self._edits[index] for index in code], proof.uses)
+        rules = dict(zip(code, names, strict=True))
         return _Proven(rules, [use for use in proof.uses if use.partner])
 
     def _with_both_brackets(self, proven: list[_Proven]) -> Iterator[_Proven]:
@@ -144,10 +151,8 @@ def _lies_in(edit: Edit, ranges: Sequence[Range]) -> bool:
     )
 
 
-def _covers_a_changed_comment(edits: list[Edit], proof: Proof) -> bool:
+def _cover_a_comment(edits: list[Edit], proof: Proof) -> bool:
     olds, news = proof.comments
-    if [each.text for each in olds] == [each.text for each in news]:
-        return False
     marked = Marked(edit.ranges for edit in edits)
     pairs = [*((each, None) for each in olds), *((None, each) for each in news)]
     return any(_touches(marked, pair) for pair in pairs)

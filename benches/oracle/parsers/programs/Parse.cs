@@ -26,9 +26,12 @@ static class Parse
         _ => token.ValueText,
     };
 
+    // The nodes say what a comma parts. In `int[,]` and `A<,>` they stand for what is left out.
+    static bool Counts(SyntaxNodeOrToken each) => !each.IsKind(SyntaxKind.CommaToken);
+
     static string Plain(SyntaxNode root) => string.Join('\0',
-        root.DescendantNodesAndTokens(descendIntoTrivia: true).Select(each =>
-            each.IsToken ? $"{each.RawKind} {Plain(each.AsToken())}" : $"{each.RawKind}/{each.ChildNodesAndTokens().Count}"));
+        root.DescendantNodesAndTokens(descendIntoTrivia: true).Where(Counts).Select(each =>
+            each.IsToken ? $"{each.RawKind} {Plain(each.AsToken())}" : $"{each.RawKind}/{each.ChildNodesAndTokens().Count(Counts)}"));
 
     static string Digest(string text)
     {

@@ -18,6 +18,7 @@ class ParseKotlin {
     var kind = node.getElementType();
     if (kind == TokenType.ERROR_ELEMENT || kind == TokenType.BAD_CHARACTER) return false;
     if (kind == TokenType.WHITE_SPACE || KtTokens.COMMENTS.contains(kind)) return true;
+    if (kind == KtTokens.COMMA) return true; // The nodes say what it parts.
     var child = node.getFirstChildNode();
     out.append('(').append(kind).append(child == null ? node.getText() : "").append('\0');
     for (; child != null; child = child.getTreeNext()) {

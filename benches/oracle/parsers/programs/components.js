@@ -9,10 +9,13 @@ const resolver = createRequire(join(process.argv[2], "any"));
 const load = (name) => import(resolver.resolve(name)).then((found) => found.default ?? found);
 
 const LAYOUT = /^(start|end|loc|\w+_loc|position|range|extra|comments|\w+Comments|trailingComma)$/;
-const digest = (tree) =>
-  createHash("sha1")
-    .update(JSON.stringify(tree, (key, value) => (LAYOUT.test(key) ? undefined : typeof value === "bigint" ? `${value}` : value)))
-    .digest("hex");
+function plain(key, value) {
+  if (LAYOUT.test(key) || (key === "raw" && this.type === "Literal")) return undefined;
+  if (Array.isArray(value) && key === "body") return value.filter((each) => each.type !== "EmptyStatement");
+  if (typeof value?.key?.value === "string" && !value.computed) return { ...value, key: { type: "Identifier", name: value.key.value } };
+  return typeof value === "bigint" ? `${value}` : value;
+}
+const digest = (tree) => createHash("sha1").update(JSON.stringify(tree, plain)).digest("hex");
 
 async function script(text, plugins = ["typescript"]) {
   const options = { sourceType: "module", allowReturnOutsideFunction: true, plugins };

@@ -25,6 +25,10 @@ function script(suffix, text) {
   });
   return JSON.stringify(program, (key, value) => {
     if (LAYOUT.test(key)) return undefined;
+    if (Array.isArray(value) && key === "body") return value.filter((each) => each.type !== "EmptyStatement");
+    if (value?.key?.type === "StringLiteral" && !value.computed) {
+      return { ...value, key: { type: "Identifier", name: value.key.value } };
+    }
     if (key !== "children") return value;
     return value.map((each) => (each.type === "JSXText" ? jsxText(each.value) : each)).filter(Boolean);
   });

@@ -17,7 +17,8 @@ func add(_ node: Syntax, to hasher: inout Hasher) {
     hasher.combine(token.text.map { $0 == "\r\n" || $0 == "\r" ? [10] : Array($0.utf8) })
     return
   }
-  let children = node.children(viewMode: .sourceAccurate)
+  // The nodes say what a comma parts.
+  let children = node.children(viewMode: .sourceAccurate).filter { $0.as(TokenSyntax.self)?.tokenKind != .comma }
   hasher.combine(node.kind)
   hasher.combine(children.count)
   for child in children { add(child, to: &hasher) }

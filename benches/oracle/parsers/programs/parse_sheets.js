@@ -9,11 +9,13 @@ let sass;
 // Sass leaves selectors, custom properties and unknown at-rules as text until it compiles.
 const PIECE = /("(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'|\\[\da-f]{1,6}\s?|\\.|url\([^)]*\))|\/\*[^]*?\*\/|\/\/.*/gi;
 
+const requoted = (text) => text.replace(/"(?:[^"\\]|\\[^])*"|'([^'"]*)'/g, (all, inside) => (inside === undefined ? all : `"${inside}"`));
+
 function scss(text) {
   sass ??= load("sass").loadParserExports_();
   const kept = [];
   const code = String(sass.parse(text, "scss", undefined)).replace(PIECE, (all, literal) =>
-    literal || /^\/\*[^]*#\{/.test(all) ? `\0${kept.push(all)}\0` : " ",
+    literal || /^\/\*[^]*#\{/.test(all) ? `\0${kept.push(requoted(all))}\0` : " ",
   );
   const spaced = code.replace(/[ \t\n\r\f]+/g, " ");
   return [spaced.replace(/(?<=^|[,;{(>~]) | (?=$|[,;{})>~])/g, ""), kept];
@@ -28,13 +30,13 @@ function less(text) {
   load("less").parse(inert, { processImports: false }, (error, root) => (tree = error ? null : root));
   const isCode = (node) => node?.type !== "Comment";
   return JSON.stringify(tree.rules.filter(isCode), function (key, value) {
-    if (LESS_LAYOUT.test(key) || key === "isSpaced") return undefined;
+    if (LESS_LAYOUT.test(key) || key === "isSpaced" || key === "quote") return undefined;
     // The space before a selector is kept as a combinator, and never printed.
     if (key === "elements" && value?.[0].combinator.emptyOrWhitespace) value[0].combinator = {};
     if (Array.isArray(value)) return value.filter(isCode);
     // A plain value stays text, as does what a selector has in parentheses.
     const isText = typeof value === "string" && ["Anonymous", "Element"].includes(this.type);
-    return isText ? value.replace(/\s+/g, " ").replace(/(?<=^|[,(]) | (?=$|[,)!])/g, "") : value;
+    return isText ? requoted(value).replace(/\s+/g, " ").replace(/(?<=^|[,(]) | (?=$|[,)!])/g, "") : value;
   });
 }
 
