@@ -172,4 +172,6 @@ def _code(nodes: Iterator[Node]) -> Iterator[Node]:
 
 
 def _allows(form: Omissible, item: Node) -> bool:
-    return item.kind not in form.not_items and (form.items is None or item.kind in form.items)
+    # A grammar may wrap an item, as TypeScript's does a rest parameter.
+    kinds = (item.kind, *(first.kind for first in item.children[:1] if first.is_named))
+    return form.not_items.isdisjoint(kinds) and (form.items is None or item.kind in form.items)
