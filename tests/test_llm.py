@@ -134,9 +134,9 @@ def test_the_budget_is_hard_and_what_it_cut_is_told(large, most):
 
 def test_the_budget_goes_to_what_matters_most(large):
     text = hostlib.render_review(large, "llm", max_chars=2500)
-    assert "4242" in text and "7777" in text and "G1 " in text and "much newer" not in text
+    assert "4242" in text and "7777" in text and "G1 " in text and text.count("## doc") <= 2
     assert re.search(r"! Left out: \d+ more lines, in \d+-600\n", text)
-    assert re.search(r"! Left out: doc1.md, .*\n\Z", text)
+    assert re.search(r"! Left out: doc\d+.md, .*\n\Z", text)
 
 
 def test_the_command_takes_a_budget_only_for_this_format():

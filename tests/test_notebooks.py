@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hostlib
-from hostlib.render.github import github_review
 from tests.support import checked_diff, describe
 
 LOAD = 'rows = load("sales.csv")\nrows = clean(rows, strict=True)'
@@ -182,7 +181,9 @@ class TestReading:
         after = notebook(code(LOAD + "\nshow(rows)", outputs=printed("a")))
         text = "\n".join(shown(notebook(LOAD), after, format))
         if format == "github":
-            text = str(github_review(reviewed(notebook(LOAD), after), None, all_comments=True))
+            text = hostlib.render_review(
+                reviewed(notebook(LOAD), after), "github", all_comments=True
+            )
         assert "show(rows)" in text and "Outputs changed" in text and "output_type" not in text
 
     def test_a_view_is_of_the_file_unless_cells_are_asked_for(self):

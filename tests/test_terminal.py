@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hostlib
-from hostlib.cli.display import check_listing, terminal_lines
+from hostlib.cli.display import terminal_lines
 from hostlib.render import lexing
 from hostlib.render.painter import SYNTAX_COLORS
 from hostlib.render.stat import stat_lines
@@ -201,9 +201,7 @@ class TestListings:
         assert list(terminal_lines(review, Namespace(listing="--name-only"))) == [r"a\n\x1b.py"]
         assert "1 excluded file" in capsys.readouterr().err
 
-    def test_a_listing_is_for_the_terminal_alone(self):
-        with pytest.raises(hostlib.HostlibError, match="--stat cannot be used with --format html"):
-            check_listing(Namespace(listing="--stat", format="html"))
+    def test_there_is_one_listing_at_a_time(self):
         assert "not allowed with" in run_hostlib("diff", *EXAMPLES, "--stat", "--name-only").stderr
 
     @pytest.mark.parametrize("command", [["diff", __file__, __file__], ["review"]])

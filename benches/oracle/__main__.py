@@ -2,8 +2,8 @@
 
 Sampled files get small edits, and the parser says what each did. No edited text is run.
 
-    MISS    the meaning changed, and hostlib approves the file or calls every change cosmetic
-    BROKE   the file stopped being valid, and hostlib approves the file or calls every change cosmetic
+    MISS    the meaning changed, and hostlib approves, or calls every change cosmetic
+    BROKE   the file stopped being valid, and hostlib approves, or calls every change cosmetic
     WIRE    the meaning changed or the file broke, and the wire's `changed` is false
     NOISE   the meaning is the same, and hostlib says changed
 

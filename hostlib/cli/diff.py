@@ -5,9 +5,8 @@ import os
 from typing import TYPE_CHECKING
 
 from hostlib.cli.arguments import add_diff_options, diff_options
-from hostlib.cli.display import check_listing
 from hostlib.cli.output import write_json
-from hostlib.cli.reporting import ProgressLine, add_report_options, report
+from hostlib.cli.reporting import ProgressLine, add_report_options, check_report_options, report
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import require_count
 from hostlib.errors import HostlibError
@@ -35,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    check_listing(args)
+    check_report_options(args)
     if os.path.isdir(args.before) and os.path.isdir(args.after):
         return report(_review_directories(args), args)
     # `git difftool -x` passes temporary files, and the real path in the environment.
@@ -46,9 +45,10 @@ def run(args: argparse.Namespace) -> int:
     )
     if args.format != "json":
         return report(_review_files(before, after, args), args)
-    if args.exclude:
+    if args.exclude or args.ignore:
+        flag = "--exclude" if args.exclude else "--ignore"
         raise HostlibError(
-            "invalid_parameter", "--exclude needs a review, and two files in JSON are a plain diff"
+            "invalid_parameter", f"{flag} needs a review, and two files in JSON are a plain diff"
         )
     diff = run_diff(before, after, diff_options(args, tolerate=False), args.isolate)
     write_json(diff.to_dict())

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Final
 
 from hostlib.cli.output import complain, write
-from hostlib.errors import HostlibError
 
 if TYPE_CHECKING:
     from hostlib.render.terminal import Style
@@ -59,13 +58,6 @@ def add_display_options(parser: argparse.ArgumentParser) -> None:
         listings = group.add_mutually_exclusive_group()
         for flag, told in _LISTINGS.items():
             listings.add_argument(flag, dest="listing", action="store_const", const=flag, help=told)
-
-
-def check_listing(args: argparse.Namespace) -> None:
-    if args.listing and args.format != "terminal":
-        raise HostlibError(
-            "invalid_parameter", f"{args.listing} cannot be used with --format {args.format}"
-        )
 
 
 def _count(text: str) -> int:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 
 from hostlib.cli.display import add_display_options, show, terminal_lines
 from hostlib.cli.output import write, write_json
+from hostlib.errors import HostlibError
 from hostlib.files import read_file
 
 if TYPE_CHECKING:
@@ -49,6 +50,11 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         "--patch", metavar="FILE", help="the forge's own patch, to anchor `github` comments in"
     )
     parser.add_argument(
+        "--all-comments",
+        action="store_true",
+        help="with `github`, comment on every change, not just on what GitHub cannot show",
+    )
+    parser.add_argument(
         "-j",
         "--jobs",
         type=int,
@@ -56,6 +62,22 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         help="worker processes (default: one for each core; 0: none)",
     )
     add_display_options(parser)
+
+
+def check_report_options(args: argparse.Namespace) -> None:
+    """Refuse what the format has no use for, before any file is read."""
+    for flag, is_given, only_for in (
+        (args.listing, args.listing, "terminal"),
+        ("--max-chars", args.max_chars is not None, "llm"),
+        ("--all-comments", args.all_comments, "github"),
+    ):
+        if is_given and args.format != only_for:
+            message = f"{flag} cannot be used with --format {args.format}, only with {only_for}"
+            raise HostlibError("invalid_parameter", message)
+    if args.ignore:
+        from hostlib.review.ignoring import checked_aspects  # A plain diff loads no review.
+
+        checked_aspects(args.ignore)
 
 
 def add_textconv_option(parser: argparse.ArgumentParser) -> None:
@@ -88,6 +110,7 @@ def report(review: "Review", args: argparse.Namespace) -> int:
                 expand=args.expand,
                 max_chars=args.max_chars,
                 syntax=args.syntax,
+                all_comments=args.all_comments,
             )
         )
     return int(args.exit_code and review.classification in ("comments_only", "changed"))

@@ -7,8 +7,13 @@ import argparse
 from collections.abc import Callable
 
 from hostlib.cli.arguments import add_diff_options, diff_options
-from hostlib.cli.display import check_listing
-from hostlib.cli.reporting import ProgressLine, add_report_options, add_textconv_option, report
+from hostlib.cli.reporting import (
+    ProgressLine,
+    add_report_options,
+    add_textconv_option,
+    check_report_options,
+    report,
+)
 from hostlib.diff.options import require_count
 from hostlib.errors import raised_by
 from hostlib.review.diffing import review_change
@@ -61,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def reviewed(args: argparse.Namespace, read: Callable[[Repository], GitChange]) -> Review:
-    check_listing(args)
+    check_report_options(args)
     options = diff_options(args, tolerate=True)
     with raised_by("review.diff"):
         require_count("jobs", args.jobs or 0)

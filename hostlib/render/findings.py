@@ -9,7 +9,7 @@ from hostlib.diff.result import Change, Span
 from hostlib.render.kinds import in_words
 from hostlib.render.markdown import code
 from hostlib.render.text import count, visible
-from hostlib.review.result import CrossFileMove, FileReview, Group, Review
+from hostlib.review.result import CrossFileMove, FileReview, Review
 from hostlib.view import AlignedView
 
 _EXCERPT_CHARS: Final = 60
@@ -22,7 +22,6 @@ _BLANK_NAMES: Final = {
     "\ufeff": "BOM",
 }
 _VERBS: Final = {"insert": "Inserted", "delete": "Deleted"}
-_OWN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,…]*(?:: )?")
 
 
 class Finding(NamedTuple):
@@ -56,9 +55,7 @@ def findings(
             and (shown := view.as_shown(change))
         ):
             found.append(finding_at(change, change.kind, told(review, shown), note.definition))
-    for move in review.cross_file_moves:
-        if move.before.path != view.diff.path_a and move.after.path != view.diff.path_b:
-            continue
+    for move in review.moves_of(file):
         whole = Change("move", move.node_kind, move.before, move.after, None, None)
         if move.before.path == view.diff.path_a and view.is_marked(whole):
             sentence = f"Moved {_name(move)} to {_place(move.after)}."
@@ -141,14 +138,6 @@ def moved_here(review: Review, move: CrossFileMove) -> str:
 
 def edit_count(edits: Sized) -> str:
     return f"with {count(len(edits), 'edit')}" if edits else "unchanged"
-
-
-def summary_of(group: Group) -> str:
-    """A summary has the files' text between backticks, or as the name of a package."""
-    parts = visible(group.summary).split("`")
-    if len(parts) % 2 and all(map(_OWN_WORDS.fullmatch, parts[::2])) and all(parts[1::2]):
-        return "".join(code(part) if index % 2 else part for index, part in enumerate(parts))
-    return code(visible(group.summary))
 
 
 def _name(move: CrossFileMove) -> str:

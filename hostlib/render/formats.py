@@ -24,6 +24,7 @@ def render_review(
     expand: bool = False,
     max_chars: int | None = None,
     syntax: bool = True,
+    all_comments: bool = False,
 ) -> str:
     """A review as text. "terminal" is the inline form, without colour.
 
@@ -31,6 +32,7 @@ def render_review(
     `context` is 3 lines by default, and 0 for "llm", which is never longer than `max_chars`.
     With `expand`, the changes that a group explains are shown too.
     `syntax` is for the colours of "html".
+    With `all_comments`, "github" comments on every change, and not only on what GitHub cannot show.
     """
     if context is None:
         context = 0 if format == "llm" else 3
@@ -54,7 +56,8 @@ def render_review(
     if format == "markdown":
         return markdown(review, context, expand=expand)
     if format == "github":
-        return json.dumps(github_review(review, None if patch is None else to_bytes(patch))) + "\n"
+        forge_patch = None if patch is None else to_bytes(patch)
+        return json.dumps(github_review(review, forge_patch, all_comments)) + "\n"
     if format == "rdjsonl":
-        return "".join(json.dumps(diagnostic) + "\n" for diagnostic in diagnostics(review))
+        return "".join(json.dumps(each) + "\n" for each in diagnostics(review, expand))
     raise HostlibError("invalid_parameter", f"unknown format {format!r}")

@@ -82,9 +82,12 @@ def _summary(review: Review) -> Iterator[str]:
         yield f"\n- Moved {name} from {old} to {new}, {state}."
 
 
+def summary_of(group: Group) -> str:
+    return "".join(code(part) if is_code else part for part, is_code in summary_parts(group))
+
+
 def _group(group: Group) -> str:
-    text = "".join(code(part) if is_code else part for part, is_code in summary_parts(group))
-    text = f"\n- {text}" + (f" ({size})" if (size := extent(group)) else "")
+    text = f"\n- {summary_of(group)}" + (f" ({size})" if (size := extent(group)) else "")
     if example := group.example:
         lines = [f"{'-+'[side]} {visible(line.text)}" for side, line in example_lines(example)]
         text += f", as in {code(visible(example.path))} line {example.line}:\n"

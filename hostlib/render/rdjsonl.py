@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hostlib.render.findings import Finding, findings, on_after_side, summary_of
-from hostlib.render.markdown import code
+from hostlib.render.findings import Finding, findings, on_after_side
+from hostlib.render.markdown import code, summary_of
 from hostlib.render.summary import extent, left_out, shown_groups
 from hostlib.render.text import facts, visible
 from hostlib.review.result import FileReview, Review

@@ -60,7 +60,8 @@ def _holds_code(tree: SyntaxTree) -> bool:
 
 
 def _within(nodes: Iterable[Node]) -> Iterator[Loose]:
-    stack: list[tuple[Node, bytes | None]] = [(node, None) for node in nodes][::-1]
+    stack: list[tuple[Node, bytes | None]] = [(node, None) for node in nodes]
+    stack.reverse()
     while stack:
         node, function = stack.pop()
         if node.raw and node.tree.is_plain(node.raw) and node.end - node.start >= _MIN_BYTES:

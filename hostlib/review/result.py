@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from hostlib.diff.result import (
@@ -106,7 +107,7 @@ class CrossFileMove:
     after: Span
     #: The edits made inside it.
     changes: tuple[Change, ...]
-    #: An index into `groups`, if it is a part of a split or a merge.
+    #: An index into `groups`, if it is a part of a split, a merge or an extraction.
     group: int | None = None
 
 
@@ -192,17 +193,16 @@ class Review:
         hidden = {
             change
             for change, note in own
-            if note.aspect in ignored or (folded and self._is_folded(note))
+            if note.aspect in ignored or (folded and self._is_folded(note.group))
         }
         ends = {end for change in hidden for end in _ends(change)}
         elsewhere = []
-        for move in self.cross_file_moves:
-            if move.before.path == diff.path_a or move.after.path == diff.path_b:
-                whole = Change("move", move.node_kind, move.before, move.after, None, None)
-                elsewhere += [whole, *move.changes]
-                # Where it is only a part of a change, such as a new class, it stays marked.
-                if folded and move.group is not None and not ends.isdisjoint(_ends(whole)):
-                    hidden.add(whole)
+        for move in self.moves_of(file):
+            whole = Change("move", move.node_kind, move.before, move.after, None, None)
+            elsewhere += [whole, *move.changes]
+            # Where it is only a part of a change, such as a new class, it stays marked.
+            if folded and self._is_folded(move.group) and not ends.isdisjoint(_ends(whole)):
+                hidden.add(whole)
         view = None
         if as_cells and diff.language == "ipynb":
             from hostlib.view.notebook import notebook_view  # Most reviews have no notebook.
@@ -212,9 +212,24 @@ class Review:
         shown.unmark(hidden, file.grouped_rows if folded else ((), ()))
         return shown
 
-    def _is_folded(self, note: ChangeNote) -> bool:
+    def moves_of(self, file: FileReview) -> list[CrossFileMove]:
+        """Those of `cross_file_moves` that leave one of the files, or arrive in it."""
+        ends = (0, file.old_path or file.path), (1, file.path)
+        indexes = {index for end in ends for index in self._move_indexes.get(end, ())}
+        return [self.cross_file_moves[index] for index in sorted(indexes)]
+
+    @cached_property
+    def _move_indexes(self) -> dict[tuple[int, str], list[int]]:
+        """By side and path."""
+        found: dict[tuple[int, str], list[int]] = {}
+        for index, move in enumerate(self.cross_file_moves):
+            for side, span in enumerate((move.before, move.after)):
+                found.setdefault((side, span.path), []).append(index)
+        return found
+
+    def _is_folded(self, group: int | None) -> bool:
         """The moves of an extraction stay, or the edits inside them would stand among nothing."""
-        return note.group is not None and self.groups[note.group].kind not in ("extract", "inline")
+        return group is not None and self.groups[group].kind not in ("extract", "inline")
 
     def to_dict(self) -> dict[str, Any]:
         """The wire response."""

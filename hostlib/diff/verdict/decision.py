@@ -51,7 +51,7 @@ def decide(
     if old.source.data == new.source.data:
         return Verdict("unchanged", None, [])
     sides = Surroundings(old), Surroundings(new)
-    unvouched = _why_unvouched(old, new)
+    unvouched = why_unvouched(old, new)
     is_code_kept = may_be_approved(edits, blocks)
     # With the code kept, each comment is judged as a part of its gap.
     comment_edits = edits if is_code_kept and not unvouched else []
@@ -84,7 +84,7 @@ def decide(
 
 def may_be_approved(edits: list[Edit], blocks: Sequence[JudgedBlock]) -> bool:
     """True if the matcher found no change but to comments, and each block is approved."""
-    return all(map(_is_comment_edit, edits)) and all(
+    return all(map(is_comment_edit, edits)) and all(
         block.verdict.classification != "changed" for block in blocks
     )
 
@@ -96,7 +96,7 @@ def unproven_edits(before: Node, after: Node, edits: list[Edit], budget: Budget)
     return [edit for doubt in _gap_doubts(pairs, Marked([]), budget) for edit in doubt.edits]
 
 
-def _why_unvouched(old: SyntaxTree, new: SyntaxTree) -> str | None:
+def why_unvouched(old: SyntaxTree, new: SyntaxTree) -> str | None:
     if new.profile.layout == "unknown":
         return (
             f"{new.profile.name} has no profile, so nothing vouches for its whitespace or comments"
@@ -106,7 +106,7 @@ def _why_unvouched(old: SyntaxTree, new: SyntaxTree) -> str | None:
     return old.source.unvouched or new.source.unvouched
 
 
-def _is_comment_edit(edit: Edit) -> bool:
+def is_comment_edit(edit: Edit) -> bool:
     # A half-typed line is compared word by word, as a comment is, and has no parent.
     return bool(edit.nodes) and all(node.is_comment and node.parent for node in edit.nodes)
 
@@ -123,7 +123,7 @@ def _pairs(
         return
     olds = kept_ranges(old.end, [(edit.kind, edit.before) for edit in edits], old.start)
     news = kept_ranges(new.end, [(edit.kind, edit.after) for edit in edits], new.start)
-    with_comments = not _why_unvouched(old.tree, new.tree)
+    with_comments = not why_unvouched(old.tree, new.tree)
     for owner, ranges in olds.items():
         if owner != OUTSIDE_MOVES and _is_regrouped(edits[owner], old.tree, new.tree):
             continue
@@ -144,7 +144,7 @@ def _gap_doubts(pairs: list[GapPair], marked: Marked, budget: Budget) -> Iterato
     for pair in pairs:
         budget.spend(0)
         old, new, _ = pair
-        if reason := _why_unvouched(old.side.tree, new.side.tree) or objection_to(pair):
+        if reason := why_unvouched(old.side.tree, new.side.tree) or objection_to(pair):
             is_marked = marked.overlap(*pair.ranges)
             yield Doubt(reason, [] if is_marked else whitespace_edits(pair))
 

@@ -40,7 +40,7 @@ def directives_in(gap: Gap) -> list[Directive]:
     found = list(_matches(gap.side, gap.comments))
     places = _places(gap) if found else []
     return [
-        Directive(what, text, _opener(gap.comments[index]), places[index])
+        Directive(what, text, comment_opener(gap.comments[index]), places[index])
         for what, text, index in found
     ]
 
@@ -77,7 +77,7 @@ def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, by
             yield what, found, bisect_right(starts, match.start()) - 1
     # A blank line ends a script's metadata, or an example's output.
     bodies = [
-        _body(one)
+        comment_body(one)
         + b"\n" * bool(other and _BLANK_LINE.search(side.text, one.visible_range()[1], other.start))
         for one, other in zip_longest(comments, comments[1:])
     ]
@@ -93,7 +93,7 @@ def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, by
             yield what, found, bisect_right(starts, match.start()) - 1
 
 
-def _body(comment: Node) -> bytes:
+def comment_body(comment: Node) -> bytes:
     """A comment's lines without their markers. A line that has none starts with one space."""
     common = common_rules()
     lines = (
@@ -105,7 +105,7 @@ def _body(comment: Node) -> bytes:
     )
 
 
-def _opener(comment: Node) -> bytes:
+def comment_opener(comment: Node) -> bytes:
     found = _OPENER.match(comment.text)
     return found[0].split()[0] if found and found[0].strip() else b""
 

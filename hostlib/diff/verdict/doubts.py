@@ -64,7 +64,7 @@ def _objection(pair: GapPair) -> str | None:
     old_range, new_range = pair.ranges
     if broken.spacing_counts(old.side.tree, old_range, new.side.tree, new_range):
         return "whitespace changed in code that does not parse"
-    if what := _displaced(old, new):
+    if what := displaced_directive(old, new):
         return f"{what} was changed or moved"
     changes = changes_between(old, new)
     added = "added" if len(new.text) > len(old.text) else "removed"
@@ -118,7 +118,7 @@ def _rules_about(change: str, profile: Profile) -> tuple[list[Rule], list[Rule]]
     return unsafe, safe
 
 
-def _displaced(old: Gap, new: Gap) -> str | None:
+def displaced_directive(old: Gap, new: Gap) -> str | None:
     """The kind of a directive that the two gaps do not share."""
     if min(old.start, new.start) < _HEAD_BYTES:
         heads = common_rules().comments.head | new.side.profile.comments.head

@@ -4,6 +4,7 @@ import re
 from enum import IntEnum
 from typing import Final
 
+from hostlib.review.locks import is_lock_file
 from hostlib.review.result import FileReview
 
 
@@ -22,12 +23,11 @@ _TEST: Final = re.compile(
     r"(?:^|[/._-])(?:tests?|specs?|testdata|fixtures?|snapshots?|snap)[/._-]|[a-z]Tests?\.\w+$"
 )
 _PROSE: Final = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc|rdoc)$|(?:^|/)licen[cs]e$")
-_LOCK: Final = re.compile(r"[.-]lock(?:\.json|\.yaml)?$|(?:^|/)go\.sum$")
 _SETTINGS: Final = frozenset({"json", "yaml", "toml", "xml", "ini", None})
 
 
 def rank_of(file: FileReview) -> Rank:
-    is_lock = _LOCK.search(file.path)
+    is_lock = is_lock_file(file.path)
     # A lock file's remark is a warning, such as a new checksum under the same version.
     if any(e.introduced for e in file.syntax_errors) or file.reason or (is_lock and file.remark):
         return Rank.ALARMING

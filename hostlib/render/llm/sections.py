@@ -65,10 +65,7 @@ class _Headings:
     def __init__(self, review: Review, file: FileReview, view: AlignedView) -> None:
         self._file, self._view = file, view
         self._moved_names = {
-            change: move.name
-            for move in review.cross_file_moves
-            if move.name and file.path in (move.before.path, move.after.path)
-            for change in move.changes
+            change: move.name for move in review.moves_of(file) for change in move.changes
         }
         #: The heading that each definition got at its first line to be shown.
         self._given: dict[object, str] = {}
@@ -79,9 +76,10 @@ class _Headings:
         current = next((heading for heading in own if heading is not None), "")
         return [current := current if heading is None else heading for heading in own]
 
-    def _of(self, line: Shown, index: int) -> str:
+    def _of(self, line: Shown, index: int) -> str | None:
         if index >= len(self._file.notes):
-            return visible(self._moved_names.get(self._view.changes[index]) or "")
+            name = self._moved_names.get(self._view.changes[index], "")
+            return name and visible(name)
         note = self._file.notes[index]
         if note.definition not in self._given:
             self._given[note.definition] = visible(self._first(note, line, index))

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from hostlib.diff.result import Change, Span
-from hostlib.render.findings import Finding, finding_at, moved_here, rows_of, summary_of, told
+from hostlib.render.findings import Finding, finding_at, moved_here, rows_of, told
+from hostlib.render.markdown import summary_of
 from hostlib.render.text import count
 from hostlib.review.result import Group, Review
 
@@ -32,15 +33,8 @@ def move_finding(
 
 def moves_between_files(review: Review) -> Iterator[tuple[str, Finding]]:
     """Each where it arrives. That a file was split or merged is told once, in the summary."""
-    groups = {
-        (change.before, change.after): review.groups[note.group]
-        for file in review.files
-        if file.structural_diff
-        for change, note in zip(file.structural_diff.changes, file.notes, strict=True)
-        if note.moved_across_files and note.group is not None
-    }
     for move in review.cross_file_moves:
-        group = groups.get((move.before, None)) or groups.get((None, move.after))
+        group = None if move.group is None else review.groups[move.group]
         is_large = bool(move.name) or len(rows_of(move.after)) >= MIN_MOVED_LINES
         if move.changes or (group.kind in RESHAPING if group else is_large):
             whole = Change("move", move.node_kind, move.before, move.after, None, None)

@@ -6,12 +6,13 @@ from functools import cache
 from typing import Final
 
 from hostlib.diff.edits.edit import Range
-from hostlib.diff.verdict.directives import _body, _opener
-from hostlib.diff.verdict.doubts import _displaced, objection_to, unsafe_place
+from hostlib.diff.verdict.directives import comment_body, comment_opener
+from hostlib.diff.verdict.doubts import displaced_directive, objection_to, unsafe_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair
 from hostlib.review.cosmetic.slots import Alignment
+from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import BLANK, BLANK_RUN
 
 REWRAPPED: Final = "Comments rewrapped"
@@ -42,7 +43,7 @@ class _Gaps:
         return offset
 
     def _from(self, start: int) -> Gap:
-        side, end, comments = self._side, start, []
+        side, end, comments = self._side, start, list[Node]()
         while True:
             end = blanks.end() if (blanks := BLANK_RUN.match(side.text, end)) else end
             if not (comment := end < len(side.text) and side.comment_at(end)):
@@ -96,18 +97,18 @@ class ProseFinder:
         if not gap.comments or gap.side.tree.has_failed(gap.start, gap.end):
             return False
         nothing = Gap(self._sides[1 - side], gap.start, gap.start, [])
-        return not (_displaced(nothing, gap) or unsafe_place("comment", gap))
+        return not (displaced_directive(nothing, gap) or unsafe_place("comment", gap))
 
 
 def _answer_for(old: Gap, new: Gap) -> str | None:
     if objection_to(GapPair(old, new)):
         return None
     before, after = (
-        [line.split() for comment in gap.comments for line in _body(comment).split(b"\n")]
+        [line.split() for comment in gap.comments for line in comment_body(comment).split(b"\n")]
         for gap in (old, new)
     )
     words = [[word for line in lines for word in line] for lines in (before, after)]
-    openers = [set(map(_opener, gap.comments)) for gap in (old, new)]
+    openers = [set(map(comment_opener, gap.comments)) for gap in (old, new)]
     if words[0] != words[1] or openers[0] != openers[1]:
         return ""
     return RESPACED if before == after else REWRAPPED

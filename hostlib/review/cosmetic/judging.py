@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.edits.edit import Edit, Inside
-from hostlib.diff.verdict.decision import _is_comment_edit, _why_unvouched
+from hostlib.diff.verdict.decision import is_comment_edit, why_unvouched
 from hostlib.diff.verdict.doubts import unsafe_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
@@ -48,10 +49,10 @@ def cosmetics_of(trees: _Trees, edits: Sequence[Edit], attempt: Attempt) -> list
     for pair, levels in nests.items():
         is_sealed = any(
             _is_sealed(surroundings(outer), block)
-            for level, inner in zip(levels, levels[1:], strict=False)
+            for level, inner in pairwise(levels)
             for outer, block in zip(level.trees, inner.trees, strict=True)
         )
-        if not (is_sealed or _why_unvouched(*pair)):
+        if not (is_sealed or why_unvouched(*pair)):
             numbers, sides = list(by_trees[pair]), [surroundings(tree) for tree in pair]
             for index, cosmetic in _judged(sides, list(by_trees[pair].values())):
                 found[numbers[index]] = cosmetic
@@ -59,7 +60,7 @@ def cosmetics_of(trees: _Trees, edits: Sequence[Edit], attempt: Attempt) -> list
 
 
 def _is_sealed(outer: Surroundings, inner: SyntaxTree) -> bool:
-    """True if the text around a block says that every byte of it counts, as a policy's hash does."""
+    """True if every byte of a block counts, as when a security policy has the hash of a script."""
     block = inner.source
     if not isinstance(block, Block) or block.outer is not outer.tree.source:
         return True
@@ -72,7 +73,7 @@ def _judged(sides: list[Surroundings], edits: list[Edit]) -> Iterator[tuple[int,
     """Of two answers for one edit, the later says more."""
     old, new = trees = sides[0].tree, sides[1].tree
     profile, is_sound = new.profile, not (old.has_error or new.has_error)
-    comments = {index for index, edit in enumerate(edits) if _is_comment_edit(edit)}
+    comments = {index for index, edit in enumerate(edits) if is_comment_edit(edit)}
     likely = set()
     if profile.style and is_sound:
         likely = {index for index, edit in enumerate(edits) if may_be_style(edit, trees)}

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
 from typing import Final
 
 from hostlib.diff.edits.edit import Edit
@@ -91,4 +90,5 @@ def _is_bound(entry: Node, bound: set[bytes]) -> bool:
     """`[bin.extra]` is a part of the `[[bin]]` above it."""
     if (key := _key(entry)) is None:
         return True
-    return not bound.isdisjoint(accumulate(key.split(b"."), lambda a, b: a + b"." + b))
+    steps = key.split(b".")
+    return any(b".".join(steps[: depth + 1]) in bound for depth in range(len(steps)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from hostlib.diff.edits.edit import Edit, Marked, Range
-from hostlib.diff.verdict.decision import _is_comment_edit
+from hostlib.diff.verdict.decision import is_comment_edit
 from hostlib.review.cosmetic.proof import Proof, Use, has_loose_break, prove
 from hostlib.review.cosmetic.reading import Reading
 from hostlib.review.cosmetic.slots import Alignment
@@ -26,7 +26,7 @@ class _Proven(NamedTuple):
 
 def may_be_style(edit: Edit, trees: Sequence[SyntaxTree]) -> bool:
     """A quick test, which most edits fail: it changes a string's delimiter, or no word."""
-    if not edit.nodes or edit.kind == "move" or _is_comment_edit(edit):
+    if not edit.nodes or edit.kind == "move" or is_comment_edit(edit):
         return False
     first = edit.nodes[0]
     if edit.kind == "replace" and first.style == "code" and first.parent and first.parent.is_text:
@@ -48,7 +48,7 @@ class StyleFinder:
         for slots in self._alignment.slots.values():
             proven = []
             for stretch in stretches(self._readings, slots, likely):
-                code = [i for i in stretch.edits if not _is_comment_edit(self._edits[i])]
+                code = [i for i in stretch.edits if not is_comment_edit(self._edits[i])]
                 if whole := self._proven(stretch, code):
                     proven.append(whole)
                 else:
@@ -141,7 +141,7 @@ def _range(node: Node) -> Range:
 
 
 def _touches(marked: Marked, nodes: Sequence[Node | None]) -> bool:
-    return marked.overlap(*(node and _range(node) for node in nodes))
+    return marked.overlap(*(_range(node) if node else None for node in nodes))
 
 
 def _lies_in(edit: Edit, ranges: Sequence[Range]) -> bool:

@@ -74,6 +74,7 @@ class _Move(NamedTuple):
     #: Where the other end is.
     caller_file: _Side
     caller: str | None
+    between_files: CrossFileMove | None = None
 
 
 def extractions(files: Sequence[Compared], between: Sequence[CrossFileMove]) -> Iterator[Found]:
@@ -87,10 +88,12 @@ def extractions(files: Sequence[Compared], between: Sequence[CrossFileMove]) -> 
         for function, moves in by_function.items():
             callers = listing(list(dict.fromkeys(map(_caller, moves))))
             keys = [move.key for move in moves]
+            far = [move.between_files for move in moves if move.between_files]
             if side:
-                yield Found("extract", f"Extracted `{function.name}` from {callers}", keys)
+                summary = f"Extracted `{function.name}` from {callers}"
             else:
-                yield Found("inline", f"Inlined `{function.name}` into {callers}", keys)
+                summary = f"Inlined `{function.name}` into {callers}"
+            yield Found("extract" if side else "inline", summary, keys, moves=far)
 
 
 def _caller(move: _Move) -> str:
@@ -115,14 +118,11 @@ def _moves_between(
 ) -> Iterator[_Move]:
     """Statements that went to another file. The change that stands for each is the caller's."""
     homes = {(s.file.analysis.diff.path_a, s.file.analysis.diff.path_b)[side]: s for s in sides}
-    ends = {
-        (move.after, move.before)[side]: (move.before, move.after)[side]
-        for move in moves
-        if not move.name
-    }
+    ends = {(move.after, move.before)[side]: move for move in moves if not move.name}
     for each in sides if ends else ():
         file = each.file
         for index, (change, note) in enumerate(zip(file.changes, file.review.notes, strict=True)):
             own = (change.after, change.before)[side]
-            if note.moved_across_files and own and (span := ends.get(own)):
-                yield _Move((file.number, index), homes[span.path], span, each, note.definition)
+            if note.moved_across_files and own and (move := ends.get(own)):
+                key, span = (file.number, index), (move.before, move.after)[side]
+                yield _Move(key, homes[span.path], span, each, note.definition, move)

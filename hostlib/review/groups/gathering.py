@@ -24,8 +24,10 @@ def with_groups(review: Review, analyses: Mapping[int, Analysis]) -> Review:
     """`analyses` are by a file's index. A change goes to the first group that explains it."""
     files = [Compared(number, review.files[number], each) for number, each in analyses.items()]
     groups = _Groups(files)
-    groups.add(splits(files, review.cross_file_moves))
     groups.add(extractions(files, review.cross_file_moves))
+    groups.add(
+        splits(files, [m for m in review.cross_file_moves if m.after not in groups.of_moves])
+    )
     groups.add(_renames(review, files))
     groups.add(_styles(files))
     groups.add(_dependencies(files))

@@ -9,6 +9,7 @@ from hostlib.diff.result import Change
 from hostlib.review.groups.found import ChangeKey, Compared, Found, example_at, is_quotable, listing
 from hostlib.review.groups.patterns import Context, Pattern
 from hostlib.review.groups.sites import Run, Site
+from hostlib.review.locks import is_lock_file
 
 _MIN_PLACES: Final = 3
 # An edit this long is not made twice by chance.
@@ -39,7 +40,7 @@ def repeats(files: Sequence[Compared], taken: Collection[ChangeKey]) -> Iterator
     runs = [
         (file, run)
         for file in files
-        if not any(file.analysis.lock)  # There a new source is never folded, however often.
+        if not is_lock_file(file.review.path)  # A new source is never folded, however often.
         for run in file.analysis.sites.runs
         if is_open(file, run.whole)
     ]

@@ -22,6 +22,7 @@ _FORMATS: Final = {
     "gems.locked": "bundler",
     "composer.lock": "composer",
 }
+_OTHER_ENDINGS: Final = (".lock", ".lock.json", ".lock.hcl", ".lockfile", "Package.resolved")
 
 
 class Dependency(NamedTuple):
@@ -42,9 +43,18 @@ class LockReading(NamedTuple):
     warnings: Sequence[str] = ()
 
 
+def is_lock_file(path: str) -> bool:
+    """Also true for one in a format that is not read."""
+    return bool(_format_of(path)) or path.endswith(_OTHER_ENDINGS)
+
+
+def _format_of(path: str) -> str | None:
+    return _FORMATS.get(path.rpartition("/")[2])
+
+
 def read_lock(before: Source, after: Source, diff: StructuralDiff) -> LockReading:
     """Empty for any other file, and for a lock file that cannot be read with certainty."""
-    name = _FORMATS.get(diff.path_b.rpartition("/")[2])
+    name = _format_of(diff.path_b)
     if name is None or diff.syntax_errors or not diff.changed:
         return LockReading()
     from hostlib.review.locks.folding import fold  # Most reviews have no lock file.

@@ -127,7 +127,9 @@ def _edited_lines(before: Source, after: Source, diff: StructuralDiff) -> list[_
     patch = diff.line_diff
     # Views do not count a line whose end alone changed.
     if not patch or any(side.data and side.data != side.text for side in (before, after)):
-        patch = line_diff(*(Source(side.data and side.text) for side in (before, after)), "")
+        patch = line_diff(
+            Source(before.data and before.text), Source(after.data and after.text), ""
+        )
     pieces = []
     old = new = 0
     for line in patch.diff.split("\n")[2:]:

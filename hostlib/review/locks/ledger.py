@@ -1,6 +1,6 @@
 """The record of which summary explains each row, and of what must be seen."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Final, NamedTuple
 
 from hostlib.diff.sequence import matching_pairs
@@ -58,7 +58,7 @@ class Ledger:
             self.differences.append(Difference(side, entry.facts[0].rows[0], "", None, entries))
 
 
-def unmatched(olds: list[Hashable], news: list[Hashable]) -> tuple[list[int], list[int]]:
+def unmatched(olds: Sequence[Hashable], news: Sequence[Hashable]) -> tuple[list[int], list[int]]:
     """The indexes of the items that each list has alone, or in another order."""
     if olds == news:
         return [], []
