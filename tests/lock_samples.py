@@ -3,6 +3,7 @@
 import hashlib
 import json
 from typing import NamedTuple
+from urllib.parse import quote
 
 NPM = "https://registry.npmjs.org"
 CRATES = "registry+https://github.com/rust-lang/crates.io-index"
@@ -101,7 +102,7 @@ def yarn(packages):
 def berry(packages):
     text = "__metadata:\n  version: 8\n"
     for p in packages:
-        archive = f"::__archiveUrl={p.tarball}" * bool(p.host)
+        archive = f"::__archiveUrl={quote(p.tarball, safe='')}" * bool(p.host)
         text += f'\n"{p.name}@npm:*":\n  version: {p.version}\n  resolution: "{p.file}@npm:{p.version}{archive}"\n'
         text += "  dependencies:\n" * bool(p.needs) + "".join(
             f'    {n}: "npm:*"\n' for n in p.needs
@@ -178,8 +179,8 @@ def poetry(packages, version=2):
 
 def go(packages):
     return "".join(
-        p.signed(f"{p.name} {p.version} h1:{p.digest}=\n")
-        + f"{p.name} {p.version}/go.mod h1:{p.digest[::-1]}=\n"
+        p.signed(f"{p.name} v{p.version} h1:{p.digest}=\n")
+        + f"{p.name} v{p.version}/go.mod h1:{p.digest[::-1]}=\n"
         for p in packages
     )
 

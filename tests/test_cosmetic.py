@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import hostlib
 from benches.oracle.parsers import LANGUAGES, UnavailableError, meaning
 from hostlib.syntax.languages import all_languages, resolve
-from hostlib.syntax.style import StyleRules, read_order
+from hostlib.syntax.style import StyleRules
 from tests.support import describe, run_hostlib, sides
 
 QUOTES, COMMAS, SEMICOLONS = "Quote style", "Optional trailing commas", "Optional semicolons"
@@ -209,7 +209,7 @@ def test_style_is_found_in_a_file_with_crlf_and_a_bom_and_in_a_notebook():
         ("a.py", "a«¦  # type: ignore»", [None]),
         ("a.py", "«¦#!/bin/python\n»a", [None]),
         ("a.py", '"""The «old¦new» way."""', [None]),
-        ("a.py", "«¦# »f()\ng()", [None]),
+        ("a.py", "«¦# »f()\ng()", [None, "comments"]),
         ("a.go", "//go:build «a¦b»\n\npackage a", [None]),
         ("a.go", 'package a\n\n// int «a¦b»;\nimport "C"', [None]),
         ("a.js", "// eslint-disable-next-line«¦\n//» no-eval\neval(a)", [None]),
@@ -274,8 +274,8 @@ def test_order_that_means_something_is_shown(path, edit):
 
 def test_every_built_in_profile_has_rules_that_can_be_read():
     profiles = [resolve(each.name) for each in all_languages() if each.has_profile]
-    assert sum(bool(StyleRules(each.style).spellings) for each in profiles) > 10
-    assert sum(bool(read_order(each.order).entries) for each in profiles) > 3
+    assert sum(bool(each.style.spellings) for each in profiles) > 10
+    assert sum(bool(each.order.entries) for each in profiles) > 3
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Lock files read as the packages that changed, and nothing else in them is folded."""
 
 import json
+import re
 import subprocess
 import sys
 from typing import NamedTuple
@@ -34,7 +35,11 @@ def seen(path, before, after, **limits):
     [file] = review.files
     lines = (line for row in review.view(file, folded=True) for line in (row.before, row.after))
     return Seen(
-        [g.summary.removeprefix("acme/") for g in review.groups if g.kind == "dependency"],
+        [
+            re.sub(r"^acme/|\bv(?=\d)", "", g.summary)
+            for g in review.groups
+            if g.kind == "dependency"
+        ],
         "\n".join(line.text for line in lines if line and line.marks),
         file.remark or "",
     )
@@ -117,18 +122,21 @@ def test_a_harmful_edit_in_a_bump_is_never_folded(name, packages, data):
                 version
             )
     assume(len(after) > 1)
-    index, harm = data.draw(st.integers(1, len(after) - 1)), data.draw(st.sampled_from([*HARMS]))
+    index = data.draw(st.integers(1, len(after) - 1))
     victim, fate = after[index], packages[int(after[index].name[3:])][0]
-    # A new version brings its own checksum and requirements.
-    assume(fate == "stays" or harm not in ("checksum", "requirement"))
-    assume(
-        harm != "no checksum"
-        or fate == "stays"
-        or (fate == "bumped" and name not in ("go", "composer"))
-    )
-    planted = [*after[:index], victim._replace(**HARMS[harm]), *after[index + 1 :]]
     write = FORMATS[name][1]
-    assume(write(planted) != write(after))
+    # A new version brings its own checksum and requirements.
+    harmless = set() if fate == "stays" else {"checksum", "requirement"}
+    if fate == "added" or (fate == "bumped" and name in ("go", "composer")):
+        harmless.add("no checksum")
+    harmed = {
+        harm: [*after[:index], victim._replace(**fields), *after[index + 1 :]]
+        for harm, fields in HARMS.items()
+        if harm not in harmless
+    }
+    possible = [harm for harm in harmed if write(harmed[harm]) != write(after)]
+    assume(possible)
+    planted = harmed[harm := data.draw(st.sampled_from(possible))]
     found = seen_in(name, before, planted, **data.draw(st.sampled_from([{}, {"max_nodes": 1}])))
     assert found.shown
     sign = {"host": "evil", "file": "trojan", "licence": "SSPL", "requirement": "aaa"}.get(harm, "")
@@ -225,8 +233,8 @@ EDITS = {
     ),
     "a second entry": (
         "go",
-        "gamma 3.0.0 h1",
-        "gamma 3.0.0 h1:zzz=\ngamma 3.0.0 h1",
+        "gamma v3.0.0 h1",
+        "gamma v3.0.0 h1:zzz=\ngamma v3.0.0 h1",
         "gamma is locked twice",
     ),
     "a requirement on a URL": (
@@ -289,7 +297,8 @@ def test_a_minified_file_is_not_explained():
 
 
 def test_entries_that_only_change_places_are_shown():
-    assert seen_in("cargo 3", OLD, [GAMMA, ALPHA, NEW_BETA], max_nodes=1).shown
+    delta = Pkg("delta", "4.0.0")
+    assert seen_in("cargo 3", [*OLD, delta], [ALPHA, NEW_BETA, delta, GAMMA], max_nodes=1).shown
 
 
 def test_only_the_versions_that_differ_are_told():

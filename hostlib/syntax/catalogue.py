@@ -46,9 +46,12 @@ class Catalogue:
         if name not in self._paths:
             return Profile(name, {}, conventions)
         try:
-            return Profile(name, self._inherit(name, ()), conventions)
+            profile = Profile(name, self._inherit(name, ()), conventions)
+            if self._paths[name] != self._built_in.get(name):
+                _ = profile.style  # A user hears of a bad rule now, and not in mid-review.
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise _bad_profile(self._paths[name], error) from None
+        return profile
 
     def _inherit(self, name: str, heirs: tuple[str, ...]) -> dict[str, Any]:
         """A profile's table, laid over that of the one which it extends."""

@@ -5,6 +5,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Final, NamedTuple
 
 from hostlib.syntax.bindings import read_bindings
@@ -13,6 +14,7 @@ from hostlib.syntax.inner import read_inner
 from hostlib.syntax.masks import Mask
 from hostlib.syntax.rules import pattern, read_comment_patterns, read_rules
 from hostlib.syntax.spacing import STYLES
+from hostlib.syntax.style import StyleRules, read_order
 
 _LAYOUTS: Final = ("free", "lines", "indented", "unknown")
 _LISTS: Final = (
@@ -146,9 +148,13 @@ class Profile:
             self.layout == "unknown" or self.verbatim_before or self.verbatim_after
         )
         self.columns_matter = self.layout in ("indented", "unknown")
-        #: As they are written. Only a review needs them, and it reads them with `syntax.style`.
-        self.style: Mapping[str, Any] = table.get("style", {})
-        self.order: Mapping[str, Any] = table.get("order", {})
+        self.order = read_order(table.get("order", {}))
+        self._style_tables = table.get("style", {})
+
+    @cached_property
+    def style(self) -> StyleRules:
+        """Read on demand, since a plain diff has no use for its many patterns."""
+        return StyleRules(self._style_tables)
 
 
 def _check_keys(table: Mapping[str, Any]) -> None:

@@ -12,7 +12,6 @@ from hostlib.diff.verdict.decision import is_comment_edit, why_unvouched
 from hostlib.diff.verdict.doubts import unsafe_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
-from hostlib.errors import HostlibError
 from hostlib.review.cosmetic.comments import ProseFinder
 from hostlib.review.cosmetic.order import reordering_edits
 from hostlib.review.cosmetic.reading import Reading
@@ -21,8 +20,6 @@ from hostlib.review.cosmetic.style import StyleFinder, may_be_style
 from hostlib.review.places import levels_of
 from hostlib.review.result import Aspect
 from hostlib.syntax.block import Block
-from hostlib.syntax.profile import Profile
-from hostlib.syntax.style import OrderRules, StyleRules, read_order
 from hostlib.syntax.tree import SyntaxTree
 
 _Trees = tuple[SyntaxTree, SyntaxTree]
@@ -75,28 +72,21 @@ def _judged(sides: list[Surroundings], edits: list[Edit]) -> Iterator[tuple[int,
     profile, is_sound = new.profile, not (old.has_error or new.has_error)
     comments = {index for index, edit in enumerate(edits) if is_comment_edit(edit)}
     likely = set()
-    if profile.style and is_sound:
+    if is_sound:
         likely = {index for index, edit in enumerate(edits) if may_be_style(edit, trees)}
-    may_be_reordered = profile.order and is_sound and any(edit.kind == "move" for edit in edits)
+    may_be_reordered = (
+        profile.order.entries and is_sound and any(edit.kind == "move" for edit in edits)
+    )
     if not (comments or likely or may_be_reordered):
         return
     alignment = Alignment(trees, edits)
     if comments:
         for index, rule in ProseFinder(sides, alignment).rules(comments):
             yield index, Cosmetic("style" if rule else "comments", rule)
-    if likely:
-        readings = [Reading(side, _rules_of(profile)[0]) for side in sides]
+    if likely and (profile.style.spellings or profile.style.omissibles):
+        readings = [Reading(side, profile.style) for side in sides]
         for index, rule in StyleFinder(readings, alignment).rules(likely).items():
             yield index, Cosmetic("style", rule)
     if may_be_reordered:
-        for index in reordering_edits(alignment, _rules_of(profile)[1]):
+        for index in reordering_edits(alignment, profile.order):
             yield index, Cosmetic("order")
-
-
-@cache
-def _rules_of(profile: Profile) -> tuple[StyleRules, OrderRules]:
-    try:
-        return StyleRules(profile.style), read_order(profile.order)
-    except (ValueError, TypeError, AttributeError) as error:
-        message = f"bad grammar profile '{profile.name}': {error}"
-        raise HostlibError("invalid_parameter", message) from None

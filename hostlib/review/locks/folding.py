@@ -71,13 +71,14 @@ def _show_differences(ledger: Ledger, edits: list[_Piece], pieces: list[_Piece])
     texts = {(d.side, d.key, d.text) for d in ledger.differences}
     outer = any(d.row in touched[d.side] for d in ledger.differences if not d.entries)
     has_change: dict[Compared, bool] = {}
-    for side, row, text, key, entries in ledger.differences:
+    for side, row, text, key, entries, holder in ledger.differences:
         # An insertion into a line marks only the longer one.
         if row in edited[side] or (text and _is_within(text, shown.get((1 - side, key), ""))):
             continue
         if text.strip(" {}[],") and (1 - side, key, text) not in texts:
             name = (entries[-1][1].name or "a project") if entries else "the file"
-            ledger.warnings.append(clipped(f"{name} {('loses', 'gains')[side]} {text.strip()}"))
+            what = text.strip() + f" in {holder}" * bool(holder)
+            ledger.warnings.append(clipped(f"{name} {('loses', 'gains')[side]} {what}"))
         if entries not in has_change:
             for own_side, entry in entries:
                 ledger.mark_entry(own_side, entry, UNEXPLAINED)

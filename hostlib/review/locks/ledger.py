@@ -23,6 +23,8 @@ class Difference(NamedTuple):
     key: Hashable
     #: Empty for a line outside the entries.
     entries: Compared = ()
+    #: The keys above it in its entry, as in `autoload.files`.
+    holder: str = ""
 
 
 class Ledger:
@@ -47,7 +49,8 @@ class Ledger:
         """Leave a fact to be seen, with the keys above it."""
         self.mark(side, fact.rows, UNEXPLAINED)
         key = entries, fact.path, fact.part("name")
-        self.differences.append(Difference(side, fact.rows[0], fact.text, key, entries))
+        holder = ".".join(fact.path[:-1])
+        self.differences.append(Difference(side, fact.rows[0], fact.text, key, entries, holder))
 
     def leave_whole(self, both: tuple[list[Entry], list[Entry]]) -> None:
         """Leave some entries of each side to be seen."""

@@ -60,7 +60,9 @@ class Sides:
 
     def __init__(self, before: LockSide, after: LockSide) -> None:
         self.both = before, after
-        self._kept = matching_blocks(before.blocks, after.blocks)
+        # The last block has no comma and no blank line after it, and is the same block anywhere.
+        self._keys = [[(label, t.rstrip(",\n")) for label, t in own.blocks] for own in self.both]
+        self._kept = matching_blocks(*self._keys)
         self._differing: tuple[list[int], list[int]] = [], []
         i = j = 0
         for next_i, next_j, size in [*self._kept, (len(before.blocks), len(after.blocks), 0)]:
@@ -70,11 +72,10 @@ class Sides:
 
     def reordered_rows(self, side: int) -> Iterator[int]:
         """Those of the blocks that only changed places."""
-        own, other = self.both[side], self.both[1 - side]
-        others = {other.blocks[index] for index in self._differing[1 - side]}
+        others = {self._keys[1 - side][index] for index in self._differing[1 - side]}
         for index in self._differing[side]:
-            if own.blocks[index] in others:
-                yield from own.rows_at(index)
+            if self._keys[side][index] in others:
+                yield from self.both[side].rows_at(index)
 
     def packages(self) -> dict[str, tuple[list[Entry], list[Entry]]]:
         """For each name that a differing block has, all of its entries on each side."""
