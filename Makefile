@@ -38,7 +38,7 @@ oracle: $(VENV)/.oracle
 	$(if $(SOURCES),,$(error name some repositories or folders: make oracle SOURCES="..."))
 	benches/oracle/install.sh '$(ORACLE_TOOLS)' all
 	@status=0; export HOSTLIB_GRAMMARS='$(ORACLE_TOOLS)/harn/grammars'; \
-	for edits in whitespace comments; do \
+	for edits in whitespace comments style; do \
 		$(BIN)/python -m benches.oracle --edits $$edits --hide-noise $(OPTIONS) $(SOURCES) || status=1; \
 	done; \
 	$(BIN)/python -m benches.oracle.formatters $(OPTIONS) $(SOURCES) || status=1; \

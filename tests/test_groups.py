@@ -66,7 +66,7 @@ def test_a_rename_is_one_group_across_files():
         ),
         (
             [f"check(«{a}, {b}¦{b}, {a}»)" for a, b in [("f(1)", 3), ("x", "'a'"), ("y.z", "[]")]],
-            "Replaced `$1, $2` with `$2, $1`",
+            "Replaced `$1, $2` with `$2, $1` in `check`",
         ),
         (["send(a«¦, ctx»)", "x = send(b, 1«¦, ctx»)", "send(f(c)«¦, ctx»)"], "Inserted `, ctx` in `send`"),
         (
@@ -81,6 +81,19 @@ def test_a_repeated_edit_is_described_exactly(lines, summary):
     review = reviewed(**{f"f{n}_py": f"{line}\nx = {n}\n" for n, line in enumerate(lines)})
     assert summaries(review) == [summary]
     assert all(file.explained_by == (0,) for file in review.files) and not left(review)
+
+
+def test_swapped_arguments_are_shown_among_sorted_imports():
+    imports = "".join(f"use lib{n}::{{«run{n}, Kind{n}¦Kind{n}, run{n}»}};\nmod a{n};\n" for n in range(12))  # fmt: skip
+    review = reviewed(a_rs=imports + "fn f() {\n    copy(«from, to¦to, from»);\n}\n")
+    assert summaries(review) == ["Replaced `$1, $2` with `$2, $1` in `use`"]
+    assert left(review) == ["copy(to, from);"]
+
+
+def test_an_example_is_the_same_code_on_both_sides_though_it_was_wrapped_anew():
+    before = "x = f(\n    a\n) & 0xff\n"
+    [group] = reviewed(a_py=(before, "x = f(\n    a\n)  \\\n    & 0xFF\n")).groups
+    assert "0xff" in group.example.before and "0xFF" in group.example.after
 
 
 def test_a_replaced_header_is_one_group_whose_example_is_whole():

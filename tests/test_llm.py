@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import hostlib
 from tests.samples import SAMPLES
-from tests.support import ROOT, run_hostlib
+from tests.support import ROOT, run_hostlib, sides
 from tests.test_groups import MECHANICAL, reviewed
 from tests.test_properties import edited
 
@@ -93,6 +93,12 @@ def test_no_file_can_pass_for_structure():
     _, heading, *lines = hostlib.render_review(review, "llm").splitlines()
     assert heading == r'## "a (formatting only)\\n## d.txt"'
     assert len(lines) == 5 and all(re.match(r"\d*[-+]", line) for line in lines)
+
+
+@pytest.mark.parametrize("edit", ["«1.2.3¦1.3.0»", "«1.0¦1_0»"])
+def test_a_version_is_marked_whole(edit):
+    text = hostlib.render_review(reviewed(a_txt=f"It needs version {edit} or a later one\n"), "llm")
+    assert "[-{}-]{{+{}+}}".format(*sides(edit)) in text
 
 
 @given(st.sampled_from(sorted(SAMPLES)), st.data())

@@ -43,6 +43,7 @@ def rust(name: str, text: str) -> object:
     plain = re.sub(r"/\*[*!](?![*/])", "/* ", plain)
     out = run("rustc --edition=2021 -Zunpretty=ast-tree", plain, RUSTC_BOOTSTRAP="1")
     out = re.sub(r"input:[\d: ]+|no-location |\b(Joint|JointHidden|Alone)\b", "", out)
+    out = re.sub(r"LazyAttrTokenStream\(.*", "", out)  # An item with attributes, once more.
     while (bare := BRACED_BODY.sub(r"\g<head>\g<own>", out)) != out:
         out = bare
     return re.sub(r"\n +", "\n", out)

@@ -89,7 +89,7 @@ class _Headings:
         name, enclosing = note.definition or "", note.enclosing
         if enclosing is None:
             # A key's own line shows the end of its path.
-            outer = _LAST_STEP.sub("", name)
+            outer = "" if name in line.text else _LAST_STEP.sub("", name)
             return outer if name[len(outer) :].strip(".") in line.text else name
         outer = name.removesuffix(enclosing.name).rstrip(". >")
         change = self._view.changes[index]

@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.syntax.block import Block
 from hostlib.syntax.node import Node
 from hostlib.syntax.style import Omissible, Scope, StyleRules
 
@@ -79,7 +80,7 @@ class Reading:
         return self._values[node]
 
     def omission_of(self, token: Node) -> Omission | None:
-        if not (token.style and (parent := token.parent)):
+        if not (token.style and (parent := token.parent) and _is_written(parent)):
             return None
         text = token.text
         for form in self._rules.omissibles.get(parent.kind, ()):
@@ -151,7 +152,7 @@ class Reading:
 
     def _optional_brackets(self, parent: Node, form: Omissible) -> tuple[Node, ...]:
         pair = tuple(each for each in parent.children if each.style and each.text in form.tokens)
-        if tuple(each.text for each in pair) != form.tokens:
+        if tuple(each.text for each in pair) != form.tokens or not _is_written(parent.parent):
             return ()
         start, end = pair[0].start, pair[1].end
         items = (each for each in _code(iter(parent.children)) if start < each.start < end)
@@ -165,6 +166,13 @@ class Reading:
                 return False
         rule = scope.rule
         return not (rule.conditions or rule.unless) or Gap(self.side, start, end, []).fits(rule)
+
+
+def _is_written(node: Node | None) -> bool:
+    """A template's expression is parsed as an item of a list, whose rules do not hold for it."""
+    if node and isinstance(block := node.tree.source, Block):
+        return block.is_written((node.start, node.end))
+    return True
 
 
 def _code(nodes: Iterator[Node]) -> Iterator[Node]:

@@ -1,23 +1,18 @@
 """Finding a review's groups, and tying its changes and files to them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from typing import Final
 
 from hostlib.diff.result import Span
 from hostlib.review.analysis import Analysis
-from hostlib.review.groups.found import ChangeKey, Compared, Found, example_at, example_of
+from hostlib.review.groups.examples import Examples
+from hostlib.review.groups.found import ChangeKey, Compared, Found
 from hostlib.review.groups.functions import extractions
 from hostlib.review.groups.repeats import repeats
-from hostlib.review.groups.sites import Site
 from hostlib.review.groups.splits import splits
-from hostlib.review.result import Example, FileReview, Group, Review
-
-# The clearest example is sought among this many of a group's changes.
-_TRIED_EXAMPLES: Final = 30
-_MAX_EXAMPLE_LINES: Final = 4
+from hostlib.review.result import FileReview, Group, Review
 
 
 def with_groups(review: Review, analyses: Mapping[int, Analysis]) -> Review:
@@ -87,7 +82,7 @@ class _Groups:
         #: For the files that are compared by line: by file and side, the group of each row.
         self._rows: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
         self._edited_rows = cache(self._find_edited_rows)
-        self._sites = cache(self._find_sites)
+        self._examples = Examples(self._files)
 
     def add(self, candidates: Iterable[Found]) -> None:
         for found in list(candidates):
@@ -108,7 +103,7 @@ class _Groups:
                     self.of_moves.setdefault(move.after, index)
                 paths = tuple(self._files[number].review.path for number in numbers)
                 has_example = found.kind in ("rename", "style")
-                example = self._example(changes) if has_example else found.example
+                example = self._examples.clearest(changes) if has_example else found.example
                 self.found.append(Group(found.kind, found.summary, count, paths, example))
 
     def tied(self, file: Compared, edited_in_moves: set[str]) -> FileReview:
@@ -138,29 +133,3 @@ class _Groups:
         analysis = self._files[number].analysis
         runs = analysis.sites.runs if analysis.diff.mode == "line" else ()
         return frozenset(row for run in runs for row in run.whole.rows[side])
-
-    def _find_sites(self, number: int) -> dict[int, Site]:
-        """The smallest site of each change, if it is small enough for an example."""
-        runs = self._files[number].analysis.sites.runs
-        return {
-            index: site
-            for run in runs
-            for site in (run.whole, *run.lines)
-            if any(site.texts) and max(map(len, site.rows)) <= _MAX_EXAMPLE_LINES
-            for index in site.changes
-        }
-
-    def _example(self, changes: Sequence[ChangeKey]) -> Example:
-        """Best is a line that has both sides and no other edit."""
-        own = set(changes)
-        found = []
-        for number, index in changes[:_TRIED_EXAMPLES]:
-            if site := self._sites(number).get(index):
-                is_pure = all((number, each) in own for each in site.changes)
-                has_both = None not in site.texts
-                if is_pure or (has_both and len(site.rows[1]) == 1):
-                    found.append((not has_both, not is_pure, example_at(self._files[number], site)))
-        if found:
-            return min(found, key=lambda each: each[:2])[2]
-        number, index = changes[0]
-        return example_of(self._files[number], self._files[number].changes[index])

@@ -54,7 +54,7 @@ def pattern_of(old: str | None, new: str | None, margin: str) -> tuple[Pattern, 
     if once := _made_more_than_once(*cores):
         return once, _context(lead[-_CONTEXT_CHARS:], cores)
     if found := _with_holes(old, new, cores):
-        return found, Context("", "")
+        return found, Context("", "") if _NAME.search(found.old + found.new) else _holder(lead)
     return Pattern(cores[0], cores[1]), _context(lead[-_CONTEXT_CHARS:], cores)
 
 
@@ -92,6 +92,13 @@ def _context(lead: str, cores: list[str]) -> Context:
         # An argument came or went. Its neighbour differs from call to call.
         return Context("in", _last_name(lead[: _open_bracket(lead)]))
     return Context("after", _last_name(lead))
+
+
+def _holder(lead: str) -> Context:
+    """`$1, $2` -> `$2, $1` sorts the names of an import, and is a real edit in a call."""
+    bracket = _open_bracket(lead)
+    names = _NAME.findall(lead[:bracket]) or [""]
+    return Context("in", names[-1] if lead[bracket : bracket + 1] == "(" else names[0])
 
 
 def _depth(text: str) -> int:

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Final, NamedTuple
 
 from hostlib.diff.result import Change
-from hostlib.review.groups.found import ChangeKey, Compared, Found, example_at, is_quotable, listing
+from hostlib.review.groups.examples import example_at
+from hostlib.review.groups.found import ChangeKey, Compared, Found, is_quotable, listing
 from hostlib.review.groups.patterns import Context, Pattern
 from hostlib.review.groups.sites import Run, Site
 from hostlib.review.locks import is_lock_file
@@ -85,7 +86,9 @@ def _repeated(places: list[_Place]) -> Iterator[list[_Place]]:
         usual = [place for place in alike if contexts[place.site.context] >= enough]
         rare = len(alike) - len(usual)
         is_telling = _TELLING_WORD.search(f"{pattern.old} {pattern.new}")
-        if rare >= max(enough if is_telling else _MIN_VARIED_VALUES, _VARIED_SHARE * len(alike)):
+        least = enough if is_telling else _MIN_VARIED_VALUES
+        is_shuffle = pattern.has_holes and not is_telling
+        if rare >= max(least, _VARIED_SHARE * len(alike)) and not is_shuffle:
             yield alike
         elif usual:
             yield usual

@@ -72,9 +72,9 @@ def _entries(block: Block) -> Iterator[Entry]:
 
 
 def _nested(node: Node, parent: str) -> Iterator[Entry]:
-    place = f"{parent}\t{node.key}"
+    place = f"{parent}/node_modules/{node.key}"
     own = [child for child in node.children if child.key != "dependencies" or not child.children]
-    facts = headed(node._replace(children=own), _RULES, place)
+    facts = headed(node._replace(children=own), _RULES, f"a place at {place[1:]}")
     yield Entry(node.key, node.get("version"), "dependencies", place, facts)
     for child in node.children:
         for inner in child.children if child.key == "dependencies" else ():
