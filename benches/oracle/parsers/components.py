@@ -65,7 +65,8 @@ def jsonc(name: str, text: str) -> object:
         "console.log(JSON.stringify(parse(text, errors, { allowTrailingComma: true })));"
         "process.exitCode = errors.length ? 1 : 0"
     )
-    return pipe(("node", "-e", script, installed("node_modules/jsonc-parser")), text)
+    plain = pipe(("node", "-e", script, installed("node_modules/jsonc-parser")), text)
+    return data.json_value(name, plain)
 
 
 def json_lines(name: str, text: str) -> object:
