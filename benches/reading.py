@@ -3,8 +3,8 @@
 import re
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from statistics import median
 from typing import Final
@@ -39,7 +39,8 @@ def run(args: Namespace) -> None:
         for kind, commit, theirs in _commits(repo, args.skip):
             review = hostlib.review_diff(f"{commit}^!", repo=repo)
             sizes[kind].append((len(hostlib.render_review(review, "llm")), theirs))
-            times[kind].append(_with_and_without_groups(_files(review)))
+            by_git = partial(hostlib.review_diff, f"{commit}^!", repo=repo, jobs=0)
+            times[kind].append((*_timed(_in_memory(_files(review))), *_timed(by_git)))
     if sizes:
         print_table(
             "llm / git diff, in characters",
@@ -50,6 +51,7 @@ def run(args: Namespace) -> None:
                 "Median",
                 "Larger than git",
                 "Time with / without groups",
+                "The same, with git",
             ),
             (_row(kind, sizes[kind], times[kind]) for kind in sizes),
         )
@@ -91,10 +93,20 @@ def _files(review: hostlib.Review) -> list[hostlib.FileChange]:
     ]
 
 
-def _with_and_without_groups(files: list[hostlib.FileChange]) -> tuple[float, float]:
-    """In this process and with no git, whose time would hide the difference."""
-    review = partial(hostlib.review_diff, files=files, jobs=0)
+def _in_memory(files: list[hostlib.FileChange]) -> Callable[[], hostlib.Review]:
+    """With no worker and no git, whose time hides some of the difference."""
+    return partial(hostlib.review_diff, files=files, jobs=0)
+
+
+def _timed(review: Callable[[], hostlib.Review]) -> tuple[float, float]:
+    """Seconds with groups, and without."""
     with_groups = seconds(review, 2)
+    with groups_switched_off():
+        return with_groups, seconds(review, 2)
+
+
+@contextmanager
+def groups_switched_off() -> Iterator[None]:
     with ExitStack() as stack:
         for module, name, nothing in (
             (analysis, "sites_of", lambda *_: analysis.Sites()),
@@ -103,17 +115,18 @@ def _with_and_without_groups(files: list[hostlib.FileChange]) -> tuple[float, fl
             (assembly, "with_groups", lambda review, _: review),
         ):
             stack.enter_context(patch.object(module, name, nothing))
-        return with_groups, seconds(review, 2)
+        yield
 
 
 def _row(
-    kind: str, sizes: list[tuple[int, int]], times: list[tuple[float, float]]
+    kind: str, sizes: list[tuple[int, int]], times: list[tuple[float, ...]]
 ) -> tuple[object, ...]:
     ours, theirs = map(sum, zip(*sizes, strict=True))
-    with_groups, without = map(sum, zip(*times, strict=True))
+    with_groups, without, git_with, git_without = map(sum, zip(*times, strict=True))
     ratios = [own / git_size for own, git_size in sizes]
     larger = sum(ratio > 1 for ratio in ratios)
-    return kind, len(sizes), ours / theirs, median(ratios), larger, with_groups / without
+    costs = with_groups / without, git_with / git_without
+    return kind, len(sizes), ours / theirs, median(ratios), larger, *costs
 
 
 def _scaled(count: int, lines: int) -> tuple[object, ...]:
@@ -136,6 +149,6 @@ def _scaled(count: int, lines: int) -> tuple[object, ...]:
         )
         for number in range(count)
     ]
-    with_groups, without = _with_and_without_groups(files)
+    with_groups, without = _timed(_in_memory(files))
     writing = partial(hostlib.render_review, hostlib.review_diff(files=files), "llm")
     return count, lines, with_groups, with_groups / without, seconds(writing, 2)

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+import hostlib
 from benches.audit.__main__ import main as audit
 from benches.audit.faults import faults
 from benches.audit.running import diff_pair
@@ -14,6 +15,7 @@ from benches.peers import difftastic, gumtree, sem
 from benches.peers.answers import Answer, Outcome
 from benches.peers.commands import Command, is_installed
 from benches.peers.process import run_measured
+from benches.reading import groups_switched_off
 from benches.truth.benchmark import Case
 from benches.truth.diffs import hostlib_pairs
 from benches.truth.scoring import score
@@ -60,6 +62,15 @@ def test_reading_cost_counts_tokens_changes_and_moves():
     assert response_marks(TWO_EDITS, diff_pair(TWO_EDITS)) == Marks(tokens=4, changes=2)
     assert patch_marks(b"--- a\n+++ b\n@@ -1,2 +1,3 @@\n-x = 1\n+x = 3\n y\n+z\n") == Marks(7, 2)
     assert Marks(tokens=4, changes=2, moves=1).cost == 11
+
+
+def test_the_review_that_is_timed_without_groups_does_none_of_their_work():
+    files = [hostlib.FileChange("a.py", "x = 'a'", 'x = "a"')]
+    assert hostlib.review_diff(files=files, jobs=0).groups
+    with groups_switched_off():
+        review = hostlib.review_diff(files=files, jobs=0)
+    assert not review.groups
+    assert {note.aspect for note in review.files[0].notes} == {None}
 
 
 def test_truth_counts_pairs_right_wrong_and_missed():
