@@ -1,10 +1,13 @@
 """The wire requests of `ast.structural_diff` and `ast.diff_text`."""
 
+from collections.abc import Callable
+from dataclasses import asdict
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from hostlib.diff.options import MAX_BYTES, MAX_GRAPH_EDGES, MAX_NODES, MAX_SECONDS, OnParseError
+from hostlib.diff.result import StructuralDiff
 from hostlib.structural import diff_text, structural_diff
 from hostlib.validation import Count, Request
 
@@ -31,6 +34,8 @@ class _DiffRequest(DiffLimits):
     """That of a file with no BOM, such as `windows-1252`. By default UTF-8. Text needs none."""
     isolate: bool = False
     """Parse in a supervised child process."""
+    health: bool = False
+    """Add the `health` object that newer harn expects."""
 
 
 class StructuralDiffRequest(_DiffRequest):
@@ -54,8 +59,17 @@ class DiffTextRequest(_DiffRequest):
 
 
 def answer_structural_diff(request: StructuralDiffRequest) -> dict[str, Any]:
-    return structural_diff(**vars(request)).to_dict()
+    return _answer(structural_diff, **vars(request))
 
 
 def answer_diff_text(request: DiffTextRequest) -> dict[str, Any]:
-    return diff_text(**vars(request)).to_dict()
+    return _answer(diff_text, **vars(request))
+
+
+def _answer(compare: Callable[..., StructuralDiff], health: bool, **options: Any) -> dict[str, Any]:
+    diff = compare(**options)
+    if not health:
+        return diff.to_dict()
+    from hostlib.health import health_of  # Reading the installed versions is slow to import.
+
+    return {**diff.to_dict(), "health": asdict(health_of(diff))}

@@ -11,7 +11,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaV
 from pydantic_core import core_schema
 
 from hostlib.api import METHODS, load
-from hostlib.diff.result import TYPED_ONLY
+from hostlib.diff.result import ON_REQUEST, TYPED_ONLY
 
 
 class _WireSchema(GenerateJsonSchema):
@@ -21,21 +21,23 @@ class _WireSchema(GenerateJsonSchema):
     def dataclass_schema(self, schema: core_schema.DataclassSchema) -> JsonSchemaValue:
         """A result's dataclass is closed, and sends every field but the typed-only ones."""
         fields = cast(core_schema.DataclassArgsSchema, schema["schema"])
-        typed_only = {f.name for f in dataclasses.fields(schema["cls"]) if f.metadata == TYPED_ONLY}
-        sent = [field for field in fields["fields"] if field["name"] not in typed_only]
+        marks = {field.name: field.metadata for field in dataclasses.fields(schema["cls"])}
+        sent = [field for field in fields["fields"] if marks[field["name"]] != TYPED_ONLY]
         made = super().dataclass_schema({**schema, "schema": {**fields, "fields": sent}})
-        return {**made, "required": list(made["properties"]), "additionalProperties": False}
+        required = [name for name in made["properties"] if marks[name] != ON_REQUEST]
+        return {**made, "required": required, "additionalProperties": False}
 
 
 def request_schema(method: str) -> dict[str, Any]:
-    return _schema(METHODS[method].request, "validation")
+    return model_schema(METHODS[method].request)
 
 
 def response_schema(method: str) -> dict[str, Any]:
-    return _schema(METHODS[method].response, "serialization")
+    return model_schema(METHODS[method].response, "serialization")
 
 
-def _schema(model: str, mode: JsonSchemaMode) -> dict[str, Any]:
+def model_schema(model: str, mode: JsonSchemaMode = "validation") -> dict[str, Any]:
+    """`model` is an import string."""
     made = TypeAdapter(load(model)).json_schema(mode=mode, schema_generator=_WireSchema)
     return {"$schema": _WireSchema.schema_dialect, **made}
 

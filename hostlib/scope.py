@@ -5,6 +5,7 @@ It reaches the places that open files and run parsers without passing through ea
 
 import os
 import stat
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,6 +22,8 @@ class Scope(NamedTuple):
     cancelled: "threading.Event"
     #: The real path of the directory that reads are confined to, if there is one.
     root: str | None = None
+    #: Held while a worker is in use, so that all of a server's calls share one limit.
+    worker_slots: AbstractContextManager[object] = nullcontext()
 
 
 current: ContextVar[Scope | None] = ContextVar("scope", default=None)

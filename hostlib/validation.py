@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from hostlib.errors import ErrorKind, HostlibError
 
@@ -42,6 +50,17 @@ class Request(Shape):
             return value
         known = {field.alias or name for name, field in cls.model_fields.items()}
         return {key: item for key, item in value.items() if item is not None or key not in known}
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _take_whole_floats(cls, value: Any, check: ValidatorFunctionWrapHandler) -> Any:
+        """To JSON Schema `8.0` is an integer, and a script's arithmetic often gives one."""
+        try:
+            return check(value)
+        except ValidationError:
+            if isinstance(value, float) and value.is_integer():
+                return check(int(value))
+            raise
 
 
 def validate(model: type[M], params: object) -> M:

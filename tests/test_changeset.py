@@ -50,6 +50,13 @@ def test_a_method_has_its_container_and_a_wrapped_signature_is_the_same():
     ]
 
 
+def test_a_rename_may_cross_files_but_one_in_its_own_file_comes_first():
+    gone, far = ("a.py", "def old(x): pass\n", ""), ("b.py", "", "def far(x): pass\n")
+    assert changes(summary(gone, far)) == [("renamed", "old", "far")]
+    near = (*gone[:2], "def near(x): pass\n")
+    assert changes(summary(near, far)) == [("renamed", "old", "near"), ("added", "far")]
+
+
 def test_a_rename_that_could_be_either_is_not_guessed():
     response = summary(("a.py", "def a(): pass\ndef b(): pass\n", "def c(): pass\n"))
     assert sorted(kind for kind, *_ in changes(response)) == ["added", "removed", "removed"]
@@ -69,7 +76,9 @@ def test_each_language_names_its_definitions(language):
     [
         (("a.py", "a=1", "a=1"), "unchanged", None),
         (("a.py", "a=1", "a = 1"), "reshaped_only", None),
-        (("a.py", "", None), "structural", None),
+        (("a.py", "", None), "unchanged", None),
+        (("a.txt", None, ""), "unchanged", None),
+        (("a.py", None, "a"), "structural", None),
         (("a.json", "1", "2"), "structural", "symbol_projection_unavailable"),
         (("a.py", None, None), "degraded", "missing_comparison_images"),
         (("a.py", "a", "\0"), "degraded", "binary_input"),

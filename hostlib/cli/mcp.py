@@ -1,4 +1,4 @@
-"""Serve every method as an MCP tool, on standard input and output."""
+"""Serve reviews, diffs and memory tools over MCP, on standard input and output."""
 
 import argparse
 import os
@@ -8,6 +8,12 @@ from hostlib.errors import HostlibError, require_extra
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--root", metavar="DIR", help="refuse to read outside this directory")
+    parser.add_argument(
+        "--tools",
+        choices=("code", "memory", "all"),
+        default="all",
+        help="serve only the tools for code, or for memories and packs (default: all)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -20,5 +26,5 @@ def run(args: argparse.Namespace) -> int:
     # Otherwise every relative path would be refused.
     if root and os.path.commonpath([root, os.getcwd()]) != root:
         os.chdir(root)
-    serve(root)
+    serve(root, args.tools)
     return 0

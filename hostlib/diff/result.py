@@ -8,6 +8,8 @@ Classification = Literal["unchanged", "formatting_only", "comments_only", "chang
 
 #: Marks a field that only the typed result has: the wire's schema is closed.
 TYPED_ONLY: Final = {"typed_only": True}
+#: Marks a field that the wire has only if the request asks for it.
+ON_REQUEST: Final = {"on_request": True}
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ def changeset_summary(files: Iterable[FileChange]) -> ChangesetSummary:
             warnings.append(FileWarning(path=after.path, reason=summary.reason or NO_SYMBOLS))
         for found, rows in zip((olds, news), symbols or (), strict=False):
             found += (Symbol(**row) for row in rows)
-    changes = symbol_changes(olds, news)
+    changes = symbol_changes(olds, news, renames_cross_files=True)
     return ChangesetSummary(
         status="degraded" if warnings else "complete",
         files=summaries,
@@ -117,7 +117,8 @@ def _summary(
 ) -> FileSummary:
     has_both = file.before is not None and file.after is not None
     classification: FileClass
-    if has_both and file.before == file.after:
+    # To harn a missing side is an empty one, so a new empty file is unchanged.
+    if (file.before or "") == (file.after or "") and reason != "missing_comparison_images":
         classification, reason = "unchanged", None
     elif diff is None or reason:
         classification = "degraded"

@@ -9,14 +9,18 @@ from hostlib.review.changeset_models import Symbol, SymbolChange, SymbolChangeKi
 
 
 def symbol_changes(
-    olds: list[Symbol], news: list[Symbol], new_paths: Mapping[str, str] | None = None
+    olds: list[Symbol],
+    news: list[Symbol],
+    new_paths: Mapping[str, str] | None = None,
+    *,
+    renames_cross_files: bool = False,
 ) -> list[SymbolChange]:
     """By path and line. `new_paths` gives that of each file which was renamed, by its old one."""
-    return sorted(_paired(olds, news, new_paths or {}), key=_place)
+    return sorted(_paired(olds, news, new_paths or {}, renames_cross_files), key=_place)
 
 
 def _paired(
-    olds: list[Symbol], news: list[Symbol], new_paths: Mapping[str, str]
+    olds: list[Symbol], news: list[Symbol], new_paths: Mapping[str, str], renames_cross_files: bool
 ) -> Iterator[SymbolChange]:
     """Surest evidence first. Overloads pair by signature before they pair by name."""
     passes: list[tuple[SymbolChangeKind | None, Callable[[str, Symbol], Hashable]]] = [
@@ -25,6 +29,8 @@ def _paired(
         ("moved", lambda _, s: (s.kind, s.container, s.name, _shape(s))),
         ("renamed", lambda file, s: (file, s.kind, s.container, _shape(s, nameless=True))),
     ]
+    if renames_cross_files:
+        passes.append(("renamed", lambda _, s: (s.kind, s.container, _shape(s, nameless=True))))
     for kind, key in passes:
         old_keys = [key(new_paths.get(symbol.path, symbol.path), symbol) for symbol in olds]
         new_keys = [key(symbol.path, symbol) for symbol in news]

@@ -1,90 +1,86 @@
-"""The MCP server: one tool for each method of the table."""
+"""The MCP server, on standard input and output."""
 
+import asyncio
 import json
 import threading
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Final
 
-import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from hostlib import __version__, scope
-from hostlib.api import METHODS, call
+from hostlib.api import call
 from hostlib.errors import HostlibError
-from hostlib.schemas import request_schema
+from hostlib.servers.review_tool import ReviewToolRequest, review_text
+from hostlib.servers.tools import TOOL_SETS, Tool, instructions
+from hostlib.validation import validate
 
-#: Short names with no dot, which is what model providers take.
-TOOLS: Final = {method.removeprefix("ast.").replace(".", "_"): method for method in METHODS}
-
-# Each call at work holds a worker process.
-_MAX_CALLS_AT_ONCE: Final = 4
+_MAX_WORKERS: Final = 4
 
 
-def serve(root: str | None) -> None:
-    """Answer on standard input and output until the input ends."""
-    anyio.run(_serve, root)
+def serve(root: str | None, tool_set: str) -> None:
+    """Answer until the input ends."""
+    asyncio.run(_serve(root, TOOL_SETS[tool_set]))
 
 
-async def _serve(root: str | None) -> None:
-    limiter = anyio.CapacityLimiter(_MAX_CALLS_AT_ONCE)
+async def _serve(root: str | None, tools: Mapping[str, Tool]) -> None:
+    # A cancelled call keeps its thread until it has stopped. A review may want several workers.
+    threads, worker_slots = ThreadPoolExecutor(_MAX_WORKERS), threading.Semaphore(_MAX_WORKERS)
+
+    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed(*each) for each in tools.items()])
 
     async def call_tool(
         _context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        within = scope.Scope(threading.Event(), root)
+        if params.name not in tools:
+            message = f"unknown tool {params.name!r}; the tools are {', '.join(tools)}"
+            raise MCPError(types.INVALID_PARAMS, message)
+        within = scope.Scope(threading.Event(), root, worker_slots)
         try:
-            return await anyio.to_thread.run_sync(
-                _answer,
-                params.name,
-                params.arguments or {},
-                within,
-                abandon_on_cancel=True,
-                limiter=limiter,
-            )
+            work = threads.submit(_answer, tools[params.name], params.arguments or {}, within)
+            return await asyncio.wrap_future(work)
         finally:
             within.cancelled.set()
 
     server: Server[Any] = Server(
-        "hostlib", version=__version__, on_list_tools=_list_tools, on_call_tool=call_tool
+        "hostlib",
+        version=__version__,
+        instructions=instructions(tools),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
     )
     async with stdio_server() as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())
 
 
-async def _list_tools(_context: object, _params: object) -> types.ListToolsResult:
-    hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    return types.ListToolsResult(
-        tools=[
-            types.Tool(
-                name=name,
-                description=METHODS[method].summary,
-                input_schema=request_schema(method),
-                annotations=hints,
-            )
-            for name, method in TOOLS.items()
-        ]
+def _listed(name: str, tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=name,
+        description=tool.description,
+        input_schema=tool.input_schema,
+        output_schema=tool.output_schema,
+        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
     )
 
 
-def _answer(tool: str, arguments: dict[str, Any], within: scope.Scope) -> types.CallToolResult:
+def _answer(tool: Tool, arguments: dict[str, Any], within: scope.Scope) -> types.CallToolResult:
     """Exactly one text block, whatever happens: harn would turn two into a list."""
     scope.current.set(within)
     try:
-        if tool not in TOOLS:
-            raise HostlibError(
-                "invalid_parameter", f"unknown tool {tool!r}; the tools are {', '.join(TOOLS)}"
-            )
-        response = call(TOOLS[tool], arguments)
+        if tool.method is None:
+            return _result(review_text(validate(ReviewToolRequest, arguments)))
+        response = call(tool.method, arguments)
+        return _result(json.dumps(response, separators=(",", ":")), structured_content=response)
+    except HostlibError as error:
+        return _result(json.dumps(error.to_dict()), is_error=True)
     except Exception as error:
-        known = (
-            error
-            if isinstance(error, HostlibError)
-            else HostlibError("backend_error", f"internal error: {type(error).__name__}")
-        )
-        return types.CallToolResult(
-            content=[types.TextContent(text=json.dumps(known.to_dict()))], is_error=True
-        )
-    return types.CallToolResult(
-        content=[types.TextContent(text=json.dumps(response))], structured_content=response
-    )
+        internal = HostlibError("backend_error", f"internal error: {type(error).__name__}")
+        return _result(json.dumps(internal.to_dict()), is_error=True)
+
+
+def _result(text: str, **more: Any) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], **more)

@@ -14,6 +14,12 @@ from hostlib.errors import Fallback
 from hostlib.syntax.profile import Profile
 
 _PACK: Final = "tree_sitter_language_pack"
+#: The pack takes these grammars from packages of their own.
+_OUTSIDE_PACK: Final = {
+    "csharp": "tree_sitter_c_sharp",
+    "embeddedtemplate": "tree_sitter_embedded_template",
+    "yaml": "tree_sitter_yaml",
+}
 
 
 @cache
@@ -30,11 +36,18 @@ def load_grammar(profile: Profile) -> Language:
     return language
 
 
+def package_of(profile: Profile) -> str | None:
+    """The module that holds a profile's grammar. None for a compiled library."""
+    if "library" in profile.parser:
+        return None
+    return profile.parser.get("module") or _OUTSIDE_PACK.get(profile.parser["pack"], _PACK)
+
+
 def _binding(name: str, parser: Mapping[str, str]) -> object:
     if "module" in parser:
         return getattr(import_module(parser["module"]), parser.get("function", "language"))()
     if "library" in parser:
-        return _library_binding(parser["library"], parser.get("symbol", f"tree_sitter_{name}"))
+        return library_binding(parser["library"], parser.get("symbol", f"tree_sitter_{name}"))
     return _pack_binding(parser["pack"])
 
 
@@ -46,12 +59,12 @@ def _pack_binding(name: str) -> object:
         for folder in (pack and pack.submodule_search_locations) or ()
     ]
     spec = PathFinder.find_spec(f"{_PACK}.bindings.{name}", folders)
-    if spec is None:  # A few come from packages of their own.
+    if spec is None:
         return import_module(_PACK).get_binding(name)
     return module_from_spec(spec).language()
 
 
-def _library_binding(path: str, symbol: str) -> object:
+def library_binding(path: str, symbol: str) -> object:
     """Wrap a compiled grammar in the capsule that the binding takes."""
     import ctypes
 

@@ -132,7 +132,15 @@ def supervised(task: Callable[[*Args], T], *args: *Args, seconds: float) -> T:
 
     Raises `Fallback` if the worker crashes, outgrows its memory or overruns `seconds` (0: never).
     """
-    cancelled = within.cancelled if (within := scope.current.get()) else None
+    if (within := scope.current.get()) is None:
+        return _in_worker(task, args, seconds, None)
+    with within.worker_slots:
+        return _in_worker(task, args, seconds, within.cancelled)
+
+
+def _in_worker(
+    task: Callable[..., T], args: tuple[Any, ...], seconds: float, cancelled: threading.Event | None
+) -> T:
     if cancelled and cancelled.is_set():
         raise HostlibError("backend_error", "the request was cancelled")
     worker = _take()
