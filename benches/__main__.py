@@ -13,6 +13,7 @@ BENCHES = (
     "lines",
     "review",
     "reading",
+    "reverting",
     "editor",
     "memory",
     "hard",

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hostlib.memory import memory_diff, memory_evolve, memory_history
     from hostlib.pack import pack_diff, pack_seal
     from hostlib.render.formats import render_review
+    from hostlib.revert import revert_changes
     from hostlib.review.anchors import Anchor, Anchors
     from hostlib.review.changeset import changeset_summary
     from hostlib.review.changeset_models import ChangesetSummary, FileWarning, Symbol, SymbolChange
@@ -82,6 +83,7 @@ __all__ = [
     "pack_diff",
     "pack_seal",
     "render_review",
+    "revert_changes",
     "review_diff",
     "signature_changes",
     "structural_diff",
@@ -103,6 +105,7 @@ _HOMES = {
     "memory": ("memory_diff", "memory_evolve", "memory_history"),
     "pack": ("pack_diff", "pack_seal"),
     "render.formats": ("render_review",),
+    "revert": ("revert_changes",),
     "review.anchors": ("Anchor", "Anchors"),
     "review.changeset": ("changeset_summary",),
     "review.changeset_models": ("ChangesetSummary", "FileWarning", "Symbol", "SymbolChange"),

@@ -1,0 +1,54 @@
+"""How the lines of one side nest, going by their margins."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Final
+
+from hostlib.diff.attempt import Attempt
+from hostlib.diff.options import Options
+from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.syntax.languages import resolve
+from hostlib.syntax.source import Source
+
+#: In place of a row, for the parent of a line that lies under no other.
+TOP: Final = -1
+
+
+def margin_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+class Outline:
+    def __init__(self, text: str, source: Source, language: str | None) -> None:
+        lines = text.split("\n")
+        self.margins = list(map(margin_of, lines))
+        #: Each row's parent: the nearest above it with less margin. Blank lines, and lines whose
+        #: margin is a part of a string, have none.
+        self.parents: dict[int, int] = {}
+        open_rows: list[int] = []
+        for row, is_comment in _code_rows(lines, self.margins, source, language):
+            depth = len(open_rows)
+            while depth and len(self.margins[open_rows[depth - 1]]) >= len(self.margins[row]):
+                depth -= 1
+            self.parents[row] = open_rows[depth - 1] if depth else TOP
+            if not is_comment:  # One at the left edge would hold all that follows.
+                open_rows[depth:] = [row]
+
+    def step(self, row: int) -> str:
+        """What a row's margin adds to its parent's."""
+        parent = self.parents[row]
+        return self.margins[row][0 if parent == TOP else len(self.margins[parent]) :]
+
+
+def _code_rows(
+    lines: list[str], margins: list[str], source: Source, language: str | None
+) -> Iterator[tuple[int, bool]]:
+    """Each row that has a margin of its own, and whether it starts with a comment."""
+    with closing(Attempt(Options(max_seconds=0))) as attempt:
+        side = Surroundings(attempt.tree(source, resolve(language)))
+        for row, (line, start) in enumerate(zip(lines, source.line_starts, strict=False)):
+            if line.strip():
+                token = side.node_at(start + len(margins[row]))
+                holder = side.node_at(start - 1) if row else token
+                if not (row and holder.style == "verbatim" and holder.end > start):
+                    yield row, token.is_comment and token.start >= start

@@ -1,0 +1,118 @@
+"""`revert_changes`: from a diff and some of its changes to the text without them."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import TypeVar
+
+from hostlib.diff import engine
+from hostlib.diff.inputs import Side
+from hostlib.diff.options import Options
+from hostlib.diff.result import Change, StructuralDiff
+from hostlib.errors import HostlibError
+from hostlib.revert.gaps import gaps_among, with_old_wrapping
+from hostlib.revert.margins import Indenter
+from hostlib.revert.merging import merged
+from hostlib.revert.outline import Outline
+from hostlib.revert.pieces import CutSide
+from hostlib.revert.writing import lines_of
+from hostlib.structural import content_bytes
+from hostlib.syntax.source import Source
+
+Text = TypeVar("Text", str, bytes)
+
+_LINE_ENDS = {"\n", "\r\n"}
+
+
+def revert_changes(
+    before: str | bytes, after: Text, diff: StructuralDiff, changes: Iterable[Change]
+) -> Text:
+    """The after text with some of its diff's changes undone.
+
+    A move goes back with the edits inside it, unless those are given too. Other code keeps its
+    bytes, but for the margins and line breaks that the reverted changes had forced on it.
+    """
+    old, new = map(
+        Source, (content_bytes(before, "before"), content_bytes(after, "after")), diff.encodings
+    )
+    reverted = _indexes(diff, changes)
+    if not reverted:
+        return after
+    try:
+        data = _Reverter(old, new, diff, reverted).best()
+        return data.decode(errors="surrogatepass") if isinstance(after, str) else data
+    except UnicodeError as error:
+        raise HostlibError(
+            "invalid_parameter",
+            f"the result cannot be written in the after side's encoding: {error}",
+        ) from None
+
+
+def _indexes(diff: StructuralDiff, changes: Iterable[Change]) -> set[int]:
+    if diff.mode == "line" and diff.changed:
+        raise HostlibError(
+            "invalid_parameter", f"a line diff has no changes to revert ({diff.fallback_reason})"
+        )
+    indexes = {change: index for index, change in enumerate(diff.changes)}
+    try:
+        return {indexes[change] for change in changes}
+    except (KeyError, TypeError):
+        raise HostlibError("invalid_parameter", "changes must be some of diff.changes") from None
+
+
+class _Reverter:
+    def __init__(
+        self, old: Source, new: Source, diff: StructuralDiff, reverted: Collection[int]
+    ) -> None:
+        self._old, self._new, self._diff, self._reverted = old, new, diff, reverted
+        #: The result's BOM and encoding are this side's.
+        self._saved_as = new
+        #: If the result's line ends are to be others than the after side's: those, and its own.
+        self._line_ends: tuple[str, str] | None = None
+        #: Without the changes to how the file is saved, which have one span and mean all of it.
+        self._changes: dict[int, Change] = {}
+        for index, change in enumerate(diff.changes):
+            texts = change.after_text or "", change.before_text or ""
+            if set(texts) == _LINE_ENDS:
+                self._line_ends = texts if index in reverted else self._line_ends
+            elif set(texts) <= {"", "\ufeff"} and any(texts) and _is_at_start(change):
+                self._saved_as = old if index in reverted else new
+            else:
+                self._changes[index] = change
+
+    def best(self) -> bytes:
+        """The text that keeps the most bytes, of those that mean what the surest one does."""
+        texts = [*self._candidates()]
+        if len(self._reverted) == len(self._diff.changes):
+            texts.append(self._old.data)
+        *risky, sure = dict.fromkeys(texts)
+        return next((text for text in risky if not self._differ(text, sure)), sure)
+
+    def _candidates(self) -> Iterator[bytes]:
+        old, new = (
+            CutSide(each, self._changes, n) for n, each in enumerate((self._old, self._new))
+        )
+        indenter = Indenter(
+            [Outline(side.text, side.source, self._diff.language) for side in (old, new)],
+            [side.rows_with(self._reverted) for side in (old, new)],
+        )
+        pieces = merged(old, new, self._reverted)
+        gaps = gaps_among(old, new, pieces)
+        rewrapped = with_old_wrapping(gaps, pieces)
+        for each in [gaps] if gaps == rewrapped else [gaps, rewrapped]:
+            text = "\n".join(indenter.indented(lines_of(old, new, pieces, each)))
+            text = text.replace(*self._line_ends) if self._line_ends else text
+            yield self._encoded(text, self._saved_as)
+
+    def _encoded(self, text: str, like: Source) -> bytes:
+        return like.data[: like.bom_bytes] + text.encode(like.encoding, "surrogateescape")
+
+    def _differ(self, one: bytes, other: bytes) -> bool:
+        options = Options(
+            self._diff.language, on_parse_error="tolerate", encoding=self._saved_as.encoding
+        )
+        return engine.diff(
+            Side(self._diff.path_b, one), Side(self._diff.path_b, other), options.checked()
+        ).changed
+
+
+def _is_at_start(change: Change) -> bool:
+    return not any(span.start_byte for span in (change.before, change.after) if span)
