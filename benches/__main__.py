@@ -5,6 +5,7 @@ from importlib import import_module
 
 BENCHES = (
     "peers",
+    "harn",
     "commits",
     "coverage",
     "blocks",
