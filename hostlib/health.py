@@ -78,7 +78,10 @@ def health_of(diff: StructuralDiff) -> Health:
         schema_version=1,
         operation="search",
         grammar=Grammar(
-            diff.language, profile and _package(profile), version("tree-sitter"), abi_version
+            diff.language,
+            _package(profile) if profile else None,
+            version("tree-sitter"),
+            abi_version,
         ),
         corpus=Corpus(),
         source=Observation("errors" if has_errors else "clean", "tree_sitter")

@@ -72,6 +72,9 @@ class Client:
             self._replies[message.get("id")] = message
         return self._replies.pop(number)
 
+    def notification(self):
+        return self.reply(None)
+
     def ask(self, method, params):
         return self.reply(self.send(method, params))
 

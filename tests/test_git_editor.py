@@ -137,3 +137,43 @@ def test_typing_starts_no_process(repo, editor, tmp_path):
             assert "changes" in ask(editor, repo, f"{text}z = {number}\r\n", name)
         traces.append((tmp_path / "trace").read_text())
     assert traces[0] and traces[0] == traces[2]
+
+
+def kinds(answer):
+    return [change["kind"] for change in answer["changes"]]
+
+
+def test_the_index_as_a_base_follows_git_add(editor, repo):
+    repo.commit({"a.py": "a = 1\n"})
+    for number in (2, 3):
+        (repo.path / "a.py").write_text(f"a = {number}\n")
+        assert kinds(ask(editor, repo, f"a = {number}\n", index=True)) == ["replace"]
+        repo.git("add", "a.py")
+        assert is_same(editor.diff(index=True)) and not is_same(editor.diff())
+    assert editor.diff(index=True, revision="HEAD")["code"] == -32602
+
+
+def test_a_file_that_git_moved_is_compared_with_what_it_was(editor, repo):
+    repo.commit({"old/a.py": TEXT})
+    assert kinds(ask(editor, repo, TEXT, "b.py"))[0] == "insert"
+    repo.git("mv", "old/a.py", "b.py")
+    assert_only_the_edit_shows(editor, repo, TEXT, name="b.py")
+
+
+def test_an_ignored_file_has_no_changes_unless_it_is_tracked(editor, repo):
+    repo.commit({"kept.py": "a = 1\n"})
+    assert not ask(editor, repo, "a = 2\n", ":new.py")["ignored"]
+    (repo.path / ".gitignore").write_text("*.py\n")
+    assert editor.diff()["ignored"] and is_same(editor.diff())
+    assert kinds(ask(editor, repo, "a = 2\n", "kept.py")) == ["replace"]
+
+
+def test_a_commit_from_outside_is_announced(editor, repo):
+    repo.commit({"a.py": "a = 1\n"})
+    assert kinds(ask(editor, repo, "a = 2\n", watch=True)) == ["replace"]
+    repo.commit({"a.py": "a = 2\n"})
+    told = editor.notification()
+    assert (told["method"], told["params"]) == (
+        "hostlib/baseChanged",
+        editor.document["textDocument"],
+    )

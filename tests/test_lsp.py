@@ -9,8 +9,9 @@ import pytest
 from hostlib.diff import reparsing
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
+from hostlib.review.git.buffer import Sides
 from hostlib.servers import buffer
-from tests.rpc import Editor, is_alive, is_hung, needs_proc, wait_for
+from tests.rpc import Client, Editor, is_alive, is_hung, needs_proc, wait_for
 from tests.support import HOSTLIB, ROOT
 
 pytest.importorskip("pygls", reason="the [lsp] extra is not installed")
@@ -63,13 +64,8 @@ def test_the_unchanged_side_is_parsed_once(monkeypatch):
         reparsing, "parse", lambda text, *rest: parsed.append(text) or parse(text, *rest)
     )
     for number in range(3):
-        answer = buffer.diff_buffer(
-            Side("a.py", b"once = 9\n"),
-            Side("a.py", b"once = %d\n" % number),
-            Options(),
-            "utf-8",
-            0,
-        )
+        sides = Sides(Side("a.py", b"once = 9\n"), Side("a.py", b"once = %d\n" % number))
+        answer = buffer.diff_buffer(buffer.Job(sides, Options(), "utf-8"), 0)
         assert answer["changes"][0]["afterText"] == str(number)
     assert parsed == [b"once = 9\n"]
 
@@ -168,10 +164,25 @@ def test_a_keystroke_is_parsed_from_the_last_good_tree(monkeypatch):
     before = b"first = 1\nsecond = 2\nthird = 3\n"
     drafts = [before + line for line in (b"f\n", b"f(\n", b"f()\n")]
     for draft in drafts:
-        sides, options = (
-            (Side("a.py", before), Side("a.py", draft)),
-            Options(on_parse_error="tolerate"),
-        )
-        [change] = buffer.diff_buffer(*sides, options, "utf-16", 3)["changes"]
+        sides = Sides(Side("a.py", before), Side("a.py", draft))
+        job = buffer.Job(sides, Options(on_parse_error="tolerate"), "utf-16")
+        [change] = buffer.diff_buffer(job, 3)["changes"]
         assert change["afterText"] == draft.split()[-1].decode()
     assert bases == [before, drafts[0], drafts[0]]
+
+
+def test_nothing_is_answered_before_initialize_or_after_shutdown():
+    opening = {"processId": None, "rootUri": None, "capabilities": {}}
+    with Client("lsp") as client:
+        for method in ("hostlib/diff", "shutdown", "no/such"):
+            assert client.ask(method, None)["error"]["code"] == -32002
+        assert "result" in client.ask("initialize", opening)
+        assert client.ask("shutdown", None)["result"] is None
+        assert client.ask("hostlib/diff", {})["error"]["code"] == -32600
+
+
+@pytest.mark.parametrize("start", [Editor, lambda: Client("lsp")])
+def test_exit_without_shutdown_is_a_failure(start):
+    with start() as client:
+        client.notify("exit", None)
+        assert client.process.wait(30) == 1

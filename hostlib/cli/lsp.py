@@ -13,5 +13,4 @@ def run(args: argparse.Namespace) -> int:
     require_extra("lsp", "pygls")
     from hostlib.servers.lsp import serve
 
-    serve()
-    return 0
+    return serve()

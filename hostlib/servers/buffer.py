@@ -1,21 +1,23 @@
 """The answer to an editor's request, made in a worker that remembers the unchanged side."""
 
-from bisect import bisect_left
+import codecs
 from collections import OrderedDict
-from typing import Any, Final
+from functools import cached_property
+from typing import Final, NamedTuple
 
 from hostlib.diff import engine
-from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.reparsing import Parser
 from hostlib.diff.result import Change, StructuralDiff
+from hostlib.render.text import visible
+from hostlib.review.git.buffer import Sides
+from hostlib.servers.positions import Json, Positions
 from hostlib.syntax.parsing import Deadline, Parsed
 from hostlib.syntax.profile import Profile
-from hostlib.view import AlignedView, Line
-
-Json = dict[str, Any]
+from hostlib.view import AlignedView
 
 _REMEMBERED_TREES: Final = 8
+_MAX_EXCERPT_CHARS: Final = 40
 
 
 class _RememberingParser(Parser):
@@ -50,102 +52,118 @@ class _RememberingParser(Parser):
 _PARSER: Final = _RememberingParser()
 
 
-def diff_buffer(
-    before: Side, after: Side, options: Options, encoding: str, context: int | None
-) -> Json:
-    return describe(before, after, engine.diff(before, after, options, _PARSER), encoding, context)
+class Job(NamedTuple):
+    """A buffer and its base, ready to be compared in a worker."""
+
+    sides: Sides
+    options: Options
+    #: The unit of a position's `character`: utf-8, utf-16 or utf-32.
+    encoding: str
+    #: git ignores the file, so both sides are the buffer.
+    is_ignored: bool = False
 
 
-def describe(
-    before: Side, after: Side, diff: StructuralDiff, encoding: str, context: int | None
-) -> Json:
-    """A diff in LSP's terms. Its lines are those within `context` of a change; for None, all."""
-    view = AlignedView(before.data, after.data, diff)
-    sides = _Positions(view.lines(0), encoding), _Positions(view.lines(1), encoding)
-    # A buffer that holds a BOM counts it, and the view does not.
-    sides[1].bom = "\ufeff" if after.data.startswith("\ufeff".encode()) else ""
-    hunks = [range(len(view))] if context is None else view.hunks(context)
-    return {
-        "mode": diff.mode,
-        "language": diff.language,
-        "changed": diff.changed,
-        "formattingOnly": diff.formatting_only,
-        "reason": diff.reason,
-        "errorsTolerated": diff.errors_tolerated,
-        "syntaxErrors": [vars(error) for error in diff.syntax_errors],
-        "fallbackReason": diff.fallback_reason,
-        "notices": [vars(notice) for notice in view.notices],
-        "positionEncoding": encoding,
-        "changes": [_change(view, change, sides) for change in diff.changes],
-        "hunks": [[_row(view, index, sides) for index in hunk] for hunk in hunks],
-    }
+class BufferDiff:
+    """A buffer's diff, in LSP's terms."""
 
+    def __init__(self, job: Job, diff: StructuralDiff | None = None) -> None:
+        before, after, has_hidden_bom = job.sides
+        self.job, self.diff = job, diff or engine.diff(before, after, job.options, _PARSER)
+        self.view = view = AlignedView(before.data, after.data, self.diff)
+        shows_bom = after.data.startswith(codecs.BOM_UTF8) and not has_hidden_bom
+        self.old = Positions(view.lines(0), job.encoding)
+        self.new = Positions(view.lines(1), job.encoding, "\ufeff" * shows_bom)
 
-class _Positions:
-    """Turns the view's rows and characters into LSP's lines and code units."""
-
-    def __init__(self, lines: list[str], encoding: str) -> None:
-        self._lines = lines
-        self._codec, self._unit = {"utf-8": ("utf-8", 1), "utf-32": ("utf-32-le", 4)}.get(
-            encoding, ("utf-16-le", 2)
-        )
-        self.bom = ""
-        # LSP also starts a line at a lone CR. This holds a row once for each in it.
-        joined = "\n".join([*lines, ""])
-        has_lone = joined.count("\r") != joined.count("\r\n")
-        self._lone_crs = [
-            row
-            for row, text in enumerate(lines if has_lone else ())
-            for _ in range(text.removesuffix("\r").count("\r"))
-        ]
-
-    def at(self, row: int, column: int) -> Json:
-        text = self._lines[row].removesuffix("\r")[:column] if row < len(self._lines) else ""
-        *earlier, last = ((self.bom if row == 0 else "") + text).split("\r")
-        line = row + bisect_left(self._lone_crs, row) + len(earlier)
+    def answer(self, context: int | None) -> Json:
+        """Its lines are those within `context` of a change; for None, all."""
+        diff, view = self.diff, self.view
+        hunks = [range(len(view))] if context is None else view.hunks(context)
         return {
-            "line": line,
-            "character": len(last.encode(self._codec, "surrogatepass")) // self._unit,
+            "ignored": self.job.is_ignored,
+            "mode": diff.mode,
+            "language": diff.language,
+            "changed": diff.changed,
+            "formattingOnly": diff.formatting_only,
+            "reason": diff.reason,
+            "errorsTolerated": diff.errors_tolerated,
+            "syntaxErrors": [vars(error) for error in diff.syntax_errors],
+            "fallbackReason": diff.fallback_reason,
+            "notices": [vars(notice) for notice in view.notices],
+            "positionEncoding": self.job.encoding,
+            "changes": self.changes,
+            "hunks": [[self._row(index) for index in hunk] for hunk in hunks],
         }
 
-    def range(self, start: tuple[int, int], end: tuple[int, int]) -> Json:
-        return {"start": self.at(*start), "end": self.at(*end)}
+    @cached_property
+    def changes(self) -> list[Json]:
+        return list(map(self._change, self.diff.changes))
 
-    def line(self, line: Line | None) -> Json | None:
-        if line is None:
-            return None
-        marks = [
-            {
-                "kind": mark.kind,
-                "range": self.range((line.row, mark.start), (line.row, mark.end)),
-                "change": mark.change,
-                "emphasised": mark.emphasised,
-            }
-            for mark in line.marks
-        ]
-        return {"line": self.at(line.row, 0)["line"], "text": line.text, "marks": marks}
+    def anchor(self, index: int) -> int:
+        """The buffer's line at or above a row of the view."""
+        line: int = self.new.at(self.view.anchor(index), 0)["line"]
+        return line
+
+    @cached_property
+    def _view_rows(self) -> dict[int | None, int]:
+        """By old row."""
+        return {old: index for index, (old, _) in enumerate(self.view.pairs)}
+
+    def _row(self, index: int) -> Json:
+        row = self.view[index]
+        return {
+            "kind": row.kind,
+            "before": self.old.line(row.before),
+            "after": self.new.line(row.after),
+            "anchor": self.anchor(index),
+        }
+
+    def _change(self, change: Change) -> Json:
+        old, new = self.view.extent(change, 0), self.view.extent(change, 1)
+        after = new and self.new.range(*new)
+        index = self._view_rows.get(old[0][0]) if old and not after else None
+        return {
+            "kind": change.kind,
+            "nodeKind": change.node_kind,
+            "before": old and self.old.range(*old),
+            "after": after,
+            "beforeText": change.before_text,
+            "afterText": change.after_text,
+            "anchor": after["start"]["line"] if after else self.anchor(index) if index else 0,
+            "summary": self._moved(old[0], new[0])
+            if old and new and change.kind == "move"
+            else _edited(change),
+        }
+
+    def _moved(self, old: tuple[int, int], new: tuple[int, int]) -> str:
+        """From the row and the column at which it starts on each side."""
+        index = self._view_rows.get(old[0])
+        if index is None or self.view.pairs[index][1] != new[0]:
+            return f"moved from line {old[0] + 1}" if old[0] != new[0] else "moved past other code"
+        leads = (
+            self.view.lines(side)[row][:column] for side, (row, column) in enumerate((old, new))
+        )
+        if "".join(leads).strip():
+            return "moved within its line"
+        return (
+            "dedented"
+            if new[1] < old[1]
+            else "indented"
+            if new[1] > old[1]
+            else "moved to another block"
+        )
 
 
-def _row(view: AlignedView, index: int, sides: tuple[_Positions, _Positions]) -> Json:
-    row = view[index]
-    return {
-        "kind": row.kind,
-        "before": sides[0].line(row.before),
-        "after": sides[1].line(row.after),
-        "anchor": sides[1].at(view.anchor(index), 0)["line"],
-    }
+def diff_buffer(job: Job, context: int | None) -> Json:
+    return BufferDiff(job).answer(context)
 
 
-def _change(view: AlignedView, change: Change, sides: tuple[_Positions, _Positions]) -> Json:
-    extents = view.extent(change, 0), view.extent(change, 1)
-    before, after = (
-        side.range(*extent) if extent else None for side, extent in zip(sides, extents, strict=True)
-    )
-    return {
-        "kind": change.kind,
-        "nodeKind": change.node_kind,
-        "before": before,
-        "after": after,
-        "beforeText": change.before_text,
-        "afterText": change.after_text,
-    }
+def _edited(change: Change) -> str:
+    old, new = map(_excerpt, (change.before_text, change.after_text))
+    words = {"insert": f"inserted {new}", "delete": f"deleted {old}"}
+    return words.get(change.kind, f"replaced {old} with {new}")
+
+
+def _excerpt(text: str | None) -> str:
+    whole = (text or "").strip()
+    start = whole.partition("\n")[0].rstrip()[:_MAX_EXCERPT_CHARS]
+    return f"`{visible(start)}{'…' * (start != whole)}`" if whole else "whitespace"

@@ -1,111 +1,192 @@
-"""The language server: one request, `hostlib/diff`, which `docs/editors.md` describes."""
+"""The language server, which `docs/lsp.md` describes."""
 
 import asyncio
-import codecs
 import logging
 import os
 import sys
 import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import Any, Final, Self
+from contextlib import contextmanager, suppress
+from typing import Any, Final, TypeVar
 from urllib.parse import unquote
 
 from lsprotocol import types
-from pydantic import ConfigDict, model_validator
-from pydantic.alias_generators import to_camel
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from hostlib import __version__, scope
 from hostlib.diff import engine
-from hostlib.diff.inputs import Side
-from hostlib.diff.options import OnParseError, Options
 from hostlib.errors import Fallback, HostlibError
-from hostlib.files import path_label, read_file
-from hostlib.requests import DiffLimits
-from hostlib.review.git.base import Base
-from hostlib.review.git.buffer import Sides, fit
 from hostlib.review.git.revisions import RevisionReader
-from hostlib.servers.buffer import describe, diff_buffer
-from hostlib.structural import content_bytes
-from hostlib.syntax.choosing import detect, mapped
-from hostlib.syntax.languages import is_known
-from hostlib.validation import Count, Request, validate
+from hostlib.servers.at_cursor import old_code, reverts
+from hostlib.servers.buffer import BufferDiff, Job, diff_buffer
+from hostlib.servers.documents import DiffParams, Document, OldCodeParams
+from hostlib.servers.lifecycle import Lifecycle
+from hostlib.servers.positions import Json
+from hostlib.servers.watching import Watcher
+from hostlib.validation import validate
 from hostlib.workers.pool import supervised
 
-DIFF_REQUEST: Final = "hostlib/diff"
+T = TypeVar("T")
 
+_REVERT_KIND: Final = "refactor.rewrite.revert"
+_WATCH_SECONDS: Final = 1
 _INVALID_PARAMS: Final = -32602
 _REQUEST_FAILED: Final = -32803
 
 
-class _Document(Request):
-    uri: str
-    version: int | None = None
-
-
-class DiffParams(DiffLimits):
-    model_config = ConfigDict(alias_generator=to_camel)
-
-    text_document: _Document
-    revision: str | None = None
-    path: str | None = None
-    text: str | None = None
-    language: str | None = None
-    on_parse_error: OnParseError = "tolerate"
-    encoding: str | None = None
-    context: Count = 3
-    all_lines: bool = False
-
-    @model_validator(mode="after")
-    def _has_one_base(self) -> Self:
-        if sum(base is not None for base in (self.revision, self.path, self.text)) > 1:
-            raise ValueError("give at most one of revision, path and text")
-        return self
-
-
 class _Server(LanguageServer):
+    protocol: Lifecycle
+
     def __init__(self) -> None:
         # pygls's incremental sync corrupts a buffer that holds a form feed or U+2028.
+        sync = types.TextDocumentSyncKind.Full
         super().__init__(
-            "hostlib", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full
+            "hostlib", __version__, text_document_sync_kind=sync, protocol_cls=Lifecycle
         )
         self.revisions = RevisionReader()
+        self.watcher = Watcher(self.revisions)
+        #: By URI, the last request for a diff. The old code and a revert are of the same base.
+        self.last_params: dict[str, DiffParams] = {}
         # One request at a time always meets the same worker, and the trees that it remembers.
         self.lane = ThreadPoolExecutor(1)
 
-    def forget_finished_work(self) -> None:
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """A request's error is in its reply: a pop-up at each keystroke would be no help."""
+
+    def document(self, uri: str) -> Document:
+        if (found := self.workspace.text_documents.get(unquote(uri))) is None:
+            raise HostlibError("invalid_parameter", f"the document '{uri}' is not open")
+        encoding = types.PositionEncodingKind(self.workspace.position_encoding or "utf-16").value
+        return Document(
+            uri, found.version, to_fs_path(uri), found.source, found.language_id, encoding
+        )
+
+    async def work_on(self, document: Document, work: Callable[[Job], T]) -> T:
+        params = self.last_params.get(document.uri) or validate(
+            DiffParams, {"textDocument": {"uri": document.uri}}
+        )
+        cancelled = threading.Event()
+
+        def in_lane() -> T:
+            scope.current.set(scope.Scope(cancelled))
+            if params.watch and params.git_base and document.path:
+                self.watcher.watch(document.uri, document.path, params.git_base)
+            return work(document.job(params, self.revisions))
+
+        self._forget_finished_work()
+        try:
+            return await asyncio.wrap_future(self.lane.submit(in_lane))
+        finally:
+            cancelled.set()
+
+    def _forget_finished_work(self) -> None:
         """pygls 3.0 keeps a future for each notification, for ever."""
         futures = self.protocol._request_futures
         for key in [key for key, future in futures.items() if future.done()]:
             del futures[key]
 
-    def report_server_error(self, error: Exception, source: object) -> None:
-        """A request's error is in its reply: a pop-up at each keystroke would be no help."""
 
-
-def serve() -> None:
-    """Answer on standard input and output until the client exits."""
+def serve() -> int:
+    """Answer on standard input and output until the client exits. Returns the exit status."""
     logging.getLogger("pygls").addHandler(logging.NullHandler())
     server = _Server()
-
-    @server.feature(DIFF_REQUEST)
-    async def diff(ls: _Server, params: object) -> dict[str, Any]:
-        ls.forget_finished_work()
-        cancelled = threading.Event()
-        try:
-            return await _diff(ls, validate(DiffParams, _plain(params)), cancelled)
-        except HostlibError as error:
-            code = _INVALID_PARAMS if error.kind.endswith("_parameter") else _REQUEST_FAILED
-            raise JsonRpcException(error.message, code, error.to_dict()) from None
-        finally:
-            cancelled.set()
-
+    server.feature("hostlib/diff")(_diff)
+    server.feature("hostlib/oldCode")(_old_code)
+    actions = types.CodeActionOptions(code_action_kinds=[_REVERT_KIND])
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, actions)(_code_actions)
+    server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_forget)
+    server.feature(types.INITIALIZED)(_watch)
     protocol = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever else is printed must not reach the client.
     server.start_io(sys.stdin.buffer, protocol)
+    return server.protocol.exit_status
+
+
+async def _diff(ls: _Server, raw: object) -> Json:
+    def work(job: Job) -> Json:
+        context = None if params.all_lines else params.context
+        try:
+            return supervised(diff_buffer, job, context, seconds=job.options.max_seconds)
+        except Fallback as lost:
+            given_up = engine.give_up(job.sides.before, job.sides.after, job.options, lost)
+            return BufferDiff(job, given_up).answer(context)
+
+    with _errors_as_replies():
+        params = validate(DiffParams, _plain(raw))
+        document = ls.document(params.text_document.uri)
+        ls.last_params[document.uri] = params
+        return {
+            "uri": document.uri,
+            "version": document.version,
+            **await ls.work_on(document, work),
+        }
+
+
+async def _old_code(ls: _Server, raw: object) -> Json | None:
+    with _errors_as_replies():
+        params = validate(OldCodeParams, _plain(raw))
+        return await ls.work_on(
+            ls.document(params.text_document.uri),
+            lambda job: supervised(
+                old_code, job, params.position.line, seconds=job.options.max_seconds
+            ),
+        )
+
+
+async def _code_actions(ls: _Server, params: types.CodeActionParams) -> list[Json]:
+    # An editor asks by itself at every move of the cursor, which is too often for this work.
+    is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+    if is_automatic or not any(map(_REVERT_KIND.startswith, params.context.only or [""])):
+        return []
+    start, end = ((each.line, each.character) for each in (params.range.start, params.range.end))
+    with suppress(HostlibError, Fallback):  # With no base there is nothing to offer.
+        document = ls.document(params.text_document.uri)
+        found = await ls.work_on(
+            document,
+            lambda job: supervised(reverts, job, start, end, seconds=job.options.max_seconds),
+        )
+        return [
+            {"title": title, "kind": _REVERT_KIND, "edit": _workspace_edit(ls, document, edits)}
+            for title, edits in found
+        ]
+    return []
+
+
+def _workspace_edit(server: _Server, document: Document, edits: list[Json]) -> Json:
+    """With the version, where the client can refuse an edit that has gone out of date."""
+    workspace = server.client_capabilities.workspace
+    if not (workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes):
+        return {"changes": {document.uri: edits}}
+    versioned = {"uri": document.uri, "version": document.version}
+    return {"documentChanges": [{"textDocument": versioned, "edits": edits}]}
+
+
+def _forget(ls: _Server, params: types.DidCloseTextDocumentParams) -> None:
+    ls.last_params.pop(params.text_document.uri, None)
+    ls.lane.submit(ls.watcher.forget, params.text_document.uri)
+
+
+async def _watch(ls: _Server, _params: object) -> None:
+    """It runs until the server is shut down."""
+    while True:
+        await asyncio.sleep(_WATCH_SECONDS)
+        for uri in await asyncio.wrap_future(ls.lane.submit(ls.watcher.moved)):
+            ls.protocol.notify("hostlib/baseChanged", {"uri": uri})
+
+
+@contextmanager
+def _errors_as_replies() -> Iterator[None]:
+    try:
+        yield
+    except Fallback as lost:
+        error = HostlibError("backend_error", str(lost))
+        raise JsonRpcException(error.message, _REQUEST_FAILED, error.to_dict()) from None
+    except HostlibError as error:
+        code = _INVALID_PARAMS if error.kind.endswith("_parameter") else _REQUEST_FAILED
+        raise JsonRpcException(error.message, code, error.to_dict()) from None
 
 
 def _plain(value: Any) -> Any:
@@ -113,61 +194,3 @@ def _plain(value: Any) -> Any:
     if not hasattr(value, "_asdict"):
         return value
     return {key: _plain(item) for key, item in value._asdict().items()}
-
-
-async def _diff(server: _Server, params: DiffParams, cancelled: threading.Event) -> dict[str, Any]:
-    uri = params.text_document.uri
-    document = server.workspace.text_documents.get(unquote(uri))
-    if document is None:
-        raise HostlibError("invalid_parameter", f"the document '{uri}' is not open")
-    version, path = document.version, to_fs_path(uri)
-    buffer = Side(path_label(path or uri), content_bytes(document.source, "the document"), True)
-    limits = {name: getattr(params, name) for name in DiffLimits.model_fields}
-    options = Options(
-        params.language, on_parse_error=params.on_parse_error, encoding=params.encoding, **limits
-    ).checked()
-    # The editor's word for the language counts where the file itself says nothing.
-    is_told = params.language or mapped(buffer.path, options.mappings)
-    if not is_told and not detect(buffer.path, buffer.data) and is_known(document.language_id):
-        options = options._replace(language=document.language_id)
-    encoding = types.PositionEncodingKind(server.workspace.position_encoding or "utf-16").value
-    shape = encoding, None if params.all_lines else params.context
-
-    def work() -> dict[str, Any]:
-        scope.current.set(scope.Scope(cancelled))
-        before, after, has_hidden_bom = _sides(server, params, buffer, path)
-        try:
-            found = supervised(
-                diff_buffer, before, after, options, *shape, seconds=options.max_seconds
-            )
-        except Fallback as lost:
-            given_up = engine.give_up(before, after, options, lost)
-            found = describe(before, after, given_up, *shape)
-        if has_hidden_bom:
-            _discount_bom(found, encoding)
-        return found
-
-    answer = await asyncio.wrap_future(server.lane.submit(work))
-    return {"uri": uri, "version": version, **answer}
-
-
-def _sides(server: _Server, params: DiffParams, buffer: Side, path: str | None) -> Sides:
-    if params.text is not None:
-        return Sides(Side(buffer.path, content_bytes(params.text, "text"), True), buffer)
-    if params.path is not None:
-        base = Base(read_file(params.path, "path"))
-    elif path:
-        base = server.revisions.read(Path(path), params.revision or "HEAD", buffer.data)
-    else:
-        raise HostlibError("invalid_parameter", "a document that is no file has no revisions")
-    return fit(base, buffer, path, params.encoding)
-
-
-def _discount_bom(answer: dict[str, Any], encoding: str) -> None:
-    """Move the first line's positions back by a BOM that the editor does not count."""
-    lines = (row["after"] for hunk in answer["hunks"] for row in hunk if row["after"])
-    ranges = [mark["range"] for line in lines for mark in line["marks"]]
-    ranges += [change["after"] for change in answer["changes"] if change["after"]]
-    units = len(codecs.BOM_UTF8) if encoding == "utf-8" else 1
-    for position in (end for each in ranges for end in each.values() if end["line"] == 0):
-        position["character"] = max(position["character"] - units, 0)

@@ -24,6 +24,8 @@ class Base(NamedTuple):
     ignores_crlf: bool = False
     #: Under a filter, a file that git would store as this blob.
     checkout: bytes | None = None
+    #: git ignores the file, and so has nothing to compare it with.
+    is_ignored: bool = False
 
 
 def prepare(

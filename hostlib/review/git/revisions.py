@@ -1,42 +1,53 @@
 """One file's content at a revision, fast enough to ask for at every keystroke."""
 
 import os
-import subprocess
 import time
 from collections import OrderedDict
-from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Final, NamedTuple
 
 from hostlib.errors import HostlibError
-from hostlib.files import check_size, path_label
+from hostlib.files import path_label
 from hostlib.review.entry import REGULAR
 from hostlib.review.git.attributes import read_attributes
 from hostlib.review.git.base import Base, prepare
+from hostlib.review.git.blob_reader import BlobReader, Stamp, stamp_of
 from hostlib.review.git.checkout import is_lfs_pointer
 from hostlib.review.git.listing import Blob, attribute_files
 from hostlib.review.git.repository import Repository, fields
+
+#: As a revision, what is staged.
+INDEX: Final = ":0"
 
 # Each folder holds a process, and each base a file's content.
 _REMEMBERED_FOLDERS: Final = 8
 _REMEMBERED_BASES: Final = 16
 # Nothing tells when a filter was installed or an LFS file fetched, so a failure is tried again.
 _RETRY_SECONDS: Final = 5
-
-_Stamp = tuple[int, ...]
+# In a conflict the index has no one version of a file. This is the branch's own.
+_OUR_SIDE: Final = ":2"
 
 
 class _Prepared(NamedTuple):
     base: Base | HostlibError
     #: The files that it depends on, and how each was.
-    stamps: dict[Path, _Stamp]
+    stamps: dict[Path, Stamp]
     expiry: float = float("inf")
 
     @property
     def is_current(self) -> bool:
         return time.monotonic() < self.expiry and all(
-            _stamp(path) == stamp for path, stamp in self.stamps.items()
+            stamp_of(path) == stamp for path, stamp in self.stamps.items()
         )
+
+
+class _Absence(NamedTuple):
+    """Why a revision has nothing at a file's path."""
+
+    is_ignored: bool
+    #: From the top, if a rename to the path is staged.
+    old_path: str | None
 
 
 class RevisionReader:
@@ -46,21 +57,37 @@ class RevisionReader:
     """
 
     def __init__(self) -> None:
-        self._readers: OrderedDict[Path, _BlobReader] = OrderedDict()
+        self._readers: OrderedDict[Path, BlobReader] = OrderedDict()
         self._bases: OrderedDict[tuple[Path, str], _Prepared] = OrderedDict()
+        self._absence = lru_cache(_REMEMBERED_BASES)(_absence)
+
+    def top_of(self, path: Path) -> Path:
+        return self._reader(_folder_of(Path(os.path.realpath(path)))).top
+
+    def state(self, top: Path, revision: str) -> tuple[str | None, Stamp]:
+        """What a base depends on most: the commit that a revision names, and the index."""
+        reader = self._reader(top)
+        found = None if revision == INDEX else reader.read(revision)
+        return found and found[0], stamp_of(reader.index)
 
     def read(self, path: Path, revision: str, buffer: bytes) -> Base:
         """The file as it was in a revision, or nothing if it was not there."""
         real = Path(os.path.realpath(path))
-        if any(char in f"{revision}{real}" for char in "\n\0"):
-            raise HostlibError("invalid_parameter", "a revision or a path holds a line break")
-        folder = next(parent for parent in real.parents if os.path.isdir(parent))
-        reader = self._reader(folder)
-        found = reader.read(f"{revision}:./{real.relative_to(folder).as_posix()}")
+        folder = _folder_of(real)
+        reader = self._reader(folder, for_index=revision == INDEX)
+        place = f"./{real.relative_to(folder).as_posix()}"
+        found = reader.read(f"{revision}:{place}")
+        if found is None and revision == INDEX:
+            found = reader.read(f"{_OUR_SIDE}:{place}")
         if found is None:
-            if revision != "HEAD" and reader.read(revision) is None:
+            commit, index = self.state(folder, revision)
+            if commit is None and revision not in ("HEAD", INDEX):
                 raise HostlibError("not_found", f"unknown revision '{path_label(revision)}'")
-            return Base(b"")
+            ignore_files = [parent / ".gitignore" for parent in real.parents]
+            absence = self._absence(folder, real, commit, index, *map(stamp_of, ignore_files))
+            found = reader.read(f"{commit}:{absence.old_path}") if absence.old_path else None
+            if found is None:
+                return Base(b"", is_ignored=absence.is_ignored)
         name, data = found
         if is_lfs_pointer(data) and is_lfs_pointer(buffer):  # It was checked out unsmudged.
             return Base(data)
@@ -75,16 +102,34 @@ class RevisionReader:
             raise prepared.base.with_traceback(None)
         return prepared.base
 
-    def _reader(self, folder: Path) -> "_BlobReader":
+    def _reader(self, folder: Path, *, for_index: bool = False) -> BlobReader:
         reader = self._readers.pop(folder, None)
-        if reader is None or not reader.is_running:
+        if reader is None or not reader.is_running or (for_index and not reader.knows_index):
             if reader:
                 reader.stop()
-            reader = _BlobReader(folder)
+            reader = BlobReader(folder)
         self._readers[folder] = reader
         if len(self._readers) > _REMEMBERED_FOLDERS:
             self._readers.popitem(last=False)[1].stop()
         return reader
+
+
+def _folder_of(file: Path) -> Path:
+    return next(parent for parent in file.parents if os.path.isdir(parent))
+
+
+def _absence(folder: Path, file: Path, commit: str | None, *_stamps: Stamp) -> _Absence:
+    """The stamps are of the files that the answer depends on, and serve as a key for it."""
+    git = Repository(folder).at_top()
+    if not file.is_relative_to(git.top):
+        return _Absence(False, None)
+    path = os.fsencode(file.relative_to(git.top).as_posix())
+    if git.attempt("check-ignore", "--stdin", "-z", stdin=b"./" + path + b"\0").stdout:
+        return _Absence(True, None)
+    options = ("--cached", "--find-renames", "--diff-filter=R", "--name-status", "-z")
+    renames = fields(git.attempt("diff-index", *options, commit).stdout) if commit else []
+    old_path = dict(zip(renames[2::3], renames[1::3], strict=True)).get(path)
+    return _Absence(False, os.fsdecode(old_path) if old_path else None)
 
 
 def _prepare(folder: Path, file: Path, name: str, data: bytes, earlier: Base | None) -> _Prepared:
@@ -92,7 +137,7 @@ def _prepare(folder: Path, file: Path, name: str, data: bytes, earlier: Base | N
     if not file.is_relative_to(repository.top):
         return _Prepared(Base(data), {})
     blob = Blob(os.fsencode(file.relative_to(repository.top).as_posix()), REGULAR, name)
-    stamps = {path: _stamp(path) for path in _rule_files(repository, blob)}
+    stamps = {path: stamp_of(path) for path in _rule_files(repository, blob)}
     try:
         attributes = read_attributes(repository, [blob.path])[blob.path]
         return _Prepared(prepare(repository, blob, data, attributes, earlier), stamps)
@@ -118,56 +163,3 @@ def _rule_files(repository: Repository, blob: Blob) -> list[Path]:
     )
     names += [Path(os.path.expanduser(name)) for name in in_home]
     return [repository.top / os.fsdecode(name) for name in names]
-
-
-def _stamp(path: Path) -> _Stamp:
-    try:
-        found = path.stat()
-    except OSError:
-        return ()
-    # GIT_CONFIG_GLOBAL is often /dev/null, whose times say nothing.
-    return (found.st_ino, found.st_size, found.st_ctime_ns if found.st_size else 0)
-
-
-class _BlobReader:
-    """A `git cat-file` that keeps running. It ends when we do."""
-
-    def __init__(self, folder: Path) -> None:
-        Repository(folder)  # This is what says that there is none.
-        try:
-            self._git = subprocess.Popen(
-                ["git", "cat-file", "--batch"],
-                cwd=folder,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            )
-        except OSError as error:
-            raise HostlibError("backend_error", f"cannot run git: {error.strerror}") from None
-
-    @property
-    def is_running(self) -> bool:
-        return self._git.poll() is None
-
-    def read(self, name: str) -> tuple[str, bytes] | None:
-        """An object's hash and content."""
-        assert self._git.stdin and self._git.stdout
-        try:
-            self._git.stdin.write(os.fsencode(name) + b"\n")
-            self._git.stdin.flush()
-            if not (header := self._git.stdout.readline().split()):
-                raise OSError(f"it refused '{path_label(name)}'")
-            if not header[-1].isdigit():
-                return None
-            check_size(size := int(header[-1]), f"'{path_label(name)}'")
-            return header[0].decode(), self._git.stdout.read(size + 1)[:-1]
-        except OSError as error:
-            self.stop()
-            raise HostlibError("backend_error", f"cannot read from git: {error}") from None
-        except HostlibError:
-            self.stop()
-            raise
-
-    def stop(self) -> None:
-        with suppress(OSError), self._git:
-            self._git.kill()
