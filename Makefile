@@ -2,10 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 export ORACLE_TOOLS ?= $(abspath $(VENV))/oracle
+HOSTS ?= $(abspath $(VENV))/hosts
 PEERS ?= $(abspath $(VENV))/peers
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint schemas bench peers oracle dev
+.PHONY: demo test test-hosts test-pins hosts vsix lint-vscode lint schemas bench peers oracle dev
 
 demo: $(VENV)/.core
 	$(BIN)/hostlib diff examples/before/orders.py examples/after/orders.py
@@ -21,6 +22,31 @@ lint: dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-vscode: editors/vscode/node_modules
+	npm --prefix editors/vscode run --silent lint
+
+vsix: editors/vscode/node_modules
+	npm --prefix editors/vscode run --silent package
+
+editors/vscode/node_modules: editors/vscode/package.json
+	cd editors/vscode && npm install --no-audit --no-fund --loglevel=error
+	@touch $@
+
+hosts: dev
+	tests/hosts/install.sh '$(HOSTS)'
+	$(PIP) playwright ./examples/harn/grammar
+
+# The tests again, with the oldest release of each dependency that pyproject.toml allows.
+test-pins: | $(BIN)/python
+	$(PIP) uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)/lowest
+	$(BIN)/uv pip install --quiet --python $(VENV)/lowest --resolution lowest-direct --editable '.[mcp,lsp,test,oracle]'
+	$(VENV)/lowest/bin/python -m pytest --numprocesses auto
+
+# Against real harn, code-server, Neovim and reviewdog.
+test-hosts: hosts
+	PATH='$(HOSTS)/bin':"$$PATH" HOSTLIB_REQUIRE_HOSTS=1 $(BIN)/python -m pytest tests/hosts
 
 schemas: $(VENV)/.core
 	$(BIN)/python -m hostlib.schemas schemas

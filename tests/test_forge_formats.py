@@ -10,7 +10,7 @@ from hostlib import FileChange, LeftOut
 from hostlib.render.github import github_review
 from hostlib.render.rdjsonl import diagnostics
 from tests.forge import commentable, objection
-from tests.support import sides
+from tests.support import run_hostlib, sides
 
 FILLER = "".join(f"value_{n} = {n}\n" for n in range(12))
 PARSE = (
@@ -182,3 +182,11 @@ def test_rdjsonl_tells_a_group_once_unless_it_is_expanded():
     )
     assert group["location"] == {"path": "a.py", "range": {"start": {"line": 1}}}
     assert len(list(diagnostics(review, expand=True))) == 25
+
+
+def test_rdjsonl_paths_start_from_the_working_directory(repo):
+    for number in (1, 2):
+        repo.commit({"src/a.py": f"a = {number}\n", "b.py": f"b = {number}\n"})
+    for command in (("review", "HEAD^!"), ("show",)):
+        lines = run_hostlib(*command, "--format=rdjsonl", cwd=repo.path / "src").stdout.splitlines()
+        assert [json.loads(line)["location"]["path"] for line in lines] == ["../b.py", "a.py"]

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import tomllib
+from importlib.util import find_spec
 
 import pytest
 import tree_sitter_language_pack
@@ -80,6 +81,8 @@ def test_a_profile_names_only_kinds_that_its_grammar_has(language):
     named |= {re.match(r"\w+", place)[0] for place in places}
     if language == "javascript":  # Its profile also serves TypeScript.
         kinds |= kinds_of("tsx")
+    if language == "csharp":  # The oldest grammar that we allow calls it a comment.
+        kinds |= {"documentation_comment"}
     assert named - kinds <= {"ERROR"}
 
 
@@ -119,7 +122,7 @@ def test_a_shebang_names_the_language(line, language):
 
 
 @pytest.mark.parametrize(
-    "options", [{"language": "cobol"}, {"language": "../x"}, {"path_a": "a.harn"}]
+    "options", [{"language": "cobol"}, {"language": "../x"}, {"path_a": "a.nothing"}]
 )
 def test_no_grammar_means_a_line_diff(options):
     diff = hostlib.diff_text("x", "y", **options)
@@ -212,4 +215,5 @@ def test_the_command_lists_them():
         row["name"]: row["available"]
         for row in json.loads(run_hostlib("languages", "--json").stdout)
     }
-    assert [name for name, available in listed.items() if not available] == ["harn"]
+    missing = [name for name, available in listed.items() if not available]
+    assert missing == ["harn"] * (find_spec("tree_sitter_harn") is None)

@@ -1,8 +1,5 @@
-import json
 import os
-import shutil
 import signal
-import subprocess
 
 import pytest
 
@@ -12,7 +9,6 @@ from hostlib.diff.options import Options
 from hostlib.review.git.buffer import Sides
 from hostlib.servers import buffer
 from tests.rpc import Client, Editor, is_alive, is_hung, needs_proc, wait_for
-from tests.support import HOSTLIB, ROOT
 
 pytest.importorskip("pygls", reason="the [lsp] extra is not installed")
 
@@ -108,52 +104,6 @@ def test_it_goes_on_answering_and_no_worker_outlives_it(unsafe_grammars):
         editor.notify("exit", None)
         assert editor.process.wait(30) == 0
         wait_for(lambda: not is_alive(worker))
-
-
-@pytest.mark.skipif(not shutil.which("nvim"), reason="Neovim is not installed")
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_in_neovim(repo, newline):
-    lines = [
-        "def first(rows):",
-        "    return sorted(rows)",
-        "def second(): return one()",
-        "def third(): return two()",
-        's = "😀"; x = 1',
-        "import gone",
-        "end = 0",
-    ]
-    repo.commit({"a.py": newline.join([*lines, ""])})
-    env = {
-        **os.environ,
-        "PYTHONPATH": str(ROOT),
-        "HOSTLIB_COMMAND": json.dumps([*HOSTLIB, "lsp"]),
-        "XDG_STATE_HOME": str(repo.path.parent),
-    }
-    command = [
-        "nvim",
-        "--headless",
-        "--clean",
-        "-n",
-        "--cmd",
-        f"set rtp+={ROOT}/editors/nvim",
-        "-l",
-        ROOT / "tests/data/typing.lua",
-    ]
-    done = subprocess.run(
-        command, cwd=repo.path, env=env, capture_output=True, text=True, timeout=100, check=False
-    )
-    assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout) == {
-        "opened": [],
-        "edited": [
-            ["HostlibMove", 2, 0],
-            ["HostlibDelete", 4, 0],
-            ["HostlibReplace", 4, 16],
-            ["HostlibInsert", 5, 8],
-        ],
-        "jumps": [[3, 0], [5, 0], [5, 16], [5, 0]],
-        "undone": [],
-    }
 
 
 def test_a_keystroke_is_parsed_from_the_last_good_tree(monkeypatch):

@@ -3,7 +3,6 @@ import os
 import re
 import signal
 import time
-import tomllib
 
 import jsonschema
 import pytest
@@ -77,18 +76,15 @@ def test_with_the_official_client(tmp_path):
 
 
 @pytest.mark.parametrize("opening", ["discover", "bare discover, initialize", "initialize"])
-def test_harns_openings_with_the_example(opening):
-    [entry] = tomllib.loads((ROOT / "examples/harn/harn.toml").read_text())["mcp"]
-    script = (ROOT / "examples/harn/diff.harn").read_text()
-    tool = re.search(r'mcp_call\(server, "(\w+)"', script)[1]
-    paths = dict(zip(("path_a", "path_b"), re.findall(r'"(examples/[^"]+)"', script), strict=True))
-    with Client(*entry["args"]) as client:
+def test_each_way_in_which_harn_opens_a_connection(opening):
+    paths = {"path_a": "examples/before/orders.py", "path_b": "examples/after/orders.py"}
+    with Client("mcp") as client:
         if opening == "discover":
             assert "result" in client.ask("server/discover", {"_meta": META})
         elif opening != "initialize":
             assert "error" in client.ask("server/discover", {})
         more = {"_meta": META} if opening == "discover" else initialized(client) and {}
-        assert use(client, tool, paths, **more)["summary"]["moves"] == 2
+        assert use(client, "structural_diff", paths, **more)["summary"]["moves"] == 2
 
 
 def test_the_root_confines_every_read(repo, tmp_path):

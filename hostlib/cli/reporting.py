@@ -89,8 +89,8 @@ def add_textconv_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def report(review: "Review", args: argparse.Namespace) -> int:
-    """Print a review, and return the exit status."""
+def report(review: "Review", args: argparse.Namespace, folder: str = "") -> int:
+    """Print a review, and return the exit status. `folder` is ours, from the repository's root."""
     from hostlib.render.formats import render_review
     from hostlib.review.ignoring import ignoring
 
@@ -111,6 +111,7 @@ def report(review: "Review", args: argparse.Namespace) -> int:
                 max_chars=args.max_chars,
                 syntax=args.syntax,
                 all_comments=args.all_comments,
+                folder=folder,
             )
         )
     return int(args.exit_code and review.classification in ("comments_only", "changed"))

@@ -5,6 +5,7 @@ Paths after `--` limit the review.
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 
 from hostlib.cli.arguments import add_diff_options, diff_options
 from hostlib.cli.reporting import (
@@ -62,7 +63,19 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
 
 def run(args: argparse.Namespace) -> int:
     selection = Selection(args.base, args.head, args.staged, args.untracked, args.paths, args.since)
-    return report(reviewed(args, lambda repository: read_change(repository, selection)), args)
+    return report(
+        reviewed(args, lambda repository: read_change(repository, selection)),
+        args,
+        own_folder(args),
+    )
+
+
+def own_folder(args: argparse.Namespace) -> str:
+    """The working directory from the repository's root, if it is inside and the format asks."""
+    if args.format != "rdjsonl":
+        return ""
+    here, top = Path.cwd(), Repository(args.repo).top
+    return here.relative_to(top).as_posix() if top in here.parents else ""
 
 
 def reviewed(args: argparse.Namespace, read: Callable[[Repository], GitChange]) -> Review:

@@ -9,7 +9,7 @@ from functools import partial
 
 from hostlib.cli.display import show, style_of, terminal_lines
 from hostlib.cli.reporting import report
-from hostlib.cli.review import add_repository_options, parse, reviewed
+from hostlib.cli.review import add_repository_options, own_folder, parse, reviewed
 from hostlib.render.screen import HEADING
 from hostlib.render.text import visible
 from hostlib.review.git.change import read_commit
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
         args, partial(read_commit, revision=args.revision, paths=args.paths, for_forge=for_forge)
     )
     if args.format != "terminal" or args.listing == "--name-only":
-        return report(review, args)
+        return report(review, args, own_folder(args))
     show([*_heading(review, args), *terminal_lines(ignoring(review, args.ignore), args)], args)
     return int(args.exit_code and review.classification in ("comments_only", "changed"))
 

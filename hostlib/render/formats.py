@@ -25,6 +25,7 @@ def render_review(
     max_chars: int | None = None,
     syntax: bool = True,
     all_comments: bool = False,
+    folder: str = "",
 ) -> str:
     """A review as text. "terminal" is the inline form, without colour.
 
@@ -33,6 +34,7 @@ def render_review(
     With `expand`, the changes that a group explains are shown too.
     `syntax` is for the colours of "html".
     With `all_comments`, "github" comments on every change, and not only on what GitHub cannot show.
+    The paths of "rdjsonl" start from `folder`, the one in the repository where reviewdog runs.
     """
     if context is None:
         context = 0 if format == "llm" else 3
@@ -59,5 +61,5 @@ def render_review(
         forge_patch = None if patch is None else to_bytes(patch)
         return json.dumps(github_review(review, forge_patch, all_comments)) + "\n"
     if format == "rdjsonl":
-        return "".join(json.dumps(each) + "\n" for each in diagnostics(review, expand))
+        return "".join(json.dumps(each) + "\n" for each in diagnostics(review, expand, folder))
     raise HostlibError("invalid_parameter", f"unknown format {format!r}")

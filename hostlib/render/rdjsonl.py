@@ -1,5 +1,6 @@
 """A review as reviewdog's diagnostics, one JSON object a line."""
 
+import posixpath
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,8 +12,18 @@ from hostlib.review.result import FileReview, Review
 from hostlib.syntax.source import UTF_8
 
 
-def diagnostics(review: Review, expand: bool = False) -> Iterator[dict[str, Any]]:
-    """Messages are Markdown, since reviewdog posts them as such. `expand` undoes the groups."""
+def diagnostics(review: Review, expand: bool = False, folder: str = "") -> Iterator[dict[str, Any]]:
+    """Messages are Markdown, since reviewdog posts them as such. `expand` undoes the groups.
+
+    reviewdog reads paths from where it runs: that is `folder`, from the repository's root.
+    """
+    for found in _from_the_root(review, expand):
+        if folder and (path := found["location"].get("path")):
+            found["location"]["path"] = posixpath.relpath(f"/{path}", f"/{folder}")
+        yield found
+
+
+def _from_the_root(review: Review, expand: bool) -> Iterator[dict[str, Any]]:
     for file in review.files:
         yield from _of_file(review, file, expand)
     if not expand:

@@ -7,6 +7,7 @@ import tree_sitter
 
 from hostlib.diff.edits.edit import Range
 from hostlib.syntax.names import body_of, definition_in, name_range, naming_of
+from hostlib.syntax.old_binding import child_from
 from hostlib.syntax.tree import SyntaxTree
 
 TYPES: Final = ("class", "struct", "interface", "impl", "enum")
@@ -36,7 +37,7 @@ def definitions_around(tree: SyntaxTree, place: Range) -> list[Definition]:
     start, end = place
     found: list[Definition] = []
     raw = tree.root.raw
-    while raw and (raw := raw.first_child_for_byte(start)) and raw.start_byte <= start:
+    while raw and (raw := child_from(raw, start)) and raw.start_byte <= start:
         if raw.end_byte < end:
             break
         # A decorator or an export belongs to the definition that it wraps.

@@ -10,6 +10,7 @@ import tree_sitter
 
 from hostlib.diff.edits.edit import Range
 from hostlib.syntax.names import name_range
+from hostlib.syntax.old_binding import child_from
 from hostlib.syntax.tree import SyntaxTree
 
 _MAX_STEP_CHARS: Final = 60
@@ -35,7 +36,7 @@ class KeyPaths:
         """The path of the innermost entry that holds a range, or that the range is."""
         start, end = place
         holder, path = self._tree.raw_root, ""
-        while (raw := holder.first_child_for_byte(start)) and raw.start_byte <= start:
+        while (raw := child_from(holder, start)) and raw.start_byte <= start:
             if raw.end_byte < end or not raw.child_count:
                 break
             if raw.id not in self._steps:

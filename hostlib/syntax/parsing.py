@@ -12,6 +12,7 @@ from hostlib.errors import Fallback
 from hostlib.syntax import guards
 from hostlib.syntax.grammar import load_grammar
 from hostlib.syntax.masks import masked
+from hostlib.syntax.old_binding import NEEDS_TIMEOUTS, parse_by
 from hostlib.syntax.profile import Profile
 
 _CHUNK_BYTES: Final = 1 << 16
@@ -78,13 +79,15 @@ def run_parser(
     now, moment = time.monotonic, deadline.moment
     # The binding refuses None for a tree, and honours a progress callback only beside a reader.
     run = partial(parser.parse, old_tree=edited) if edited else parser.parse
+    watchdog = _watchdog(deadline) if is_large else None
     try:
-        tree: tree_sitter.Tree = run(
-            lambda offset, _point: text[offset : offset + _CHUNK_BYTES],
-            progress_callback=_watchdog(deadline)
-            if is_large
-            else lambda _at, _error: now() > moment,
-        )
+        if NEEDS_TIMEOUTS:
+            tree = parse_by(moment, parser, partial(run, text), watchdog)
+        else:
+            tree = run(
+                lambda offset, _point: text[offset : offset + _CHUNK_BYTES],
+                progress_callback=watchdog or (lambda _at, _error: now() > moment),
+            )
     except ValueError:
         deadline.check()
         raise Fallback(

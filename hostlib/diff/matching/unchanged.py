@@ -9,6 +9,7 @@ import tree_sitter
 from hostlib.diff.matching.holes import Hole, Stretch, all_children
 from hostlib.diff.sequence import common_ends, matching_blocks
 from hostlib.syntax.node import Node, have_one_margin
+from hostlib.syntax.old_binding import child_from
 from hostlib.syntax.spacing import BLANK
 
 # Two nodes are one if they differ in a single place, which is at most this much of them.
@@ -37,8 +38,8 @@ def path_to_change(before: Node, after: Node) -> Iterator[tuple[Node, Node]]:
     first, last = before.start + head, before.end - tail
     start_shift, end_shift = after.start - before.start, after.end - before.end
     while _is_small(changed, before.end - before.start) and (raws := _plain_raws(before, after)):
-        old = raws[0].first_child_for_byte(first)
-        new = raws[1].first_child_for_byte(first + start_shift)
+        old = child_from(raws[0], first)
+        new = child_from(raws[1], first + start_shift)
         if old is None or new is None:
             return
         start, end = old.byte_range

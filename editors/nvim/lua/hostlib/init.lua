@@ -1,96 +1,62 @@
--- Marks what changed in a buffer since a git revision, while you type. Needs Neovim 0.11.
+-- Marks what changed in a buffer since a git revision, while you type. See :help hostlib.
+local actions = require("hostlib.actions")
+local config = require("hostlib.config")
 local marks = require("hostlib.marks")
+local tracking = require("hostlib.tracking")
 
-local M = {}
+local M = { preview = actions.preview, revert = actions.revert, refresh = tracking.refresh }
 
-local config = { cmd = { "hostlib", "lsp" }, revision = "HEAD", delay_ms = 100, keys = true }
-local REQUEST_CANCELLED = -32800
--- By buffer: its timer, and the request that is under way.
-local states = {}
-
-local function request(buffer)
-  local state = states[buffer]
-  local client = state and vim.lsp.get_clients({ bufnr = buffer, name = "hostlib" })[1]
-  if not client then
-    return
-  end
-  if state.request then
-    client:cancel_request(state.request)
-  end
-  local params = { textDocument = { uri = vim.uri_from_bufnr(buffer) }, revision = config.revision, context = 0 }
-  local _, id
-  -- With buffer 0 in place of its number, the request would overtake the pending edit.
-  _, id = client:request("hostlib/diff", params, function(failure, answer)
-    if state.request == id then
-      state.request = nil
-    end
-    if failure and failure.code ~= REQUEST_CANCELLED then
-      vim.notify_once(failure.message, vim.log.levels.WARN)
-    elseif answer and states[buffer] and answer.version == vim.lsp.util.buf_versions[buffer] then
-      marks.draw(buffer, answer)
-      vim.api.nvim_exec_autocmds("User", { pattern = "HostlibUpdate", data = { buffer = buffer } })
-    end
-  end, buffer)
-  state.request = id
+function M.next_change(count)
+  actions.jump(1, count or vim.v.count1)
 end
 
--- Ask again once typing has paused.
-function M.refresh(buffer)
-  if states[buffer] then
-    states[buffer].timer:start(config.delay_ms, 0, vim.schedule_wrap(function()
-      request(buffer)
-    end))
-  end
+function M.previous_change(count)
+  actions.jump(-1, count or vim.v.count1)
 end
 
-local function on_attach(_, buffer)
-  if not states[buffer] then
-    states[buffer] = { timer = vim.uv.new_timer() }
-    vim.api.nvim_buf_attach(buffer, false, {
-      on_lines = function()
-        M.refresh(buffer)
-      end,
-      on_reload = function()
-        M.refresh(buffer)
-      end,
-      on_detach = function()
-        states[buffer].timer:close()
-        states[buffer] = nil
-      end,
-    })
+-- Of this buffer, or of all that are attached.
+function M.quickfix(all)
+  local items = {}
+  for _, buffer in ipairs(all and tracking.buffers() or { vim.api.nvim_get_current_buf() }) do
+    vim.list_extend(items, marks.items(buffer))
   end
-  if config.keys then
-    vim.keymap.set("n", "]h", M.next_change, { buffer = buffer, desc = "Next structural change" })
-    vim.keymap.set("n", "[h", M.previous_change, { buffer = buffer, desc = "Previous structural change" })
-  end
-  M.refresh(buffer)
+  vim.fn.setqflist({}, " ", { title = "Changes since " .. config.revision, items = items })
+  vim.cmd.cwindow()
 end
 
-local function attach(buffer)
-  local is_file = vim.bo[buffer].buftype == "" and vim.api.nvim_buf_get_name(buffer) ~= ""
-  local root = is_file and vim.fs.root(buffer, ".git")
-  if not root or vim.api.nvim_buf_get_name(buffer):find("/.git/", 1, true) then
-    return
+function M.toggle()
+  config.enabled = not config.enabled
+  tracking.refresh_all()
+end
+
+-- A revision, or "index".
+function M.set_base(revision)
+  config.revision = revision or "HEAD"
+  tracking.refresh_all()
+end
+
+function M.status(buffer)
+  return vim.b[buffer or 0].hostlib_status or ""
+end
+
+-- The keys are global, so that any mapping which comes later takes their place.
+local function map_if_free(keys, action, description)
+  if vim.fn.maparg(keys, "n") == "" then
+    vim.keymap.set("n", keys, action, { desc = description })
   end
-  local capabilities = vim.lsp.protocol.make_client_capabilities()
-  capabilities.general.positionEncodings = { "utf-8" }
-  vim.lsp.start(
-    { name = "hostlib", cmd = config.cmd, root_dir = root, capabilities = capabilities, on_attach = on_attach },
-    { bufnr = buffer }
-  )
-end
-
-function M.next_change()
-  marks.jump(1)
-end
-
-function M.previous_change()
-  marks.jump(-1)
 end
 
 function M.setup(options)
-  config = vim.tbl_extend("force", config, options or {})
+  for key, value in pairs(options or {}) do
+    config[key] = value
+  end
+  -- Startup may be past the point at which Neovim would load this itself.
+  vim.cmd.runtime("plugin/hostlib.lua")
   marks.define_highlights()
+  if config.keys then
+    map_if_free("]h", M.next_change, "Next structural change")
+    map_if_free("[h", M.previous_change, "Previous structural change")
+  end
   local group = vim.api.nvim_create_augroup("hostlib", {})
   local function on(events, action)
     vim.api.nvim_create_autocmd(events, {
@@ -100,11 +66,11 @@ function M.setup(options)
       end,
     })
   end
-  on({ "BufReadPost", "BufNewFile" }, attach)
-  -- A commit made elsewhere changes the answer with no edit to the buffer.
-  on({ "FocusGained", "BufEnter", "ShellCmdPost" }, M.refresh)
+  -- A buffer may get its name, or its repository, long after it was opened.
+  on({ "BufReadPost", "BufNewFile", "BufFilePost", "BufWritePost", "BufEnter", "FocusGained" }, tracking.attach)
+  on("BufFilePre", tracking.detach)
   on("ColorScheme", marks.define_highlights)
-  vim.iter(vim.api.nvim_list_bufs()):filter(vim.api.nvim_buf_is_loaded):each(attach)
+  vim.iter(vim.api.nvim_list_bufs()):each(tracking.attach)
 end
 
 return M

@@ -3,6 +3,7 @@ local M = {}
 
 M.namespace = vim.api.nvim_create_namespace("hostlib")
 
+local KINDS = { "insert", "replace", "delete", "move" }
 local looks = {
   insert = { group = "HostlibInsert", sign = "+", link = "DiffAdd" },
   replace = { group = "HostlibReplace", sign = "~", link = "DiffText" },
@@ -22,89 +23,98 @@ local function present(value)
   return value ~= vim.NIL and value or nil
 end
 
-local function put(buffer, kind, row, column, options)
-  local look = looks[kind]
-  options = vim.tbl_extend("keep", options, {
-    sign_text = look.sign,
-    sign_hl_group = look.group,
-    priority = kind == "move" and 150 or 160, -- An edit shows above the move that holds it.
-    strict = false,
-  })
-  vim.api.nvim_buf_set_extmark(buffer, M.namespace, row, column, options)
-end
-
-local function highlight(buffer, kind, range, note)
-  put(buffer, kind, range.start.line, range.start.character, {
-    end_row = range["end"].line,
-    end_col = range["end"].character,
-    hl_group = looks[kind].group,
-    virt_text = note and { { note, "Comment" } },
-  })
-end
-
-local function show_deleted(buffer, row, text)
-  local excerpt = vim.fn.strcharpart(vim.trim(text):match("[^\r\n]*"), 0, MAX_DELETED_CHARS)
-  put(buffer, "delete", row, 0, { virt_text = { { "- " .. excerpt, looks.delete.group } } })
-end
-
 -- The buffer has no place for what is gone: it is told at the end of the nearest line.
-local function draw_row(buffer, answer, row, told)
-  local before, after = present(row.before), present(row.after)
-  for _, mark in ipairs(before and before.marks or {}) do
-    local index = present(mark.change)
-    if mark.kind == "delete" and not told[index or row.anchor] then
-      told[index or row.anchor] = true
-      show_deleted(buffer, row.anchor, index and answer.changes[index + 1].beforeText or before.text)
-    end
-  end
-  for _, mark in ipairs(answer.mode == "line" and after and after.marks or {}) do
-    highlight(buffer, mark.emphasised and "replace" or mark.kind, mark.range)
-  end
+local function deletion(line, text, summary)
+  local excerpt = vim.fn.strcharpart(vim.trim(text):match("[^\r\n]*"), 0, MAX_DELETED_CHARS)
+  local at = { line = line, character = 0 }
+  return { kind = "delete", start = at, summary = summary, note = { "- " .. excerpt, looks.delete.group } }
 end
 
-function M.clear(buffer)
-  vim.api.nvim_buf_clear_namespace(buffer, M.namespace, 0, -1)
+local function of_change(change)
+  if not present(change.after) then
+    return deletion(change.anchor, change.beforeText, change.summary)
+  end
+  return {
+    kind = change.kind,
+    start = change.after.start,
+    stop = change.after["end"],
+    summary = change.summary,
+    note = change.kind == "move" and { change.summary, "Comment" } or nil,
+  }
 end
 
--- Positions must be in bytes, which is the encoding that the plugin asks for.
-function M.draw(buffer, answer)
-  M.clear(buffer)
-  for _, change in ipairs(answer.changes) do
-    if present(change.after) then
-      local origin = change.kind == "move" and ("moved from line " .. change.before.start.line + 1)
-      highlight(buffer, change.kind, change.after, origin or nil)
-    end
-  end
-  local told = {}
-  for _, hunk in ipairs(answer.hunks) do
+local function of_lines(hunks)
+  local found = {}
+  for _, hunk in ipairs(hunks) do
+    local told = {}
     for _, row in ipairs(hunk) do
-      draw_row(buffer, answer, row, told)
+      local before, after = present(row.before), present(row.after)
+      if before and before.marks[1] and before.marks[1].kind == "delete" and not told[row.anchor] then
+        told[row.anchor] = true
+        table.insert(found, deletion(row.anchor, before.text, "deleted lines"))
+      end
+      for index, mark in ipairs(after and after.marks or {}) do
+        local kind = mark.emphasised and "replace" or mark.kind
+        local summary = index == 1 and vim.trim(after.text) or nil
+        table.insert(found, { kind = kind, start = mark.range.start, stop = mark.range["end"], summary = summary })
+      end
     end
   end
+  return found
 end
 
--- Go to the nearest mark after (1) or before (-1) the cursor, wrapping round.
-function M.jump(direction)
-  local marks = vim.api.nvim_buf_get_extmarks(0, M.namespace, 0, -1, {})
-  if #marks == 0 then
-    return vim.notify("hostlib: no changes")
+local function status_of(answer, found)
+  local parts = {}
+  for _, kind in ipairs(KINDS) do
+    local own = vim.tbl_filter(function(mark)
+      return mark.kind == kind and mark.summary ~= nil
+    end, found)
+    table.insert(parts, #own > 0 and looks[kind].sign .. #own or "")
   end
-  local row, column = unpack(vim.api.nvim_win_get_cursor(0))
-  local first, last = 1, #marks
-  if direction < 0 then
-    first, last = last, first
+  table.insert(parts, answer.formattingOnly and "formatting only" or "")
+  for _, notice in ipairs(answer.notices) do
+    table.insert(parts, notice.text)
   end
-  local target = marks[first]
-  for index = first, last, direction do
-    local mark = marks[index]
-    local ahead = mark[2] + 1 == row and mark[3] - column or mark[2] + 1 - row
-    if ahead * direction > 0 then
-      target = mark
-      break
+  return (vim.trim(table.concat(parts, " ")):gsub("  +", " "))
+end
+
+-- Positions must be in bytes, which is the encoding that the plugin asks for. No answer clears.
+function M.draw(buffer, answer)
+  vim.api.nvim_buf_clear_namespace(buffer, M.namespace, 0, -1)
+  local found, summaries = {}, {}
+  if answer then
+    found = answer.mode == "line" and of_lines(answer.hunks) or vim.tbl_map(of_change, answer.changes)
+  end
+  for id, mark in ipairs(found) do
+    local look = looks[mark.kind]
+    summaries[id] = mark.summary or false
+    vim.api.nvim_buf_set_extmark(buffer, M.namespace, mark.start.line, mark.start.character, {
+      id = id,
+      end_row = mark.stop and mark.stop.line,
+      end_col = mark.stop and mark.stop.character,
+      hl_group = mark.stop and look.group,
+      virt_text = mark.note and { mark.note },
+      sign_text = look.sign,
+      sign_hl_group = look.group,
+      priority = mark.kind == "move" and 150 or 160, -- An edit shows above the move that holds it.
+      strict = false,
+    })
+  end
+  vim.b[buffer].hostlib_summaries = summaries
+  vim.b[buffer].hostlib_status = answer and status_of(answer, found) or ""
+end
+
+-- Each change as a quickfix item, at the place to which typing has since taken it.
+function M.items(buffer)
+  local items, summaries = {}, vim.b[buffer].hostlib_summaries or {}
+  local last_line = vim.api.nvim_buf_line_count(buffer)
+  for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(buffer, M.namespace, 0, -1, {})) do
+    local id, row, column = unpack(mark)
+    if summaries[id] then
+      table.insert(items, { bufnr = buffer, lnum = math.min(row + 1, last_line), col = column + 1, text = summaries[id] })
     end
   end
-  vim.cmd("normal! m'")
-  vim.api.nvim_win_set_cursor(0, { math.min(target[2] + 1, vim.fn.line("$")), target[3] })
+  return items
 end
 
 return M
