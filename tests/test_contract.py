@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 
+import pydantic
 import pytest
 
 import hostlib
@@ -158,12 +159,24 @@ def test_an_oversized_file_and_an_endless_one_are_refused(tmp_path):
         assert raised.value.kind == "invalid_parameter"
 
 
+def undescribed(schema):
+    return {key: value for key, value in schema.items() if key != "description"}
+
+
 def test_the_schemas_are_current():
     """If this fails, run `make schemas`."""
     on_disk = {
         path.name: json.loads(path.read_text("utf-8")) for path in (ROOT / "schemas").iterdir()
     }
-    assert on_disk == {name: json.loads(text) for name, text in schema_files().items()}
+    made = {name: json.loads(text) for name, text in schema_files().items()}
+    if tuple(map(int, pydantic.VERSION.split(".")[:2])) < (
+        2,
+        13,
+    ):  # It skips a dataclass's docstring.
+        on_disk, made = (
+            json.loads(json.dumps(each), object_hook=undescribed) for each in (on_disk, made)
+        )
+    assert on_disk == made
 
 
 def test_every_public_name_loads():

@@ -5,7 +5,7 @@ import re
 import textwrap
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import hostlib
@@ -92,6 +92,7 @@ def test_any_bytes_get_a_true_answer(language, before, after):
 
 
 @settings(max_examples=300)
+@example([(0, 0), (1, 0), (2, 1), (2, 0), (2, 1), (2, 1)])
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=2, max_size=7))
 def test_an_indent_is_a_change_exactly_when_it_changes_a_parent(depths):
     def outline(levels):

@@ -3,11 +3,13 @@ import shutil
 
 import pytest
 
+#: `make test-hosts` has installed them all, so none may be skipped.
+ARE_REQUIRED = bool(os.environ.get("HOSTLIB_REQUIRE_HOSTS"))
+
 
 def needs(*programs):
-    """Skips where one is missing, unless `make test-hosts` has promised them all."""
     missing = [name for name in programs if not shutil.which(name)]
-    is_skipped = missing and not os.environ.get("HOSTLIB_REQUIRE_HOSTS")
+    is_skipped = missing and not ARE_REQUIRED
     return pytest.mark.skipif(
         bool(is_skipped), reason=f"needs {', '.join(missing)}: see `make test-hosts`"
     )

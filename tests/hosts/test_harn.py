@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import pytest
 import hostlib
 from benches.inputs import Pair
 from benches.peers.harn import shape_of, side_by_side
-from tests.hosts.programs import needs
+from tests.hosts.programs import ARE_REQUIRED, needs
 from tests.support import ROOT, own_schema
 
 pytestmark = needs("harn")
@@ -130,7 +129,7 @@ def test_summaries_agree_on_a_rename_across_files_and_an_empty_file(tmp_path):
 
 
 def test_the_grammar_that_one_command_installs():
-    if not os.environ.get("HOSTLIB_REQUIRE_HOSTS"):
+    if not ARE_REQUIRED:
         pytest.importorskip("tree_sitter_harn")
     before = MODULE.read_text()
     assert hostlib.diff_text(

@@ -12,11 +12,13 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.hosts.programs import needs
+from tests.hosts.programs import ARE_REQUIRED, needs
 from tests.rpc import wait_for
 from tests.support import ROOT
 
 pytestmark = needs("code-server", "chromium", "npm")
+if not ARE_REQUIRED:
+    pytest.importorskip("playwright", reason="see `make test-hosts`")
 
 VSIX = ROOT / "editors/vscode/hostlib.vsix"
 SETTINGS = {
@@ -28,6 +30,7 @@ SETTINGS = {
     "files.autoSave": "off",
     "telemetry.telemetryLevel": "off",
     "breadcrumbs.enabled": False,
+    "editor.scrollBeyondLastLine": False,
     "editor.occurrencesHighlight": "off",
 }
 
@@ -148,11 +151,14 @@ def test_as_a_user_would(tmp_path, repo, extensions):
         keys.press("[")
         code.cursor(26, 38)
 
-        code.go_to(17, 23)
+        code.go_to(26, 5)
+        code.run("Show or Focus Hover")
+        code.shows(".monaco-hover:not(.hidden)", "urgent=False")
+        code.go_to(19, 34)
         code.run("Show or Focus Hover")
         code.shows(".monaco-hover:not(.hidden)", "if order.weight > 20:")
         code.picture("marks")
-        keys.press("Escape")
+        code.go_to(17, 23)
         code.run("hostlib: Revert Change")
         code.status("HEAD: +2 -1 >2")
         code.shows(".view-lines", "order.weight > 20")
@@ -181,8 +187,9 @@ def test_as_a_user_would(tmp_path, repo, extensions):
         )
         code.expect(review).to_contain_text("Renamed amt to net")
         code.expect(review).to_contain_text("Moved format_money from taxes.py")
+        code.run("View: Toggle Primary Side Bar Visibility")
         code.picture("review")
-        code.run("View: Close Editor")
+        code.run("View: Open Previous Editor")
 
         code.run("hostlib: Choose Base")
         code.pick("HEAD")

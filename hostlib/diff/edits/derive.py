@@ -1,9 +1,11 @@
 """From a mapping to its edits."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from hostlib.diff.edits import broken
 from hostlib.diff.edits.edit import Edit, Place
+from hostlib.diff.edits.kept import kept_ranges
 from hostlib.diff.edits.marks import mark
 from hostlib.diff.edits.moves import move_edits
 from hostlib.diff.edits.narrowing import edits_inside_token, text_edits
@@ -37,9 +39,29 @@ def edits_of(mapping: Mapping) -> list[Edit]:
     moves = move_edits(mapping, moved)
     edits += [move for move in moves if move.before not in gone and move.after not in added]
     old, new = (root.tree for root in mapping.roots)
+    if len(moved) > 1:
+        edits = _without_hollow_twins(_without_hollow_twins(edits, 0, new.text), 1, old.text)
     if old.has_error or new.has_error:
         return [edit for edit in edits if not broken.is_only_relexed(edit, old, new)]
     return edits
+
+
+def _without_hollow_twins(edits: list[Edit], side: int, other_text: bytes) -> list[Edit]:
+    """A node and its only child can move apart, with one range on this side and two on the other.
+
+    The one that keeps nothing there is just its marks.
+    """
+    uses = Counter(edit.ranges[side] for edit in edits if edit.kind == "move")
+    if len(uses) == uses.total():
+        return edits
+    kept = kept_ranges(len(other_text), [(edit.kind, edit.ranges[1 - side]) for edit in edits])
+    return [
+        edit
+        for index, edit in enumerate(edits)
+        if edit.kind != "move"
+        or uses[edit.ranges[side]] == 1
+        or any(other_text[start:end].strip() for start, end in kept[index])
+    ]
 
 
 def _with_moved_tokens_as_text(edits: list[Edit], moved: list[list[Pair]]) -> Iterator[Edit]:
