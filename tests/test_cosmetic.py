@@ -226,6 +226,11 @@ def test_only_prose_is_comments(path, edit, expected):
     assert [aspect for _, aspect in aspects(path, edit)] == expected
 
 
+def test_the_first_comment_in_strict_json_is_a_real_change():
+    assert [aspect for _, aspect in aspects("a.json", '{"a": 1«¦ /* Why. */»}')] == [None]
+    assert [aspect for _, aspect in aspects("a.json", '{"a": 1 /* «Why¦How». */}')] == ["comments"]
+
+
 @pytest.mark.parametrize(
     "edit",
     [

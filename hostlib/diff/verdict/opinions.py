@@ -77,11 +77,12 @@ class _Parser(NamedTuple):
     read: Callable[[bytes], object]
     #: It cannot be interrupted, so it gets no more than it reads in a second or two.
     max_bytes: int
+    has_comments: bool = True
 
 
 _PARSERS: Final = {
     "python": _Parser("Python's own parser", _python, 2 << 20),
-    "json": _Parser("a strict JSON parser", _json, 64 << 20),
+    "json": _Parser("a strict JSON parser", _json, 64 << 20, has_comments=False),
     "toml": _Parser("Python's TOML parser", _toml, 4 << 20),
     "commonmark": _Parser("a CommonMark parser", _commonmark, 1 << 20),
 }
@@ -115,6 +116,20 @@ def second_opinion(
                 f"{parser.name} refuses the new text: {str(error).replace(_FILE_NAME + ', ', '')}"
             )
     return None if meanings[0] == meanings[1] else f"{parser.name} reads the new text otherwise"
+
+
+def forbids_comments(tree: SyntaxTree) -> bool:
+    """True for a text in the strict form of a language whose grammar also takes a looser one."""
+    parser = _PARSERS.get(tree.profile.second_opinion or "")
+    if parser is None or parser.has_comments:
+        return False
+    try:
+        parser.read(tree.source.utf8)
+    except (RecursionError, MemoryError):
+        return True
+    except ValueError:
+        return False
+    return True
 
 
 def _with_old_blocks(old: SyntaxTree, tree: SyntaxTree, covers: list[Edit]) -> bytes:

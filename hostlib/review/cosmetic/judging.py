@@ -11,6 +11,7 @@ from hostlib.diff.edits.edit import Edit, Inside
 from hostlib.diff.verdict.decision import is_comment_edit, why_unvouched
 from hostlib.diff.verdict.doubts import unsafe_place
 from hostlib.diff.verdict.gap import Gap
+from hostlib.diff.verdict.opinions import forbids_comments
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.review.cosmetic.comments import ProseFinder
 from hostlib.review.cosmetic.order import reordering_edits
@@ -80,7 +81,7 @@ def _judged(sides: list[Surroundings], edits: list[Edit]) -> Iterator[tuple[int,
     if not (comments or likely or may_be_reordered):
         return
     alignment = Alignment(trees, edits)
-    if comments:
+    if comments and not forbids_comments(old):
         for index, rule in ProseFinder(sides, alignment).rules(comments):
             yield index, Cosmetic("style" if rule else "comments", rule)
     if likely and (profile.style.spellings or profile.style.omissibles):
