@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 from hostlib.revert.merging import Chosen
 from hostlib.revert.pieces import CutSide
 
+_WORD: Final = re.compile(r"\w+")
 _TWO_WORDS: Final = re.compile(r"\w\w")
 
 
@@ -33,7 +34,9 @@ def gaps_among(old: CutSide, new: CutSide, pieces: Sequence[Chosen]) -> list[Gap
     return gaps
 
 
-def with_old_wrapping(gaps: Sequence[Gap], pieces: Sequence[Chosen]) -> list[Gap]:
+def with_old_wrapping(
+    old: CutSide, new: CutSide, gaps: Sequence[Gap], pieces: Sequence[Chosen]
+) -> list[Gap]:
     """The before side's, throughout each line or run of rewrapped lines that a revert touches."""
     cuts = [
         index
@@ -42,9 +45,9 @@ def with_old_wrapping(gaps: Sequence[Gap], pieces: Sequence[Chosen]) -> list[Gap
     ]
     result = list(gaps)
     for cut, next_cut in pairwise([-1, *cuts, len(gaps)]):
-        if any(each.is_restored for each in pieces[cut + 1 : next_cut + 1]) or any(
-            gap.is_restored for gap in gaps[cut + 1 : next_cut + 1]
-        ):
+        if any(
+            _may_need_wrapping(old, new, each) for each in pieces[cut + 1 : next_cut + 1]
+        ) or any(gap.is_restored for gap in gaps[cut + 1 : next_cut + 1]):
             result[cut + 1 : next_cut] = [
                 gap
                 if gap.old in (None, gap.chosen)
@@ -52,6 +55,13 @@ def with_old_wrapping(gaps: Sequence[Gap], pieces: Sequence[Chosen]) -> list[Gap
                 for gap in gaps[cut + 1 : next_cut]
             ]
     return result
+
+
+def _may_need_wrapping(old: CutSide, new: CutSide, piece: Chosen) -> bool:
+    """One word in the place of another has no say in where a line may break."""
+    if not piece.is_restored or piece.old is None or piece.new is None:
+        return piece.is_restored
+    return not _WORD.fullmatch(old.text_of(piece.old) + new.text_of(piece.new))
 
 
 def _own_gap(side: CutSide, left: int | None, right: int | None) -> str | None:

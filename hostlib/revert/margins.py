@@ -39,7 +39,7 @@ class Indenter(NamedTuple):
                     row = parent  # The parent is gone, and its children take its place.
                 step = outline.step(row)
                 step = new_steps.get((parent, step), step) if side == OLD else step
-                margins[line] = margins[homes[side][parent]] + step
+                margins[line] = outline.margin_under(margins[homes[side][parent]], row, step)
             yield margins[line] + text[len(own) :]
 
     def _started_rows(self, line: Line, homes: Sequence[dict[int, Line]]) -> dict[int, int]:

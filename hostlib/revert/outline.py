@@ -7,7 +7,7 @@ from typing import Final
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.options import Options
 from hostlib.diff.verdict.surroundings import Surroundings
-from hostlib.syntax.languages import resolve
+from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 
 #: In place of a row, for the parent of a line that lies under no other.
@@ -19,14 +19,14 @@ def margin_of(line: str) -> str:
 
 
 class Outline:
-    def __init__(self, text: str, source: Source, language: str | None) -> None:
+    def __init__(self, text: str, source: Source, profile: Profile) -> None:
         lines = text.split("\n")
         self.margins = list(map(margin_of, lines))
         #: Each row's parent: the nearest above it with less margin. Blank lines, and lines whose
         #: margin is a part of a string, have none.
         self.parents: dict[int, int] = {}
         open_rows: list[int] = []
-        for row, is_comment in _code_rows(lines, self.margins, source, language):
+        for row, is_comment in _code_rows(lines, self.margins, source, profile):
             depth = len(open_rows)
             while depth and len(self.margins[open_rows[depth - 1]]) >= len(self.margins[row]):
                 depth -= 1
@@ -36,16 +36,23 @@ class Outline:
 
     def step(self, row: int) -> str:
         """What a row's margin adds to its parent's."""
-        parent = self.parents[row]
-        return self.margins[row][0 if parent == TOP else len(self.margins[parent]) :]
+        return self.margins[row][len(self._parent_margin(row)) :]
+
+    def margin_under(self, parent_margin: str, row: int, step: str) -> str:
+        """Where tabs and spaces are mixed, a row's own margin may not start with its parent's."""
+        is_as_it_was = (parent_margin, step) == (self._parent_margin(row), self.step(row))
+        return self.margins[row] if is_as_it_was else parent_margin + step
+
+    def _parent_margin(self, row: int) -> str:
+        return "" if (parent := self.parents[row]) == TOP else self.margins[parent]
 
 
 def _code_rows(
-    lines: list[str], margins: list[str], source: Source, language: str | None
+    lines: list[str], margins: list[str], source: Source, profile: Profile
 ) -> Iterator[tuple[int, bool]]:
     """Each row that has a margin of its own, and whether it starts with a comment."""
     with closing(Attempt(Options(max_seconds=0))) as attempt:
-        side = Surroundings(attempt.tree(source, resolve(language)))
+        side = Surroundings(attempt.tree(source, profile))
         for row, (line, start) in enumerate(zip(lines, source.line_starts, strict=False)):
             if line.strip():
                 token = side.node_at(start + len(margins[row]))

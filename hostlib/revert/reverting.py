@@ -1,25 +1,29 @@
 """`revert_changes`: from a diff and some of its changes to the text without them."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
-from typing import TypeVar
+from contextlib import suppress
+from typing import Final, TypeVar
 
 from hostlib.diff import engine
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import Change, StructuralDiff
-from hostlib.errors import HostlibError
+from hostlib.errors import Fallback, HostlibError
 from hostlib.revert.gaps import gaps_among, with_old_wrapping
 from hostlib.revert.margins import Indenter
 from hostlib.revert.merging import merged
 from hostlib.revert.outline import Outline
 from hostlib.revert.pieces import CutSide
-from hostlib.revert.writing import lines_of
+from hostlib.revert.writing import line_end_of, lines_of
 from hostlib.structural import content_bytes
+from hostlib.syntax.languages import resolve
+from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 
 Text = TypeVar("Text", str, bytes)
 
-_LINE_ENDS = {"\n", "\r\n"}
+_LINE_ENDS: Final = {"\n", "\r\n"}
 
 
 def revert_changes(
@@ -44,6 +48,8 @@ def revert_changes(
             "invalid_parameter",
             f"the result cannot be written in the after side's encoding: {error}",
         ) from None
+    except Fallback as stop:
+        raise HostlibError("backend_error", f"the texts cannot be parsed again: {stop}") from None
 
 
 def _indexes(diff: StructuralDiff, changes: Iterable[Change]) -> set[int]:
@@ -65,14 +71,15 @@ class _Reverter:
         self._old, self._new, self._diff, self._reverted = old, new, diff, reverted
         #: The result's BOM and encoding are this side's.
         self._saved_as = new
-        #: If the result's line ends are to be others than the after side's: those, and its own.
-        self._line_ends: tuple[str, str] | None = None
+        #: What every line is to end in, if a change of line ends is reverted.
+        self._line_end: str | None = None
+        self._profile = _profile_of(diff, new)
         #: Without the changes to how the file is saved, which have one span and mean all of it.
         self._changes: dict[int, Change] = {}
         for index, change in enumerate(diff.changes):
             texts = change.after_text or "", change.before_text or ""
-            if set(texts) == _LINE_ENDS:
-                self._line_ends = texts if index in reverted else self._line_ends
+            if set(texts) == _LINE_ENDS and (line_end := line_end_of(old)):
+                self._line_end = line_end if index in reverted else self._line_end
             elif set(texts) <= {"", "\ufeff"} and any(texts) and _is_at_start(change):
                 self._saved_as = old if index in reverted else new
             else:
@@ -91,15 +98,15 @@ class _Reverter:
             CutSide(each, self._changes, n) for n, each in enumerate((self._old, self._new))
         )
         indenter = Indenter(
-            [Outline(side.text, side.source, self._diff.language) for side in (old, new)],
+            [Outline(side.text, side.source, self._profile) for side in (old, new)],
             [side.rows_with(self._reverted) for side in (old, new)],
         )
         pieces = merged(old, new, self._reverted)
         gaps = gaps_among(old, new, pieces)
-        rewrapped = with_old_wrapping(gaps, pieces)
+        rewrapped = with_old_wrapping(old, new, gaps, pieces)
         for each in [gaps] if gaps == rewrapped else [gaps, rewrapped]:
             text = "\n".join(indenter.indented(lines_of(old, new, pieces, each)))
-            text = text.replace(*self._line_ends) if self._line_ends else text
+            text = re.sub(r"\r?\n", self._line_end, text) if self._line_end else text
             yield self._encoded(text, self._saved_as)
 
     def _encoded(self, text: str, like: Source) -> bytes:
@@ -107,11 +114,20 @@ class _Reverter:
 
     def _differ(self, one: bytes, other: bytes) -> bool:
         options = Options(
-            self._diff.language, on_parse_error="tolerate", encoding=self._saved_as.encoding
+            self._profile.name, on_parse_error="tolerate", encoding=self._saved_as.encoding
         )
         return engine.diff(
             Side(self._diff.path_b, one), Side(self._diff.path_b, other), options.checked()
         ).changed
+
+
+def _profile_of(diff: StructuralDiff, after: Source) -> Profile:
+    """A dialect answers under its language's name, as `jsonc` does, and only the path tells."""
+    with suppress(Fallback):
+        by_path = resolve(None, (diff.path_b, after.utf8))
+        if by_path.reported_as == diff.language:
+            return by_path
+    return resolve(diff.language)
 
 
 def _is_at_start(change: Change) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hostlib.revert.gaps import Gap
 from hostlib.revert.merging import Chosen
 from hostlib.revert.pieces import NEW, OLD, WHOLE_FILE, CutSide
+from hostlib.syntax.source import Source
 
 
 class Move(NamedTuple):
@@ -40,7 +41,7 @@ def lines_of(
 class _Writer:
     def __init__(self, old: CutSide, new: CutSide) -> None:
         self._sides = old, new
-        self._line_ends = _line_end_of(old.text), _line_end_of(new.text)
+        self._line_ends = line_end_of(old.source), line_end_of(new.source)
         self._moves: list[Move] = []
         self.lines = [Line([])]
 
@@ -72,7 +73,7 @@ class _Writer:
                     line.rows[side].append(self._sides[side].row_of(at) + offset)
 
 
-def _line_end_of(text: str) -> str | None:
+def line_end_of(source: Source) -> str | None:
     """None for a text with no line end, or with both kinds."""
-    crlfs, all_ends = text.count("\r\n"), text.count("\n")
+    crlfs, all_ends = source.utf8.count(b"\r\n"), source.utf8.count(b"\n")
     return None if not all_ends or 0 < crlfs < all_ends else "\r\n" if crlfs else "\n"

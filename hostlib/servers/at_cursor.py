@@ -66,7 +66,7 @@ def _choices(
     """The edit under the cursor, the edits on its line, and then each move that holds it."""
     here = _on_lines(found, lines)
     moves = [index for index in here if found.diff.changes[index].kind == "move"]
-    edits = [index for index in here if index not in moves]
+    edits = [index for index in here if found.diff.changes[index].kind != "move"]
     if start != end:
         inside = [index for index in moves if found.changes[index]["anchor"] in lines]
         choices = [sorted(edits + inside) or moves]

@@ -154,7 +154,7 @@ def test_as_a_user_would(tmp_path, repo, extensions):
         code.go_to(26, 5)
         code.run("Show or Focus Hover")
         code.shows(".monaco-hover:not(.hidden)", "urgent=False")
-        code.go_to(19, 34)
+        code.go_to(18, 30)
         code.run("Show or Focus Hover")
         code.shows(".monaco-hover:not(.hidden)", "if order.weight > 20:")
         code.picture("marks")
