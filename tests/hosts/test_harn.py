@@ -12,6 +12,7 @@ from tests.hosts.programs import ARE_REQUIRED, needs
 from tests.support import ROOT, own_schema
 
 pytestmark = needs("harn")
+pytest.importorskip("mcp", reason="the [mcp] extra is not installed")
 
 MODULE = ROOT / "examples/harn/diff.harn"
 CALLS = """
