@@ -178,6 +178,7 @@ def test_as_a_user_would(tmp_path, repo, extensions):
         code.pick("index")
         code.status("index: no changes")
 
+        code.run("View: Toggle Primary Side Bar Visibility")
         code.run("hostlib: Show Review")
         review = (
             code.page.frame_locator("iframe.webview")
@@ -187,9 +188,10 @@ def test_as_a_user_would(tmp_path, repo, extensions):
         )
         code.expect(review).to_contain_text("Renamed amt to net")
         code.expect(review).to_contain_text("Moved format_money from taxes.py")
-        code.run("View: Toggle Primary Side Bar Visibility")
         code.picture("review")
-        code.run("View: Open Previous Editor")
+        # Not by the palette, which closes if the review takes the focus after it has opened.
+        code.page.get_by_role("tab", name="orders.py").click()
+        code.shows(".view-lines", "import os")
 
         code.run("hostlib: Choose Base")
         code.pick("HEAD")
