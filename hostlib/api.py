@@ -43,19 +43,19 @@ METHODS: Final = {
         "hostlib.review.result:Review",
     ),
     "memory.diff": Method(
-        "hostlib.memory.bodies:DiffRequest",
-        "hostlib.memory.bodies:answer_diff",
-        "hostlib.memory.bodies:BodyDiff",
+        "hostlib.memory.bodies.comparing:DiffRequest",
+        "hostlib.memory.bodies.comparing:answer_diff",
+        "hostlib.memory.bodies.comparing:BodyDiff",
     ),
     "memory.history": Method(
-        "hostlib.memory.history:HistoryRequest",
-        "hostlib.memory.history:answer_history",
-        "hostlib.memory.history:HistoryResponse",
+        "hostlib.memory.history.reading:HistoryRequest",
+        "hostlib.memory.history.reading:answer_history",
+        "hostlib.memory.history.reading:HistoryResponse",
     ),
     "memory.evolve": Method(
-        "hostlib.memory.evolve:EvolveParams",
-        "hostlib.memory.evolve:answer_evolve",
-        "hostlib.memory.evolve:Evolution",
+        "hostlib.memory.evolve.applying:EvolveParams",
+        "hostlib.memory.evolve.applying:answer_evolve",
+        "hostlib.memory.evolve.applying:Evolution",
     ),
     "pack.seal": Method(
         "hostlib.pack.seal:SealRequest",

@@ -12,12 +12,12 @@ from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.output import complain, write_json
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import parse_json, read_argument
-from hostlib.memory.contextdb.store import evolve_store
-from hostlib.memory.evolve import EvolveParams, evolve
-from hostlib.memory.locking import LOCK_SECONDS
-from hostlib.memory.response import AppliedWrite
-from hostlib.memory.screening import redact
-from hostlib.memory.state_file import evolve_file
+from hostlib.memory.evolve.applying import EvolveParams, evolve
+from hostlib.memory.evolve.contextdb.store import evolve_store
+from hostlib.memory.evolve.locking import LOCK_SECONDS
+from hostlib.memory.evolve.response import AppliedWrite
+from hostlib.memory.evolve.screening import redact
+from hostlib.memory.evolve.state_file import evolve_file
 from hostlib.validation import validate
 
 

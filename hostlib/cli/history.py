@@ -7,8 +7,8 @@ from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.output import write, write_json
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import parse_json, read_file
-from hostlib.memory.history import memory_history
-from hostlib.memory.shaping import Shaping, compact_json
+from hostlib.memory.history.reading import memory_history
+from hostlib.memory.history.shaping import Shaping, compact_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,10 +5,10 @@ from typing import Final
 
 from hostlib.diff.result import StructuralDiff
 from hostlib.memory import AppliedWrite, History, HistoryCount, HistoryVersion, Memory
-from hostlib.memory.bodies import diff_documents
-from hostlib.memory.counting import count_characters
-from hostlib.memory.history import HistoryResponse
-from hostlib.memory.versions import EPOCH
+from hostlib.memory.bodies.comparing import diff_documents
+from hostlib.memory.bodies.counting import count_characters
+from hostlib.memory.history.reading import HistoryResponse
+from hostlib.memory.history.versions import EPOCH
 from hostlib.render.terminal import Style, view_lines
 from hostlib.render.text import count, visible
 from hostlib.view import AlignedView

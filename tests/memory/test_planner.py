@@ -4,7 +4,7 @@ import json
 import pytest
 
 import hostlib
-from hostlib.memory.screening import is_action_relevant, is_injection_suspect, redact
+from hostlib.memory.evolve.screening import is_action_relevant, is_injection_suspect, redact
 from tests.memory.helpers import (
     CASES,
     PERSONAL,

@@ -221,7 +221,7 @@ def test_a_locked_table_is_an_error(postgres_store, monkeypatch):
         refused("backend_error", "lock timeout", evolve_store, postgres_store.url, update)
         await holder.close()
 
-    monkeypatch.setattr("hostlib.memory.contextdb.survey.BUSY_SECONDS", 0.1)
+    monkeypatch.setattr("hostlib.memory.evolve.contextdb.survey.BUSY_SECONDS", 0.1)
     evolve_store(postgres_store.url, write("add"), create=True)
     before, update = postgres_store.contents(), write("update", "Uses Helix.")
     asyncio.run(while_locked())

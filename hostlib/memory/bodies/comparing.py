@@ -4,7 +4,7 @@ from typing import Any
 
 from hostlib.diff.result import Change, LineDiff, StructuralDiff
 from hostlib.errors import raised_by
-from hostlib.memory.counting import count_characters
+from hostlib.memory.bodies.counting import count_characters
 from hostlib.structural import diff_text
 from hostlib.validation import Request, Shape, validate
 

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from typing import Any, Final, NamedTuple
 
 from hostlib.errors import HostlibError
-from hostlib.memory.contextdb.location import Location
+from hostlib.memory.evolve.contextdb.location import Location
 from hostlib.memory.sqlite import BUSY_SECONDS, columns_of, snapshot, unreadable
 
 Row = dict[str, Any]

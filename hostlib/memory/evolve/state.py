@@ -6,9 +6,9 @@ from typing import Annotated, Final, Literal, Self
 
 from pydantic import Field, model_validator
 
-from hostlib.memory.response import Fact, Memory
-from hostlib.memory.screening import redact
-from hostlib.memory.slots import Slot, fold_slot
+from hostlib.memory.evolve.response import Fact, Memory
+from hostlib.memory.evolve.screening import redact
+from hostlib.memory.evolve.slots import Slot, fold_slot
 from hostlib.validation import Count, Shape
 
 STATE_SCHEMA: Final = "hostlib.evolve_state.v1"

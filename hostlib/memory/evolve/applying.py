@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from hostlib.errors import raised_by
-from hostlib.memory.planner import plan
-from hostlib.memory.request import EvolveRequest, Identifier
-from hostlib.memory.response import AppliedWrite, diff_write
-from hostlib.memory.state import EvolveState, empty_state
+from hostlib.memory.evolve.planner import plan
+from hostlib.memory.evolve.request import EvolveRequest, Identifier
+from hostlib.memory.evolve.response import AppliedWrite, diff_write
+from hostlib.memory.evolve.state import EvolveState, empty_state
 from hostlib.validation import Request, validate
 
 AnyRequest = EvolveRequest | Mapping[str, Any]

@@ -12,10 +12,21 @@ from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath
-from hostlib.memory.bodies import count_edit
-from hostlib.memory.graphrag import Lineage, read_lineage
-from hostlib.memory.shaping import AgentSurface, HistoryCount, HistoryWithheld, Shaping, shape_reply
-from hostlib.memory.versions import HistoryVersion, Snapshot, SnapshotOrBody, describe_version
+from hostlib.memory.bodies.comparing import count_edit
+from hostlib.memory.history.graphrag import Lineage, read_lineage
+from hostlib.memory.history.shaping import (
+    AgentSurface,
+    HistoryCount,
+    HistoryWithheld,
+    Shaping,
+    shape_reply,
+)
+from hostlib.memory.history.versions import (
+    HistoryVersion,
+    Snapshot,
+    SnapshotOrBody,
+    describe_version,
+)
 from hostlib.validation import Omitted, Shape, validate
 
 _MAX_NAMESPACE_BYTES: Final = 80

@@ -8,11 +8,11 @@ from typing import Final, NamedTuple
 from uuid import uuid4
 
 from hostlib.errors import HostlibError
-from hostlib.memory.request import MAX_REASON_CHARS, EvolveRequest, Operation
-from hostlib.memory.response import EvolveResponse, Outcome
-from hostlib.memory.screening import is_action_relevant, is_injection_suspect, redact
-from hostlib.memory.slots import Slot, fold_slot
-from hostlib.memory.state import EvolveState, StoredMemory
+from hostlib.memory.evolve.request import MAX_REASON_CHARS, EvolveRequest, Operation
+from hostlib.memory.evolve.response import EvolveResponse, Outcome
+from hostlib.memory.evolve.screening import is_action_relevant, is_injection_suspect, redact
+from hostlib.memory.evolve.slots import Slot, fold_slot
+from hostlib.memory.evolve.state import EvolveState, StoredMemory
 
 # The most ids that a response may list.
 _MAX_CURRENT: Final = 100

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath, check_size, parse_json, path_label, read_file
-from hostlib.memory.evolve import AnyRequest, Evolution, checked_params, evolve
-from hostlib.memory.locking import LOCK_SECONDS, locked
-from hostlib.memory.state import STATE_SCHEMA, EvolveState
+from hostlib.memory.evolve.applying import AnyRequest, Evolution, checked_params, evolve
+from hostlib.memory.evolve.locking import LOCK_SECONDS, locked
+from hostlib.memory.evolve.state import STATE_SCHEMA, EvolveState
 from hostlib.validation import validate
 
 

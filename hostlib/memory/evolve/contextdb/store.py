@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from hostlib.errors import raised_by
 from hostlib.files import StrPath
-from hostlib.memory.contextdb.client import translated_errors, write
-from hostlib.memory.contextdb.location import Location, locate
-from hostlib.memory.contextdb.survey import choose_embedder, postgres_pool, survey
-from hostlib.memory.evolve import AnyRequest, EvolveParams, checked_params
-from hostlib.memory.locking import LOCK_SECONDS, locked
-from hostlib.memory.response import AppliedWrite
+from hostlib.memory.evolve.applying import AnyRequest, EvolveParams, checked_params
+from hostlib.memory.evolve.contextdb.client import translated_errors, write
+from hostlib.memory.evolve.contextdb.location import Location, locate
+from hostlib.memory.evolve.contextdb.survey import choose_embedder, postgres_pool, survey
+from hostlib.memory.evolve.locking import LOCK_SECONDS, locked
+from hostlib.memory.evolve.response import AppliedWrite
 
 if TYPE_CHECKING:
     from contextdb import ContextDB

@@ -5,8 +5,8 @@ from typing import Final, NamedTuple
 
 from hostlib.errors import HostlibError
 from hostlib.files import path_label
+from hostlib.memory.history.versions import Snapshot
 from hostlib.memory.sqlite import columns_of, snapshot, unreadable
-from hostlib.memory.versions import Snapshot
 from hostlib.validation import validate
 
 _VERSION_COLUMNS: Final = (

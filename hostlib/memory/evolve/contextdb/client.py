@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Final
 from uuid import uuid4
 
 from hostlib.errors import ErrorKind, HostlibError, raised_by, require_extra
-from hostlib.memory.evolve import AnyRequest, checked_params
-from hostlib.memory.request import MAX_REASON_CHARS, EvolveRequest
-from hostlib.memory.response import AppliedWrite, EvolveResponse, Memory, diff_write
-from hostlib.memory.screening import redact
-from hostlib.memory.slots import fold_slot
+from hostlib.memory.evolve.applying import AnyRequest, checked_params
+from hostlib.memory.evolve.request import MAX_REASON_CHARS, EvolveRequest
+from hostlib.memory.evolve.response import AppliedWrite, EvolveResponse, Memory, diff_write
+from hostlib.memory.evolve.screening import redact
+from hostlib.memory.evolve.slots import fold_slot
 
 if TYPE_CHECKING:
     from contextdb import ContextDB, MemoryEvolutionResult, MemoryItem

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from hostlib.memory.bodies import BodyDiff, compare_bodies
-from hostlib.memory.request import Confidence, Operation, Source
-from hostlib.memory.screening import redact
+from hostlib.memory.bodies.comparing import BodyDiff, compare_bodies
+from hostlib.memory.evolve.request import Confidence, Operation, Source
+from hostlib.memory.evolve.screening import redact
 from hostlib.validation import Count, Shape
 
 Outcome = Literal["added", "updated", "deleted", "noop", "contested"]

@@ -1,0 +1,1 @@
+"""Comparing two bodies of a memory."""

@@ -1,0 +1,1 @@
+"""Writing facts, and saying what each write did."""
