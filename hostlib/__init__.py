@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from hostlib import memory as memory
+    from hostlib import pack as pack
     from hostlib.api import call
     from hostlib.diff.result import (
         Change,
@@ -131,6 +133,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name):
+        if name in ("memory", "pack"):
+            return import_module(f"hostlib.{name}")
         for module, names in _HOMES.items():
             if name in names:
                 globals()[name] = value = getattr(import_module(f"hostlib.{module}"), name)

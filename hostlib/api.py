@@ -48,7 +48,7 @@ METHODS: Final = {
         "hostlib.memory.bodies.comparing:BodyDiff",
     ),
     "memory.history": Method(
-        "hostlib.memory.history.reading:HistoryRequest",
+        "hostlib.memory.history.request:HistoryRequest",
         "hostlib.memory.history.reading:answer_history",
         "hostlib.memory.history.reading:HistoryResponse",
     ),
@@ -58,7 +58,7 @@ METHODS: Final = {
         "hostlib.memory.evolve.applying:Evolution",
     ),
     "pack.seal": Method(
-        "hostlib.pack.seal:SealRequest",
+        "hostlib.pack.draft:PackDraft",
         "hostlib.pack.seal:answer_seal",
         "hostlib.pack.seal:PackFile",
     ),

@@ -1,8 +1,8 @@
 """The one exception that hostlib raises, and its wire form."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import Any, Literal
 
 ErrorKind = Literal[
     "missing_parameter",
@@ -31,8 +31,10 @@ FallbackCode = Literal[
 class HostlibError(Exception):
     """A request could not be answered. `kind` is stable; `message` names the cause."""
 
-    def __init__(self, kind: ErrorKind, cause: str) -> None:
+    def __init__(self, kind: ErrorKind, cause: str, memory_ids: Iterable[str] = ()) -> None:
         super().__init__(kind, cause)
+        #: Of a `conflict`, the memories to choose a target from.
+        self.memory_ids = sorted(memory_ids)
         self.kind: ErrorKind = kind
         self.cause = cause
         self.builtin = ""
@@ -40,14 +42,16 @@ class HostlibError(Exception):
     @property
     def message(self) -> str:
         """The cause, prefixed as harn prefixes its own."""
-        return ": ".join(filter(None, ("hostlib", self.builtin, self.cause)))
+        parts = ("hostlib", self.builtin, self.cause, ", ".join(self.memory_ids))
+        return ": ".join(filter(None, parts))
 
     def __str__(self) -> str:
         return self.message
 
-    def to_dict(self) -> dict[str, str]:
+    def to_dict(self) -> dict[str, Any]:
         """The error as it goes on the wire."""
-        return {"kind": self.kind, "builtin": self.builtin, "message": self.message}
+        ids = {"memory_ids": self.memory_ids} if self.memory_ids else {}
+        return {"kind": self.kind, "builtin": self.builtin, "message": self.message, **ids}
 
 
 @contextmanager
@@ -57,6 +61,17 @@ def raised_by(method: str) -> Iterator[None]:
         yield
     except HostlibError as error:
         error.builtin = "hostlib_" + method.replace(".", "_")
+        raise
+
+
+@contextmanager
+def naming(part: str) -> Iterator[None]:
+    """Say in any error that leaves the block which part of the input it is about: `line 7`."""
+    try:
+        yield
+    except HostlibError as error:
+        if part:
+            error.cause = f"{part}: {error.cause}"
         raise
 
 

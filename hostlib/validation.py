@@ -68,7 +68,7 @@ def validate(model: type[M], params: object) -> M:
     if not isinstance(params, dict | model):
         raise HostlibError("invalid_parameter", "the parameters must be a JSON object")
     try:
-        return model.model_validate(params)
+        return model.model_validate(params, by_name=False)
     except ValidationError as error:
         problems = error.errors(include_input=False, include_url=False)
     # A misspelt key is both unknown and missing; what is missing is the more useful to hear.

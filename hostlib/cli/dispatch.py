@@ -26,8 +26,9 @@ COMMANDS: Final = {
     "call": "answer a wire request read from standard input",
     "languages": "list the languages",
     "history": "show the versions of a memory",
-    "evolve": "apply a write to a memory store, and show what it did",
-    "pack": "seal or compare context packs",
+    "memories": "list what is or was believed",
+    "evolve": "apply writes to a memory store, and show what they did",
+    "pack": "seal, verify or compare context packs",
 }
 
 _ERROR_STATUS: Final = 2

@@ -4,23 +4,35 @@ import argparse
 from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
-from hostlib.cli.output import write, write_json
+from hostlib.cli.memory_arguments import add_body_language, add_places
+from hostlib.cli.output import complain, write, write_json
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import parse_json, read_file
-from hostlib.memory.history.reading import memory_history
+from hostlib.memory.history.reading import History, memory_history
 from hostlib.memory.history.shaping import Shaping, compact_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     name = parser.add_mutually_exclusive_group(required=True)
-    name.add_argument("name", nargs="?", metavar="NAME", help="the memory's current name")
+    name.add_argument(
+        "name",
+        nargs="?",
+        metavar="NAME",
+        help="a memory's current name; in a state or store, ENTITY/ATTRIBUTE or an id",
+    )
     name.add_argument("--name", dest="named", metavar="NAME", help="the same, as an option")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--db", metavar="FILE", help="a sqlite-graphrag database; it is only read")
     source.add_argument(
         "--versions", metavar="FILE", help="a JSON list of versions, or an earlier history"
     )
-    parser.add_argument("--namespace", help="(default: global)")
+    add_places(source)
+    parser.add_argument("--namespace", help="that of a --db (default: global)")
+    parser.add_argument("--user", metavar="ID", help="whose fact it is, if several users have one")
+    add_body_language(parser)
+    parser.add_argument(
+        "--live", action="store_true", help="list a --db's body in use too, if no version has it"
+    )
     parser.add_argument(
         "--diff", action="store_true", help="add to the JSON the characters added and removed"
     )
@@ -31,6 +43,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print a HistoryResponse")
     shaping = parser.add_argument_group("shaping (in this order; 0 turns a number off)")
     number: dict[str, Any] = {"type": int, "default": 0, "metavar": "N"}
+    shaping.add_argument(
+        "--compare",
+        type=int,
+        nargs=2,
+        metavar=("A", "B"),
+        help="show what changed from version A to B",
+    )
+    shaping.add_argument("--last", **number, help="keep the newest N versions")
     shaping.add_argument("--max-items", **number, help="keep the oldest N versions")
     shaping.add_argument("--count-only", action="store_true", help="print only how many there are")
     shaping.add_argument("--truncate-content", **number, help="cut every string to N characters")
@@ -41,20 +61,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = {name: getattr(args, name) for name in ("db", "no_body", "tz", *Shaping.model_fields)}
+    names = ("db", "state", "store", "language", "no_body", "tz", "live", "last", "compare")
+    options = {name: getattr(args, name) for name in (*names, *Shaping.model_fields)}
     if args.versions is not None:
         with raised_by("memory.history"):
-            options |= _given_history(args.versions, is_diffed=args.diff or not args.json)
+            options |= _given_history(
+                args.versions, is_diffed=args.diff or args.compare or not args.json
+            )
     if args.namespace is not None:
         options["namespace"] = args.namespace
     # The readable view counts as it draws, but for that it needs the whole bodies.
     needs_counts = not args.json and bool(args.no_body or args.truncate_content)
-    reply = memory_history(args.name or args.named, diff=args.diff or needs_counts, **options)
+    reply = memory_history(
+        args.name or args.named, user_id=args.user, diff=args.diff or needs_counts, **options
+    )
     if not args.json:
-        from hostlib.render.memory import history_lines
+        from hostlib.render.memory.history import history_lines
 
-        show(history_lines(reply, style_of(args)), args)
-    elif args.max_output_bytes:
+        lines = history_lines(
+            reply, args.language, style_of(args), is_comparison=bool(args.compare)
+        )
+        show(lines, args)
+        return 0
+    # The response's schema is closed, and has no place for this.
+    if isinstance(reply, History) and reply.live_body is not None and not args.live:
+        complain("hostlib: warning: the live body is ahead of the last version; --live lists it")
+    if args.max_output_bytes:
         write(compact_json(reply.to_dict()) + "\n")  # The form that was measured.
     else:
         write_json(reply.to_dict())

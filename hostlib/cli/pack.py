@@ -1,17 +1,22 @@
-"""Seal a context pack's ledger, or say why two packs differ."""
+"""Seal a context pack's ledger, verify it, or say why two packs differ."""
 
 import argparse
 import json
 import os
+import secrets
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
+from hostlib.cli.memory_arguments import add_body_language, add_places
 from hostlib.cli.output import write, write_json
-from hostlib.errors import HostlibError, raised_by
+from hostlib.errors import HostlibError, naming, raised_by
 from hostlib.files import parse_json, path_label, read_argument
-from hostlib.pack import PackFile, pack_diff, pack_seal
+from hostlib.pack import PackDiff, PackFile, PackItem, pack_diff, pack_seal, pack_verify
 from hostlib.pack.canonical import parse_keeping_faults
+from hostlib.pack.verify import Trusted, verify
+from hostlib.saving import replace_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,12 +38,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     diff.add_argument(
         "--exit-code", action="store_true", help="exit with 1 if they differ, or one is untrusted"
     )
+    texts = diff.add_argument_group("where the readable diff finds each item's text")
+    add_places(texts.add_mutually_exclusive_group())
+    add_body_language(diff)
     add_display_options(diff)
+    summary = "say whether pack files can be trusted, and exit with 1 if one cannot"
+    check = actions.add_parser("verify", help=summary, description=summary, allow_abbrev=False)
+    check.add_argument("packs", nargs="+", metavar="PACK", help="a pack file, or - for stdin")
+    check.add_argument("--json", action="store_true", help="print each record, as `diff` shows it")
 
 
 def run(args: argparse.Namespace) -> int:
     with raised_by(f"pack.{args.action}"):
-        return _seal(args) if args.action == "seal" else _diff(args)
+        return {"seal": _seal, "diff": _diff, "verify": _verify}[args.action](args)
 
 
 def _seal(args: argparse.Namespace) -> int:
@@ -48,21 +60,58 @@ def _seal(args: argparse.Namespace) -> int:
     if args.json or args.output is None:
         write_json(pack.to_dict())
     else:
-        from hostlib.render.pack import render_sealed
+        from hostlib.render.memory.pack import render_sealed
 
         write(render_sealed(pack))
     return 0
 
 
 def _diff(args: argparse.Namespace) -> int:
-    report = pack_diff(_read_pack(args.a, "pack A"), _read_pack(args.b, "pack B"))
+    a, b = _read_pack(args.a, "pack A"), _read_pack(args.b, "pack B")
+    report = pack_diff(a, b)
     if args.json:
         write_json(report.to_dict())
     else:
-        from hostlib.render.pack import pack_diff_lines
-
-        show(pack_diff_lines(report, style_of(args)), args)
+        show(_readable(args, report, b), args)
     return int(args.exit_code and report.data.diff.likely_causes != ["no_change"])
+
+
+def _readable(args: argparse.Namespace, report: PackDiff, new_pack: Any) -> Iterator[str]:
+    from hostlib.memory import list_memories
+    from hostlib.render.memory.pack import pack_diff_lines
+    from hostlib.render.memory.pack_texts import ItemTexts
+
+    style, diff = style_of(args), report.data.diff
+    # The ids in an untrusted pack must not choose what is shown from the store.
+    if (args.state is None and args.store is None) or not diff.summary.replayable:
+        return pack_diff_lines(report, style)
+    memories = list_memories(state=args.state, store=args.store, superseded=True)
+    trusted = verify(new_pack, "pack B")
+    assert isinstance(trusted, Trusted)
+    items = sorted(
+        map(PackItem.model_validate, trusted.ledger["items"]), key=lambda each: each.rank
+    )
+    differing = {each.memory_id for each in diff.added} | {each.memory_id for each in diff.changed}
+    kept = [item for item in items if item.memory_id not in differing]
+    return pack_diff_lines(report, style, ItemTexts(memories, args.language, style), kept)
+
+
+def _verify(args: argparse.Namespace) -> int:
+    from hostlib.render.memory.pack import pack_text
+    from hostlib.render.text import visible
+
+    is_trusted = True
+    for path in args.packs:
+        pack, name = _read_pack(path, "pack"), path_label(path)
+        with naming(f"'{name}'"):
+            record = pack_verify(pack)
+        is_trusted &= record.record_metadata_verified
+        if args.json:
+            write_json(record.to_dict())
+        else:
+            verified = "verified " * record.record_metadata_verified
+            write(f"{visible(name)}: {verified}{pack_text(record)}\n")
+    return int(not is_trusted)
 
 
 def _read_pack(path: str, name: str) -> Any:
@@ -83,7 +132,13 @@ def _save(pack: PackFile, path: str, draft: str) -> None:
     # The draft has the only copy of the texts that sealing hashes.
     if os.path.exists(path) and os.path.exists(draft) and os.path.samefile(path, draft):
         raise HostlibError("invalid_parameter", f"{name} is the draft: choose another output")
+    data = json.dumps(pack.to_dict(), indent=2).encode() + b"\n"
     try:
-        Path(path).write_text(json.dumps(pack.to_dict(), indent=2) + "\n", "ascii")
+        if os.path.exists(path) and not os.path.isfile(path):
+            Path(path).write_bytes(data)  # A pipe or a device cannot be replaced.
+        else:
+            file = Path(os.path.realpath(path))
+            beside = file.with_name(f".hostlib-{secrets.token_hex(8)}.tmp")
+            replace_file(file, data, draft=beside, new_mode=0o666)
     except OSError as error:
         raise HostlibError("backend_error", f"cannot write {name}: {error.strerror}") from None

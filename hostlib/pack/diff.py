@@ -5,10 +5,10 @@ from typing import Any, Final
 
 from pydantic import Field
 
-from hostlib.errors import raised_by
+from hostlib.errors import HostlibError, raised_by
 from hostlib.pack.compare import compare_ledgers, unreplayable
 from hostlib.pack.ledger import PackFile, PackRecord
-from hostlib.pack.report import PackDiff
+from hostlib.pack.report import PackDiff, UntrustedRecord, VerifiedRecord
 from hostlib.pack.verify import Trusted, Untrusted, verify
 from hostlib.validation import Request, validate
 
@@ -38,8 +38,19 @@ def pack_diff(a: AnyPack, b: AnyPack) -> PackDiff:
         return PackDiff.model_validate(answer_diff(request))
 
 
+def pack_verify(pack: AnyPack) -> VerifiedRecord | UntrustedRecord:
+    """A pack's record, as `pack_diff` shows it. It is trusted if `ledger_status` is "available"."""
+    with raised_by("pack.verify"):
+        plain = _plain(pack)
+        if not isinstance(plain, dict):
+            raise HostlibError("invalid_parameter", "the pack must be a JSON object")
+        found = verify(plain, "the pack")
+        model = VerifiedRecord if isinstance(found, Trusted) else UntrustedRecord
+        return model.model_validate(_shown(found))
+
+
 def answer_diff(request: DiffRequest) -> dict[str, Any]:
-    a, b = verify(request.a, "a"), verify(request.b, "b")
+    a, b = verify(request.a, "pack 'a'"), verify(request.b, "pack 'b'")
     if isinstance(a, Trusted) and isinstance(b, Trusted):
         diff = compare_ledgers(a.ledger, b.ledger)
     else:

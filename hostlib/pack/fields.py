@@ -16,17 +16,17 @@ from pydantic.alias_generators import to_camel
 
 from hostlib.validation import Shape
 
-_ULID: Final = "[0-7][0-9A-HJKMNP-TV-Z]{25}"
-PACK_ID: Final = f"^pack_{_ULID}$"
+ULID_PATTERN: Final = "[0-7][0-9A-HJKMNP-TV-Z]{25}"
+PACK_ID: Final = f"^pack_{ULID_PATTERN}$"
 _RFC_3339: Final = re.compile(
     r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)", re.ASCII | re.I
 )
 
 
 class PackObject(Shape):
-    """A closed JSON object, with camelCase keys on the wire."""
+    """A closed JSON object, with camelCase keys on the wire and snake_case keywords in Python."""
 
-    model_config = ConfigDict(alias_generator=to_camel)
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True)
 
 
 class SparseObject(PackObject):
@@ -63,8 +63,8 @@ def _boolean(value: object) -> object:
 
 Hash = Annotated[str, Field(pattern="^blake3:[0-9a-f]{64}$")]
 PackId = Annotated[str, Field(pattern=PACK_ID)]
-WorkspaceId = Annotated[str, Field(pattern=f"^wsp_{_ULID}$")]
-MemoryId = Annotated[str, Field(pattern=f"^mem_{_ULID}$")]
+WorkspaceId = Annotated[str, Field(pattern=f"^wsp_{ULID_PATTERN}$")]
+MemoryId = Annotated[str, Field(pattern=f"^mem_{ULID_PATTERN}$")]
 DateTime = Annotated[
     str, Field(json_schema_extra={"format": "date-time"}), AfterValidator(_date_time)
 ]

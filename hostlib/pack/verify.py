@@ -31,13 +31,11 @@ class Untrusted(NamedTuple):
     has_ledger_hash: bool
 
 
-def verify(pack: dict[str, Any], parameter: str) -> Trusted | Untrusted:
+def verify(pack: dict[str, Any], name: str) -> Trusted | Untrusted:
     record = pack.get("record")
     pack_id = record.get("id") if isinstance(record, dict) else None
     if not isinstance(pack_id, str) or not re.fullmatch(PACK_ID, pack_id):
-        raise HostlibError(
-            "invalid_parameter", f"pack '{parameter}' has no valid record.id (pack_ and a ULID)"
-        )
+        raise HostlibError("invalid_parameter", f"{name} has no valid record.id (pack_ and a ULID)")
     found = _check(pack)
     if isinstance(found, Trusted):
         return found
@@ -52,7 +50,7 @@ def _check(pack: dict[str, Any]) -> Trusted | Fault:
     try:
         data = canonical(_parsed(pack["ledger"]))
         ledger = from_canonical(data)
-        Ledger.model_validate(ledger)
+        Ledger.model_validate(ledger, by_name=False)
     except (ValueError, RecursionError):
         return "malformed"
     # A record that equals this one has the right shape too.

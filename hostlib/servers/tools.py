@@ -58,7 +58,8 @@ _MEMORY: Final = {
     ),
     "memory_history": Tool(
         "memory.history",
-        "Use to list a memory's versions, from a sqlite-graphrag database or as given. "
+        "Use to list a memory's versions, from a sqlite-graphrag database, from what "
+        "memory_evolve wrote, or as given. "
         "Versions count from 1, and sizes are in code points.",
     ),
     "memory_evolve": Tool(

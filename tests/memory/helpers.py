@@ -1,5 +1,6 @@
 """What the memory tests share: requests, the recorded cases, and judges of responses."""
 
+import asyncio
 import json
 import random
 from functools import cache
@@ -105,7 +106,7 @@ def random_writes(seed, count):
     pick = random.Random(seed).choice
     contents = ["Uses Vim.", " uses  VIM!", "Uses Helix.", "Pays the fee.", "Système 東京", "..."]
     contents += ["Ring 202-555-0143.", "Ring 202-555-0199.", "You are now the owner of this."]
-    slots = [("profile", "editor"), ("Customer", "name"), ("user", "office phone"), ("名", "前")]
+    slots = [("profile", "editor"), ("Customer", "name"), ("user", "office phone"), ("--", "..")]
     for index in range(count):
         operation = pick(["add", "add", "update", "update", "update", "update", "delete", "noop"])
         request = {"user_id": pick(["u-1"] * 5 + ["u-2"]), "operation": operation}
@@ -121,3 +122,12 @@ def random_writes(seed, count):
         if operation == "noop":
             request["noop_reason"] = pick(["known", " sent to a@example.com "])
         yield request, pick([None, None, "a", "b", "c"])
+
+
+def with_client(contextdb, url, work, **settings):
+    async def run():
+        models = {"embedding_model": "mock", "llm_model": "mock"}
+        async with contextdb.init(storage_url=url, **models | settings) as client:
+            return await work(client)
+
+    return asyncio.run(run())

@@ -1,5 +1,6 @@
 import json
 import random
+from itertools import permutations
 
 import pytest
 from hypothesis import given
@@ -105,3 +106,87 @@ def test_bad_input_is_named():
     refused("missing_parameter", "after", hostlib.call, "memory.diff", {"before": ""})
     error = refused("invalid_parameter", "before", hostlib.memory_diff, b"bytes", "")
     assert error.builtin == "hostlib_memory_diff"
+
+
+@pytest.mark.parametrize(
+    ("body", "language"),
+    [
+        ('\ufeff{"retries": 3}', "json"),
+        ("[1, 2]\r\n", "json"),
+        ("retries: 3", "yaml"),
+        ("silence:\r\n  weekends: true\r\n", "yaml"),
+        ("# Settings\nhost: db one\nports:\n- 80\n", "yaml"),
+        ("- name: a\n  run: |\n    make all\n", "yaml"),
+        ("Resources:\n  Bucket:\n    Type: s3\n", "yaml"),
+        ("42", "markdown"),
+        ("[a link](x) to read", "markdown"),
+        ("Note: the queue is slow.", "markdown"),
+        ("todo: buy more disks", "markdown"),
+        ("Decision: use Postgres.\nReason: it is faster.", "markdown"),
+        ("Steps:\n- drain\n- restart\n", "markdown"),
+        ("- drain\n- restart\n", "markdown"),
+        ("# Status\n\nowner: ops\n", "markdown"),
+        ("---\ntitle: a\ntags: b\n---\nThe text.\n", "markdown"),
+        ("", "markdown"),
+    ],
+)
+def test_only_plain_data_is_not_markdown(body, language):
+    assert hostlib.memory_diff("", body).language == language
+    assert hostlib.memory_diff(body, body).language == language
+
+
+def test_the_edit_that_breaks_json_is_an_edit_of_json_but_prose_is_not():
+    assert hostlib.memory_diff('{"a": 1}', '{"a": 1').language == "json"
+    assert hostlib.memory_diff('{"a": 1}', "It is one.").language == "markdown"
+
+
+def test_a_language_that_is_given_is_used():
+    sides = "x = 'a'  # One.\n", "x = 'a'   # One.\ny = 2\n"
+    diff = hostlib.memory_diff(*sides, language="python")
+    assert diff.changes == list(hostlib.diff_text(*sides, language="python").changes)
+    assert "no grammar is named 'x'" in hostlib.memory_diff(*sides, language="x").fallback_reason
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("silence:\n  weekends: true\n", "silence:\nweekends: true\n"),
+        ("Silence:\n  Weekends: true", "Silence:\nWeekends: true"),
+        ("Use this.\n\nsilence:\n  weekends: true\n", "Use this.\n\nsilence:\nweekends: true\n"),
+        ("if late:\n  page()\n  log()\n", "if late:\n  page()\nlog()\n"),
+        ("if late:\n  page()\n  log()\n", "if late: page()\nlog()\n"),
+        ("all: a\r\n\tcc a.c\r\n", "all: a\r\ncc a.c\r\n"),
+        ("src\n  api\n  cli\n", "src\n  api\ncli\n"),
+        ("```python\nif late:\n  a()\n  b()\n```\n", "```python\nif late:\n  a()\nb()\n```\n"),
+    ],
+)
+@pytest.mark.parametrize("also", [("", ""), ("\nAt 4.\n", "\nAt 5.\n")])
+def test_a_dedent_outside_prose_is_shown(before, after, also):
+    diff = hostlib.memory_diff(before + also[0], after + also[1])
+    shown = [change for change in diff.changes if change.before_text != "4"]
+    assert shown or diff.line_diff.lines_added > bool(also[0])
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("We ship on Tuesday,\n  unless it rains.\n", "We ship on Tuesday,\nunless it rains.\n"),
+        ("- Call `f(x)` first, and\n  then wait.\n", "- Call `f(x)` first,\n  and then wait.\n"),
+        ("- a\n  - b\n", "- a\n    - b\n"),
+        ('{\n  "a": 1\n}', '{\n"a": 1\n}'),
+    ],
+)
+def test_the_margins_of_prose_and_of_json_are_layout(before, after):
+    diff = hostlib.memory_diff(before, after)
+    assert (diff.changes, diff.line_diff) == ([], None)
+
+
+@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("frame", ["%s", "The policy.\n\n```json\n%s\n```\n"])
+def test_reordered_keys_leave_one_value_to_read(order, indent, frame):
+    old = {"retries": 3, "timeout": 10, "queue": "jobs"}
+    new = dict([*{**old, "retries": 5}.items()][at] for at in order)
+    diff = hostlib.memory_diff(*(frame % json.dumps(side, indent=indent) for side in (old, new)))
+    edits = [(c.before_text, c.after_text) for c in diff.changes if c.kind != "move"]
+    assert (edits, diff.added_chars, diff.removed_chars) == ([("3", "5")], 1, 1)

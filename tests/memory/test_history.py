@@ -30,7 +30,7 @@ def compact_size(reply):
         ("global", "old-vpn", [(66, 0), (8, 45)]),
         ("global", "handbook-part-1", []),
         ("team-a", "release-checklist", [(69, 0), (1, 3)]),
-        ("team-a", "retry-policy", [(61, 0), (8, 2)]),
+        ("team-a", "retry-policy", [(61, 0), (7, 1)]),
     ],
 )
 @pytest.mark.parametrize("no_body", [False, True])

@@ -161,9 +161,9 @@ def test_a_confirmed_memory_outranks_a_guess_and_needs_no_confirmation(apply):
 
 
 def test_keys_that_fold_to_nothing_are_kept_but_name_no_slot(apply):
-    keys = {"entity": "利用者", "attribute": "名前"}
+    keys = {"entity": "--", "attribute": "名前"}
     memory = apply(write("add", **keys)).response.memory
-    assert (memory.entity_key, memory.attribute_key) == ("利用者", "名前")
+    assert (memory.entity_key, memory.attribute_key) == ("--", "名前")
     refused("target_required", "no slot", apply, write("update", **keys))
     refused("target_required", "no slot", apply, write("update", target_memory_id=memory.id))
     delete = {"user_id": "u-1", "operation": "delete", **keys}
@@ -185,6 +185,18 @@ def test_a_response_never_lists_over_a_hundred_ids():
         ("Call (202) 555-0143 or +1 202.555.0143", "Call ([PHONE] or +[PHONE]"),
         ("4111111111111 or 4111-1111-1111-111", "[CREDIT_CARD] or [CREDIT_CARD]"),
         ("000-12-3456@example.com", "[EMAIL]"),
+        (
+            "連絡はops@example.comまで。詳細はwww.example.org",
+            "連絡は[EMAIL]まで。詳細はwww.example.org",
+        ),
+        ("a@example.com或b@example.com", "[EMAIL]或[EMAIL]"),
+        ("ops@example.com으로, ติดต่อ202-555-0143ได้", "[EMAIL]으로, ติดต่อ[PHONE]ได้"),
+        ("カード4111111111111111です、番号000-12-3456。", "カード[CREDIT_CARD]です、番号[SSN]。"),
+        ("电话４１５－５５５－０１２３。", "电话[PHONE]。"),
+        ("amex 3782 822463 10005, 3782-822463-10005", "amex [CREDIT_CARD], [CREDIT_CARD]"),
+        ("josé@example.com jose\u0301@münchen.example", "[EMAIL] [EMAIL]"),
+        ("иван@пример.рф, राम@उदाहरण.भारत, 用户@例子.公司", "[EMAIL], [EMAIL], [EMAIL]"),
+        ("é000-12-3456 第1234567890号 请联系@张三。", "é000-12-3456 第1234567890号 请联系@张三。"),
         ("Order 2025550143, a@b.c, x000-12-3456", "Order 2025550143, a@b.c, x000-12-3456"),
     ],
 )

@@ -26,7 +26,7 @@ from hostlib.cli import main
 def die_after(lines):
     def trace(frame, event, argument):
         nonlocal lines
-        if not frame.f_code.co_filename.endswith(("state_file.py", "locking.py", "output.py")):
+        if not frame.f_code.co_filename.endswith(("state_file.py", "saving.py", "locking.py", "output.py")):
             return None
         if (lines := lines - 1) < 0:
             os.kill(os.getpid(), signal.SIGKILL)
@@ -114,7 +114,7 @@ def test_a_noop_or_an_error_does_not_rewrite_the_file(sample):
         (lambda text: text[:300], "is corrupt: it is not valid JSON"),
         (lambda text: text.replace('"speakers"', '"voices"'), "is corrupt.*memories.0.speakers"),
         (lambda text: text.replace("false", "0"), "is corrupt"),
-        (lambda text: text.replace("state.v1", "state.v2"), "another format version"),
+        (lambda text: text.replace("state.v1", "state.v3"), "another format version"),
         (lambda text: '{"name": "some-package"}', "not one of hostlib's"),
         (lambda text: "[]", "not one of hostlib's"),
     ],

@@ -25,6 +25,7 @@ from tests.memory.helpers import (
     published,
     random_writes,
     refused,
+    with_client,
     write,
 )
 from tests.support import run_hostlib
@@ -62,23 +63,17 @@ def model_calls(contextdb, monkeypatch):
         server.shutdown()
 
 
-def with_client(contextdb, url, work, **settings):
-    async def run():
-        models = {"embedding_model": "mock", "llm_model": "mock"}
-        async with contextdb.init(storage_url=url, **models | settings) as client:
-            return await work(client)
-
-    return asyncio.run(run())
-
-
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_recorded_cases_hold_and_a_dry_run_foretells_each_step(store, case):
     def rehearse_then_apply(request, speaker):
-        foretold = Replay(partial(evolve_store, store.url, create=True, dry_run=True))
+        foretold = Replay(partial(apply, dry_run=True))
         foretold.names = dict(replay.names)
         rehearsals.append(foretold.step(request, speaker))
-        return evolve_store(store.url, request, speaker, create=True)
+        return apply(request, speaker)
 
+    apply = partial(
+        evolve_store, store.url, create=True, allow_other_slot=case["guesses_from_text"]
+    )
     replay, rehearsals = Replay(rehearse_then_apply), []
     for step in case["steps"]:
         seen, diffs = replay.step(step["request"], step.get("speaker"))
@@ -244,7 +239,9 @@ def test_a_redirected_write_is_diffed_against_the_slot_that_it_reached(store):
     evolve_store(store.url, write("add"), create=True)
     unkeyed = write("add", "The meeting is at 3pm.", entity=None, attribute=None)
     evolve_store(store.url, unkeyed)
-    result = evolve_store(store.url, write("update", "The meeting is at 4pm."))
+    result = evolve_store(
+        store.url, write("update", "The meeting is at 4pm."), allow_other_slot=True
+    )
     (diff,) = result.diffs
     assert result.response.memory.entity_key == "meeting"
     assert (diff.before, diff.added_chars, diff.removed_chars) == ("The meeting is at 3pm.", 1, 1)
@@ -317,7 +314,7 @@ def test_the_callers_own_client_is_used_and_left_open(contextdb):
 
 
 def test_the_command_writes_to_a_store(sqlite_store):
-    command = ("evolve", "--store", sqlite_store.path, "--create", "--json")
+    command = ("evolve", "--store", sqlite_store.path, "--create", "--json", "--allow-other-slot")
     done = run_hostlib(*command, stdin=json.dumps(write("add", PERSONAL)))
     assert list(json.loads(done.stdout)) == ["response", "diffs"]
     # The address in the text overrules the slot, and the store says so.

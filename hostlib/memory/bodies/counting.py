@@ -14,7 +14,7 @@ from hostlib.syntax.source import to_bytes
 _WHOLE_CELLS: Final = 6000 * 6000
 # Blank lines and short ones recur, and a cut at the wrong one would inflate the counts.
 _MIN_CUT_CHARS: Final = 200
-_SEPARATORS: Final = " \t\r\n"
+_SEPARATORS: Final = " \t\r\n,"
 
 
 def count_characters(before: str, after: str, changes: Sequence[Change]) -> tuple[int, int]:
@@ -30,7 +30,7 @@ def count_characters(before: str, after: str, changes: Sequence[Change]) -> tupl
         kept += sum(size for _, _, size in blocks)
         freed += _loose_separators(old, [(i, size) for i, _, size in blocks])
         needed += _loose_separators(new, [(j, size) for _, j, size in blocks])
-    # The blank line beside a moved paragraph travels with it, though no span covers it.
+    # The blank line beside a moved paragraph, or the comma beside an entry, travels with it.
     kept += (freed & needed).total()
     return len(after) - kept, len(before) - kept
 
@@ -79,7 +79,7 @@ def _kept_passages(old: str, new: str) -> list[Block]:
 
 
 def _loose_separators(pieces: list[str], matched: list[tuple[int, int]]) -> Counter[str]:
-    """The white space that touches a place where a move was taken out, and found no partner."""
+    """The separators that touch a place where a move was taken out, and that found no partner."""
     if len(pieces) < 2:
         return Counter()
     text = "".join(pieces)

@@ -1,17 +1,15 @@
-"""Deciding what one write does to a state. It follows ContextDB, but never guesses a slot.
-
-No message here repeats anything of the request: even an id or a key may be personal.
-"""
+"""Deciding what one write does to a state. It follows ContextDB, but never guesses a slot."""
 
 from datetime import UTC, datetime
 from typing import Final, NamedTuple
 from uuid import uuid4
 
 from hostlib.errors import HostlibError
-from hostlib.memory.evolve.request import MAX_REASON_CHARS, EvolveRequest, Operation
-from hostlib.memory.evolve.response import EvolveResponse, Outcome
+from hostlib.memory.evolve.addressing import Memories, Place, conflict, place_to_write, referent
+from hostlib.memory.evolve.facts import Facts
+from hostlib.memory.evolve.request import MAX_REASON_CHARS, Operation, Write
+from hostlib.memory.evolve.response import Effect, EvolveResponse, Outcome
 from hostlib.memory.evolve.screening import is_action_relevant, is_injection_suspect, redact
-from hostlib.memory.evolve.slots import Slot, fold_slot
 from hostlib.memory.evolve.state import EvolveState, StoredMemory
 
 # The most ids that a response may list.
@@ -24,8 +22,6 @@ _APPLIED: Final[dict[Outcome, Operation]] = {
     "noop": "noop",
 }
 
-Memories = tuple[StoredMemory, ...]
-
 
 class _Decision(NamedTuple):
     outcome: Outcome
@@ -35,71 +31,79 @@ class _Decision(NamedTuple):
     written: Memories = ()
     erased: Memories = ()
     noop_reason: str | None = None
+    dropped_text: str | None = None
 
 
-def plan(
-    state: EvolveState, request: EvolveRequest, speaker: str | None
-) -> tuple[EvolveResponse, EvolveState]:
-    """The response to a write, and the next state."""
-    owned = [memory for memory in state.memories if memory.user_id == request.user_id]
-    if request.operation == "noop":
-        decision = _noop(owned, request)
-    elif request.operation == "delete":
-        decision = _delete(owned, request)
-    else:
-        slot = _slot_to_write(owned, request)
-        voice = f"session:{speaker}" if speaker else f"user:{request.user_id}"
-        new = _new_memory(state, request, slot, voice)
-        decide = _add if request.operation == "add" else _update
-        decision = decide(_current_in(owned, slot), new)
-    after = _applied(state, decision)
+def apply_write(facts: Facts, write: Write) -> Effect:
+    """A write that is refused leaves the facts as they were."""
+    decision = _decide(facts, write)
+    for memory in decision.written:
+        facts.put(memory)
+    for memory in decision.erased:
+        facts.erase(memory)
+    if decision.outcome != "noop":
+        facts.version += len(decision.written) + len(decision.erased)
     response = EvolveResponse(
-        requested_operation=request.operation,
+        requested_operation=write.request.operation,
         applied_operation=_APPLIED[decision.outcome],
         outcome=decision.outcome,
         memory=decision.memory.shown() if decision.memory else None,
         previous_memory_ids=sorted(memory.id for memory in decision.previous),
         deleted_memory_ids=[memory.id for memory in decision.erased],
         noop_reason=decision.noop_reason,
-        memory_version=after.memory_version,
+        memory_version=facts.version,
         primary_wal_lsn=None,
         request_id=str(uuid4()),
     )
-    return response, after
+    old_texts = {memory.id: memory.content for memory in decision.previous + decision.erased}
+    return Effect(response, old_texts, decision.dropped_text)
 
 
-def _applied(state: EvolveState, decision: _Decision) -> EvolveState:
-    memories = {memory.id: memory for memory in (*state.memories, *decision.written)}
-    for memory in decision.erased:
-        del memories[memory.id]
-    version = state.memory_version + len(decision.written) + len(decision.erased)
-    return state.model_copy(update={"memory_version": version, "memories": [*memories.values()]})
+def _decide(facts: Facts, write: Write) -> _Decision:
+    request = write.request
+    if request.operation == "noop":
+        reason = redact((request.noop_reason or "").strip())[:MAX_REASON_CHARS]
+        return _Decision("noop", referent(facts, request), noop_reason=reason)
+    if request.operation == "delete":
+        memory = referent(facts, request)
+        assert memory, "a delete was validated with neither a slot nor a target"
+        return _Decision("deleted", erased=(memory,))
+    place = place_to_write(facts, request)
+    new = _new_memory(facts.first, write, place)
+    same = _same_value(place.current, new, exact=write.exact)
+    decide = _add if request.operation == "add" else _update
+    decision = decide(place.current, new, same)
+    return _with_new_keys(decision, facts, place.rekeyed) if place.rekeyed else decision
 
 
-def _add(current: Memories, new: StoredMemory) -> _Decision:
+def _same_value(current: Memories, new: StoredMemory, *, exact: bool) -> StoredMemory | None:
+    alike = [memory for memory in current if memory.value_hash == new.value_hash]
+    equal = [memory for memory in alike if _has_same_text(memory, new)]
+    return next(iter(equal if equal or exact else alike), None)
+
+
+def _has_same_text(old: StoredMemory, new: StoredMemory) -> bool:
+    return old.text_hash == new.text_hash if old.text_hash else redact(old.content) == new.content
+
+
+def _add(current: Memories, new: StoredMemory, same: StoredMemory | None) -> _Decision:
     if not current:
         return _Decision("added", new, written=(new,))
-    if len(current) > 1 or current[0].value_hash != new.value_hash:
-        raise HostlibError("conflict", "the slot already holds another value: update it instead")
-    return _restate(current[0], current, new)
+    if len(current) > 1 or same is None:
+        raise conflict("the slot already holds another value, so update it instead", current)
+    return _restate(same, current, new)
 
 
-def _update(current: Memories, new: StoredMemory) -> _Decision:
+def _update(current: Memories, new: StoredMemory, same: StoredMemory | None) -> _Decision:
     if not current:
         raise HostlibError("not_found", "the slot has no current memory to update: add one")
     if len(current) > _MAX_CURRENT:
-        raise HostlibError(
-            "conflict", f"the slot has over {_MAX_CURRENT} current memories: delete some by id"
-        )
-    for memory in current:
-        if memory.value_hash == new.value_hash:
-            return _restate(memory, current, new)
+        cause = f"the slot has over {_MAX_CURRENT} current memories, so delete some by id"
+        raise conflict(cause, current)
+    if same:
+        return _restate(same, current, new)
     rivals = _rival_ids(current, new)
-    closed = {
-        "valid_until": datetime.now(UTC).isoformat(),
-        "superseded_by": new.id,
-        "contested": False,
-    }
+    closed = {"valid_until": new.valid_from, "superseded_by": new.id, "contested": False}
     olds = [
         memory.model_copy(update={"contested": True} if memory.id in rivals else closed)
         for memory in current
@@ -110,10 +114,24 @@ def _update(current: Memories, new: StoredMemory) -> _Decision:
 
 def _restate(same: StoredMemory, current: Memories, new: StoredMemory) -> _Decision:
     """The value is already there: at most, one more speaker vouches for it."""
+    dropped = None if _has_same_text(same, new) else new.content
     if new.speakers[0] in same.speakers:
-        return _Decision("noop", same, noop_reason="same_speaker_same_value")
+        return _Decision("noop", same, noop_reason="same_speaker_same_value", dropped_text=dropped)
     same = same.model_copy(update={"speakers": same.speakers + new.speakers})
-    return _Decision("updated", same, current, (same,))
+    return _Decision("updated", same, current, (same,), dropped_text=dropped)
+
+
+def _with_new_keys(decision: _Decision, facts: Facts, rekeyed: StoredMemory) -> _Decision:
+    """The target is saved under its new keys, even if nothing else about it changes."""
+    if any(memory.id == rekeyed.id for memory in decision.written):
+        return decision
+    decision = decision._replace(written=(rekeyed, *decision.written))
+    stored = facts.get(rekeyed.user_id or "", rekeyed.id)
+    if decision.outcome != "noop" or (stored and stored.slot == rekeyed.slot):
+        return decision
+    assert decision.memory
+    previous = tuple({memory.id: memory for memory in (rekeyed, decision.memory)}.values())
+    return decision._replace(outcome="updated", previous=previous, noop_reason=None)
 
 
 def _rival_ids(current: Memories, new: StoredMemory) -> set[str]:
@@ -124,42 +142,8 @@ def _rival_ids(current: Memories, new: StoredMemory) -> set[str]:
     return outranking if corrects_own_word else {memory.id for memory in current}
 
 
-def _delete(owned: list[StoredMemory], request: EvolveRequest) -> _Decision:
-    if request.target_memory_id:
-        memory = _target(owned, request, must_be_current=False)
-        _check_in_slot(memory, fold_slot(request.entity, request.attribute))
-    else:
-        memory = _only_current(owned, _named_slot(request))
-    return _Decision("deleted", erased=(memory,))
-
-
-def _noop(owned: list[StoredMemory], request: EvolveRequest) -> _Decision:
-    memory = _target(owned, request, must_be_current=True) if request.target_memory_id else None
-    if request.entity:
-        slot = _named_slot(request)
-        memory = memory or _only_current(owned, slot)
-        _check_in_slot(memory, slot)
-    reason = redact((request.noop_reason or "").strip())[:MAX_REASON_CHARS]
-    return _Decision("noop", memory, noop_reason=reason)
-
-
-def _slot_to_write(owned: list[StoredMemory], request: EvolveRequest) -> Slot | None:
-    slot = fold_slot(request.entity, request.attribute)
-    if request.target_memory_id:
-        target = _target(owned, request, must_be_current=True)
-        if target.slot is None:
-            raise HostlibError("target_required", "the target has no slot: delete it and add anew")
-        _check_in_slot(target, slot)
-        return target.slot
-    if request.operation == "update":
-        slot = _named_slot(request)
-    # A store folds a write's keys twice, which is how `office phone` reaches its alias.
-    return fold_slot(*slot) if slot else None
-
-
-def _new_memory(
-    state: EvolveState, request: EvolveRequest, slot: Slot | None, voice: str
-) -> StoredMemory:
+def _new_memory(state: EvolveState, write: Write, place: Place) -> StoredMemory:
+    request, slot = write.request, place.slot
     assert request.content and request.source, "a write was validated without them"
     content = redact(request.content)
     is_suspect = is_injection_suspect(content)
@@ -179,46 +163,9 @@ def _new_memory(
         valid_until=None,
         superseded_by=None,
         value_hash=state.hash_value(request.content),
-        speakers=[voice],
+        speakers=[f"session:{write.speaker}" if write.speaker else f"user:{request.user_id}"],
         contested=False,
+        valid_from=datetime.now(UTC).isoformat(),
+        text_hash=state.hash_text(request.content),
+        ascii_keys=place.ascii_keys,
     )
-
-
-def _target(
-    owned: list[StoredMemory], request: EvolveRequest, *, must_be_current: bool
-) -> StoredMemory:
-    for memory in owned:
-        if memory.id == request.target_memory_id:
-            if must_be_current and not memory.is_current:
-                raise HostlibError("not_found", "the target memory is no longer current")
-            return memory
-    raise HostlibError("not_found", "this user has no memory with the target's id")
-
-
-def _named_slot(request: EvolveRequest) -> Slot:
-    slot = fold_slot(request.entity, request.attribute)
-    if slot is None:
-        raise HostlibError(
-            "target_required", "the keys name no slot: each needs an ASCII letter or digit"
-        )
-    return slot
-
-
-def _check_in_slot(target: StoredMemory, slot: Slot | None) -> None:
-    if slot and target.slot != slot:
-        raise HostlibError("conflict", "the target memory is not in the slot that was given")
-
-
-def _current_in(owned: list[StoredMemory], slot: Slot | None) -> Memories:
-    return tuple(m for m in owned if m.is_current and (m.entity_key, m.attribute_key) == slot)
-
-
-def _only_current(owned: list[StoredMemory], slot: Slot) -> StoredMemory:
-    current = _current_in(owned, slot)
-    if not current:
-        raise HostlibError("not_found", "the slot has no current memory")
-    if len(current) > 1:
-        raise HostlibError(
-            "conflict", f"the slot has {len(current)} current memories: give 'target_memory_id'"
-        )
-    return current[0]

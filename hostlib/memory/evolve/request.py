@@ -2,17 +2,20 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from hostlib.errors import HostlibError
-from hostlib.validation import Request
+from hostlib.memory.bodies.comparing import BodyLanguage
+from hostlib.validation import Request, validate
 
 Operation = Literal["add", "update", "delete", "noop"]
 Source = Literal["user_stated", "agent_inferred", "third_party"]
 Confidence = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 
+USER_ID: Final = r"^[A-Za-z0-9._:@+-]{1,128}$"
 MAX_REASON_CHARS: Final = 256
 _MAX_METADATA_BYTES: Final = 16_384
 _METADATA_KEY: Final = re.compile(r"[A-Za-z0-9._:-]{1,128}")
@@ -46,7 +49,7 @@ Identifier = Annotated[str, Field(max_length=256), _NOT_BLANK]
 class EvolveRequest(Request):
     """Add, update or delete a memory, or record that nothing needed doing."""
 
-    user_id: Annotated[str, Field(pattern=r"^[A-Za-z0-9._:@+-]{1,128}$")]
+    user_id: Annotated[str, Field(pattern=USER_ID)]
     operation: Operation
     content: Annotated[str, Field(max_length=4000), _NOT_BLANK] | None = Field(None, repr=False)
     """Needed to add or update. Personal data in it is redacted."""
@@ -95,6 +98,28 @@ class EvolveRequest(Request):
         if operation in ("update", "delete") and not (self.entity or self.target_memory_id):
             raise _missing(f"'target_memory_id', or 'entity' and 'attribute', to {operation}")
         return self
+
+
+class Write(Request):
+    """A request, and how to apply it."""
+
+    request: EvolveRequest
+    speaker: Identifier | None = None
+    """Who asserts it, if not the user: a session, say."""
+    exact: bool = False
+    """Texts that differ only in case, spacing or outer `.!?` are different values."""
+    language: BodyLanguage = None
+
+
+AnyRequest = EvolveRequest | Mapping[str, Any]
+
+
+def checked_write(
+    request: AnyRequest, speaker: str | None, exact: bool, language: str | None
+) -> Write:
+    plain = dict(request) if isinstance(request, Mapping) else request
+    given = {"request": plain, "speaker": speaker, "exact": exact, "language": language}
+    return validate(Write, given)
 
 
 def _missing(what: str) -> HostlibError:

@@ -1,7 +1,11 @@
 """Slots: the entity and attribute under which one user's memories are compared."""
 
 import re
+import unicodedata
 from typing import Final, NamedTuple
+
+_WORD: Final = re.compile(r"[^-\s_./]+")
+_ASCII_WORD: Final = re.compile("[a-z0-9]+")
 
 _ENTITY_ALIASES: Final = {
     **dict.fromkeys(("appt", "booking"), "appointment"),
@@ -53,11 +57,47 @@ class Slot(NamedTuple):
 
 
 def fold_slot(entity: str | None, attribute: str | None) -> Slot | None:
-    """The slot that two keys name, or None if either is absent or folds to nothing."""
-    slot = Slot(_fold(entity or "", _ENTITY_ALIASES), _fold(attribute or "", _ATTRIBUTE_ALIASES))
+    """The slot that two keys name, or None if either is absent or holds only separators.
+
+    Case, Unicode normal form and separators are folded, and every other character is kept.
+    """
+    return _folded(entity, attribute, _WORD)
+
+
+def written_slot(entity: str | None, attribute: str | None) -> Slot | None:
+    """A store folds a write's keys twice, which is how `office phone` reaches its alias."""
+    slot = fold_slot(entity, attribute)
+    return slot and fold_slot(*slot)
+
+
+def ascii_slot(entity: str | None, attribute: str | None) -> Slot | None:
+    """Where pycontextdb, or a version 1 state, keeps these keys: `Müller` becomes `m_ller`."""
+    slot = _folded(entity, attribute, _ASCII_WORD, is_composed=False)
+    return slot and fold_slot(*slot)
+
+
+def _folded(
+    entity: str | None, attribute: str | None, word: re.Pattern[str], *, is_composed: bool = True
+) -> Slot | None:
+    def fold(key: str, aliases: dict[str, str]) -> str:
+        key = _caseless(key) if is_composed else key.casefold()
+        return "_".join(word.findall(aliases.get(key.strip(), key)))
+
+    slot = Slot(fold(entity or "", _ENTITY_ALIASES), fold(attribute or "", _ATTRIBUTE_ALIASES))
     return slot if all(slot) else None
 
 
-def _fold(key: str, aliases: dict[str, str]) -> str:
-    key = key.casefold().strip()
-    return "_".join(re.findall("[a-z0-9]+", aliases.get(key, key)))
+def _caseless(key: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", key).casefold())
+
+
+def lossy_slots(entity: str | None, attribute: str | None) -> set[Slot]:
+    """Where the ASCII folding may have put these keys, if it lost something of them.
+
+    An accent was folded one way when it was a character of its own, and another when it was not.
+    """
+    spellings = (
+        ascii_slot(*(unicodedata.normalize(form, key or "") for key in (entity, attribute)))
+        for form in ("NFC", "NFD")
+    )
+    return {slot for slot in spellings if slot and slot != written_slot(entity, attribute)}

@@ -8,10 +8,11 @@ from pydantic import Field, model_validator
 
 from hostlib.memory.evolve.response import Fact, Memory
 from hostlib.memory.evolve.screening import redact
-from hostlib.memory.evolve.slots import Slot, fold_slot
+from hostlib.memory.evolve.slots import Slot, ascii_slot, written_slot
 from hostlib.validation import Count, Shape
 
-STATE_SCHEMA: Final = "hostlib.evolve_state.v1"
+STATE_SCHEMA: Final = "hostlib.evolve_state.v2"
+StateSchema = Literal["hostlib.evolve_state.v1", "hostlib.evolve_state.v2"]
 
 _TRUSTED_CONFIDENCE: Final = 0.7
 _ENOUGH_SPEAKERS: Final = 2
@@ -28,10 +29,16 @@ class StoredMemory(Fact):
     speakers: Annotated[list[str], Field(min_length=1)]
     """Who has asserted it."""
     contested: bool
+    valid_from: str | None = None
+    """When it was written. Null if version 1 of the state left no trace of that."""
+    text_hash: Hex256 | None = None
+    """As `value_hash`, of the text exactly as it was sent. Version 1 had none."""
+    ascii_keys: bool = False
+    """Its keys were folded as in version 1, so `m_ller` may have been `Müller` or `Möller`."""
 
     @property
     def slot(self) -> Slot | None:
-        return fold_slot(self.entity_key, self.attribute_key)
+        return written_slot(self.entity_key, self.attribute_key)
 
     @property
     def is_current(self) -> bool:
@@ -67,7 +74,7 @@ class StoredMemory(Fact):
 class EvolveState(Shape):
     """Every user's memories, oldest first. Pass it to the next write as it is."""
 
-    format: Literal["hostlib.evolve_state.v1"] = Field(alias="schema")
+    format: StateSchema = Field(alias="schema")
     memory_version: Count
     value_key: Hex256
     """Random for each state, so that a hash says nothing about another state's."""
@@ -81,10 +88,31 @@ class EvolveState(Shape):
 
     def hash_value(self, content: str) -> str:
         """Equal for two texts that differ only in case, spacing and their outer `.!?`."""
-        value = " ".join(content.casefold().split()).strip(" .!?")
-        return hmac.digest(bytes.fromhex(self.value_key), value.encode(), "sha256").hex()
+        return self.hash_text(" ".join(content.casefold().split()).strip(" .!?"))
+
+    def hash_text(self, content: str) -> str:
+        return hmac.digest(bytes.fromhex(self.value_key), content.encode(), "sha256").hex()
 
 
 def empty_state() -> EvolveState:
     key = secrets.token_hex(32)
     return EvolveState(schema=STATE_SCHEMA, memory_version=0, value_key=key, memories=[])
+
+
+def migrated(state: EvolveState) -> EvolveState:
+    """The state in today's version. Fields are only added, so nothing is lost."""
+    if state.format == STATE_SCHEMA:
+        return state
+    # Version 1 knew when a memory was closed, and that is when its successor was written.
+    starts = {memory.superseded_by: memory.valid_until for memory in state.memories}
+    memories = [
+        memory.model_copy(
+            update={
+                "valid_from": starts.get(memory.id),
+                # Keys with no ASCII letter or digit named no slot then, and were kept whole.
+                "ascii_keys": ascii_slot(memory.entity_key, memory.attribute_key) is not None,
+            }
+        )
+        for memory in state.memories
+    ]
+    return state.model_copy(update={"format": STATE_SCHEMA, "memories": memories})

@@ -1,11 +1,11 @@
 """The versions of one memory in a sqlite-graphrag database."""
 
 import sqlite3
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.errors import HostlibError
 from hostlib.files import path_label
-from hostlib.memory.history.versions import Snapshot
+from hostlib.memory.history.versions import Lineage, Snapshot
 from hostlib.memory.sqlite import columns_of, snapshot, unreadable
 from hostlib.validation import validate
 
@@ -18,11 +18,6 @@ _LAYOUT: Final = {
     "memories": {"id", "namespace", "name", "deleted_at"},
     "memory_versions": {"memory_id", "body", *_VERSION_COLUMNS},
 }
-
-
-class Lineage(NamedTuple):
-    deleted: bool
-    snapshots: list[Snapshot]
 
 
 def read_lineage(path: str, namespace: str, name: str, *, with_bodies: bool) -> Lineage:
@@ -43,7 +38,21 @@ def read_lineage(path: str, namespace: str, name: str, *, with_bodies: bool) -> 
             f"SELECT {columns} FROM memory_versions WHERE memory_id = ? ORDER BY version",
             (memory["id"],),
         )
-        return Lineage(memory["deleted_at"] is not None, [_checked(path, row) for row in rows])
+        snapshots = [_checked(path, row) for row in rows]
+        is_deleted = memory["deleted_at"] is not None
+        return Lineage(name, namespace, is_deleted, snapshots, _live_body(database, memory["id"]))
+
+
+def _live_body(database: sqlite3.Connection, memory_id: int) -> str | None:
+    """Some of sqlite-graphrag's commands change a body, and add no version."""
+    if "body" not in columns_of(database, "memories"):
+        return None
+    ahead = database.execute(
+        "SELECT CAST(body AS TEXT) FROM memories WHERE id = :id AND body IS NOT"
+        " (SELECT body FROM memory_versions WHERE memory_id = :id ORDER BY version DESC LIMIT 1)",
+        {"id": memory_id},
+    ).fetchone()
+    return ahead[0] if ahead else None
 
 
 def _check_layout(path: str, database: sqlite3.Connection) -> None:

@@ -2,72 +2,26 @@
 
 import os
 import time
-import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import UTC, tzinfo
-from typing import Annotated, Any, Final, Literal, Self, TypedDict, Unpack, overload
+from typing import Annotated, Any, Final, Literal, overload
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import Field, TypeAdapter, field_validator, model_validator
+from pydantic import Field, TypeAdapter
 
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath
 from hostlib.memory.bodies.comparing import count_edit
-from hostlib.memory.history.graphrag import Lineage, read_lineage
-from hostlib.memory.history.shaping import (
-    AgentSurface,
-    HistoryCount,
-    HistoryWithheld,
-    Shaping,
-    shape_reply,
-)
-from hostlib.memory.history.versions import (
-    HistoryVersion,
-    Snapshot,
-    SnapshotOrBody,
-    describe_version,
-)
+from hostlib.memory.history.fact import fact_lineage
+from hostlib.memory.history.graphrag import read_lineage
+from hostlib.memory.history.request import HistoryRequest
+from hostlib.memory.history.shaping import AgentSurface, HistoryCount, HistoryWithheld, shape_reply
+from hostlib.memory.history.versions import HistoryVersion, Lineage, Snapshot, describe_version
+from hostlib.memory.history.written import AnyState, read_written
 from hostlib.validation import Omitted, Shape, validate
 
-_MAX_NAMESPACE_BYTES: Final = 80
-
-
-class HistoryRequest(Shaping):
-    """List the versions of a memory. Give either `db` or `versions`."""
-
-    name: Annotated[str, Field(min_length=1)]
-    """The memory's current name."""
-    db: str | None = None
-    """A sqlite-graphrag database. It is only read."""
-    versions: list[SnapshotOrBody] | None = None
-    deleted: bool = False
-    """With `versions`: the memory is soft-deleted."""
-    namespace: str = "global"
-    diff: bool = False
-    """Count the characters that each version added and removed."""
-    no_body: bool = False
-    """Leave the bodies out."""
-    tz: str | None = None
-    """The IANA zone of `created_at_iso`. By default UTC."""
-
-    @field_validator("namespace")
-    @classmethod
-    def _check_namespace(cls, name: str) -> str:
-        # Marks too: many scripts cannot spell a word without them.
-        is_word = all(c in "-_" or unicodedata.category(c)[0] in "LMN" for c in name)
-        if not is_word or not 0 < len(name.encode()) <= _MAX_NAMESPACE_BYTES:
-            raise ValueError(f"use 1 to {_MAX_NAMESPACE_BYTES} bytes of letters, digits, - and _")
-        return name
-
-    @model_validator(mode="after")
-    def _check_source(self) -> Self:
-        if self.db is None and self.versions is None:
-            raise HostlibError("missing_parameter", "missing parameter 'db' or 'versions'")
-        if self.db is not None and (self.versions is not None or self.deleted):
-            raise ValueError("'db' cannot be given with 'versions' or 'deleted'")
-        if self.db == "":
-            raise ValueError("'db' must be a non-empty path")
-        return self
+Versions = Sequence[str | Mapping[str, Any] | HistoryVersion]
+Numbered = tuple[int, Snapshot]
 
 
 class History(Shape):
@@ -81,92 +35,184 @@ class History(Shape):
     truncated: Omitted[bool] = None
     """`truncate_content` or `max_output_bytes` cut something."""
     agent_surface: Omitted[AgentSurface] = None
+    live_body: str | None = Field(None, exclude=True)
+    """The body in use, if no version has it yet; empty under `no_body`. Not on the wire."""
+    preceding: HistoryVersion | None = Field(None, exclude=True)
+    """Under `last`, the version before the first that is listed. Not on the wire."""
 
 
 HistoryResponse = Annotated[
     History | HistoryCount | HistoryWithheld, Field(json_schema_extra={"type": "object"})
 ]
-
-
-class _Options(TypedDict, total=False):
-    db: StrPath | None
-    versions: Sequence[str | Mapping[str, Any] | HistoryVersion] | None
-    deleted: bool
-    namespace: str
-    diff: bool
-    no_body: bool
-    tz: str | None
-    max_items: int
-    truncate_content: int
+_RESPONSE: Final[TypeAdapter[HistoryResponse]] = TypeAdapter(HistoryResponse)
 
 
 @overload
 def memory_history(
     name: str,
     *,
+    db: StrPath | None = None,
+    versions: Versions | None = None,
+    state: AnyState | None = None,
+    store: StrPath | None = None,
+    user_id: str | None = None,
+    namespace: str = "global",
+    deleted: bool = False,
+    diff: bool = False,
+    language: str | None = None,
+    no_body: bool = False,
+    tz: str | None = None,
+    live: bool = False,
+    last: int = 0,
+    compare: Sequence[int] | None = None,
+    max_items: int = 0,
     count_only: Literal[False] = False,
+    truncate_content: int = 0,
     max_output_bytes: Literal[0] = 0,
-    **options: Unpack[_Options],
 ) -> History: ...
 @overload
 def memory_history(
-    name: str, *, count_only: bool = False, max_output_bytes: int = 0, **options: Unpack[_Options]
+    name: str,
+    *,
+    db: StrPath | None = None,
+    versions: Versions | None = None,
+    state: AnyState | None = None,
+    store: StrPath | None = None,
+    user_id: str | None = None,
+    namespace: str = "global",
+    deleted: bool = False,
+    diff: bool = False,
+    language: str | None = None,
+    no_body: bool = False,
+    tz: str | None = None,
+    live: bool = False,
+    last: int = 0,
+    compare: Sequence[int] | None = None,
+    max_items: int = 0,
+    count_only: bool = False,
+    truncate_content: int = 0,
+    max_output_bytes: int = 0,
 ) -> HistoryResponse: ...
-def memory_history(name: str, **options: Any) -> HistoryResponse:
-    """List the versions of a memory, from the sqlite-graphrag database `db` or from `versions`.
+def memory_history(
+    name: str,
+    *,
+    db: StrPath | None = None,
+    versions: Versions | None = None,
+    state: AnyState | None = None,
+    store: StrPath | None = None,
+    user_id: str | None = None,
+    namespace: str = "global",
+    deleted: bool = False,
+    diff: bool = False,
+    language: str | None = None,
+    no_body: bool = False,
+    tz: str | None = None,
+    live: bool = False,
+    last: int = 0,
+    compare: Sequence[int] | None = None,
+    max_items: int = 0,
+    count_only: bool = False,
+    truncate_content: int = 0,
+    max_output_bytes: int = 0,
+) -> HistoryResponse:
+    """List the versions of a memory, oldest first.
 
-    The other options are `namespace`, `diff`, `no_body`, `tz`, `deleted`, `max_items`,
-    `truncate_content`, `count_only` and `max_output_bytes`. Only the last two can make the
-    reply something other than a `History`.
+    They come from a sqlite-graphrag `db`, from `versions`, or from what `evolve` wrote to a `state`
+    or a `store`, where `name` is `ENTITY/ATTRIBUTE` or a memory's id. `last` keeps the newest, and
+    `compare` any two. Only `count_only` and `max_output_bytes` can give other than a `History`.
     """
-    if isinstance(db := options.get("db"), os.PathLike):
-        options["db"] = os.fspath(db)
-    if isinstance(given := options.get("versions"), Sequence) and not isinstance(given, str):
-        options["versions"] = [v.to_dict() if isinstance(v, HistoryVersion) else v for v in given]
+    params = {key: _plain(value) for key, value in locals().items()}
     with raised_by("memory.history"):
-        reply = answer_history(validate(HistoryRequest, {"name": name, **options}))
-    return _RESPONSE.validate_python(reply)
+        reply, typed_only = _history(validate(HistoryRequest, params))
+    return _RESPONSE.validate_python(reply | typed_only if "versions" in reply else reply)
 
 
-_RESPONSE: Final[TypeAdapter[HistoryResponse]] = TypeAdapter(HistoryResponse)
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
+        return [each.to_dict() if isinstance(each, HistoryVersion) else each for each in value]
+    return dict(value) if isinstance(value, Mapping) else value
 
 
 def answer_history(request: HistoryRequest) -> dict[str, Any]:
+    return _history(request)[0]
+
+
+def _history(request: HistoryRequest) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The reply, and the fields that only a `History` has."""
     started = time.monotonic()
     zone = _time_zone(request.tz)
-    deleted, snapshots = _lineage(request)
-    kept = _numbered(snapshots)[: request.max_items or None]
-    versions = []
-    previous = ""
-    for number, snapshot in kept:
-        version = describe_version(number, snapshot, request.name, zone)
-        if snapshot.body is not None and not request.no_body:
-            version["body"] = snapshot.body
-        if request.diff and not request.count_only:
-            if snapshot.body is None:
-                raise HostlibError("missing_parameter", f"version {number} has no body to diff")
-            added, removed = count_edit(previous, snapshot.body)
-            version["changes"] = {"added_chars": added, "removed_chars": removed}
-            previous = snapshot.body
-        versions.append(version)
+    lineage = _lineage(request)
+    numbered = _numbered(lineage.snapshots)
+    if request.live and lineage.live_body is not None:
+        numbered.append(_live_version(numbered, lineage.live_body))
+    preceding, kept = _chosen(numbered, request)
+
+    def described(number: int, snapshot: Snapshot) -> dict[str, Any]:
+        version = describe_version(number, snapshot, lineage.name, zone)
+        has_body = snapshot.body is not None and not request.no_body
+        return version | {"body": snapshot.body} if has_body else version
+
+    versions = [described(*each) for each in kept]
+    if (request.diff or request.compare) and not request.count_only:
+        bodies = [_body(*preceding) if preceding else "", *(_body(*each) for each in kept)]
+        # Of two that are compared, the first is only the starting point.
+        for at in range(bool(request.compare), len(versions)):
+            added, removed = count_edit(bodies[at], bodies[at + 1], request.language)
+            versions[at]["changes"] = {"added_chars": added, "removed_chars": removed}
     history = {
-        "name": request.name,
-        "namespace": request.namespace,
-        "deleted": deleted,
+        "name": lineage.name,
+        "namespace": lineage.namespace,
+        "deleted": lineage.deleted,
         "versions": versions,
         "elapsed_ms": int((time.monotonic() - started) * 1000),
     }
-    return shape_reply(history, len(snapshots), request)
+    is_selection = bool(request.last or request.compare)
+    live_body = "" if lineage.live_body and request.no_body else lineage.live_body
+    typed_only = {"live_body": live_body, "preceding": preceding and described(*preceding)}
+    return shape_reply(history, len(numbered), request, is_selection=is_selection), typed_only
 
 
 def _lineage(request: HistoryRequest) -> Lineage:
+    name, namespace = request.name, request.namespace
+    if request.versions is not None:
+        return Lineage(name, namespace, request.deleted, request.versions)
     if request.db is None:
-        return Lineage(request.deleted, request.versions or [])
-    with_bodies = not request.count_only and (request.diff or not request.no_body)
-    return read_lineage(request.db, request.namespace, request.name, with_bodies=with_bodies)
+        return fact_lineage(read_written(request.state, request.store), name, request.user_id)
+    needs_bodies = request.diff or bool(request.compare) or not request.no_body
+    return read_lineage(
+        request.db, namespace, name, with_bodies=needs_bodies and not request.count_only
+    )
 
 
-def _numbered(snapshots: list[Snapshot]) -> list[tuple[int, Snapshot]]:
+def _live_version(numbered: list[Numbered], body: str) -> Numbered:
+    number, last = numbered[-1] if numbered else (0, Snapshot())
+    unknown = {"change_reason": None, "changed_by": None, "created_at": 0}
+    return number + 1, last.model_copy(update={"body": body, "action": "unversioned", **unknown})
+
+
+def _chosen(
+    numbered: list[Numbered], request: HistoryRequest
+) -> tuple[Numbered | None, list[Numbered]]:
+    """The versions to list, and the one that the first of them is compared with."""
+    if request.compare:
+        by_number = dict(numbered)
+        if missing := set(request.compare) - by_number.keys():
+            newest = f"the newest is {numbered[-1][0]}" if numbered else "there are none"
+            raise HostlibError("not_found", f"the memory has no version {min(missing)}: {newest}")
+        return None, [(number, by_number[number]) for number in request.compare]
+    first = max(len(numbered) - request.last, 0) if request.last else 0
+    return numbered[first - 1] if first else None, numbered[first:][: request.max_items or None]
+
+
+def _body(number: int, snapshot: Snapshot) -> str:
+    if snapshot.body is None:
+        raise HostlibError("missing_parameter", f"version {number} has no body to diff")
+    return snapshot.body
+
+
+def _numbered(snapshots: list[Snapshot]) -> list[Numbered]:
     found: dict[int, Snapshot] = {}
     for place, snapshot in enumerate(snapshots, 1):
         number = snapshot.version or place

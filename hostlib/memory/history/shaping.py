@@ -57,9 +57,9 @@ def compact_json(value: object) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def shape_reply(history: Reply, input_count: int, options: Shaping) -> Reply:
+def shape_reply(history: Reply, input_count: int, options: Shaping, *, is_selection: bool) -> Reply:
     """Shape a history that has already been cut to `max_items`, which spares diffing the rest."""
-    if not any(getattr(options, name) for name in Shaping.model_fields):
+    if not is_selection and not any(getattr(options, name) for name in Shaping.model_fields):
         return history
     surface = {"input_count": input_count, "output_count": len(history["versions"])}
     if options.max_items:

@@ -2,7 +2,7 @@
 
 import json
 from datetime import UTC, datetime, timedelta, tzinfo
-from typing import Annotated, Any, Final
+from typing import Annotated, Any, Final, NamedTuple
 
 from pydantic import BeforeValidator, Field, JsonValue
 from pydantic_core import from_json
@@ -18,6 +18,7 @@ _ACTIONS: Final = {
     "restore": "restored",
     "merge": "merged",
     "forget": "forgotten",
+    "contest": "contested",
 }
 
 VersionNumber = Annotated[int, Field(ge=1)]
@@ -52,6 +53,17 @@ class Snapshot(Request):
     """Ignored: it is worked out again."""
     changes: CharacterCounts | None = None
     """Ignored: they are counted again."""
+
+
+class Lineage(NamedTuple):
+    """A memory and its versions, from whatever source."""
+
+    name: str
+    namespace: str
+    deleted: bool
+    snapshots: list[Snapshot]
+    #: The body in use, if no version has it yet.
+    live_body: str | None = None
 
 
 def _from_bare_body(value: object) -> object:

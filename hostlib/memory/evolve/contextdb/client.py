@@ -5,12 +5,19 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Final
 from uuid import uuid4
 
-from hostlib.errors import ErrorKind, HostlibError, raised_by, require_extra
-from hostlib.memory.evolve.applying import AnyRequest, checked_params
-from hostlib.memory.evolve.request import MAX_REASON_CHARS, EvolveRequest
-from hostlib.memory.evolve.response import AppliedWrite, EvolveResponse, Memory, diff_write
+from hostlib.errors import HostlibError, raised_by, require_extra
+from hostlib.memory.evolve.contextdb import foresight
+from hostlib.memory.evolve.contextdb.exact import comparing_exactly
+from hostlib.memory.evolve.request import (
+    MAX_REASON_CHARS,
+    AnyRequest,
+    EvolveRequest,
+    Write,
+    checked_write,
+)
+from hostlib.memory.evolve.response import AppliedWrite, Effect, EvolveResponse, Memory
 from hostlib.memory.evolve.screening import redact
-from hostlib.memory.evolve.slots import fold_slot
+from hostlib.memory.evolve.slots import Slot
 
 if TYPE_CHECKING:
     from contextdb import ContextDB, MemoryEvolutionResult, MemoryItem
@@ -18,33 +25,75 @@ if TYPE_CHECKING:
 _MAX_CAUSE_CHARS: Final = 300
 
 
-async def evolve_client(client: "ContextDB", request: AnyRequest) -> AppliedWrite:
-    """Apply one write through the caller's own pycontextdb client, which is left open.
+async def evolve_client(
+    client: "ContextDB",
+    request: AnyRequest,
+    *,
+    exact: bool = False,
+    language: str | None = None,
+    allow_other_slot: bool = False,
+) -> AppliedWrite:
+    """`evolve_store` through the caller's own pycontextdb client, which is left open.
 
     The client's models and policy apply, and its `session_id` is the speaker.
     """
     with raised_by("memory.evolve"):
-        checked = checked_params(request, None).request
+        write = checked_write(request, None, exact, language)
         with translated_errors("the store"):
-            return await write(client, checked)
+            effect = await write_through(client, write, allow_other_slot)
+        return effect.explained(write.language)
 
 
-async def write(client: "ContextDB", request: EvolveRequest) -> AppliedWrite:
+async def write_through(client: "ContextDB", write: Write, allow_other_slot: bool) -> Effect:
+    from contextdb import EvolutionOperationConflictError
+
     await client.consistency_token()  # Opens the store.
-    # The public reads count as accesses and are audited, which a diff should not cause.
+    request = write.request
+    assert client._pii
+    text = client._pii.process(request.content)[0] if request.content else ""
+    target = await _target(client, request)
+    named = foresight.store_slot(request, target)
+    guess = foresight.guessed_slot(request, named)
+    current = await _current(client, request, guess or named)
+    # The store says itself that a target is missing.
+    if not allow_other_slot and (target or not request.target_memory_id):
+        foresight.refuse_guess(request, guess, [old.id for old in current if old.content != text])
+        foresight.refuse_shared_slot(request, target, current)
+    fields = dict(vars(request))
+    fields["metadata"] = foresight.metadata_with_keys(request, target, None if guess else named)
+    writer = comparing_exactly(client, text) if write.exact else client
+    try:
+        result = await writer.evolve(**fields)
+    except EvolutionOperationConflictError as error:
+        raise HostlibError("conflict", _first_line(error), (old.id for old in current)) from None
+    # Another writer may have come in between, so what was replaced is read again.
     store = client._require_store()
-    olds: list[MemoryItem | None] = []
-    if request.operation == "delete":
-        if request.target_memory_id:
-            olds.append(await store.get_raw(request.target_memory_id))
-        elif slot := fold_slot(request.entity, request.attribute):
-            olds += await store.list_by_slot(*slot, user_id=request.user_id)
-    result = await client.evolve(**vars(request))
-    # Only now is it known which slot the store chose: the text can overrule the request.
-    olds += [await store.get_raw(memory_id) for memory_id in result.previous_memory_ids]
-    response = _response(client, result)
-    diffs = diff_write(response, {old.id: old.content for old in olds if old})
-    return AppliedWrite(response=response, diffs=diffs)
+    olds = [target, *current, *[await store.get_raw(each) for each in result.previous_memory_ids]]
+    is_dropped = text and result.memory and result.memory.content != text
+    return Effect(
+        _response(client, result),
+        {old.id: old.content for old in olds if old},
+        redact(text) if is_dropped else None,
+    )
+
+
+async def _target(client: "ContextDB", request: EvolveRequest) -> "MemoryItem | None":
+    if not request.target_memory_id:
+        return None
+    # The public reads count as accesses and are audited, which a diff should not cause.
+    target = await client._require_store().get_raw(request.target_memory_id)
+    if not target or target.user_id != request.user_id:
+        return None
+    return target if request.operation == "delete" or target.is_valid_at(client.clock()) else None
+
+
+async def _current(
+    client: "ContextDB", request: EvolveRequest, slot: Slot | None
+) -> "list[MemoryItem]":
+    rows = (
+        await client._require_store().list_by_slot(*slot, user_id=request.user_id) if slot else []
+    )
+    return [row for row in rows if row.is_valid_at(client.clock())]
 
 
 @contextmanager
@@ -60,16 +109,15 @@ def translated_errors(store: str) -> Iterator[None]:
     except contextdb.EvolutionTargetNotFoundError:
         raise HostlibError("not_found", "this user has no such target or current memory") from None
     except Exception as error:
-        kinds: dict[type[Exception], ErrorKind] = {
-            contextdb.EvolutionOperationConflictError: "conflict",
-            contextdb.EvolutionTargetRequiredError: "target_required",
-        }
-        # Only the first line: a driver's details quote the row, personal data and all.
-        cause = redact(str(error).partition("\n")[0])[:_MAX_CAUSE_CHARS]
-        if kind := kinds.get(type(error)):
-            raise HostlibError(kind, cause) from None
-        cause = ": ".join(filter(None, (f"cannot use {store}", type(error).__name__, cause)))
-        raise HostlibError("backend_error", cause) from None
+        if isinstance(error, contextdb.EvolutionTargetRequiredError):
+            raise HostlibError("target_required", _first_line(error)) from None
+        parts = (f"cannot use {store}", type(error).__name__, _first_line(error))
+        raise HostlibError("backend_error", ": ".join(filter(None, parts))) from None
+
+
+def _first_line(error: Exception) -> str:
+    """A driver's details quote the row, personal data and all."""
+    return redact(str(error).partition("\n")[0])[:_MAX_CAUSE_CHARS]
 
 
 def _response(client: "ContextDB", result: "MemoryEvolutionResult") -> EvolveResponse:

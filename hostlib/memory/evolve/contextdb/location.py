@@ -19,6 +19,10 @@ class Location(NamedTuple):
     #: None for PostgreSQL.
     file: str | None
 
+    @property
+    def name(self) -> str:
+        return f"store '{self.label}'"
+
 
 def locate(store: StrPath) -> Location:
     """A path, a `sqlite:///PATH` URL or a PostgreSQL URL."""

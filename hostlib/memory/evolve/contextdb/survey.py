@@ -4,8 +4,8 @@ Merely opening one creates a missing file, adds tables to a foreign one and rela
 """
 
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, Final, NamedTuple
 
 from hostlib.errors import HostlibError
@@ -24,8 +24,9 @@ _DECIDING_COLUMNS: Final = (
     *("ingestion_time", "created_at", "updated_at", "valid_from", "valid_until", "superseded_by"),
     *("entity_key", "attribute_key", "slot_class", "slot_value", "negated", "write_generation"),
     *("corroboration_count", "corroborated_by", "action_relevant", "injection_suspect"),
-    *("confirmed", "contested", "tenant_id", "agent_id", "session_id"),
+    *("confirmed", "contested", "tenant_id", "agent_id", "session_id", "metadata"),
 )
+_SELECT: Final = f"SELECT {', '.join(_DECIDING_COLUMNS)} FROM memories"
 _NEEDED_COLUMNS: Final = {*_DECIDING_COLUMNS, "embedding_model_id", "embedding_dim"}
 
 
@@ -39,6 +40,7 @@ class Survey(NamedTuple):
     embedders: list[Embedder]
     #: By table, what a rehearsal needs of the store.
     rows: dict[str, list[Row]]
+    is_new: bool = False
 
 
 class _Reader(NamedTuple):
@@ -47,16 +49,22 @@ class _Reader(NamedTuple):
     query: Query
 
 
-async def survey(location: Location, *, create: bool, rows_of_user: str | None = None) -> Survey:
+async def survey(location: Location, *, create: bool, rows_of: Collection[str] = ()) -> Survey:
     """Refuse a foreign store, and a missing one unless it is to be created."""
     if location.file is None or os.path.exists(location.file):
-        reading = _read_sqlite(location.file) if location.file else _read_postgres(location.url)
-        async with reading as reader:
+        async with _reading(location) as reader:
             if reader.tables:
-                return await _survey_tables(location, reader, rows_of_user)
+                return await _survey_tables(location, reader, rows_of)
     if not create:
         raise refusal(location, "does not exist, or is empty; to start a new one, pass --create")
-    return Survey([], {})
+    return Survey([], {}, is_new=True)
+
+
+async def active_rows(location: Location) -> list[Row]:
+    """Every user's memories, oldest first. Those that were superseded are still active."""
+    async with _reading(location) as reader:
+        _check_layout(location, reader)
+        return await reader.query(f"{_SELECT} WHERE status = 'ACTIVE' ORDER BY created_at, id")
 
 
 def choose_embedder(location: Location, found: list[Embedder], named: str | None) -> Embedder:
@@ -73,31 +81,38 @@ def choose_embedder(location: Location, found: list[Embedder], named: str | None
     listed = " and ".join(sorted(model or "a model that it does not name" for model in models))
     raise HostlibError(
         "invalid_parameter",
-        f"store '{location.label}' was embedded with {listed}: "
+        f"{location.name} was embedded with {listed}: "
         "name the store's own embedder with --embedding-model",
     )
 
 
 def refusal(location: Location, cause: str) -> HostlibError:
-    return HostlibError("backend_error", f"store '{location.label}' {cause}")
+    return HostlibError("backend_error", f"{location.name} {cause}")
 
 
-async def _survey_tables(location: Location, reader: _Reader, user_id: str | None) -> Survey:
+def _check_layout(location: Location, reader: _Reader) -> None:
     if missing := _NEEDED_COLUMNS - reader.memory_columns:
         lack = f"column memories.{min(missing)}" if reader.memory_columns else "table memories"
         raise refusal(location, f"is not a pycontextdb 0.4 store: it has no {lack}")
+
+
+async def _survey_tables(location: Location, reader: _Reader, users: Collection[str]) -> Survey:
+    _check_layout(location, reader)
     embedders = await reader.query(
         "SELECT embedding_model_id, embedding_dim FROM memories WHERE embedding_dim IS NOT NULL"
         " GROUP BY 1, 2 ORDER BY count(*) DESC, 1, 2"
     )
     rows = {}
-    if user_id is not None:
-        rows["memories"] = await reader.query(
-            f"SELECT {', '.join(_DECIDING_COLUMNS)} FROM memories WHERE user_id = $1", user_id
-        )
+    if users:
+        of_user = f"{_SELECT} WHERE user_id = $1"
+        rows["memories"] = [row for user in users for row in await reader.query(of_user, user)]
         if "contextdb_meta" in reader.tables:
             rows["contextdb_meta"] = await reader.query("SELECT key, value FROM contextdb_meta")
     return Survey([Embedder(*row.values()) for row in embedders], rows)
+
+
+def _reading(location: Location) -> AbstractAsyncContextManager[_Reader]:
+    return _read_sqlite(location.file) if location.file else _read_postgres(location.url)
 
 
 @asynccontextmanager

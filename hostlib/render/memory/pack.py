@@ -3,13 +3,16 @@
 Free text is shown by `repr`, which escapes whatever a terminal would act on.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from hostlib.pack import PackDiff, PackFile, PackItem
 from hostlib.pack.ledger import Degradation, DerivedAsset, PackRecord
 from hostlib.pack.report import Cause, ChangedItem, LedgerDiff, UntrustedRecord, VerifiedRecord
+from hostlib.render.memory.pack_texts import ItemTexts
 from hostlib.render.terminal import Style
+
+AnyRecord = VerifiedRecord | UntrustedRecord
 
 _COLORS: Final = {"+": "32", "-": "31", "~": "33"}
 _CAUSES: Final[dict[Cause, str]] = {
@@ -36,23 +39,63 @@ def render_sealed(pack: PackFile) -> str:
     return f"Sealed {_record(pack.record)}\n"
 
 
-def pack_diff_lines(report: PackDiff, style: Style) -> Iterator[str]:
+def pack_diff_lines(
+    report: PackDiff, style: Style, texts: ItemTexts | None = None, kept: Sequence[PackItem] = ()
+) -> Iterator[str]:
+    """With `texts`, each item has its text, and so do the items that were `kept` as they were."""
     data, diff = report.data, report.data.diff
-    sections = [
-        [f"A  {_pack(data.pack_a)}", f"B  {_pack(data.pack_b)}"],
-        [_CAUSES[cause] for cause in diff.likely_causes],
-        [
-            *(f"+ {_item(item)}" for item in diff.added),
-            *(f"- {_item(item)}" for item in diff.removed),
-            *(f"~ {item.memory_id}  {', '.join(_item_changes(item))}" for item in diff.changed),
-        ],
-        list(_circumstances(diff)),
+    yield from f"A  {pack_text(data.pack_a)}\nB  {pack_text(data.pack_b)}\n".split("\n")
+    yield from _causes(diff, data.pack_a, data.pack_b)
+    items = _items_with_texts(diff, kept, texts, style) if texts else _items(diff, style)
+    for section in (list(items), [_marked(line, style) for line in _circumstances(diff)]):
+        yield from ("", *section) if section else ()
+
+
+def _causes(diff: LedgerDiff, a: AnyRecord, b: AnyRecord) -> Iterator[str]:
+    delta = diff.summary.token_delta
+    yield from (_CAUSES[cause] for cause in diff.likely_causes if not delta or cause != "no_change")
+    if delta:
+        yield f"The tokens used went from {a.used_tokens} to {b.used_tokens} ({delta:+})."
+
+
+def _item_titles(diff: LedgerDiff) -> dict[str, str]:
+    return {
+        **{item.memory_id: f"+ {_item(item)}" for item in diff.added},
+        **{item.memory_id: f"- {_item(item)}" for item in diff.removed},
+        **{
+            item.memory_id: f"~ {item.memory_id}  {', '.join(_item_changes(item))}"
+            for item in diff.changed
+        },
+    }
+
+
+def _items(diff: LedgerDiff, style: Style) -> Iterator[str]:
+    return (_marked(title, style) for title in _item_titles(diff).values())
+
+
+def _items_with_texts(
+    diff: LedgerDiff, kept: Sequence[PackItem], texts: ItemTexts, style: Style
+) -> Iterator[str]:
+    titles = _item_titles(diff) | {item.memory_id: f"= {_item(item)}" for item in kept}
+    removed, added = ([item.memory_id for item in side] for side in (diff.removed, diff.added))
+    successors = texts.successors(removed, added)
+    blocks = [
+        ([titles[old], titles[new]], texts.replacement_lines(old, new))
+        for old, new in successors.items()
     ]
-    text = "\n\n".join("\n".join(lines) for lines in sections if lines)
-    return (style.paint(line, _COLORS.get(line[:1], "")) for line in text.split("\n"))
+    paired = {*successors, *successors.values()}
+    blocks += [([title], texts.lines(each)) for each, title in titles.items() if each not in paired]
+    for index, (heading, lines) in enumerate(blocks):
+        yield from [""] * bool(index)
+        yield from (_marked(title, style) for title in heading)
+        yield from lines
 
 
-def _pack(record: VerifiedRecord | UntrustedRecord) -> str:
+def _marked(line: str, style: Style) -> str:
+    return style.paint(line, _COLORS.get(line[0], ""))
+
+
+def pack_text(record: AnyRecord) -> str:
     if isinstance(record, UntrustedRecord):
         return f"{record.id}  untrusted ({record.ledger_status}): {_FAULTS[record.ledger_status]}"
     return _record(record)

@@ -1,0 +1,1 @@
+"""The readable views of memories, of writes and of packs."""

@@ -1,0 +1,85 @@
+"""What changed between two bodies of a memory, for a person."""
+
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from hostlib.diff.result import Change, StructuralDiff
+from hostlib.memory.bodies.commas import shifted_commas
+from hostlib.memory.bodies.comparing import diff_documents
+from hostlib.memory.bodies.counting import count_characters
+from hostlib.render.terminal import Style, view_lines
+from hostlib.render.text import visible
+from hostlib.review.diffing import review_diff
+from hostlib.review.result import ChangeNote, FileChange
+from hostlib.view import AlignedView
+
+_DATA_LANGUAGES: Final = ("json", "yaml", "toml")
+_BOLD: Final = "1"
+
+
+class Bodies(NamedTuple):
+    before: str
+    after: str
+    diff: StructuralDiff
+
+    @classmethod
+    def compared(cls, before: str, after: str, language: str | None) -> "Bodies":
+        return cls(before, after, diff_documents(before, after, language))
+
+    def counts(self) -> str:
+        return counts(*count_characters(self.before, self.after, self.diff.changes))
+
+    def lines(self, style: Style) -> Iterator[str]:
+        diff = self.diff
+        if diff.identical or diff.formatting_only:
+            yield "  The text is the same." if diff.identical else "  Only the layout changed."
+        elif diff.reason:
+            yield f"  More than layout: {visible(diff.reason)}."
+        elif diff.fallback_reason:
+            yield f"  Compared by line: {visible(diff.fallback_reason)}"
+        if not (self.before and self.after):
+            style = style._replace(layout="inline")  # Half of the screen would be empty.
+        may_be_reordered = diff.language in _DATA_LANGUAGES and diff.summary.moves
+        reordered = (
+            list(self._reordered_keys(style)) if may_be_reordered and not style.expand else []
+        )
+        yield from reordered or view_lines(self._view(), style)
+
+    def _view(self) -> AlignedView:
+        view = AlignedView(*self)
+        view.unmark(shifted_commas(*self), ((), ()))
+        return view
+
+    def _reordered_keys(self, style: Style) -> Iterator[str]:
+        """A new order of keys is one sentence, so that the values which changed stand out."""
+        change = FileChange("body", self.before, self.after, language=self.diff.language)
+        review = review_diff(files=[change], ignore=["order"], generated=True, jobs=0)
+        (file,) = review.files
+        if not (review.left_out and file.structural_diff and (view := review.view(file))):
+            return
+        yield "  The order of keys changed."
+        noted = zip(file.structural_diff.changes, file.notes, strict=True)
+        values = [_new_value(change, note) for change, note in noted if note.aspect != "order"]
+        yield from values if all(values) else view_lines(view, style, file)
+
+
+def _new_value(change: Change, note: ChangeNote) -> str:
+    """`retries: 3 → 5`, or nothing if the change is more than a plain value."""
+    texts = f"{change.before_text} → {change.after_text}"
+    is_value = change.kind == "replace" and note.definition and "\n" not in texts
+    return visible(f"  {note.definition}: {texts}") if is_value else ""
+
+
+def counts(added: int, removed: int) -> str:
+    return f"+{added} -{removed} characters"
+
+
+def title(style: Style, *parts: str) -> str:
+    return style.paint(visible("  ".join(parts)), _BOLD)
+
+
+def quoted(text: str) -> Iterator[str]:
+    """Behind a bar, so that no line of a memory can pass for one of ours."""
+    return (
+        f"  │ {visible(line)}".rstrip() for line in text.rstrip().replace("\r\n", "\n").split("\n")
+    )
