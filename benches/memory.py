@@ -11,13 +11,13 @@ from pathlib import Path
 
 import hostlib
 from benches.measure import print_table, seconds
-from hostlib.memory import evolve_file
+from hostlib.memory import evolve_file, evolve_file_batch, list_memories
 
 Work = Callable[[], object]
 
 _PARAGRAPH_BYTES = 200
 # Each case is also run at this fraction of its size.
-_SCALE = 4
+_SCALE = 10
 
 _TABLES = """
     CREATE TABLE memories (id INTEGER PRIMARY KEY, namespace, name, deleted_at);
@@ -121,12 +121,48 @@ def _state_file(directory: Path, memories: int) -> Work:
     return partial(evolve_file, path, add)
 
 
+def _writes(count: int) -> list[dict[str, str]]:
+    """Four in five are updates, each of which is diffed."""
+    facts = count // 5
+    return [
+        {
+            "user_id": f"u-{number % facts % 7}",
+            "operation": "add" if number < facts else "update",
+            "content": f"Job {number % facts} is tried {number // facts + 2} times, then dropped.",
+            "source": "user_stated",
+            "entity": f"job {number % facts}",
+            "attribute": "retries",
+        }
+        for number in range(count)
+    ]
+
+
+def _batch(directory: Path, writes: int) -> Work:
+    requests, path = _writes(writes), directory / "batch.json"
+
+    def apply() -> None:
+        path.unlink(missing_ok=True)
+        evolve_file_batch(path, requests, create=True)
+
+    return apply
+
+
+def _reading(directory: Path, memories: int) -> Work:
+    evolve_file_batch(path := directory / f"read-{memories}.json", _writes(memories), create=True)
+    return lambda: (
+        list_memories(state=path, as_of="2100-01-01"),
+        hostlib.memory_history("job 0/retries", state=path, diff=True),
+    )
+
+
 def _rows(directory: Path) -> Iterator[tuple[object, ...]]:
     cases: list[tuple[str, int, Callable[[int], Work]]] = [
         ("History with counts, {:,} versions of 10 KB", 1000, partial(_history, directory)),
         ("A body of {} KB, edited", 512, _edited_body),
         ("A body of {} KB, wholly rewritten", 512, _rewritten_body),
         ("One write to a state file of {:,} memories", 10_000, partial(_state_file, directory)),
+        ("A batch of {:,} writes to a state file", 10_000, partial(_batch, directory)),
+        ("A listing and a history, of {:,} memories", 10_000, partial(_reading, directory)),
         ("Seal a ledger of {:,} items", 10_000, _seal),
         ("Verify and compare two ledgers of {:,} items", 10_000, _pack_diff),
     ]

@@ -2,6 +2,9 @@
 
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -47,3 +50,23 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
             ]
+
+
+def test_the_tour_of_memories_goes_as_it_is_told(tmp_path):
+    def anonymous(text):
+        """Times are dropped. Ids are numbered, so that each must recur where it does on the page."""
+        text, numbers = re.sub(r"\d{4}-\d\d-\d\dT[\d:+Z]+", "TIME", text), {}
+        ids = r"[-0-9a-f]{36}|(?:mem|pack)_\w{26}"
+        return re.sub(ids, lambda found: f"#{numbers.setdefault(found[0], len(numbers))}", text)
+
+    told = "".join(blocks(ROOT / "docs/memory-tour.md", "shell-session"))
+    commands = re.findall(r"(?m)^\$ (.*)", told)
+    python = shlex.quote(sys.executable)
+    script = [
+        f'set -eo pipefail; python() {{ {python} "$@"; }}; hostlib() {{ python -m hostlib "$@"; }}'
+    ]
+    script += [f"echo {shlex.quote('$ ' + command)}; {command}" for command in commands]
+    folder = shutil.copytree(ROOT / "examples/memory", tmp_path / "memory")
+    seen = subprocess.check_output(["bash", "-c", "\n".join(script)], cwd=folder, encoding="utf-8")
+    assert len(commands) > 5
+    assert anonymous(seen) == anonymous(told)

@@ -165,7 +165,9 @@ class Attempt:
         found = self._opened(edits_of(match(old.root, new.root, self.budget)))
         if old.profile.follows_lines and not may_be_approved(found.edits, found.blocks):
             inner = [edit for block in found.blocks for edit in block.verdict.edits]
-            if plainer := plainer_edits(old, new, found.edits + inner):
+            # Keys that changed places in a fence would read, by line, as values that changed.
+            has_moved_code = any(edit.kind == "move" for edit in inner)
+            if not has_moved_code and (plainer := plainer_edits(old, new, found.edits + inner)):
                 return _Found(plainer, [])
         return found
 
