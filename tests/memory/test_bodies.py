@@ -167,6 +167,13 @@ def test_a_dedent_outside_prose_is_shown(before, after, also):
     assert shown or diff.line_diff.lines_added > bool(also[0])
 
 
+def test_a_deletion_above_a_dedent_does_not_hide_it():
+    gone = "A paragraph that goes away,\nover two lines\nor three.\n\n"
+    before = f"Keep this.\n\n{gone}if late:\n  page()\n  log()\n"
+    diff = hostlib.memory_diff(before, "Keep this.\n\nif late:\n  page()\nlog()\n")
+    assert "-  log()\n+log()\n" in diff.line_diff.diff
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [

@@ -111,6 +111,14 @@ def test_the_diff_shows_texts_and_what_superseded_a_memory(facts):
     assert "  │ Kept.\n  It has since been superseded" in shown
 
 
+def test_a_successor_that_was_deleted_is_told_of(facts):
+    old, new = facts.write("add", "At 4."), facts.write("update", "At 5.")
+    evolve_file(facts.path, {"user_id": "u-1", "operation": "delete", "target_memory_id": new})
+    shown = facts.diff(typed_draft(old), typed_draft(new))
+    assert "Its text is not there" in shown
+    assert "superseded by a memory that was deleted" in shown
+
+
 def test_nothing_is_shown_for_an_untrusted_pack(facts):
     memory = facts.write("add", "hunter2")
     shown = facts.diff(typed_draft(), typed_draft(memory, used_tokens=77), tamper=True)

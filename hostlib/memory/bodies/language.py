@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Final
 
-from hostlib.diff.result import StructuralDiff
+from hostlib.diff.result import Span, StructuralDiff
 from hostlib.diff.sequence import matching_blocks
 
 _YAML_KEY: Final = re.compile(r"""( *(?:- +)*)([\w.$/@<+-]+|"[^"]*"|'[^']*'):(?: +(.*))?""")
@@ -76,18 +76,20 @@ def has_unseen_indent(before: str, after: str, as_markdown: StructuralDiff) -> b
     if as_markdown.formatting_only:
         # Lines may have been joined or split as well, so they cannot be paired.
         return _indented(old, old_rows) != _indented(new, new_rows)
-    marked = {
-        row
-        for change in as_markdown.changes
-        if (span := change.after or change.before)
-        for row in range(span.start_row, span.last_row + 1)
-    }
+    old_marked = _rows(change.before for change in as_markdown.changes)
+    new_marked = _rows(change.after for change in as_markdown.changes)
     blocks = matching_blocks([line.strip() for line in old], [line.strip() for line in new])
     return any(
-        _margin(old[i]) != _margin(new[j]) and (i in old_rows or j in new_rows) and j not in marked
+        _margin(old[i]) != _margin(new[j])
+        and (i in old_rows or j in new_rows)
+        and not (i in old_marked or j in new_marked)
         for old_start, new_start, size in blocks
         for i, j in enumerate(range(new_start, new_start + size), old_start)
     )
+
+
+def _rows(spans: Iterable[Span | None]) -> set[int]:
+    return {row for span in spans if span for row in range(span.start_row, span.last_row + 1)}
 
 
 def _rows_outside_prose(lines: list[str]) -> Iterator[int]:

@@ -53,12 +53,12 @@ def _history(
         else:
             yield from _version(version, previous, language, style, is_cut=is_cut)
         previous = version
-    if history.live_body is not None and surface is None:
-        last_body = previous.body if previous else ""
-        if last_body is not None and history.live_body:
-            bodies = Bodies.compared(last_body, history.live_body, language)
-            yield from ("", title(style, "In use, and in no version", bodies.counts()))
-            yield from bodies.lines(style)
+    # Under `live`, the last version that was listed is the body in use.
+    last_body = previous.body if previous else ""
+    if history.live_body and surface is None and last_body not in (None, history.live_body):
+        bodies = Bodies.compared(last_body or "", history.live_body, language)
+        yield from ("", title(style, "In use, and in no version", bodies.counts()))
+        yield from bodies.lines(style)
 
 
 def _version(

@@ -22,7 +22,8 @@ class ItemTexts:
     def successors(self, old_ids: Sequence[str], new_ids: Sequence[str]) -> dict[str, str]:
         """For each old id, the first of the new ones that superseded it, at whatever remove."""
         # Remembered for each memory on the way, so that a long history is walked once.
-        ends: dict[str | None, str | None] = {None: None} | {each: each for each in new_ids}
+        ends: dict[str | None, str | None] = {None: None}
+        ends |= {each: each for each in new_ids if each in self._memories}  # Not if deleted.
         for start in old_ids:
             way, at = [], self._next(start)
             while at not in ends:
