@@ -21,6 +21,7 @@ from hostlib.memory.evolve.batch import (
     Input,
     checked_batch,
     explained,
+    is_wrapped,
     parse_input,
     with_options,
 )
@@ -92,7 +93,7 @@ def _checked(args: argparse.Namespace, given: Input) -> Batch:
     options = {name: getattr(args, name) for name in ("speaker", "exact", "language")}
     is_kept = args.state is not None or args.store is not None
     one = given.values.get("")
-    if not is_kept and not (isinstance(one, dict) and one.keys() & {"request", "state"}):
+    if not is_kept and not is_wrapped(one):
         raise HostlibError("missing_parameter", "say where to write, with --state or --store")
     if given.form != "one":
         return checked_batch(given.values, **options)

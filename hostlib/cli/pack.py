@@ -77,14 +77,15 @@ def _diff(args: argparse.Namespace) -> int:
 
 
 def _readable(args: argparse.Namespace, report: PackDiff, new_pack: Any) -> Iterator[str]:
-    from hostlib.memory import list_memories
     from hostlib.render.memory.pack import pack_diff_lines
-    from hostlib.render.memory.pack_texts import ItemTexts
 
     style, diff = style_of(args), report.data.diff
     # The ids in an untrusted pack must not choose what is shown from the store.
     if (args.state is None and args.store is None) or not diff.summary.replayable:
         return pack_diff_lines(report, style)
+    from hostlib.memory import list_memories
+    from hostlib.render.memory.pack_texts import ItemTexts
+
     memories = list_memories(state=args.state, store=args.store, superseded=True)
     trusted = verify(new_pack, "pack B")
     assert isinstance(trusted, Trusted)

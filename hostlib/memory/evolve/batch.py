@@ -70,10 +70,14 @@ def checked_batch(values: Mapping[str, Any], **for_all: object) -> Batch:
     return batch
 
 
+def is_wrapped(value: object) -> bool:
+    """Whether it holds a request, as `{request, speaker}` does, and is not one itself."""
+    return isinstance(value, dict) and bool(value.keys() & {"request", "state"})
+
+
 def with_options(value: Any, **options: object) -> dict[str, Any]:
     value = dict(value) if isinstance(value, Mapping) else value
-    is_wrapped = isinstance(value, dict) and bool(value.keys() & {"request", "state"})
-    given: dict[str, Any] = value if is_wrapped else {"request": value}
+    given: dict[str, Any] = value if is_wrapped(value) else {"request": value}
     for name, option in options.items():
         if option is None or option is False:
             continue

@@ -17,14 +17,20 @@ _NEVER: Final = datetime.max.replace(tzinfo=UTC)
 def fact_lineage(memories: list[WrittenMemory], name: str, user_id: str | None) -> Lineage:
     """`name` is `ENTITY/ATTRIBUTE`, or the id of any of the fact's memories."""
     owned = [memory for memory in memories if user_id in (None, memory.user_id)]
-    newest = _newest(owned, _named(owned, name))
-    versions = _versions([each for each in owned if each.user_id == newest.user_id], newest)
+    named = _named(owned, name)
+    of_user = [memory for memory in owned if memory.user_id == named.user_id]
+    newest = _newest(of_user, named)
+    versions = _versions(of_user, newest)
     return Lineage(
-        "/".join(newest.slot) if newest.slot else newest.id,
+        _name(newest),
         newest.user_id or "global",
         not any(memory.is_current for memory in versions),
         list(_snapshots(versions)),
     )
+
+
+def _name(memory: WrittenMemory) -> str:
+    return "/".join(memory.slot) if memory.slot else memory.id
 
 
 def _named(memories: list[WrittenMemory], name: str) -> WrittenMemory:
@@ -50,7 +56,7 @@ def _named(memories: list[WrittenMemory], name: str) -> WrittenMemory:
 
 def _newest(memories: list[WrittenMemory], memory: WrittenMemory) -> WrittenMemory:
     """Its last successor, which may have been given other keys."""
-    unseen = {each.id: each for each in memories if each.user_id == memory.user_id}
+    unseen = {each.id: each for each in memories}
     while successor := unseen.pop(memory.superseded_by or "", None):
         memory = successor
     return memory
@@ -81,7 +87,7 @@ def _snapshots(versions: list[WrittenMemory]) -> Iterator[Snapshot]:
         last_end = max(filter(None, (last_end, memory.end or _NEVER)))
         yield Snapshot(
             body=memory.content,
-            name="/".join(memory.slot) if memory.slot else memory.id,
+            name=_name(memory),
             type="fact",
             metadata={
                 "memory_id": memory.id,

@@ -7,14 +7,13 @@ from hostlib.diff.result import Change, StructuralDiff
 from hostlib.memory.bodies.commas import shifted_commas
 from hostlib.memory.bodies.comparing import diff_documents
 from hostlib.memory.bodies.counting import count_characters
+from hostlib.render.screen import BOLD
 from hostlib.render.terminal import Style, view_lines
 from hostlib.render.text import visible
-from hostlib.review.diffing import review_diff
 from hostlib.review.result import ChangeNote, FileChange
 from hostlib.view import AlignedView
 
 _DATA_LANGUAGES: Final = ("json", "yaml", "toml")
-_BOLD: Final = "1"
 
 
 class Bodies(NamedTuple):
@@ -52,6 +51,8 @@ class Bodies(NamedTuple):
 
     def _reordered_keys(self, style: Style) -> Iterator[str]:
         """A new order of keys is one sentence, so that the values which changed stand out."""
+        from hostlib.review.diffing import review_diff  # Slow to import, and seldom wanted.
+
         change = FileChange("body", self.before, self.after, language=self.diff.language)
         review = review_diff(files=[change], ignore=["order"], generated=True, jobs=0)
         (file,) = review.files
@@ -75,7 +76,7 @@ def counts(added: int, removed: int) -> str:
 
 
 def title(style: Style, *parts: str) -> str:
-    return style.paint(visible("  ".join(parts)), _BOLD)
+    return style.paint(visible("  ".join(parts)), BOLD)
 
 
 def quoted(text: str) -> Iterator[str]:

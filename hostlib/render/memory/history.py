@@ -11,7 +11,6 @@ from hostlib.render.terminal import Style
 from hostlib.render.text import count, visible
 
 _DESCRIBING_FIELDS: Final = ("name", "type", "description", "metadata")
-LIVE_IS_AHEAD: Final = "the body in use has changes that are in no version"
 
 
 def history_lines(
@@ -42,7 +41,7 @@ def _history(
         shown: is_comparison or len(versions) < total,
         "deleted": history.deleted,
         "text cut short": is_cut,
-        LIVE_IS_AHEAD: history.live_body is not None,
+        "the body in use has changes that are in no version": history.live_body is not None,
     }
     about = ", ".join(note for note, applies in notes.items() if applies)
     yield title(style, f"{history.namespace}/{history.name}: {about}")

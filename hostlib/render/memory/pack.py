@@ -4,13 +4,15 @@ Free text is shown by `repr`, which escapes whatever a terminal would act on.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from hostlib.pack import PackDiff, PackFile, PackItem
 from hostlib.pack.ledger import Degradation, DerivedAsset, PackRecord
 from hostlib.pack.report import Cause, ChangedItem, LedgerDiff, UntrustedRecord, VerifiedRecord
-from hostlib.render.memory.pack_texts import ItemTexts
-from hostlib.render.terminal import Style
+from hostlib.render.screen import Style
+
+if TYPE_CHECKING:
+    from hostlib.render.memory.pack_texts import ItemTexts
 
 AnyRecord = VerifiedRecord | UntrustedRecord
 
@@ -40,7 +42,7 @@ def render_sealed(pack: PackFile) -> str:
 
 
 def pack_diff_lines(
-    report: PackDiff, style: Style, texts: ItemTexts | None = None, kept: Sequence[PackItem] = ()
+    report: PackDiff, style: Style, texts: "ItemTexts | None" = None, kept: Sequence[PackItem] = ()
 ) -> Iterator[str]:
     """With `texts`, each item has its text, and so do the items that were `kept` as they were."""
     data, diff = report.data, report.data.diff
@@ -74,7 +76,7 @@ def _items(diff: LedgerDiff, style: Style) -> Iterator[str]:
 
 
 def _items_with_texts(
-    diff: LedgerDiff, kept: Sequence[PackItem], texts: ItemTexts, style: Style
+    diff: LedgerDiff, kept: Sequence[PackItem], texts: "ItemTexts", style: Style
 ) -> Iterator[str]:
     titles = _item_titles(diff) | {item.memory_id: f"= {_item(item)}" for item in kept}
     removed, added = ([item.memory_id for item in side] for side in (diff.removed, diff.added))

@@ -44,7 +44,7 @@ def guessed_slot(request: EvolveRequest, named: Slot | None) -> Slot | None:
     return Slot(guess.entity, guess.attribute)
 
 
-def refuse_guess(request: EvolveRequest, guess: Slot | None, others: Sequence[str] = ()) -> None:
+def refuse_guess(request: EvolveRequest, guess: Slot | None, others: Sequence[str]) -> None:
     """`others` are the ids of the memories in the guessed slot that have another text.
 
     A write that names no slot may be given a free one, as it asked for nothing else.
