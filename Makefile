@@ -46,7 +46,7 @@ test-pins: | $(BIN)/python
 
 # Against real harn, code-server, Neovim and reviewdog.
 test-hosts: hosts
-	PATH='$(HOSTS)/bin':"$$PATH" HOSTLIB_REQUIRE_HOSTS=1 $(BIN)/python -m pytest tests/hosts
+	PATH='$(HOSTS)/bin':"$$PATH" HOSTLIB_REQUIRE_HOSTS=1 $(BIN)/python -m pytest tests/hosts benches/tests/test_harn.py
 
 schemas: $(VENV)/.core
 	$(BIN)/python -m hostlib.schemas schemas

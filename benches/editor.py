@@ -12,8 +12,8 @@ from pathlib import Path
 from benches.inputs import STANDARD_LIBRARY
 from benches.measure import print_table, seconds
 from benches.peers import parser_for
-from benches.repository import Repo
 from hostlib.syntax.guards import resident_bytes
+from tests.repository import Repo
 
 _STATEMENT = 'self.record(action.dest, [values[0], "seen"], {"count": 1})'
 _REQUESTS = 5000
@@ -35,7 +35,7 @@ def run(_args: Namespace) -> None:
     if not (find_spec("pygls") and find_spec("pytest")):
         print("\nThe editor benchmark needs `make dev`.")
         return
-    from tests.rpc import Editor
+    from tests.servers.rpc import Editor
 
     text = (STANDARD_LIBRARY / "argparse.py").read_text()
     parse = partial(parser_for(".py").parse, text.encode())

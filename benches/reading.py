@@ -13,7 +13,8 @@ from unittest.mock import patch
 import hostlib
 from benches.git import git
 from benches.measure import print_table, seconds
-from hostlib.review import analysis, assembly
+from hostlib.review import assembly
+from hostlib.review.analysis import file as analysis
 
 _ORDINARY: Final = "Ordinary"
 _BUMPS: Final = "Dependency bumps"

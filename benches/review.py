@@ -10,7 +10,7 @@ from pathlib import Path
 from benches.inputs import Pair, edited_library, real_pairs
 from benches.measure import print_table, seconds
 from benches.peers import parser_for
-from benches.repository import Repo
+from tests.repository import Repo
 
 _FILES = 600
 

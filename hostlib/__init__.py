@@ -21,12 +21,10 @@ if TYPE_CHECKING:
     from hostlib.pack import pack_diff, pack_seal
     from hostlib.render.formats import render_review
     from hostlib.revert import revert_changes
-    from hostlib.review.anchors import Anchor, Anchors
-    from hostlib.review.changeset import changeset_summary
-    from hostlib.review.changeset_models import ChangesetSummary, FileWarning, Symbol, SymbolChange
+    from hostlib.review.analysis.enclosing import definition_text
     from hostlib.review.diffing import review_diff
-    from hostlib.review.enclosing import definition_text
-    from hostlib.review.result import (
+    from hostlib.review.results.anchors import Anchor, Anchors
+    from hostlib.review.results.review import (
         ChangeNote,
         CrossFileMove,
         Enclosing,
@@ -38,7 +36,9 @@ if TYPE_CHECKING:
         Rename,
         Review,
     )
-    from hostlib.review.signatures import SignatureChanges, signature_changes
+    from hostlib.review.results.symbols import ChangesetSummary, FileWarning, Symbol, SymbolChange
+    from hostlib.review.symbols.changeset import changeset_summary
+    from hostlib.review.symbols.signatures import SignatureChanges, signature_changes
     from hostlib.structural import diff_text, structural_diff
     from hostlib.view import AlignedView, Line, Mark, Notice, Row
 
@@ -108,12 +108,12 @@ _HOMES = {
     "pack": ("pack_diff", "pack_seal"),
     "render.formats": ("render_review",),
     "revert": ("revert_changes",),
-    "review.anchors": ("Anchor", "Anchors"),
-    "review.changeset": ("changeset_summary",),
-    "review.changeset_models": ("ChangesetSummary", "FileWarning", "Symbol", "SymbolChange"),
+    "review.results.anchors": ("Anchor", "Anchors"),
+    "review.symbols.changeset": ("changeset_summary",),
+    "review.results.symbols": ("ChangesetSummary", "FileWarning", "Symbol", "SymbolChange"),
     "review.diffing": ("review_diff",),
-    "review.enclosing": ("definition_text",),
-    "review.result": (
+    "review.analysis.enclosing": ("definition_text",),
+    "review.results.review": (
         "ChangeNote",
         "CrossFileMove",
         "Enclosing",
@@ -125,7 +125,7 @@ _HOMES = {
         "Rename",
         "Review",
     ),
-    "review.signatures": ("SignatureChanges", "signature_changes"),
+    "review.symbols.signatures": ("SignatureChanges", "signature_changes"),
     "structural": ("diff_text", "structural_diff"),
     "view": ("AlignedView", "Line", "Mark", "Notice", "Row"),
 }

@@ -33,14 +33,14 @@ METHODS: Final = {
         "hostlib.health:DiffResponse",
     ),
     "ast.changeset_summary": Method(
-        "hostlib.review.changeset:ChangesetRequest",
-        "hostlib.review.changeset:answer_changeset",
-        "hostlib.review.changeset_models:ChangesetSummary",
+        "hostlib.review.symbols.changeset:ChangesetRequest",
+        "hostlib.review.symbols.changeset:answer_changeset",
+        "hostlib.review.results.symbols:ChangesetSummary",
     ),
     "review.diff": Method(
         "hostlib.review.requests:ReviewRequest",
         "hostlib.review.requests:answer_review",
-        "hostlib.review.result:Review",
+        "hostlib.review.results.review:Review",
     ),
     "memory.diff": Method(
         "hostlib.memory.bodies.comparing:DiffRequest",

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from benches.repository import Repo
+from tests.repository import Repo
 
 settings.register_profile(
     "seeded",

@@ -14,7 +14,7 @@ from hostlib.files import path_label, read_argument
 from hostlib.structural import run_diff
 
 if TYPE_CHECKING:
-    from hostlib.review.result import Review
+    from hostlib.review.results.review import Review
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -56,10 +56,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Review":
-    from hostlib.review.entry import Entry, Version
     from hostlib.review.excluding import review_remaining
-    from hostlib.review.patterns import Patterns
     from hostlib.review.runner import Runner
+    from hostlib.review.sources.entry import Entry, Version
+    from hostlib.review.sources.patterns import Patterns
 
     old, new = (Version(side.path, side.data) for side in (before, after))
     return review_remaining(
@@ -72,10 +72,10 @@ def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Revie
 
 def _review_directories(args: argparse.Namespace) -> "Review":
     from hostlib.review.assembly import review_entries
-    from hostlib.review.directories import from_directories
     from hostlib.review.excluding import with_left_out
-    from hostlib.review.patterns import Patterns
     from hostlib.review.runner import Runner
+    from hostlib.review.sources.directories import from_directories
+    from hostlib.review.sources.patterns import Patterns
 
     require_count("--jobs", args.jobs or 0)
     entries, left_out = from_directories(

@@ -11,7 +11,7 @@ from hostlib.cli.output import complain, write
 
 if TYPE_CHECKING:
     from hostlib.render.terminal import Style
-    from hostlib.review.result import Review
+    from hostlib.review.results.review import Review
 
 _MIN_WIDTH: Final = 30
 _LISTINGS: Final = {

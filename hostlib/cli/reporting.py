@@ -11,7 +11,7 @@ from hostlib.errors import HostlibError
 from hostlib.files import read_file
 
 if TYPE_CHECKING:
-    from hostlib.review.result import Review
+    from hostlib.review.results.review import Review
 
 # A run that ends sooner than this needs no progress line.
 _QUIET_SECONDS: Final = 0.5
@@ -75,7 +75,7 @@ def check_report_options(args: argparse.Namespace) -> None:
             message = f"{flag} cannot be used with --format {args.format}, only with {only_for}"
             raise HostlibError("invalid_parameter", message)
     if args.ignore:
-        from hostlib.review.ignoring import checked_aspects  # A plain diff loads no review.
+        from hostlib.review.results.ignoring import checked_aspects  # A plain diff loads no review.
 
         checked_aspects(args.ignore)
 
@@ -92,7 +92,7 @@ def add_textconv_option(parser: argparse.ArgumentParser) -> None:
 def report(review: "Review", args: argparse.Namespace, folder: str = "") -> int:
     """Print a review, and return the exit status. `folder` is ours, from the repository's root."""
     from hostlib.render.formats import render_review
-    from hostlib.review.ignoring import ignoring
+    from hostlib.review.results.ignoring import ignoring
 
     review = ignoring(review, args.ignore)
     if args.format == "terminal":

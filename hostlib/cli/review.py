@@ -18,11 +18,11 @@ from hostlib.cli.reporting import (
 from hostlib.diff.options import require_count
 from hostlib.errors import raised_by
 from hostlib.review.diffing import review_change
-from hostlib.review.git.change import GitChange, Selection, read_change
-from hostlib.review.git.repository import Repository
-from hostlib.review.patterns import Patterns
-from hostlib.review.result import Review
+from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
+from hostlib.review.sources.git.change import GitChange, Selection, read_change
+from hostlib.review.sources.git.repository import Repository
+from hostlib.review.sources.patterns import Patterns
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

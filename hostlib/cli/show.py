@@ -12,10 +12,10 @@ from hostlib.cli.reporting import report
 from hostlib.cli.review import add_repository_options, own_folder, parse, reviewed
 from hostlib.render.screen import HEADING
 from hostlib.render.text import visible
-from hostlib.review.git.change import read_commit
-from hostlib.review.git.repository import Repository
-from hostlib.review.ignoring import ignoring
-from hostlib.review.result import Review
+from hostlib.review.results.ignoring import ignoring
+from hostlib.review.results.review import Review
+from hostlib.review.sources.git.change import read_commit
+from hostlib.review.sources.git.repository import Repository
 
 __all__ = ["configure", "parse", "run"]
 

@@ -15,7 +15,7 @@ from hostlib.diff.result import SyntaxProblem
 from hostlib.diff.syntax_errors import listed, syntax_errors
 from hostlib.diff.verdict.decision import (
     JudgedBlock,
-    Verdict,
+    Outcome,
     decide,
     may_be_approved,
     unproven_edits,
@@ -23,12 +23,12 @@ from hostlib.diff.verdict.decision import (
 from hostlib.errors import Fallback
 from hostlib.syntax.guards import check_block
 from hostlib.syntax.languages import resolve
-from hostlib.syntax.node import Node
+from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.parsing import Deadline, Parsed, as_seen, parse
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import has_same_characters
-from hostlib.syntax.tree import SyntaxTree
+from hostlib.syntax.tree import LazyTree
 
 if TYPE_CHECKING:
     from hostlib.syntax.block import Block
@@ -42,13 +42,6 @@ _OWN_FAULTS: Final = (
 )
 # Of the time, for parsing one block. A fence may hold text on which its grammar is very slow.
 _BLOCK_SHARE: Final = 0.25
-
-
-class Outcome(NamedTuple):
-    trees: tuple[SyntaxTree, SyntaxTree]
-    verdict: Verdict
-    errors: tuple[SyntaxProblem, ...]
-    remark: str | None
 
 
 class _Found(NamedTuple):
@@ -66,7 +59,7 @@ class Attempt:
         self._options = options
         self.deadline = Deadline(options.max_seconds)
         self.budget = Budget(options.max_graph_edges, self.deadline)
-        self._trees: list[SyntaxTree] = []
+        self._trees: list[LazyTree] = []
         #: The file's own, for a line diff to tell of.
         self.errors: tuple[SyntaxProblem, ...] = ()
 
@@ -118,7 +111,7 @@ class Attempt:
 
     def tree(self, source: Source, profile: Profile, parsed: Parsed | None = None) -> SyntaxTree:
         parsed = parsed or parse(source.text, profile, self._deadline_for(source))
-        self._trees.append(tree := SyntaxTree(source, profile, parsed, self.deadline))
+        self._trees.append(tree := LazyTree(source, profile, parsed, self.deadline))
         return tree
 
     def block_tree(self, block: Block) -> SyntaxTree | None:

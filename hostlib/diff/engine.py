@@ -14,7 +14,7 @@ from hostlib.diff.reparsing import Parser
 from hostlib.diff.responses import line_response, structural_response
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import Fallback
-from hostlib.syntax.tree import SyntaxTree
+from hostlib.syntax.node import SyntaxTree
 
 # Writing the response cannot be interrupted, so its time must be left.
 _SECONDS_PER_CHANGE: Final = 1e-5

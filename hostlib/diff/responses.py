@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from hostlib.diff.attempt import Outcome
 from hostlib.diff.edits.edit import Edit
 from hostlib.diff.edits.spans import to_changes
 from hostlib.diff.inputs import Inputs
 from hostlib.diff.result import StructuralDiff, Summary, SyntaxProblem
+from hostlib.diff.verdict.decision import Outcome
 from hostlib.errors import Fallback
 from hostlib.syntax import languages
 from hostlib.syntax.source import Source

@@ -6,7 +6,7 @@ from typing import Final
 
 from hostlib.diff.reparsing import changed_lines
 from hostlib.diff.result import SyntaxProblem
-from hostlib.syntax.tree import SyntaxTree
+from hostlib.syntax.node import SyntaxTree
 
 #: Of each side. The macros of one C header can make thousands.
 MAX_LISTED: Final = 20

@@ -9,7 +9,7 @@ from hostlib.diff.result import Change, Span
 from hostlib.render.kinds import in_words
 from hostlib.render.markdown import code
 from hostlib.render.text import count, visible
-from hostlib.review.result import CrossFileMove, FileReview, Review
+from hostlib.review.results.review import CrossFileMove, FileReview, Review
 from hostlib.view import AlignedView
 
 _EXCERPT_CHARS: Final = 60

@@ -9,7 +9,7 @@ from hostlib.render.github import github_review
 from hostlib.render.markdown import markdown
 from hostlib.render.rdjsonl import diagnostics
 from hostlib.render.terminal import Style, review_lines
-from hostlib.review.result import Review
+from hostlib.review.results.review import Review
 from hostlib.syntax.source import to_bytes
 
 Format = Literal["terminal", "html", "markdown", "github", "rdjsonl", "llm"]

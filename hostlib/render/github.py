@@ -8,9 +8,9 @@ from hostlib.render.findings import Finding, findings, on_after_side
 from hostlib.render.markdown import code, fitted
 from hostlib.render.text import count, visible
 from hostlib.render.unseen.choosing import HEADINGS, unseen
-from hostlib.review.anchors import Anchor
-from hostlib.review.hunks import ForgeDiff
-from hostlib.review.result import FileReview, Review
+from hostlib.review.results.anchors import Anchor
+from hostlib.review.results.hunks import ForgeDiff
+from hostlib.review.results.review import FileReview, Review
 
 # More than this trip GitHub's limit on abuse.
 _MAX_COMMENTS: Final = 30

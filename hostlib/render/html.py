@@ -10,7 +10,7 @@ from hostlib.render.overview import about, example_lines, move_words
 from hostlib.render.page_blocks import Blocks, parts_of
 from hostlib.render.summary import extent, left_out, shown_groups, summary_parts
 from hostlib.render.text import totals, visible
-from hostlib.review.result import FileReview, Review
+from hostlib.review.results.review import FileReview, Review
 
 
 def html_page(review: Review, context: int, *, expand: bool = False, syntax: bool = True) -> str:

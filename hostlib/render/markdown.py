@@ -10,7 +10,7 @@ from hostlib.render.overview import example_lines
 from hostlib.render.summary import explanation, extent, left_out, shown_groups, summary_parts
 from hostlib.render.terminal import Style, view_lines
 from hostlib.render.text import count, facts, totals, visible
-from hostlib.review.result import FileReview, Group, Review
+from hostlib.review.results.review import FileReview, Group, Review
 
 #: By this a bot finds its earlier comment, to update it.
 MARKER: Final = "<!-- hostlib-review -->"

@@ -3,7 +3,7 @@
 from hostlib.render.kinds import in_words
 from hostlib.render.summary import explanation
 from hostlib.render.text import count, facts, visible
-from hostlib.review.result import ChangeNote, CrossFileMove, Example, FileReview, Review
+from hostlib.review.results.review import ChangeNote, CrossFileMove, Example, FileReview, Review
 from hostlib.view import Line, Mark
 from hostlib.view.edited_lines import alike_lines, word_marks
 

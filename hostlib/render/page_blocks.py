@@ -8,7 +8,7 @@ from hostlib.render.inline import sign, stanzas
 from hostlib.render.overview import kept_notes
 from hostlib.render.syntax import Highlighter, colored_segments
 from hostlib.render.text import count, hunk_definitions, move_labels
-from hostlib.review.result import FileReview, Review
+from hostlib.review.results.review import FileReview, Review
 from hostlib.view import AlignedView, Line, Mark, Row
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from hostlib.render.findings import Finding, findings, on_after_side
 from hostlib.render.markdown import code, summary_of
 from hostlib.render.summary import extent, left_out, shown_groups
 from hostlib.render.text import facts, visible
-from hostlib.review.result import FileReview, Review
+from hostlib.review.results.review import FileReview, Review
 from hostlib.syntax.source import UTF_8
 
 

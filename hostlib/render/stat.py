@@ -12,7 +12,7 @@ from hostlib.render.overview import about
 from hostlib.render.screen import HEADING, SIGN_COLORS, Style, wrapped
 from hostlib.render.terminal import summary_lines
 from hostlib.render.text import visible
-from hostlib.review.result import FileReview, Review
+from hostlib.review.results.review import FileReview, Review
 
 _BAR_COLUMNS: Final = 20
 # A longer path pushes its own line to the right, and no other.

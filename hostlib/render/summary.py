@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from hostlib.render.text import count, visible
-from hostlib.review.result import FileReview, Group, Review
+from hostlib.review.results.review import FileReview, Group, Review
 
 _OWN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,…'-]*(?:: )?")
 _LEFT_OUT: Final = {

@@ -9,7 +9,7 @@ from hostlib.render.screen import BOLD, DIM, EDITED, HEADING, MOVED, Style, wrap
 from hostlib.render.summary import extent, left_out, shown_groups
 from hostlib.render.syntax import Highlighter
 from hostlib.render.text import hunk_definitions, totals, visible
-from hostlib.review.result import FileReview, Group, Review
+from hostlib.review.results.review import FileReview, Group, Review
 from hostlib.view import AlignedView
 
 __all__ = ["Style", "review_lines", "summary_lines", "view_lines"]

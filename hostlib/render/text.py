@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Final
 
 from hostlib.diff.result import Span
-from hostlib.review.result import FileReview, Review
+from hostlib.review.results.review import FileReview, Review
 from hostlib.view import AlignedView, Line, Mark
 
 _UNUSUAL: Final = re.compile(r"[^\t -~]")

@@ -6,7 +6,7 @@ from typing import Final
 
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.options import Options
-from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.diff.verdict.cursor import Cursor
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 
@@ -52,7 +52,7 @@ def _code_rows(
 ) -> Iterator[tuple[int, bool]]:
     """Each row that has a margin of its own, and whether it starts with a comment."""
     with closing(Attempt(Options(max_seconds=0))) as attempt:
-        side = Surroundings(attempt.tree(source, profile))
+        side = Cursor(attempt.tree(source, profile))
         for row, (line, start) in enumerate(zip(lines, source.line_starts, strict=False)):
             if line.strip():
                 token = side.node_at(start + len(margins[row]))

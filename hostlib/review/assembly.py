@@ -8,14 +8,13 @@ from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import Classification, Span
 from hostlib.errors import Fallback
-from hostlib.review import triage
-from hostlib.review.analysis import Analysis, analyse
-from hostlib.review.entry import Entry
-from hostlib.review.groups.gathering import with_groups
-from hostlib.review.moved_edits import with_edits
-from hostlib.review.moves import find_moves
-from hostlib.review.renames import Renames
-from hostlib.review.result import (
+from hostlib.review.analysis import triage
+from hostlib.review.analysis.file import Analysis, analyse
+from hostlib.review.analysis.groups.gathering import with_groups
+from hostlib.review.analysis.moved_edits import with_edits
+from hostlib.review.analysis.moves import find_moves
+from hostlib.review.analysis.renames import Renames
+from hostlib.review.results.review import (
     ChangeNote,
     CrossFileMove,
     FileKind,
@@ -23,6 +22,7 @@ from hostlib.review.result import (
     Review,
 )
 from hostlib.review.runner import Runner
+from hostlib.review.sources.entry import Entry
 from hostlib.syntax.languages import is_known
 
 _BY_STRENGTH: Final[tuple[Classification, ...]] = get_args(Classification)

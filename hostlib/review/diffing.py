@@ -15,15 +15,15 @@ from hostlib.diff.options import (
 )
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath
-from hostlib.review.entry import from_memory
 from hostlib.review.excluding import review_remaining
-from hostlib.review.git.change import GitChange, Selection, read_change
-from hostlib.review.git.repository import Repository
-from hostlib.review.git.textconv import for_display
-from hostlib.review.ignoring import checked_aspects, ignoring
-from hostlib.review.patterns import Patterns
-from hostlib.review.result import Aspect, FileChange, FileReview, Review
+from hostlib.review.results.ignoring import checked_aspects, ignoring
+from hostlib.review.results.review import Aspect, FileChange, FileReview, Review
 from hostlib.review.runner import Progress, Runner
+from hostlib.review.sources.entry import from_memory
+from hostlib.review.sources.git.change import GitChange, Selection, read_change
+from hostlib.review.sources.git.repository import Repository
+from hostlib.review.sources.patterns import Patterns
+from hostlib.review.textconv import for_display
 
 
 def review_diff(

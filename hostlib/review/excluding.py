@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
 from hostlib.diff.options import Options
-from hostlib.review import triage
+from hostlib.review.analysis import triage
 from hostlib.review.assembly import review_entries
-from hostlib.review.entry import SUBMODULE, Entry
-from hostlib.review.patterns import Patterns
-from hostlib.review.result import LeftOut, Review
+from hostlib.review.results.review import LeftOut, Review
 from hostlib.review.runner import Runner
-
-Reason = Literal["excluded", "ignored"]
+from hostlib.review.sources.entry import SUBMODULE, Entry
+from hostlib.review.sources.patterns import Patterns, Reason
 
 
 def review_remaining(

@@ -7,7 +7,7 @@ from pydantic import Field
 from hostlib.diff.options import OnParseError
 from hostlib.requests import DiffLimits
 from hostlib.review.diffing import review_diff
-from hostlib.review.result import Aspect, FileChange
+from hostlib.review.results.review import Aspect, FileChange
 from hostlib.validation import Request
 
 

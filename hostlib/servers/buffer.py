@@ -10,7 +10,7 @@ from hostlib.diff.options import Options
 from hostlib.diff.reparsing import Parser
 from hostlib.diff.result import Change, StructuralDiff
 from hostlib.render.text import visible
-from hostlib.review.git.buffer import Sides
+from hostlib.review.sources.git.buffer import Sides
 from hostlib.servers.positions import Json, Positions
 from hostlib.syntax.parsing import Deadline, Parsed
 from hostlib.syntax.profile import Profile

@@ -1,20 +1,15 @@
 """The rules by which a grammar's children, and the text between them, become the engine's."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 import tree_sitter
 
 from hostlib.syntax.grammar import load_grammar
-from hostlib.syntax.node import Node
+from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.profile import PLAIN, Profile
 from hostlib.syntax.spacing import BLANK, VANISHING_STYLES
-
-if TYPE_CHECKING:
-    from hostlib.syntax.tree import SyntaxTree
 
 # Splits text that no grammar has: a macro's body, or what a parser skipped. Operators take
 # the longest match, so that `+ +` never equals `++`.

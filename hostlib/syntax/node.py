@@ -12,7 +12,10 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING, Final
 
+import tree_sitter
+
 from hostlib.syntax.names import definition_in, is_function, name_of
+from hostlib.syntax.parsed_file import ParsedFile
 from hostlib.syntax.spacing import (
     BLANK,
     CODE_STYLES,
@@ -21,11 +24,6 @@ from hostlib.syntax.spacing import (
     STYLES,
     Excerpt,
 )
-
-if TYPE_CHECKING:
-    import tree_sitter
-
-    from hostlib.syntax.tree import SyntaxTree
 
 _WORD_BYTES: Final = bytes(b for b in range(256) if b > 127 or b == 95 or bytes([b]).isalnum())
 _ONLY_WORDS: Final = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
@@ -53,6 +51,30 @@ else:
             value = self._compute(node)
             setattr(node, self._name, value)
             return value
+
+
+class SyntaxTree(ParsedFile, ABC):
+    """A parsed file and its nodes. `tree.LazyTree` makes those, by the rules in `children`."""
+
+    #: It covers the whole text, even where the grammar's root does not.
+    root: Node
+    #: By number, the kinds that need no special care: the name, and a keyword's length.
+    plain_kinds: dict[int, tuple[str, int | None]]
+
+    def is_plain(self, raw: tree_sitter.Node) -> bool:
+        """True for a container of ordinary code, whose children are as the grammar gives them."""
+        return raw.kind_id in self.plain_kinds and raw.child_count > 0
+
+    @abstractmethod
+    def expand(self, node: Node) -> list[Node]:
+        """The children of a container: the grammar's, and the text that lies between them."""
+
+    @abstractmethod
+    def expand_part(
+        self, node: Node, raws: list[tree_sitter.Node], start: int, end: int
+    ) -> list[Node]:
+        """Just those children of a plain container that lie in a range, where the grammar has
+        `raws`. They are the very nodes that `children` has, or will have."""
 
 
 class Node:
@@ -106,7 +128,7 @@ class Node:
     @lazy
     def name(self) -> bytes | None:
         """What a definition, a record or a mapping entry pairs by, layout aside."""
-        return name_of(self)
+        return name_of(self.tree, self.raw) if self.raw else None
 
     @lazy
     def words(self) -> list[bytes]:
@@ -145,6 +167,12 @@ class Node:
         """True for a function, a class or the like, and for what wraps one, such as an export."""
         may_be = self.kind in self.tree.profile.namings
         return may_be and definition_in(self.tree, self.raw) is not None
+
+    @property
+    def is_function(self) -> bool:
+        """True for a function, a method or a test."""
+        may_be = self.kind in self.tree.profile.namings
+        return may_be and self.raw is not None and is_function(self.tree, self.raw)
 
     @property
     def is_separator(self) -> bool:
@@ -191,7 +219,7 @@ class Node:
     def function(self) -> Node | None:
         """The innermost function, method or test that holds the node."""
         holder = self.parent
-        while holder and not is_function(holder):
+        while holder and not holder.is_function:
             if "function" in vars(holder):
                 return holder.function
             holder = holder.parent

@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import Any, Final
 
 from hostlib.syntax.block import Block, Piece, language_called
-from hostlib.syntax.node import Node, Worded
+from hostlib.syntax.node import Node, SyntaxTree, Worded
 from hostlib.syntax.source import to_bytes
-from hostlib.syntax.tree import SyntaxTree
 
 _STRING: Final = re.compile(rb'"((?:[^"\\]++|\\.)*+)"')
 _PIECE: Final = re.compile(rb"(?i)[^\\]+|\\ud[89ab]..\\ud[c-f]..|\\u....|\\.")

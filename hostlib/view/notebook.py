@@ -13,7 +13,7 @@ from hostlib.syntax.languages import resolve
 from hostlib.syntax.notebook import notebook_in
 from hostlib.syntax.parsing import Deadline, parse
 from hostlib.syntax.source import UTF_8, Source
-from hostlib.syntax.tree import SyntaxTree
+from hostlib.syntax.tree import LazyTree
 from hostlib.view.aligned import AlignedView
 from hostlib.view.cell_page import CellPage, Part
 from hostlib.view.notices import Notice, listed
@@ -153,7 +153,7 @@ def notebook_view(
 def _page(data: bytes) -> CellPage | None:
     source, profile, never = Source(data), resolve("ipynb"), Deadline(0)
     try:
-        tree = SyntaxTree(source, profile, parse(source.text, profile, never), never)
+        tree = LazyTree(source, profile, parse(source.text, profile, never), never)
     except Fallback:
         return None
     notebook = notebook_in(tree)

@@ -9,7 +9,7 @@ from tests.support import HOSTLIB, ROOT
 
 
 @pytest.fixture(autouse=True)
-def _hostlib_on_the_path(tmp_path, monkeypatch):
+def hostlib_on_the_path(tmp_path, monkeypatch):
     command = tmp_path / "bin/hostlib"
     command.parent.mkdir()
     command.write_text(

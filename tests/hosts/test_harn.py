@@ -6,10 +6,8 @@ import sys
 import pytest
 
 import hostlib
-from benches.inputs import Pair
-from benches.peers.harn import shape_of, side_by_side
 from tests.hosts.programs import ARE_REQUIRED, needs
-from tests.support import ROOT, own_schema
+from tests.support import ROOT
 
 pytestmark = needs("harn")
 pytest.importorskip("mcp", reason="the [mcp] extra is not installed")
@@ -102,16 +100,6 @@ def test_the_module_drops_in_with_options_and_errors(tmp_path):
     assert {(each["kind"], each["builtin"]) for each in errors} == {
         ("backend_error", "hostlib_ast_structural_diff")
     }
-
-
-def test_the_answers_have_the_built_ins_shape():
-    [found] = side_by_side([Pair("a.rs", b"pub fn f(a: u8) {}", b"pub fn f(a: u16) {}")])
-    own_schema("ast.structural_diff.response").validate(
-        {k: v for k, v in found["theirs"].items() if k != "health"}
-    )
-    assert all(".health." in path for path in shape_of(found["theirs"]) - shape_of(found["ours"]))
-    assert shape_of(found["their_summary"]) == shape_of(found["our_summary"])
-    assert found["their_summary"]["counts"] == found["our_summary"]["counts"]
 
 
 def test_summaries_agree_on_a_rename_across_files_and_an_empty_file(tmp_path):

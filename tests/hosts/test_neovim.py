@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from benches.repository import Repo
 from tests.hosts.programs import needs
+from tests.repository import Repo
 from tests.support import ROOT
 
 pytestmark = needs("nvim")

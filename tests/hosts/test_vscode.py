@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.hosts.programs import ARE_REQUIRED, needs
-from tests.rpc import wait_for
+from tests.servers.rpc import wait_for
 from tests.support import ROOT
 
 pytestmark = needs("code-server", "chromium", "npm")

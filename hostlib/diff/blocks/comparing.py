@@ -1,7 +1,8 @@
 """Comparing two blocks as two small files, and giving the answer in the outer file's offsets."""
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
+from hostlib.diff.blocks.engine import Engine
 from hostlib.diff.edits.edit import Edit, Inside, Place
 from hostlib.diff.edits.narrowing import text_edits, word_edits
 from hostlib.diff.verdict.decision import JudgedBlock, Verdict
@@ -9,19 +10,15 @@ from hostlib.diff.verdict.doubts import unsafe_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.block import Block, block_of
-from hostlib.syntax.node import Node
-from hostlib.syntax.tree import SyntaxTree
-
-if TYPE_CHECKING:
-    from hostlib.diff.attempt import Attempt
+from hostlib.syntax.node import Node, SyntaxTree
 
 #: A script in a fenced block of HTML in a notebook's cell. What lies deeper is compared as text.
 MAX_DEPTH: Final = 3
 
 
 class BlockComparer:
-    def __init__(self, attempt: "Attempt") -> None:
-        self._attempt = attempt
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._sides: dict[SyntaxTree, Surroundings] = {}
 
     def opened(self, edits: list[Edit]) -> tuple[list[Edit], list[JudgedBlock]]:
@@ -59,7 +56,7 @@ class BlockComparer:
         """None if the two are not of one language, or do not parse."""
         if not old.language or old.language != new.language or old.depth > MAX_DEPTH:
             return None
-        if not (outcome := self._attempt.compare_blocks(old, new)):
+        if not (outcome := self._engine.compare_blocks(old, new)):
             return None
         edits = outcome.verdict.edits
         for edit in edits:
@@ -74,7 +71,7 @@ class BlockComparer:
         )
 
     def as_text(self, old: Block, new: Block, kind: str) -> JudgedBlock:
-        trees = [self._attempt.unparsed(block) for block in (old, new)]
+        trees = [self._engine.unparsed(block) for block in (old, new)]
         before, after = (
             Node(tree, None, None, kind, 0, len(tree.source.data), "verbatim") for tree in trees
         )

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from hostlib.diff.edits.edit import Edit
 from hostlib.syntax.block import Block, blocks_in
-from hostlib.syntax.node import Node
+from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.notebook import notebook_in
-from hostlib.syntax.tree import SyntaxTree
 
 
 def unpaired_blocks(tree: SyntaxTree, edits: Iterable[Edit]) -> Iterator[Block]:

@@ -4,26 +4,22 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from operator import itemgetter
-from typing import TYPE_CHECKING
 
 from hostlib.diff.blocks.comparing import outward
 from hostlib.diff.blocks.contents import top_statements, unpaired_blocks, whole_nodes
+from hostlib.diff.blocks.engine import Engine
 from hostlib.diff.blocks.escapes import escape_edits
 from hostlib.diff.edits.edit import Edit, Range, kind_of
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance
 from hostlib.diff.matching.similarity import likeness
-from hostlib.syntax.node import Node
+from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.spacing import BLANK, is_blank
-from hostlib.syntax.tree import SyntaxTree
-
-if TYPE_CHECKING:
-    from hostlib.diff.attempt import Attempt
 
 _Run = list[tuple[Node, Node]]
 
 
 def with_moves_between_blocks(
-    edits: list[Edit], trees: tuple[SyntaxTree, SyntaxTree], attempt: "Attempt"
+    edits: list[Edit], trees: tuple[SyntaxTree, SyntaxTree], engine: Engine
 ) -> list[Edit]:
     gone, new = ([edit for edit in edits if edit.kind == kind] for kind in ("delete", "insert"))
     if not (gone and new):
@@ -37,9 +33,9 @@ def with_moves_between_blocks(
     for nodes, whole in zip(sides, blocks, strict=True):
         for block in whole:
             is_wanted = all(block.language in side for side in languages)
-            if is_wanted and (tree := attempt.block_tree(block)):
+            if is_wanted and (tree := engine.block_tree(block)):
                 nodes += top_statements(tree)
-    moves = [_move(run, trees, attempt) for run in _runs(*sides)]
+    moves = [_move(run, trees, engine) for run in _runs(*sides)]
     if not moves:
         return edits
     for side, tree in enumerate(trees):
@@ -102,13 +98,13 @@ def _adjoins(first: Node, second: Node) -> bool:
     )
 
 
-def _move(run: _Run, files: tuple[SyntaxTree, SyntaxTree], attempt: "Attempt") -> list[Edit]:
+def _move(run: _Run, files: tuple[SyntaxTree, SyntaxTree], engine: Engine) -> list[Edit]:
     """The move, and then the edits inside it."""
     olds, news = ([pair[side] for pair in run] for side in (0, 1))
     edits = [Edit.move(kind_of(olds), olds, news)]
     for old, new in run:
         if old.text != new.text and not (old.style or new.style):
-            edits += attempt.edits_between(old, new)
+            edits += engine.edits_between(old, new)
     move, *inside = filter(None, (outward(edit, olds[0].tree, news[0].tree) for edit in edits))
     if files[0].profile.is_notebook:
         inside += list(escape_edits((files[0].text, files[1].text), move, inside))

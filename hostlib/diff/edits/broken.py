@@ -3,7 +3,7 @@
 from typing import Final
 
 from hostlib.diff.edits.edit import Edit, Range
-from hostlib.syntax.tree import SyntaxTree
+from hostlib.syntax.node import SyntaxTree
 
 _LOOK_BACK_BYTES: Final = 2000
 

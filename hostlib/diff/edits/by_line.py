@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from hostlib.diff.edits.edit import Edit, Place, Range
 from hostlib.diff.edits.narrowing import word_edits
 from hostlib.diff.reparsing import Hunk, changed_lines
-from hostlib.syntax.node import Node
-from hostlib.syntax.tree import SyntaxTree
+from hostlib.syntax.node import Node, SyntaxTree
 
 
 def edits_by_line(

@@ -6,9 +6,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from hostlib.diff.result import ChangeKind
-from hostlib.syntax.node import Node
+from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.source import Range as Range
-from hostlib.syntax.tree import SyntaxTree
 
 
 class Place(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Final
 from hostlib.diff.edits.by_line import edits_by_line
 from hostlib.diff.edits.edit import Edit, Range
 from hostlib.diff.reparsing import changed_lines
-from hostlib.syntax.tree import SyntaxTree
+from hostlib.syntax.node import SyntaxTree
 
 # More than this is no slip of the moment, and may hold moves that only the trees can show.
 _MAX_LINES: Final = 12

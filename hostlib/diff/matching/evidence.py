@@ -69,7 +69,9 @@ def closest_overloads(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node
 
     So a signature that callers use stays, even if its body went to a new overload.
     """
-    signatures = [[signature_of(node) or b"" for node in side] for side in (olds, news)]
+    signatures = [
+        [signature_of(node.tree, node.raw) or b"" for node in side] for side in (olds, news)
+    ]
     for old, signature in zip(olds, signatures[0], strict=True):
         if signature and len(olds) + len(news) <= _MAX_OVERLOADS:
             j = _closest(signature, signatures[1])

@@ -13,9 +13,8 @@ from hostlib.diff.verdict.opinions import second_opinion
 from hostlib.diff.verdict.saving import Saving
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair, differing_gaps
-from hostlib.syntax.node import Node
+from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.spacing import has_same_characters
-from hostlib.syntax.tree import SyntaxTree
 
 # A move this short is code that was regrouped by its spacing, and not code that went elsewhere.
 _FEW_TOKENS_BYTES: Final = 16
@@ -29,6 +28,15 @@ class Verdict(NamedTuple):
     reason: str | None
     #: The matcher's edits, and one for each such difference. Empty only if nothing needs reading.
     edits: list[Edit]
+
+
+class Outcome(NamedTuple):
+    """All that comparing two files, or two blocks, has found."""
+
+    trees: tuple[SyntaxTree, SyntaxTree]
+    verdict: Verdict
+    errors: tuple[SyntaxProblem, ...]
+    remark: str | None
 
 
 class JudgedBlock(NamedTuple):

@@ -3,23 +3,19 @@
 A grammar builds the right tree from a statement that is one column off. A compiler refuses it.
 """
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
+from hostlib.diff.verdict.cursor import Cursor
 from hostlib.syntax.node import Node
 from hostlib.syntax.rules import Offside
-
-if TYPE_CHECKING:
-    from hostlib.diff.verdict.surroundings import Surroundings
 
 _MARGIN: Final = re.compile(rb"(?m)^[ \t]*(?=[^ \t\n])")
 _NOT_TAB: Final = re.compile(rb"[^\t]")
 
 
 class Margins:
-    def __init__(self, side: Surroundings) -> None:
+    def __init__(self, side: Cursor) -> None:
         self._side = side
         self._aligned: dict[Node, bool] = {}
         self._onside: dict[Node, bool] = {}

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from hostlib.diff.edits.edit import Edit
+from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline
-from hostlib.syntax.tree import SyntaxTree
 
 if TYPE_CHECKING:
     from markdown_it.token import Token

@@ -6,9 +6,9 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Final, cast
 
+from hostlib.diff.verdict.cursor import Cursor
 from hostlib.diff.verdict.margins import Margins
-from hostlib.syntax.node import Node
-from hostlib.syntax.tree import SyntaxTree
+from hostlib.syntax.node import Node, SyntaxTree
 
 _LOGICAL_LINE_END: Final = re.compile(rb"(?<!\\)\n")
 # A comment's marker can be a child of a child of it, as in Rust's `///`.
@@ -16,27 +16,16 @@ _COMMENT_LEVELS: Final = 3
 _FEW_LOOKUPS: Final = 200
 
 
-class Surroundings:
+class Surroundings(Cursor):
     def __init__(self, tree: SyntaxTree) -> None:
-        self.tree, self.text, self.profile = tree, tree.text, tree.profile
-        self._source = tree.source
+        super().__init__(tree)
         self.margins = Margins(self)
-        self._last, self._comments_sought = tree.root, 0
+        self._comments_sought = 0
         self._found: dict[re.Pattern[bytes], frozenset[bytes]] = {}
         self._matches: dict[tuple[re.Pattern[bytes], int], bool] = {}
         self._kinds: dict[Node, frozenset[str]] = {}
         self._spans: dict[re.Pattern[bytes], list[tuple[int, int]]] = {}
         self._brackets: dict[Node, list[tuple[int, bytes]]] = {}
-
-    def node_at(self, offset: int) -> Node:
-        """The token at an offset, or else the smallest container. It is sought from the last."""
-        node = self._last
-        while node.parent and not node.start <= offset < node.end:
-            node = node.parent
-        while child := node.child_at(offset):
-            node = child
-        self._last = node
-        return node
 
     def comment_at(self, offset: int) -> Node | None:
         self._comments_sought += 1
@@ -52,16 +41,6 @@ class Surroundings:
                 return True
             raw = raw and raw.parent
         return False
-
-    def line_number(self, offset: int) -> int:
-        """In the file, counted from 1."""
-        return self._source.lines_above + self._source.row_at(max(offset, 0)) + 1
-
-    def line_start(self, offset: int) -> int:
-        return self._source.line_starts[self._source.row_at(max(offset, 0))]
-
-    def line_end(self, offset: int) -> int:
-        return self._source.line_starts[self._source.row_at(max(offset, 0)) + 1] - 1
 
     def logical_line_start(self, offset: int) -> int:
         """Lines that end in a backslash count as one with the next."""

@@ -11,7 +11,7 @@ from hostlib.render.llm.lines import quoted_path
 from hostlib.render.llm.sections import Hunk
 from hostlib.render.summary import extent, shown_groups
 from hostlib.render.text import visible
-from hostlib.review.result import CrossFileMove, Example, FileReview, Review
+from hostlib.review.results.review import CrossFileMove, Example, FileReview, Review
 
 _MAX_LISTED_LINES: Final = 6
 

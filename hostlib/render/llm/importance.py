@@ -4,8 +4,8 @@ import re
 from enum import IntEnum
 from typing import Final
 
-from hostlib.review.locks import is_lock_file
-from hostlib.review.result import FileReview
+from hostlib.review.analysis.locks import is_lock_file
+from hostlib.review.results.review import FileReview
 
 
 class Rank(IntEnum):

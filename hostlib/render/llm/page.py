@@ -16,7 +16,7 @@ from hostlib.render.llm.lines import LEGEND, quoted_path
 from hostlib.render.llm.sections import Hunk, hunks_of
 from hostlib.render.summary import left_out
 from hostlib.render.text import count, facts, totals, visible
-from hostlib.review.result import FileReview, Review
+from hostlib.review.results.review import FileReview, Review
 
 _SIGN: Final = re.compile(r"\d*(.)")
 # The lines show the first, and the second changes nothing for this reader.

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 
 from hostlib.render.llm.lines import LineWriter, Shown
 from hostlib.render.text import visible
-from hostlib.review.result import ChangeNote, FileReview, Review
+from hostlib.review.results.review import ChangeNote, FileReview, Review
 from hostlib.view import AlignedView
 
 # In a run of lines, every tenth is numbered, so that nobody counts far.

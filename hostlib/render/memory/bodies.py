@@ -10,7 +10,7 @@ from hostlib.memory.bodies.counting import count_characters
 from hostlib.render.screen import BOLD
 from hostlib.render.terminal import Style, view_lines
 from hostlib.render.text import visible
-from hostlib.review.result import ChangeNote, FileChange
+from hostlib.review.results.review import ChangeNote, FileChange
 from hostlib.view import AlignedView
 
 _DATA_LANGUAGES: Final = ("json", "yaml", "toml")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Final, Literal, NamedTuple
 
 from hostlib.diff.result import Change
-from hostlib.review.result import ChangeNote, FileReview, Review
+from hostlib.review.results.review import ChangeNote, FileReview, Review
 from hostlib.view import AlignedView, Row
 
 _Weight = Literal["edit", "noise"]

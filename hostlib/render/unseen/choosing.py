@@ -24,7 +24,7 @@ from hostlib.render.unseen.moves import (
     move_finding,
     moves_between_files,
 )
-from hostlib.review.result import ChangeNote, FileReview, Review
+from hostlib.review.results.review import ChangeNote, FileReview, Review
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.source import to_bytes
 from hostlib.view import AlignedView

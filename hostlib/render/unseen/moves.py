@@ -8,7 +8,7 @@ from hostlib.diff.result import Change, Span
 from hostlib.render.findings import Finding, finding_at, moved_here, rows_of, told
 from hostlib.render.markdown import summary_of
 from hostlib.render.text import count
-from hostlib.review.result import Group, Review
+from hostlib.review.results.review import Group, Review
 
 #: Less than this is read faster than a comment on it, unless it is a whole definition.
 MIN_MOVED_LINES: Final = 3

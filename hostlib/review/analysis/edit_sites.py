@@ -1,0 +1,157 @@
+"""The sites of a file: each run of edited lines, and each edited line beside its old form.
+
+Repeated edits are found by lines and not by changes, since the matcher may cut the same edit up
+differently from one place to the next.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Final, NamedTuple
+
+from rapidfuzz.distance import Prefix
+
+from hostlib.diff.result import StructuralDiff
+from hostlib.diff.sequence import matching_blocks
+from hostlib.review.analysis.edit_patterns import Context, Pattern, pattern_of
+from hostlib.view import AlignedView
+from hostlib.view.notices import notices
+from hostlib.view.painting import PaintedSide
+
+#: Of the before and the after side.
+Rows = tuple[Sequence[int], Sequence[int]]
+
+# A group shows one site in full, so a longer one would save little reading.
+_MAX_SITE_CHARS: Final = 20_000
+MAX_LINE_CHARS: Final = 1000
+
+
+class Site(NamedTuple):
+    rows: Rows
+    #: Each side's lines without their shared margin. None for no line, or for too much text.
+    texts: tuple[str | None, str | None]
+    #: The indexes of the changes that touch it.
+    changes: frozenset[int]
+    pattern: Pattern | None
+    context: Context | None
+
+
+class Run(NamedTuple):
+    whole: Site
+    #: Its lines that have both sides, unless the whole is just one such.
+    lines: Sequence[Site]
+
+
+class Sites(NamedTuple):
+    runs: Sequence[Run] = ()
+    #: False if something differs that no line shows, such as the line ends in a line diff.
+    is_complete: bool = False
+
+
+class _Row(NamedTuple):
+    old: int | None
+    new: int | None
+    changes: frozenset[int] = frozenset()
+    has_new_body: bool = False
+
+
+def sites_of(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
+    if diff.mode == "line":
+        return _by_line(before, after, diff)
+    if not (before and after):
+        return _whole_file(before, after, diff)
+    view = AlignedView(before, after, diff)
+    lines = view.lines(0), view.lines(1)
+    return Sites([_run(rows, lines) for rows in _edited_rows(view)], is_complete=True)
+
+
+def _whole_file(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
+    """One site for a file that came or went, which needs no aligning."""
+    old, new = (side.lines for side in map(PaintedSide, (before, after), diff.encodings))
+    rows = range(len(old)), range(len(new))
+    site = _site(rows, frozenset(range(len(diff.changes))), (old, new))
+    return Sites([Run(site, ())], is_complete=True)
+
+
+def _edited_rows(view: AlignedView) -> Iterator[list[_Row]]:
+    """Runs of rows with an edit, in which blank lines may lie."""
+    moves = {index for index, change in enumerate(view.changes) if change.kind == "move"}
+    rows: list[_Row] = []
+    stop = 0
+    for index, changes in view.painted_rows():
+        if changes <= moves:
+            continue
+        if rows and not all(_is_blank(view, *view.pairs[each]) for each in range(stop, index)):
+            yield _ended(view, rows, stop)
+            rows = []
+        rows.append(_Row(*view.pairs[index], changes))
+        stop = index + 1
+    if rows:
+        yield _ended(view, rows, stop)
+
+
+def _ended(view: AlignedView, rows: list[_Row], stop: int) -> list[_Row]:
+    """A new `if` line takes in the lines below it, and no pattern could say which."""
+    old, new = view.pairs[stop] if stop < len(view) else (None, None)
+    if old is not None and new is not None:
+        is_shifted = _margin([view.lines(0)[old]]) != _margin([view.lines(1)[new]])
+        rows[-1] = rows[-1]._replace(has_new_body=is_shifted)
+    return rows
+
+
+def _is_blank(view: AlignedView, old: int | None, new: int | None) -> bool:
+    """True for a blank line that came or went."""
+    side, row = (0, old) if new is None else (1, new)
+    return None in (old, new) and row is not None and not view.lines(side)[row].strip()
+
+
+def _by_line(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
+    old, new = map(PaintedSide, (before, after), diff.encodings)
+    olds, news = ([line.removesuffix("\r") for line in side.lines] for side in (old, new))
+    runs, pairs = [], []
+    i = j = 0
+    for next_i, next_j, size in [*matching_blocks(olds, news), (len(olds), len(news), 0)]:
+        gone, added = range(i, next_i), range(j, next_j)
+        rows = (
+            list(map(_Row, gone, added))
+            if len(gone) == len(added)
+            else [*(_Row(row, None) for row in gone), *(_Row(None, row) for row in added)]
+        )
+        if rows:
+            runs.append(_run(rows, (olds, news)))
+        i, j = next_i + size, next_j + size
+        pairs += [*zip(gone, added, strict=False), *enumerate(range(next_j, j), next_i)]
+    return Sites(runs, is_complete=not any(notices(old, new, pairs)))
+
+
+def _run(rows: list[_Row], lines: tuple[list[str], list[str]]) -> Run:
+    def site(own: list[_Row]) -> Site:
+        olds = [row.old for row in own if row.old is not None]
+        news = [row.new for row in own if row.new is not None]
+        changes = frozenset().union(*[row.changes for row in own])
+        found = _site((olds, news), changes, lines)
+        return found._replace(pattern=None) if own[-1].has_new_body else found
+
+    paired = [row for row in rows if None not in row[:2]] if len(rows) > 1 else []
+    return Run(site(rows), [site([row]) for row in paired])
+
+
+def _site(rows: Rows, changes: frozenset[int], lines: tuple[list[str], list[str]]) -> Site:
+    sides = [
+        [line.removesuffix("\r") for line in text[own[0] : own[-1] + 1]] if own else []
+        for own, text in zip(rows, lines, strict=True)
+    ]
+    sizes = [len(line) for side in sides for line in side]
+    if sum(sizes) > _MAX_SITE_CHARS or max(sizes, default=0) > MAX_LINE_CHARS:
+        return Site(rows, (None, None), changes, None, None)
+    margin = _margin([line for side in sides for line in side])
+    old, new = (
+        "\n".join(line.removeprefix(margin) for line in side) if side else None for side in sides
+    )
+    pattern, context = pattern_of(old, new, margin) or (None, None)
+    return Site(rows, (old, new), changes, pattern, context)
+
+
+def _margin(lines: list[str]) -> str:
+    """The whitespace that all start with."""
+    filled = [line for line in lines if line.strip()] or [""]
+    shared = min(filled)[: int(Prefix.similarity(min(filled), max(filled)))]
+    return shared[: len(shared) - len(shared.lstrip())]

@@ -1,0 +1,45 @@
+"""What the finders of groups are given, and what they give back."""
+
+from collections.abc import Sequence
+from typing import Final, NamedTuple
+
+from hostlib.diff.result import Change
+from hostlib.review.analysis.edit_sites import Rows
+from hostlib.review.analysis.file import Analysis
+from hostlib.review.results.review import CrossFileMove, Example, FileReview, GroupKind
+
+#: A file's index in the review, and a change's in the file.
+ChangeKey = tuple[int, int]
+
+_MAX_QUOTED_CHARS: Final = 100
+
+
+class Compared(NamedTuple):
+    number: int
+    review: FileReview
+    analysis: Analysis
+
+    @property
+    def changes(self) -> Sequence[Change]:
+        return self.analysis.diff.changes
+
+
+class Found(NamedTuple):
+    """A group, before it has an index."""
+
+    kind: GroupKind
+    summary: str
+    changes: Sequence[ChangeKey]
+    #: The rows that it explains in the files that are compared by line, with each file's index.
+    rows: Sequence[tuple[int, Rows]] = ()
+    example: Example | None = None
+    moves: Sequence[CrossFileMove] = ()
+
+
+def is_quotable(text: str) -> bool:
+    return len(text) <= _MAX_QUOTED_CHARS and "\n" not in text
+
+
+def listing(names: Sequence[str], most: int = 4) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,90 @@
+"""What a file has lost or gained, and so may have moved to or from another file."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Final, NamedTuple
+
+from hostlib.diff.attempt import Attempt
+from hostlib.diff.blocks.contents import unpaired_blocks
+from hostlib.diff.edits.edit import Edit, Range
+from hostlib.review.analysis.definitions import definition_at
+from hostlib.review.analysis.places import levels_of
+from hostlib.syntax.block import Block
+from hostlib.syntax.names import definition_in
+from hostlib.syntax.node import Node, SyntaxTree
+
+# A smaller definition, such as an empty `__init__`, is in many files by chance.
+_MIN_BYTES: Final = 28
+
+
+class Loose(NamedTuple):
+    """A node that is gone or new."""
+
+    kind: str
+    #: In the text of its block, or else of its file.
+    range: Range
+    block: Block | None
+    #: The names of its profile, and of the family that has the same kinds of node.
+    language: str
+    family: str
+    #: That of a definition.
+    name: str | None
+    #: That of an entry in settings or data.
+    key: str | None
+    #: The name of the function that holds it, if that is gone or new with it.
+    function: bytes | None = None
+
+    @property
+    def file_range(self) -> Range:
+        return self.block.file_range(self.range) if self.block else self.range
+
+
+def loose_nodes(
+    side: int, trees: tuple[SyntaxTree, SyntaxTree], edits: Sequence[Edit], attempt: Attempt
+) -> Iterator[Loose]:
+    """The statements and definitions in what is gone (side 0) or new (1), outermost first."""
+    file = trees[side]
+    for edit in edits:
+        *_, level = levels_of(edit, trees)
+        tree = level.trees[side]
+        if edit.kind != "move" and _holds_code(tree):
+            yield from _within(node for node in level.edit.nodes if node.tree is tree)
+    for block in unpaired_blocks(file, edits):
+        if not block.is_excerpt and (inner := attempt.block_tree(block)):
+            yield from _within(inner.root.children)
+
+
+def _holds_code(tree: SyntaxTree) -> bool:
+    """An example, an expression and a notebook's JSON hold nothing that goes to another file."""
+    return not (tree.source.is_excerpt or tree.profile.is_notebook)
+
+
+def _within(nodes: Iterable[Node]) -> Iterator[Loose]:
+    stack: list[tuple[Node, bytes | None]] = [(node, None) for node in nodes]
+    stack.reverse()
+    while stack:
+        node, function = stack.pop()
+        if node.raw and node.tree.is_plain(node.raw) and node.end - node.start >= _MIN_BYTES:
+            if loose := _as_loose(node):
+                yield loose._replace(function=function)
+            if node.spans_lines:
+                function = node.name if node.is_function else function
+                stack += [(child, function) for child in reversed(node.children)]
+
+
+def _as_loose(node: Node) -> Loose | None:
+    tree, profile = node.tree, node.tree.profile
+    inner = definition_in(tree, node.raw) if node.kind in profile.namings else None
+    definition = inner and definition_at(tree, inner)
+    if not definition:
+        # Every file has imports, and nobody thinks of one as moved.
+        is_import = profile.conventions.import_kinds.search(node.kind.encode())
+        if is_import or not node.is_statement or node.kind in profile.bodies:
+            return None
+    key = (
+        node.name.decode(errors="replace").strip("\"'") if profile.key_paths and node.name else None
+    )
+    block = tree.source if isinstance(tree.source, Block) else None
+    return Loose(
+        *(node.kind, node.visible_range(), block, profile.name, profile.family),
+        *(definition.name if definition else None, key),
+    )

@@ -1,0 +1,114 @@
+"""The edits inside code that moved between files."""
+
+from collections import defaultdict
+from contextlib import closing
+from functools import cache
+from typing import NamedTuple
+
+from hostlib.diff.attempt import Attempt
+from hostlib.diff.edits.derive import in_reading_order
+from hostlib.diff.edits.edit import Edit
+from hostlib.diff.edits.spans import to_changes, to_spans
+from hostlib.diff.inputs import Side
+from hostlib.diff.options import Options
+from hostlib.diff.result import Change, Span
+from hostlib.errors import Fallback
+from hostlib.review.analysis.loose import Loose
+from hostlib.review.analysis.moves import End, File
+from hostlib.review.results.review import CrossFileMove
+from hostlib.review.runner import Runner
+from hostlib.syntax.languages import resolve
+from hostlib.syntax.node import Node
+from hostlib.syntax.source import Source
+
+_Move = tuple[End, End]
+
+
+class _Address(NamedTuple):
+    """An `End` as a worker needs it."""
+
+    side: Side
+    node: Loose
+
+
+def with_edits(moves: list[_Move], options: Options, runner: Runner) -> list[CrossFileMove]:
+    """Moves with their edits. One whose edits cannot be had stays a delete and an insert."""
+    changes: dict[_Move, tuple[Change, ...]] = {}
+    # One task for the larger file of each move, so a module that is split is parsed just once.
+    by_file: dict[File, list[_Move]] = defaultdict(list)
+    for old, new in moves:
+        if old.text == new.text:
+            changes[old, new] = ()
+        else:
+            by_file[max(old.file, new.file, key=lambda file: len(file.side.data))].append(
+                (old, new)
+            )
+    tasks = [([(_address(a), _address(b)) for a, b in each], options) for each in by_file.values()]
+    results = runner._replace(progress=None).map(_edits_inside, tasks, options.max_seconds)
+    for edited, found in zip(by_file.values(), results, strict=True):
+        if not isinstance(found, Fallback):
+            changes.update(zip(edited, found, strict=True))
+    spans = _spans([end for move in changes for end in move])
+    return [
+        CrossFileMove(old.node.kind, new.node.name or new.node.key, spans[old], spans[new], inside)
+        for (old, new), inside in changes.items()
+    ]
+
+
+def _address(end: End) -> _Address:
+    return _Address(end.file.side, end.node)
+
+
+def _spans(ends: list[End]) -> dict[End, Span]:
+    """Found a file at a time, since each look-up reads the file from its start."""
+    by_file = defaultdict(list)
+    for end in ends:
+        by_file[end.file].append(end)
+    spans: dict[End, Span] = {}
+    for file, own in by_file.items():
+        found = to_spans([end.node.file_range for end in own], file.side.path, file.source)
+        spans.update(zip(own, filter(None, found), strict=True))
+    return spans
+
+
+def _edits_inside(
+    moves: list[tuple[_Address, _Address]], options: Options
+) -> list[tuple[Change, ...]]:
+    with closing(Attempt(options)) as attempt:
+
+        @cache
+        def file_of(side: Side) -> Source:
+            return side.source(options)
+
+        @cache
+        def root_of(source: Source, language: str) -> Node:
+            return attempt.tree(source, resolve(language)).root
+
+        def changes(old: _Address, new: _Address) -> tuple[Change, ...]:
+            before, after = (
+                _find(root_of(node.block or file_of(side), node.language), node)
+                for side, node in (old, new)
+            )
+            edits = in_reading_order(attempt.edits_between(before, after))
+            return to_changes(
+                [_in_files(edit, before.tree.source, after.tree.source) for edit in edits],
+                (old.side.path, file_of(old.side)),
+                (new.side.path, file_of(new.side)),
+            )
+
+        return [changes(*move) for move in moves]
+
+
+def _in_files(edit: Edit, old: Source, new: Source) -> Edit:
+    return edit._replace(
+        before=edit.before and old.file_range(edit.before),
+        after=edit.after and new.file_range(edit.after),
+    )
+
+
+def _find(node: Node, loose: Loose) -> Node:
+    while child := node.child_at(loose.range[0]):
+        node = child
+        if (node.kind, node.visible_range()) == (loose.kind, loose.range):
+            return node
+    raise Fallback("parse_error")  # It is in a region that the parser now recovers from otherwise.

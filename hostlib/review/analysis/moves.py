@@ -1,0 +1,92 @@
+"""Code that moved between files: the matcher's offers, over what every file left over."""
+
+from bisect import bisect_left, insort
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from hostlib.diff.edits.edit import Range
+from hostlib.diff.inputs import Side
+from hostlib.diff.matching.candidates import best_first, candidates, content
+from hostlib.diff.matching.recognition import COMMON_COUNT, Distance, is_recognisable
+from hostlib.review.analysis.file import Analysis
+from hostlib.review.analysis.loose import Loose
+from hostlib.syntax.node import Worded, split_words
+from hostlib.syntax.source import Source, to_bytes
+
+
+class File:
+    """One side of a file, and the ranges of it that a move has been found for."""
+
+    def __init__(self, number: int, side: Side, encoding: str, analysis: Analysis) -> None:
+        self.number, self.side, self.analysis = number, side, analysis
+        self._encoding = encoding
+        self.taken: list[Range] = []
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.side.data, self._encoding)
+
+    @cached_property
+    def words(self) -> list[set[bytes]]:
+        """Those that the file's changes took away, and those that they brought."""
+        changes = self.analysis.diff.changes
+        sides = ((c.before_text for c in changes), (c.after_text for c in changes))
+        return [set(split_words(to_bytes(" ".join(filter(None, texts))))) for texts in sides]
+
+
+class End(Worded):
+    """Where a move may start or stop. To the matcher it is `Code`, as a node is."""
+
+    def __init__(self, file: File, node: Loose) -> None:
+        self.file, self.node = file, node
+        # Languages of two families may have a kind of one name, and share no code.
+        self.kind = f"{node.family} {node.kind}"
+        self.name = node.name.encode() if node.name else None
+        self.is_definition, self.is_statement = node.name is not None, True
+
+    def is_free(self) -> bool:
+        (start, end), taken = self.node.file_range, self.file.taken
+        index = bisect_left(taken, (end, 0))
+        return index == 0 or taken[index - 1][1] <= start
+
+    def take(self) -> None:
+        insort(self.file.taken, self.node.file_range)
+
+    @property
+    def text(self) -> bytes:
+        return (self.node.block or self.file.source).text[slice(*self.node.range)]
+
+
+def find_moves(files: Sequence[tuple[Side, Side, Analysis]]) -> list[tuple[End, End]]:
+    """Pairs of a gone and a new node, best first, of which none overlaps another."""
+    if not (any(each.gone for *_, each in files) and any(each.new for *_, each in files)):
+        return []
+    gone, new = [], []
+    for number, (before, after, analysis) in enumerate(files):
+        old_file, new_file = (
+            File(number, side, encoding, analysis)
+            for side, encoding in zip((before, after), analysis.diff.encodings, strict=True)
+        )
+        gone += [End(old_file, node) for node in analysis.gone]
+        new += [End(new_file, node) for node in analysis.new]
+    moves = []
+    for offer in best_first(candidates(_uncommon(gone), _uncommon(new)), End.is_free):
+        old, other, _ = offer
+        if old.file.number != other.file.number and is_recognisable(offer, _distance(old, other)):
+            old.take()
+            other.take()
+            moves.append((old, other))
+    return moves
+
+
+def _distance(old: End, new: End) -> Distance:
+    """Code is easier to recognise in a function that is called from the file which it left."""
+    is_called = new.node.function in old.file.words[1] or old.node.function in new.file.words[0]
+    return Distance.FAR if is_called else Distance.OTHER_FILE
+
+
+def _uncommon(ends: list[End]) -> list[End]:
+    """Without the statements that are added, or removed, in many places: those are boilerplate."""
+    counts = Counter(map(content, ends))
+    return [end for end in ends if end.name or counts[content(end)] < COMMON_COUNT]

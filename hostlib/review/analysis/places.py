@@ -1,0 +1,87 @@
+"""Naming the place of a change for a reader: its definition, key path, heading or cell."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from typing import Final
+
+from hostlib.diff.edits.edit import Edit, Inside, Range
+from hostlib.review.analysis.definitions import Definition, definitions_around
+from hostlib.review.analysis.key_paths import KeyPaths
+from hostlib.syntax.block import Block
+from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.notebook import notebook_in
+
+_MAX_HEADINGS: Final = 2
+_MAX_HEADING_CHARS: Final = 36
+_LINK: Final = re.compile(r"!?\[([^\[\]]*)\](?:\([^)]*\)?|\[[^\]]*\])?")
+
+
+def levels_of(edit: Edit, trees: tuple[SyntaxTree, SyntaxTree]) -> Iterator[Inside]:
+    """An edit as the file has it, and then as each block that it lies in does."""
+    level: Inside | None = Inside(edit, *trees)
+    while level:
+        yield level
+        level = level.edit.inside
+
+
+def extent_of(level: Inside) -> tuple[SyntaxTree, Range]:
+    edit, old, new = level
+    tree, place = (new, edit.after) if edit.after else (old, edit.before)
+    assert place is not None
+    # A moved definition's span may take in the comments above it, and an entry's its comma.
+    main = [
+        node for node in edit.nodes if node.tree is tree and node.is_named and not node.is_attached
+    ]
+    return tree, main[0].visible_range() if len(main) == 1 and main[0].style is None else place
+
+
+class Places:
+    """For one file, with its blocks."""
+
+    def __init__(self) -> None:
+        self._key_paths, self._cells = cache(KeyPaths), cache(_cell_ranges)
+        self.definitions = cache(definitions_around)
+
+    def name(self, levels: list[Inside]) -> str | None:
+        """The innermost block's name for the place, but an example is known by its heading."""
+        extents = list(map(extent_of, levels))
+        own = [each for each in extents if not _is_shown(each[0])]
+        names = (self.name_in(*extent) for extent in (*own[::-1], *extents[len(own) :]))
+        return next(filter(None, names), None)
+
+    def name_in(self, tree: SyntaxTree, place: Range) -> str | None:
+        if tree.profile.is_notebook:
+            cells = self._cells(tree)
+            number = bisect_right(cells, (place[0], len(tree.text)))
+            if number and place[0] < cells[number - 1][1]:
+                return f"cell {number}"
+        if tree.profile.key_paths:
+            return self._key_paths(tree).at(place)
+        around = self.definitions(tree, place)
+        if around and around[-1].category == "section":
+            return _headings(around)
+        # A selector has dots of its own.
+        separator = " " if around and around[-1].category == "rule" else "."
+        return separator.join(each.name for each in around) or None
+
+
+def _is_shown(tree: SyntaxTree) -> bool:
+    return isinstance(tree.source, Block) and tree.source.is_shown
+
+
+def _cell_ranges(tree: SyntaxTree) -> list[Range]:
+    notebook = notebook_in(tree)
+    return [(cell.node.start, cell.node.end) for cell in notebook.cells] if notebook else []
+
+
+def _headings(around: list[Definition]) -> str:
+    """The nearest ones, without the page's title if there are others."""
+    titles = [_LINK.sub(r"\1", each.name).strip() for each in around[1:] or around]
+    return " > ".join(
+        title
+        if len(title) <= _MAX_HEADING_CHARS
+        else title[: _MAX_HEADING_CHARS - 1].rstrip() + "…"
+        for title in titles[-_MAX_HEADINGS:]
+    )

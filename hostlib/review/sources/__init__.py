@@ -1,0 +1,1 @@
+"""Where a change comes from: git, two directories, or memory. Each gives a list of `Entry`."""

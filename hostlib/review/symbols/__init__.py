@@ -1,0 +1,1 @@
+"""Which definitions were added, removed, renamed, moved or given a new signature."""

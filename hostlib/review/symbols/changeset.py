@@ -1,0 +1,151 @@
+"""`ast.changeset_summary`: what a change did to definitions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, Final, get_args
+
+from pydantic import Field
+
+from hostlib.diff.inputs import Side
+from hostlib.diff.options import Options
+from hostlib.diff.result import StructuralDiff
+from hostlib.errors import Fallback, HostlibError, raised_by
+from hostlib.files import path_label
+from hostlib.review.requests import InlineFile
+from hostlib.review.results.review import FileChange
+from hostlib.review.results.symbols import (
+    ChangesetSummary,
+    Counts,
+    FileClass,
+    FileSummary,
+    FileWarning,
+    Symbol,
+    SymbolChange,
+)
+from hostlib.review.runner import Runner
+from hostlib.review.symbols.pairing import symbol_changes
+from hostlib.review.symbols.reading import NO_SYMBOLS, symbols_of
+from hostlib.structural import content_bytes
+from hostlib.validation import Request
+
+_MAX_FILES: Final = 100
+_MAX_TOTAL_BYTES: Final = 20 << 20
+_CONTROL: Final = re.compile(rb"[\x01-\x08\x0b\x0e-\x1f\x7f]")
+
+
+class ChangesetRequest(Request):
+    """Summarise a change, given as each file's two texts."""
+
+    files: Annotated[list[InlineFile], Field(max_length=_MAX_FILES)]
+
+
+def answer_changeset(request: ChangesetRequest) -> dict[str, Any]:
+    return changeset_summary(FileChange(**vars(file)) for file in request.files).to_dict()
+
+
+def changeset_summary(files: Iterable[FileChange]) -> ChangesetSummary:
+    """Summarise up to 100 files. Bodies are never compared, so an edit to one lists no symbol."""
+    with raised_by("ast.changeset_summary"):
+        given = list(files)
+        if len(given) > _MAX_FILES or not all(
+            isinstance(file, FileChange) and file.path for file in given
+        ):
+            raise HostlibError(
+                "invalid_parameter", f"files must be at most {_MAX_FILES}, each with a path"
+            )
+        sides = [_sides(file) for file in given]
+    refusals = list(_refusals(given, sides))
+    tasks = [
+        (*pair, Options(file.language).checked())
+        for file, pair, refusal in zip(given, sides, refusals, strict=True)
+        if not refusal
+    ]
+    results = iter(Runner().map(symbols_of, tasks, Options().max_seconds))
+    summaries, warnings = [], []
+    olds: list[Symbol] = []
+    news: list[Symbol] = []
+    for file, (_, after), refusal in zip(given, sides, refusals, strict=True):
+        result = None if refusal else next(results)
+        diff, symbols = (None, None) if result is None or isinstance(result, Fallback) else result
+        reason = (
+            result.code if isinstance(result, Fallback) else diff.fallback_code if diff else None
+        )
+        summary = _summary(file, after.path, diff, refusal or reason)
+        summaries.append(summary)
+        if summary.reason or (summary.classification == "structural" and symbols is None):
+            warnings.append(FileWarning(path=after.path, reason=summary.reason or NO_SYMBOLS))
+        for found, rows in zip((olds, news), symbols or (), strict=False):
+            found += (Symbol(**row) for row in rows)
+    changes = symbol_changes(olds, news, renames_cross_files=True)
+    return ChangesetSummary(
+        status="degraded" if warnings else "complete",
+        files=summaries,
+        changes=changes,
+        candidate_callers=[],
+        counts=_counts(summaries, changes),
+        warnings=warnings,
+    )
+
+
+def _sides(file: FileChange) -> tuple[Side, Side]:
+    path = path_label(file.path)
+    before, after = (
+        Side(path, content_bytes(text or "", "files"), exists=text is not None)
+        for text in (file.before, file.after)
+    )
+    return before, after
+
+
+def _refusals(files: list[FileChange], sides: list[tuple[Side, Side]]) -> Iterator[str | None]:
+    """For each file, why it is not compared at all, if it is not."""
+    total = 0
+    for file, (before, after) in zip(files, sides, strict=True):
+        total += len(before.data) + len(after.data)
+        if file.before is None and file.after is None:
+            yield "missing_comparison_images"
+        elif total > _MAX_TOTAL_BYTES:
+            yield "changeset_total_byte_limit_exceeded"
+        elif any(_CONTROL.search(side.data) and b"\0" not in side.data for side in (before, after)):
+            yield "unsafe_control_character"
+        else:
+            yield None
+
+
+def _summary(
+    file: FileChange, path: str, diff: StructuralDiff | None, reason: str | None
+) -> FileSummary:
+    has_both = file.before is not None and file.after is not None
+    classification: FileClass
+    # To harn a missing side is an empty one, so a new empty file is unchanged.
+    if (file.before or "") == (file.after or "") and reason != "missing_comparison_images":
+        classification, reason = "unchanged", None
+    elif diff is None or reason:
+        classification = "degraded"
+    else:
+        classification = "reshaped_only" if has_both and not diff.changed else "structural"
+    return FileSummary(
+        path=path,
+        classification=classification,
+        language=diff.language if diff else None,
+        reason=reason,
+    )
+
+
+def _counts(files: list[FileSummary], changes: list[SymbolChange]) -> Counts:
+    classes, kinds = (
+        Counter(file.classification for file in files),
+        Counter(change.kind for change in changes),
+    )
+    resigned = (change for change in changes if change.kind == "signature_changed")
+    return Counts(
+        **{f"files_{name}": classes[name] for name in get_args(FileClass)},
+        symbols_added=kinds["added"],
+        symbols_removed=kinds["removed"],
+        symbols_moved=kinds["moved"],
+        symbols_renamed=kinds["renamed"],
+        signatures_changed=kinds["signature_changed"],
+        exported_signatures_changed=sum(
+            any(s and s.exported for s in (c.before, c.after)) for c in resigned
+        ),
+    )

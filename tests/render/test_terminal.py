@@ -1,0 +1,224 @@
+"""What a terminal shows: the summary, the order of lines, syntax colours and the listings."""
+
+import json
+import re
+from argparse import Namespace
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hostlib
+from hostlib.cli.display import terminal_lines
+from hostlib.render import lexing
+from hostlib.render.painter import SYNTAX_COLORS
+from hostlib.render.stat import stat_lines
+from hostlib.render.terminal import Style, review_lines
+from hostlib.review.results.ignoring import ignoring
+from hostlib.review.results.review import Example, Group, LeftOut
+from tests.diff.test_properties import edited
+from tests.render.test_rendering import NASTY, example_review, nasty_review, review_of
+from tests.samples import SAMPLES
+from tests.support import ROOT, run_hostlib
+
+EXAMPLES = ROOT / "examples" / "before", ROOT / "examples" / "after"
+SGR = re.compile(r"\x1b\[[\d;]*m")
+
+
+def shown(review, **style):
+    return list(review_lines(review, Style(**style)))
+
+
+def renamed_review():
+    """A rename in three files, of which the last also has another edit."""
+    files = {
+        "a.py": "def load(x):\n    return x\n\nload(1)\n",
+        "b.py": "from a import load\nload(2)\n",
+        "c.py": "from a import load\nload(3)\nlimit = 41\n",
+    }
+    return review_of(
+        *((p, text, text.replace("load", "fetch").replace("41", "42")) for p, text in files.items())
+    )
+
+
+def hostile_groups():
+    review, text = nasty_review(), f"{NASTY}\nmore"
+    example = Example(review.files[0].path, 1, text, f"{text} {text}")
+    return replace(review, groups=(Group("repeat", text, 2, (example.path,), example),))
+
+
+class TestSummary:
+    def test_it_comes_first_and_explained_files_take_a_line(self):
+        review = renamed_review()
+        assert shown(review, context=0)[1:] == [
+            f"{review.groups[0].summary}  (6 changes in 3 files, as at a.py:1)",
+            "  - def [-load-](x):",
+            "  + def {+fetch+}(x):",
+            "",
+            "a.py  2 changes · explained by rename",
+            "b.py  2 changes · explained by rename",
+            "",
+            "c.py  3 changes · 2 in groups",
+            "@@",
+            "3 - limit = [-41-]",
+            "3 + limit = {+42+}",
+        ]
+
+    def test_expand_shows_every_change(self):
+        assert "\n".join(shown(renamed_review(), expand=True)).count("{+fetch+}") == 6
+
+    def test_an_explained_file_keeps_its_other_facts(self):
+        review = renamed_review()
+        file = replace(review.files[0], old_mode="100644", new_mode="100755", remark="odd")
+        line = shown(replace(review, files=(file,)))[-1]
+        assert line == "a.py  mode 100644 -> 100755 · odd · 2 changes · explained by rename"
+
+    def test_a_move_between_files_is_told(self):
+        told = "Moved format_money from taxes.py:8 to display.py:1, with 1 edit"
+        assert told in shown(example_review())[:6]
+
+    def test_what_was_left_out_is_told_for_one_file_and_for_none(self):
+        review = review_of(("a.py", "a = 1  # one\n", "a = 1  # two\n"))
+        [file] = review.files
+        file = replace(file, notes=(replace(file.notes[0], aspect="comments"),))
+        assert shown(ignoring(replace(review, files=(file,)), ["comments"])) == [
+            "Left out, and not approved: 1 change to comments.",
+            "",
+            "a.py  comments only · 1 change · 1 left out",
+        ]
+        nothing = replace(review_of(), left_out=(LeftOut("excluded", 2),))
+        assert shown(nothing) == ["Left out, and not approved: 2 excluded files."]
+
+    @pytest.mark.parametrize("lines_of", [review_lines, stat_lines])
+    def test_hostile_text_stays_text(self, lines_of):
+        lines = list(lines_of(hostile_groups(), Style(color=True)))
+        assert not re.search("[\x1b\u202e\x9b\n]", SGR.sub("", "".join(lines)))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "order"),
+    [
+        ("a = 1\nb = 2\n", "a = 3\nb = 4\n", "1- 1+ 2- 2+"),
+        ("a = 1\nb = 2\n", "a = 3\nimport os\nb = 4\n", "1- 1+ 2+ 2- 3+"),
+        ("a = 1\nimport os\nb = 2\n", "a = 3\nb = 4\n", "1- 1+ 2- 3- 2+"),
+        ("run(one, 1,\n    two, 2)\n", "run(one, 3, two, 4)\n", "1- 2- 1+"),
+        ("import os\nimport sys\n", "while ready:\n    go()\n", "1- 2- 1+ 2+"),
+        (
+            '"""\nFeed the cat\nby night or day\n"""',
+            '"""\nWhen it rains shut the windows\nwith a key or bolt them\n"""',
+            "1- 1+ 2- 3- 2+ 3+ 4 ",
+        ),
+    ],
+    ids=["edits", "an insert", "a delete", "joined lines", "a rewrite", "stray words"],
+)
+def test_inline_an_old_line_is_beside_what_replaces_it(before, after, order):
+    lines = shown(review_of(("a.py", before, after)))[2:]
+    assert " ".join(line[0] + line[2] for line in lines) == order
+
+
+@given(st.sampled_from(sorted(SAMPLES)), st.data())
+def test_inline_has_each_marked_line_in_order_and_colour_changes_no_text(language, data):
+    before = SAMPLES[language][0]
+    change = hostlib.FileChange("a", before, data.draw(edited(before)), language=language)
+    review = hostlib.review_diff(files=[change], jobs=0)
+    colored, plain = (shown(review, color=True, expand=True, syntax=on) for on in (True, False))
+    lines = [SGR.sub("", line) for line in colored]
+    assert lines == [SGR.sub("", line) for line in plain]
+    view = review.view(review.files[0], as_cells=True) or ()
+    for side, signs in enumerate(("-<", "+>")):
+        own = [(row.before, row.after)[side] for row in view]
+        numbers = [int(m[1]) for line in lines if (m := re.match(rf" *(\d+) [{signs}] ", line))]
+        edits = [line for line in own if line and any(m.kind != "move" for m in line.marks)]
+        assert numbers == sorted(numbers)
+        assert {view.file_row(side, line.row) + 1 for line in edits} <= set(numbers)
+
+
+def colored(kind, *file, **style):
+    text = "\n".join(shown(review_of(file), color=True, **style))
+    return re.findall(rf"\x1b\[{SYNTAX_COLORS[kind]}m(.*?)\x1b", text)
+
+
+def backtrack(*_):
+    return re.fullmatch("(a+)+", "a" * 99 + "b")
+
+
+class TestSyntax:
+    @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+    def test_a_comment_that_began_above_the_hunk_is_one(self, saved):
+        text = "/* a\n" + "b\n" * 9 + "if 😀 */ int x = 1;\n"
+        file = "a.c", saved(text), saved(text.replace("1", "2"))
+        assert colored("comment", *file, context=0) == ["if 😀 */"] * 2
+        assert colored("keyword", *file, context=0) == ["int"] * 2
+
+    def test_an_edit_has_no_syntax_colour(self):
+        assert colored("literal", "a.py", "f(1, 2)\n", "f(1, 3)\n") == ["1", "1"]
+
+    def test_with_no_grammar_the_path_names_the_lexer(self):
+        assert colored("keyword", "a.f90", "program a\nx = 1\n", "program a\n") == ["program "]
+
+    def test_a_notebooks_code_is_coloured_and_its_prose_is_not(self):
+        cells = [("markdown", 'if """'), ("code", "return 1")]
+        text = json.dumps(
+            {"cells": [{"cell_type": k, "source": [s]} for k, s in cells], "nbformat": 4}, indent=1
+        )
+        assert colored("keyword", "a.ipynb", text, text.replace("1", "2")) == ["return"] * 2
+
+    def test_each_lexer_that_is_named_exists(self):
+        assert set(lexing._LEXER_NAMES.values()) <= set(lexing._lexer_names())
+
+    def test_a_lexer_that_hangs_costs_only_the_colours(self, monkeypatch):
+        monkeypatch.setattr("hostlib.render.syntax._REVIEW_SECONDS", 0.1)
+        monkeypatch.setattr(lexing, "tokens_by_row", backtrack)
+        lines = shown(review_of(("a.py", "pass\nb = 1\n", "pass\nb = 2\n")), color=True)
+        assert "38;5;" not in "".join(lines) and SGR.sub("", lines[-1]) == "2 + b = 2"
+
+    @pytest.mark.parametrize(
+        ("options", "is_on"),
+        [("--color always", True), ("--color always --no-syntax", False), ("", False)],
+    )
+    def test_pygments_is_loaded_only_for_them(self, options, is_on):
+        done = run_hostlib(
+            "diff", *EXAMPLES, *options.split(), env={"PYTHONPROFILEIMPORTTIME": "1"}
+        )
+        assert ("38;5;" in done.stdout, "pygments" in done.stderr) == (is_on, is_on)
+
+
+class TestListings:
+    def test_stat_scales_its_bars_and_hides_no_small_file(self):
+        review = review_of(("big.txt", "", "a\n" * 400), ("漢.txt", "b\n", None))
+        lines = list(stat_lines(review, Style()))
+        assert [line[:35] for line in lines] == [
+            "big.txt | 400 " + "+" * 20 + " ",
+            "漢.txt  |   1 -" + " " * 20 + "d",
+            "",
+            "2 files: 2 changed",
+        ]
+
+    def test_name_only_has_paths_alone(self, capsys):
+        review = review_of(("a\n\x1b.py", "a", "b"), ("same.py", "a", "a"))
+        review = replace(review, left_out=(LeftOut("excluded", 1),))
+        assert list(terminal_lines(review, Namespace(listing="--name-only"))) == [r"a\n\x1b.py"]
+        assert "1 excluded file" in capsys.readouterr().err
+
+    def test_there_is_one_listing_at_a_time(self):
+        assert "not allowed with" in run_hostlib("diff", *EXAMPLES, "--stat", "--name-only").stderr
+
+    @pytest.mark.parametrize("command", [["diff", __file__, __file__], ["review"]])
+    def test_the_commands_refuse_a_listing_in_another_format(self, command):
+        done = run_hostlib(*command, "--name-only", "--format", "json")
+        assert (done.returncode, done.stdout) == (2, "") and "--name-only cannot" in done.stderr
+
+    @pytest.mark.parametrize(
+        ("flag", "gone"), [("--no-syntax", "<b "), ("--expand", "with changes in")]
+    )
+    def test_the_page_takes_its_options(self, flag, gone):
+        pages = (
+            run_hostlib("diff", *EXAMPLES, "--format=html", "-U0", *more) for more in ([], [flag])
+        )
+        assert [gone in page.stdout for page in pages] == [True, False]
+
+    def test_u_is_context(self):
+        spellings = ["-U0"], ["-U", "0"], ["--context=0"], []
+        *same, default = (run_hostlib("diff", *EXAMPLES, *each).stdout for each in spellings)
+        assert len(set(same)) == 1 and len(same[0]) < len(default)

@@ -1,0 +1,303 @@
+"""Edits of style, of comments and of the order of keys. `«old¦new»` is an edit."""
+
+import ast
+import itertools
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hostlib
+from hostlib.syntax.languages import all_languages, resolve
+from hostlib.syntax.style import StyleRules
+from tests.support import describe, run_hostlib, sides
+
+QUOTES, COMMAS, SEMICOLONS = "Quote style", "Optional trailing commas", "Optional semicolons"
+PARENTHESES, NUMBERS = "Redundant parentheses", "Spelling of numbers"
+
+STYLE = [
+    ("a.py", QUOTES, r'''x = «'it\'s'¦"it's"» + «b''¦B""» + «r'\d'¦r"\d"» + «f'{a}'¦f"{a}"»'''),
+    ("a.py", QUOTES, "def f():\n    «'''¦\"\"\"»One.\n\n    Two.«'''¦\"\"\"»"),
+    ("a.py", COMMAS, "f(«¦\n    »a, (b, c«¦,»), d[e, g«,¦»]«¦,\n»)"),
+    ("a.py", SEMICOLONS, "a = 1«;¦»  # One."),
+    ("a.py", PARENTHESES, "if «¦(\n    »a «\\\n  ¦\n    »or b or c«¦\n)»:\n    return «(¦»a, b«)¦»"),
+    ("a.py", PARENTHESES, "class A«()¦»:\n    x = «(¦»a and b«)¦» or c"),
+    ("a.py", NUMBERS, "x = «0Xff + 1. + .5¦0xFF + 1.0 + 0.5»"),
+    ("a.js", QUOTES, '''«'use strict'¦"use strict"»; x = {«'a'¦a»: <b c=«'\\'¦"\\"»/>}'''),
+    ("a.js", SEMICOLONS, "a«;¦» // b\nif (c) { return«;¦» }\nclass A { d = 1«;¦»\n e() {} }"),
+    ("a.js", PARENTHESES, "f(«x¦(x)» => { return «¦(\n»a && b«¦\n)» }, new A«¦()»)"),
+    ("a.ts", PARENTHESES, "f(async «(x)¦x» => 1)"),
+    ("a.ts", COMMAS, "enum A { b«¦,» }\nfunction f<T«¦,»>(a: T«¦,») {}"),
+    ("a.ts", "Separators in types", "type A =«¦\n  |» B«¦\n » | C"),
+    ("a.rs", COMMAS, "fn f(a: A«¦,») { match (a, b«,¦») { c => {}«,¦» d => S { e«¦,» }«¦,» } }"),
+    ("a.rs", "Redundant braces", "fn f() { g(|a| «¦{ »a + 1«¦ }») }"),
+    ("a.go", COMMAS, "package a\nvar b = T{«¦\n»1«¦,\n»}"),
+    ("a.rb", QUOTES, r'''x = «'it\'s #1'¦"it's #1"»'''),
+    ("a.php", QUOTES, r'''<?php f(«'a\\b'¦"a\\b"»);'''),
+    ("a.php", COMMAS, "<?php f([1«¦,»]«¦,»);"),
+    ("A.java", COMMAS, "enum A { B«¦,» }"),
+    ("a.c", COMMAS, "int a[] = {1«¦,»};"),
+    ("a.lua", QUOTES, '''f(«'a'¦"a"»)'''),
+    ("a.css", SEMICOLONS, "a { b: c«¦;» }"),
+    ("a.css", NUMBERS, "a { b: «.50¦0.5»em }"),
+    ("a.scss", QUOTES, '''a { b: «'c'¦"c"»; }'''),
+    ("a.yml", QUOTES, '''a: «'it''s'¦"it's"»\n«"b"¦b»: [«'c d'¦c d»]'''),
+    ("a.toml", QUOTES, r'''a = «'b\c'¦"b\\c"»'''),
+    ("a.html", QUOTES, '''<p id=«'a'¦"a"»></p><script>f(«'b'¦"b"»)</script>'''),
+    ("a.html", "Slashes in void tags", '<img src="a"«¦ /»>'),
+    ("a.vue", SEMICOLONS, "<script>\nf()«¦;»\n</script>"),
+    ("a.py", "Comments rewrapped", "# One two«¦\n#» three four«\n#¦» five six.\na"),
+    ("a.js", "Comments rewrapped", "/**\n * One two«¦\n *» three four.\n */\na"),
+    ("a.py", "Spacing in comments", "a  #«¦ »One two three four."),
+]  # fmt: skip
+
+REAL = {
+    "a.py": [
+        "x = (a«,¦»)", "x[a«¦,»]", "x: T[a«¦,»]", "x = 1«¦,»", "x = ['a'«,¦» 'b']", "print a«¦,»",
+        "from a import «(b,)¦b,»", "x = «(¦»a + b«)¦» * c", "x = «(¦»a ^ b«)¦» & c",
+        "x = «(¦»a < b«)¦» < c", "x = «(¦»a +\n  b«)¦»", "assert «¦(»a, b«¦)»", "«(a)¦a»: T = 1",
+        r"""x = «r'\''¦r"'"»""", """x = «'{a}'¦f"{a}"»""", """x = «u'a'¦"a"»""",
+        """x = f'''{«'a'¦"a"»=}'''""", """x = «f'{a["b"]}'¦f"{a["b"]}"»""", "x = «1.0¦1»",
+        """x = «'a', 'b'¦"a', 'b"»""", """x = «'a'¦"b"»""", """x = «'a¦"a»'""",
+    ],
+    "a.js": [
+        "x = [a,«¦,»]", "x = [«¦,»]", "function f(...a«¦,») {}", "a«;¦»\n(b)", "a«;¦»\n`b`",
+        "a«;¦» b", "if (a)«;¦»\nb", "class A { get«;¦»\n b() {} }", "for (let a«;¦»\n;;) b",
+        "function f() { return «(¦»\na«)¦» }", "x = «(¦»a?.b«)¦».c", "x = () => «({})¦{}»",
+        "«(¦»'use strict'«)¦»", r"""«'use\x20strict'¦"use strict"»""", "x = a ?? «(b || c)¦b || c»",
+        "x = a ??\n «(b && c)¦b && c»", "x = a ?? // d\n «(b && c)¦b && c»", "x = «(b && c)¦b && c» // d\n ?? a",
+        "x = /** @type {A} */ «(b)¦b»", "x = /** @type {A} */\n «(b)¦b»", "x = new «(a())¦a()»", "x = «010¦10»", "x = {«a¦[a]»: 1}",
+        r'''x = <a b=«'\"'¦'"'»/>''', "x = «'${a}'¦`${a}`»", "x = «'a'¦a»",
+    ],
+    "a.ts": ["function f(...a: B[]«¦,») {}", "interface A {«¦;» b: C }", "x = a < «(b < c)¦b < c»"],
+    "a.rs": [
+        "fn f() { (a«,¦») }", "fn f() { a«;¦» }", "fn f() { m!(a«¦,») }", """const A: B = «'a'¦"a"»;""",
+        "fn f() { S { ..a«¦,» } }", "fn f() { g(|| «{ m!() }¦m!()») }", "type A = (B«,¦»);",
+    ],
+    "a.go": ["package a\nvar b = T{\n1«,¦»\n}", """package a\nvar b = «'c'¦"c"»"""],
+    "a.rb": ["""«'#{a}'¦"#{a}"»""", """«'#@a'¦"#@a"»""", r"""«'\n'¦"\n"»""", "yield(a«¦,»)", "f(a\n«¦,»)"],
+    "a.php": ["<?php empty($a«¦,»);", """<?php «'$a'¦"$a"»;""", r"""<?php «'\n'¦"\n"»;""", r"""<?php «'\''¦"\'"»;"""],
+    "a.bzl": ['load("a", «"b"¦("b")»)'],
+    "a.sh": ["""echo «'$a'¦"$a"»"""],
+    "a.c": ["""int a = «'b'¦"b"»;""", "int a = M((T){1«¦,»});"],
+    "a.lua": ["a = b«;¦»\n(c)()"],
+    "a.css": ["""@charset «"a"¦'a'»;""", "a { z-index: «1.0¦1» }", "a { b: c«;¦» d: e }"],
+    "a.yml": ["a: «'no'¦no»", "a: «'1'¦1»", r"""a: «'\n'¦"\n"»""", """a: «'{{ b }}'¦"{{ b }}"»"""],
+    "a.toml": [r"""a = «'\n'¦"\n"»""", "a = {b = 1«¦,»}"],
+    "a.json": ["[1«¦,»]"],
+    "a.svelte": ["<p>{a«¦,»}</p>", "<A {«b¦(b)»} />"],
+    "a.vue": ['<template><a @click="«b¦(b)»" :c="d«¦,»" /></template>'],
+    "a.md": ["""```py\nf(«'a'¦"a"»)\n```"""],
+    "a.html": [
+        "<img src=a«¦/»>", "<p«¦/»></p>", """<script>f(«'{{ a }}'¦"{{ a }}"»)</script>""",
+        """<meta content="script-src 'sha256-a'"><script>f(«'a'¦"a"»)</script>""",
+    ],
+}  # fmt: skip
+
+
+def reviewed(path, before, after):
+    change = hostlib.FileChange(path, before=before + "\n", after=after + "\n")
+    return hostlib.review_diff(files=[change], jobs=0)
+
+
+def aspects(path, edit):
+    """Each change in short, with its aspect."""
+    [file] = reviewed(path, *sides(edit)).files
+    changes = describe(file.structural_diff)
+    return [(change, note.aspect) for change, note in zip(changes, file.notes, strict=True)]
+
+
+def shown(path, edit):
+    return [change for change, aspect in aspects(path, edit) if aspect is None]
+
+
+@pytest.mark.parametrize(("path", "rule", "edit"), STYLE)
+def test_style_is_named_in_both_directions(path, rule, edit):
+    for texts in itertools.permutations(sides(edit)):
+        review = reviewed(path, *texts)
+        assert {note.aspect for note in review.files[0].notes} == {"style"}
+        assert [group.summary for group in review.groups] == [rule]
+
+
+@pytest.mark.parametrize(("path", "edit"), [(p, e) for p, edits in REAL.items() for e in edits])
+def test_what_only_looks_like_style_is_not(path, edit):
+    for texts in itertools.permutations(sides(edit)):
+        [file] = reviewed(path, *texts).files
+        assert file.classification == "changed"
+        assert not any(note.aspect for note in file.notes)
+
+
+def test_no_parentheses_that_python_needs_are_style():
+    operators = ("or", "and", "<", "|", "^", "&", "<<", "-", "*", "**")
+    for inner, outer in itertools.product(operators, repeat=2):
+        for edit in (f"x = «(¦»a {inner} b«)¦» {outer} c", f"x = a {outer} «(¦»b {inner} c«)¦»"):
+            before, after = (ast.dump(ast.parse(text)) for text in sides(edit))
+            assert before == after or shown("a.py", edit)
+
+
+@pytest.mark.parametrize(
+    ("path", "edit", "left"),
+    [
+        ("a.py", """«x¦y» = «'a'¦"a"»""", ["x -> y"]),
+        ("a.py", """x = «'a'¦"a"»\n«¦f()\n»y = 1""", ["+f()"]),
+        ("a.py", "f(«a¦b», c«¦,»)", ["a -> b"]),
+        ("a.py", "x = (a«, b,¦»)", ["-, b,"]),
+        ("a.py", "x = a + «¦(»b «*¦-» c«¦)»", ["+(", "* -> -", "+)"]),
+        ("a.js", "«f¦g»(() => {\n  a()«¦;»\n})«¦;»", ["f -> g"]),
+    ],
+)
+def test_a_real_edit_is_left_among_style(path, edit, left):
+    assert shown(path, edit) == left
+
+
+@pytest.mark.parametrize(
+    ("path", "edit"),
+    [
+        ("a.py", """if a:\n    b\n«    'c'¦"c"».d()"""),
+        ("a.js", """function f() { return« 'a'¦\n"a"» }"""),
+        ("a.py", "x = [a«  # noqa\n¦,\n»]"),
+    ],
+)
+def test_style_does_not_hide_the_spacing_or_the_comment_beside_it(path, edit):
+    assert shown(path, edit)
+
+
+BLACKENED = """def f(a, b«¦,»):
+    if «(¦»a and b«)¦»:
+        return {«'k'¦"k"»: [a, 1«¦,»], «'it\\'s'¦"it's"»: (b, 2«¦,»)}«;¦»
+    x = «¦(\n        »g(«'one'¦"one"», 3) + 4«¦\n    )»
+    return «(¦»x, b«)¦»"""
+
+
+@given(st.data())
+def test_an_edit_planted_in_a_formatters_run_is_shown(data):
+    before, after = sides(BLACKENED)
+    places = [found.span() for found in re.finditer(r"\w+|\S|^ +", after, re.MULTILINE)]
+    start, end = data.draw(st.sampled_from(places))
+    planted = after[:start] + data.draw(st.sampled_from(["", "z", ",", "'", "("])) + after[end:]
+    [file] = reviewed("a.py", before, planted).files
+    if all(note.aspect for note in file.notes):
+        assert ast.dump(ast.parse(before)) == ast.dump(ast.parse(planted))
+
+
+def test_style_is_found_in_a_file_with_crlf_and_a_bom_and_in_a_notebook():
+    texts = ["\ufeff" + text.replace("\n", "\r\n") for text in sides(BLACKENED)]
+    assert {note.aspect for note in reviewed("a.py", *texts).files[0].notes} == {"style"}
+    notebooks = [
+        json.dumps({"cells": [{"cell_type": "code", "source": [text]}], "nbformat": 4}, indent=1)
+        for text in sides("""f(«'a'¦"a"»)\ng()«;¦»""")
+    ]
+    notes = reviewed("a.ipynb", *notebooks).files[0].notes
+    assert [note.aspect for note in notes] == ["style", "style", None]
+
+
+@pytest.mark.parametrize(
+    ("path", "edit", "expected"),
+    [
+        ("a.py", "# The «old¦new» way.\nx = «1¦2»", ["comments", None]),
+        ("a.py", "a\n«¦# Now b.\nb\n»c", ["comments", None]),
+        ("a.py", "a\n«¦b  # noqa\n»c", [None, None]),
+        ("a.py", "a«¦  # type: ignore»", [None]),
+        ("a.py", "«¦#!/bin/python\n»a", [None]),
+        ("a.py", '"""The «old¦new» way."""', [None]),
+        ("a.py", "«¦# »f()\ng()", [None, "comments"]),
+        ("a.go", "//go:build «a¦b»\n\npackage a", [None]),
+        ("a.go", 'package a\n\n// int «a¦b»;\nimport "C"', [None]),
+        ("a.js", "// eslint-disable-next-line«¦\n//» no-eval\neval(a)", [None]),
+        ("a.rs", "«//¦///» One two.\nfn f() {}", ["comments"]),
+        ("a.html", "<script>\n// The «old¦new» way.\nf(«1¦2»)\n</script>", ["comments", None]),
+        ("a.md", "```py\n# The «old¦new» way.\n```", [None]),
+    ],
+)
+def test_only_prose_is_comments(path, edit, expected):
+    assert [aspect for _, aspect in aspects(path, edit)] == expected
+
+
+def test_the_first_comment_in_strict_json_is_a_real_change():
+    assert [aspect for _, aspect in aspects("a.json", '{"a": 1«¦ /* Why. */»}')] == [None]
+    assert [aspect for _, aspect in aspects("a.json", '{"a": 1 /* «Why¦How». */}')] == ["comments"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "«# One two three four five.\n¦»a\nb\n«¦# One two three four five.\n»c",
+        "# The «old¦new» way.\n# pylint: disable=a\nb«¦  # Three more words.»",
+        "«# One two three.\n# Four five six.¦# Four five six.\n# One two three.»\na",
+    ],
+)
+def test_every_edit_of_a_file_that_is_comments_only_has_an_aspect(edit):
+    [file] = reviewed("a.py", *sides(edit)).files
+    assert file.classification == "comments_only"
+    assert all(note.aspect for note in file.notes)
+
+
+@pytest.mark.parametrize(
+    ("path", "edit", "left"),
+    [
+        ("a.json", '{\n«"a": 1,\n¦»"b": 2,\n"c": 3«¦,\n"a": 1»\n}', []),
+        ("a.json", '{\n«"a": [1, 2, 3],\n¦»"b": 2,\n"c": 3,\n"d": 4,\n«¦"a": [1, 2, 4],\n»"e": 5\n}', ["3 -> 4"]),
+        ("a.yml", "a:\n- «b: 1\n  c: 2¦c: 2\n  b: 1»", []),
+        ("a.toml", "«[a]\nb = 1\n¦»[c]\nd = 2\ne = 3\n«¦[a]\nb = 1\n»", []),
+        ("a.properties", "«a=1\nb=2¦b=2\na=1»", []),
+    ],
+)  # fmt: skip
+def test_a_key_that_moves_among_its_siblings_is_order(path, edit, left):
+    assert shown(path, edit) == left
+    assert "order" in dict(aspects(path, edit)).values()
+
+
+@pytest.mark.parametrize(
+    ("path", "edit"),
+    [
+        ("a.json", '[\n«"one",\n"two"¦"two",\n"one"»\n]'),
+        ("a.json", '{\n«"a": "one",\n"a": "two"¦"a": "two",\n"a": "one"»\n}'),
+        ("a.json", '{\n«"a": "one",\n"\\u0061": "two"¦"\\u0061": "two",\n"a": "one"»\n}'),
+        ("package.json", '{"exports": {\n«"node": "a",\n"default": "b"¦"default": "b",\n"node": "a"»\n}}'),
+        ("a.yml", "a:\n  b: 1\n«  ¦»c: a long value"),
+        ("a.yml", "- a: 1\n«  key: a long value\n¦»- b: 2\n«¦  key: a long value\n»"),
+        ("a.yml", "«a: &x 1\nb: *x¦b: *x\na: &x 1»"),
+        ("a.yml", "«<<: {a: 1}\na: 2¦a: 2\n<<: {a: 1}»"),
+        ("a.toml", "«[[a]]\nb = 1\n[[a]]\nc = 2¦[[a]]\nc = 2\n[[a]]\nb = 1»"),
+        ("a.toml", "[[a]]\nb = 1\n«[a.c]\nd = 2\n¦»[[a]]\ne = 3\nf = 4\n«¦[a.c]\nd = 2\n»"),
+        ("a.toml", "«key = 'a long value'\n¦»[a]\nb = 1\n«¦key = 'a long value'\n»"),
+        ("a.py", "x = {\n«'a': f(),\n'b': g(),¦'b': g(),\n'a': f(),»\n}"),
+    ],
+)  # fmt: skip
+def test_order_that_means_something_is_shown(path, edit):
+    assert {aspect for _, aspect in aspects(path, edit)} == {None}
+
+
+def test_every_built_in_profile_has_rules_that_can_be_read():
+    profiles = [resolve(each.name) for each in all_languages() if each.has_profile]
+    assert sum(bool(each.style.spellings) for each in profiles) > 10
+    assert sum(bool(each.order.entries) for each in profiles) > 3
+
+
+@pytest.mark.parametrize(
+    ("form", "fault"),
+    [
+        (1, "must be a table"),
+        ({"kinds": "a"}, "needs 'kinds', and one of"),
+        ({"kinds": ["a"], "optional": ","}, "must have a string as its 'kinds'"),
+        ({"kinds": "a", "optional": ",", "drops": "b"}, "has no use for 'drops'"),
+        ({"kinds": "a", "optional": ",", "position": "end"}, "one of: first, last"),
+        ({"kinds": "a", "optional": ",", "befor": "b"}, "unknown key, 'befor'"),
+        ({"kinds": "a", "spelled": "(?P<txt>.*)"}, "unknown group, 'txt'"),
+        ({"kinds": "a", "spelled": "("}, "bad pattern"),
+    ],
+)
+def test_a_bad_rule_is_named(form, fault):
+    with pytest.raises(ValueError, match=fault):
+        StyleRules({"Mine": form})
+
+
+def test_a_users_bad_rule_is_an_error_of_the_command(tmp_path):
+    (tmp_path / "python.toml").write_text('extends = "python"\n[style.Mine]\nkinds = "list"\n')
+    for name, text in zip("ab", sides("[1«¦,»]"), strict=True):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "c.py").write_text(text)
+    done = run_hostlib("diff", "a", "b", cwd=tmp_path, env={"HOSTLIB_GRAMMARS": str(tmp_path)})
+    assert done.returncode == 2 and "the style rule 'Mine' needs" in done.stderr
