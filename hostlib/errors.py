@@ -25,6 +25,8 @@ FallbackCode = Literal[
     "parse_error",
     "node_limit_exceeded",
     "graph_limit_exceeded",
+    "internal_error",
+    "worker_unavailable",
 ]
 
 
@@ -52,6 +54,22 @@ class HostlibError(Exception):
         """The error as it goes on the wire."""
         ids = {"memory_ids": self.memory_ids} if self.memory_ids else {}
         return {"kind": self.kind, "builtin": self.builtin, "message": self.message, **ids}
+
+
+class InternalError(HostlibError):
+    """A bug of hostlib's, and no fault of the input or of a parser."""
+
+    @classmethod
+    def of(cls, error: Exception) -> "InternalError":
+        """It says where the bug is, and nothing more: the error's own words may quote a secret."""
+        from traceback import walk_tb
+
+        places = (
+            f" in {module}, line {line}"
+            for frame, line in reversed(list(walk_tb(error.__traceback__)))
+            if (module := frame.f_globals.get("__name__", "")).startswith("hostlib.")
+        )
+        return cls("backend_error", f"internal error: {type(error).__name__}{next(places, '')}")
 
 
 @contextmanager

@@ -10,7 +10,6 @@ from hostlib.errors import HostlibError
 from hostlib.scope import confined
 
 MAX_FILE_BYTES: Final = 128 << 20
-_CHUNK_BYTES: Final = 1 << 16
 
 StrPath = str | os.PathLike[str]
 
@@ -30,18 +29,9 @@ def read_file(path: StrPath, parameter: str) -> bytes:
         raise HostlibError("invalid_parameter", f"{parameter} must be a non-empty path")
     name = f"{parameter} '{path_label(path)}'"
     try:
-        # Plain descriptors: for a small file, `open` costs a twentieth of the whole diff.
-        descriptor = os.open(confined(path, name), os.O_RDONLY | getattr(os, "O_BINARY", 0))
-        try:
-            size = os.fstat(descriptor).st_size
-            check_size(size, name)
-            data = os.read(descriptor, size + 1)
-            if len(data) == size:
-                return data
-            with open(descriptor, "rb", closefd=False) as stream:
-                return read_stream(stream, name, data)
-        finally:
-            os.close(descriptor)
+        with open(confined(path, name), "rb") as stream:
+            check_size(os.fstat(stream.fileno()).st_size, name)
+            return _read_stream(stream, name)
     except OSError as error:
         raise HostlibError("backend_error", f"cannot read {name}: {error.strerror}") from None
     except ValueError as error:
@@ -54,17 +44,13 @@ def read_argument(path: str, parameter: str) -> bytes:
         return read_file(path, parameter)
     if sys.stdin is None:
         raise HostlibError("backend_error", f"cannot read {parameter}: standard input is closed")
-    return read_stream(sys.stdin.buffer, parameter)
+    return _read_stream(sys.stdin.buffer, parameter)
 
 
-def read_stream(stream: BinaryIO, name: str, head: bytes = b"") -> bytes:
-    """Read to the end, or stop as soon as the stream proves too long."""
-    chunks, size = [head], len(head)
-    while chunk := stream.read(_CHUNK_BYTES):
-        size += len(chunk)
-        check_size(size, name)
-        chunks.append(chunk)
-    return b"".join(chunks)
+def _read_stream(stream: BinaryIO, name: str) -> bytes:
+    data = stream.read(MAX_FILE_BYTES + 1)
+    check_size(len(data), name)
+    return data
 
 
 def check_size(size: int, name: str) -> None:

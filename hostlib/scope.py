@@ -29,12 +29,20 @@ class Scope(NamedTuple):
 current: ContextVar[Scope | None] = ContextVar("scope", default=None)
 
 
+def real_path(path: str | os.PathLike[str]) -> str:
+    try:
+        return os.path.realpath(path)
+    except FileNotFoundError:
+        cause = f"'{os.fspath(path)}' is relative, and the working directory has been deleted"
+        raise HostlibError("backend_error", cause) from None
+
+
 def confined(path: str | os.PathLike[str], name: str) -> str | os.PathLike[str]:
     """The path to open in place of `path`, if the scope allows it. `name` is for the error."""
     scope = current.get()
     if scope is None or "\0" in os.fspath(path):  # Whoever opens that will refuse it.
         return path
-    real = os.path.realpath(path)
+    real = real_path(path)
     if scope.root and not os.path.join(real, "").startswith(os.path.join(scope.root, "")):
         raise HostlibError("invalid_parameter", f"{name} is outside the root")
     # A pipe would block the server, and its own standard input is one.

@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING
 
 from hostlib.cli.arguments import add_diff_options, diff_options
 from hostlib.cli.output import write_json
-from hostlib.cli.reporting import ProgressLine, add_report_options, check_report_options, report
+from hostlib.cli.reporting import (
+    ProgressLine,
+    add_report_options,
+    check_report_options,
+    exit_status,
+    report,
+)
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import require_count
 from hostlib.errors import HostlibError
@@ -52,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
         )
     diff = run_diff(before, after, diff_options(args, tolerate=False), args.isolate)
     write_json(diff.to_dict())
-    return int(args.exit_code and diff.classification in ("comments_only", "changed"))
+    return exit_status(diff.classification, args)
 
 
 def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Review":

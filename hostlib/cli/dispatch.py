@@ -1,18 +1,17 @@
 """Choosing the command, and turning whatever goes wrong into one line and exit status 2."""
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
-from types import ModuleType
 from typing import Any, Final, NoReturn
 
 from hostlib import __version__
 from hostlib.cli.output import complain
-from hostlib.errors import HostlibError
+from hostlib.errors import HostlibError, InternalError
+from hostlib.process import collect_rarely
 
 #: Each is a module of this package with `configure(parser)` and `run(args) -> status`.
 #: Only the one that is asked for is imported.
@@ -49,6 +48,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # This is the program, and not a call from someone else's.
+        collect_rarely()
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -66,7 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("HOSTLIB_DEBUG"):
             raise
-        complain(f"hostlib: internal error: {error!r} (set HOSTLIB_DEBUG=1 for a traceback)")
+        complain(f"{InternalError.of(error)} (set HOSTLIB_DEBUG=1 for a traceback)")
     else:
         return status
     return _ERROR_STATUS
@@ -76,25 +77,12 @@ def _run(argv: list[str]) -> int:
     if not argv or argv[0] not in COMMANDS:
         _top_parser().parse_args(argv)
     name = argv[0]
-    command = _imported(name)
+    command = import_module(f"hostlib.cli.{name.replace('-', '_')}")
     parser = _Parser(prog=f"hostlib {name}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
     parse = getattr(command, "parse", argparse.ArgumentParser.parse_args)
     status: int = command.run(parse(parser, argv[1:]))
     return status
-
-
-def _imported(command: str) -> ModuleType:
-    """Modules live until the end, so the collector is kept from ever searching them."""
-    module = f"hostlib.cli.{command.replace('-', '_')}"
-    if module in sys.modules or not gc.isenabled():
-        return import_module(module)
-    gc.disable()
-    try:
-        return import_module(module)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _top_parser() -> _Parser:

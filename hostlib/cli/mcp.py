@@ -4,6 +4,7 @@ import argparse
 import os
 
 from hostlib.errors import HostlibError, require_extra
+from hostlib.scope import real_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,11 +21,11 @@ def run(args: argparse.Namespace) -> int:
     require_extra("mcp", "mcp")
     from hostlib.servers.mcp import serve
 
-    root = None if args.root is None else os.path.realpath(args.root)
+    root = None if args.root is None else real_path(args.root)
     if root and not os.path.isdir(args.root):
         raise HostlibError("invalid_parameter", f"--root '{args.root}' is not a directory")
     # Otherwise every relative path would be refused.
-    if root and os.path.commonpath([root, os.getcwd()]) != root:
+    if root and os.path.commonpath([root, real_path(".")]) != root:
         os.chdir(root)
     serve(root, args.tools)
     return 0

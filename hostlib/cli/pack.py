@@ -17,6 +17,7 @@ from hostlib.pack import PackDiff, PackFile, PackItem, pack_diff, pack_seal, pac
 from hostlib.pack.canonical import parse_keeping_faults
 from hostlib.pack.verify import Trusted, verify
 from hostlib.saving import replace_file
+from hostlib.scope import real_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -138,7 +139,7 @@ def _save(pack: PackFile, path: str, draft: str) -> None:
         if os.path.exists(path) and not os.path.isfile(path):
             Path(path).write_bytes(data)  # A pipe or a device cannot be replaced.
         else:
-            file = Path(os.path.realpath(path))
+            file = Path(real_path(path))
             beside = file.with_name(f".hostlib-{secrets.token_hex(8)}.tmp")
             replace_file(file, data, draft=beside, new_mode=0o666)
     except OSError as error:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 
 from hostlib.cli.display import add_display_options, show, terminal_lines
 from hostlib.cli.output import write, write_json
+from hostlib.diff.result import Classification
 from hostlib.errors import HostlibError
 from hostlib.files import read_file
 
@@ -59,7 +60,7 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         "--jobs",
         type=int,
         metavar="N",
-        help="worker processes (default: one for each core; 0: none)",
+        help="worker processes; 0: none (default: one for every 12 files, up to one a core)",
     )
     add_display_options(parser)
 
@@ -114,7 +115,11 @@ def report(review: "Review", args: argparse.Namespace, folder: str = "") -> int:
                 folder=folder,
             )
         )
-    return int(args.exit_code and review.classification in ("comments_only", "changed"))
+    return exit_status(review.classification, args)
+
+
+def exit_status(classification: Classification, args: argparse.Namespace) -> int:
+    return int(args.exit_code and classification in ("comments_only", "changed"))
 
 
 class ProgressLine:

@@ -23,6 +23,7 @@ from hostlib.review.runner import Runner
 from hostlib.review.sources.git.change import GitChange, Selection, read_change
 from hostlib.review.sources.git.repository import Repository
 from hostlib.review.sources.patterns import Patterns
+from hostlib.scope import real_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -74,7 +75,7 @@ def own_folder(args: argparse.Namespace) -> str:
     """The working directory from the repository's root, if it is inside and the format asks."""
     if args.format != "rdjsonl":
         return ""
-    here, top = Path.cwd(), Repository(args.repo).top
+    here, top = Path(real_path(".")), Repository(args.repo).top
     return here.relative_to(top).as_posix() if top in here.parents else ""
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from hostlib.cli.display import show, style_of, terminal_lines
-from hostlib.cli.reporting import report
+from hostlib.cli.reporting import exit_status, report
 from hostlib.cli.review import add_repository_options, own_folder, parse, reviewed
 from hostlib.render.screen import HEADING
 from hostlib.render.text import visible
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     if args.format != "terminal" or args.listing == "--name-only":
         return report(review, args, own_folder(args))
     show([*_heading(review, args), *terminal_lines(ignoring(review, args.ignore), args)], args)
-    return int(args.exit_code and review.classification in ("comments_only", "changed"))
+    return exit_status(review.classification, args)
 
 
 def _heading(review: Review, args: argparse.Namespace) -> Iterator[str]:

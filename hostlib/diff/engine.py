@@ -1,6 +1,5 @@
 """One diff from start to finish: a structural attempt, or else the line fallback."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Final, NamedTuple
@@ -34,24 +33,8 @@ _PARSER: Final = Parser()
 
 
 def diff(before: Side, after: Side, options: Options, parser: Parser = _PARSER) -> StructuralDiff:
-    with collector_paused():
-        with comparing(before, after, options, parser) as comparison:
-            result = comparison.diff
-        del comparison
-    return result
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A diff makes many nodes and frees them all itself: to collect meanwhile is pure cost."""
-    if not gc.isenabled():  # The caller's choice, or another thread's pause: not ours to end.
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
+    with comparing(before, after, options, parser) as comparison:
+        return comparison.diff
 
 
 @contextmanager

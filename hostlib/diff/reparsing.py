@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 import tree_sitter
 from rapidfuzz.distance import Postfix, Prefix
 
-from hostlib.diff.sequence import matching_blocks
+from hostlib.diff.sequence import differing_ranges
 from hostlib.syntax.parsing import Deadline, Parsed, as_seen, parse, run_parser
 from hostlib.syntax.profile import Profile
 
@@ -80,10 +80,8 @@ def changed_lines(old: bytes, new: bytes) -> Iterator[Hunk]:
     olds, news = (text[head : len(text) - tail].split(b"\n")[:-1] for text in (old, new))
     old_sizes, new_sizes = (list(accumulate(map(len, side), initial=head)) for side in (olds, news))
     first_row = old.count(b"\n", 0, head)
-    i = j = 0
-    for next_i, next_j, size in [*matching_blocks(olds, news), (len(olds), len(news), 0)]:
-        if (i, j) != (next_i, next_j):
-            old_range = old_sizes[i] + i, old_sizes[next_i] + next_i
-            new_range = new_sizes[j] + j, new_sizes[next_j] + next_j
-            yield Hunk(*old_range, *new_range, first_row + i, next_i - i, next_j - j)
-        i, j = next_i + size, next_j + size
+    for gone, added in differing_ranges(olds, news):
+        # The sizes leave out each line's LF.
+        old_range = (old_sizes[row] + row for row in (gone.start, gone.stop))
+        new_range = (new_sizes[row] + row for row in (added.start, added.stop))
+        yield Hunk._make((*old_range, *new_range, first_row + gone.start, len(gone), len(added)))

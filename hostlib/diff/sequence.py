@@ -80,6 +80,24 @@ def gaps_between(
         yield range(i + 1, next_i), range(j + 1, next_j)
 
 
+def gaps_around(
+    blocks: Iterable[Block], before_size: int, after_size: int
+) -> Iterator[tuple[range, range, int]]:
+    """What lies before each block, with that block's length. What lies after the last has 0."""
+    i = j = 0
+    for next_i, next_j, size in [*blocks, (before_size, after_size, 0)]:
+        yield range(i, next_i), range(j, next_j), size
+        i, j = next_i + size, next_j + size
+
+
+def differing_ranges(
+    before: Sequence[Hashable], after: Sequence[Hashable]
+) -> list[tuple[range, range]]:
+    """The items that went, and those that came in their place."""
+    gaps = gaps_around(matching_blocks(before, after), len(before), len(after))
+    return [(gone, added) for gone, added, _ in gaps if gone or added]
+
+
 def runs_of(pairs: list[Indexes]) -> list[list[Indexes]]:
     """Pairs grouped into runs of neighbours."""
     runs: list[list[Indexes]] = []

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from hostlib.diff.result import Change, Span
 from hostlib.render.kinds import in_words
 from hostlib.render.markdown import code
-from hostlib.render.text import count, visible
+from hostlib.render.text import count, edit_count, visible
 from hostlib.review.results.review import CrossFileMove, FileReview, Review
 from hostlib.view import AlignedView
 
@@ -56,7 +56,7 @@ def findings(
         ):
             found.append(finding_at(change, change.kind, told(review, shown), note.definition))
     for move in review.moves_of(file):
-        whole = Change("move", move.node_kind, move.before, move.after, None, None)
+        whole = move.as_change()
         if move.before.path == view.diff.path_a and view.is_marked(whole):
             sentence = f"Moved {_name(move)} to {_place(move.after)}."
             found.append(Finding("move", sentence, 0, rows_of(move.before), move.before))
@@ -134,10 +134,6 @@ def moved_here(review: Review, move: CrossFileMove) -> str:
     """With `since`, the old lines are those of no commit, and so are not told."""
     origin = code(visible(move.before.path)) if review.since else _place(move.before)
     return f"Moved {_name(move)} here from {origin}"
-
-
-def edit_count(edits: Sized) -> str:
-    return f"with {count(len(edits), 'edit')}" if edits else "unchanged"
 
 
 def _name(move: CrossFileMove) -> str:

@@ -9,7 +9,7 @@ from hostlib.render.kinds import in_words
 from hostlib.render.overview import example_lines
 from hostlib.render.summary import explanation, extent, left_out, shown_groups, summary_parts
 from hostlib.render.terminal import Style, view_lines
-from hostlib.render.text import count, facts, totals, visible
+from hostlib.render.text import count, edit_count, facts, totals, visible
 from hostlib.review.results.review import FileReview, Group, Review
 
 #: By this a bot finds its earlier comment, to update it.
@@ -77,7 +77,7 @@ def _summary(review: Review) -> Iterator[str]:
             f"{code(visible(span.path))} line {span.start_row + 1}"
             for span in (move.before, move.after)
         )
-        state = f"with {count(len(move.changes), 'edit')}" if move.changes else "unchanged"
+        state = edit_count(move.changes)
         name = code(visible(move.name)) if move.name else in_words(move.node_kind)
         yield f"\n- Moved {name} from {old} to {new}, {state}."
 

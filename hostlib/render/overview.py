@@ -2,7 +2,7 @@
 
 from hostlib.render.kinds import in_words
 from hostlib.render.summary import explanation
-from hostlib.render.text import count, facts, visible
+from hostlib.render.text import count, edit_count, facts, visible
 from hostlib.review.results.review import ChangeNote, CrossFileMove, Example, FileReview, Review
 from hostlib.view import Line, Mark
 from hostlib.view.edited_lines import alike_lines, word_marks
@@ -32,7 +32,7 @@ def kept_notes(review: Review, file: FileReview) -> list[ChangeNote]:
 def move_words(move: CrossFileMove) -> tuple[str, str]:
     """What moved, and the rest of the sentence. Inert."""
     old, new = (f"{span.path}:{span.start_row + 1}" for span in (move.before, move.after))
-    state = f"with {count(len(move.changes), 'edit')}" if move.changes else "unchanged"
+    state = edit_count(move.changes)
     return visible(move.name or in_words(move.node_kind)), visible(f"from {old} to {new}, {state}")
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from itertools import takewhile
 from typing import Final
 
@@ -74,6 +74,10 @@ def _plain(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def edit_count(edits: Sized) -> str:
+    return f"with {count(len(edits), 'edit')}" if edits else "unchanged"
 
 
 def place(span: Span, seen_from: str) -> str:

@@ -7,9 +7,10 @@ Each line keeps the step by which it is deeper than its parent, wherever that pa
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from hostlib.revert.outline import TOP, Outline, margin_of
+from hostlib.revert.outline import TOP, Outline
 from hostlib.revert.pieces import NEW, OLD
 from hostlib.revert.writing import Line
+from hostlib.syntax.spacing import margin_of
 
 
 class Indenter(NamedTuple):

@@ -9,13 +9,10 @@ from hostlib.diff.options import Options
 from hostlib.diff.verdict.cursor import Cursor
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
+from hostlib.syntax.spacing import margin_of
 
 #: In place of a row, for the parent of a line that lies under no other.
 TOP: Final = -1
-
-
-def margin_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 class Outline:

@@ -57,7 +57,7 @@ class ReviewRequest(DiffLimits):
     encoding: str | None = None
     """That of a repository's files with no BOM, such as `windows-1252`. By default UTF-8."""
     jobs: Annotated[int, Field(ge=0, le=256)] | None = None
-    """Worker processes. By default, one for each core."""
+    """Worker processes. By default one for every 12 files, up to the number of cores."""
 
 
 def answer_review(request: ReviewRequest) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """Where a review's tasks run: here, in supervised workers, or on the caller's executor."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
+from math import ceil
 from typing import Any, Final, NamedTuple, TypeVar
 
 from hostlib import scope
-from hostlib.errors import Fallback
+from hostlib.errors import Fallback, HostlibError, InternalError
 from hostlib.workers.pool import supervised
 
 T = TypeVar("T")
@@ -35,14 +37,15 @@ class Runner(NamedTuple):
                 results.append(_attempt(task, each, None))
                 self._report(len(results), len(arguments))
             return results
-        jobs = self.jobs or min(_cores(), len(arguments) // _TASKS_PER_WORKER + 1)
-        threads = ThreadPoolExecutor(
+        jobs = self.jobs or min(_cores(), ceil(len(arguments) / _TASKS_PER_WORKER) or 1)
+        abandoned = threading.Event()
+        with ThreadPoolExecutor(
             jobs, initializer=scope.current.set, initargs=(scope.current.get(),)
-        )
-        try:
-            return self._gather(threads, task, arguments, seconds)
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
+        ) as threads:
+            try:
+                return self._gather(threads, task, arguments, seconds, abandoned)
+            finally:
+                abandoned.set()  # After Ctrl-C, the files at work are not waited for.
 
     def _gather(
         self,
@@ -50,9 +53,11 @@ class Runner(NamedTuple):
         task: Callable[..., T],
         arguments: Sequence[tuple[Any, ...]],
         seconds: float,
+        abandoned: threading.Event | None = None,
     ) -> list[T | Fallback]:
-        futures = [executor.submit(_attempt, task, each, seconds) for each in arguments]
+        futures: list[Future[T | Fallback]] = []
         try:
+            futures += (executor.submit(_attempt, task, e, seconds, abandoned) for e in arguments)
             for done, _ in enumerate(as_completed(futures), 1):
                 self._report(done, len(futures))
         finally:
@@ -62,8 +67,12 @@ class Runner(NamedTuple):
         for future in futures:
             try:
                 results.append(future.result())
+            except HostlibError:
+                raise
             except Exception as error:  # The executor itself lost the task.
-                results.append(Fallback("parser_crashed", f"the executor failed with {error!r}"))
+                results.append(
+                    Fallback("worker_unavailable", f"the executor failed with {error!r}")
+                )
         return results
 
     def _report(self, done: int, total: int) -> None:
@@ -72,17 +81,25 @@ class Runner(NamedTuple):
 
 
 def _attempt(
-    task: Callable[..., T], arguments: tuple[Any, ...], seconds: float | None
+    task: Callable[..., T],
+    arguments: tuple[Any, ...],
+    seconds: float | None,
+    abandoned: threading.Event | None = None,
 ) -> T | Fallback:
-    """Run a task in a worker of this process, whichever that is, or for None seconds in itself."""
+    """Run a task in a worker of whichever process this is. With no `seconds`, run it here."""
     try:
-        return (
-            task(*arguments) if seconds is None else supervised(task, *arguments, seconds=seconds)
-        )
+        if seconds is None:
+            return task(*arguments)
+        return supervised(task, *arguments, seconds=seconds, abandoned=abandoned)
     except Fallback as stop:
         return stop
+    except InternalError as error:
+        bug = error
+    except HostlibError:  # Such as a bad profile: the caller must mend that.
+        raise
     except Exception as error:
-        return Fallback("parser_crashed", f"{error}")
+        bug = InternalError.of(error)
+    return Fallback("internal_error", bug.cause.partition(": ")[2])
 
 
 def _cores() -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from hostlib.diff.sequence import matching_blocks
+from hostlib.diff.sequence import differing_ranges
 from hostlib.errors import HostlibError
 from hostlib.render.text import count
 from hostlib.revert import revert_changes
@@ -147,11 +147,12 @@ def _edits_to(found: BufferDiff, text: str) -> Iterator[Json]:
         [*(f"{line}\n" for line in each[:-1]), each[-1]]
         for each in (now.split("\n"), text.split("\n"))
     )
-    i = j = 0
-    for next_i, next_j, size in [*matching_blocks(olds, news), (len(olds), len(news), 0)]:
-        if i < next_i or j < next_j:
-            start, end = (
-                (row, 0) if row < len(olds) else (row - 1, len(olds[-1])) for row in (i, next_i)
-            )
-            yield {"range": found.new.range(start, end), "newText": "".join(news[j:next_j])}
-        i, j = next_i + size, next_j + size
+    for gone, added in differing_ranges(olds, news):
+        start, end = (
+            (row, 0) if row < len(olds) else (row - 1, len(olds[-1]))
+            for row in (gone.start, gone.stop)
+        )
+        yield {
+            "range": found.new.range(start, end),
+            "newText": "".join(news[added.start : added.stop]),
+        }

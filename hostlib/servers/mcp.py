@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from hostlib import __version__, scope
 from hostlib.api import call
-from hostlib.errors import HostlibError
+from hostlib.errors import HostlibError, InternalError
 from hostlib.servers.review_tool import ReviewToolRequest, review_text
 from hostlib.servers.tools import TOOL_SETS, Tool, instructions
 from hostlib.validation import validate
@@ -78,8 +78,7 @@ def _answer(tool: Tool, arguments: dict[str, Any], within: scope.Scope) -> types
     except HostlibError as error:
         return _result(json.dumps(error.to_dict()), is_error=True)
     except Exception as error:
-        internal = HostlibError("backend_error", f"internal error: {type(error).__name__}")
-        return _result(json.dumps(internal.to_dict()), is_error=True)
+        return _result(json.dumps(InternalError.of(error).to_dict()), is_error=True)
 
 
 def _result(text: str, **more: Any) -> types.CallToolResult:

@@ -1,11 +1,12 @@
 """What tree-sitter 0.25 needs, to which many other packages hold their users."""
 
 import time
-import warnings
 from collections.abc import Callable
 from typing import Any, Final
 
 import tree_sitter
+
+from hostlib.process import ignoring_warnings_from
 
 #: 0.25 crashes on a progress callback. Later releases have mended that, and dropped the timeout.
 NEEDS_TIMEOUTS: Final = hasattr(tree_sitter.Parser, "timeout_micros")
@@ -47,5 +48,5 @@ def _is_finished(parse: Callable[[], tree_sitter.Tree]) -> bool:
 
 
 def _set_timeout(parser: Any, seconds: float) -> None:
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    with ignoring_warnings_from(__name__):  # The timeout is deprecated.
         parser.timeout_micros = max(int(seconds * 1e6), 0) + 1  # 0 would be no timeout.

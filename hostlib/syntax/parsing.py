@@ -88,6 +88,8 @@ def run_parser(
                 lambda offset, _point: text[offset : offset + _CHUNK_BYTES],
                 progress_callback=watchdog or (lambda _at, _error: now() > moment),
             )
+    except SystemError as error:
+        raise _first_cause(error) from None
     except ValueError:
         deadline.check()
         raise Fallback(
@@ -98,6 +100,13 @@ def run_parser(
     if not is_large:
         _idle_parsers[profile].append(parser)
     return tree
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    """The binding buries what a callback raises, such as Ctrl-C, under some SystemErrors."""
+    while isinstance(error, SystemError) and error.__cause__:
+        error = error.__cause__
+    return error
 
 
 def _watchdog(deadline: Deadline) -> Callable[[int, bool], bool]:

@@ -18,7 +18,7 @@ BLANK_RUN: Final = re.compile(rb"(?:[ \t\n\f\r]++|\\\n)*+")
 # The lookbehinds keep a long run of spaces from being scanned once for each of them.
 _LINE_BREAK: Final = re.compile(rb"(?<![ \t])[ \t]*\n[ \t\n]*")
 _SPACES: Final = re.compile(rb"[ \t\n\f]+")
-_INDENT: Final = re.compile(rb"\n[ \t]+")
+INDENT: Final = re.compile(rb"\n[ \t]+")
 _ESCAPE_OR_CONTINUATION: Final = re.compile(rb"\\[ \t]*\n[ \t\n]*|(\\.)")
 _BLOCK_OPENING: Final = re.compile(rb"""[$#~A-Za-z]*("{3}|'{3})|<<<""")
 _CODE_SPAN_OR_SPACES: Final = re.compile(rb"\\[\\`]|(`++)(?s:.{1,2000}?)(?<!`)\1(?!`)|[ \t\n]+")
@@ -59,7 +59,7 @@ def _comment(token: Excerpt) -> bytes:
 
 def _unindented(token: Excerpt) -> bytes:
     """Each line starts with a marker, and only what comes before that is layout."""
-    return _INDENT.sub(b"\n", token.own.strip(b"\n").lstrip(BLANK))
+    return INDENT.sub(b"\n", token.own.strip(b"\n").lstrip(BLANK))
 
 
 def _folded(token: Excerpt) -> bytes:
@@ -146,7 +146,7 @@ def _prose(token: Excerpt) -> bytes:
     def collapse(match: re.Match[bytes]) -> bytes:
         found = match[0]
         if not found.isspace():
-            return _INDENT.sub(b"\n", found).replace(b"\n", b" ")
+            return INDENT.sub(b"\n", found).replace(b"\n", b" ")
         escaped = match.string[match.start() - 1 : match.start()] == b"\\"
         return b"\n" if b"  \n" in found or (escaped and found.startswith(b"\n")) else b" "
 
@@ -246,3 +246,8 @@ def has_same_characters(old: bytes, new: bytes) -> bool:
     if any(one != other for one, other in zip(*ahead, strict=False)):
         return False
     return old[first:].translate(None, BLANK) == new[first:].translate(None, BLANK)
+
+
+def margin_of(line: str) -> str:
+    """The spaces and tabs that a line starts with."""
+    return line[: len(line) - len(line.lstrip(" \t"))]

@@ -7,7 +7,14 @@ from itertools import accumulate, zip_longest
 from typing import Literal, cast
 
 from hostlib.diff.result import Change, Span, StructuralDiff
-from hostlib.diff.sequence import Block, Link, gaps_between, heaviest_chain, matching_blocks
+from hostlib.diff.sequence import (
+    Block,
+    Link,
+    gaps_around,
+    gaps_between,
+    heaviest_chain,
+    matching_blocks,
+)
 from hostlib.view.edited_lines import MAX_EDITED_LINES, alike_lines, word_marks
 from hostlib.view.notices import Notice, notices
 from hostlib.view.painting import Line, Mark, PaintedSide, emphasise
@@ -186,16 +193,16 @@ class AlignedView:
         olds, news = ([line.removesuffix("\r") for line in side.lines] for side in self._sides)
         blocks = matching_blocks(olds, news)
         links: dict[int, int] = {}
-        i = j = 0
-        for next_i, next_j, size in [*blocks, (len(olds), len(news), 0)]:
-            old.paint_whole(range(i, next_i), "delete")
-            new.paint_whole(range(j, next_j), "insert")
-            if room := MAX_EDITED_LINES - len(links):
-                gone = olds[i : min(next_i, i + room)]
+        for gone, added, _ in gaps_around(blocks, len(olds), len(news)):
+            old.paint_whole(gone, "delete")
+            new.paint_whole(added, "insert")
+            if first := gone[: MAX_EDITED_LINES - len(links)]:
                 # Where the old lines are cut short, the new ones are in proportion.
-                added = news[j : j + (next_j - j) * len(gone) // max(next_i - i, 1)]
-                links |= {i + a: j + b for a, b in alike_lines(gone, added)}
-            i, j = next_i + size, next_j + size
+                facing = added[: len(added) * len(first) // len(gone)]
+                alike = alike_lines(
+                    olds[first.start : first.stop], news[facing.start : facing.stop]
+                )
+                links |= {gone[a]: added[b] for a, b in alike}
         for i, j in links.items():
             if marks := word_marks(olds[i], news[j]):
                 old.layers[i], new.layers[j] = marks
@@ -206,11 +213,9 @@ class AlignedView:
     ) -> list[tuple[int | None, int | None]]:
         old, new = self._sides
         pairs: list[tuple[int | None, int | None]] = []
-        i = j = 0
-        for next_i, next_j, size in [*blocks, (len(old.lines), len(new.lines), 0)]:
-            pairs += self._paired_gap(range(i, next_i), range(j, next_j), links)
-            i, j = next_i + size, next_j + size
-            pairs += zip(range(next_i, i), range(next_j, j), strict=True)
+        for gone, added, size in gaps_around(blocks, len(old.lines), len(new.lines)):
+            pairs += self._paired_gap(gone, added, links)
+            pairs += enumerate(range(added.stop, added.stop + size), gone.stop)
         return pairs
 
     def _links(self) -> dict[int, int]:

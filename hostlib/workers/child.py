@@ -1,13 +1,15 @@
 """The worker's side: run each task that arrives, and never outlive the parent."""
 
 import os
+import pickle
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
-from hostlib.errors import Fallback, HostlibError
+from hostlib.errors import Fallback, HostlibError, InternalError
+from hostlib.process import collect_rarely
 from hostlib.syntax.languages import GRAMMARS_VARIABLE
-from hostlib.workers.framing import receive, send
 
 
 def serve(lifeline: int) -> None:
@@ -17,20 +19,29 @@ def serve(lifeline: int) -> None:
     # A grammar that prints must not write into the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    collect_rarely()
+    reply = pickle.dumps("ready")
     with suppress(EOFError, BrokenPipeError):
-        send(replies, "ready")
         while True:
-            grammars, task, args = receive(sys.stdin.buffer)
-            os.environ[GRAMMARS_VARIABLE] = grammars
-            reply: tuple[object, Exception | None]
-            try:
-                reply = task(*args), None
-            except (HostlibError, Fallback) as error:
-                reply = None, error
-            except Exception as error:
-                reply = None, HostlibError("backend_error", f"internal error: {error!r}")
-            send(replies, reply)
+            replies.write(reply)
+            replies.flush()
+            reply = _answer(*pickle.load(sys.stdin.buffer))
     os._exit(0)
+
+
+def _answer(grammars: str, task: Callable[..., object], args: tuple[object, ...]) -> bytes:
+    """A pickle of the result and the error, one of which is None."""
+    os.environ[GRAMMARS_VARIABLE] = grammars
+    failure: Exception
+    try:
+        return pickle.dumps((task(*args), None), pickle.HIGHEST_PROTOCOL)
+    except (HostlibError, Fallback) as error:
+        failure = error
+    except MemoryError:
+        failure = Fallback("memory_limit_exceeded", "the system refused the worker more memory")
+    except Exception as error:
+        failure = InternalError.of(error)
+    return pickle.dumps((None, failure))
 
 
 def _die_with_parent(lifeline: int) -> None:

@@ -6,6 +6,7 @@ may not use `multiprocessing`.
 
 import atexit
 import os
+import pickle
 import queue
 import signal
 import subprocess
@@ -16,13 +17,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, TypeVar, TypeVarTuple
+from weakref import WeakSet
 
 from hostlib import scope
 from hostlib.errors import Fallback, HostlibError
 from hostlib.syntax.guards import resident_bytes
 from hostlib.syntax.languages import GRAMMARS_VARIABLE
 from hostlib.syntax.parsing import Deadline
-from hostlib.workers.framing import receive, send
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -45,37 +46,47 @@ _BOOT: Final = (
 
 class _Worker:
     def __init__(self) -> None:
-        # The working directory is left off the path: it may be a stranger's pull request.
-        own = str(Path(__file__).parents[2])
-        path = [each for each in sys.path if each == own or each not in ("", ".", os.getcwd())]
-        path.append(own)
         theirs, self._lifeline = os.pipe() if sys.platform == "linux" else (-1, -1)
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _BOOT, str(theirs), *path],
+                [sys.executable, "-P", "-c", _BOOT, str(theirs), *_import_path()],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 pass_fds=[theirs] if theirs >= 0 else [],
             )
         except OSError as error:
-            raise HostlibError("backend_error", f"cannot start a worker: {error}") from None
+            self.disown()
+            raise Fallback("worker_unavailable", f"cannot start a process: {error}") from None
         finally:
             if theirs >= 0:
                 os.close(theirs)
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
-        with suppress(queue.Empty):
-            if self._replies.get(timeout=_START_SECONDS) is not _LOST:
-                return
-        self.stop()
-        raise HostlibError("backend_error", f"cannot start a worker with '{sys.executable}'")
+        self._is_ready = False
+        _workers.add(self)
+
+    def _wait_until_ready(self, abandoned: threading.Event | None) -> None:
+        end = time.monotonic() + _START_SECONDS
+        while not self._is_ready:
+            if (greeting := self._poll(abandoned)) is _LOST or time.monotonic() > end:
+                raise Fallback("worker_unavailable", f"'{sys.executable}' does not start one")
+            self._is_ready = greeting is not None
+
+    def _poll(self, abandoned: threading.Event | None) -> Any:
+        """The next reply, or None if there is none yet."""
+        if abandoned and abandoned.is_set():
+            raise _cancelled()
+        try:
+            return self._replies.get(timeout=_POLL_SECONDS)
+        except queue.Empty:
+            return None
 
     def _listen(self) -> None:
         assert self._process.stdout is not None
         with suppress(Exception), self._process.stdout as replies:
             while True:
-                self._replies.put(receive(replies))
+                self._replies.put(pickle.load(replies))
         self._replies.put(_LOST)
 
     @property
@@ -83,17 +94,24 @@ class _Worker:
         process = self._process
         return process.poll() is None and resident_bytes(process.pid) < _MAX_IDLE_BYTES
 
-    def run(self, message: object, seconds: float, cancelled: threading.Event | None) -> Any:
+    def run(
+        self,
+        message: object,
+        seconds: float,
+        cancelled: threading.Event | None,
+        abandoned: threading.Event | None,
+    ) -> Any:
         assert self._process.stdin is not None
+        self._wait_until_ready(abandoned)
         deadline = Deadline(seconds)
         end = deadline.moment + _GRACE_SECONDS
         with suppress(OSError):  # If the worker is gone, the listener says so.
-            send(self._process.stdin, message)
+            pickle.dump(message, self._process.stdin, pickle.HIGHEST_PROTOCOL)
+            self._process.stdin.flush()
         while time.monotonic() < end:
-            with suppress(queue.Empty):
-                reply = self._replies.get(timeout=_POLL_SECONDS)
-                if reply is _LOST:
-                    raise Fallback("parser_crashed", f"the worker {_fate(self.stop())}")
+            if (reply := self._poll(abandoned)) is _LOST:
+                raise Fallback("parser_crashed", f"the worker {_fate(self.stop())}")
+            if reply is not None:
                 return reply
             if resident_bytes(self._process.pid) > MAX_WORKER_BYTES:
                 raise Fallback(
@@ -117,6 +135,18 @@ class _Worker:
             os.close(lifeline)
 
 
+def _import_path() -> list[str]:
+    """Ours, without the working directory: that may hold a stranger's pull request."""
+    own, here = str(Path(__file__).parents[2]), ["", "."]
+    with suppress(FileNotFoundError):  # It has been deleted.
+        here.append(os.getcwd())
+    return [*(each for each in sys.path if each == own or each not in here), own]
+
+
+def _cancelled() -> HostlibError:
+    return HostlibError("backend_error", "the request was cancelled")
+
+
 def _fate(status: int) -> str:
     with suppress(ValueError):
         return f"was ended by {signal.Signals(-status).name}"
@@ -125,28 +155,39 @@ def _fate(status: int) -> str:
 
 # Last in, first out: one caller at a time always meets the same worker, and its caches.
 _idle: list[_Worker] = []
+_workers: WeakSet[_Worker] = WeakSet()
 
 
-def supervised(task: Callable[[*Args], T], *args: *Args, seconds: float) -> T:
+def supervised(
+    task: Callable[[*Args], T],
+    *args: *Args,
+    seconds: float,
+    abandoned: threading.Event | None = None,
+) -> T:
     """Run an importable function in a worker, from any thread.
 
     Raises `Fallback` if the worker crashes, outgrows its memory or overruns `seconds` (0: never).
+    Once `abandoned` is set, the worker is killed at once.
     """
     if (within := scope.current.get()) is None:
-        return _in_worker(task, args, seconds, None)
+        return _in_worker(task, args, seconds, None, abandoned)
     with within.worker_slots:
-        return _in_worker(task, args, seconds, within.cancelled)
+        return _in_worker(task, args, seconds, within.cancelled, abandoned)
 
 
 def _in_worker(
-    task: Callable[..., T], args: tuple[Any, ...], seconds: float, cancelled: threading.Event | None
+    task: Callable[..., T],
+    args: tuple[Any, ...],
+    seconds: float,
+    cancelled: threading.Event | None,
+    abandoned: threading.Event | None,
 ) -> T:
     if cancelled and cancelled.is_set():
-        raise HostlibError("backend_error", "the request was cancelled")
+        raise _cancelled()
     worker = _take()
     try:
         message = os.environ.get(GRAMMARS_VARIABLE, ""), task, args
-        reply: tuple[T, Exception | None] = worker.run(message, seconds, cancelled)
+        reply: tuple[T, Exception | None] = worker.run(message, seconds, cancelled, abandoned)
     except BaseException:
         worker.stop()
         raise
@@ -175,9 +216,10 @@ def stop_idle_workers() -> None:
 
 
 def _forget_workers() -> None:
-    """A forked copy of this process must not talk to the original's workers."""
-    while _idle:
-        _idle.pop().disown()
+    """A forked copy of this process must not talk to the original's workers, or keep them alive."""
+    for worker in list(_workers):
+        worker.disown()
+    _idle.clear()
 
 
 if sys.platform != "win32":

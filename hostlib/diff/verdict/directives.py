@@ -10,6 +10,7 @@ from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.languages import common_rules
 from hostlib.syntax.node import Node
+from hostlib.syntax.spacing import INDENT
 
 #: Of the comments in one gap. A pattern cannot be interrupted, so it gets no more.
 MAX_PROSE_BYTES: Final = 64 << 10
@@ -17,7 +18,6 @@ MAX_PROSE_BYTES: Final = 64 << 10
 _OPENER: Final = re.compile(rb"\W{0,3}")
 # Formatters align the parts of a tag. With no string in it, that changes nothing.
 _PLAIN_TAG: Final = re.compile(rb"""@[^"'\n]*""")
-_MARGIN: Final = re.compile(rb"\n[ \t]+")
 _BLANK_LINE: Final = re.compile(rb"\n[ \t]*\n")
 
 
@@ -73,7 +73,7 @@ def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, by
     starts = [comment.start for comment in comments]
     for what, pattern in (common.markup | own.markup).items():
         for match in pattern.finditer(side.text, starts[0], comments[-1].end):
-            found = _MARGIN.sub(b"\n", match[0].rstrip(b" \t\n"))
+            found = INDENT.sub(b"\n", match[0].rstrip(b" \t\n"))
             yield what, found, bisect_right(starts, match.start()) - 1
     # A blank line ends a script's metadata, or an example's output.
     bodies = [

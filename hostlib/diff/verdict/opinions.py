@@ -1,12 +1,11 @@
 """Asking the language's own parser before an approval, where Python has that parser."""
 
 import re
-import threading
-import warnings
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from hostlib.diff.edits.edit import Edit
+from hostlib.process import ignoring_warnings_from
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline
 
@@ -16,15 +15,12 @@ if TYPE_CHECKING:
 # These parsers recurse, and `ast` can overflow the stack of a thread.
 _MAX_DEPTH: Final = 400
 _FILE_NAME: Final = "<hostlib>"
-# `catch_warnings` swaps a global, so two threads must not overlap in it.
-_warnings_lock: Final = threading.Lock()
 
 
 def _python(text: bytes) -> object:
     import ast
 
-    with _warnings_lock, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module=_FILE_NAME)
+    with ignoring_warnings_from(_FILE_NAME):
         tree = ast.parse(text, _FILE_NAME)
 
     def flat(value: object) -> object:

@@ -8,6 +8,7 @@ from typing import Final
 
 from hostlib.diff.result import Span, StructuralDiff
 from hostlib.diff.sequence import matching_blocks
+from hostlib.syntax.spacing import margin_of
 
 _YAML_KEY: Final = re.compile(r"""( *(?:- +)*)([\w.$/@<+-]+|"[^"]*"|'[^']*'):(?: +(.*))?""")
 _YAML_MARKERS: Final = ("#", "---", "%YAML")
@@ -80,7 +81,7 @@ def has_unseen_indent(before: str, after: str, as_markdown: StructuralDiff) -> b
     new_marked = _rows(change.after for change in as_markdown.changes)
     blocks = matching_blocks([line.strip() for line in old], [line.strip() for line in new])
     return any(
-        _margin(old[i]) != _margin(new[j])
+        margin_of(old[i]) != margin_of(new[j])
         and (i in old_rows or j in new_rows)
         and not (i in old_marked or j in new_marked)
         for old_start, new_start, size in blocks
@@ -108,9 +109,5 @@ def _is_prose(lines: list[str]) -> bool:
 
 
 def _indented(lines: list[str], rows: set[int]) -> list[tuple[str, str]]:
-    margins = ((_margin(lines[row]), lines[row].split()[0]) for row in sorted(rows))
+    margins = ((margin_of(lines[row]), lines[row].split()[0]) for row in sorted(rows))
     return [(margin, word) for margin, word in margins if margin]
-
-
-def _margin(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]

@@ -17,7 +17,7 @@ from hostlib.memory.evolve.request import AnyRequest, checked_write
 from hostlib.memory.evolve.response import AppliedWrite, Effect
 from hostlib.memory.evolve.state import STATE_SCHEMA, EvolveState, StateSchema
 from hostlib.saving import replace_file
-from hostlib.scope import confined
+from hostlib.scope import confined, real_path
 from hostlib.validation import validate
 
 
@@ -72,7 +72,7 @@ def write_to_file(
         facts = Facts(state)
         return _applied(facts, batch), facts.state()
     # Through any link: all writers share one lock, and the link stays a link.
-    file = Path(os.path.realpath(path))
+    file = Path(real_path(path))
     with locked(file, lock_seconds):
         if (latest := _read(path, create=create)) != data:
             state = _parse(path, latest)

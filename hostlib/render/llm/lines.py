@@ -11,6 +11,7 @@ from hostlib.render.llm.inline import by_marks, by_words, is_wholly_marked, kept
 from hostlib.render.llm.moves import Moves
 from hostlib.render.text import count, visible
 from hostlib.syntax.languages import is_known, resolve
+from hostlib.syntax.spacing import margin_of
 from hostlib.view import AlignedView, Line, Mark, Row
 
 LEGEND: Final = {
@@ -198,14 +199,10 @@ def _edits_on(line: Line) -> list[Mark]:
     return [mark for mark in line.marks if mark.kind != "move"]
 
 
-def _margin(text: str) -> str:
-    return text[: len(text) - len(text.lstrip())]
-
-
 def _shift(row: Row) -> int:
     if not (row.before and row.after and row.after.text.strip()):
         return 0
-    return len(_margin(row.after.text)) - len(_margin(row.before.text))
+    return len(margin_of(row.after.text)) - len(margin_of(row.before.text))
 
 
 def _first_change(*lines: Line) -> int | None:

@@ -5,6 +5,7 @@ from math import inf
 from typing import Literal
 
 from hostlib.diff.result import Change
+from hostlib.syntax.spacing import margin_of
 from hostlib.view import AlignedView, Line, Row
 
 #: "reindented" is a line that changed blocks although no block was opened or closed above it.
@@ -76,7 +77,7 @@ def _ink(*lines: Line | None) -> str:
 
 
 def _margin(line: Line) -> int:
-    return len(line.text) - len(line.text.lstrip())
+    return len(margin_of(line.text))
 
 
 def _is_blank(change: Change) -> bool:

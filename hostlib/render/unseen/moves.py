@@ -37,7 +37,7 @@ def moves_between_files(review: Review) -> Iterator[tuple[str, Finding]]:
         group = None if move.group is None else review.groups[move.group]
         is_large = bool(move.name) or len(rows_of(move.after)) >= MIN_MOVED_LINES
         if move.changes or (group.kind in RESHAPING if group else is_large):
-            whole = Change("move", move.node_kind, move.before, move.after, None, None)
+            whole = move.as_change()
             sentence = moved_here(review, move) + ("." if move.changes else ", unchanged.")
             yield move.after.path, move_finding(review, whole, sentence, move.changes, group)
 

@@ -10,8 +10,9 @@ from typing import Final, NamedTuple
 from rapidfuzz.distance import Prefix
 
 from hostlib.diff.result import StructuralDiff
-from hostlib.diff.sequence import matching_blocks
+from hostlib.diff.sequence import Indexes, gaps_around, matching_blocks
 from hostlib.review.analysis.edit_patterns import Context, Pattern, pattern_of
+from hostlib.syntax.spacing import margin_of
 from hostlib.view import AlignedView
 from hostlib.view.notices import notices
 from hostlib.view.painting import PaintedSide
@@ -92,7 +93,7 @@ def _ended(view: AlignedView, rows: list[_Row], stop: int) -> list[_Row]:
     """A new `if` line takes in the lines below it, and no pattern could say which."""
     old, new = view.pairs[stop] if stop < len(view) else (None, None)
     if old is not None and new is not None:
-        is_shifted = _margin([view.lines(0)[old]]) != _margin([view.lines(1)[new]])
+        is_shifted = _shared_margin([view.lines(0)[old]]) != _shared_margin([view.lines(1)[new]])
         rows[-1] = rows[-1]._replace(has_new_body=is_shifted)
     return rows
 
@@ -106,10 +107,8 @@ def _is_blank(view: AlignedView, old: int | None, new: int | None) -> bool:
 def _by_line(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
     old, new = map(PaintedSide, (before, after), diff.encodings)
     olds, news = ([line.removesuffix("\r") for line in side.lines] for side in (old, new))
-    runs, pairs = [], []
-    i = j = 0
-    for next_i, next_j, size in [*matching_blocks(olds, news), (len(olds), len(news), 0)]:
-        gone, added = range(i, next_i), range(j, next_j)
+    runs, pairs = [], list[Indexes]()
+    for gone, added, size in gaps_around(matching_blocks(olds, news), len(olds), len(news)):
         rows = (
             list(map(_Row, gone, added))
             if len(gone) == len(added)
@@ -117,8 +116,8 @@ def _by_line(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
         )
         if rows:
             runs.append(_run(rows, (olds, news)))
-        i, j = next_i + size, next_j + size
-        pairs += [*zip(gone, added, strict=False), *enumerate(range(next_j, j), next_i)]
+        pairs += zip(gone, added, strict=False)
+        pairs += enumerate(range(added.stop, added.stop + size), gone.stop)
     return Sites(runs, is_complete=not any(notices(old, new, pairs)))
 
 
@@ -142,7 +141,7 @@ def _site(rows: Rows, changes: frozenset[int], lines: tuple[list[str], list[str]
     sizes = [len(line) for side in sides for line in side]
     if sum(sizes) > _MAX_SITE_CHARS or max(sizes, default=0) > MAX_LINE_CHARS:
         return Site(rows, (None, None), changes, None, None)
-    margin = _margin([line for side in sides for line in side])
+    margin = _shared_margin([line for side in sides for line in side])
     old, new = (
         "\n".join(line.removeprefix(margin) for line in side) if side else None for side in sides
     )
@@ -150,8 +149,7 @@ def _site(rows: Rows, changes: frozenset[int], lines: tuple[list[str], list[str]
     return Site(rows, (old, new), changes, pattern, context)
 
 
-def _margin(lines: list[str]) -> str:
+def _shared_margin(lines: list[str]) -> str:
     """The whitespace that all start with."""
     filled = [line for line in lines if line.strip()] or [""]
-    shared = min(filled)[: int(Prefix.similarity(min(filled), max(filled)))]
-    return shared[: len(shared) - len(shared.lstrip())]
+    return margin_of(min(filled)[: int(Prefix.similarity(min(filled), max(filled)))])

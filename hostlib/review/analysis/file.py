@@ -41,10 +41,7 @@ class Analysis(NamedTuple):
 
 
 def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> Analysis:
-    with (
-        engine.collector_paused(),
-        engine.comparing(before, after, options) as (diff, trees, edits, attempt),
-    ):
+    with engine.comparing(before, after, options) as (diff, trees, edits, attempt):
         sources = [tree.source for tree in trees or ()]
         old, new = sources or (side.source(options) for side in (before, after))
         lock = read_lock(old, new, diff)

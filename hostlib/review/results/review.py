@@ -110,6 +110,10 @@ class CrossFileMove:
     #: An index into `groups`, if it is a part of a split, a merge or an extraction.
     group: int | None = None
 
+    def as_change(self) -> Change:
+        """The move as a file's own diff would have it, but for the texts."""
+        return Change("move", self.node_kind, self.before, self.after, None, None)
+
 
 @dataclass(frozen=True)
 class Rename:
@@ -198,7 +202,7 @@ class Review:
         ends = {end for change in hidden for end in _ends(change)}
         elsewhere = []
         for move in self.moves_of(file):
-            whole = Change("move", move.node_kind, move.before, move.after, None, None)
+            whole = move.as_change()
             elsewhere += [whole, *move.changes]
             # Where it is only a part of a change, such as a new class, it stays marked.
             if folded and self._is_folded(move.group) and not ends.isdisjoint(_ends(whole)):

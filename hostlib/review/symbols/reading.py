@@ -38,7 +38,7 @@ def symbols_of(
 
 def symbols_in(side: Side, language: str, encoding: str) -> tuple[Symbols, bool]:
     """Those of one side, with its scripts and cells, and whether all of it parsed."""
-    with engine.collector_paused(), closing(Attempt(Options())) as attempt:
+    with closing(Attempt(Options())) as attempt:
         file = attempt.tree(Source(side.data, encoding), resolve(language))
         trees = [file, *map(attempt.block_tree, _code_blocks(file))]
         found = [row for tree in trees if tree for row in _symbols(tree, side.path, file.source)]

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from hostlib.errors import HostlibError
 from hostlib.files import StrPath, path_label
+from hostlib.scope import real_path
 
 _POSTGRES: Final = re.compile(r"postgres(?:ql(?:\+asyncpg)?)?://", re.I)
 _SQLITE: Final = "sqlite:///"
@@ -35,7 +36,7 @@ def locate(store: StrPath) -> Location:
         raise HostlibError(
             "invalid_parameter", "the store must be a path, sqlite:///PATH or a postgresql:// URL"
         )
-    return Location(_SQLITE + os.path.realpath(path), path_label(path), path)
+    return Location(_SQLITE + real_path(path), path_label(path), path)
 
 
 def _postgres_label(url: str) -> str:

@@ -174,10 +174,15 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
     import asyncio  # Slow to import, and only a real store needs it.
     from concurrent.futures import ThreadPoolExecutor
 
+    def run() -> T:
+        # `asyncio.run` would take away the event loop that the caller has set for this thread.
+        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+            return runner.run(work)
+
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        return asyncio.run(work)
-    # As in a notebook, where this thread already has a loop.
+        return run()
+    # As in a notebook, where this thread's loop is at work.
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, work).result()
+        return thread.submit(run).result()

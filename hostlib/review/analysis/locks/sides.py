@@ -6,7 +6,7 @@ from functools import cache
 from itertools import accumulate, repeat
 from operator import add
 
-from hostlib.diff.sequence import matching_blocks
+from hostlib.diff.sequence import gaps_around, matching_blocks
 from hostlib.review.analysis.locks.model import Block, Entry, Format
 from hostlib.review.analysis.locks.outline import UnreadableError
 from hostlib.syntax.source import Source
@@ -64,11 +64,9 @@ class Sides:
         self._keys = [[(label, t.rstrip(",\n")) for label, t in own.blocks] for own in self.both]
         self._kept = matching_blocks(*self._keys)
         self._differing: tuple[list[int], list[int]] = [], []
-        i = j = 0
-        for next_i, next_j, size in [*self._kept, (len(before.blocks), len(after.blocks), 0)]:
-            self._differing[0].extend(range(i, next_i))
-            self._differing[1].extend(range(j, next_j))
-            i, j = next_i + size, next_j + size
+        for gone, added, _ in gaps_around(self._kept, len(before.blocks), len(after.blocks)):
+            self._differing[0].extend(gone)
+            self._differing[1].extend(added)
 
     def reordered_rows(self, side: int) -> Iterator[int]:
         """Those of the blocks that only changed places."""

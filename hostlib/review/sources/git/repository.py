@@ -14,7 +14,7 @@ from typing import Final, Self
 
 from hostlib.errors import ErrorKind, HostlibError
 from hostlib.files import MAX_FILE_BYTES, StrPath, path_label
-from hostlib.scope import confined
+from hostlib.scope import confined, real_path
 
 NOT_HERE: Final = "its content is not in the repository"
 TOO_LARGE: Final = f"it is over {MAX_FILE_BYTES >> 20} MiB"
@@ -35,7 +35,7 @@ class Repository:
         name = f"'{path_label(folder)}'"
         if "\0" in name or not os.path.isdir(confined(folder, name)):
             raise HostlibError("invalid_parameter", f"{name} is not a directory")
-        self._name, self._folder = name, os.path.realpath(folder)
+        self._name, self._folder = name, real_path(folder)
         self._settings: tuple[str, ...] = _SETTINGS
         self.env = {key: text for key, text in os.environ.items() if key not in _IGNORED_VARIABLES}
         # git's messages are read, and so must be in English. LC_ALL would reach the filters.

@@ -1,0 +1,28 @@
+"""Settings that belong to a whole process. A caller's are left as they were."""
+
+import gc
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Final
+
+# New objects between two collections. Python's own is a few hundred.
+_COLLECTION_THRESHOLD: Final = 100_000
+
+
+def collect_rarely() -> None:
+    """For the command and its workers only. A diff makes many nodes, and frees them itself."""
+    gc.set_threshold(_COLLECTION_THRESHOLD)
+
+
+@contextmanager
+def ignoring_warnings_from(module: str) -> Iterator[None]:
+    """`warnings.catch_warnings` would undo what other threads do to the filters meanwhile."""
+    filters: Any = warnings.filters
+    filters.insert(0, entry := ("ignore", None, Warning, re.compile(re.escape(module)), 0))
+    try:
+        yield
+    finally:
+        with suppress(ValueError):  # Another thread has reset them.
+            filters.remove(entry)
