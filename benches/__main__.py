@@ -18,6 +18,8 @@ BENCHES = (
     "editor",
     "memory",
     "hard",
+    "load",
+    "nesting",
     "reparsing",
 )
 

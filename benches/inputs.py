@@ -4,7 +4,7 @@ import json
 import random
 import sysconfig
 import tempfile
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -37,7 +37,12 @@ def on_disk(pair: Pair) -> Iterator[Paths]:
 
 def real_pairs(sources: list[str], limit: int, suffixes: Container[str] = CODE) -> list[Pair]:
     """Up to `limit` edited files from each git repository or OLD_DIR:NEW_DIR."""
-    found = ((_releases if ":" in source else _history)(source, suffixes) for source in sources)
+    found = (
+        _releases(source, suffixes)
+        if ":" in source
+        else history(source, lambda path: Path(path).suffix in suffixes)
+        for source in sources
+    )
     return [pair for pairs in found for pair in islice(filter(_is_edit, pairs), limit)]
 
 
@@ -73,12 +78,13 @@ def _is_edit(pair: Pair) -> bool:
     return bool(pair.before and pair.after) and pair.before != pair.after
 
 
-def _history(repository: str, suffixes: Container[str]) -> Iterator[Pair]:
+def history(repository: str, is_wanted: Callable[[str], bool]) -> Iterator[Pair]:
+    """The modified files of the newest commits, chosen by their paths."""
     options = ("--no-merges", "--no-renames", "--raw", "--no-abbrev", "--diff-filter=M")
     log = git(repository, "log", "-900", "--format=", *options, check=True)
     for row in log.decode(errors="replace").splitlines():
         fields = row.split(maxsplit=5)
-        if row.startswith(":") and Path(fields[5]).suffix in suffixes:
+        if row.startswith(":") and is_wanted(fields[5]):
             yield Pair(fields[5], *(read_blob(repository, blob) for blob in fields[2:4]))
 
 

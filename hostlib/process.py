@@ -11,6 +11,23 @@ from typing import Any, Final
 _COLLECTION_THRESHOLD: Final = 100_000
 
 
+_is_worker = False
+
+
+class NeedsWorker(Exception):  # noqa: N818 - the work starts again there, and the caller sees no error
+    """This text might crash its parser, and with it the caller's process."""
+
+
+def become_worker() -> None:
+    global _is_worker
+    _is_worker = True
+    collect_rarely()
+
+
+def is_worker() -> bool:
+    return _is_worker
+
+
 def collect_rarely() -> None:
     """For the command and its workers only. A diff makes many nodes, and frees them itself."""
     gc.set_threshold(_COLLECTION_THRESHOLD)

@@ -1,5 +1,7 @@
 """The typed functions behind `ast.structural_diff` and `ast.diff_text`."""
 
+from contextlib import suppress
+
 from hostlib import scope
 from hostlib.diff import engine
 from hostlib.diff.inputs import Side
@@ -14,6 +16,7 @@ from hostlib.diff.options import (
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath, check_size, path_label, read_file
+from hostlib.process import NeedsWorker
 from hostlib.syntax.source import to_bytes
 
 
@@ -86,7 +89,8 @@ def content_bytes(content: object, parameter: str) -> bytes:
 
 def run_diff(before: Side, after: Side, options: Options, isolate: bool) -> StructuralDiff:
     if not isolate and scope.current.get() is None:
-        return engine.diff(before, after, options)
+        with suppress(NeedsWorker):
+            return engine.diff(before, after, options)
     from hostlib.workers.diffing import isolated_diff  # Slow to import, and seldom wanted.
 
     return isolated_diff(before, after, options)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate, takewhile
 from textwrap import indent
 from typing import Final
 
@@ -96,17 +97,29 @@ def _group(group: Group) -> str:
 
 
 def _details(review: Review, file: FileReview, context: int, expand: bool) -> str:
-    view = review.view(file, as_cells=True, folded=not expand)
-    lines = (
-        [_signed(line) for line in view_lines(view, Style(context=context), file)] if view else []
-    )
+    if (view := review.view(file, as_cells=True, folded=not expand)) is None:
+        return ""
+    hunks, row_count = view.hunks(context), _MAX_DIFF_LINES
+    # Only what may fit is drawn. A row takes one line or more, so it can take a second try.
+    while True:
+        first = _first_rows(hunks, row_count)
+        lines = [_signed(line) for line in view_lines(view, Style(context=context), file, first)]
+        if len(lines) <= _MAX_DIFF_LINES or not row_count:
+            break
+        row_count = sum(map(len, first)) * _MAX_DIFF_LINES // len(lines)
+    if more := sum(map(len, hunks)) - sum(map(len, first)):
+        lines.append(f"@@ {count(more, 'more line')}")
     if not lines:
         return ""
-    if len(lines) > _MAX_DIFF_LINES:
-        lines[_MAX_DIFF_LINES:] = [f"@@ {count(len(lines) - _MAX_DIFF_LINES, 'more line')}"]
     name = re.sub(r"[&<>@\"`|]", lambda char: f"&#{ord(char[0])};", visible(file.path))
     block = fenced(lines, "diff")
     return f"\n\n<details><summary><code>{name}</code></summary>\n\n{block}\n\n</details>"
+
+
+def _first_rows(hunks: list[range], row_count: int) -> list[range]:
+    starts = accumulate(map(len, hunks), initial=0)
+    placed = takewhile(lambda each: each[1] < row_count, zip(hunks, starts, strict=False))
+    return [hunk[: row_count - start] for hunk, start in placed]
 
 
 def _signed(line: str) -> str:

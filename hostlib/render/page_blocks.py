@@ -7,7 +7,7 @@ from hostlib.diff.result import Span
 from hostlib.render.inline import sign, stanzas
 from hostlib.render.overview import kept_notes
 from hostlib.render.syntax import Highlighter, colored_segments
-from hostlib.render.text import count, hunk_definitions, move_labels
+from hostlib.render.text import count, hunk_definitions, move_labels, segments
 from hostlib.review.results.review import FileReview, Review
 from hostlib.view import AlignedView, Line, Mark, Row
 
@@ -17,6 +17,13 @@ if TYPE_CHECKING:
 # Past these, for one fold and for the page, lines are left out and not just folded.
 _MAX_FOLD_ROWS: Final = 1500
 _MAX_PAGE_ROWS: Final = 10_000
+# The same for the hunks of one file and of the page. A browser is slow to open more.
+_MAX_FILE_HUNK_ROWS: Final = 5000
+_MAX_PAGE_HUNK_ROWS: Final = 20_000
+# A long row counts as one more for each this many characters, or marks.
+_ROW_CHARS: Final = 300
+_ROW_MARKS: Final = 20
+_WHERE_TO_SEE: Final = "The terminal format shows them all."
 _NAMED_DEFINITIONS: Final = 4
 _TONES: Final = {"-": "old", "+": "new", "<": "moved", ">": "moved", "": ""}
 
@@ -51,6 +58,31 @@ class _Block(NamedTuple):
     rows: list[Row]
 
 
+class _Room:
+    """How many more rows some part of the page may have."""
+
+    def __init__(self, rows: int) -> None:
+        self.left = rows
+
+    def take(self, view: AlignedView, indexes: Sequence[int], most: int) -> list[Row]:
+        """The first rows of some, as far as they fit here and count as at most `most`."""
+        rows = []
+        for row in map(view.__getitem__, indexes):
+            if (size := _size_of(row)) > min(most, self.left):
+                break
+            rows.append(row)
+            most, self.left = most - size, self.left - size
+        return rows
+
+
+def _size_of(row: Row) -> int:
+    lines = [line for line in (row.before, row.after) if line]
+    if sum(len(line.text) for line in lines) < _ROW_CHARS:
+        return 1
+    drawn = sum(len(text) for line in lines for text, _ in segments(line))
+    return 1 + drawn // _ROW_CHARS + sum(len(line.marks) for line in lines) // _ROW_MARKS
+
+
 class Blocks:
     """Serves one page, whose files share its room and its time for syntax colours."""
 
@@ -58,7 +90,8 @@ class Blocks:
         self._review, self._context, self._expand = review, context, expand
         self._highlighter = Highlighter(syntax)
         # Grouped changes have room of their own, so that plain lines cannot crowd them out.
-        self._plain_room = self._grouped_room = _MAX_PAGE_ROWS
+        self._plain_room, self._grouped_room = _Room(_MAX_PAGE_ROWS), _Room(_MAX_PAGE_ROWS)
+        self._hunk_room = _Room(_MAX_PAGE_HUNK_ROWS)
         self._path_numbers: dict[str, int] = {}
 
     def anchor(self, span: Span, side: int) -> str:
@@ -72,10 +105,10 @@ class Blocks:
         if view is None or view.diff.identical:
             return []
         has_groups = any(file.grouped_rows) or any(note.group is not None for note in file.notes)
-        marked: dict[int, Row] = {}
+        marked: set[int] = set()
         if has_groups and not self._expand:
             folded = self._review.view(file, as_cells=True, folded=True)
-            marked = {index: view[index] for hunk in view.hunks(0) for index in hunk}
+            marked = {index for hunk in view.hunks(0) for index in hunk}
         assert folded is not None
         blocks = list(self._blocks(file, view, folded, marked))
         # A file with no hunk starts closed, and is not worth the time and the bytes of colours.
@@ -85,12 +118,7 @@ class Blocks:
         news = (row.after for row in rows if row.after)
         tokens = [self._highlighter.tokens(view, *each) for each in enumerate((olds, news))]
         labels = move_labels(view, 0), move_labels(view, 1)
-        with_all_marks = {
-            (side, line.row): line
-            for row in marked.values()
-            for side, line in enumerate((row.before, row.after))
-            if line and line.marks
-        }
+        edited_rows = [{view.pairs[index][side] for index in marked} for side in (0, 1)]
 
         def cell(row: Row, side: int) -> _Cell | None:
             if (line := (row.before, row.after)[side]) is None:
@@ -100,9 +128,9 @@ class Blocks:
                 return _Cell(number, "", [], [])
             moves = labels[side].get(line.row, []) if line.marks else []
             tone = _TONES[sign(line, side)] + " moved" * _is_edited_move(line)
-            if not tone and (side, line.row) in with_all_marks:
+            if not tone and line.row in edited_rows[side] and view.line(side, line.row).marks:
                 # In a hunk, a line with only grouped changes is context, on which they are faint.
-                line, tone = with_all_marks[side, line.row], "grouped"
+                line, tone = view.line(side, line.row), "grouped"
             links = [self._link(view, side, *move) for move in moves]
             return _Cell(number, tone, links, parts_of(line, tokens[side].get(line.row, ())))
 
@@ -118,35 +146,43 @@ class Blocks:
         return _Link(ends[side], ends[1 - side], label)
 
     def _blocks(
-        self, file: FileReview, view: AlignedView, folded: AlignedView, marked: dict[int, Row]
+        self, file: FileReview, view: AlignedView, folded: AlignedView, marked: set[int]
     ) -> Iterator[_Block]:
         """The hunks are without what groups explain. The folds between them have every mark."""
         yield from (_Block("notice", notice.text, []) for notice in view.notices)
         has_all = len(kept_notes(self._review, file)) == len(file.notes)
         plain = "with no edit" if has_all else "with no edit but of the kinds left out"
-        at = 0
-        for hunk in (*folded.hunks(self._context), range(len(view), len(view))):
-            if gap := range(at, hunk.start):
-                grouped = [index for index in gap if index in marked]
-                shown, remark = self._fitting(gap, grouped)
-                what = "with changes in groups" if grouped else plain
-                title = f"{count(len(gap), 'line')} {what}{remark}"
-                yield _Block("fold", title, [view[index] for index in shown])
-            if hunk:
-                names = hunk_definitions(file, folded, hunk)[:_NAMED_DEFINITIONS]
-                yield _Block("hunk", ", ".join(names), [folded[index] for index in hunk])
-            at = hunk.stop
+        at, file_room = 0, _MAX_FILE_HUNK_ROWS
+        for number, hunk in enumerate(hunks := folded.hunks(self._context)):
+            yield from self._fold(view, range(at, hunk.start), marked, plain)
+            rows = self._hunk_room.take(folded, hunk, file_room)
+            if rows:
+                names = hunk_definitions(file, folded, hunk[: len(rows)])[:_NAMED_DEFINITIONS]
+                yield _Block("hunk", ", ".join(names), rows)
+            if len(rows) < len(hunk):
+                more = count(sum(map(len, hunks[number:])) - len(rows), "more line")
+                yield _Block("notice", f"{more} of changes did not fit. {_WHERE_TO_SEE}", [])
+                return
+            at, file_room = hunk.stop, file_room - sum(map(_size_of, rows))
+        yield from self._fold(view, range(at, len(view)), marked, plain)
 
-    def _fitting(self, gap: range, grouped: list[int]) -> tuple[Sequence[int], str]:
-        """The rows of a fold that the page has room for, and what to say of the rest."""
-        if len(gap) <= min(_MAX_FOLD_ROWS, self._plain_room):
-            self._plain_room -= len(gap)
-            return gap, ""
-        shown = grouped[: min(_MAX_FOLD_ROWS, self._grouped_room)]
-        self._grouped_room -= len(shown)
-        if len(shown) < len(grouped):
-            return shown, f"; {len(shown):,} are here, and --expand shows every change"
-        return shown, "; only the changed ones are here" if shown else ", left out"
+    def _fold(
+        self, view: AlignedView, gap: range, marked: set[int], plain: str
+    ) -> Iterator[_Block]:
+        """With all its rows, or else with as many of its grouped changes as there is room for."""
+        if not gap:
+            return
+        grouped = [index for index in gap if index in marked]
+        fits = len(gap) <= min(_MAX_FOLD_ROWS, self._plain_room.left)
+        rows = self._plain_room.take(view, gap, _MAX_PAGE_ROWS) if fits else []
+        remark = ""
+        if len(rows) < len(gap):
+            rows = self._grouped_room.take(view, grouped, _MAX_FOLD_ROWS)
+            remark = "; only the changed ones are here" if rows else ", left out"
+            if len(rows) < len(grouped):
+                remark = f"; {len(rows):,} are here, and --expand shows every change"
+        what = "with changes in groups" if grouped else plain
+        yield _Block("fold", f"{count(len(gap), 'line')} {what}{remark}", rows)
 
 
 def parts_of(line: Line, tokens: Sequence["Token"] = ()) -> list[Part]:

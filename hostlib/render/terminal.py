@@ -60,13 +60,22 @@ def _group_lines(group: Group, style: Style) -> Iterator[str]:
         yield from (text for text, _ in beside(gutter, runs, style.width, style))
 
 
-def view_lines(view: AlignedView, style: Style, file: FileReview | None = None) -> Iterator[str]:
-    """The hunks of a view. Given its file, each is headed by the definitions that it touches."""
-    return _hunk_lines(view, style, file, Highlighter(style.color and style.syntax))
+def view_lines(
+    view: AlignedView,
+    style: Style,
+    file: FileReview | None = None,
+    hunks: list[range] | None = None,
+) -> Iterator[str]:
+    """Some `hunks` of a view, or all. Given its file, each is headed by its definitions."""
+    return _hunk_lines(view, style, file, Highlighter(style.color and style.syntax), hunks)
 
 
 def _hunk_lines(
-    view: AlignedView, style: Style, file: FileReview | None, highlighter: Highlighter
+    view: AlignedView,
+    style: Style,
+    file: FileReview | None,
+    highlighter: Highlighter,
+    hunks: list[range] | None = None,
 ) -> Iterator[str]:
     for notice in view.notices:
         yield from wrapped([(notice.text, HEADING)], style)
@@ -74,7 +83,7 @@ def _hunk_lines(
     is_wide = style.width >= _SIDE_BY_SIDE_COLUMNS and not is_one_sided
     wants_sides = style.layout == "side-by-side" or (style.layout == "auto" and is_wide)
     painter = Painter(view, style, is_side_by_side=wants_sides and style.width > 0)
-    hunks = view.hunks(style.context, layout=style.formatting)
+    hunks = view.hunks(style.context, layout=style.formatting) if hunks is None else hunks
     rows = [[view[index] for index in hunk] for hunk in hunks]
     painter.highlight([row for own in rows for row in own], highlighter)
     for hunk, own in zip(hunks, rows, strict=True):

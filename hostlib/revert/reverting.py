@@ -10,6 +10,7 @@ from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import Change, StructuralDiff
 from hostlib.errors import Fallback, HostlibError
+from hostlib.process import NeedsWorker
 from hostlib.revert.gaps import gaps_among, with_old_wrapping
 from hostlib.revert.margins import Indenter
 from hostlib.revert.merging import merged
@@ -20,6 +21,7 @@ from hostlib.structural import content_bytes
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
+from hostlib.workers.pool import supervised
 
 Text = TypeVar("Text", str, bytes)
 
@@ -34,22 +36,33 @@ def revert_changes(
     A move goes back with the edits inside it, unless those are given too. Other code keeps its
     bytes, but for the margins and line breaks that the reverted changes had forced on it.
     """
-    old, new = map(
-        Source, (content_bytes(before, "before"), content_bytes(after, "after")), diff.encodings
-    )
+    sides = content_bytes(before, "before"), content_bytes(after, "after")
     reverted = _indexes(diff, changes)
     if not reverted:
         return after
     try:
-        data = _Reverter(old, new, diff, reverted).best()
+        try:
+            data = _reverted(sides, diff, reverted)
+        except NeedsWorker:
+            data = supervised(_reverted, sides, diff, reverted, seconds=0)
         return data.decode(errors="surrogatepass") if isinstance(after, str) else data
     except UnicodeError as error:
-        raise HostlibError(
-            "invalid_parameter",
-            f"the result cannot be written in the after side's encoding: {error}",
-        ) from None
+        raise _unwritable(error) from None
     except Fallback as stop:
         raise HostlibError("backend_error", f"the texts cannot be parsed again: {stop}") from None
+
+
+def _reverted(sides: tuple[bytes, bytes], diff: StructuralDiff, indexes: set[int]) -> bytes:
+    old, new = map(Source, sides, diff.encodings)
+    try:
+        return _Reverter(old, new, diff, indexes).best()
+    except UnicodeError as error:
+        raise _unwritable(error) from None
+
+
+def _unwritable(error: UnicodeError) -> HostlibError:
+    cause = f"the result cannot be written in the after side's encoding: {error}"
+    return HostlibError("invalid_parameter", cause)
 
 
 def _indexes(diff: StructuralDiff, changes: Iterable[Change]) -> set[int]:

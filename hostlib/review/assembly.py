@@ -109,7 +109,7 @@ def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes
     before, after = _sides(entry)
     diff = analysis.diff if analysis else None
     remarks = [diff.remark if diff and diff.remark else triage.remark_on(entry, kind)]
-    remarks += analysis.lock.warnings if analysis else ()
+    remarks += (*analysis.lock.warnings, analysis.remark) if analysis else ()
     return FileReview(
         path=entry.path,
         old_path=before.path if status == "renamed" else None,

@@ -4,11 +4,13 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from math import ceil
 from typing import Any, Final, NamedTuple, TypeVar
 
 from hostlib import scope
 from hostlib.errors import Fallback, HostlibError, InternalError
+from hostlib.process import NeedsWorker
 from hostlib.workers.pool import supervised
 
 T = TypeVar("T")
@@ -20,7 +22,7 @@ _TASKS_PER_WORKER: Final = 12
 
 
 class Runner(NamedTuple):
-    #: 0 runs everything in this process; None chooses by the cores and the work.
+    #: 0 runs in this process all that is safe here; None chooses by the cores and the work.
     jobs: int | None = None
     executor: Executor | None = None
     progress: Progress | None = None
@@ -34,7 +36,7 @@ class Runner(NamedTuple):
         if self.jobs == 0 and scope.current.get() is None:
             results = []
             for each in arguments:
-                results.append(_attempt(task, each, None))
+                results.append(_attempt(task, each, seconds, prefers_here=True))
                 self._report(len(results), len(arguments))
             return results
         jobs = self.jobs or min(_cores(), ceil(len(arguments) / _TASKS_PER_WORKER) or 1)
@@ -83,13 +85,16 @@ class Runner(NamedTuple):
 def _attempt(
     task: Callable[..., T],
     arguments: tuple[Any, ...],
-    seconds: float | None,
+    seconds: float,
     abandoned: threading.Event | None = None,
+    *,
+    prefers_here: bool = False,
 ) -> T | Fallback:
-    """Run a task in a worker of whichever process this is. With no `seconds`, run it here."""
+    """Run a task in a worker of this process. With `prefers_here`, only if it needs one."""
     try:
-        if seconds is None:
-            return task(*arguments)
+        if prefers_here:
+            with suppress(NeedsWorker):
+                return task(*arguments)
         return supervised(task, *arguments, seconds=seconds, abandoned=abandoned)
     except Fallback as stop:
         return stop

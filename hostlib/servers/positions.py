@@ -1,6 +1,7 @@
 """Places in a buffer, as LSP counts them."""
 
 from bisect import bisect_left
+from functools import cache
 from typing import Any
 
 from hostlib.view import Line
@@ -20,6 +21,7 @@ class Positions:
             encoding, ("utf-16-le", 2)
         )
         self._bom = bom
+        self._plain_length = cache(self._find_plain_length)
         # LSP also starts a line at a lone CR. This holds a row once for each in it.
         joined = "\n".join([*lines, ""])
         has_lone = joined.count("\r") != joined.count("\r\n")
@@ -30,6 +32,9 @@ class Positions:
         ]
 
     def at(self, row: int, column: int) -> Json:
+        if (length := self._plain_length(row)) is not None:
+            line = row + bisect_left(self._lone_crs, row)
+            return {"line": line, "character": min(column, length)}
         text = self._lines[row].removesuffix("\r")[:column] if row < len(self._lines) else ""
         *earlier, last = ((self._bom if row == 0 else "") + text).split("\r")
         line = row + bisect_left(self._lone_crs, row) + len(earlier)
@@ -37,6 +42,12 @@ class Positions:
             "line": line,
             "character": len(last.encode(self._codec, "surrogatepass")) // self._unit,
         }
+
+    def _find_plain_length(self, row: int) -> int | None:
+        """That of a line whose columns need no counting. A minified one has thousands of marks."""
+        text = self._lines[row].removesuffix("\r") if row < len(self._lines) else ""
+        is_plain = text.isascii() and "\r" not in text and not (self._bom and row == 0)
+        return len(text) if is_plain else None
 
     def range(self, start: tuple[int, int], end: tuple[int, int]) -> Json:
         return {"start": self.at(*start), "end": self.at(*end)}

@@ -49,6 +49,8 @@ class Catalogue:
             profile = Profile(name, self._inherit(name, ()), conventions)
             if self._paths[name] != self._built_in.get(name):
                 _ = profile.style  # A user hears of a bad rule now, and not in mid-review.
+            else:
+                profile.is_probed = profile.layout != "unknown"
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise _bad_profile(self._paths[name], error) from None
         return profile

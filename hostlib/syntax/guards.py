@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Final
 
 from hostlib.errors import Fallback
+from hostlib.process import NeedsWorker, is_worker
 from hostlib.syntax.profile import Profile
 
 #: What one parse may add to the process. Two of them and the matching then fit in 2 GiB.
@@ -32,15 +33,26 @@ def check_input(text: bytes, profile: Profile) -> None:
     _refuse(text, profile, "refuse")
 
 
+def check_process(text: bytes, profile: Profile) -> None:
+    """Keep out of the caller's process a grammar, or a text, that is not known to be safe."""
+    if not is_worker() and (not profile.is_probed or _found(text, profile, "risky")):
+        raise NeedsWorker
+
+
 def check_block(text: bytes, profile: Profile) -> None:
-    """A block loses little by being compared as text, so its guards may be blunter."""
-    _refuse(text, profile, "refuse_in_block")
+    """A block that is compared as text loses less than a file whose worker has crashed."""
+    _refuse(text, profile, "risky")
 
 
 def _refuse(text: bytes, profile: Profile, table: str) -> None:
-    for what, pattern in profile.guards.get(table, {}).items():
-        if re.search(pattern.encode(), text):
-            raise Fallback("depth_limit_exceeded", f"{what} would crash the {profile.name} parser")
+    if what := _found(text, profile, table):
+        raise Fallback("depth_limit_exceeded", f"{what} would crash the {profile.name} parser")
+
+
+def _found(text: bytes, profile: Profile, table: str) -> str | None:
+    """The name of the first of a table's patterns that the text has."""
+    patterns = profile.guards.get(table, {}).items()
+    return next((what for what, pattern in patterns if re.search(pattern.encode(), text)), None)
 
 
 def _indent_levels(text: bytes, markers: bytes, limit: int) -> int:

@@ -2,9 +2,9 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeVar
 
 import tree_sitter
 
@@ -14,6 +14,8 @@ from hostlib.syntax.grammar import load_grammar
 from hostlib.syntax.masks import masked
 from hostlib.syntax.old_binding import NEEDS_TIMEOUTS, parse_by
 from hostlib.syntax.profile import Profile
+
+T = TypeVar("T")
 
 _CHUNK_BYTES: Final = 1 << 16
 _MEMORY_CHECK_SECONDS: Final = 0.02
@@ -29,6 +31,12 @@ class Deadline:
     def check(self, seconds_needed: float = 0) -> None:
         if time.monotonic() + seconds_needed > self.moment:
             raise self.exceeded()
+
+    def checking(self, items: Iterable[T]) -> Iterator[T]:
+        """The items, for as long as there is time."""
+        for item in items:
+            self.check()
+            yield item
 
     def part(self, share: float) -> "Deadline":
         """One that allows only a share of the whole time, from now."""
@@ -70,11 +78,12 @@ def run_parser(
     text: bytes, profile: Profile, deadline: Deadline, edited: tree_sitter.Tree | None = None
 ) -> tree_sitter.Tree:
     """`edited` is an earlier tree that has been told where its text changed."""
+    guards.check_input(text, profile)
+    guards.check_process(text, profile)
     try:
         parser = _idle_parsers[profile].pop()
     except IndexError:
         parser = tree_sitter.Parser(load_grammar(profile))
-    guards.check_input(text, profile)
     is_large = len(text) > guards.WATCHED_INPUT_BYTES
     now, moment = time.monotonic, deadline.moment
     # The binding refuses None for a tree, and honours a progress callback only beside a reader.

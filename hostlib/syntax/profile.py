@@ -132,6 +132,8 @@ class Profile:
         self.follows_lines = pattern(table["follows_lines"]) if "follows_lines" in table else None
         self.exported = pattern(table["exported"]) if "exported" in table else None
         self.guards: Mapping[str, Any] = table.get("guards", {})
+        #: `benches/nesting.py` has tried to crash this very grammar, and the guards hold.
+        self.is_probed = False
         self.safe = read_rules(table.get("safe", {}))
         self.unsafe = read_rules(table.get("unsafe", {}))
         self.comments = read_comment_patterns(table.get("comments", {}))

@@ -50,6 +50,9 @@ class AlignedView:
         self._unmarked: Collection[Change] = ()
         old, new = map(PaintedSide, (before, after), diff.encodings)
         self._sides = old, new
+        #: For each side of a line diff, the edited rows whose words are yet to be marked, with
+        #: their partners. Most of a long one is never drawn.
+        self._unworded: list[dict[int, int]] = [{}, {}]
         #: For each row, the number of its old and its new line.
         self.pairs: list[tuple[int | None, int | None]]
         if diff.mode == "structural":
@@ -67,7 +70,10 @@ class AlignedView:
 
     def __getitem__(self, index: int) -> Row:
         old_row, new_row = self.pairs[index]
-        before, after = self._sides[0].line(old_row), self._sides[1].line(new_row)
+        before, after = (
+            None if row is None else self.line(side, row)
+            for side, row in enumerate((old_row, new_row))
+        )
         kinds = {mark.kind for line in (before, after) if line for mark in line.marks}
         if kinds:
             return Row("moved" if kinds == {"move"} else "changed", before, after)
@@ -84,15 +90,19 @@ class AlignedView:
         With `layout`, rows that differ only in layout are worth showing too.
         """
         old, new = (self._notable_rows(side) for side in (0, 1))
-        hunks: list[range] = []
+        # A fold of one line would hide no more than it takes up.
+        reach = 2 * context + 1 + bool(context)
+        runs: list[list[int]] = []
         for index, (i, j) in enumerate(self.pairs):
             if i in old or j in new or (layout and self._differs(i, j)):
-                start, stop = max(index - context, 0), min(index + context + 1, len(self))
-                # A fold of one line would hide no more than it takes up.
-                if hunks and start <= hunks[-1].stop + bool(context):
-                    start = hunks.pop().start
-                hunks.append(range(start, stop))
-        return hunks
+                if runs and index - runs[-1][1] <= reach:
+                    runs[-1][1] = index
+                else:
+                    runs.append([index, index])
+        return [
+            range(max(first - context, 0), min(last + context + 1, len(self)))
+            for first, last in runs
+        ]
 
     def painted_rows(self) -> Iterator[tuple[int, frozenset[int]]]:
         """The index of each row with a mark, and every change on it, even one that is covered."""
@@ -144,9 +154,9 @@ class AlignedView:
 
     def line(self, side: int, row: int) -> Line:
         """One line of the before (0) or the after (1) side, with its marks."""
-        line = self._sides[side].line(row)
-        assert line
-        return line
+        if (other := self._unworded[side].get(row)) is not None:
+            self._mark_words(*((other, row) if side else (row, other)))
+        return self._sides[side].line(row)
 
     def anchor(self, index: int) -> int:
         """The after side's row at a row of the view, or else the nearest one above it."""
@@ -161,6 +171,8 @@ class AlignedView:
         return i is None or j is None or self._sides[0].lines[i] != self._sides[1].lines[j]
 
     def _notable_rows(self, side: int) -> set[int]:
+        if self.diff.mode == "line" and not self.changes:
+            return set(self._sides[side].layers)
         rows = self._sides[side].edited_rows()
         for change in self.changes:
             is_shown = change.kind == "move" and self.is_marked(change)
@@ -203,10 +215,16 @@ class AlignedView:
                     olds[first.start : first.stop], news[facing.start : facing.stop]
                 )
                 links |= {gone[a]: added[b] for a, b in alike}
-        for i, j in links.items():
-            if marks := word_marks(olds[i], news[j]):
-                old.layers[i], new.layers[j] = marks
+        self._unworded = [dict(links), {j: i for i, j in links.items()}]
         return blocks, links
+
+    def _mark_words(self, i: int, j: int) -> None:
+        del self._unworded[0][i], self._unworded[1][j]
+        old, new = self._sides
+        marks = word_marks(old.lines[i].removesuffix("\r"), new.lines[j].removesuffix("\r"))
+        for side, row, own in zip(self._sides, (i, j), marks or (), strict=False):
+            if row in side.layers:  # Else it has been unmarked.
+                side.layers[row] = own
 
     def _paired(
         self, blocks: list[Block], links: dict[int, int]

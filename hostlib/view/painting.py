@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Final
 
@@ -84,9 +85,7 @@ class PaintedSide:
                 )
         self._painted_rows = sorted(self.layers)
 
-    def line(self, row: int | None) -> Line | None:
-        if row is None:
-            return None
+    def line(self, row: int) -> Line:
         return Line(row, self.lines[row].removesuffix("\r"), _flattened(self.layers.get(row, [])))
 
     def line_end(self, row: int) -> str:
@@ -108,7 +107,7 @@ class PaintedSide:
 
     def paint_whole(self, rows: range, kind: ChangeKind) -> None:
         for row in rows:
-            self.layers[row] = [Mark(kind, 0, len(self.lines[row].removesuffix("\r")), None)]
+            self.layers[row] = [_whole_mark(kind, len(self.lines[row].removesuffix("\r")))]
 
     def unmark(self, changes: Collection[int], rows: Collection[int]) -> None:
         for row, marks in list(self.layers.items()):
@@ -120,6 +119,12 @@ class PaintedSide:
         """The rows on which more than a move shows."""
         shown = ((row, _flattened(marks)) for row, marks in self.layers.items())
         return {row for row, marks in shown if any(mark.kind != "move" for mark in marks)}
+
+
+@lru_cache(maxsize=1024)
+def _whole_mark(kind: ChangeKind, length: int) -> Mark:
+    """Lines of one length share it, since a line diff may have a million."""
+    return Mark(kind, 0, length, None)
 
 
 def emphasise(

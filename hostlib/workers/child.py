@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from hostlib.errors import Fallback, HostlibError, InternalError
-from hostlib.process import collect_rarely
+from hostlib.process import become_worker
 from hostlib.syntax.languages import GRAMMARS_VARIABLE
 
 
@@ -19,7 +19,7 @@ def serve(lifeline: int) -> None:
     # A grammar that prints must not write into the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    collect_rarely()
+    become_worker()
     reply = pickle.dumps("ready")
     with suppress(EOFError, BrokenPipeError):
         while True:

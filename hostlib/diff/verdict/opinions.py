@@ -17,7 +17,7 @@ _MAX_DEPTH: Final = 400
 _FILE_NAME: Final = "<hostlib>"
 
 
-def _python(text: bytes) -> object:
+def _python(text: bytes, _deadline: Deadline) -> object:
     import ast
 
     with ignoring_warnings_from(_FILE_NAME):
@@ -32,22 +32,29 @@ def _python(text: bytes) -> object:
     return [[flat(value) for _, value in ast.iter_fields(node)] for node in ast.walk(tree)]
 
 
-def _json(text: bytes) -> object:
+def _json(text: bytes, _deadline: Deadline) -> object:
     import json
 
     return json.loads(text.decode(), parse_int=str, parse_float=str, parse_constant=str)
 
 
-def _toml(text: bytes) -> object:
+def _toml(text: bytes, _deadline: Deadline) -> object:
     import tomllib
 
     return tomllib.loads(text.decode(), parse_float=str)
 
 
-def _commonmark(text: bytes) -> object:
+def _commonmark(text: bytes, deadline: Deadline) -> object:
     from markdown_it import MarkdownIt
 
+    def check_time(*_state: object) -> bool:
+        deadline.check()
+        return False
+
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    # A rule is the only way in. A text of nothing but `[` takes a hundred times the usual time.
+    parser.inline.ruler.before("text", "deadline", check_time)
+    parser.block.ruler.before("table", "deadline", check_time)
     return list(_rendered(parser.parse(text.decode("utf-8-sig"))))
 
 
@@ -70,8 +77,8 @@ def _rendered(tokens: "list[Token]") -> Iterator[object]:
 class _Parser(NamedTuple):
     name: str
     #: What a text means. It raises ValueError or SyntaxError for one that is not valid.
-    read: Callable[[bytes], object]
-    #: It cannot be interrupted, so it gets no more than it reads in a second or two.
+    read: Callable[[bytes, Deadline], object]
+    #: Most cannot be interrupted, so none gets more than it reads in a second or two.
     max_bytes: int
     has_comments: bool = True
 
@@ -102,7 +109,7 @@ def second_opinion(
         bom = "\ufeff".encode() if tree.source.bom_bytes else b""
         try:
             text = _with_old_blocks(old, tree, covers) if covers else tree.source.utf8
-            meanings.append(parser.read(bom + text))
+            meanings.append(parser.read(bom + text, deadline))
         except (RecursionError, MemoryError):
             return too_much
         except (SyntaxError, ValueError) as error:
@@ -120,7 +127,7 @@ def forbids_comments(tree: SyntaxTree) -> bool:
     if parser is None or parser.has_comments:
         return False
     try:
-        parser.read(tree.source.utf8)
+        parser.read(tree.source.utf8, Deadline(0))
     except (RecursionError, MemoryError):
         return True
     except ValueError:

@@ -23,6 +23,8 @@ Rows = tuple[Sequence[int], Sequence[int]]
 # A group shows one site in full, so a longer one would save little reading.
 _MAX_SITE_CHARS: Final = 20_000
 MAX_LINE_CHARS: Final = 1000
+# A file with more edited lines than this is data, and is not searched for repeats.
+_MAX_SEARCHED_LINES: Final = 20_000
 
 
 class Site(NamedTuple):
@@ -54,14 +56,14 @@ class _Row(NamedTuple):
     has_new_body: bool = False
 
 
-def sites_of(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
+def sites_of(before: bytes, after: bytes, diff: StructuralDiff, wants_patterns: bool) -> Sites:
     if diff.mode == "line":
-        return _by_line(before, after, diff)
+        return _by_line(before, after, diff, wants_patterns)
     if not (before and after):
         return _whole_file(before, after, diff)
     view = AlignedView(before, after, diff)
     lines = view.lines(0), view.lines(1)
-    return Sites([_run(rows, lines) for rows in _edited_rows(view)], is_complete=True)
+    return Sites(_runs(list(_edited_rows(view)), lines, wants_patterns), is_complete=True)
 
 
 def _whole_file(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
@@ -104,7 +106,7 @@ def _is_blank(view: AlignedView, old: int | None, new: int | None) -> bool:
     return None in (old, new) and row is not None and not view.lines(side)[row].strip()
 
 
-def _by_line(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
+def _by_line(before: bytes, after: bytes, diff: StructuralDiff, wants_patterns: bool) -> Sites:
     old, new = map(PaintedSide, (before, after), diff.encodings)
     olds, news = ([line.removesuffix("\r") for line in side.lines] for side in (old, new))
     runs, pairs = [], list[Indexes]()
@@ -115,22 +117,40 @@ def _by_line(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
             else [*(_Row(row, None) for row in gone), *(_Row(None, row) for row in added)]
         )
         if rows:
-            runs.append(_run(rows, (olds, news)))
+            runs.append(rows)
         pairs += zip(gone, added, strict=False)
         pairs += enumerate(range(added.stop, added.stop + size), gone.stop)
-    return Sites(runs, is_complete=not any(notices(old, new, pairs)))
+    return Sites(
+        _runs(runs, (olds, news), wants_patterns), is_complete=not any(notices(old, new, pairs))
+    )
+
+
+def _runs(
+    edited: list[list[_Row]], lines: tuple[list[str], list[str]], wants_patterns: bool
+) -> list[Run]:
+    if wants_patterns and sum(map(len, edited)) <= _MAX_SEARCHED_LINES:
+        return [_run(rows, lines) for rows in edited]
+    return [
+        Run(Site(_numbers(rows), (None, None), _changes(rows), None, None), ()) for rows in edited
+    ]
 
 
 def _run(rows: list[_Row], lines: tuple[list[str], list[str]]) -> Run:
     def site(own: list[_Row]) -> Site:
-        olds = [row.old for row in own if row.old is not None]
-        news = [row.new for row in own if row.new is not None]
-        changes = frozenset().union(*[row.changes for row in own])
-        found = _site((olds, news), changes, lines)
+        found = _site(_numbers(own), _changes(own), lines)
         return found._replace(pattern=None) if own[-1].has_new_body else found
 
     paired = [row for row in rows if None not in row[:2]] if len(rows) > 1 else []
     return Run(site(rows), [site([row]) for row in paired])
+
+
+def _numbers(rows: list[_Row]) -> Rows:
+    olds = [row.old for row in rows if row.old is not None]
+    return olds, [row.new for row in rows if row.new is not None]
+
+
+def _changes(rows: list[_Row]) -> frozenset[int]:
+    return frozenset().union(*[row.changes for row in rows])
 
 
 def _site(rows: Rows, changes: frozenset[int], lines: tuple[list[str], list[str]]) -> Site:

@@ -12,6 +12,7 @@ from hostlib.review.analysis.places import Places, extent_of
 from hostlib.review.results.review import ChangeNote, Enclosing, FileReview
 from hostlib.syntax.names import definition_in
 from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.source import Range
 from hostlib.syntax.spacing import BLANK
 
@@ -42,10 +43,10 @@ def definition_text(file: FileReview, note: ChangeNote) -> str | None:
 
 
 def enclosings(
-    changes: Sequence[Sequence[Inside]], places: Places, paths: tuple[str, str]
+    changes: Sequence[Sequence[Inside]], places: Places, paths: tuple[str, str], deadline: Deadline
 ) -> list[Enclosing | None]:
     """An item for each change, which is given as its levels."""
-    found = [_innermost(levels, places) for levels in changes]
+    found = [_innermost(levels, places) for levels in deadline.checking(changes)]
     made: dict[_Found | None, Enclosing] = {}
     for side, file in enumerate(changes[0][0].trees):
         own = list({each for each in found if each and each[0] == side})

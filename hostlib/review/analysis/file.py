@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from hostlib.diff import engine
 from hostlib.diff.edits.edit import Inside
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
+from hostlib.errors import Fallback
 from hostlib.review.analysis.cosmetic import Cosmetic, cosmetics_of
 from hostlib.review.analysis.edit_sites import Sites, sites_of
 from hostlib.review.analysis.enclosing import enclosings
-from hostlib.review.analysis.locks import LockReading, read_lock
+from hostlib.review.analysis.locks import LockReading, is_lock_file, read_lock
 from hostlib.review.analysis.loose import Loose, loose_nodes
 from hostlib.review.analysis.places import Places, extent_of, levels_of
 from hostlib.review.analysis.swaps import Swap, Swaps, is_swap
@@ -38,30 +39,52 @@ class Analysis(NamedTuple):
     new: tuple[Loose, ...] = ()
     lock: LockReading = LockReading()
     sites: Sites = Sites()
+    #: For a person, if the analysis was cut short.
+    remark: str | None = None
+
+
+_UNKNOWN: Final = Known(None, None, None, None, None)
+_NO_NOTES: Final = "the time ran out before its changes could be named or grouped"
 
 
 def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> Analysis:
-    with engine.comparing(before, after, options) as (diff, trees, edits, attempt):
+    with engine.comparing(before, after, options) as comparison:
+        diff, trees = comparison.diff, comparison.trees
         sources = [tree.source for tree in trees or ()]
         old, new = sources or (side.source(options) for side in (before, after))
-        lock = read_lock(old, new, diff)
-        sites = sites_of(before.data, after.data, diff) if diff.changed else Sites()
-        if not (trees and edits and attempt):
-            return Analysis(diff, lock=lock, sites=sites)
-        places = Places()
-        levels = [list(levels_of(edit, trees)) for edit in edits]
-        known = map(
-            Known,
-            map(places.name, levels),
-            (_origin(each[-1], places) for each in levels),
-            enclosings(levels, places, (before.path, after.path)),
-            _swaps([each[-1] for each in levels], places),
-            cosmetics_of(trees, edits, attempt),
-        )
-        gone, added = (
-            tuple(loose_nodes(side, trees, edits, attempt)) if find_loose else () for side in (0, 1)
-        )
-        return Analysis(diff, tuple(known), gone, added, lock, sites)
+        plain = Analysis(diff, lock=read_lock(old, new, diff))
+        try:
+            return _with_notes(plain, comparison, (before, after), find_loose)
+        except Fallback:  # The diff is done and true, and is worth more than its notes.
+            return plain._replace(known=(_UNKNOWN,) * len(diff.changes), remark=_NO_NOTES)
+
+
+def _with_notes(
+    plain: Analysis, comparison: engine.Comparison, sides: tuple[Side, Side], find_loose: bool
+) -> Analysis:
+    """Raises `Fallback` once the time is up that the file had for its diff."""
+    diff, trees, edits, attempt = comparison
+    if diff.changed:
+        # No edit in a lock file is folded as a repeat.
+        wants_patterns = not is_lock_file(diff.path_b)
+        plain = plain._replace(sites=sites_of(sides[0].data, sides[1].data, diff, wants_patterns))
+    if not (trees and edits and attempt):
+        return plain
+    places, in_time = Places(), attempt.deadline.checking
+    levels = [list(levels_of(edit, trees)) for edit in in_time(edits)]
+    known = map(
+        Known,
+        map(places.name, in_time(levels)),
+        (_origin(each[-1], places) for each in levels),
+        enclosings(levels, places, (sides[0].path, sides[1].path), attempt.deadline),
+        _swaps([each[-1] for each in levels], places),
+        cosmetics_of(trees, edits, attempt.deadline),
+    )
+    gone, added = (
+        tuple(in_time(loose_nodes(side, trees, edits, attempt))) if find_loose else ()
+        for side in (0, 1)
+    )
+    return plain._replace(known=tuple(known), gone=gone, new=added)
 
 
 def _origin(level: Inside, places: Places) -> str | None:

@@ -75,7 +75,7 @@ class ProseFinder:
         """With no code edited beside them, two gaps are judged just as the verdict does it."""
         answers = defaultdict(list)
         for owner, slots in self._alignment.slots.items():
-            for slot in slots:
+            for slot in self._alignment.deadline.checking(slots):
                 if owner not in wanted and wanted.issuperset(slot.edits):
                     answer = self._of_pair(*map(_Gaps.around, self._gaps, slot.ranges))
                     for index in slot.edits:

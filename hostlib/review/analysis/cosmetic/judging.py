@@ -6,7 +6,6 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from hostlib.diff.attempt import Attempt
 from hostlib.diff.edits.edit import Edit, Inside
 from hostlib.diff.verdict.decision import is_comment_edit, why_unvouched
 from hostlib.diff.verdict.doubts import unsafe_place
@@ -22,6 +21,7 @@ from hostlib.review.analysis.places import levels_of
 from hostlib.review.results.review import Aspect
 from hostlib.syntax.block import Block
 from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.parsing import Deadline
 
 _Trees = tuple[SyntaxTree, SyntaxTree]
 
@@ -32,7 +32,7 @@ class Cosmetic(NamedTuple):
     rule: str = ""
 
 
-def cosmetics_of(trees: _Trees, edits: Sequence[Edit], attempt: Attempt) -> list[Cosmetic | None]:
+def cosmetics_of(trees: _Trees, edits: Sequence[Edit], deadline: Deadline) -> list[Cosmetic | None]:
     """An item for each edit."""
     surroundings = cache(Surroundings)
     # Each pair of blocks is judged as a file of its own. To the text around it, its edits are real.
@@ -44,7 +44,7 @@ def cosmetics_of(trees: _Trees, edits: Sequence[Edit], attempt: Attempt) -> list
         for level in levels:
             by_trees[level.trees][number] = level.edit
     found: dict[int, Cosmetic] = {}
-    for pair, levels in nests.items():
+    for pair, levels in deadline.checking(nests.items()):
         is_sealed = any(
             _is_sealed(surroundings(outer), block)
             for level, inner in pairwise(levels)
@@ -52,7 +52,7 @@ def cosmetics_of(trees: _Trees, edits: Sequence[Edit], attempt: Attempt) -> list
         )
         if not (is_sealed or why_unvouched(*pair)):
             numbers, sides = list(by_trees[pair]), [surroundings(tree) for tree in pair]
-            for index, cosmetic in _judged(sides, list(by_trees[pair].values())):
+            for index, cosmetic in _judged(sides, list(by_trees[pair].values()), deadline):
                 found[numbers[index]] = cosmetic
     return [found.get(number) for number in range(len(edits))]
 
@@ -67,7 +67,9 @@ def _is_sealed(outer: Surroundings, inner: SyntaxTree) -> bool:
     )
 
 
-def _judged(sides: list[Surroundings], edits: list[Edit]) -> Iterator[tuple[int, Cosmetic]]:
+def _judged(
+    sides: list[Surroundings], edits: list[Edit], deadline: Deadline
+) -> Iterator[tuple[int, Cosmetic]]:
     """Of two answers for one edit, the later says more."""
     old, new = trees = sides[0].tree, sides[1].tree
     profile, is_sound = new.profile, not (old.has_error or new.has_error)
@@ -80,7 +82,7 @@ def _judged(sides: list[Surroundings], edits: list[Edit]) -> Iterator[tuple[int,
     )
     if not (comments or likely or may_be_reordered):
         return
-    alignment = Alignment(trees, edits)
+    alignment = Alignment(trees, edits, deadline)
     if comments and not forbids_comments(old):
         for index, rule in ProseFinder(sides, alignment).rules(comments):
             yield index, Cosmetic("style" if rule else "comments", rule)

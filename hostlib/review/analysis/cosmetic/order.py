@@ -21,7 +21,7 @@ def reordering_edits(alignment: Alignment, rules: OrderRules) -> Iterator[int]:
     twins, is_free = cache(_bound_keys), cache(_is_unordered)
     are_counterparts = cache(alignment.are_counterparts)
     reordered: dict[Node, Node] = {}
-    for index, edit in enumerate(edits):
+    for index, edit in enumerate(alignment.deadline.checking(edits)):
         entries = [node for node in edit.nodes if not (node.is_separator or node.is_comment)]
         if edit.kind != "move" or not entries or any(n.kind not in rules.entries for n in entries):
             continue

@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 from hostlib.diff.edits.edit import Edit, Range
 from hostlib.diff.edits.kept import OUTSIDE_MOVES
 from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.spacing import BLANK
 
 # A backslash may be a line continuation, which one side has and the other lacks.
@@ -62,8 +63,10 @@ class _Kept:
 class Alignment:
     """The edits of two trees. An owner is the index of a move, or `OUTSIDE_MOVES`."""
 
-    def __init__(self, trees: tuple[SyntaxTree, SyntaxTree], edits: Sequence[Edit]) -> None:
-        self.edits = edits
+    def __init__(
+        self, trees: tuple[SyntaxTree, SyntaxTree], edits: Sequence[Edit], deadline: Deadline
+    ) -> None:
+        self.edits, self.deadline = edits, deadline
         #: For each edit, the innermost move that holds it.
         self.owners: dict[int, int] = {}
         #: By owner, its slots in order. It has none if its two sides do not keep the same text.

@@ -46,7 +46,9 @@ class StyleFinder:
         found: dict[int, str] = {}
         for slots in self._alignment.slots.values():
             proven = []
-            for stretch in stretches(self._readings, slots, likely):
+            for stretch in self._alignment.deadline.checking(
+                stretches(self._readings, slots, likely)
+            ):
                 code = [i for i in stretch.edits if not is_comment_edit(self._edits[i])]
                 if whole := self._proven(stretch, code):
                     proven.append(whole)

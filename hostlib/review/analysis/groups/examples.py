@@ -18,7 +18,7 @@ _MAX_LINES: Final = 6
 class Examples:
     def __init__(self, files: Mapping[int, Compared]) -> None:
         self._files = files
-        self._sites = cache(self._small_sites)
+        self._sites, self._lines = cache(self._small_sites), cache(self._read_lines)
 
     def clearest(self, changes: Sequence[ChangeKey]) -> Example:
         """Best is a single line that has no other edit."""
@@ -36,7 +36,14 @@ class Examples:
         if found:
             return min(found, key=lambda each: each[0])[1]
         number, index = changes[0]
-        return _example_of(self._files[number], self._files[number].changes[index])
+        return _example_of(
+            self._files[number], self._files[number].changes[index], self._lines(number)
+        )
+
+    def _read_lines(self, number: int) -> list[list[str]]:
+        _, file, analysis = self._files[number]
+        sides = map(PaintedSide, (file.before, file.after), analysis.diff.encodings)
+        return [side.lines for side in sides]
 
     def _small_sites(self, number: int) -> dict[int, list[Site]]:
         """By change, those that it touches."""
@@ -67,17 +74,14 @@ def example_at(file: Compared, site: Site) -> Example:
     return Example(file.review.path, (new_rows or old_rows)[0] + 1, *site.texts)
 
 
-def _example_of(file: Compared, change: Change) -> Example:
+def _example_of(file: Compared, change: Change, lines: list[list[str]]) -> Example:
     """The lines that a replace starts on. For any other change, or a huge line, its own text."""
     span, texts = change.after or change.before, (change.before_text, change.after_text)
     assert span
     if change.before and change.after:
-        sides = map(
-            PaintedSide, (file.review.before, file.review.after), file.analysis.diff.encodings
-        )
         old, new = (
-            "".join(side.lines[each.start_row : each.start_row + 1]).strip()
-            for side, each in zip(sides, (change.before, change.after), strict=True)
+            "".join(side[each.start_row : each.start_row + 1]).strip()
+            for side, each in zip(lines, (change.before, change.after), strict=True)
         )
         texts = (old, new) if max(len(old), len(new)) <= MAX_LINE_CHARS else texts
     return Example(file.review.path, span.start_row + 1, *texts)
