@@ -44,6 +44,23 @@ def in_new_process(work: Callable[..., T], *args: Any) -> T:
         return pool.submit(work, *args).result()
 
 
+#: Given a size, it makes some work ready to be timed. It must be importable.
+Case = Callable[[int], Callable[[], object]]
+GROWTH_HEADS = ("Seconds", "At 10×", "Growth", "Peak MiB", "At 10×")
+
+
+def growth(case: Case, size: int) -> tuple[float, float, str, int, int]:
+    """The cells under `GROWTH_HEADS`. Each size has a process of its own."""
+    (small, less), (large, more) = (in_new_process(_cost, case, size * n) for n in (1, 10))
+    return small, large, f"{large / small:.0f}×", less, more
+
+
+def _cost(case: Case, size: int) -> tuple[float, int]:
+    case(max(size // 10, 1))()  # Loads the modules and the grammars.
+    _, taken = timed(work := case(size))
+    return min(taken, seconds(work, 2)) if taken < 1 else taken, round(peak_mib())
+
+
 def print_table(title: str, heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A Markdown table, a row at a time as each is measured."""
     print(f"\n## {title}\n\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}", flush=True)

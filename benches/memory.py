@@ -10,14 +10,12 @@ from functools import partial
 from pathlib import Path
 
 import hostlib
-from benches.measure import print_table, seconds
+from benches.measure import GROWTH_HEADS, growth, print_table
 from hostlib.memory import evolve_file, evolve_file_batch, list_memories
 
 Work = Callable[[], object]
 
 _PARAGRAPH_BYTES = 200
-# Each case is also run at this fraction of its size.
-_SCALE = 10
 
 _TABLES = """
     CREATE TABLE memories (id INTEGER PRIMARY KEY, namespace, name, deleted_at);
@@ -56,7 +54,7 @@ class _Prose:
 
 
 def _history(directory: Path, versions: int) -> Work:
-    prose, path = _Prose(), directory / f"{versions}.sqlite"
+    prose, path = _Prose(), Path(tempfile.mkdtemp(dir=directory), "notes.sqlite")
     body = prose.paragraphs(10_000)
     with closing(sqlite3.connect(path)) as database, database:
         database.executescript(_TABLES)
@@ -148,7 +146,9 @@ def _batch(directory: Path, writes: int) -> Work:
 
 
 def _reading(directory: Path, memories: int) -> Work:
-    evolve_file_batch(path := directory / f"read-{memories}.json", _writes(memories), create=True)
+    evolve_file_batch(
+        path := Path(tempfile.mkdtemp(dir=directory), "state.json"), _writes(memories), create=True
+    )
     return lambda: (
         list_memories(state=path, as_of="2100-01-01"),
         hostlib.memory_history("job 0/retries", state=path, diff=True),
@@ -157,28 +157,18 @@ def _reading(directory: Path, memories: int) -> Work:
 
 def _rows(directory: Path) -> Iterator[tuple[object, ...]]:
     cases: list[tuple[str, int, Callable[[int], Work]]] = [
-        ("History with counts, {:,} versions of 10 KB", 1000, partial(_history, directory)),
-        ("A body of {} KB, edited", 512, _edited_body),
-        ("A body of {} KB, wholly rewritten", 512, _rewritten_body),
-        ("One write to a state file of {:,} memories", 10_000, partial(_state_file, directory)),
-        ("A batch of {:,} writes to a state file", 10_000, partial(_batch, directory)),
-        ("A listing and a history, of {:,} memories", 10_000, partial(_reading, directory)),
-        ("Seal a ledger of {:,} items", 10_000, _seal),
-        ("Verify and compare two ledgers of {:,} items", 10_000, _pack_diff),
+        ("History with counts, {:,} versions of 10 KB", 100, partial(_history, directory)),
+        ("A body of {} KB, edited", 50, _edited_body),
+        ("A body of {} KB, wholly rewritten", 50, _rewritten_body),
+        ("One write to a state file of {:,} memories", 1000, partial(_state_file, directory)),
+        ("A batch of {:,} writes to a state file", 1000, partial(_batch, directory)),
+        ("A listing and a history, of {:,} memories", 1000, partial(_reading, directory)),
+        ("Seal a ledger of {:,} items", 1000, _seal),
+        ("Verify and compare two ledgers of {:,} items", 1000, _pack_diff),
     ]
-    for title, size, prepare in cases:
-        small, full = (seconds(prepare(each), repeats=2) for each in (size // _SCALE, size))
-        yield title.format(size), full, small, full / small
+    return ((title.format(size), *growth(case, size)) for title, size, case in cases)
 
 
-def run(args: object = None) -> None:
+def run(_args: object) -> None:
     with tempfile.TemporaryDirectory() as directory:
-        print_table(
-            f"Memories and packs (a ratio of {_SCALE} is linear)",
-            ["Case", "Seconds", f"At 1/{_SCALE} of the size", "Ratio"],
-            _rows(Path(directory)),
-        )
-
-
-if __name__ == "__main__":
-    run()
+        print_table("Memories and packs", ("Case", *GROWTH_HEADS), _rows(Path(directory)))

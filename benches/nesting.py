@@ -57,7 +57,8 @@ def probes() -> Iterator[tuple[str, str]]:
     for opening, closing in zip(words[::2], words[1::2], strict=True):
         yield opening, _spelled(opening * _DEPTH + "1" + closing * _DEPTH)
     for line in _BLOCKS.split():
-        yield f"indented {line}", "".join(" " * n + _spelled(line) + "\n" for n in range(600))
+        lines = [_spelled(line)] * 600 + ['f"{a}"']
+        yield f"indented {line}", "\n".join(" " * n + each for n, each in enumerate(lines))
     for form in _DELIMITERS.split():
         yield from ((f"long {form}", _spelled(form).replace("A", "a" * n)) for n in _LENGTHS)
 

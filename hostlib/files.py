@@ -30,8 +30,8 @@ def read_file(path: StrPath, parameter: str) -> bytes:
     name = f"{parameter} '{path_label(path)}'"
     try:
         with open(confined(path, name), "rb") as stream:
-            check_size(os.fstat(stream.fileno()).st_size, name)
-            return _read_stream(stream, name)
+            check_size(size := os.fstat(stream.fileno()).st_size, name)
+            return stream.read() if size else _read_stream(stream, name)  # A pipe has no size.
     except OSError as error:
         raise HostlibError("backend_error", f"cannot read {name}: {error.strerror}") from None
     except ValueError as error:

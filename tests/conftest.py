@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -30,3 +31,11 @@ def unsafe_grammars(tmp_path, monkeypatch):
         profile = f'extensions = [".{name}"]\nparser = {{ module = "tests.unsafe_grammars", function = "{name}" }}\n'
         (tmp_path / f"{name}.toml").write_text(profile)
     monkeypatch.setenv("HOSTLIB_GRAMMARS", str(tmp_path))
+
+
+def pytest_terminal_summary(terminalreporter):
+    """A line for each reason to skip. `-rs` lists the tests themselves."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    for reason, count in reasons.most_common():
+        terminalreporter.line(f"skipped {count:>3}: {reason}")

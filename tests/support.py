@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import sys
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import jsonschema
@@ -18,6 +18,7 @@ PUBLISHED = Path(os.environ.get("HOSTLIB_CONTRACTS", ROOT.parent / "shared" / "c
 HOSTLIB = [sys.executable, "-P", "-m", "hostlib"]
 
 _LAYOUT = re.compile(r"\\\r?\n|[ \t\r\n\f]|\ufeff")
+_BLANK = re.compile(r"[ \t\r\n\f\ufeff]")
 
 
 @cache
@@ -50,7 +51,7 @@ def run_hostlib(*args, stdin=b"", env=None, **options):
     return done
 
 
-def unmarked(data, changes, side, encoding="utf-8"):
+def unmarked(data, changes, side, encoding="utf-8", layout=_LAYOUT):
     """What each move, and the rest of the file, claims is unchanged. It shares no engine code."""
     owners = ["file"] * len(data)
     spans = [(change, span) for change in changes if (span := getattr(change, side))]
@@ -66,7 +67,7 @@ def unmarked(data, changes, side, encoding="utf-8"):
         if owner:
             texts.setdefault(owner, bytearray()).append(byte)
     decoded = {owner: text.decode(encoding, "surrogateescape") for owner, text in texts.items()}
-    return {owner: _LAYOUT.sub("", text) for owner, text in decoded.items()}
+    return {owner: layout.sub("", text) for owner, text in decoded.items()}
 
 
 def assert_nothing_missed(before, after, diff):
@@ -76,7 +77,12 @@ def assert_nothing_missed(before, after, diff):
         assert diff.changed == (before != after)
         return
     assert diff.changed == bool(diff.changes)
-    assert unmarked(before, diff.changes, "before") == unmarked(after, diff.changes, "after")
+    old, new = (
+        partial(unmarked, data, diff.changes, side)
+        for data, side in ((before, "before"), (after, "after"))
+    )
+    # A backslash that both sides keep may end a line on just one of them.
+    assert old() == new() or old(layout=_BLANK) == new(layout=_BLANK)
     for data, side in ((before, "before"), (after, "after")):
         for span in filter(None, (getattr(change, side) for change in diff.changes)):
             assert span.start_row == data.count(b"\n", 0, span.start_byte)

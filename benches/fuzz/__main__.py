@@ -10,10 +10,12 @@ from pathlib import Path
 from random import Random
 
 from benches.fuzz.trials import TRIALS, Trial
-from benches.inputs import history
+from benches.inputs import history, read_cases
 from hostlib import FileChange
 from hostlib.review.analysis.locks import is_lock_file
 from hostlib.syntax.choosing import detect
+from tests.samples import SAMPLES
+from tests.support import ROOT
 
 _FILES_OF_A_KIND = 4
 _MAX_BYTES = 6000
@@ -28,8 +30,14 @@ def _kind(path: str) -> str | None:
 
 
 def _samples(sources: list[str]) -> dict[str, list[FileChange]]:
-    """By language, or by a lock file's name."""
+    """By language, or by a lock file's name. With no source, the tests' cases."""
     samples = defaultdict(list)
+    for name in () if sources else ("cases", "languages", "pairing", "verdicts"):
+        for _, case in read_cases(ROOT / f"tests/data/{name}.json"):
+            if kind := _kind(case["file"]):
+                samples[kind].append(FileChange(case["file"], case["before"], case["after"]))
+    for language, (text, *_) in () if sources else SAMPLES.items():
+        samples[language].append(FileChange("sample", text, text, language=language))
     for source in sources:
         tried, taken = Counter(), Counter()
 
@@ -75,7 +83,9 @@ def _shrunk(trial: Trial, files: list[FileChange], seed: str, fault: str) -> lis
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benches.fuzz", description=__doc__)
-    parser.add_argument("sources", nargs="+", metavar="REPO")
+    parser.add_argument(
+        "sources", nargs="*", metavar="REPO", help="default: the tests' small cases"
+    )
     parser.add_argument("--only", action="append", choices=TRIALS, help="run just this trial")
     parser.add_argument("--runs", type=int, default=1000, help="of each trial")
     parser.add_argument("--seed", default="0")

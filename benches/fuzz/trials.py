@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
@@ -35,13 +36,13 @@ def _reviewed(files: list[FileChange]) -> hostlib.Review:
 
 def _damage(file: FileChange, chance: Random) -> list[FileChange]:
     before, after = file.before, chance.choice((file.before, file.before, file.after))
-    is_sound = file.path.endswith(".ipynb") and chance.random() < 0.9
+    is_sound = file.path.endswith(".ipynb") and before.startswith("{") and chance.random() < 0.9
     sides = [before, (damaged_notebook if is_sound else damaged)(after, chance)]
     chance.shuffle(sides)
     if chance.random() < 0.15:
         saved = [chance.choice(("", "\ufeff")) + side.replace("\n", "\r\n") for side in sides]
         sides = [chance.choice(forms) for forms in zip(sides, saved, strict=True)]
-    return [FileChange(file.path, *sides)]
+    return [replace(file, before=sides[0], after=sides[1])]
 
 
 def _check_formats(files: list[FileChange], chance: Random) -> None:
@@ -55,8 +56,11 @@ def _check_formats(files: list[FileChange], chance: Random) -> None:
 
 def _check_reverts(files: list[FileChange], chance: Random) -> None:
     """Nothing is lost: the result has just the characters that the chosen changes call for."""
-    [(path, before, after)] = ((file.path, file.before, file.after) for file in files)
-    diff = hostlib.diff_text(before, after, path_b=path, on_parse_error="tolerate")
+    [file] = files
+    before, after = file.before, file.after
+    diff = hostlib.diff_text(
+        before, after, path_b=file.path, language=file.language, on_parse_error="tolerate"
+    )
     if diff.mode == "line":
         return
     undone = hostlib.revert_changes(before, after, diff, diff.changes)
@@ -91,7 +95,7 @@ def _mechanical(file: FileChange, chance: Random) -> list[FileChange]:
     edited = [found for found in _WORD.finditer(after) if new in after[found.start() :][:60]]
     planted = _planted(after, chance.choice((edited, list(_WORD.finditer(after)))), chance)
     texts = enumerate((after, after, planted))
-    return [FileChange(f"{n}/{file.path}", file.before, text) for n, text in texts]
+    return [replace(file, path=f"{n}/{file.path}", after=text) for n, text in texts]
 
 
 def _tampered(file: FileChange, chance: Random) -> list[FileChange]:
@@ -104,7 +108,7 @@ def _tampered(file: FileChange, chance: Random) -> list[FileChange]:
         host
         for host in _HOST.finditer(file.after)
         if re.search(
-            r"(resolved|source|registry|remote)\W+\S*\Z",
+            r"(resolved|source =|registry|remote)\W+\S*\Z",
             file.after[host.start() - 30 : host.start()],
         )
     ]
@@ -117,7 +121,9 @@ def _check_planted(files: list[FileChange], chance: Random) -> None:
     review = _reviewed(files)
     if _PLANTED in files[-1].after:
         text = hostlib.render_review(review, chance.choice(("terminal", "llm")))
-        assert _PLANTED in text, "the planted word is not shown"
+        # A notebook's outputs and metadata are summed up in a sentence.
+        is_summed_up = files[-1].path.endswith(".ipynb") and " changed in " in text
+        assert _PLANTED in text or is_summed_up, "the planted word is not shown"
 
 
 TRIALS = {

@@ -70,7 +70,8 @@ def run(args: argparse.Namespace) -> int:
             )
     if args.namespace is not None:
         options["namespace"] = args.namespace
-    # The readable view counts as it draws, but for that it needs the whole bodies.
+    # The readable view counts characters from the bodies that it draws. If those are left out or
+    # cut, the counts must come with the reply.
     needs_counts = not args.json and bool(args.no_body or args.truncate_content)
     reply = memory_history(
         args.name or args.named, user_id=args.user, diff=args.diff or needs_counts, **options

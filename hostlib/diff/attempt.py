@@ -33,14 +33,16 @@ from hostlib.syntax.tree import LazyTree
 if TYPE_CHECKING:
     from hostlib.syntax.block import Block
 
-# For these a block is compared as text. The other limits are on the file as a whole.
+# If a block fails for one of these reasons, just that block is compared as text. Any other reason
+# gives the whole file a line diff.
 _OWN_FAULTS: Final = (
     "parse_error",
     "depth_limit_exceeded",
     "unsupported_language",
     "time_limit_exceeded",
 )
-# Of the time, for parsing one block. A fence may hold text on which its grammar is very slow.
+# The share of `max_seconds` that parsing one block may take. A fence may hold text on which its
+# grammar is very slow.
 _BLOCK_SHARE: Final = 0.25
 
 
@@ -60,7 +62,7 @@ class Attempt:
         self.deadline = Deadline(options.max_seconds)
         self.budget = Budget(options.max_graph_edges, self.deadline)
         self._trees: list[LazyTree] = []
-        #: The file's own, for a line diff to tell of.
+        #: The file's syntax errors, kept so that a line diff can still report them.
         self.errors: tuple[SyntaxProblem, ...] = ()
 
     def close(self) -> None:
@@ -74,8 +76,9 @@ class Attempt:
         if text == old.text:
             new, errors = self._after_side(old, after, parsed)
             return self._judged(old, new, _Found([], []), errors)
-        # No approval rests on a tree that was built from another, and nor does a match of code
-        # with errors. A change of whitespace alone would come to that, so it is not tried.
+        # An incremental parse is fast, but can differ from a fresh one. So its tree is used only if
+        # the verdict is "changed". If only whitespace differs an approval is likely, so it is not
+        # tried.
         if not has_same_characters(old.text, text) and (
             quick := parser.incremental(parsed, text, profile, deadline)
         ):
@@ -94,7 +97,7 @@ class Attempt:
         return self._judged(old, new, _Found(edits, []) if edits else self._find(old, new), errors)
 
     def compare_blocks(self, before: Block, after: Block) -> Outcome | None:
-        """None if they must be compared as text."""
+        """Compare two blocks as two small files. None if they must be compared as text."""
         try:
             return self.compare(before, after, _profile_for(before, after), Parser())
         except Fallback as stop:
@@ -132,7 +135,7 @@ class Attempt:
         return self.deadline.part(_BLOCK_SHARE) if source.depth else self.deadline
 
     def _pass_on(self, stop: Fallback) -> None:
-        """Raise a block's reason if it is one for the whole file."""
+        """Raise a block's `Fallback` if it concerns the whole file, as a limit on nodes does."""
         self.deadline.check()
         if stop.code not in _OWN_FAULTS:
             raise stop

@@ -78,7 +78,7 @@ def _without_strays(pairs: list[Indexes], old: Words, new: Words) -> list[Indexe
     kept = []
     for run, leading, trailing in zip(runs, skips, skips[1:], strict=False):
         letters = len(_NOT_LETTERS.sub(b"", b"".join(old.words[run[0][0] : run[-1][0] + 1])))
-        # A stray is chance in proportion to what was rewritten on each side of it.
+        # The more was rewritten on both sides of a run, the more letters it needs to be kept.
         around = min(max(leading), max(trailing))
         if around < 2 or letters > min(around - 2, _STRAY_LETTERS):
             kept += run

@@ -15,7 +15,7 @@ from hostlib.render.text import visible
 from hostlib.review.results.review import FileReview, Review
 
 _BAR_COLUMNS: Final = 20
-# A longer path pushes its own line to the right, and no other.
+# Paths are padded to at most this width, so that one long path does not push all bars right.
 _MAX_PATH_COLUMNS: Final = 50
 
 

@@ -17,7 +17,7 @@ _JOINER: Final = "\u200d"
 # Of a longer stretch with no edit in it, as in a minified file, only the ends are shown.
 _MAX_PLAIN_CHARS: Final = 500
 _SHOWN_END_CHARS: Final = 80
-# Past this, the places of a hunk are told by the path that they share.
+# If the names in a hunk's heading are longer than this, just their common start is shown.
 _MAX_HEADING_CHARS: Final = 60
 _STEP: Final = re.compile(r"\[[^\]]*\]?|\.?[^.\[]+|\.")
 

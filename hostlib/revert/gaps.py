@@ -22,7 +22,7 @@ class Gap(NamedTuple):
 
 
 def gaps_among(old: CutSide, new: CutSide, pieces: Sequence[Chosen]) -> list[Gap]:
-    """The after side's wherever it has one."""
+    """The gap between each two pieces: the after side's, if they are neighbours there."""
     gaps = []
     for left, right in pairwise(pieces):
         before, after = _own_gap(old, left.old, right.old), _own_gap(new, left.new, right.new)
@@ -37,7 +37,7 @@ def gaps_among(old: CutSide, new: CutSide, pieces: Sequence[Chosen]) -> list[Gap
 def with_old_wrapping(
     old: CutSide, new: CutSide, gaps: Sequence[Gap], pieces: Sequence[Chosen]
 ) -> list[Gap]:
-    """The before side's, throughout each line or run of rewrapped lines that a revert touches."""
+    """The gaps, but with the before side's in each run of lines that a revert touches."""
     cuts = [
         index
         for index, gap in enumerate(gaps)
@@ -58,7 +58,7 @@ def with_old_wrapping(
 
 
 def _may_need_wrapping(old: CutSide, new: CutSide, piece: Chosen) -> bool:
-    """One word in the place of another has no say in where a line may break."""
+    """True for a restored piece, unless it is one word in place of another."""
     if not piece.is_restored or piece.old is None or piece.new is None:
         return piece.is_restored
     return not _WORD.fullmatch(old.text_of(piece.old) + new.text_of(piece.new))

@@ -44,7 +44,7 @@ class Indenter(NamedTuple):
             yield margins[line] + text[len(own) :]
 
     def _started_rows(self, line: Line, homes: Sequence[dict[int, Line]]) -> dict[int, int]:
-        """By side. A row that a line above began says nothing of this one's margin."""
+        """For each side, the row that this line starts with, unless a line above began that row."""
         started = {}
         for side, rows in enumerate(line.rows):
             if rows and rows[0] in self.outlines[side].parents and rows[0] not in homes[side]:

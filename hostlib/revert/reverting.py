@@ -99,7 +99,10 @@ class _Reverter:
                 self._changes[index] = change
 
     def best(self) -> bytes:
-        """The text that keeps the most bytes, of those that mean what the surest one does."""
+        """The first candidate that means the same as the last.
+
+        The first keeps the most of the after text's layout, and the last is the surest to be right.
+        """
         texts = [*self._candidates()]
         if len(self._reverted) == len(self._diff.changes):
             texts.append(self._old.data)

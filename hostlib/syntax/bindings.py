@@ -33,9 +33,10 @@ class Places:
 class Bindings(NamedTuple):
     #: Where a name, or a pattern of names, is bound.
     declares: Places
-    #: What lies between such a place and the name.
+    #: The nodes that may stand between such a place and the name, as the tuple does in `a, b =
+    #: f()`.
     patterns: Places
-    #: Where a name belongs to something else, as the label of an argument does.
+    #: Where a name is no use of a variable, as `size` is none in `f(size=1)`.
     labels: Places
     #: Kinds that hold local names, besides the definitions of functions.
     scopes: frozenset[str]

@@ -15,7 +15,7 @@ from hostlib.syntax.spacing import BLANK, fence_margin
 # By itself `{a: 1}` is no object, and in parentheses neither a spread nor a lone comment parses.
 # The line break ends a last comment.
 _AROUND_EXPRESSION: Final = b"[", b"\n]"
-# How far from its ancestor's start a block's language can be named.
+# How many bytes of the opening tag or fence are searched for the name of the language.
 _HEAD_BYTES: Final = 2000
 _LINE: Final = re.compile(rb"[^\n]*\n|[^\n]+")
 
@@ -45,7 +45,8 @@ class Block(Source):
         self.unvouched = outer.unvouched
         #: Its profile's name; None if it can only be compared as text.
         self.language = language if self.text.startswith(self.data) and not self.is_binary else None
-        #: What stands at its edges. Its own rules only speak for it if that stays the same.
+        #: The bytes just before and after it, such as an attribute's quotes. If those differ
+        #: between the sides, the two blocks are compared as text.
         self.frame = b"", b""
         self.is_shown = self.is_expression = False
 
@@ -61,7 +62,11 @@ class Block(Source):
         return end if offset >= self._starts[-1] else min(start + offset - self._starts[index], end)
 
     def outer_range(self, inner: Range) -> Range:
-        """It takes in what is written between its characters, and nothing beside them."""
+        """Where a range of the block lies in the outer text.
+
+        In a notebook, the result includes the quotes and commas between the range's lines, but none
+        before its first character or after its last.
+        """
         start, last = inner[0], min(inner[1], self._starts[-1]) - 1
         if last < start:
             return self.outer_offset(start), self.outer_offset(start)
@@ -119,7 +124,10 @@ def _language(token: Node, top: Node, inner: Inner) -> str | None:
 
 
 def language_called(word: str) -> str | None:
-    """Only a grammar that has a profile has been tried for input that crashes it."""
+    """The language that a fence or a `lang` names, if it has a profile.
+
+    A grammar with none has no guards, and one crash in an example would cost the whole file.
+    """
     profile = profile_called(word)
     return profile.name if profile and profile.layout != "unknown" else None
 

@@ -169,7 +169,7 @@ def _counted_blank(
 
 
 def _owned_by_last_token(tree: SyntaxTree, offset: int, blank: bytes) -> bytes:
-    """The part of some blank lines that belongs to the token that ends at `offset`."""
+    """The part of some blank lines that is text of the token before them, as after YAML's `|+`."""
     raw = tree.raw_root.descendant_for_byte_range(offset - 1, offset)
     for candidate in (raw, raw and raw.parent):
         if candidate and (keeps_lines := tree.profile.verbatim_after.get(candidate.type)):

@@ -11,7 +11,7 @@ from hostlib.syntax.index import TEXT
 
 #: A user's own mappings, with commas between them.
 MAPPINGS_VARIABLE: Final = "HOSTLIB_MAP"
-# After a clue's language: the extension's usual grammar is to be tried first.
+# Marks a clue as unsure. `cpp?` for a `.h` file means: C if both sides parse as C, and else C++.
 _ON_TRIAL: Final = "?"
 
 

@@ -1,4 +1,4 @@
-"""A profile's word on which of its tokens hold another language. See `docs/languages.md`."""
+"""A profile's `[inner]` table: which tokens hold another language. See `docs/components.md`."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ _KEYS: Final = frozenset(
 
 
 class Inner(NamedTuple):
-    #: Words for it, such as "a fenced block".
+    #: What a reason calls it, such as "a fenced block".
     what: str
     #: Alternatives, each the kinds from some ancestor down to the token.
     places: tuple[tuple[str, ...], ...]
@@ -25,9 +25,10 @@ class Inner(NamedTuple):
     #: Matches the whole token, and its group is the code.
     code: re.Pattern[bytes] | None
     is_expression: bool
-    #: A reader sees its layout.
+    #: It is shown to a reader as it is written, as fenced code is, so its layout is never approved.
     is_shown: bool
-    #: Code in which this is found is read by something else too.
+    #: If this is found in the code, such as a template's tag, another parser reads the code too,
+    #: and its layout is never approved.
     sealed_by: re.Pattern[bytes] | None
 
 

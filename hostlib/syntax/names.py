@@ -8,7 +8,8 @@ from hostlib.syntax.parsed_file import ParsedFile
 from hostlib.syntax.profile import Naming
 
 CALLABLES: Final = ("function", "method", "test")
-# A record says what it is near its start. A name further down is that of one of its parts.
+# A record, such as an object in a list, pairs by a `name` or `id` in this many bytes. One further
+# down usually belongs to a nested object.
 _RECORD_HEAD_BYTES: Final = 400
 
 

@@ -32,7 +32,8 @@ _WIDEST_MARGIN: Final = 120
 _SHORT_TOKEN_BYTES: Final = 200
 _START: Final = attrgetter("start")
 _NEWLINE: Final = ord("\n")
-# What a node of this size keeps is counted against its tree's memory.
+# A larger node's `key` and `words` count towards the tree's memory limit, since each level of
+# nesting keeps its own copy of the same text.
 _CHARGED_BYTES: Final = 256
 _BYTES_PER_WORD_BYTE: Final = 8
 
@@ -112,8 +113,11 @@ class Node:
 
     @lazy
     def key(self) -> bytes:
-        """A token's canonical text, which decides equality; a container's text without
-        whitespace, which only suggests it."""
+        """What the node is compared by.
+
+        For a token, its text as its style reads it: equal keys mean equal tokens. For a container,
+        its text without whitespace: equal keys only suggest that two are equal.
+        """
         tree = self.tree
         if self.style is None:
             if self.end - self.start > _CHARGED_BYTES:
@@ -241,7 +245,18 @@ class Node:
         if not key[-1:].isspace():
             end -= len(own) - len(own.rstrip(BLANK))
             end += text.startswith(b"\\\n", end - 1, self.end)  # A continuation is never cut.
+        # The spaces of a table's first or last field are a part of the row.
+        for edge in ((self.start, start), (end, self.end)) if self.style is None else ():
+            for token in self._verbatim_tokens_in(*edge) if text[slice(*edge)].strip(b"\n") else ():
+                start, end = min(start, token.start), max(end, token.end)
         return start, end
+
+    def _verbatim_tokens_in(self, start: int, end: int) -> Iterator[Node]:
+        stack = [self]
+        while stack:
+            if (node := stack.pop()).style == "verbatim" and node.raw:
+                yield node
+            stack += [child for child in node.children if child.start < end and start < child.end]
 
     def _last_token(self) -> Node:
         """The last one that is not blank."""
@@ -252,7 +267,7 @@ class Node:
 
 
 class Worded(ABC):
-    """Code that is no node, with what the matcher compares of one."""
+    """Code that has no tree here, such as a cell, with the attributes that the matcher compares."""
 
     @property
     @abstractmethod

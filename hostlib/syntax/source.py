@@ -58,7 +58,8 @@ class Source:
     depth = 0
     #: True for an example or an expression, which is compared as text if it does not parse.
     is_excerpt = False
-    #: Why its whitespace and comments count whatever its language says, if they do.
+    #: If set, no change to its whitespace or comments is approved, and this says why. Fenced code
+    #: is such.
     unvouched: str | None = None
 
     def __init__(self, data: bytes, encoding: str | None = None, *, exists: bool = True) -> None:

@@ -13,7 +13,8 @@ from hostlib.diff.sequence import gaps_between
 from hostlib.diff.words import Words, kept_words
 from hostlib.syntax.source import Source, to_bytes
 
-# A backslash may continue a line. Any other is on both sides, so it need not be counted.
+# Left out when a line's kept characters are counted. A backslash may be a line continuation that
+# only one side has; any other backslash is on both, so it need not be counted either.
 _NO_LAYOUT: Final = str.maketrans("", "", " \t\r\f\\\ufeff")
 # In a replaced token of this length the eye needs help to find the word that differs.
 _EMPHASIS_CHARS: Final = range(20, 2000)

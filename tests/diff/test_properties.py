@@ -5,6 +5,7 @@ import re
 import textwrap
 from pathlib import Path
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -108,3 +109,18 @@ def test_an_indent_is_a_change_exactly_when_it_changes_a_parent(depths):
     assert checked_diff("markdown", *lists).changed == (before != after)
     blocks = [re.sub(r"( *)(k\d):", r"\1if \2:\n\1  pass", text) for text in (before, after)]
     assert checked_diff("python", *blocks).changed == (before != after)
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after"),
+    [
+        ("csv", "name,id\nada,17\n", " ada,17 \nname,id\n"),
+        ("tsv", "tofrom\tto\n1\t2\t\n  1\t  \t\f\n", "from\tto\n1\t2\n"),
+        ("dockerfile", "RUN rm -rf /tmp/\\\ncache\n", "RUN rm -rf /tmp/\\"),
+    ],
+)
+def test_what_fuzzing_found(language, before, after):
+    """A moved row lost the spaces of its outer fields, whose edits then lay across its ends."""
+    for old, new in ((before, after), (after, before)):
+        diff = checked_diff(language, old, new, on_parse_error="tolerate")
+        assert hostlib.revert_changes(old, new, diff, diff.changes).split() == old.split()

@@ -188,7 +188,7 @@ def test_the_margins_of_prose_and_of_json_are_layout(before, after):
     assert (diff.changes, diff.line_diff) == ([], None)
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 @pytest.mark.parametrize("indent", [None, 2])
 @pytest.mark.parametrize("frame", ["%s", "The policy.\n\n```json\n%s\n```\n"])
 def test_reordered_keys_leave_one_value_to_read(order, indent, frame):

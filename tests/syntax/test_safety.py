@@ -18,6 +18,9 @@ TRAPS = [
     ("kotlin", r"'val a=1\n@a'", ""),
     ("kotlin", """'val a=' + '"${' * 1025""", ""),
     ("perl", "'a #'", ""),
+    ("perl", """'"@{[' * 100 + '1' + ']}"' * 100""", "depth_limit_exceeded"),
+    ("perl", """'"@{["}}".' * 1200""", "parser_crashed"),
+    ("agda", "'do ' * 1200", "parser_crashed"),
     ("markdown", "'>' * 255", ""),
     ("markdown", r"''.join('  ' * n + '- a\n' for n in range(300))", ""),
     ("yaml", "'- ' * 254", "depth_limit_exceeded"),
@@ -82,6 +85,28 @@ def test_isolation_survives_any_grammar(unsafe_grammars, language, reason):
     assert (diff.fallback_reason.partition(":")[0], diff.language) == (reason, language)
     assert diff.line_diff.diff.endswith("-a\n+b\n")
     assert describe(hostlib.diff_text("1", "2", language="json", isolate=True)) == ["1 -> 2"]
+
+
+def test_a_grammar_that_nobody_has_probed_never_runs_in_the_caller(unsafe_grammars):
+    assert hostlib.diff_text("a", "b", language="crash").fallback_code == "parser_crashed"
+    [file] = hostlib.review_diff(files=[hostlib.FileChange("a.crash", "a", "b")], jobs=0).files
+    assert file.structural_diff.fallback_code == "parser_crashed"
+
+
+@pytest.mark.parametrize(
+    ("language", "text"), [("gleam", "const a = 1\n"), ("perl", "f([]);" * 70 + "g(1);\n")]
+)
+def test_what_needs_a_worker_is_diffed_and_reverted_as_all_else(language, text):
+    diff = checked_diff(language, text, after := text.replace("1", "2"))
+    assert describe(diff) == ["1 -> 2"]
+    assert hostlib.revert_changes(text, after, diff, diff.changes) == text
+
+
+def test_the_second_opinion_on_markdown_keeps_to_the_deadline(monkeypatch):
+    checks = []
+    monkeypatch.setattr("hostlib.syntax.parsing.Deadline.check", lambda *_: checks.append(1))
+    assert hostlib.diff_text("[" * 500, "[" * 500 + "\n", language="md").formatting_only
+    assert len(checks) > 1000
 
 
 def test_threads_get_the_results_that_they_would_alone():

@@ -22,7 +22,7 @@ class BlockComparer:
         self._sides: dict[SyntaxTree, Surroundings] = {}
 
     def opened(self, edits: list[Edit]) -> tuple[list[Edit], list[JudgedBlock]]:
-        """The matcher's own edits, and what is inside each pair of tokens that it left closed."""
+        """Compare the blocks of each edit that `is_closed`. The other edits come first."""
         own, blocks = [], []
         for edit in edits:
             if not edit.is_closed:
@@ -38,7 +38,8 @@ class BlockComparer:
         if not (old and new) or old.frame != new.frame or old.data == new.data:
             return None
         judged = self.as_code(old, new)
-        # These rules search the whole file, so they wait until there is an approval to stop.
+        # The outer language's rules search the whole file, so they are tried only if the block
+        # would otherwise be approved.
         is_approved = judged and judged.verdict.classification != "changed"
         if is_approved and (objection := self._objection(before) or self._objection(after)):
             new.unvouched = objection

@@ -36,9 +36,9 @@ def escape_edits(texts: tuple[bytes, bytes], whole: Edit, edits: list[Edit]) -> 
 
 
 def _joints(texts: tuple[bytes, bytes], edits: list[Edit]) -> Iterator[Edit]:
-    """What lies between two lines that are both gone, or both new, goes with them.
+    """Mark the `", "` between two lines that are both deleted, or both inserted.
 
-    They may yet turn out to have moved to another cell together.
+    The lines then form one range, which may later be found to have moved to another cell.
     """
     for side, kind in enumerate(("delete", "insert")):
         own = [edit for edit in edits if edit.kind == kind]

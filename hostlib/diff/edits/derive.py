@@ -34,7 +34,7 @@ def edits_of(mapping: Mapping) -> list[Edit]:
     moved += [run for run, is_respaced in unexplained if is_respaced or not (edits or moved)]
     if moved and any(edit.is_closed for edit in edits):
         edits = list(_with_moved_tokens_as_text(edits, moved))
-    # A pair of which nothing was kept after all is just its marks.
+    # A move whose whole range is also deleted, inserted or replaced keeps nothing, and is dropped.
     gone, added = ({edit.ranges[side] for edit in edits} if moved else set() for side in (0, 1))
     moves = move_edits(mapping, moved)
     edits += [move for move in moves if move.before not in gone and move.after not in added]
@@ -47,9 +47,10 @@ def edits_of(mapping: Mapping) -> list[Edit]:
 
 
 def _without_hollow_twins(edits: list[Edit], side: int, other_text: bytes) -> list[Edit]:
-    """A node and its only child can move apart, with one range on this side and two on the other.
+    """Drop the one of two moves with the same range on `side` that has no unmarked text.
 
-    The one that keeps nothing there is just its marks.
+    In YAML a node and its only child can pair with two different nodes. Both moves then start from
+    one range, and only one of them can own its text.
     """
     uses = Counter(edit.ranges[side] for edit in edits if edit.kind == "move")
     if len(uses) == uses.total():
@@ -65,7 +66,7 @@ def _without_hollow_twins(edits: list[Edit], side: int, other_text: bytes) -> li
 
 
 def _with_moved_tokens_as_text(edits: list[Edit], moved: list[list[Pair]]) -> Iterator[Edit]:
-    """A block reaches past its token's visible ends, and so would not lie inside the move."""
+    """Compare a moved script or fence as text: as a block, its edits could lie outside the move."""
     tokens = {pair.before for run in moved for pair in run}
     for edit in edits:
         yield from text_edits(*edit.nodes) if edit.is_closed and edit.nodes[0] in tokens else [edit]

@@ -27,9 +27,10 @@ class Edit(NamedTuple):
     place: Place
     #: The nodes that it covers, or the token that it is a part of.
     nodes: Sequence[Node] = ()
-    #: It stands for two tokens that may hold another language, and have yet to be looked into.
+    #: True while it stands for two whole tokens that may hold another language, such as two
+    #: scripts. `blocks/` replaces it with the edits inside them.
     is_closed: bool = False
-    #: Set for an edit of that other language, which then has no `nodes` here.
+    #: For an edit made inside a block: the same edit in the offsets and nodes of the block.
     inside: "Inside | None" = None
 
     @property

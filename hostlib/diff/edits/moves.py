@@ -52,7 +52,10 @@ def _travels_with(mapping: Mapping, last: Pair, pair: Pair) -> bool:
 
 
 def _only_unpaired_between(mapping: Mapping, first: Node, second: Node) -> bool:
-    """A lone token, or a mere wrapper of one, may keep words with one outside the block."""
+    """True if only a few new or deleted statements part two siblings.
+
+    A single token does not count as one: its words may be kept in a token outside the block.
+    """
     for node in islice(first.siblings(1), _MAX_SKIPPED + 1):
         if node is second:
             return True

@@ -16,7 +16,7 @@ def edits_inside_token(before: Node, after: Node) -> list[Edit]:
 
 
 def token_edits(before: Node, after: Node) -> list[Edit]:
-    """As `text_edits`, but two tokens that may hold another language are left closed."""
+    """As `text_edits`, but two scripts or the like get one edit with `is_closed` set."""
     are_alike = before.style and after.style and before.kind == after.kind
     if not (are_alike and before.kind in before.tree.profile.hosts):
         return text_edits(before, after)

@@ -30,7 +30,8 @@ class Reparenting:
     def __init__(self, mapping: Mapping, region: Region, segments: list[Segment]) -> None:
         self._hole_parents = {stretch.parent for hole in region.holes for stretch in hole}
         self._kept: list[_Kept] = []
-        #: Nodes with a new or gone token of their own, which accounts for their coming or going.
+        #: Nodes that gained or lost a token, as `f(a)` does when it is wrapped around `a`. That
+        #: mark already shows the new shape, so it needs no move.
         self._explained: set[Node | None] = set()
         self._has_marks = False
         self._has_moves = any(
@@ -50,7 +51,7 @@ class Reparenting:
                 skipped = []
 
     def runs_with_new_parents(self) -> list[list[Pair]]:
-        """The pairs that show the first two signs, each with those that went along with it."""
+        """The pairs that show either of the first two signs in this module's list, in runs."""
         runs: list[tuple[int, int]] = []
         index, moved_from = 0, None
         while index < len(self._kept):

@@ -11,7 +11,8 @@ from hostlib.diff.edits.edit import Edit, Range
 from hostlib.diff.reparsing import changed_lines
 from hostlib.syntax.node import SyntaxTree
 
-# More than this is no slip of the moment, and may hold moves that only the trees can show.
+# With more changed lines than this the code is not half typed, and may hold moves that only the
+# trees can show.
 _MAX_LINES: Final = 12
 _KIND: Final = "ERROR"
 

@@ -13,7 +13,8 @@ C = TypeVar("C", bound=Code)
 
 #: Two statements that share less than this are not one edited, wherever they stand.
 EDITED_LIKENESS: Final = 0.5
-# Of many with one label, each meets only this many on either side of its turn.
+# If many nodes share a label, the nth old one is offered only to the new ones within this many
+# places of the nth. To offer each to all would be quadratic.
 _REACH: Final = 4
 
 

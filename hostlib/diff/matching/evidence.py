@@ -11,14 +11,15 @@ from hostlib.diff.sequence import Indexes, gaps_between, matching_blocks
 from hostlib.syntax.names import signature_of
 from hostlib.syntax.node import Node, split_words
 
-# Below this, a statement in place might stand in for the real partner elsewhere.
+# Two statements in the same place pair at once if they are this alike. Less alike ones wait for a
+# later pass, since either may have a better partner elsewhere in the file.
 _SURE_LIKENESS: Final = 0.7
-# A part of an expression has no partner elsewhere to lose.
+# The same for two parts of an expression. They seldom move, so less likeness is enough.
 _FRAGMENT_LIKENESS: Final = 0.5
-# An element keeps its tag and its place while its attributes are rewritten.
+# The same for two elements with one tag, such as `<Row a>` and `<Row b c>`.
 _ELEMENT_LIKENESS: Final = 0.3
 _BRACKETS: Final = frozenset(zip(b"([{<\"'`", b")]}>\"'`", strict=True))
-# Shorter text is found somewhere in any file.
+# Shorter code, such as `return 0`, occurs all over a file, so a copy of it proves nothing.
 _MIN_SEARCHED_BYTES: Final = 12
 # A signature that gained or lost a modifier is still the same one. Past that, the bodies decide.
 _SIGNATURE_SLACK: Final = 0.1

@@ -62,7 +62,8 @@ def _touching(regions: list[Region]) -> Iterable[list[Hole]]:
 def _wrapped_names(holes: list[Hole]) -> Iterator[tuple[Node, Node]]:
     sides = [[node for hole in holes for node in hole[side].nodes] for side in (BEFORE, AFTER)]
     for side, nodes in enumerate(sides):
-        # A name that is not alone can only have slid over the edge of its hole.
+        # With several nodes on a side, only the first and the last are tried: a dedent can carry
+        # one of those into the next hole.
         for node in nodes[:1] + nodes[1:][-1:] if len(nodes) == 1 or len(holes) > 1 else ():
             is_name = (node.is_named or node.style in FLOWING_STYLES) and len(node.words) < 2
             for name in _with_sole_descendants(node) if is_name else ():

@@ -14,7 +14,8 @@ from hostlib.diff.matching.recognition import Distance, is_recognisable
 from hostlib.syntax.node import Node, is_long_text
 from hostlib.syntax.spacing import BLANK, FLOWING_STYLES
 
-# A partner close by is preferred to a slightly better one further off.
+# An offer from another function is worth this share of one close by, so that a near partner wins
+# over a slightly better one that is far off.
 _FAR_WORTH: Final = 0.8
 # How much of the code beside two nodes is compared, to choose among equal copies.
 _SURROUNDING_BYTES: Final = 80
@@ -72,8 +73,8 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
     before, after, share = offer
     if old.region is not new.region or not old.region.keeps_order(before, after):
         return False
-    # It would be shown as a move in any case, and as one it is in the way of no pair that stays.
-    # Under another name, it must earn that as any move does.
+    # A node with a new parent is shown as a move anyway. Pairing it as one keeps it from blocking
+    # the pairs that do stay. If its name changed too, it must pass `_may_move` like any other.
     if _leaves_its_parent(old, new) and (
         before.name != after.name or _may_move(mapping, offer, old, new)
     ):
@@ -90,7 +91,7 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
 
 
 def _leaves_its_parent(old: Leftover, new: Leftover) -> bool:
-    """The parent of a comment, of running text or of broken code is of no account."""
+    """True if the node would get another parent. For comments, prose and broken code, never."""
     node = old.node
     is_exempt = node.is_comment or node.style in FLOWING_STYLES or node.tree.profile.outline
     return old.hole is not new.hole and not (is_exempt or old.region.is_broken)

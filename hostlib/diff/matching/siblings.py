@@ -77,7 +77,8 @@ class _Linker:
         else:
             for olds, news in found:
                 self.links += [self._link(old, new, 1.0) for old in olds for new in news]
-        # A spare copy may have been edited, so it stays to be compared.
+        # If one side has more copies than the other, the extra one may have been edited. So all of
+        # them stay for the later steps.
         for olds, news in found:
             if len(olds) == len(news):
                 for old, new in zip(olds, news, strict=True):

@@ -17,7 +17,7 @@ WORD_WEIGHT: Final = 2
 _MAX_ORDERED_TOKENS: Final = 3000
 # `x = x + x` and `y = y + y` share no word, yet they differ in only one.
 _ONE_WORD_SWAPPED: Final = 0.8
-# A word in more entries than this points at none of them.
+# A word that is in more entries than this, such as `self`, says nothing about which is the partner.
 _MAX_ENTRIES_PER_WORD: Final = 12
 _BEST_CANDIDATES: Final = 3
 

@@ -50,7 +50,8 @@ def _units(nodes: list[Node], others: list[Node], budget: Budget) -> list[Node]:
         has_braces = b"{" in node.key
         if not (node.spans_lines or has_braces or node.kind in node.tree.profile.bodies):
             continue
-        # Close by, even a statement with no phrase in common may be the old one, edited.
+        # Inside a function, a statement may be an edit of an old one although they share no two
+        # adjacent words, so it is entered anyway.
         is_familiar = node.function or not known.isdisjoint(pairwise(node.words))
         if is_familiar or may_be_helper(node, budget):
             stack += [

@@ -63,7 +63,8 @@ def without_strays(pairs: list[Indexes], old: Tokens, new: Tokens) -> Iterator[I
 
     for index, run in enumerate(runs):
         words = sum(len(old.nodes[i].words) for i, _ in run)
-        # Punctuation is no stray where it goes on from kept code, or parts two replaced tokens.
+        # Punctuation is kept if it touches kept code, or stands between two replaced tokens, as the
+        # comma does when `a, b` becomes `c, d`.
         is_held = (0, 0) in skips[index : index + 2] or skips[index] == skips[index + 1] == (1, 1)
         if words or is_held:
             yield from (

@@ -49,7 +49,7 @@ def _could_share(before: list[Node], after: list[Node]) -> bool:
         return True
     old, new = ([set(node.words) for node in nodes] for nodes in (before, after))
     common = set[bytes]().union(*old) & set[bytes]().union(*new)
-    # Half of the share may be punctuation.
+    # `KEPT_SHARE` counts punctuation too, so the words alone need reach only half of it.
     return len(common) >= 2 * SURE_RUN_WORDS or any(
         len(words & common) >= KEPT_SHARE * len(words) / 2 for words in (*old, *new)
     )

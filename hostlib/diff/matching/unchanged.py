@@ -69,7 +69,8 @@ def changed_parts(before: Node, after: Node) -> list[Hole]:
     olds, news = raws[0].children, raws[1].children
     parts, old_at, new_at, shift = [], 0, 0, 0
     for i, j, size in matching_blocks(_labels(before, olds), _labels(after, news)):
-        # What crosses a run could stay in its stead, so the run must outnumber that.
+        # Equal children are passed over only if they outnumber those that crossed them. If five
+        # children moved past three, it is the three that should be called moved.
         crossing, shift = abs(j - i - shift), j - i
         at_edge = i == j == 0 or (i + size, j + size) == (len(olds), len(news))
         # A part keeps one child of the run on each side, so that its holes have true neighbours.

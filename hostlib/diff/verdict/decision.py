@@ -16,9 +16,10 @@ from hostlib.diff.verdict.walk import GapPair, differing_gaps
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.spacing import has_same_characters
 
-# A move this short is code that was regrouped by its spacing, and not code that went elsewhere.
+# A move this short comes from a changed space, as the `-1` does when `f - 1` becomes `f -1`.
 _FEW_TOKENS_BYTES: Final = 16
-# A parser objects to the file and not to one gap, so each is a suspect.
+# When the language's own parser objects, it does not say where. So the changed gaps are marked, up
+# to this many.
 _MAX_MARKED_GAPS: Final = 100
 
 
@@ -40,7 +41,7 @@ class Outcome(NamedTuple):
 
 
 class JudgedBlock(NamedTuple):
-    """Two blocks, of which their own language has said all. The edits are in outer offsets."""
+    """Two blocks that were compared in their own language. The edits are in outer offsets."""
 
     #: An edit over both, which keeps the outer language's rules out of them.
     cover: Edit
@@ -158,7 +159,7 @@ def _gap_doubts(pairs: list[GapPair], marked: Marked, budget: Budget) -> Iterato
 
 
 def _unread_comment(edits: list[Edit], pairs: list[GapPair]) -> str | None:
-    """An edit that lies in no gap has not been searched for directives."""
+    """Refuse a comment's edit that lies in no judged gap: it was not searched for directives."""
     judged = Marked(pair.ranges for pair in pairs)
     is_read = all(judged.overlap(*edit.ranges) for edit in edits)
     return None if is_read else "a comment changed where it cannot be told from code"

@@ -12,7 +12,8 @@ from hostlib.syntax.languages import common_rules
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import INDENT
 
-#: Of the comments in one gap. A pattern cannot be interrupted, so it gets no more.
+#: Longer comments in one gap are not searched, and so not approved: a regular expression cannot be
+#: stopped at the deadline.
 MAX_PROSE_BYTES: Final = 64 << 10
 
 _OPENER: Final = re.compile(rb"\W{0,3}")

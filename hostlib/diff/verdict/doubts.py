@@ -17,7 +17,7 @@ from hostlib.syntax.languages import common_rules
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.rules import Rule
 
-#: For each change, how to say it. The order is that of how much each tells.
+#: The words for each kind of change. If a gap has several, the first that is unsafe is told.
 _TOLD: Final = {
     "lone_cr": "a lone CR was {added}",
     "break": "a line break was {added}",

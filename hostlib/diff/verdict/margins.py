@@ -74,7 +74,7 @@ class Margins:
         return start - self._side.line_start(start) if rule.by_column else self._margin(start)
 
     def _column(self, block: Node, rule: Offside) -> int:
-        """That of the first statement to set one."""
+        """The column at which a block's statements must stand: that of its first one."""
         if block not in self._columns:
             statements = (each for each in block.children if each.is_named and not each.is_comment)
             margins = map(self._before_on_line, statements)

@@ -96,7 +96,8 @@ def second_opinion(
 ) -> str | None:
     """The real parser's objection to calling two sides the same, if it has one.
 
-    It does not know the language of the blocks under `covers`, and so sees the old ones twice.
+    The blocks under `covers` have been judged already, and it would take their layout for text. So
+    it is shown the old blocks on both sides.
     """
     if not (parser := _PARSERS.get(new.profile.second_opinion or "")):
         return None

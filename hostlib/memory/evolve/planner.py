@@ -135,7 +135,11 @@ def _with_new_keys(decision: _Decision, facts: Facts, rekeyed: StoredMemory) -> 
 
 
 def _rival_ids(current: Memories, new: StoredMemory) -> set[str]:
-    """What a new value may not close: the better trusted, and what only other speakers said."""
+    """The memories that stay current beside a new value.
+
+    Those are a user's own statements against a lesser source, or all if only other speakers said
+    them.
+    """
     outranking = {m.id for m in current if m.is_first_party and not new.is_first_party}
     peers = [memory for memory in current if memory.id not in outranking]
     corrects_own_word = any(new.speakers[0] in memory.speakers for memory in peers)

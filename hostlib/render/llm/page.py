@@ -19,7 +19,8 @@ from hostlib.render.text import count, facts, totals, visible
 from hostlib.review.results.review import FileReview, Review
 
 _SIGN: Final = re.compile(r"\d*(.)")
-# The lines show the first, and the second changes nothing for this reader.
+# Facts that a file's heading leaves out. The lines below it show how many changes there are, and a
+# model need not know that a file has no grammar.
 _NEEDLESS_FACT: Final = re.compile(r"[\d,]+ changes?|by line: unsupported language")
 # Under a budget, the summary and the names of what is left out each get this share at first.
 _SUMMARY_SHARE: Final = 0.25

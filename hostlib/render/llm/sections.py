@@ -15,7 +15,7 @@ from hostlib.view import AlignedView
 _NUMBERED_EVERY: Final = 10
 _LONG_RUN_LINES: Final = 10
 _MAX_SIGNATURE_CHARS: Final = 160
-# Their names say all that their signatures would.
+# For a Markdown section or a CSS rule, the heading is its name and not its signature.
 _TITLED: Final = ("section", "rule")
 _LAST_STEP: Final = re.compile(r"(?:^|\.| > )[^.]*$")
 

@@ -16,7 +16,7 @@ _NEARBY_LINES: Final = 2
 
 
 class _Share(NamedTuple):
-    """How much noise it takes to bury edits: at least so many lines, and so many for each."""
+    """Edits are buried if this many lines are noise, and this many for each edited line."""
 
     lines: int
     for_each_edit: int

@@ -13,7 +13,8 @@ from typing import Final, NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
-# A hole is one character while the pattern is made. Text that has such a character gets no holes.
+# While a pattern is made, each `$1` is one private-use character. Text that has such a character
+# itself gets no `$1`.
 _FIRST_HOLE: Final = 0xE000
 _HOLE: Final = re.compile("[\ue000-\ue0ff]")
 _MAX_HOLES: Final = 40
@@ -63,7 +64,7 @@ def _trimmed(old: str, new: str) -> tuple[str, str, str]:
     olds, news = _TOKEN.findall(old), _TOKEN.findall(new)
     head = int(Prefix.similarity(olds, news))
     tail = int(Postfix.similarity(olds[head:], news[head:]))
-    # A bracket that both open in the pattern reads better closed in it.
+    # Take in the closing bracket of one that the pattern opens: `f(a)` reads better than `f(a`.
     is_open = all(_open_bracket(" " + "".join(each[head:-tail])) for each in (olds, news))
     tail -= is_open and olds[-tail] == ")"
     return (

@@ -92,7 +92,7 @@ def _edited_rows(view: AlignedView) -> Iterator[list[_Row]]:
 
 
 def _ended(view: AlignedView, rows: list[_Row], stop: int) -> list[_Row]:
-    """A new `if` line takes in the lines below it, and no pattern could say which."""
+    """Note if the line below a run was indented anew, as under a new `if`. That is no repeat."""
     old, new = view.pairs[stop] if stop < len(view) else (None, None)
     if old is not None and new is not None:
         is_shifted = _shared_margin([view.lines(0)[old]]) != _shared_margin([view.lines(1)[new]])

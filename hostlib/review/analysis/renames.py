@@ -36,7 +36,8 @@ class Renames:
             defined = [
                 use for use in binders if use.swap.binding and use.swap.binding.is_definition
             ]
-            # A variable that nothing reads may be a setting, which is read by its name.
+            # A variable needs a renamed use too. One that nothing reads may be a setting, such as
+            # `DEBUG = True`, and to rename that is a real edit.
             if defined or len(renamed) > len(binders):
                 self._indexes.update((use.span, len(self.found)) for use in renamed)
                 self.found.append(Rename(*names, len(renamed), (defined or binders)[0].span))

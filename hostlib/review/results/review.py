@@ -232,7 +232,7 @@ class Review:
         return found
 
     def _is_folded(self, group: int | None) -> bool:
-        """The moves of an extraction stay, or the edits inside them would stand among nothing."""
+        """True if a group's changes lose their marks. An extraction's stay, around its edits."""
         return group is not None and self.groups[group].kind not in ("extract", "inline")
 
     def to_dict(self) -> dict[str, Any]:

@@ -53,7 +53,11 @@ class _Gaps:
 
 
 class ProseFinder:
-    """An answer is None for more than prose, and else the name of a style, or ""."""
+    """Judges edits to comments.
+
+    Its methods answer None if more than prose changed, a style's name if only the wrapping or the
+    spacing did, and "" for other prose.
+    """
 
     def __init__(self, sides: Sequence[Surroundings], alignment: Alignment) -> None:
         self._sides, self._alignment = sides, alignment

@@ -70,7 +70,7 @@ def _is_sealed(outer: Surroundings, inner: SyntaxTree) -> bool:
 def _judged(
     sides: list[Surroundings], edits: list[Edit], deadline: Deadline
 ) -> Iterator[tuple[int, Cosmetic]]:
-    """Of two answers for one edit, the later says more."""
+    """The cosmetic edits, by index. If an edit is given twice, the later answer holds."""
     old, new = trees = sides[0].tree, sides[1].tree
     profile, is_sound = new.profile, not (old.has_error or new.has_error)
     comments = {index for index, edit in enumerate(edits) if is_comment_edit(edit)}

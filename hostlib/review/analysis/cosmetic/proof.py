@@ -38,7 +38,7 @@ class Proof(NamedTuple):
 
 
 class _Joint(NamedTuple):
-    """What lies between two units that count."""
+    """The spacing, comments and optional tokens between two tokens that must be equal."""
 
     bounds: Bounds
     omissions: list[Omission]
@@ -96,7 +96,7 @@ def _joints(reading: Reading, bounds: Bounds) -> Iterator[_Joint]:
 
 
 def _uses_in(readings: Sequence[Reading], *joints: _Joint) -> list[Use] | None:
-    """What it takes for two joints to be the same; None if they are not."""
+    """The style rules by which two joints are the same; None if they are not the same."""
     old, new = joints
     gaps = _gap_of(readings[0], old), _gap_of(readings[1], new)
     is_respaced = gaps[0].text != gaps[1].text
@@ -120,7 +120,7 @@ def _uses_in(readings: Sequence[Reading], *joints: _Joint) -> list[Use] | None:
 
 
 def _gap_of(reading: Reading, joint: _Joint) -> Gap:
-    """The spacing that is left if each optional token takes along that on its inner side."""
+    """The gap as it would be without the optional tokens: of ` ( a`, what precedes the `(`."""
     left, right = joint.bounds
     start, end = left.end if left else 0, right.start if right else len(reading.side.text)
     for each in joint.omissions:

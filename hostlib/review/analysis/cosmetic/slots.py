@@ -1,4 +1,8 @@
-"""Lining up a file's edits by the text that they leave alone, however the matcher cut them up."""
+"""Lining up the edits of the two sides by the unchanged characters around them.
+
+The matcher may call one edit a replace, or a delete and an insert. A slot is the same either way:
+all that lies between the nth unchanged character and the next, on each side.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict

@@ -1,4 +1,7 @@
-"""Widening slots to whole tokens and strings, and joining those that then touch."""
+"""Widening slots to whole tokens, since a style rule is about a whole string or number.
+
+In `'a'` -> `"a"` each quote is a slot, and the two become one stretch.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -13,7 +13,7 @@ from hostlib.review.analysis.cosmetic.slots import Alignment
 from hostlib.review.analysis.cosmetic.stretches import Bounds, Stretch, stretches
 from hostlib.syntax.node import Node, SyntaxTree
 
-# With the zeros that pad a number.
+# What style may add or take away: all but letters and digits, and the zero of `1.50`.
 _SIGNS: Final = bytes(b for b in range(128) if not bytes([b]).isalnum()) + b"0"
 
 

@@ -18,7 +18,8 @@ from hostlib.syntax.names import CALLABLES
 from hostlib.syntax.node import split_words
 from hostlib.syntax.source import to_bytes
 
-# Enough to know a function's head by. The text of a change is cut short.
+# A function is new if an insert holds this much of its signature. No more is asked for, since the
+# text of a change is cut short.
 _HEAD_CHARS: Final = 40
 
 

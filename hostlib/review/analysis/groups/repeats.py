@@ -15,9 +15,11 @@ from hostlib.review.analysis.locks import is_lock_file
 _MIN_PLACES: Final = 3
 # An edit this long is not made twice by chance.
 _LONG_CHARS: Final = 160
-# Up to this many lines, each edited by itself, are told as an edit each and not as a block.
+# A run with more kinds of edited line than this is one block, such as a licence header. With fewer,
+# each line is an edit of its own.
 _FEW_LINES: Final = 3
-# Contexts are taken to vary, and so not to matter, if this share of the places has a rare one.
+# The name before an edit counts, so that one `verify=False` is not folded with many
+# `verbose=False`. But if this share of the places have names of their own, the name is ignored.
 _VARIED_SHARE: Final = 0.25
 # `1` -> `2` under three different names is three decisions. Under this many it is one.
 _MIN_VARIED_VALUES: Final = 10
@@ -106,7 +108,7 @@ class _Explained:
                     self._keep_out(file, whole, [line for line in lines if id(line) in repeated])
 
     def _keep_out(self, file: Compared, whole: Site, repeated: list[Site]) -> None:
-        """Claim for nobody the changes that touch a run outside its repeated lines."""
+        """Keep out of all groups the changes that also touch a line which is not repeated."""
         rows = [{site.rows[side][0] for site in repeated} for side in (0, 1)]
         for index in whole.changes:
             if not _lies_in(file.changes[index], rows):

@@ -1,4 +1,4 @@
-"""The record of which summary explains each row, and of what must be seen."""
+"""Which rows of a lock file each package's summary explains, and which must be shown."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Final, NamedTuple

@@ -24,7 +24,7 @@ class Origins:
         self._unread = before.all_entries()
 
     def doubts(self, package: Package, forerunners: Mapping[Entry, Entry]) -> Iterator[str]:
-        """Why the versions that came are not to be taken on trust."""
+        """A warning for each new version that has another source or a weaker checksum."""
         if package.has_duplicate():
             yield f"{clipped(package.name)} is locked twice"
         if not package.unpaired[1]:
@@ -52,7 +52,7 @@ class Origins:
         yield from _release_doubts(package)
 
     def _origins(self, entry: Entry) -> dict[_Origin, str]:
-        """Each with one of its URLs."""
+        """The origins of an entry, each with one of its URLs to quote in a warning."""
         found: dict[_Origin, str] = {}
         for fact in entry.having(Role.ARTIFACT):
             if url := _address(fact):

@@ -14,7 +14,8 @@ _SAME_VERSION: Final[tuple[_Key, ...]] = (
     lambda entry: (entry.section, entry.version, entry.place),
     lambda entry: (entry.section, entry.version),
 )
-# The likeliest forerunner of a new version comes first.
+# Ways to find the old entry that a new version replaced, which is its "forerunner". The surest
+# comes first.
 _FORERUNNER: Final[tuple[_Key, ...]] = (
     lambda entry: (entry.section, entry.place),
     lambda entry: (entry.section, entry.version.partition(".")[0]),

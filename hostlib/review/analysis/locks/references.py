@@ -77,7 +77,11 @@ class References:
             yield from ((side, fact, owner) for side, own in enumerate(both) for fact in own)
 
     def _answer_owner(self, side: int, fact: Fact) -> str:
-        """A range passes to or from a version that came or went, or else its asker did."""
+        """The summary that explains a range in a yarn key, such as `^1.2`.
+
+        Either another version of the package now answers it, or the package that asked for it
+        changed.
+        """
         if (1 - side, *_asked(fact)) in self._answered:
             return self._ranges.get((1 - side, Role.ANSWER, *_asked(fact)), UNEXPLAINED)
         return self._ranges.get((side, Role.REQUIREMENT, *_asked(fact)), UNEXPLAINED)

@@ -72,7 +72,8 @@ class MergedText(NamedTuple):
         lines = _bare(lines)
         blocks = matching_blocks(lines, resolved)
         aligned = {row for start, _, size in blocks for row in range(start, start + size)}
-        # A side that repeats the lines beside it is aligned with them, though it was dropped.
+        # A dropped side can be aligned with equal lines beside the conflict. So a line counts as
+        # kept only if the resolution has more copies of it than the agreed text does.
         spare = Counter(resolved) - Counter(_bare(chain(*self.agreed)))
         for place in places:
             survivors = Counter(lines[row] for row in place if row in aligned) & spare

@@ -1,0 +1,71 @@
+"""A huge change costs a format no more than what it keeps, and the format says what it cut."""
+
+import re
+
+import pytest
+
+import hostlib
+from hostlib import FileChange
+from hostlib.errors import Fallback
+from hostlib.view import aligned
+from hostlib.view.edited_lines import alike_lines
+
+
+def rows(count, day):
+    return [f"{n},day {day}{n},item {n}" for n in range(count)]
+
+
+def log_review(count, files=1):
+    sides = ["\n".join([*rows(count, day), ""]) for day in "ab"]
+    return hostlib.review_diff(files=[FileChange(f"{n}.log", *sides) for n in range(files)], jobs=0)
+
+
+def test_markdown_draws_only_what_it_keeps_and_counts_the_rest(monkeypatch):
+    review, drawn, word_marks = log_review(3000), [], aligned.word_marks
+    monkeypatch.setattr(
+        aligned, "word_marks", lambda *lines: drawn.append(lines) or word_marks(*lines)
+    )
+    text = hostlib.render_review(review, "markdown")
+    assert len(re.findall(r"(?m)^\+ ", text)) == 99 and "@@ 2,901 more lines" in text
+    assert len(drawn) <= 200
+
+
+def test_the_page_has_a_cap_for_a_file_and_for_all(monkeypatch):
+    monkeypatch.setattr("hostlib.render.page_blocks._MAX_FILE_HUNK_ROWS", 30)
+    monkeypatch.setattr("hostlib.render.page_blocks._MAX_PAGE_HUNK_ROWS", 40)
+    page = hostlib.render_review(log_review(50, files=3), "html", syntax=False, expand=True)
+    assert re.findall(r"(\d+) more lines of changes did not fit", page) == ["20", "40", "50"]
+    assert page.count('<i class="new">') == 40
+
+
+def test_one_huge_line_counts_as_many():
+    review = hostlib.review_diff(files=[FileChange("a.log", None, "x" * 2_000_000)], jobs=0)
+    page = hostlib.render_review(review, "html", syntax=False)
+    assert len(page) < 50_000 and "1 more line of changes did not fit" in page
+
+
+@pytest.mark.parametrize("shift", [0, 3])
+def test_the_rows_of_a_long_table_pair_whether_or_not_they_shifted(shift):
+    pairs = alike_lines(rows(1500, "a"), rows(1500 + shift, "b")[shift:])
+    assert pairs[100:1400] == [(j + shift, j) for j in range(100, 1400)]
+
+
+def test_a_file_past_the_limit_of_lines_has_no_repeats_and_hides_nothing(monkeypatch):
+    files = [FileChange("a.py", "f(quick=True)\n" * 5, "f(quick=False)\n" * 5)]
+    assert hostlib.review_diff(files=files, jobs=0).groups
+    monkeypatch.setattr("hostlib.review.analysis.edit_sites._MAX_SEARCHED_LINES", 4)
+    assert (
+        hostlib.render_review(hostlib.review_diff(files=files, jobs=0), "llm").count("False") == 5
+    )
+
+
+@pytest.mark.parametrize("format", ["terminal", "html", "markdown", "llm"])
+def test_a_diff_is_kept_if_the_time_runs_out_after_it(monkeypatch, format):
+    def too_late(*_):
+        raise Fallback("time_limit_exceeded")
+
+    monkeypatch.setattr("hostlib.syntax.parsing.Deadline.checking", too_late)
+    review = hostlib.review_diff(files=[FileChange("a.py", "x = 41\n", "x = 42\n")], jobs=0)
+    assert review.files[0].structural_diff.mode == "structural"
+    text = hostlib.render_review(review, format)
+    assert "the time ran out" in text and "42" in text
