@@ -1,4 +1,6 @@
 import os
+import shutil
+import textwrap
 from collections import Counter
 
 import pytest
@@ -19,6 +21,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def repo(tmp_path, monkeypatch):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
     return Repo(tmp_path / "repo")
@@ -34,8 +38,9 @@ def unsafe_grammars(tmp_path, monkeypatch):
 
 
 def pytest_terminal_summary(terminalreporter):
-    """A line for each reason to skip. `-rs` lists the tests themselves."""
+    """The reasons for skipping, in a few lines. `-rs` lists the tests themselves."""
     skipped = terminalreporter.stats.get("skipped", [])
     reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
-    for reason, count in reasons.most_common():
-        terminalreporter.line(f"skipped {count:>3}: {reason}")
+    if reasons:
+        listed = "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common())
+        terminalreporter.line(textwrap.fill(f"Skipped: {listed}", 100))

@@ -1,6 +1,7 @@
 """The benchmarks' judges can fail, and other tools' output is read as it is meant."""
 
 import json
+import shutil
 import sys
 
 import pytest
@@ -57,6 +58,7 @@ def test_the_audit_fails_a_case_that_does_not_hold(tmp_path, rule, status):
     assert audit(["cases", str(tmp_path / "cases.json")]) == status
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_reading_cost_counts_tokens_changes_and_moves():
     assert fewest_tokens(TWO_EDITS) == 4
     assert response_marks(TWO_EDITS, diff_pair(TWO_EDITS)) == Marks(tokens=4, changes=2)

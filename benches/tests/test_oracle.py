@@ -70,8 +70,8 @@ def test_parser_tells_layout_from_meaning_and_from_errors(language):
     text, harmless, changed, invalid = TEXTS[language]
     try:
         original = meaning(language, name, text)
-    except UnavailableError as error:
-        pytest.skip(str(error))
+    except UnavailableError:
+        pytest.skip("a parser of `make oracle` is not installed")
     assert original is not None
     if invalid is not None:  # Any text is valid HTML, and valid reST.
         assert meaning(language, name, invalid) is None
@@ -179,8 +179,8 @@ def test_formatter_changes_only_the_layout(formatter, name, text):
     try:
         sample = Sample(language, name, name, text, meaning(language, name, text))
         before, after = FORMATTERS[formatter].reformat(sample)
-    except UnavailableError as error:
-        pytest.skip(str(error))
+    except UnavailableError:
+        pytest.skip("a parser of `make oracle` is not installed")
     assert before != after and "".join(before.split()) == "".join(after.split())
     assert meaning(language, name, before) == meaning(language, name, after) == sample.meaning
 

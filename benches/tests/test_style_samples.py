@@ -12,6 +12,6 @@ def test_the_languages_own_parser_agrees(path, rule, edit):
     language = next(name for name, each in LANGUAGES.items() if each.matches(path))
     try:
         before, after = (meaning(language, path, text + "\n") for text in sides(edit))
-    except UnavailableError as error:
-        pytest.skip(str(error))
+    except UnavailableError:
+        pytest.skip("a parser of `make oracle` is not installed")
     assert before is not None and before == after

@@ -1,6 +1,7 @@
 """Each threshold of the matcher, with an edit that reads worse, or costs more, without it."""
 
 import importlib
+import inspect
 import itertools
 import pkgutil
 import sys
@@ -452,7 +453,7 @@ LABELS = "BEFORE AFTER OUTSIDE_MOVES _MAX_TEXT_BYTES"
 
 def test_every_threshold_is_tested_here():
     source = Path(__file__).read_text()
-    own = (name for module in MODULES for name in vars(module).get("__annotations__", ()))
+    own = (name for module in MODULES for name in inspect.get_annotations(module))
     numbers = {
         name for name in own if any(isinstance(vars(m).get(name), int | float) for m in MODULES)
     }

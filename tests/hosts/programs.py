@@ -11,5 +11,5 @@ def needs(*programs):
     missing = [name for name in programs if not shutil.which(name)]
     is_skipped = missing and not ARE_REQUIRED
     return pytest.mark.skipif(
-        bool(is_skipped), reason=f"needs {', '.join(missing)}: see `make test-hosts`"
+        bool(is_skipped), reason="a host of `make test-hosts` is not installed"
     )

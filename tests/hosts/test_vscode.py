@@ -18,7 +18,7 @@ from tests.support import ROOT
 
 pytestmark = needs("code-server", "chromium", "npm")
 if not ARE_REQUIRED:
-    pytest.importorskip("playwright", reason="see `make test-hosts`")
+    pytest.importorskip("playwright", reason="a host of `make test-hosts` is not installed")
 
 VSIX = ROOT / "editors/vscode/hostlib.vsix"
 SETTINGS = {
