@@ -187,7 +187,7 @@ def test_every_public_name_loads():
 def test_the_result_is_the_same_in_any_process():
     script = (
         "import argparse, optparse, hostlib;"
-        "print(hostlib.structural_diff(argparse.__file__, optparse.__file__).changes)"
+        "print(hostlib.structural_diff(argparse.__file__, optparse.__file__, on_parse_error='tolerate').changes)"
     )
     outputs = {
         subprocess.check_output(

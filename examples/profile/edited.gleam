@@ -1,0 +1,3 @@
+// The price, with tax.
+pub fn gross(net: Int) -> Int { net + tax(net,25) }
+pub fn label(name: String) -> String { "Item: " <> name }
