@@ -1,6 +1,6 @@
 """The definitions of a parsed file: all of them, or those around one place."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Final, NamedTuple
 
 import tree_sitter
@@ -32,7 +32,17 @@ def definition_at(tree: SyntaxTree, raw: tree_sitter.Node) -> Definition | None:
     return Definition(name[:_MAX_NAME_CHARS], naming.category, found, raw)
 
 
-def definitions_around(tree: SyntaxTree, place: Range) -> list[Definition]:
+def definition_of(tree: SyntaxTree, raw: tree_sitter.Node | None) -> Definition | None:
+    """The definition that a node is, or that it wraps as a decorator or an export does."""
+    inner = definition_in(tree, raw)
+    return inner and definition_at(tree, inner)
+
+
+def definitions_around(
+    tree: SyntaxTree,
+    place: Range,
+    look_up: Callable[[SyntaxTree, tree_sitter.Node], Definition | None],
+) -> list[Definition]:
     """The definitions that hold a range, or that the range is, outermost first."""
     start, end = place
     found: list[Definition] = []
@@ -40,9 +50,7 @@ def definitions_around(tree: SyntaxTree, place: Range) -> list[Definition]:
     while raw and (raw := child_from(raw, start)) and raw.start_byte <= start:
         if raw.end_byte < end:
             break
-        # A decorator or an export belongs to the definition that it wraps.
-        inner = definition_in(tree, raw) if raw.type in tree.profile.namings else None
-        definition = inner and definition_at(tree, inner)
+        definition = look_up(tree, raw) if raw.type in tree.profile.namings else None
         if definition and not (found and found[-1].raw == definition.raw):
             found.append(definition)
     return found

@@ -6,10 +6,9 @@ from typing import Final, NamedTuple
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.blocks.contents import unpaired_blocks
 from hostlib.diff.edits.edit import Edit, Range
-from hostlib.review.analysis.definitions import definition_at
+from hostlib.review.analysis.definitions import definition_of
 from hostlib.review.analysis.places import levels_of
 from hostlib.syntax.block import Block
-from hostlib.syntax.names import definition_in
 from hostlib.syntax.node import Node, SyntaxTree
 
 # A smaller definition, such as an empty `__init__`, is in many files by chance.
@@ -73,8 +72,7 @@ def _within(nodes: Iterable[Node]) -> Iterator[Loose]:
 
 def _as_loose(node: Node) -> Loose | None:
     tree, profile = node.tree, node.tree.profile
-    inner = definition_in(tree, node.raw) if node.kind in profile.namings else None
-    definition = inner and definition_at(tree, inner)
+    definition = definition_of(tree, node.raw) if node.kind in profile.namings else None
     if not definition:
         # Every file has imports, and nobody thinks of one as moved.
         is_import = profile.conventions.import_kinds.search(node.kind.encode())

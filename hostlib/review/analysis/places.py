@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Final
 
 from hostlib.diff.edits.edit import Edit, Inside, Range
-from hostlib.review.analysis.definitions import Definition, definitions_around
+from hostlib.review.analysis.definitions import Definition, definition_of, definitions_around
 from hostlib.review.analysis.key_paths import KeyPaths
 from hostlib.syntax.block import Block
 from hostlib.syntax.node import SyntaxTree
@@ -42,7 +42,8 @@ class Places:
 
     def __init__(self) -> None:
         self._key_paths, self._cells = cache(KeyPaths), cache(_cell_ranges)
-        self.definitions = cache(definitions_around)
+        # To find a node's name may take a search of all its children, so that is done once.
+        self.definitions = cache(partial(definitions_around, look_up=cache(definition_of)))
 
     def name(self, levels: list[Inside]) -> str | None:
         """The innermost block's name for the place, but an example is known by its heading."""
