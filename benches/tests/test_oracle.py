@@ -83,6 +83,16 @@ def test_a_shebang_is_meaning():
     assert meaning("python", "a.py", "#!/bin/x\r\n") != meaning("python", "a.py", "#!/bin/x\n")
 
 
+def test_darts_version_comment_counts_but_its_line_end_does_not():
+    text = "// @dart = 3.3\nvar a = 1;\n"
+    try:
+        original = meaning("dart", "a.dart", text)
+    except UnavailableError:
+        pytest.skip("a parser of `make oracle` is not installed")
+    assert meaning("dart", "a.dart", text.replace("\n", "\r\n")) == original
+    assert meaning("dart", "a.dart", text.replace("3.3", "3.4")) != original
+
+
 def test_a_parser_that_dies_gives_no_verdict():
     with pytest.raises(ParserFailedError, match="out of luck"):
         Server(lambda: (sys.executable, "-c", "input(); exit('out of luck')"))("a.py", "")

@@ -12,7 +12,7 @@ from benches.oracle.parsers.tools import PROGRAMS, Command, built, installed, pi
 
 _CMAKE_CALL: Final = re.compile(r"(?m)^([ \t\r\ufeff]*)([A-Za-z_]\w*)(?=[ \t\r]*\()")
 _DART_TOKEN: Final = re.compile(
-    r"""(?x) //.* | /\* | r?(?:"{3}|'{3}|["']) | [\w$]+ | \+\+ | -- | [<>=!]= | \S"""
+    r"""(?x) //[^\r\n]* | /\* | r?(?:"{3}|'{3}|["']) | [\w$]+ | \+\+ | -- | [<>=!]= | \S"""
 )
 
 

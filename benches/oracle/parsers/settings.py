@@ -6,6 +6,7 @@ import io
 import re
 import tempfile
 from collections.abc import Callable
+from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any, Final
 from xml.etree import ElementTree
@@ -122,7 +123,8 @@ def requirements(name: str, text: str) -> object:
     from pip._vendor.packaging.requirements import Requirement
 
     def plain(line: str) -> object:
-        wanted, options = get_line_parser(None)(line)
+        with redirect_stderr(io.StringIO()):  # It prints its usage at a bad option.
+            wanted, options = get_line_parser(None)(line)
         is_path = not wanted or ("/" in wanted and not re.match(r"[^/:]*@", wanted))
         return wanted if is_path else str(Requirement(wanted)), vars(options)
 
