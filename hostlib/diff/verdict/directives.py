@@ -26,6 +26,8 @@ class Directive(NamedTuple):
     #: The profile's words for this kind.
     what: str
     text: bytes
+    #: What stands before it in its line: a tool reads `// @ts-ignore`, but not `// see @ts-ignore`.
+    lead: bytes
     #: How its comment opens: `/**` is read where `/*` is not.
     opener: bytes
     #: Where it stands among the code around it.
@@ -37,12 +39,12 @@ def directives_in(gap: Gap) -> list[Directive]:
     if not gap.comments:
         return []
     if len(gap.text) > MAX_PROSE_BYTES:
-        return [Directive("a comment too long to be prose", gap.text.strip(), b"", "")]
+        return [Directive("a comment too long to be prose", gap.text.strip(), b"", b"", "")]
     found = list(_matches(gap.side, gap.comments))
     places = _places(gap) if found else []
     return [
-        Directive(what, text, comment_opener(gap.comments[index]), places[index])
-        for what, text, index in found
+        Directive(what, text, lead, comment_opener(gap.comments[index]), places[index])
+        for what, text, lead, index in found
     ]
 
 
@@ -68,14 +70,14 @@ def binds_line(side: Surroundings, offset: int) -> bool:
     return False
 
 
-def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, bytes, int]]:
-    """What each pattern finds in some neighbouring comments, and in which of them it starts."""
+def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, bytes, bytes, int]]:
+    """What each pattern finds in some neighbouring comments, its lead, and the comment's index."""
     common, own = common_rules().comments, side.profile.comments
     starts = [comment.start for comment in comments]
     for what, pattern in (common.markup | own.markup).items():
         for match in pattern.finditer(side.text, starts[0], comments[-1].end):
             found = INDENT.sub(b"\n", match[0].rstrip(b" \t\n"))
-            yield what, found, bisect_right(starts, match.start()) - 1
+            yield what, found, b"", bisect_right(starts, match.start()) - 1
     # A blank line ends a script's metadata, or an example's output.
     bodies = [
         comment_body(one)
@@ -91,7 +93,15 @@ def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, by
             found = words[slice(*match.span())]
             if _PLAIN_TAG.fullmatch(found):
                 found = b" ".join(found.split())
-            yield what, found, bisect_right(starts, match.start()) - 1
+            yield what, found, _lead(words, match.start()), bisect_right(starts, match.start()) - 1
+
+
+def _lead(words: bytes, offset: int) -> bytes:
+    """Nothing at the start of a line, a comment's sign as in `# why # noqa`, or else any text."""
+    while offset and words[offset - 1] in b" \t":
+        offset -= 1
+    last = words[offset - 1 : offset].strip()
+    return last if last in (b"", b"#", b"/", b"*") else b"text"
 
 
 def comment_body(comment: Node) -> bytes:
