@@ -1,5 +1,6 @@
 """The examples in the docs run, and their links lead somewhere."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -7,7 +8,9 @@ import subprocess
 import sys
 
 import pytest
+from pydantic.alias_generators import to_camel
 
+import hostlib
 from tests.support import ROOT, run_hostlib
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -34,8 +37,11 @@ def test_python_examples_hold(page, monkeypatch):
 @pages_with("console")
 def test_commands_print_what_is_shown(page):
     for block in blocks(page, "console"):
-        for command, shown in re.findall(r"(?m)^\$ hostlib (.*)\n((?:[^$].*\n)*)", block):
-            done = run_hostlib(*shlex.split(command), cwd=ROOT)
+        runs = re.findall(r"(?m)^\$ (?:(\w+)=(\S+) )?hostlib (.*)\n((?:[^$].*\n)*)", block)
+        assert len(runs) == len(re.findall(r"(?m)^\$ ", block))
+        for variable, value, command, shown in runs:
+            env = {variable: value} if variable else {}
+            done = run_hostlib(*shlex.split(command), env=env, cwd=ROOT)
             assert done.returncode == 0, done.stderr
             assert done.stdout and done.stdout.startswith(shown)
 
@@ -50,6 +56,38 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
             ]
+
+
+def test_the_worked_profile_is_the_one_that_is_run():
+    example = (ROOT / "examples/profile/grammars/gleam.toml").read_text("utf-8")
+    assert example in blocks(ROOT / "docs/profiles.md", "toml")
+
+
+def members(public):
+    """A function's parameters, or a class's own fields and methods."""
+    if not inspect.isclass(public):
+        return set(inspect.signature(public).parameters)
+    names = {*vars(public), *getattr(public, "__dataclass_fields__", ())}
+    names |= set(getattr(public, "model_fields", ()))
+    return {name for name in names if not name.startswith(("_", "model_"))}
+
+
+@pytest.mark.parametrize(
+    "module", [hostlib, hostlib.memory, hostlib.pack], ids=lambda module: module.__name__
+)
+def test_every_public_name_is_in_the_manual(module):
+    def words_in_code(*pages):
+        spans = (re.findall(r"`([^`\n]+)`", page.read_text("utf-8")) for page in pages)
+        return {word for each in spans for word in re.findall(r"\w+", " ".join(each))}
+
+    assert not set(module.__all__) - words_in_code(ROOT / "docs/reference.md")
+    told = words_in_code(*PAGES)
+    assert not [
+        f"{name}.{member}"
+        for name in module.__all__
+        for member in members(getattr(module, name))
+        if told.isdisjoint((member, to_camel(member)))
+    ]
 
 
 def test_the_tour_of_memories_goes_as_it_is_told(tmp_path):

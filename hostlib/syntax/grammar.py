@@ -31,7 +31,7 @@ def load_grammar(profile: Profile) -> Language:
         raise Fallback(
             "unsupported_language",
             f"the {profile.name} grammar failed to load ({error}); "
-            "see docs/languages.md for how to add one",
+            "see docs/profiles.md for how to add one",
         ) from None
     return language
 

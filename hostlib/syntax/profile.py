@@ -1,6 +1,6 @@
 """What hostlib knows about one language, as read from its file in `grammars/`.
 
-`docs/languages.md` describes every key.
+`docs/profiles.md` describes every key.
 """
 
 import re
