@@ -29,7 +29,7 @@ def is_worker() -> bool:
 
 
 def collect_rarely() -> None:
-    """For the command and its workers only. A diff makes many nodes, and frees them itself."""
+    """For short commands and workers only. A diff makes many nodes, and frees them itself."""
     gc.set_threshold(_COLLECTION_THRESHOLD)
 
 

@@ -31,6 +31,8 @@ COMMANDS: Final = {
 }
 
 _ERROR_STATUS: Final = 2
+# These run for days, so their garbage must not pile up.
+_SERVERS: Final = frozenset({"lsp", "mcp"})
 _INTERRUPTED_STATUS: Final = 130
 
 
@@ -49,9 +51,11 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # This is the program, and not a call from someone else's.
-        collect_rarely()
+        argv = sys.argv[1:]
+        if _SERVERS.isdisjoint(argv[:1]):
+            collect_rarely()
     try:
-        status = _run(list(sys.argv[1:] if argv is None else argv))
+        status = _run(list(argv))
         sys.stdout.flush()
     except HostlibError as error:
         complain(error.message)

@@ -1,5 +1,6 @@
 """The worker's side: run each task that arrives, and never outlive the parent."""
 
+import gc
 import os
 import pickle
 import signal
@@ -25,6 +26,8 @@ def serve(lifeline: int) -> None:
         while True:
             replies.write(reply)
             replies.flush()
+            # A task leaves a few cycles that hold whole texts, too few to set off a collection.
+            gc.collect(1)
             reply = _answer(*pickle.load(sys.stdin.buffer))
     os._exit(0)
 

@@ -14,10 +14,12 @@ import pytest
 
 import hostlib
 from hostlib import FileChange
+from hostlib.cli import dispatch
 from hostlib.diff import attempt
 from hostlib.errors import InternalError
 from hostlib.memory.evolve.contextdb.store import run_to_end
 from hostlib.review.runner import Runner
+from hostlib.syntax.tree import LazyTree
 from hostlib.workers import pool
 from tests.support import HOSTLIB, ROOT, describe
 
@@ -54,6 +56,26 @@ def test_the_collector_is_as_the_caller_set_it_even_in_mid_diff(monkeypatch):
     hostlib.diff_text(EDIT.before, EDIT.after, language="py")
     only_diff(jobs=0)
     assert seen == [(True, before)] * 2
+
+
+def trees_left_before_a_diff():
+    left = sum(type(each) is LazyTree for each in gc.get_objects())
+    hostlib.diff_text(EDIT.before, EDIT.after, language="py")
+    return left
+
+
+def test_a_worker_keeps_no_tree_of_an_earlier_task():
+    pool.stop_idle_workers()
+    assert [pool.supervised(trees_left_before_a_diff, seconds=0) for _ in range(3)] == [0, 0, 0]
+
+
+@pytest.mark.parametrize(("command", "is_rare"), [("diff", True), ("lsp", False), ("mcp", False)])
+def test_only_a_short_command_collects_rarely(monkeypatch, command, is_rare):
+    calls = []
+    monkeypatch.setattr(dispatch, "collect_rarely", lambda: calls.append(command))
+    monkeypatch.setattr(sys, "argv", ["hostlib", command, "--no-such-flag"])
+    assert dispatch.main() == 2
+    assert bool(calls) == is_rare
 
 
 def test_pythons_warnings_on_a_file_are_not_the_callers():
