@@ -203,6 +203,8 @@ def test_style_is_found_in_a_file_with_crlf_and_a_bom_and_in_a_notebook():
         ("a.py", "«¦#!/bin/python\n»a", [None]),
         ("a.py", '"""The «old¦new» way."""', [None]),
         ("a.py", "«¦# »f()\ng()", [None, "comments"]),
+        ("a.php", "<?php f(\\«¦/* Why. */»count($a));", [None]),
+        ("a.php", "<?php\n// The «old¦new» way.\n\\f(«1¦2»);", ["comments", None]),
         ("a.go", "//go:build «a¦b»\n\npackage a", [None]),
         ("a.go", 'package a\n\n// int «a¦b»;\nimport "C"', [None]),
         ("a.js", "// eslint-disable-next-line«¦\n//» no-eval\neval(a)", [None]),

@@ -11,7 +11,7 @@ from hostlib.diff.verdict.doubts import displaced_directive, objection_to, unsaf
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair
-from hostlib.review.analysis.cosmetic.slots import Alignment
+from hostlib.review.analysis.cosmetic.slots import Alignment, Slot, visible
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import BLANK, BLANK_RUN
 
@@ -81,10 +81,19 @@ class ProseFinder:
         for owner, slots in self._alignment.slots.items():
             for slot in self._alignment.deadline.checking(slots):
                 if owner not in wanted and wanted.issuperset(slot.edits):
-                    answer = self._of_pair(*map(_Gaps.around, self._gaps, slot.ranges))
+                    answer = self._of_slot(slot)
                     for index in slot.edits:
                         answers[index].append(answer)
         return answers
+
+    def _of_slot(self, slot: Slot) -> str | None:
+        gaps = list(map(_Gaps.around, self._gaps, slot.ranges))
+        # A backslash that is code, as in PHP's `\count`, ends a gap but not a slot. A comment
+        # after it would go unjudged.
+        rests = (
+            gap.side.text[gap.end : end] for gap, (_, end) in zip(gaps, slot.ranges, strict=True)
+        )
+        return None if any(map(visible, rests)) else self._of_pair(*gaps)
 
     def _answer(self, index: int, paired: list[str | None]) -> str | None:
         edit = self._alignment.edits[index]
