@@ -1,4 +1,3 @@
-import ctypes
 import json
 import re
 import shutil
@@ -7,7 +6,6 @@ import tomllib
 from importlib.util import find_spec
 
 import pytest
-import tree_sitter_language_pack
 
 import hostlib
 from hostlib.syntax.grammar import load_grammar
@@ -145,16 +143,27 @@ def test_a_user_adds_a_grammar_from_a_module(tmp_path, monkeypatch, isolate):
     )
 
 
+# The packages export no C symbol for a grammar, so this asks the worker's Python for one.
+BORROWED_GRAMMAR = """
+int PyGILState_Ensure(void);
+void PyGILState_Release(int);
+void *PyImport_ImportModule(const char *);
+void *PyObject_CallMethod(void *, const char *, const char *, ...);
+void *PyCapsule_GetPointer(void *, const char *);
+
+void *tree_sitter_harn(void) {
+    int state = PyGILState_Ensure();
+    void *capsule = PyObject_CallMethod(PyImport_ImportModule("tree_sitter_yaml"), "language", 0);
+    void *grammar = PyCapsule_GetPointer(capsule, "tree_sitter.Language");
+    PyGILState_Release(state);
+    return grammar;
+}
+"""
+
+
 @pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
 def test_a_user_adds_a_grammar_from_a_library(tmp_path, monkeypatch):
-    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-        ("PyCapsule_GetPointer", ctypes.pythonapi)
-    )
-    # The library hands out a grammar that this process already holds.
-    address = pointer_in(tree_sitter_language_pack.get_binding("json"), b"tree_sitter.Language")
-    (tmp_path / "harn.c").write_text(
-        f"void *tree_sitter_harn(void) {{ return (void *){address}UL; }}"
-    )
+    (tmp_path / "harn.c").write_text(BORROWED_GRAMMAR)
     subprocess.run(["cc", "-shared", "-fPIC", "-o", "harn.so", "harn.c"], cwd=tmp_path, check=True)
     assert diff_with_own_grammar(tmp_path, monkeypatch, '{ library = "harn.so" }') == (
         "harn",
