@@ -53,7 +53,7 @@ def line_response(
     try:
         language: str | None = inputs.profile(may_parse=False).reported_as
     except Fallback as stop:
-        reason, language = stop, None
+        reason, language = stop.with_traceback(None), None  # A traceback would keep both texts.
     if reason.code == "byte_limit_exceeded":
         language = languages.canonical_name(inputs.options.language)
     elif reason.code == "unsupported_language":

@@ -46,15 +46,16 @@ def _word(node: Node | None) -> str:
 class Notebook:
     def __init__(self, top: Node, cells: Node) -> None:
         self.top, self.cell_list = top, cells
-        self.cells = [Cell(self, node) for node in items_of(cells)]
+        language = _language_of(top)
+        self.cells = [Cell(node, language) for node in items_of(cells)]
 
-    @cached_property
-    def language(self) -> str | None:
-        """That of the code cells. A notebook that names none is taken for Python."""
-        metadata = value_at(self.top, "metadata")
-        places = ("language_info", "name"), ("kernelspec", "language")
-        word = next(filter(None, (_word(value_at(metadata, *keys)) for keys in places)), "python")
-        return _PYTHON if (name := language_called(word)) == "python" else name
+
+def _language_of(top: Node) -> str | None:
+    """That of the code cells. A notebook that names none is taken for Python."""
+    metadata = value_at(top, "metadata")
+    places = ("language_info", "name"), ("kernelspec", "language")
+    word = next(filter(None, (_word(value_at(metadata, *keys)) for keys in places)), "python")
+    return _PYTHON if (name := language_called(word)) == "python" else name
 
 
 def notebook_in(tree: SyntaxTree) -> Notebook | None:
@@ -75,8 +76,8 @@ class Cell(Worded):
     name = None
     is_definition, is_statement = False, True
 
-    def __init__(self, notebook: Notebook, node: Node) -> None:
-        self._notebook, self.node = notebook, node
+    def __init__(self, node: Node, code_language: str | None) -> None:
+        self.node, self._code_language = node, code_language
 
     @cached_property
     def members(self) -> dict[str, Node]:
@@ -115,7 +116,7 @@ class Cell(Worded):
         tree, pieces = node.tree, list(_unescaped(node))
         language = "markdown" if self.kind == "markdown" else None
         if self.kind == "code" and not _FOREIGN_CELL.match(self.text):
-            language = self._notebook.language
+            language = self._code_language
         return Block(pieces, (node.start, node.end), tree.source, language)
 
     @cached_property

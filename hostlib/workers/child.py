@@ -26,7 +26,7 @@ def serve(lifeline: int) -> None:
         while True:
             replies.write(reply)
             replies.flush()
-            # A task leaves a few cycles that hold whole texts, too few to set off a collection.
+            # A review leaves a few cycles that hold whole texts, too few to set off a collection.
             gc.collect(1)
             reply = _answer(*pickle.load(sys.stdin.buffer))
     os._exit(0)

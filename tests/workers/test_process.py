@@ -19,9 +19,10 @@ from hostlib.diff import attempt
 from hostlib.errors import InternalError
 from hostlib.memory.evolve.contextdb.store import run_to_end
 from hostlib.review.runner import Runner
-from hostlib.syntax.tree import LazyTree
+from hostlib.syntax.block import Block
+from hostlib.syntax.source import Source
 from hostlib.workers import pool
-from tests.support import HOSTLIB, ROOT, describe
+from tests.support import HOSTLIB, ROOT, describe, sides
 
 EDIT = FileChange("a.py", "x = 1\n", "x = 2\n")
 
@@ -58,15 +59,40 @@ def test_the_collector_is_as_the_caller_set_it_even_in_mid_diff(monkeypatch):
     assert seen == [(True, before)] * 2
 
 
-def trees_left_before_a_diff():
-    left = sum(type(each) is LazyTree for each in gc.get_objects())
-    hostlib.diff_text(EDIT.before, EDIT.after, language="py")
+def texts_held():
+    return sum(type(each) in (Source, Block) for each in gc.get_objects())
+
+
+@pytest.mark.parametrize(
+    ("language", "edit"),
+    [
+        ("py", "if x:\n«  ¦    »y = «1¦2»"),
+        ("py", "x«=¦ = »1"),
+        ("py", "x = «1¦(»"),
+        ("md", "```py\nx = «1¦2»\n```"),
+        ("ipynb", '{"cells": [{"cell_type": "code", "source": "x = «1¦2»"}]}'),
+        ("no such language", "«1¦2»"),
+    ],
+)
+def test_a_diff_frees_its_texts_without_the_collector(language, edit):
+    gc.disable()
+    try:
+        held = texts_held()
+        hostlib.diff_text(*sides(edit), language=language)
+        assert texts_held() == held
+    finally:
+        gc.enable()
+
+
+def texts_left_before_a_review():
+    left = texts_held()
+    hostlib.review_diff(files=[FileChange("a.py", "# Old.\nx\n", "# New.\nx\n")], jobs=0)
     return left
 
 
-def test_a_worker_keeps_no_tree_of_an_earlier_task():
+def test_a_worker_keeps_no_text_of_an_earlier_task():
     pool.stop_idle_workers()
-    assert [pool.supervised(trees_left_before_a_diff, seconds=0) for _ in range(3)] == [0, 0, 0]
+    assert [pool.supervised(texts_left_before_a_review, seconds=0) for _ in range(3)] == [0, 0, 0]
 
 
 @pytest.mark.parametrize(("command", "is_rare"), [("diff", True), ("lsp", False), ("mcp", False)])

@@ -19,7 +19,7 @@ _FEW_LOOKUPS: Final = 200
 class Surroundings(Cursor):
     def __init__(self, tree: SyntaxTree) -> None:
         super().__init__(tree)
-        self.margins = Margins(self)
+        self.margins = Margins(Cursor(tree))  # Given `self`, it would outlive the diff.
         self._comments_sought = 0
         self._found: dict[re.Pattern[bytes], frozenset[bytes]] = {}
         self._matches: dict[tuple[re.Pattern[bytes], int], bool] = {}
