@@ -3,7 +3,7 @@
 import pytest
 
 from benches.oracle.parsers import LANGUAGES, UnavailableError, meaning
-from tests.review.analysis.test_cosmetic import STYLE
+from tests.review.analysis.samples import STYLE
 from tests.support import sides
 
 

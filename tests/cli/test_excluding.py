@@ -10,7 +10,7 @@ import hostlib
 from hostlib.review.results.ignoring import ignoring
 from hostlib.review.sources import directories
 from hostlib.review.sources.patterns import Patterns
-from tests.review.sources.test_git_sides import TEXT, review
+from tests.review.sources.helpers import TEXT, review
 from tests.support import run_hostlib
 
 

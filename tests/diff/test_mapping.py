@@ -14,8 +14,8 @@ from hostlib.diff.matching import descent, passes
 from hostlib.diff.options import Budget, Options
 from hostlib.syntax import parsing
 from hostlib.syntax.parsing import Deadline
-from tests.diff.test_properties import REAL_PYTHON, edited
 from tests.samples import SAMPLES
+from tests.strategies import REAL_PYTHON, edited
 from tests.support import ROOT, checked_diff, describe
 
 EXAMPLES = re.findall(

@@ -1,12 +1,11 @@
 """Jupyter notebooks: on the wire, and as people read them."""
 
-import json
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hostlib
+from tests.notebooks import code, notebook
 from tests.support import checked_diff, describe
 
 LOAD = 'rows = load("sales.csv")\nrows = clean(rows, strict=True)'
@@ -14,19 +13,8 @@ FIT = "def fit(rows):\n    return train(rows, epochs=20)"
 PLOT = "plot(model, title='Fit')\nsave(model)"
 
 
-def code(source, **members):
-    cell = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": []}
-    return cell | {"source": source.splitlines(True)} | members
-
-
 def prose(source):
     return {"cell_type": "markdown", "metadata": {}, "source": source.splitlines(True)}
-
-
-def notebook(*cells, language="python", indent=1, ensure_ascii=False):
-    cells = [code(cell) if isinstance(cell, str) else cell for cell in cells]
-    whole = {"cells": cells, "metadata": {"language_info": {"name": language}}, "nbformat": 4}
-    return json.dumps(whole, indent=indent, ensure_ascii=ensure_ascii) + "\n"
 
 
 def printed(text):

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hostlib
-from tests.diff.test_properties import edited
-from tests.review.analysis.test_groups import MECHANICAL, reviewed
+from tests.review.analysis.samples import MECHANICAL, reviewed
 from tests.samples import SAMPLES
+from tests.strategies import edited
 from tests.support import ROOT, run_hostlib, sides
 
 

@@ -11,8 +11,14 @@ import pytest
 
 from hostlib.render.html import html_page
 from hostlib.review.results.review import LeftOut
-from tests.render.test_rendering import _Page, example_review, nasty_review, review_of
-from tests.render.test_terminal import hostile_groups, renamed_review
+from tests.render.helpers import (
+    Page,
+    example_review,
+    hostile_groups,
+    nasty_review,
+    renamed_review,
+    review_of,
+)
 
 
 def page_of(review, **options):
@@ -22,7 +28,7 @@ def page_of(review, **options):
 @pytest.mark.parametrize("review", [nasty_review, hostile_groups])
 def test_content_stays_text_and_nothing_is_fetched(review):
     text = page_of(review())
-    page = _Page(text)
+    page = Page(text)
     assert "</pre><script>alert(1)</script>" in page.text and "\u202e" not in text
     assert [tag for tag, _ in page.tags if tag in ("script", "link", "img")] == ["script"]
     assert text.partition("<script>")[2] == page_of(review_of()).partition("<script>")[2]
@@ -30,7 +36,7 @@ def test_content_stays_text_and_nothing_is_fetched(review):
 
 @pytest.mark.parametrize("expand", [False, True])
 def test_every_link_has_its_target(expand):
-    attributes = [found for _, found in _Page(page_of(example_review(), expand=expand)).tags]
+    attributes = [found for _, found in Page(page_of(example_review(), expand=expand)).tags]
     ids = [found["id"] for found in attributes if "id" in found]
     links = {found["href"] for found in attributes if "href" in found}
     assert len(ids) == len(set(ids)) == 11
@@ -39,7 +45,7 @@ def test_every_link_has_its_target(expand):
 
 def test_the_summary_is_first_with_what_was_left_out():
     review = replace(renamed_review(), left_out=(LeftOut("excluded", 2),))
-    header = _Page(re.search("(?s)<body>\n<header>.*</header>", page_of(review))[0]).text
+    header = Page(re.search("(?s)<body>\n<header>.*</header>", page_of(review))[0]).text
     assert all(each in header for each in ("3 files", "2 excluded files", "Renamed load to fetch"))
 
 
@@ -88,7 +94,7 @@ def browse(tmp_path):
         command = ["chromium", *_FLAGS.split(), *flags, *["--no-sandbox"] * (os.geteuid() == 0)]
         command += [f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "probe.html").as_uri()]
         done = subprocess.run(command, capture_output=True, text=True, timeout=100, check=True)
-        return json.loads(_Page(done.stdout).text)
+        return json.loads(Page(done.stdout).text)
 
     return run
 

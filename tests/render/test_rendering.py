@@ -3,7 +3,6 @@
 import json
 import re
 import textwrap
-from html.parser import HTMLParser
 
 import pytest
 from hypothesis import given, settings
@@ -11,15 +10,14 @@ from hypothesis import strategies as st
 from wcwidth import wcswidth
 
 import hostlib
-from hostlib import AlignedView, FileChange, Mark
+from hostlib import AlignedView, Mark
 from hostlib.render.github import github_review
 from hostlib.render.terminal import Style, review_lines
-from tests.diff.test_properties import edited
+from tests.render.helpers import Page, example_review, nasty_review, review_of
 from tests.samples import SAMPLES
-from tests.support import ROOT
+from tests.strategies import edited
 
 FORMATS = ["terminal", "html", "markdown", "github", "rdjsonl"]
-NASTY = "</pre><script>alert(1)</script> \x1b[2J \u202e ``` @name | \x9b"
 
 
 def view_of(before, after, language="python"):
@@ -27,23 +25,6 @@ def view_of(before, after, language="python"):
         before,
         after,
         hostlib.diff_text(before, after, language=language, on_parse_error="tolerate"),
-    )
-
-
-def review_of(*files):
-    return hostlib.review_diff(files=[FileChange(*file) for file in files], jobs=0)
-
-
-def example_review():
-    def text(side, name):
-        path = ROOT / "examples" / side / name
-        return path.read_text() if path.exists() else None
-
-    return review_of(
-        *(
-            (name, text("before", name), text("after", name))
-            for name in ("orders.py", "taxes.py", "display.py")
-        )
     )
 
 
@@ -128,29 +109,6 @@ class TestTerminal:
         assert {wcswidth(line.partition("│")[0]) for line in lines[2:]} == {(width - 1) // 2}
 
 
-class _Page(HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(text)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append((tag, dict(attrs)))
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def nasty_review():
-    function = f'def f(rows):\n    return [print("{NASTY}", row) for row in rows]\n'
-    return review_of(
-        (f"{NASTY}\n.py", function + f"# {NASTY}\n", "x = 1\n", f"old {NASTY}.py"),
-        ("b.py", "", function),
-        ("c.md", f"# {NASTY}\n\none\n", f"# {NASTY}\n\ntwo {NASTY}\n"),
-        ("d.txt", "", "````\n" + NASTY),
-    )
-
-
 @pytest.mark.parametrize("format", FORMATS)
 def test_no_control_character_gets_through(format):
     text = hostlib.render_review(nasty_review(), format)
@@ -175,9 +133,9 @@ def test_markdown_makes_no_tag_and_no_mention(format):
         .enable("table")
         .render(text if format == "markdown" else prose_of(text))
     )
-    assert "script" not in {tag for tag, _ in _Page(html).tags}
-    assert "@name" in _Page(html).text
-    assert "@name" not in _Page(re.sub(r"(?s)<code.*?</code>", "", html)).text
+    assert "script" not in {tag for tag, _ in Page(html).tags}
+    assert "@name" in Page(html).text
+    assert "@name" not in Page(re.sub(r"(?s)<code.*?</code>", "", html)).text
 
 
 def test_markdown_fits_a_comment_and_keeps_its_totals():

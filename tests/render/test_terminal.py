@@ -16,10 +16,15 @@ from hostlib.render.painter import SYNTAX_COLORS
 from hostlib.render.stat import stat_lines
 from hostlib.render.terminal import Style, review_lines
 from hostlib.review.results.ignoring import ignoring
-from hostlib.review.results.review import Example, Group, LeftOut
-from tests.diff.test_properties import edited
-from tests.render.test_rendering import NASTY, example_review, nasty_review, review_of
+from hostlib.review.results.review import LeftOut
+from tests.render.helpers import (
+    example_review,
+    hostile_groups,
+    renamed_review,
+    review_of,
+)
 from tests.samples import SAMPLES
+from tests.strategies import edited
 from tests.support import ROOT, run_hostlib
 
 EXAMPLES = ROOT / "examples" / "before", ROOT / "examples" / "after"
@@ -28,24 +33,6 @@ SGR = re.compile(r"\x1b\[[\d;]*m")
 
 def shown(review, **style):
     return list(review_lines(review, Style(**style)))
-
-
-def renamed_review():
-    """A rename in three files, of which the last also has another edit."""
-    files = {
-        "a.py": "def load(x):\n    return x\n\nload(1)\n",
-        "b.py": "from a import load\nload(2)\n",
-        "c.py": "from a import load\nload(3)\nlimit = 41\n",
-    }
-    return review_of(
-        *((p, text, text.replace("load", "fetch").replace("41", "42")) for p, text in files.items())
-    )
-
-
-def hostile_groups():
-    review, text = nasty_review(), f"{NASTY}\nmore"
-    example = Example(review.files[0].path, 1, text, f"{text} {text}")
-    return replace(review, groups=(Group("repeat", text, 2, (example.path,), example),))
 
 
 class TestSummary:

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import hostlib
 from hostlib import HostlibError, revert_changes
-from tests.diff.test_notebooks import notebook
-from tests.diff.test_properties import edited
+from tests.notebooks import notebook
 from tests.samples import SAMPLES
+from tests.strategies import edited
 from tests.support import ROOT, sides
 
 FUNCTION = "def total(items):\n    return sum(item.price for item in items) + {}\n"

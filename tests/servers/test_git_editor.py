@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.review.sources.test_git_sides import EDITED, TEXT, check_out, each_conversion, needs_lfs
+from tests.review.sources.helpers import EDITED, TEXT, check_out, each_conversion, needs_lfs
 from tests.servers.rpc import Editor
 
 pytest.importorskip("pygls", reason="the [lsp] extra is not installed")

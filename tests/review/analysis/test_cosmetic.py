@@ -12,46 +12,8 @@ from hypothesis import strategies as st
 import hostlib
 from hostlib.syntax.languages import all_languages, resolve
 from hostlib.syntax.style import StyleRules
+from tests.review.analysis.samples import STYLE
 from tests.support import describe, run_hostlib, sides
-
-QUOTES, COMMAS, SEMICOLONS = "Quote style", "Optional trailing commas", "Optional semicolons"
-PARENTHESES, NUMBERS = "Redundant parentheses", "Spelling of numbers"
-
-STYLE = [
-    ("a.py", QUOTES, r'''x = «'it\'s'¦"it's"» + «b''¦B""» + «r'\d'¦r"\d"» + «f'{a}'¦f"{a}"»'''),
-    ("a.py", QUOTES, "def f():\n    «'''¦\"\"\"»One.\n\n    Two.«'''¦\"\"\"»"),
-    ("a.py", COMMAS, "f(«¦\n    »a, (b, c«¦,»), d[e, g«,¦»]«¦,\n»)"),
-    ("a.py", SEMICOLONS, "a = 1«;¦»  # One."),
-    ("a.py", PARENTHESES, "if «¦(\n    »a «\\\n  ¦\n    »or b or c«¦\n)»:\n    return «(¦»a, b«)¦»"),
-    ("a.py", PARENTHESES, "class A«()¦»:\n    x = «(¦»a and b«)¦» or c"),
-    ("a.py", NUMBERS, "x = «0Xff + 1. + .5¦0xFF + 1.0 + 0.5»"),
-    ("a.js", QUOTES, '''«'use strict'¦"use strict"»; x = {«'a'¦a»: <b c=«'\\'¦"\\"»/>}'''),
-    ("a.js", SEMICOLONS, "a«;¦» // b\nif (c) { return«;¦» }\nclass A { d = 1«;¦»\n e() {} }"),
-    ("a.js", PARENTHESES, "f(«x¦(x)» => { return «¦(\n»a && b«¦\n)» }, new A«¦()»)"),
-    ("a.ts", PARENTHESES, "f(async «(x)¦x» => 1)"),
-    ("a.ts", COMMAS, "enum A { b«¦,» }\nfunction f<T«¦,»>(a: T«¦,») {}"),
-    ("a.ts", "Separators in types", "type A =«¦\n  |» B«¦\n » | C"),
-    ("a.rs", COMMAS, "fn f(a: A«¦,») { match (a, b«,¦») { c => {}«,¦» d => S { e«¦,» }«¦,» } }"),
-    ("a.rs", "Redundant braces", "fn f() { g(|a| «¦{ »a + 1«¦ }») }"),
-    ("a.go", COMMAS, "package a\nvar b = T{«¦\n»1«¦,\n»}"),
-    ("a.rb", QUOTES, r'''x = «'it\'s #1'¦"it's #1"»'''),
-    ("a.php", QUOTES, r'''<?php f(«'a\\b'¦"a\\b"»);'''),
-    ("a.php", COMMAS, "<?php f([1«¦,»]«¦,»);"),
-    ("A.java", COMMAS, "enum A { B«¦,» }"),
-    ("a.c", COMMAS, "int a[] = {1«¦,»};"),
-    ("a.lua", QUOTES, '''f(«'a'¦"a"»)'''),
-    ("a.css", SEMICOLONS, "a { b: c«¦;» }"),
-    ("a.css", NUMBERS, "a { b: «.50¦0.5»em }"),
-    ("a.scss", QUOTES, '''a { b: «'c'¦"c"»; }'''),
-    ("a.yml", QUOTES, '''a: «'it''s'¦"it's"»\n«"b"¦b»: [«'c d'¦c d»]'''),
-    ("a.toml", QUOTES, r'''a = «'b\c'¦"b\\c"»'''),
-    ("a.html", QUOTES, '''<p id=«'a'¦"a"»></p><script>f(«'b'¦"b"»)</script>'''),
-    ("a.html", "Slashes in void tags", '<img src="a"«¦ /»>'),
-    ("a.vue", SEMICOLONS, "<script>\nf()«¦;»\n</script>"),
-    ("a.py", "Comments rewrapped", "# One two«¦\n#» three four«\n#¦» five six.\na"),
-    ("a.js", "Comments rewrapped", "/**\n * One two«¦\n *» three four.\n */\na"),
-    ("a.py", "Spacing in comments", "a  #«¦ »One two three four."),
-]  # fmt: skip
 
 REAL = {
     "a.py": [

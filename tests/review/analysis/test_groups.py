@@ -7,26 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hostlib
-from tests.support import own_schema, run_hostlib, sides
+from tests.review.analysis.samples import MECHANICAL, reviewed
+from tests.support import run_hostlib, sides
 
 READABLE = ("terminal", "markdown", "llm")
-
-
-def reviewed(**files):
-    """A file is `name_ext=(before, after)`, or one text with each edit written `«old¦new»`."""
-    changes = [
-        hostlib.FileChange(
-            name.replace("_", "."), *(sides(text) if isinstance(text, str) else text)
-        )
-        for name, text in files.items()
-    ]
-    review = hostlib.review_diff(files=changes, jobs=0)
-    own_schema("review.diff.response").validate(review.to_dict())
-    for index, group in enumerate(review.groups):
-        files = [f for f in review.files if f.path in group.paths]
-        if all(file.structural_diff.mode == "structural" for file in files):
-            assert group.count == sum(note.group == index for f in files for note in f.notes)
-    return review
 
 
 def summaries(review):
@@ -110,9 +94,6 @@ def test_files_that_are_compared_by_line_join_a_group(saved):
     assert [(group.count, len(group.paths)) for group in review.groups] == [(3, 3)]
     assert [bool(file.explained_by) for file in review.files] == [True, True, False]
     assert left(review) == ["y"]
-
-
-MECHANICAL = {f"m{n}_py": f"# Copyright «2024¦2025»\nrun(verbose=«True¦False»)\nx = {n}\n" for n in range(4)}  # fmt: skip
 
 
 @pytest.mark.parametrize(

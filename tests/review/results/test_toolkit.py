@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import hostlib
 from hostlib import Anchor, Anchors, FileChange, HostlibError
-from tests.diff.test_notebooks import notebook
 from tests.forge import commentable, objection
+from tests.notebooks import notebook
 from tests.samples import SAMPLES
 
 LINES = "".join(f"line_{n} = {n}\n" for n in range(1, 41))

@@ -8,17 +8,9 @@ import pytest
 
 import hostlib
 from tests.repository import Repo
-from tests.review.sources.test_git_sides import EDITED, TEXT, listed, needs_lfs, review
+from tests.review.sources.helpers import EDITED, TEXT, listed, needs_lfs, paths, review, state_of
 
 FORMATS = ("terminal", "html", "markdown", "github", "rdjsonl")
-
-
-def paths(found):
-    return [file.path for file in found.files]
-
-
-def state_of(folder):
-    return {path: (path.lstat().st_mtime_ns, path.lstat().st_size) for path in folder.rglob("*")}
 
 
 @pytest.fixture

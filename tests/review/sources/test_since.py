@@ -8,32 +8,10 @@ import pytest
 
 import hostlib
 from tests.repository import Repo
-from tests.review.sources.test_git_repositories import paths, state_of
-from tests.review.sources.test_git_sides import listed, review
+from tests.review.sources.helpers import catch_up, diverge, listed, paths, review, state_of, text
 from tests.support import own_schema, run_hostlib
 
 BASE_SIDE, OWN_SIDE = "kept the base's side", "kept the earlier head's side"
-
-
-def text(name="x", **values):
-    """Twenty lines, of which `text(x3="a")` changes one, and `text(x3=None)` drops it."""
-    lines = {f"{name}{n}": n for n in range(20)} | values
-    return "".join(f"{key} = {value}\n" for key, value in lines.items() if value is not None)
-
-
-def diverge(repo, start, ours, upstream):
-    """Leaves `topic` checked out, and gives its head."""
-    repo.commit(start)
-    repo.git("branch", "topic")
-    repo.commit(upstream)
-    repo.git("checkout", "-q", "topic")
-    return repo.commit(ours)
-
-
-def catch_up(repo, how="rebase", by_hand=None):
-    repo.git(how, "main", check=False, GIT_EDITOR="true")
-    repo.commit(by_hand)
-    repo.git(how, "--continue", check=False, GIT_EDITOR="true")
 
 
 def since(repo, old, **options):
