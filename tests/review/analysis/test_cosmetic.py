@@ -33,7 +33,10 @@ REAL = {
         "x = /** @type {A} */ «(b)¦b»", "x = /** @type {A} */\n «(b)¦b»", "x = new «(a())¦a()»", "x = «010¦10»", "x = {«a¦[a]»: 1}",
         r'''x = <a b=«'\"'¦'"'»/>''', "x = «'${a}'¦`${a}`»", "x = «'a'¦a»",
     ],
-    "a.ts": ["function f(...a: B[]«¦,») {}", "interface A {«¦;» b: C }", "x = a < «(b < c)¦b < c»"],
+    "a.ts": [
+        "function f(...a: B[]«¦,») {}", "interface A {«¦;» b: C }", "x = a < «(b < c)¦b < c»",
+        "type A = { [K in B]?: C«;¦,» }", "type A = { -readonly [K in B as D]: C«¦,» }",
+    ],
     "a.rs": [
         "fn f() { (a«,¦») }", "fn f() { a«;¦» }", "fn f() { m!(a«¦,») }", """const A: B = «'a'¦"a"»;""",
         "fn f() { S { ..a«¦,» } }", "fn f() { g(|| «{ m!() }¦m!()») }", "type A = (B«,¦»);",
