@@ -35,6 +35,8 @@ STYLE = [
     ("a.js", QUOTES, '''«'use strict'¦"use strict"»; x = {«'a'¦a»: <b c=«'\\'¦"\\"»/>}'''),
     ("a.js", SEMICOLONS, "a«;¦» // b\nif (c) { return«;¦» }\nclass A { d = 1«;¦»\n e() {} }"),
     ("a.js", PARENTHESES, "f(«x¦(x)» => { return «¦(\n»a && b«¦\n)» }, new A«¦()»)"),
+    ("a.ts", COMMAS, "import { a«¦,» } from 'b'\ntype C = import('d').E"),
+    ("a.js", QUOTES, r'''«'it\'s'¦"it's"»; a'''),
     ("a.ts", PARENTHESES, "f(async «(x)¦x» => 1)"),
     ("a.ts", COMMAS, "enum A { b«¦,» }\nfunction f<T«¦,»>(a: T«¦,») {}"),
     ("a.ts", "Separators in types", "type A =«¦\n  |» B«¦\n » | C"),

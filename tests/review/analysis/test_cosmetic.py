@@ -36,6 +36,7 @@ REAL = {
     "a.ts": [
         "function f(...a: B[]«¦,») {}", "interface A {«¦;» b: C }", "x = a < «(b < c)¦b < c»",
         "type A = { [K in B]?: C«;¦,» }", "type A = { -readonly [K in B as D]: C«¦,» }",
+        "type A = import('b'«¦,»).C", "let a: typeof import(\n«'b'¦('b')»)",
     ],
     "a.rs": [
         "fn f() { (a«,¦») }", "fn f() { a«;¦» }", "fn f() { m!(a«¦,») }", """const A: B = «'a'¦"a"»;""",

@@ -25,6 +25,8 @@ function script(suffix, text) {
   });
   return JSON.stringify(program, (key, value) => {
     if (LAYOUT.test(key)) return undefined;
+    // Only "use strict" must be spelled with no escape.
+    if (value?.type === "DirectiveLiteral") return [value.value === "use strict", value.extra.expressionValue];
     if (Array.isArray(value) && key === "body") return value.filter((each) => each.type !== "EmptyStatement");
     if (value?.key?.type === "StringLiteral" && !value.computed) {
       return { ...value, key: { type: "Identifier", name: value.key.value } };
