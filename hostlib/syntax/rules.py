@@ -44,6 +44,7 @@ def _words(source: str) -> frozenset[str]:
 _CONDITIONS: Final[dict[str, Callable[[Any], object]]] = {
     "has_crlf": bool,
     "has_bom": bool,
+    "after_error": pattern,
     "before": pattern,
     "holds": pattern,
     "line": pattern,

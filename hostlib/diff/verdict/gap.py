@@ -83,6 +83,9 @@ class Gap:
         index = bisect_left(spans, (self.start, 0))
         return index > 0 and self.end <= spans[index - 1][1]
 
+    def after_error(self, pattern: re.Pattern[bytes]) -> bool:
+        return self.side.tree.has_error and self.side.first_failure(pattern) < self.end
+
     def within(self, kinds: frozenset[str]) -> bool:
         return self.holder.kind in kinds
 

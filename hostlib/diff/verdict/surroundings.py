@@ -25,6 +25,7 @@ class Surroundings(Cursor):
         self._matches: dict[tuple[re.Pattern[bytes], int], bool] = {}
         self._kinds: dict[Node, frozenset[str]] = {}
         self._spans: dict[re.Pattern[bytes], list[tuple[int, int]]] = {}
+        self._failures: dict[re.Pattern[bytes], int] = {}
         self._brackets: dict[Node, list[tuple[int, bytes]]] = {}
 
     def comment_at(self, offset: int) -> Node | None:
@@ -79,6 +80,14 @@ class Surroundings(Cursor):
             matches = pattern.finditer(self.text)
             self._spans[pattern] = [match.span(1) for match in matches if match[1] is not None]
         return self._spans[pattern]
+
+    def first_failure(self, pattern: re.Pattern[bytes]) -> int:
+        """The start of the first match that touches a syntax error, or else the text's end."""
+        if pattern not in self._failures:
+            spans = (match.span() for match in pattern.finditer(self.text))
+            starts = (start for start, end in spans if self.tree.has_failed(start, end))
+            self._failures[pattern] = next(starts, len(self.text))
+        return self._failures[pattern]
 
     def open_bracket(self, node: Node, offset: int) -> bytes:
         """The innermost bracket that a node's own tokens leave open at an offset, if any."""
