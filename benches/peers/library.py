@@ -24,9 +24,9 @@ def two_parses(paths: Paths) -> None:
         parser_for(path.suffix).parse(path.read_bytes())
 
 
-def ours(paths: Paths) -> Json:
+def ours(paths: Paths, **options: object) -> Json:
     request = {"path_a": str(paths[0]), "path_b": str(paths[1]), "on_parse_error": "tolerate"}
-    return hostlib.call("ast.structural_diff", request)
+    return hostlib.call("ast.structural_diff", {**request, **options})
 
 
 def by_difflib(paths: Paths) -> list[str]:
