@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from hostlib import memory as memory
     from hostlib import pack as pack
     from hostlib.api import call
+    from hostlib.apply import revert_changes
     from hostlib.diff.result import (
         Change,
         Limits,
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from hostlib.memory import memory_diff, memory_evolve, memory_history
     from hostlib.pack import pack_diff, pack_seal
     from hostlib.render.formats import render_review
-    from hostlib.revert import revert_changes
     from hostlib.review.analysis.enclosing import definition_text
     from hostlib.review.diffing import review_diff
     from hostlib.review.results.anchors import Anchor, Anchors
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
         CrossFileMove,
         Enclosing,
         Example,
-        FileChange,
         FileReview,
         Group,
         LeftOut,
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
     from hostlib.review.results.symbols import ChangesetSummary, FileWarning, Symbol, SymbolChange
     from hostlib.review.symbols.changeset import changeset_summary
     from hostlib.review.symbols.signatures import SignatureChanges, signature_changes
+    from hostlib.sources.entry import FileChange
     from hostlib.structural import diff_text, structural_diff
     from hostlib.view import AlignedView, Line, Mark, Notice, Row
 
@@ -94,6 +94,7 @@ __all__ = [
 # Loaded on first use: importing pydantic alone would triple the start-up of `hostlib diff`.
 _HOMES = {
     "api": ("call",),
+    "apply": ("revert_changes",),
     "diff.result": (
         "Change",
         "Limits",
@@ -107,7 +108,6 @@ _HOMES = {
     "memory": ("memory_diff", "memory_evolve", "memory_history"),
     "pack": ("pack_diff", "pack_seal"),
     "render.formats": ("render_review",),
-    "revert": ("revert_changes",),
     "review.results.anchors": ("Anchor", "Anchors"),
     "review.symbols.changeset": ("changeset_summary",),
     "review.results.symbols": ("ChangesetSummary", "FileWarning", "Symbol", "SymbolChange"),
@@ -118,7 +118,6 @@ _HOMES = {
         "CrossFileMove",
         "Enclosing",
         "Example",
-        "FileChange",
         "FileReview",
         "Group",
         "LeftOut",
@@ -126,6 +125,7 @@ _HOMES = {
         "Review",
     ),
     "review.symbols.signatures": ("SignatureChanges", "signature_changes"),
+    "sources.entry": ("FileChange",),
     "structural": ("diff_text", "structural_diff"),
     "view": ("AlignedView", "Line", "Mark", "Notice", "Row"),
 }

@@ -12,7 +12,7 @@ from random import Random
 from benches.fuzz.trials import TRIALS, Trial
 from benches.inputs import history, read_cases
 from hostlib import FileChange
-from hostlib.review.analysis.locks import is_lock_file
+from hostlib.lockfiles import is_lock_file
 from hostlib.syntax.choosing import detect
 from tests.samples import SAMPLES
 from tests.support import ROOT

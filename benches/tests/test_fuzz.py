@@ -7,7 +7,7 @@ import pytest
 
 import hostlib
 from benches.fuzz.__main__ import main
-from hostlib.review.analysis.groups import gathering
+from hostlib.review.groups import gathering
 
 
 def fuzz(monkeypatch, trial, runs):

@@ -64,8 +64,8 @@ def run(args: argparse.Namespace) -> int:
 def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Review":
     from hostlib.review.excluding import review_remaining
     from hostlib.review.runner import Runner
-    from hostlib.review.sources.entry import Entry, Version
-    from hostlib.review.sources.patterns import Patterns
+    from hostlib.sources.entry import Entry, Version
+    from hostlib.sources.patterns import Patterns
 
     old, new = (Version(side.path, side.data) for side in (before, after))
     return review_remaining(
@@ -80,8 +80,8 @@ def _review_directories(args: argparse.Namespace) -> "Review":
     from hostlib.review.assembly import review_entries
     from hostlib.review.excluding import with_left_out
     from hostlib.review.runner import Runner
-    from hostlib.review.sources.directories import from_directories
-    from hostlib.review.sources.patterns import Patterns
+    from hostlib.sources.directories import from_directories
+    from hostlib.sources.patterns import Patterns
 
     require_count("--jobs", args.jobs or 0)
     entries, left_out = from_directories(

@@ -16,9 +16,9 @@ from hostlib.files import path_label
 from hostlib.render.terminal import review_lines
 from hostlib.review.assembly import review_entries
 from hostlib.review.runner import Runner
-from hostlib.review.sources.entry import Entry, Version
-from hostlib.review.sources.git.external import External, Given, read_external
 from hostlib.review.textconv import for_display
+from hostlib.sources.entry import Entry, Version
+from hostlib.sources.git.external import External, Given, read_external
 
 _ABSENT: Final = "."
 _HASH_AND_MODE: Final = re.compile(r"[0-9a-f]{7,64} [0-7]{6}|\. \.")

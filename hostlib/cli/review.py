@@ -20,10 +20,10 @@ from hostlib.errors import raised_by
 from hostlib.review.diffing import review_change
 from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
-from hostlib.review.sources.git.change import GitChange, Selection, read_change
-from hostlib.review.sources.git.repository import Repository
-from hostlib.review.sources.patterns import Patterns
 from hostlib.scope import real_path
+from hostlib.sources.git.change import GitChange, Selection, read_change
+from hostlib.sources.git.repository import Repository
+from hostlib.sources.patterns import Patterns
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

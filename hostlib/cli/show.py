@@ -14,8 +14,8 @@ from hostlib.render.screen import HEADING
 from hostlib.render.text import visible
 from hostlib.review.results.ignoring import ignoring
 from hostlib.review.results.review import Review
-from hostlib.review.sources.git.change import read_commit
-from hostlib.review.sources.git.repository import Repository
+from hostlib.sources.git.change import read_commit
+from hostlib.sources.git.repository import Repository
 
 __all__ = ["configure", "parse", "run"]
 

@@ -5,6 +5,8 @@ from typing import Any, Final, Literal
 
 ChangeKind = Literal["insert", "delete", "replace", "move"]
 Classification = Literal["unchanged", "formatting_only", "comments_only", "changed"]
+#: What a change touches if it keeps what the code does. `order` is that of a data file's keys.
+Aspect = Literal["comments", "style", "order"]
 
 #: Marks a field that only the typed result has: the wire's schema is closed.
 TYPED_ONLY: Final = {"typed_only": True}

@@ -10,10 +10,10 @@ from hostlib.diff.result import Classification, Span
 from hostlib.errors import Fallback
 from hostlib.review.analysis import triage
 from hostlib.review.analysis.file import Analysis, analyse
-from hostlib.review.analysis.groups.gathering import with_groups
 from hostlib.review.analysis.moved_edits import with_edits
 from hostlib.review.analysis.moves import find_moves
 from hostlib.review.analysis.renames import Renames
+from hostlib.review.groups.gathering import with_groups
 from hostlib.review.results.review import (
     ChangeNote,
     CrossFileMove,
@@ -22,7 +22,7 @@ from hostlib.review.results.review import (
     Review,
 )
 from hostlib.review.runner import Runner
-from hostlib.review.sources.entry import Entry
+from hostlib.sources.entry import Entry
 from hostlib.syntax.languages import is_known
 
 _BY_STRENGTH: Final[tuple[Classification, ...]] = get_args(Classification)

@@ -13,17 +13,18 @@ from hostlib.diff.options import (
     Options,
     require_count,
 )
+from hostlib.diff.result import Aspect
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath
 from hostlib.review.excluding import review_remaining
 from hostlib.review.results.ignoring import checked_aspects, ignoring
-from hostlib.review.results.review import Aspect, FileChange, FileReview, Review
+from hostlib.review.results.review import FileReview, Review
 from hostlib.review.runner import Progress, Runner
-from hostlib.review.sources.entry import from_memory
-from hostlib.review.sources.git.change import GitChange, Selection, read_change
-from hostlib.review.sources.git.repository import Repository
-from hostlib.review.sources.patterns import Patterns
 from hostlib.review.textconv import for_display
+from hostlib.sources.entry import FileChange, from_memory
+from hostlib.sources.git.change import GitChange, Selection, read_change
+from hostlib.sources.git.repository import Repository
+from hostlib.sources.patterns import Patterns
 
 
 def review_diff(

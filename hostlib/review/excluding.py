@@ -8,8 +8,8 @@ from hostlib.review.analysis import triage
 from hostlib.review.assembly import review_entries
 from hostlib.review.results.review import LeftOut, Review
 from hostlib.review.runner import Runner
-from hostlib.review.sources.entry import SUBMODULE, Entry
-from hostlib.review.sources.patterns import Patterns, Reason
+from hostlib.sources.entry import SUBMODULE, Entry
+from hostlib.sources.patterns import Patterns, Reason
 
 
 def review_remaining(

@@ -5,9 +5,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from hostlib.diff.options import OnParseError
+from hostlib.diff.result import Aspect
 from hostlib.requests import DiffLimits
 from hostlib.review.diffing import review_diff
-from hostlib.review.results.review import Aspect, FileChange
+from hostlib.sources.entry import FileChange
 from hostlib.validation import Request
 
 

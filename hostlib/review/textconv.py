@@ -3,6 +3,7 @@
 Such a command can hide anything. So it runs only once a review is complete, and changes no verdict.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from hostlib.diff.options import Options
@@ -10,9 +11,9 @@ from hostlib.errors import HostlibError
 from hostlib.review.assembly import review_entries
 from hostlib.review.results.review import FileReview, Review
 from hostlib.review.runner import Runner
-from hostlib.review.sources.entry import Entry
-from hostlib.review.sources.git.repository import Repository
-from hostlib.review.sources.git.textconv import Originals, converted_entry
+from hostlib.sources.entry import Entry
+from hostlib.sources.git.repository import Repository
+from hostlib.sources.git.textconv import Original, Originals, converted
 
 
 def for_display(
@@ -30,13 +31,13 @@ def for_display(
         is_shown = file.kind == "binary" or file.structural_diff is not None
         if is_shown and file.before != file.after and any(s.attributes.textconv for s in sides):
             try:
-                entries[number] = converted_entry(repository, file, sides)
+                entries[number] = _converted_entry(repository, file, sides)
             except HostlibError as error:
                 files[number] = _remarked(file, f"textconv failed: {error.cause}")
     if entries:
-        converted = review_entries(list(entries.values()), options, runner, generated=True)
+        as_text = review_entries(list(entries.values()), options, runner, generated=True)
         # Both reviews have their files in the order of the paths.
-        for number, shown in zip(entries, converted.files, strict=True):
+        for number, shown in zip(entries, as_text.files, strict=True):
             files[number] = _shown_as(files[number], shown)
     # A move's spans index the files' own bytes.
     replaced = {
@@ -47,6 +48,12 @@ def for_display(
     }
     moves = (m for m in review.cross_file_moves if not {m.before.path, m.after.path} & replaced)
     return replace(review, files=tuple(files), cross_file_moves=tuple(moves))
+
+
+def _converted_entry(repository: Repository, file: FileReview, sides: Sequence[Original]) -> Entry:
+    before = converted(repository, sides[0], file.before) if file.old_mode else None
+    after = converted(repository, sides[-1], file.after) if file.new_mode else None
+    return Entry(before, after, sides[-1].attributes.language)
 
 
 def _shown_as(file: FileReview, converted: FileReview) -> FileReview:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from hostlib.apply import revert_changes
 from hostlib.diff.sequence import differing_ranges
 from hostlib.errors import HostlibError
 from hostlib.render.text import count
-from hostlib.revert import revert_changes
 from hostlib.servers.buffer import BufferDiff, Job
 from hostlib.servers.positions import Json
 from hostlib.syntax.source import Source

@@ -10,8 +10,8 @@ from hostlib.diff.options import Options
 from hostlib.diff.reparsing import Parser
 from hostlib.diff.result import Change, StructuralDiff
 from hostlib.render.text import visible
-from hostlib.review.sources.git.buffer import Sides
 from hostlib.servers.positions import Json, Positions
+from hostlib.sources.git.buffer import Sides
 from hostlib.syntax.parsing import Deadline, Parsed
 from hostlib.syntax.profile import Profile
 from hostlib.view import AlignedView

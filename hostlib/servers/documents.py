@@ -11,10 +11,10 @@ from hostlib.diff.options import OnParseError, Options
 from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_file
 from hostlib.requests import DiffLimits
-from hostlib.review.sources.git.base import Base
-from hostlib.review.sources.git.buffer import Sides, fit
-from hostlib.review.sources.git.revisions import INDEX, RevisionReader
 from hostlib.servers.buffer import Job
+from hostlib.sources.git.base import Base
+from hostlib.sources.git.buffer import Sides, fit
+from hostlib.sources.git.revisions import INDEX, RevisionReader
 from hostlib.structural import content_bytes
 from hostlib.syntax.choosing import detect, mapped
 from hostlib.syntax.languages import is_known

@@ -19,13 +19,13 @@ from pygls.uris import to_fs_path
 from hostlib import __version__, scope
 from hostlib.diff import engine
 from hostlib.errors import Fallback, HostlibError
-from hostlib.review.sources.git.revisions import RevisionReader
 from hostlib.servers.at_cursor import old_code, reverts
 from hostlib.servers.buffer import BufferDiff, Job, diff_buffer
 from hostlib.servers.documents import DiffParams, Document, OldCodeParams
 from hostlib.servers.lifecycle import Lifecycle
 from hostlib.servers.positions import Json
 from hostlib.servers.watching import Watcher
+from hostlib.sources.git.revisions import RevisionReader
 from hostlib.validation import validate
 from hostlib.workers.pool import supervised
 

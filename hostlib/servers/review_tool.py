@@ -11,9 +11,9 @@ from hostlib.render.llm.lines import quoted_path
 from hostlib.review.diffing import review_change
 from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
-from hostlib.review.sources.git.change import Selection, read_change, read_commit
-from hostlib.review.sources.git.repository import Repository
-from hostlib.review.sources.patterns import Patterns
+from hostlib.sources.git.change import Selection, read_change, read_commit
+from hostlib.sources.git.repository import Repository
+from hostlib.sources.patterns import Patterns
 from hostlib.validation import Count, Request
 
 # Some clients cut a reply of 30,000 characters.

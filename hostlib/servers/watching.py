@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from hostlib.errors import HostlibError
-from hostlib.review.sources.git.revisions import RevisionReader
+from hostlib.sources.git.revisions import RevisionReader
 
 
 class Watcher:

@@ -8,9 +8,9 @@ import pytest
 
 import hostlib
 from hostlib.review.results.ignoring import ignoring
-from hostlib.review.sources import directories
-from hostlib.review.sources.patterns import Patterns
-from tests.review.sources.helpers import TEXT, review
+from hostlib.sources import directories
+from hostlib.sources.patterns import Patterns
+from tests.sources.helpers import TEXT, review
 from tests.support import run_hostlib
 
 

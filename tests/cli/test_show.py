@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.repository import Repo
-from tests.review.sources.helpers import catch_up, diverge, text
+from tests.sources.helpers import catch_up, diverge, text
 from tests.support import run_hostlib
 
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from tests.review.sources.helpers import EDITED, TEXT, check_out, each_conversion, needs_lfs
 from tests.servers.rpc import Editor
+from tests.sources.helpers import EDITED, TEXT, check_out, each_conversion, needs_lfs
 
 pytest.importorskip("pygls", reason="the [lsp] extra is not installed")
 

@@ -6,8 +6,8 @@ import pytest
 from hostlib.diff import reparsing
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
-from hostlib.review.sources.git.buffer import Sides
 from hostlib.servers import buffer
+from hostlib.sources.git.buffer import Sides
 from tests.servers.rpc import Client, Editor, is_alive, is_hung, needs_proc, wait_for
 
 pytest.importorskip("pygls", reason="the [lsp] extra is not installed")

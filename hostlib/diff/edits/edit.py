@@ -1,7 +1,7 @@
 """A change as the engine knows it: in offsets of the parsed text, with its nodes at hand."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -62,6 +62,14 @@ class Inside(NamedTuple):
     @property
     def trees(self) -> tuple[SyntaxTree, SyntaxTree]:
         return self.before, self.after
+
+
+def levels_of(edit: Edit, trees: tuple[SyntaxTree, SyntaxTree]) -> Iterator[Inside]:
+    """An edit as the file has it, and then as each block that it lies in does."""
+    level: Inside | None = Inside(edit, *trees)
+    while level:
+        yield level
+        level = level.edit.inside
 
 
 def _visible(nodes: Sequence[Node]) -> Sequence[Node]:

@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 from typing import Final
 
-from hostlib.review.analysis.locks import is_lock_file
+from hostlib.lockfiles import is_lock_file
 from hostlib.review.results.review import FileReview
 
 

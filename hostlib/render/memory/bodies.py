@@ -10,7 +10,8 @@ from hostlib.memory.bodies.counting import count_characters
 from hostlib.render.screen import BOLD
 from hostlib.render.terminal import Style, view_lines
 from hostlib.render.text import visible
-from hostlib.review.results.review import ChangeNote, FileChange
+from hostlib.review.results.review import ChangeNote
+from hostlib.sources.entry import FileChange
 from hostlib.view import AlignedView
 
 _DATA_LANGUAGES: Final = ("json", "yaml", "toml")

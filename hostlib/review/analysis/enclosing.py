@@ -7,9 +7,9 @@ from typing import Final
 from hostlib.diff.edits.edit import Inside
 from hostlib.diff.edits.spans import to_spans
 from hostlib.errors import HostlibError
-from hostlib.review.analysis.definitions import Definition, definition_at, signature_text
 from hostlib.review.analysis.places import Places, extent_of
 from hostlib.review.results.review import ChangeNote, Enclosing, FileReview
+from hostlib.syntax.definitions import Definition, definition_at, signature_text
 from hostlib.syntax.names import definition_in
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline

@@ -5,19 +5,19 @@ from functools import cache
 from typing import Final, NamedTuple
 
 from hostlib.diff import engine
-from hostlib.diff.edits.edit import Inside
+from hostlib.diff.edits.edit import Inside, levels_of
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
+from hostlib.diff.verdict.cosmetic import Cosmetic, cosmetics_of
 from hostlib.errors import Fallback
-from hostlib.review.analysis.cosmetic import Cosmetic, cosmetics_of
+from hostlib.lockfiles import LockReading, is_lock_file, read_lock
 from hostlib.review.analysis.edit_sites import Sites, sites_of
 from hostlib.review.analysis.enclosing import enclosings
-from hostlib.review.analysis.locks import LockReading, is_lock_file, read_lock
 from hostlib.review.analysis.loose import Loose, loose_nodes
-from hostlib.review.analysis.places import Places, extent_of, levels_of
-from hostlib.review.analysis.swaps import Swap, Swaps, is_swap
+from hostlib.review.analysis.places import Places, extent_of
 from hostlib.review.results.review import Enclosing
+from hostlib.syntax.swaps import Swap, Swaps, is_name
 
 
 class Known(NamedTuple):
@@ -97,7 +97,10 @@ def _origin(level: Inside, places: Places) -> str | None:
 def _swaps(innermost: Sequence[Inside], places: Places) -> Iterator[Swap | None]:
     swaps_in = cache(Swaps)
     for level in innermost:
-        if is_swap(level.edit):
-            yield swaps_in(*level.trees).at(level.edit, places.definitions(*extent_of(level)))
+        nodes = level.edit.nodes
+        if level.edit.kind == "replace" and len(nodes) == 2 and all(map(is_name, nodes)):
+            yield swaps_in(*level.trees).at(
+                nodes[0], nodes[1], places.definitions(*extent_of(level))
+            )
         else:
             yield None

@@ -5,10 +5,9 @@ from typing import Final, NamedTuple
 
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.blocks.contents import unpaired_blocks
-from hostlib.diff.edits.edit import Edit, Range
-from hostlib.review.analysis.definitions import definition_of
-from hostlib.review.analysis.places import levels_of
+from hostlib.diff.edits.edit import Edit, Range, levels_of
 from hostlib.syntax.block import Block
+from hostlib.syntax.definitions import definition_of
 from hostlib.syntax.node import Node, SyntaxTree
 
 # A smaller definition, such as an empty `__init__`, is in many files by chance.

@@ -2,28 +2,19 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import cache, partial
 from typing import Final
 
-from hostlib.diff.edits.edit import Edit, Inside, Range
-from hostlib.review.analysis.definitions import Definition, definition_of, definitions_around
-from hostlib.review.analysis.key_paths import KeyPaths
+from hostlib.diff.edits.edit import Inside, Range
 from hostlib.syntax.block import Block
+from hostlib.syntax.definitions import Definition, definition_of, definitions_around
+from hostlib.syntax.key_paths import KeyPaths
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.notebook import notebook_in
 
 _MAX_HEADINGS: Final = 2
 _MAX_HEADING_CHARS: Final = 36
 _LINK: Final = re.compile(r"!?\[([^\[\]]*)\](?:\([^)]*\)?|\[[^\]]*\])?")
-
-
-def levels_of(edit: Edit, trees: tuple[SyntaxTree, SyntaxTree]) -> Iterator[Inside]:
-    """An edit as the file has it, and then as each block that it lies in does."""
-    level: Inside | None = Inside(edit, *trees)
-    while level:
-        yield level
-        level = level.edit.inside
 
 
 def extent_of(level: Inside) -> tuple[SyntaxTree, Range]:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from hostlib.diff.result import Span
 from hostlib.review.analysis.file import Analysis
-from hostlib.review.analysis.swaps import Swap
 from hostlib.review.results.review import Rename
+from hostlib.syntax.swaps import Swap
 
 
 class _Use(NamedTuple):

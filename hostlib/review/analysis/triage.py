@@ -6,7 +6,7 @@ from typing import Final
 from hostlib.diff.options import Options
 from hostlib.diff.result import Classification, StructuralDiff
 from hostlib.review.results.review import FileKind, Status
-from hostlib.review.sources.entry import SUBMODULE, SYMLINK, Entry, Version
+from hostlib.sources.entry import SUBMODULE, SYMLINK, Entry, Version
 
 _HEADER_BYTES: Final = 600
 _GENERATED_HEADER: Final = re.compile(

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Final, get_args
 
+from hostlib.diff.result import Aspect
 from hostlib.errors import HostlibError
-from hostlib.review.results.review import Aspect, LeftOut, Review
+from hostlib.review.results.review import LeftOut, Review
 
 ASPECTS: Final[tuple[Aspect, ...]] = get_args(Aspect)
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from hostlib.diff.result import (
     TYPED_ONLY,
+    Aspect,
     Change,
     Classification,
     Span,
@@ -20,20 +21,6 @@ FileKind = Literal["text", "binary", "generated", "symlink", "submodule", "unrea
 GroupKind = Literal[
     "rename", "repeat", "style", "extract", "inline", "split", "merge", "dependency"
 ]
-#: What a change touches if it keeps what the code does. `order` is that of a data file's keys.
-Aspect = Literal["comments", "style", "order"]
-
-
-@dataclass(frozen=True)
-class FileChange:
-    """A file to review. A side that does not exist is None."""
-
-    path: str
-    before: str | bytes | None = None
-    after: str | bytes | None = None
-    #: The path before a rename.
-    old_path: str | None = None
-    language: str | None = None
 
 
 @dataclass(frozen=True)

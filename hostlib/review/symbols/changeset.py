@@ -13,7 +13,6 @@ from hostlib.diff.result import StructuralDiff
 from hostlib.errors import Fallback, HostlibError, raised_by
 from hostlib.files import path_label
 from hostlib.review.requests import InlineFile
-from hostlib.review.results.review import FileChange
 from hostlib.review.results.symbols import (
     ChangesetSummary,
     Counts,
@@ -26,6 +25,7 @@ from hostlib.review.results.symbols import (
 from hostlib.review.runner import Runner
 from hostlib.review.symbols.pairing import symbol_changes
 from hostlib.review.symbols.reading import NO_SYMBOLS, symbols_of
+from hostlib.sources.entry import FileChange
 from hostlib.structural import content_bytes
 from hostlib.validation import Request
 

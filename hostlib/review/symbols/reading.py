@@ -9,8 +9,8 @@ from hostlib.diff.attempt import Attempt
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
-from hostlib.review.analysis.definitions import TYPES, Definition, all_definitions, signature_text
 from hostlib.syntax.block import Block, blocks_in
+from hostlib.syntax.definitions import TYPES, Definition, all_definitions, signature_text
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.names import CALLABLES
 from hostlib.syntax.node import SyntaxTree

@@ -401,6 +401,6 @@ def test_another_file_does_not_wait_for_the_readers():
     script = (
         "import hostlib, sys\n"
         "hostlib.review_diff(files=[hostlib.FileChange('a.json', '1', '2')], jobs=0)\n"
-        "assert 'hostlib.review.analysis.locks.model' not in sys.modules"
+        "assert 'hostlib.lockfiles.model' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=False).returncode == 0

@@ -1,0 +1,94 @@
+"""Which of a file's edits are cosmetic."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from hostlib.diff.edits.edit import Edit, Inside, levels_of
+from hostlib.diff.result import Aspect
+from hostlib.diff.verdict.cosmetic.comments import ProseFinder
+from hostlib.diff.verdict.cosmetic.order import reordering_edits
+from hostlib.diff.verdict.cosmetic.reading import Reading
+from hostlib.diff.verdict.cosmetic.slots import Alignment
+from hostlib.diff.verdict.cosmetic.style import StyleFinder, may_be_style
+from hostlib.diff.verdict.decision import is_comment_edit, why_unvouched
+from hostlib.diff.verdict.doubts import unsafe_place
+from hostlib.diff.verdict.gap import Gap
+from hostlib.diff.verdict.opinions import forbids_comments
+from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.syntax.block import Block
+from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.parsing import Deadline
+
+_Trees = tuple[SyntaxTree, SyntaxTree]
+
+
+class Cosmetic(NamedTuple):
+    aspect: Aspect
+    #: For style, the summary of its group: "Quote style".
+    rule: str = ""
+
+
+def cosmetics_of(trees: _Trees, edits: Sequence[Edit], deadline: Deadline) -> list[Cosmetic | None]:
+    """An item for each edit."""
+    surroundings = cache(Surroundings)
+    # Each pair of blocks is judged as a file of its own. To the text around it, its edits are real.
+    by_trees: dict[_Trees, dict[int, Edit]] = defaultdict(dict)
+    nests: dict[_Trees, list[Inside]] = {}
+    for number, edit in enumerate(edits):
+        levels = list(levels_of(edit, trees))
+        nests[levels[-1].trees] = levels
+        for level in levels:
+            by_trees[level.trees][number] = level.edit
+    found: dict[int, Cosmetic] = {}
+    for pair, levels in deadline.checking(nests.items()):
+        is_sealed = any(
+            _is_sealed(surroundings(outer), block)
+            for level, inner in pairwise(levels)
+            for outer, block in zip(level.trees, inner.trees, strict=True)
+        )
+        if not (is_sealed or why_unvouched(*pair)):
+            numbers, sides = list(by_trees[pair]), [surroundings(tree) for tree in pair]
+            for index, cosmetic in _judged(sides, list(by_trees[pair].values()), deadline):
+                found[numbers[index]] = cosmetic
+    return [found.get(number) for number in range(len(edits))]
+
+
+def _is_sealed(outer: Surroundings, inner: SyntaxTree) -> bool:
+    """True if every byte of a block counts, as when a security policy has the hash of a script."""
+    block = inner.source
+    if not isinstance(block, Block) or block.outer is not outer.tree.source:
+        return True
+    return not outer.profile.is_notebook and bool(
+        unsafe_place("width", Gap(outer, *block.place, []))
+    )
+
+
+def _judged(
+    sides: list[Surroundings], edits: list[Edit], deadline: Deadline
+) -> Iterator[tuple[int, Cosmetic]]:
+    """The cosmetic edits, by index. If an edit is given twice, the later answer holds."""
+    old, new = trees = sides[0].tree, sides[1].tree
+    profile, is_sound = new.profile, not (old.has_error or new.has_error)
+    comments = {index for index, edit in enumerate(edits) if is_comment_edit(edit)}
+    likely = set()
+    if is_sound:
+        likely = {index for index, edit in enumerate(edits) if may_be_style(edit, trees)}
+    may_be_reordered = (
+        profile.order.entries and is_sound and any(edit.kind == "move" for edit in edits)
+    )
+    if not (comments or likely or may_be_reordered):
+        return
+    alignment = Alignment(trees, edits, deadline)
+    if comments and not forbids_comments(old):
+        for index, rule in ProseFinder(sides, alignment).rules(comments):
+            yield index, Cosmetic("style" if rule else "comments", rule)
+    if likely and (profile.style.spellings or profile.style.omissibles):
+        readings = [Reading(side, profile.style) for side in sides]
+        for index, rule in StyleFinder(readings, alignment).rules(likely).items():
+            yield index, Cosmetic("style", rule)
+    if may_be_reordered:
+        for index in reordering_edits(alignment, profile.order):
+            yield index, Cosmetic("order")

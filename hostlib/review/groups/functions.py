@@ -1,0 +1,129 @@
+"""Functions that were extracted or inlined.
+
+Code moved into a new function, and the place that it left now calls that. Inlining is the same
+with the sides exchanged. The group has only the moves: the new head, the call and what differs
+inside are for the reader to check.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Final, NamedTuple
+
+from hostlib.diff.result import Change, Span
+from hostlib.review.groups.found import ChangeKey, Compared, Found, listing
+from hostlib.review.results.review import CrossFileMove, Enclosing
+from hostlib.syntax.names import CALLABLES
+from hostlib.syntax.node import split_words
+from hostlib.syntax.source import to_bytes
+
+# A function is new if an insert holds this much of its signature. No more is asked for, since the
+# text of a change is cut short.
+_HEAD_CHARS: Final = 40
+
+
+class _Side:
+    """A file's edits as the side with the function has them: 1 if extracted, 0 if inlined."""
+
+    def __init__(self, file: Compared, side: int) -> None:
+        self.file, self._side = file, side
+
+    def function_around(self, span: Span) -> Enclosing | None:
+        """The function that holds a span, if only this side has it."""
+        functions = self._own_functions
+        index = bisect_right(functions, span.start_byte, key=lambda each: each.span.start_byte)
+        is_held = index and span.end_byte <= functions[index - 1].span.end_byte
+        return functions[index - 1] if is_held else None
+
+    def calls(self, definition: str | None, function: Enclosing) -> bool:
+        """True if an edit in a definition names a function."""
+        if (definition or "").endswith(function.name):
+            return False  # It is the same function, and was only rewritten.
+        return not self._words[definition].isdisjoint(split_words(to_bytes(function.name))[-1:])
+
+    @cached_property
+    def _own_functions(self) -> list[Enclosing]:
+        found = {
+            function
+            for change, note in zip(self.file.changes, self.file.review.notes, strict=True)
+            if change.kind == ("delete", "insert")[self._side]
+            and (function := note.enclosing)
+            and function.kind in CALLABLES
+            and function.side == ("before", "after")[self._side]
+            and function.signature[:_HEAD_CHARS] in " ".join(self._text(change).split())
+        }
+        return sorted(found, key=lambda function: function.span.start_byte)
+
+    @cached_property
+    def _words(self) -> dict[str | None, set[bytes]]:
+        words: dict[str | None, set[bytes]] = defaultdict(set)
+        for change, note in zip(self.file.changes, self.file.review.notes, strict=True):
+            if change.kind != "move":
+                words[note.definition].update(split_words(to_bytes(self._text(change))))
+        return words
+
+    def _text(self, change: Change) -> str:
+        return (change.before_text, change.after_text)[self._side] or ""
+
+
+class _Move(NamedTuple):
+    key: ChangeKey
+    #: The end that may be in such a function.
+    home: _Side
+    span: Span
+    #: Where the other end is.
+    caller_file: _Side
+    caller: str | None
+    between_files: CrossFileMove | None = None
+
+
+def extractions(files: Sequence[Compared], between: Sequence[CrossFileMove]) -> Iterator[Found]:
+    for side in (1, 0):
+        sides = [_Side(file, side) for file in files]
+        by_function: dict[Enclosing, list[_Move]] = defaultdict(list)
+        for move in (*_own_moves(sides, side), *_moves_between(sides, between, side)):
+            function = move.home.function_around(move.span)
+            if function and move.caller_file.calls(move.caller, function):
+                by_function[function].append(move)
+        for function, moves in by_function.items():
+            callers = listing(list(dict.fromkeys(map(_caller, moves))))
+            keys = [move.key for move in moves]
+            far = [move.between_files for move in moves if move.between_files]
+            if side:
+                summary = f"Extracted `{function.name}` from {callers}"
+            else:
+                summary = f"Inlined `{function.name}` into {callers}"
+            yield Found("extract" if side else "inline", summary, keys, moves=far)
+
+
+def _caller(move: _Move) -> str:
+    return f"`{move.caller or move.caller_file.file.review.path}`"
+
+
+def _own_moves(sides: list[_Side], side: int) -> Iterator[_Move]:
+    for each in sides:
+        file = each.file
+        for index, (change, known) in enumerate(
+            zip(file.changes, file.analysis.known, strict=True)
+        ):
+            if change.kind == "move" and change.before and change.after:
+                span, caller = (
+                    (change.after, known.origin) if side else (change.before, known.definition)
+                )
+                yield _Move((file.number, index), each, span, each, caller)
+
+
+def _moves_between(
+    sides: list[_Side], moves: Sequence[CrossFileMove], side: int
+) -> Iterator[_Move]:
+    """Statements that went to another file. The change that stands for each is the caller's."""
+    homes = {(s.file.analysis.diff.path_a, s.file.analysis.diff.path_b)[side]: s for s in sides}
+    ends = {(move.after, move.before)[side]: move for move in moves if not move.name}
+    for each in sides if ends else ():
+        file = each.file
+        for index, (change, note) in enumerate(zip(file.changes, file.review.notes, strict=True)):
+            own = (change.after, change.before)[side]
+            if note.moved_across_files and own and (move := ends.get(own)):
+                key, span = (file.number, index), (move.before, move.after)[side]
+                yield _Move(key, homes[span.path], span, each, note.definition, move)

@@ -1,0 +1,135 @@
+"""Finding a review's groups, and tying its changes and files to them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+
+from hostlib.diff.result import Span
+from hostlib.review.analysis.file import Analysis
+from hostlib.review.groups.examples import Examples
+from hostlib.review.groups.found import ChangeKey, Compared, Found
+from hostlib.review.groups.functions import extractions
+from hostlib.review.groups.repeats import repeats
+from hostlib.review.groups.splits import splits
+from hostlib.review.results.review import FileReview, Group, Review
+
+
+def with_groups(review: Review, analyses: Mapping[int, Analysis]) -> Review:
+    """`analyses` are by a file's index. A change goes to the first group that explains it."""
+    files = [Compared(number, review.files[number], each) for number, each in analyses.items()]
+    groups = _Groups(files)
+    groups.add(extractions(files, review.cross_file_moves))
+    groups.add(
+        splits(files, [m for m in review.cross_file_moves if m.after not in groups.of_moves])
+    )
+    groups.add(_renames(review, files))
+    groups.add(_styles(files))
+    groups.add(_dependencies(files))
+    groups.add(repeats(files, groups.indexes))
+    # The edits inside a move belong to no file's own changes.
+    edited = {s.path for m in review.cross_file_moves if m.changes for s in (m.before, m.after)}
+    tied = {file.number: groups.tied(file, edited) for file in files}
+    return replace(
+        review,
+        files=tuple(tied.get(number, file) for number, file in enumerate(review.files)),
+        cross_file_moves=tuple(
+            replace(move, group=groups.of_moves.get(move.after)) for move in review.cross_file_moves
+        ),
+        groups=tuple(groups.found),
+    )
+
+
+def _renames(review: Review, files: list[Compared]) -> Iterator[Found]:
+    uses: dict[int, list[ChangeKey]] = defaultdict(list)
+    for file in files if review.renames else ():
+        for index, note in enumerate(file.review.notes):
+            if note.rename is not None:
+                uses[note.rename].append((file.number, index))
+    for number, rename in enumerate(review.renames):
+        if len(uses[number]) > 1:
+            summary = f"Renamed `{rename.old_name}` to `{rename.new_name}`"
+            yield Found("rename", summary, uses[number])
+
+
+def _styles(files: list[Compared]) -> Iterator[Found]:
+    by_rule: dict[str, list[ChangeKey]] = defaultdict(list)
+    for file in files:
+        for index, known in enumerate(file.analysis.known):
+            if known.cosmetic and known.cosmetic.aspect == "style":
+                by_rule[known.cosmetic.rule].append((file.number, index))
+    return (Found("style", rule, changes) for rule, changes in by_rule.items())
+
+
+def _dependencies(files: list[Compared]) -> Iterator[Found]:
+    """One group for a package that changed alike in several lock files."""
+    changes: dict[str, list[ChangeKey]] = defaultdict(list)
+    rows = defaultdict(list)
+    for file in files:
+        for package in file.analysis.lock.dependencies:
+            changes[package.summary] += [(file.number, index) for index in package.changes]
+            rows[package.summary].append((file.number, package.rows))
+    return (Found("dependency", summary, changes[summary], rows[summary]) for summary in changes)
+
+
+class _Groups:
+    def __init__(self, files: list[Compared]) -> None:
+        self.found: list[Group] = []
+        self.indexes: dict[ChangeKey, int] = {}
+        #: By a move's after span.
+        self.of_moves: dict[Span, int] = {}
+        self._files = {file.number: file for file in files}
+        #: For the files that are compared by line: by file and side, the group of each row.
+        self._rows: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
+        self._edited_rows = cache(self._find_edited_rows)
+        self._examples = Examples(self._files)
+
+    def add(self, candidates: Iterable[Found]) -> None:
+        for found in list(candidates):
+            index = len(self.found)
+            changes = [key for key in found.changes if key not in self.indexes]
+            self.indexes.update(dict.fromkeys(changes, index))
+            count = len(changes)
+            for number, rows in found.rows:
+                edited = [
+                    self._edited_rows(number, side).intersection(rows[side]) for side in (0, 1)
+                ]
+                count += max(map(len, edited))
+                for side, own in enumerate(edited):
+                    self._rows[number, side].update(dict.fromkeys(own, index))
+            # Another package's change may hold all of this one's, which must still be named.
+            if numbers := sorted({number for number, _ in (*changes, *found.rows)}):
+                for move in found.moves:
+                    self.of_moves.setdefault(move.after, index)
+                paths = tuple(self._files[number].review.path for number in numbers)
+                has_example = found.kind in ("rename", "style")
+                example = self._examples.clearest(changes) if has_example else found.example
+                self.found.append(Group(found.kind, found.summary, count, paths, example))
+
+    def tied(self, file: Compared, edited_in_moves: set[str]) -> FileReview:
+        number, review, analysis = file
+        indexes = [self.indexes.get((number, index)) for index in range(len(review.notes))]
+        olds, news = self._rows[number, 0], self._rows[number, 1]
+        owners = {*indexes, *olds.values(), *news.values()}
+        if owners <= {None}:
+            return review
+        is_explained = (
+            None not in owners
+            and analysis.sites.is_complete
+            and all(len(self._rows[number, s]) == len(self._edited_rows(number, s)) for s in (0, 1))
+            and edited_in_moves.isdisjoint((review.path, review.old_path))
+            and len({review.old_mode, review.new_mode} - {None}) == 1
+            and not any(error.introduced for error in review.syntax_errors)
+        )
+        return replace(
+            review,
+            notes=tuple(replace(n, group=i) for n, i in zip(review.notes, indexes, strict=True)),
+            explained_by=tuple(sorted(i for i in owners if i is not None)) if is_explained else (),
+            grouped_rows=(frozenset(olds), frozenset(news)),
+        )
+
+    def _find_edited_rows(self, number: int, side: int) -> frozenset[int]:
+        """Empty for a structural diff, whose changes are counted instead."""
+        analysis = self._files[number].analysis
+        runs = analysis.sites.runs if analysis.diff.mode == "line" else ()
+        return frozenset(row for run in runs for row in run.whole.rows[side])

@@ -1,0 +1,166 @@
+"""The same edit, made in several places."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import Final, NamedTuple
+
+from hostlib.diff.result import Change
+from hostlib.lockfiles import is_lock_file
+from hostlib.review.analysis.edit_patterns import Context, Pattern
+from hostlib.review.analysis.edit_sites import Run, Site
+from hostlib.review.groups.examples import example_at
+from hostlib.review.groups.found import ChangeKey, Compared, Found, is_quotable, listing
+
+_MIN_PLACES: Final = 3
+# An edit this long is not made twice by chance.
+_LONG_CHARS: Final = 160
+# A run with more kinds of edited line than this is one block, such as a licence header. With fewer,
+# each line is an edit of its own.
+_FEW_LINES: Final = 3
+# The name before an edit counts, so that one `verify=False` is not folded with many
+# `verbose=False`. But if this share of the places have names of their own, the name is ignored.
+_VARIED_SHARE: Final = 0.25
+# `1` -> `2` under three different names is three decisions. Under this many it is one.
+_MIN_VARIED_VALUES: Final = 10
+_EXCERPT_CHARS: Final = 40
+_TELLING_WORD: Final = re.compile(
+    r"(?i)\b(?!(?:true|false|yes|off|none|null|nil|not|and)\b)[^\W\d]\w{2}"
+)
+
+
+class _Place(NamedTuple):
+    file: Compared
+    site: Site
+
+
+def repeats(files: Sequence[Compared], taken: Collection[ChangeKey]) -> Iterator[Found]:
+    """`taken` are the changes that other groups explain."""
+
+    def is_open(file: Compared, site: Site) -> bool:
+        return not site.changes or any((file.number, each) not in taken for each in site.changes)
+
+    runs = [
+        (file, run)
+        for file in files
+        if not is_lock_file(file.review.path)  # A new source is never folded, however often.
+        for run in file.analysis.sites.runs
+        if is_open(file, run.whole)
+    ]
+    blocks = [_Place(file, run.whole) for file, run in runs if _is_block(run)]
+    repeated = list(_repeated(blocks))
+    settled = {id(place.site) for places in repeated for place in places}
+    rest = [
+        _Place(file, site)
+        for file, run in runs
+        if id(run.whole) not in settled
+        for site in run.lines or [run.whole]
+        if is_open(file, site)
+    ]
+    repeated += _repeated(rest)
+    explained = _Explained([place for places in repeated for place in places], taken)
+    for places in repeated:
+        claims = [list(explained.claim(place)) for place in places]
+        rows = [(file.number, site.rows) for file, site in places if not site.changes]
+        if sum(map(bool, claims)) + len(rows) > 1:
+            changes = [key for claim in claims for key in claim]
+            yield Found("repeat", _summary(places), changes, rows, example_at(*places[0]))
+
+
+def _is_block(run: Run) -> bool:
+    """A replaced header is one edit, and not one for each line. Ten migrated calls are ten."""
+    is_line_by_line = all(len(rows) == len(run.lines) for rows in run.whole.rows)
+    if not is_line_by_line:
+        return bool(run.lines)
+    return len({line.pattern for line in run.lines}) > _FEW_LINES
+
+
+def _repeated(places: list[_Place]) -> Iterator[list[_Place]]:
+    by_pattern: dict[Pattern, list[_Place]] = defaultdict(list)
+    for place in places:
+        if place.site.pattern:
+            by_pattern[place.site.pattern].append(place)
+    for pattern, alike in by_pattern.items():
+        enough = 2 if len(pattern.old + pattern.new) >= _LONG_CHARS else _MIN_PLACES
+        if len(alike) < enough:
+            continue
+        contexts = Counter(place.site.context for place in alike)
+        usual = [place for place in alike if contexts[place.site.context] >= enough]
+        rare = len(alike) - len(usual)
+        is_telling = _TELLING_WORD.search(f"{pattern.old} {pattern.new}")
+        least = enough if is_telling else _MIN_VARIED_VALUES
+        is_shuffle = pattern.has_holes and not is_telling
+        if rare >= max(least, _VARIED_SHARE * len(alike)) and not is_shuffle:
+            yield alike
+        elif usual:
+            yield usual
+
+
+class _Explained:
+    """Gives each change to the first place that has it, if repeated places hold all of it."""
+
+    def __init__(self, places: list[_Place], taken: Collection[ChangeKey]) -> None:
+        self._claimed = set(taken)
+        repeated = {id(site) for _, site in places}
+        for file in {file.number: file for file, _ in places}.values():
+            for whole, lines in file.analysis.sites.runs:
+                if id(whole) not in repeated:
+                    self._keep_out(file, whole, [line for line in lines if id(line) in repeated])
+
+    def _keep_out(self, file: Compared, whole: Site, repeated: list[Site]) -> None:
+        """Keep out of all groups the changes that also touch a line which is not repeated."""
+        rows = [{site.rows[side][0] for site in repeated} for side in (0, 1)]
+        for index in whole.changes:
+            if not _lies_in(file.changes[index], rows):
+                self._claimed.add((file.number, index))
+
+    def claim(self, place: _Place) -> Iterator[ChangeKey]:
+        file, site = place
+        assert site.pattern
+        for index in sorted(site.changes):
+            key, change = (file.number, index), file.changes[index]
+            if key in self._claimed or _is_blank(change):
+                continue
+            # Holes show arguments that changed places. No pattern shows any other move.
+            if change.kind != "move" or (site.pattern.has_holes and _lies_in(change, site.rows)):
+                self._claimed.add(key)
+                yield key
+
+
+def _lies_in(change: Change, rows: Sequence[Collection[int]]) -> bool:
+    return all(
+        row in own
+        for span, own in zip((change.before, change.after), rows, strict=True)
+        if span
+        for row in range(span.start_row, span.last_row + 1)
+    )
+
+
+def _is_blank(change: Change) -> bool:
+    """Whitespace with a meaning, a line end or a BOM: the text of a line need not show it."""
+    return not f"{change.before_text or ''}{change.after_text or ''}".strip("\ufeff \t\r\n\f")
+
+
+def _summary(places: list[_Place]) -> str:
+    site = places[0].site
+    assert site.pattern
+    old, new = (text.removesuffix("\n") for text in site.pattern[:2])
+    if not (is_quotable(old) and is_quotable(new)):
+        gone, added = (0 if text is None else text.count("\n") + 1 for text in site.texts)
+        lines = f"{added or gone} lines" if (added or gone) > 1 else "line"
+        verb = "Rewrote" if gone and added else "Inserted" if added else "Deleted"
+        first = (new or old).strip().partition("\n")[0][:_EXCERPT_CHARS].rstrip()
+        return f"{verb} the same {lines}: `{first}` …"
+    where = _shared_context([place.site.context for place in places])
+    if old and new:
+        return f"Replaced `{old}` with `{new}`{where}"
+    what = "the line " * (None in site.texts)
+    return f"{'Inserted' if new else 'Deleted'} {what}`{old or new}`{where}"
+
+
+def _shared_context(contexts: list[Context | None]) -> str:
+    kinds = list(dict.fromkeys(contexts))
+    told = [each for each in kinds if each and each.name and each.relation != "at"]
+    if len(told) < len(kinds) or len(kinds) * _MIN_PLACES > len(contexts):
+        return ""
+    return f" {told[0].relation} " + listing([f"`{each.name}`" for each in told])

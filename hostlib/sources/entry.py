@@ -1,0 +1,110 @@
+"""A changed path as its source tells of it, before anything is compared."""
+
+import os
+import stat
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+from hostlib.diff.inputs import Side
+from hostlib.errors import HostlibError
+from hostlib.files import StrPath, path_label, read_file
+from hostlib.structural import content_bytes
+
+REGULAR: Final = "100644"
+EXECUTABLE: Final = "100755"
+SYMLINK: Final = "120000"
+SUBMODULE: Final = "160000"
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """A file to review. A side that does not exist is None."""
+
+    path: str
+    before: str | bytes | None = None
+    after: str | bytes | None = None
+    #: The path before a rename.
+    old_path: str | None = None
+    language: str | None = None
+
+
+class Version(NamedTuple):
+    """One side of a path. A link's data is its target, and a submodule's is its commit."""
+
+    path: str
+    data: bytes
+    #: As git spells it.
+    mode: str = REGULAR
+    #: Why the data could not be had.
+    problem: str | None = None
+    #: The caller gave text, or git converted it, so no declared encoding applies.
+    is_utf8: bool = False
+
+    @property
+    def side(self) -> Side:
+        return Side(self.path, self.data, self.is_utf8)
+
+
+class Entry(NamedTuple):
+    before: Version | None
+    after: Version | None
+    language: str | None = None
+    #: None leaves it to the file's own header to say.
+    is_generated: bool | None = None
+    is_binary: bool = False
+    is_unmerged: bool = False
+    #: The two paths are two copies of one file, and not a rename.
+    is_one_path: bool = False
+
+    @property
+    def versions(self) -> list[Version]:
+        return [version for version in (self.before, self.after) if version]
+
+    @property
+    def path(self) -> str:
+        return self.versions[-1].path
+
+
+def from_memory(files: Iterable[FileChange]) -> list[Entry]:
+    entries: dict[str, Entry] = {}
+    for index, file in enumerate(files):
+        name = f"files.{index}"
+        if not isinstance(file, FileChange) or not isinstance(file.path, str) or not file.path:
+            raise HostlibError("invalid_parameter", f"{name} must be a FileChange with a path")
+        if file.before is None and file.after is None:
+            raise HostlibError("invalid_parameter", f"{name} has neither `before` nor `after`")
+        if file.path in entries:
+            raise HostlibError(
+                "invalid_parameter", f"{name} repeats the path '{path_label(file.path)}'"
+            )
+        before, after = (
+            None
+            if content is None
+            else Version(
+                path_label(path), content_bytes(content, name), is_utf8=isinstance(content, str)
+            )
+            for path, content in (
+                (file.old_path or file.path, file.before),
+                (file.path, file.after),
+            )
+        )
+        entries[file.path] = Entry(before, after, file.language)
+    return list(entries.values())
+
+
+def read_version(path: StrPath, label: str) -> Version:
+    """A path on disk as it is: a link is not followed, and a pipe or a device is not opened."""
+    try:
+        mode = os.lstat(path).st_mode
+        if stat.S_ISLNK(mode):
+            return Version(label, os.fsencode(os.readlink(path)), SYMLINK)
+        if not stat.S_ISREG(mode):
+            return Version(label, b"", problem="not a regular file")
+        return Version(
+            label, read_file(path, "file"), EXECUTABLE if mode & stat.S_IXUSR else REGULAR
+        )
+    except OSError as error:
+        return Version(label, b"", problem=error.strerror)
+    except HostlibError as error:
+        return Version(label, b"", problem=error.cause)

@@ -1,0 +1,78 @@
+"""Giving a base the form of an editor's buffer, in each respect that git would overlook.
+
+A fresh checkout's form would not do. A file keeps LF until it is checked out again, and keeps the
+old hash in `$Id: … $` after a commit. An editor hides the encoding, and may hide the BOM.
+"""
+
+import codecs
+import os
+import re
+from contextlib import suppress
+from itertools import chain, repeat
+from typing import Final, NamedTuple
+
+from hostlib.diff.inputs import Side
+from hostlib.sources.git.base import Base
+from hostlib.syntax.source import BOMS, UTF_8, Source
+
+_IDENT: Final = re.compile(rb"\$Id(?::[^$\n]*)?\$")
+_BARE_IDENT: Final = re.compile(rb"\$Id\$")
+_BOM: Final = codecs.BOM_UTF8
+
+
+class Sides(NamedTuple):
+    before: Side
+    #: The buffer. Each character has the line and the column that it has in the editor.
+    after: Side
+    #: `after` starts with a BOM that the file has and the editor does not show.
+    has_hidden_bom: bool = False
+
+
+def fit(base: Base, buffer: Side, file: str | None, encoding: str | None) -> Sides:
+    """`file` is where the buffer is saved, and `encoding` the one that the caller declared."""
+    source = Source(base.data, None if base.attributes.encoding else encoding)
+    if source.is_binary or not (source.is_decoded or source.encoding == UTF_8):
+        return Sides(Side(buffer.path, base.data, bool(base.attributes.encoding)), buffer)
+    before, after = source.utf8, buffer.data
+    if base.attributes.has_ident:
+        before = _with_idents_of(after, before, _IDENT if base.attributes.filter else _BARE_IDENT)
+    if base.ignores_crlf and (crlfs := after.count(b"\r\n")):
+        if crlfs == after.count(b"\n") and b"\r\n" not in before:
+            before = before.replace(b"\n", b"\r\n")
+        else:  # Mixed line ends cannot be copied, and dropping a CR here moves no position.
+            after = re.sub(rb"(?<!\r)\r\n", b"\n", after)
+    shown_bom = _bom_of(after)
+    old_bom, new_bom = (b"", b"") if _is_converted(base) else _boms(base.data, shown_bom, file)
+    if old_bom == new_bom:
+        before = shown_bom + before
+    elif old_bom == _BOM:
+        before = _BOM + before
+    elif old_bom:  # The file was UTF-16, and is saved as something else.
+        return Sides(Side(buffer.path, base.data), buffer)
+    elif not shown_bom:
+        return Sides(Side(buffer.path, before, True), buffer._replace(data=_BOM + after), True)
+    return Sides(Side(buffer.path, before, True), buffer._replace(data=after))
+
+
+def _boms(base: bytes, shown_bom: bytes, file: str | None) -> tuple[bytes, bytes]:
+    """The base's BOM, and the one that the buffer will be saved with, going by its file."""
+    old_bom = saved_bom = _bom_of(base)
+    if file and os.path.isfile(file):
+        with suppress(OSError), open(file, "rb") as stream:
+            saved_bom = _bom_of(stream.read(len(_BOM)))
+    return old_bom, saved_bom or shown_bom
+
+
+def _is_converted(base: Base) -> bool:
+    """A BOM is then a part of the checkout's encoding, and not of the text."""
+    return (base.attributes.encoding or "utf8").lower() not in ("utf8", "utf-8")
+
+
+def _with_idents_of(buffer: bytes, base: bytes, ident: re.Pattern[bytes]) -> bytes:
+    found = _IDENT.findall(buffer) or [b"$Id$"]
+    idents = chain(found, repeat(found[-1]))
+    return ident.sub(lambda _: next(idents), base)
+
+
+def _bom_of(data: bytes) -> bytes:
+    return next((bom for bom in BOMS.values() if data.startswith(bom)), b"")

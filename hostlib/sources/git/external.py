@@ -1,0 +1,120 @@
+"""The two sides that git compares, from what it hands to an external diff.
+
+git hands over files as a checkout has them: smudged, re-encoded, with CRLF and `$Id: … $`.
+"""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from hostlib.errors import HostlibError
+from hostlib.files import path_label, read_file
+from hostlib.sources.entry import EXECUTABLE, REGULAR, Entry, Version
+from hostlib.sources.git.attributes import Attributes, entry_with, read_attributes
+from hostlib.sources.git.listing import Blob, attribute_files, in_index
+from hostlib.sources.git.repository import Repository
+from hostlib.sources.git.scratch import scratch_for
+from hostlib.sources.git.textconv import Original
+from hostlib.sources.git.work_tree import WorkTree
+
+
+class Given(NamedTuple):
+    """One side, in git's words."""
+
+    path: str
+    file: str
+    hash: str
+    mode: str
+    #: What `git diff --relative` cut from the start of the path.
+    prefix: str = ""
+
+    @property
+    def label(self) -> str:
+        return path_label(self.path)
+
+    @property
+    def blob(self) -> Blob:
+        path = os.fsencode(self.prefix + self.path)
+        return Blob(path, self.mode, self.hash if self.hash.strip("0") else "")
+
+
+class External(NamedTuple):
+    entry: Entry
+    #: None outside a repository.
+    repository: Repository | None
+    originals: list[Original]
+
+
+def read_external(before: Given | None, after: Given | None, *, has_two_paths: bool) -> External:
+    """A failure here would abort git, so a side that cannot be read only has a problem."""
+    sides = [side for side in (before, after) if side]
+    sides = [side._replace(prefix=_cut_prefix(sides)) for side in sides]
+    try:
+        repository = Repository(".")
+    except HostlibError:
+        repository = None
+    attributes = [_attributes_of(repository, side.blob) for side in sides]
+    is_no_index = has_two_paths and not any(side.blob.hash for side in sides)
+    versions = None
+    if repository and not is_no_index:
+        with suppress(HostlibError):
+            versions = _as_stored(repository, sides, attributes)
+    versions = versions or [_as_given(side) for side in sides]
+    return External(
+        entry_with(versions[0] if before else None, versions[-1] if after else None, attributes),
+        repository,
+        [Original(s.blob, each, True, s.file) for s, each in zip(sides, attributes, strict=True)],
+    )
+
+
+def _cut_prefix(sides: list[Given]) -> str:
+    """git does not say that it was given `--relative`, but the work tree's file shows it."""
+    for side in sides:
+        if not os.path.isabs(side.file) and f"/{side.file}".endswith(f"/{side.path}"):
+            return side.file.removesuffix(side.path)
+    prefix, path = os.environ.get("GIT_PREFIX", ""), sides[-1].path
+    return prefix if os.path.lexists(prefix + path) and not os.path.lexists(path) else ""
+
+
+def _attributes_of(repository: Repository | None, blob: Blob) -> Attributes:
+    if repository:
+        with suppress(HostlibError):  # Under --no-index, a path may lie outside the repository.
+            return read_attributes(repository, [blob.path])[blob.path]
+    return Attributes()
+
+
+def _as_given(side: Given) -> Version:
+    try:
+        return Version(side.label, read_file(side.file, "file"), side.mode)
+    except HostlibError as error:
+        return Version(side.label, b"", side.mode, error.cause)
+
+
+def _as_stored(
+    repository: Repository, sides: list[Given], attributes: list[Attributes]
+) -> list[Version] | None:
+    """None if the sides are not this repository's."""
+    # A link's target and a submodule's commit are not converted.
+    files = [side for side in sides if side.mode in (REGULAR, EXECUTABLE)]
+    if any(not side.blob.hash and side.file != side.prefix + side.path for side in files):
+        return None
+    if repository.missing({side.hash for side in files if side.blob.hash}):
+        return None
+    with scratch_for(repository) as scratch:
+        blobs = {side: side.blob for side in files}
+        if on_disk := [side for side in files if not side.blob.hash]:
+            paths = {side.blob.path for side in on_disk}
+            indexed = in_index(repository, paths | attribute_files(paths))
+            by_path = {side.blob.path: each for side, each in zip(sides, attributes, strict=True)}
+            stored = WorkTree(scratch, indexed, by_path).store([side.blob for side in on_disk])
+            blobs |= {side: stored[side.blob.path] for side in on_disk}
+        contents = scratch.git.blobs({blob.hash for blob in blobs.values() if blob.is_stored})
+    versions = []
+    for side, each in zip(sides, attributes, strict=True):
+        if not (blob := blobs.get(side)):
+            versions.append(_as_given(side))
+        elif isinstance(content := blob.problem or contents[blob.hash], str):
+            versions.append(Version(side.label, b"", side.mode, content))
+        else:
+            versions.append(Version(side.label, content, side.mode, is_utf8=bool(each.encoding)))
+    return versions

@@ -1,0 +1,135 @@
+"""Asking git which paths there are, and which may differ. No blob is read, so none is fetched.
+
+Only plumbing is used: unlike `git diff` it refreshes no index, and ignores `diff.orderFile`.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import Final, NamedTuple
+
+from hostlib.files import path_label
+from hostlib.sources.entry import REGULAR, SUBMODULE
+from hostlib.sources.git.repository import Repository, fields
+
+_RAW: Final = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty")
+_ABSENT_MODE: Final = "000000"
+_EXCLUDING: Final = re.compile(r":/?[!^]|:\([^)]*\bexclude\b")
+# git tries each pathspec on each path, so for more than these it is faster to list everything.
+_MAX_PATHSPECS: Final = 32
+
+
+class Blob(NamedTuple):
+    """One side of a path, which is given from the top of the repository."""
+
+    path: bytes
+    mode: str
+    #: Empty while the content is only in the work tree.
+    hash: str = ""
+    #: Why the content cannot be had.
+    problem: str | None = None
+
+    @property
+    def label(self) -> str:
+        return path_label(os.fsdecode(self.path))
+
+    @property
+    def is_stored(self) -> bool:
+        """Its hash names an object of this repository, which a submodule's does not."""
+        return bool(self.hash) and self.mode != SUBMODULE and not self.problem
+
+
+class Pair(NamedTuple):
+    before: Blob | None
+    after: Blob | None
+
+    @property
+    def blobs(self) -> list[Blob]:
+        return [blob for blob in self if blob]
+
+    @property
+    def path(self) -> bytes:
+        return self.blobs[-1].path
+
+
+def between_commits(git: Repository, base: str, head: str, paths: Sequence[str]) -> list[Pair]:
+    return _pairs(git.run("diff-tree", "-r", *_RAW, base, head, "--", *paths))
+
+
+def against_index(git: Repository, base: str, paths: Sequence[str]) -> list[Pair]:
+    options = ("--cached", "--ita-invisible-in-index")
+    return _pairs(git.run("diff-index", *options, *_RAW, base, "--", *paths))
+
+
+def against_work_tree(git: Repository, base: str, paths: Sequence[str]) -> list[Pair]:
+    """A file that was only touched is among these."""
+    return _pairs(git.run("diff-index", *_RAW, base, "--", *paths))
+
+
+def unmerged(git: Repository, base: str, paths: Sequence[str]) -> list[Blob]:
+    output = git.run("diff-index", "--cached", "--diff-filter=U", *_RAW, base, "--", *paths)
+    return [Blob(path, REGULAR) for path in fields(output)[1::2]]
+
+
+def untracked(git: Repository, paths: Sequence[str]) -> list[Pair]:
+    # Left to itself, `ls-files` looks only below the current folder, and a diff everywhere.
+    everywhere = [":/"] if all(map(_EXCLUDING.match, paths)) else []
+    options = ("-z", "--others", "--exclude-standard", "--full-name")
+    found = fields(git.run("ls-files", *options, "--", *everywhere, *paths))
+    return [
+        Pair(None, Blob(path.removesuffix(b"/"), SUBMODULE if path.endswith(b"/") else REGULAR))
+        for path in found
+    ]
+
+
+def in_index(git: Repository, paths: Collection[bytes]) -> list[Blob]:
+    """The index's entries for some paths. Of a conflict, that is "ours", as in git."""
+    rows = fields(git.at_top().run("ls-files", "-z", "--stage", "--", *_pathspecs(paths)))
+    found = []
+    for details, _, path in (row.partition(b"\t") for row in rows):
+        if path in paths and details.endswith((b" 0", b" 2")):
+            found.append(Blob(path, *details.decode().split()[:2]))
+    return found
+
+
+def in_commit(git: Repository, commit: str, paths: Collection[bytes]) -> list[Blob]:
+    return [blob for blob in whole_tree(git, commit, *_pathspecs(paths)) if blob.path in paths]
+
+
+def whole_tree(git: Repository, commit: str, *pathspecs: str) -> list[Blob]:
+    rows = fields(git.at_top().run("ls-tree", "-z", "-r", commit, "--", *pathspecs))
+    parts = (row.partition(b"\t") for row in rows)
+    return [Blob(path, *details.decode().split()[::2]) for details, _, path in parts]
+
+
+def folders(paths: Iterable[bytes]) -> set[bytes]:
+    """Those that hold the paths, at any depth."""
+    found: set[bytes] = set()
+    for path in paths:
+        while (path := path.rpartition(b"/")[0]) and path not in found:
+            found.add(path)
+    return found
+
+
+def attribute_files(paths: Iterable[bytes]) -> set[bytes]:
+    """Each place where a `.gitattributes` would speak of one of the paths."""
+    return {b".gitattributes", *(folder + b"/.gitattributes" for folder in folders(paths))}
+
+
+def _pathspecs(paths: Collection[bytes]) -> list[str]:
+    if len(paths) > _MAX_PATHSPECS:
+        return []
+    return [f":(literal){os.fsdecode(path)}" for path in paths]
+
+
+def _pairs(output: bytes) -> list[Pair]:
+    found, pairs = fields(output), []
+    for details, path in zip(found[::2], found[1::2], strict=True):
+        old_mode, new_mode, old_hash, new_hash, status = details[1:].decode().split()
+        if status != "U":
+            pairs.append(Pair(_blob(path, old_mode, old_hash), _blob(path, new_mode, new_hash)))
+    return pairs
+
+
+def _blob(path: bytes, mode: str, name: str) -> Blob | None:
+    return None if mode == _ABSENT_MODE else Blob(path, mode, name if name.strip("0") else "")

@@ -1,0 +1,77 @@
+"""git's own line diff of some pairs of blobs, and the renames that it finds among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Final
+
+from hostlib.sources.git.listing import Blob, Pair
+from hostlib.sources.git.repository import fields
+from hostlib.sources.git.scratch import Scratch
+
+# Whatever the user's settings, a diff is git's default one, which is what forges show.
+_PATCH: Final = (
+    *("--find-renames", "--patch", "--unified=3", "--no-ext-diff", "--no-textconv", "--no-color"),
+    *("--diff-algorithm=myers", "--indent-heuristic", "--submodule=short"),
+)
+# As `git merge` looks for renames.
+_MERGE: Final = ("--find-renames", "--no-rename-empty", "-l7000")
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A callable that holds its answer, so that a review needs no repository and pickles."""
+
+    text: bytes = field(repr=False)
+
+    def __call__(self) -> bytes:
+        return self.text
+
+
+def renames_and_patch(
+    scratch: Scratch, pairs: Sequence[Pair], attribute_files: Sequence[Blob]
+) -> tuple[list[Pair], Patch]:
+    """The pairs, with each rename's two made one. What cannot be read is not in the patch."""
+    readable = [pair for pair in pairs if not any(blob.problem for blob in pair.blobs)]
+    renames, text = _diff(scratch, readable, attribute_files, *_PATCH)
+    # To be renamed whole, a file need not be read.
+    unread = [pair for pair in pairs if not all(pair) and pair.blobs[0].problem]
+    hashed = [pair for pair in unread if pair.blobs[0].hash]
+    renames |= _diff(scratch, hashed, (), "--find-renames=100%")[0]
+    return _joined(pairs, renames), Patch(text)
+
+
+def renames_among(scratch: Scratch, pairs: Sequence[Pair]) -> list[Pair]:
+    """The pairs, with each rename's two made one. Only added and deleted files are fetched."""
+    lone = [pair for pair in pairs if not all(pair)]
+    missing = scratch.fetch({pair.blobs[0].hash for pair in lone if pair.blobs[0].is_stored})
+    present = [pair for pair in lone if pair.blobs[0].hash not in missing]
+    return _joined(pairs, _diff(scratch, present, (), *_MERGE)[0])
+
+
+def _joined(pairs: Sequence[Pair], renames: dict[bytes, bytes]) -> list[Pair]:
+    befores = {pair.before.path: pair.before for pair in pairs if pair.before}
+    sources = set(renames.values())
+    return [
+        Pair(befores[renames[pair.path]], pair.after) if pair.path in renames else pair
+        for pair in pairs
+        if pair.after or pair.path not in sources
+    ]
+
+
+def _diff(
+    scratch: Scratch, pairs: Sequence[Pair], attribute_files: Sequence[Blob], *options: str
+) -> tuple[dict[bytes, bytes], bytes]:
+    """Each renamed file's old path by its new one, and the patch."""
+    if not pairs:
+        return {}, b""
+    trees = [scratch.tree_of(filter(None, side)) for side in zip(*pairs, strict=True)]
+    output = scratch.with_index(attribute_files).run(
+        "diff-tree", "-r", "--raw", "-z", "--ignore-submodules=none", *options, *trees
+    )
+    listing, has_patch, text = output.partition(b"\0\0")
+    rest, renames = iter(fields(listing + has_patch[:1])), {}
+    for details in rest:
+        path = next(rest)
+        if details.split()[-1].startswith(b"R"):
+            renames[next(rest)] = path
+    return renames, text

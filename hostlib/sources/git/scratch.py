@@ -1,0 +1,126 @@
+"""A temporary place for git's indexes and objects, so that the repository is only read."""
+
+import os
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from typing import Final
+
+from hostlib.errors import HostlibError
+from hostlib.sources.entry import REGULAR
+from hostlib.sources.git.listing import Blob
+from hostlib.sources.git.repository import NOT_HERE, Repository, cause_in, terminated
+
+_ALTERNATES: Final = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
+_SETTINGS: Final = (
+    # An index of ours is one plain file. It takes any path, and trusts no file to be unchanged.
+    *("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false"),
+    *("core.protectNTFS=false", "core.protectHFS=false", "core.ignoreStat=false"),
+    *("core.looseCompression=0", "core.fsync=none"),
+)
+_NO_HOUSEKEEPING: Final = ("gc.auto=0", "maintenance.auto=false")
+# `git merge-file` exits with the number of conflicts, up to this, or else it has failed.
+_MAX_CONFLICT_STATUS: Final = 127
+
+
+class Scratch:
+    def __init__(self, repository: Repository, folder: Path) -> None:
+        self.repository, self._folder, self._numbers = repository, folder, count()
+        self._objects = folder / "objects"
+        self._objects.mkdir()
+        self._own_objects = repository.top / repository.env.get(
+            "GIT_OBJECT_DIRECTORY", repository.common_folder / "objects"
+        )
+        #: Reads the repository's objects and ours, and writes only ours.
+        self.git = repository.at_top(
+            *_SETTINGS,
+            *_NO_HOUSEKEEPING,
+            # git-lfs keeps a copy of each file that it cleans, and installs its hooks.
+            f"lfs.storage={folder / 'lfs'}",
+            f"core.hooksPath={folder / 'hooks'}",
+            GIT_OBJECT_DIRECTORY=str(self._objects),
+            **self._also_reading(self._own_objects),
+        )
+        #: The repository as the caller named it, which can read our objects too.
+        self.reading = repository.configured(*_NO_HOUSEKEEPING, **self._also_reading(self._objects))
+
+    def _also_reading(self, objects: Path) -> dict[str, str]:
+        quoted = '"' + str(objects).replace("\\", "\\\\").replace('"', '\\"') + '"'
+        others = self.repository.env.get(_ALTERNATES)
+        return {_ALTERNATES: quoted + os.pathsep + others if others else quoted}
+
+    def with_index(self, blobs: Iterable[Blob]) -> Repository:
+        """`git`, with a new index that holds just these."""
+        git = self.git.at_top(GIT_INDEX_FILE=str(self._folder / f"index{next(self._numbers)}"))
+        rows = terminated(f"{blob.mode} {blob.hash}\t".encode() + blob.path for blob in blobs)
+        if rows:
+            git.run("update-index", "-z", "--index-info", stdin=rows)
+        return git
+
+    def tree_of(self, blobs: Iterable[Blob]) -> str:
+        # If git saw one of these trees in the repository, it would touch the file that holds it.
+        alone = self.with_index(blobs).at_top(**{_ALTERNATES: ""})
+        return alone.run("write-tree", "--missing-ok").decode().strip()
+
+    def blob_of(self, data: bytes) -> str:
+        alone = self.git.at_top(**{_ALTERNATES: ""})
+        return alone.run("hash-object", "-w", "--stdin", stdin=data).decode().strip()
+
+    def merge_file(self, texts: Iterable[bytes], *options: str) -> bytes | None:
+        """The merge of the ancestor's text, ours and theirs. None if one of them is binary."""
+        ancestor, ours, theirs = map(self._file_of, texts)
+        done = self.git.configured("merge.conflictStyle=merge").attempt(
+            "merge-file", "-p", *self._merge_algorithm, *options, ours, ancestor, theirs
+        )
+        return done.stdout if 0 <= done.returncode <= _MAX_CONFLICT_STATUS else None
+
+    @cached_property
+    def _merge_algorithm(self) -> list[str]:
+        """That of `git merge`, which `git merge-file` lacks in git 2.39."""
+        usage = self.git.attempt("merge-file", "-h")
+        option = "--diff-algorithm"
+        return [option, "histogram"] if option.encode() in usage.stdout + usage.stderr else []
+
+    def _file_of(self, data: bytes) -> str:
+        file = self._folder / f"file{next(self._numbers)}"
+        try:
+            file.write_bytes(data)
+        except OSError as error:
+            raise HostlibError("backend_error", f"cannot write a temporary file: {error}") from None
+        return str(file)
+
+    def fetch(self, hashes: Collection[str]) -> dict[str, str]:
+        """Have a partial clone fetch blobs in one go. For each that is still missing, why."""
+        missing = self.git.missing(hashes)
+        if not (missing and self.repository.is_partial_clone):
+            return dict.fromkeys(missing, NOT_HERE)
+        tree = self.tree_of(Blob(name.encode(), REGULAR, name) for name in sorted(missing))
+        # What is fetched is kept for the next time, if the repository can be written.
+        git = self.reading if os.access(self._own_objects, os.W_OK) else self.git
+        # git fetches all that a diff needs before it filters the diff, here down to nothing.
+        done = git.attempt(
+            "diff-tree", "--shortstat", "--diff-filter=D", self.repository.empty_tree, tree
+        )
+        problem = NOT_HERE
+        if done.stderr:
+            problem += f", and was not fetched: {cause_in(done.stderr)}"
+        return dict.fromkeys(self.git.missing(missing), problem)
+
+
+@contextmanager
+def scratch_for(repository: Repository) -> Iterator[Scratch]:
+    with temporary_folder() as folder:
+        yield Scratch(repository, folder)
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    try:
+        folder = tempfile.TemporaryDirectory(prefix="hostlib-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise HostlibError("backend_error", f"cannot make a temporary folder: {error}") from None
+    with folder as name:
+        yield Path(name).absolute()

@@ -1,0 +1,64 @@
+"""Running a `diff.NAME.textconv` command on the two sides of a file."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from hostlib.errors import HostlibError
+from hostlib.files import path_label, read_file
+from hostlib.sources.entry import Version
+from hostlib.sources.git.attributes import Attributes
+from hostlib.sources.git.checkout import checked_out
+from hostlib.sources.git.listing import Blob
+from hostlib.sources.git.repository import Repository
+from hostlib.sources.git.scratch import temporary_folder
+
+
+class Original(NamedTuple):
+    """One side of a file, before textconv."""
+
+    blob: Blob
+    attributes: Attributes
+    is_on_disk: bool
+    #: Where it is on disk, if not at its own path.
+    file: str | None = None
+
+
+#: By a file's path and whether it was deleted: after `git rm --cached` a path is listed twice.
+Originals = Mapping[tuple[str, bool], Sequence[Original]]
+
+
+def converted(repository: Repository, side: Original, data: bytes) -> Version:
+    blob, command = side.blob, side.attributes.textconv
+    if not command:
+        return Version(blob.label, data, is_utf8=bool(side.attributes.encoding))
+    # As in git, the command reads the form that a checkout has.
+    if side.is_on_disk:
+        data = read_file(repository.top / (side.file or os.fsdecode(blob.path)), "file")
+    else:
+        data = checked_out(repository, blob, data, side.attributes)
+    with temporary_folder() as folder:
+        copy = folder / Path(os.fsdecode(blob.path)).name
+        return Version(blob.label, _output_of(command, copy, data, repository.top))
+
+
+def _output_of(command: str, file: Path, data: bytes, top: Path) -> bytes:
+    """git would run it only on a stored blob, and could write its cache to the repository."""
+    try:
+        file.write_bytes(data)
+        done = subprocess.run(
+            ["sh", "-c", f'{command} "$@"', command, file],
+            cwd=top,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+        )
+    except OSError as error:
+        raise HostlibError("backend_error", str(error)) from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().splitlines()[-1:]
+        cause = f"'{path_label(command)}' exited with {done.returncode}"
+        raise HostlibError("backend_error", ": ".join([cause, *said]))
+    return done.stdout

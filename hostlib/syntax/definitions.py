@@ -1,0 +1,89 @@
+"""The definitions of a parsed file: all of them, or those around one place."""
+
+from collections.abc import Callable, Iterator
+from typing import Final, NamedTuple
+
+import tree_sitter
+
+from hostlib.syntax.names import body_of, definition_in, name_range, naming_of
+from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.old_binding import child_from
+from hostlib.syntax.source import Range
+
+TYPES: Final = ("class", "struct", "interface", "impl", "enum")
+_MAX_NAME_CHARS: Final = 80
+
+
+class Definition(NamedTuple):
+    name: str
+    #: What the profile calls it: "function", "class" and so on.
+    category: str
+    name_range: Range
+    raw: tree_sitter.Node
+
+
+def definition_at(tree: SyntaxTree, raw: tree_sitter.Node) -> Definition | None:
+    naming = naming_of(tree, raw) if raw.type in tree.profile.namings else None
+    if not naming or not naming.category or not (found := name_range(tree, raw)):
+        return None
+    name = " ".join(tree.text[slice(*found)].decode(errors="replace").split())
+    if naming.category == "function":  # Some grammars name a function by its whole head.
+        name = name.partition("(")[0].strip() or name
+    return Definition(name[:_MAX_NAME_CHARS], naming.category, found, raw)
+
+
+def definition_of(tree: SyntaxTree, raw: tree_sitter.Node | None) -> Definition | None:
+    """The definition that a node is, or that it wraps as a decorator or an export does."""
+    inner = definition_in(tree, raw)
+    return inner and definition_at(tree, inner)
+
+
+def definitions_around(
+    tree: SyntaxTree,
+    place: Range,
+    look_up: Callable[[SyntaxTree, tree_sitter.Node], Definition | None],
+) -> list[Definition]:
+    """The definitions that hold a range, or that the range is, outermost first."""
+    start, end = place
+    found: list[Definition] = []
+    raw = tree.root.raw
+    while raw and (raw := child_from(raw, start)) and raw.start_byte <= start:
+        if raw.end_byte < end:
+            break
+        definition = look_up(tree, raw) if raw.type in tree.profile.namings else None
+        if definition and not (found and found[-1].raw == definition.raw):
+            found.append(definition)
+    return found
+
+
+def all_definitions(tree: SyntaxTree) -> Iterator[tuple[Definition, tuple[Definition, ...]]]:
+    """Each definition in the order of the text, with those that hold it."""
+    assert tree.root.raw is not None
+    stack: list[tuple[tree_sitter.Node, tuple[Definition, ...]]] = [(tree.root.raw, ())]
+    while stack:
+        raw, holders = stack.pop()
+        if definition := definition_at(tree, raw):
+            # A body that is named by the signature before it is no second definition.
+            if definition.name_range[0] >= raw.start_byte:
+                yield definition, holders
+            holders = (*holders, definition)
+        stack += [(child, holders) for child in reversed(raw.named_children) if child.child_count]
+
+
+def signature_text(tree: SyntaxTree, definition: Definition) -> str:
+    """All before the body; with no body, the first line."""
+    raw = definition.raw
+    body = body_of(tree, raw)
+    line_end = tree.text.find(b"\n", definition.name_range[1], raw.end_byte)
+    end = body.start_byte if body else line_end if line_end >= 0 else raw.end_byte
+    pieces, at = [], raw.start_byte
+    stack = [raw]
+    while stack:
+        node = stack.pop()
+        if node.is_extra and node.end_byte <= end:
+            pieces.append(tree.text[at : node.start_byte])
+            at = node.end_byte
+        else:
+            stack += [child for child in reversed(node.children) if child.start_byte < end]
+    text = b" ".join([*pieces, tree.text[at:end]]).decode(errors="replace")
+    return " ".join(text.split()).rstrip(" {:;")
