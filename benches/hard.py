@@ -8,8 +8,10 @@ from argparse import Namespace
 import hostlib
 from benches.generated import HARD
 from benches.measure import in_new_process, peak_mib, print_table
-from hostlib.diff.edits.kept import kept_ranges
+from hostlib.diff.align.alignment import OUTSIDE_MOVES
+from hostlib.diff.spans import from_changes
 from hostlib.render.text import count
+from hostlib.syntax.source import Source
 
 _MAX_BYTES = 2 << 30
 _MAX_SECONDS = 15
@@ -20,16 +22,11 @@ def _is_true(sides: list[bytes], diff: hostlib.StructuralDiff) -> bool:
     if diff.line_diff:
         growth = len(sides[1].splitlines()) - len(sides[0].splitlines())
         return diff.changed and diff.line_diff.lines_added - diff.line_diff.lines_removed == growth
-    unmarked = []
-    for data, name in zip(sides, ("before", "after"), strict=True):
-        spans = [
-            (c.kind, (s := getattr(c, name)) and (s.start_byte, s.end_byte)) for c in diff.changes
-        ]
-        kept = kept_ranges(len(data), spans).items()
-        unmarked.append(
-            {key: b"".join(b"".join(data[a:b] for a, b in ranges).split()) for key, ranges in kept}
-        )
-    return unmarked[0] == unmarked[1]
+    alignment = from_changes(*map(Source, sides), diff.changes)
+    segments = (
+        each for move in (OUTSIDE_MOVES, *alignment.moves) for each in alignment.segments(move)
+    )
+    return all(segment.edit is not None for segment in segments if segment.kind == "replace")
 
 
 def _measure(case: str) -> tuple[object, ...]:

@@ -112,7 +112,7 @@ def groups_switched_off() -> Iterator[None]:
         for module, name, nothing in (
             (analysis, "sites_of", lambda *_: analysis.Sites()),
             (analysis, "read_lock", lambda *_: analysis.LockReading()),
-            (analysis, "cosmetics_of", lambda _, edits, *__: [None] * len(edits)),
+            (analysis, "label_cosmetic", lambda *_: None),
             (assembly, "with_groups", lambda review, _: review),
         ):
             stack.enter_context(patch.object(module, name, nothing))

@@ -1,6 +1,8 @@
 """The typed functions behind `ast.structural_diff` and `ast.diff_text`."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 
 from hostlib import scope
 from hostlib.diff import engine
@@ -14,10 +16,12 @@ from hostlib.diff.options import (
     Options,
 )
 from hostlib.diff.result import StructuralDiff
-from hostlib.errors import HostlibError, raised_by
+from hostlib.errors import Fallback, HostlibError, raised_by
 from hostlib.files import StrPath, check_size, path_label, read_file
 from hostlib.process import NeedsWorker
 from hostlib.syntax.source import to_bytes
+
+T = TypeVar("T")
 
 
 def structural_diff(
@@ -88,9 +92,19 @@ def content_bytes(content: object, parameter: str) -> bytes:
 
 
 def run_diff(before: Side, after: Side, options: Options, isolate: bool) -> StructuralDiff:
+    try:
+        return guarded(
+            engine.diff, before, after, options, seconds=options.max_seconds, isolate=isolate
+        )
+    except Fallback as lost:
+        return engine.give_up(before, after, options, lost).diff
+
+
+def guarded(task: Callable[..., T], *arguments: object, seconds: float, isolate: bool = False) -> T:
+    """Run a task that parses: here if that is safe, else in a worker. Its loss is a `Fallback`."""
     if not isolate and scope.current.get() is None:
         with suppress(NeedsWorker):
-            return engine.diff(before, after, options)
-    from hostlib.workers.diffing import isolated_diff  # Slow to import, and seldom wanted.
+            return task(*arguments)
+    from hostlib.workers.pool import supervised  # Slow to import, and seldom wanted.
 
-    return isolated_diff(before, after, options)
+    return supervised(task, *arguments, seconds=seconds)

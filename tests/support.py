@@ -12,12 +12,14 @@ import jsonschema
 import pytest
 
 import hostlib
+from hostlib.diff.align.alignment import OUTSIDE_MOVES
 
 ROOT = Path(__file__).parent.parent
 PUBLISHED = Path(os.environ.get("HOSTLIB_CONTRACTS", ROOT.parent / "shared" / "contracts"))
 HOSTLIB = [sys.executable, "-P", "-m", "hostlib"]
 
 _LAYOUT = re.compile(r"\\\r?\n|[ \t\r\n\f]|\ufeff")
+_INK = re.compile(rb"[^ \t\r\n\f\\]")
 _BLANK = re.compile(r"[ \t\r\n\f\ufeff]")
 
 
@@ -70,9 +72,34 @@ def unmarked(data, changes, side, encoding="utf-8", layout=_LAYOUT):
     return {owner: layout.sub("", text) for owner, text in decoded.items()}
 
 
+def assert_aligned(alignment):
+    """The segments of the file, and of each move, are all of its text, and say what is true."""
+    met = set()
+    for owner in (OUTSIDE_MOVES, *alignment.moves):
+        segments = alignment.segments(owner)
+        texts = [
+            [source.text[slice(*segment.ranges[side])] for segment in segments]
+            for side, source in enumerate(alignment.sources)
+        ]
+        for own, source, extent in zip(
+            texts, alignment.sources, alignment.extents(owner), strict=True
+        ):
+            assert b"".join(own) == source.text[slice(*extent)]
+        for segment, old, new in zip(segments, *texts, strict=True):
+            if segment.kind == "same":
+                assert old == new or old.rstrip(b" \n") == new.rstrip(b" \n")
+            elif segment.kind in ("layout", "blank"):
+                assert _INK.findall(old) == _INK.findall(new)
+                assert bool(_INK.search(old)) == (segment.kind == "layout") or b"\\" in old
+            else:
+                met.add(segment.edit)
+    assert met == set(range(len(alignment.edits)))
+
+
 def assert_nothing_missed(before, after, diff):
     """Rule 1, and that rows and columns agree with bytes."""
     before, after = (side.encode() if isinstance(side, str) else side for side in (before, after))
+    assert_aligned(hostlib.AlignedView(before, after, diff).alignment)
     if diff.mode == "line":
         assert diff.changed == (before != after)
         return

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, NamedTuple
 
+from hostlib.diff.edit import Edit
 from hostlib.diff.edits.by_line import plainer_edits
 from hostlib.diff.edits.derive import edits_of
-from hostlib.diff.edits.edit import Edit
 from hostlib.diff.edits.unfinished import unfinished_edits
 from hostlib.diff.matching.passes import match
 from hostlib.diff.options import Budget, Options

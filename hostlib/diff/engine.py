@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Final, NamedTuple
 
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.edits.derive import in_reading_order
-from hostlib.diff.edits.edit import Edit
 from hostlib.diff.inputs import Inputs, Side
 from hostlib.diff.options import Options
 from hostlib.diff.reparsing import Parser
 from hostlib.diff.responses import line_response, structural_response
-from hostlib.diff.result import StructuralDiff
+from hostlib.diff.result import StructuralDiff, SyntaxProblem
 from hostlib.errors import Fallback
 from hostlib.syntax.node import SyntaxTree
 
@@ -20,11 +21,11 @@ _SECONDS_PER_CHANGE: Final = 1e-5
 
 
 class Comparison(NamedTuple):
-    """A response, and for a structural one what it was made from: an edit for each change."""
+    """An alignment, the response that is made from it, and for a structural one its trees."""
 
     diff: StructuralDiff
+    alignment: Alignment
     trees: tuple[SyntaxTree, SyntaxTree] | None = None
-    edits: tuple[Edit, ...] = ()
     #: It can parse the blocks that the diff had no need to.
     attempt: Attempt | None = None
 
@@ -41,7 +42,7 @@ def diff(before: Side, after: Side, options: Options, parser: Parser = _PARSER) 
 def comparing(
     before: Side, after: Side, options: Options, parser: Parser = _PARSER
 ) -> Iterator[Comparison]:
-    """Compare two sides. The trees and the edits are good only inside the block."""
+    """Compare two sides. The trees, and the nodes of the edits, are good only inside the block."""
     inputs = Inputs(before, after, options)
     with closing(Attempt(options)) as attempt:
         try:
@@ -51,18 +52,23 @@ def comparing(
         else:
             yield comparison
             return
-    yield Comparison(line_response(inputs, reason, attempt.errors))
+    yield _by_line(inputs, reason, attempt.errors)
 
 
-def give_up(before: Side, after: Side, options: Options, reason: Fallback) -> StructuralDiff:
+def give_up(before: Side, after: Side, options: Options, reason: Fallback) -> Comparison:
     """The line diff for an attempt whose worker was lost."""
-    return line_response(Inputs(before, after, options), reason)
+    return _by_line(Inputs(before, after, options), reason, ())
+
+
+def _by_line(inputs: Inputs, reason: Fallback, errors: tuple[SyntaxProblem, ...]) -> Comparison:
+    alignment = LineAlignment(inputs.old, inputs.new)
+    return Comparison(line_response(inputs, alignment, reason, errors), alignment)
 
 
 def _compare(inputs: Inputs, attempt: Attempt, parser: Parser) -> Comparison:
     outcome = attempt.compare(inputs.old, inputs.new, inputs.profile(), parser)
     edits = in_reading_order(outcome.verdict.edits)
     attempt.deadline.check(len(edits) * _SECONDS_PER_CHANGE)
-    return Comparison(
-        structural_response(inputs, outcome, edits), outcome.trees, tuple(edits), attempt
-    )
+    alignment = Alignment(inputs.old, inputs.new, edits)
+    response = structural_response(inputs, alignment, outcome)
+    return Comparison(response, alignment, outcome.trees, attempt)

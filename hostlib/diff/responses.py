@@ -1,20 +1,21 @@
-"""The two kinds of response: the changes of a verdict, or a line diff with its reason."""
+"""An alignment as the wire has it: the changes of a verdict, or a line diff with its reason."""
 
 from collections import Counter
 
-from hostlib.diff.edits.edit import Edit
-from hostlib.diff.edits.spans import to_changes
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.inputs import Inputs
 from hostlib.diff.result import StructuralDiff, Summary, SyntaxProblem
+from hostlib.diff.spans import to_changes
 from hostlib.diff.verdict.decision import Outcome
 from hostlib.errors import Fallback
 from hostlib.syntax import languages
 from hostlib.syntax.source import Source
 
 
-def structural_response(inputs: Inputs, outcome: Outcome, edits: list[Edit]) -> StructuralDiff:
-    """`edits` are the verdict's, in reading order."""
+def structural_response(inputs: Inputs, alignment: Alignment, outcome: Outcome) -> StructuralDiff:
     (old, new), verdict, errors, remark = outcome
+    edits = alignment.edits
     kinds = Counter(edit.kind for edit in edits)
     paths = inputs.before.path, inputs.after.path
     return StructuralDiff(
@@ -25,11 +26,18 @@ def structural_response(inputs: Inputs, outcome: Outcome, edits: list[Edit]) -> 
         path_b=paths[1],
         language=old.profile.reported_as,
         fallback_reason=None,
-        changes=to_changes(edits, (paths[0], old.source), (paths[1], new.source)),
+        changes=to_changes(alignment, paths),
         line_diff=None,
         summary=Summary(
-            *(len(edits), kinds["insert"], kinds["delete"], kinds["replace"], kinds["move"]),
-            *(0, 0, old.node_count, new.node_count),
+            change_count=len(edits),
+            insertions=kinds["insert"],
+            deletions=kinds["delete"],
+            replacements=kinds["replace"],
+            moves=kinds["move"],
+            line_insertions=0,
+            line_deletions=0,
+            nodes_before=old.node_count,
+            nodes_after=new.node_count,
         ),
         limits=inputs.options.limits,
         identical=verdict.classification == "unchanged",
@@ -44,10 +52,10 @@ def structural_response(inputs: Inputs, outcome: Outcome, edits: list[Edit]) -> 
 
 
 def line_response(
-    inputs: Inputs, reason: Fallback, errors: tuple[SyntaxProblem, ...] = ()
+    inputs: Inputs, alignment: LineAlignment, reason: Fallback, errors: tuple[SyntaxProblem, ...]
 ) -> StructuralDiff:
     """For an attempt that stopped. A reason that comes before parsing goes first."""
-    from hostlib.diff.lines import line_diff  # Most diffs never need difflib.
+    from hostlib.diff.patch import line_diff  # Most diffs never need difflib.
 
     before, after, old, new = inputs.before, inputs.after, inputs.old, inputs.new
     try:
@@ -59,7 +67,7 @@ def line_response(
     elif reason.code == "unsupported_language":
         language = None
     path = before.path if before.path == after.path else f"{before.path}..{after.path}"
-    lines = line_diff(old, new, path)
+    lines = line_diff(alignment, path)
     return StructuralDiff(
         result="fallback",
         mode="line",

@@ -1,12 +1,13 @@
 """The response of `ast.structural_diff`, as typed values."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, get_args
 
 ChangeKind = Literal["insert", "delete", "replace", "move"]
 Classification = Literal["unchanged", "formatting_only", "comments_only", "changed"]
 #: What a change touches if it keeps what the code does. `order` is that of a data file's keys.
 Aspect = Literal["comments", "style", "order"]
+ASPECTS: Final[tuple[Aspect, ...]] = get_args(Aspect)
 
 #: Marks a field that only the typed result has: the wire's schema is closed.
 TYPED_ONLY: Final = {"typed_only": True}

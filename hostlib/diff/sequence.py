@@ -27,6 +27,7 @@ _MAX_ANCHORED_ITEMS: Final = 1_000_000
 _MAX_BLOCKS: Final = 250_000
 # A gap in a long run of equal items could otherwise be tried at each of them.
 _MAX_SLIDE: Final = 20
+_FIRST_CHUNK_BYTES: Final = 256
 
 
 def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Block]:
@@ -58,6 +59,19 @@ def common_ends(before: bytes, after: bytes) -> tuple[int, int]:
     """How many bytes are equal at the start, and how many of the rest at the end."""
     head = int(Prefix.similarity(before, after))
     return head, min(int(Postfix.similarity(before, after)), len(before) - head, len(after) - head)
+
+
+def common_length(before: bytes, old_at: int, after: bytes, new_at: int, most: int) -> int:
+    """How many bytes are equal from two offsets on. The time follows the answer, and not `most`."""
+    common = 0
+    while common < most:
+        size = min(most - common, _FIRST_CHUNK_BYTES + 4 * common)
+        one = before[old_at + common : old_at + common + size]
+        other = after[new_at + common : new_at + common + size]
+        if one != other:
+            return common + int(Prefix.similarity(one, other))
+        common += size
+    return common
 
 
 def matching_pairs(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Indexes]:

@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import Final
 
+from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.result import StructuralDiff
 from hostlib.lockfiles.reading import LockReading
-from hostlib.syntax.source import Source
 
 #: By a file's name, the module of `formats` that reads it.
 _FORMATS: Final = {
@@ -34,11 +34,11 @@ def _format_of(path: str) -> str | None:
     return _FORMATS.get(path.rpartition("/")[2])
 
 
-def read_lock(before: Source, after: Source, diff: StructuralDiff) -> LockReading:
+def read_lock(alignment: Alignment, diff: StructuralDiff) -> LockReading:
     """Empty for any other file, and for a lock file that cannot be read with certainty."""
     name = _format_of(diff.path_b)
     if name is None or diff.syntax_errors or not diff.changed:
         return LockReading()
     from hostlib.lockfiles.folding import fold  # Most reviews have no lock file.
 
-    return fold(before, after, diff, import_module(f"{__package__}.formats.{name}").FORMAT)
+    return fold(alignment, import_module(f"{__package__}.formats.{name}").FORMAT)

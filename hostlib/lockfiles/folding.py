@@ -1,15 +1,14 @@
 """From the owners of rows to the diff's own changes or lines."""
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import starmap
 from typing import Final
 
-from hostlib.diff.lines import line_diff
-from hostlib.diff.result import Span, StructuralDiff
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.sequence import common_ends
 from hostlib.lockfiles.judging import judge
 from hostlib.lockfiles.ledger import UNEXPLAINED, Compared, Ledger
@@ -17,9 +16,7 @@ from hostlib.lockfiles.model import Format, clipped
 from hostlib.lockfiles.outline import RepeatedKeyError
 from hostlib.lockfiles.reading import Dependency, LockReading
 from hostlib.lockfiles.sides import LockSide, Sides
-from hostlib.syntax.source import Source
 
-_HUNK: Final = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 # A new registry gives every package a warning. The rows are all shown, whatever is told here.
 _MAX_WARNINGS: Final = 20
 
@@ -27,16 +24,18 @@ _MAX_WARNINGS: Final = 20
 _Piece = tuple[range, range]
 
 
-def fold(before: Source, after: Source, diff: StructuralDiff, form: Format) -> LockReading:
+def fold(alignment: Alignment, form: Format) -> LockReading:
+    before, after = alignment.sources
     try:
         ledger = judge(Sides(LockSide(before, form), LockSide(after, form)))
     except RepeatedKeyError as error:
         return LockReading(warnings=[str(error)])
     except (ValueError, RecursionError):  # Ours, or a parser's or a decoder's.
         return LockReading()
-    changes = [(_rows(change.before), _rows(change.after)) for change in diff.changes]
-    lines = _edited_lines(before, after, diff) if diff.mode == "line" else []
-    edits = [rows for rows, c in zip(changes, diff.changes, strict=True) if c.kind != "move"]
+    lines = list(_edited_lines(alignment)) if isinstance(alignment, LineAlignment) else []
+    kinds = [] if lines else [edit.kind for edit in alignment.edits]
+    changes = [(alignment.rows(index, 0), alignment.rows(index, 1)) for index in range(len(kinds))]
+    edits = [rows for rows, kind in zip(changes, kinds, strict=True) if kind != "move"]
     indexes: dict[str, list[int]] = defaultdict(list)
     rows: dict[str, list[_Piece]] = defaultdict(list)
     if _show_differences(ledger, edits + lines, changes + lines):
@@ -45,9 +44,9 @@ def fold(before: Source, after: Source, diff: StructuralDiff, form: Format) -> L
             indexes[owner_of(piece)].append(index)
         for index in indexes[UNEXPLAINED]:
             # An added file may be one change, of which a few lines are all that must be read.
-            if diff.changes[index].kind == "insert":
+            if kinds[index] == "insert":
                 lines += map(partial(_line, 1), changes[index][1])
-            elif diff.changes[index].kind == "delete":
+            elif kinds[index] == "delete":
                 lines += map(partial(_line, 0), changes[index][0])
         for piece in dict.fromkeys(lines):
             rows[owner_of(piece)].append(piece)
@@ -107,10 +106,6 @@ def _owner(owners: Sequence[dict[int, str]], marked: Sequence[list[int]], piece:
     return min(nearest, default=(0, UNEXPLAINED))[1]
 
 
-def _rows(span: Span | None) -> range:
-    return range(span.start_row, span.last_row + 1) if span else range(0)
-
-
 def _line(side: int, row: int) -> _Piece:
     return (range(0), range(row, row + 1)) if side else (range(row, row + 1), range(0))
 
@@ -124,21 +119,6 @@ def _joined(pieces: Iterable[_Piece]) -> tuple[list[int], list[int]]:
     return olds, news
 
 
-def _edited_lines(before: Source, after: Source, diff: StructuralDiff) -> list[_Piece]:
-    patch = diff.line_diff
-    # Views do not count a line whose end alone changed.
-    if not patch or any(side.data and side.data != side.text for side in (before, after)):
-        patch = line_diff(
-            Source(before.data and before.text), Source(after.data and after.text), ""
-        )
-    pieces = []
-    old = new = 0
-    for line in patch.diff.split("\n")[2:]:
-        if line.startswith("-"):
-            pieces.append(_line(0, old))
-        elif line.startswith("+"):
-            pieces.append(_line(1, new))
-        elif hunk := _HUNK.match(line):
-            old, new = int(hunk[1]) - 1, int(hunk[2]) - 1
-        old, new = old + line.startswith(("-", " ")), new + line.startswith(("+", " "))
-    return pieces
+def _edited_lines(alignment: LineAlignment) -> Iterator[_Piece]:
+    for sides in alignment.differing_rows():
+        yield from (_line(side, row) for side, rows in enumerate(sides) for row in rows)

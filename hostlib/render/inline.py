@@ -13,8 +13,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Final
 
+from hostlib.diff.align.edited_lines import alike_lines
 from hostlib.view import Line, Row
-from hostlib.view.edited_lines import alike_lines
 
 _WORD: Final = re.compile(r"\w+")
 

@@ -1,11 +1,12 @@
 """What the terminal and the page both say of a review, before and between its hunks."""
 
+from hostlib.diff.align.edited_lines import alike_lines
 from hostlib.render.kinds import in_words
 from hostlib.render.summary import explanation
 from hostlib.render.text import count, edit_count, facts, visible
 from hostlib.review.results.review import ChangeNote, CrossFileMove, Example, FileReview, Review
 from hostlib.view import Line, Mark
-from hostlib.view.edited_lines import alike_lines, word_marks
+from hostlib.view.word_marks import word_marks
 
 
 def about(review: Review, file: FileReview) -> str:

@@ -47,9 +47,7 @@ def review_entries(
     analyses = dict(
         zip(numbers, _analyse_all([entries[n] for n in numbers], options, runner), strict=True)
     )
-    pairs = find_moves(
-        [(*_sides(entries[number]), analysis) for number, analysis in analyses.items()]
-    )
+    pairs = find_moves(list(analyses.values()))
     moves = sorted(
         with_edits(pairs, options, runner),
         key=lambda move: (move.after.path, move.after.start_byte),
@@ -81,7 +79,7 @@ def _analyse_all(entries: list[Entry], options: Options, runner: Runner) -> list
         language = options.language or (entry.language if is_known(entry.language) else None)
         tasks.append((*_sides(entry), options._replace(language=language), len(entries) > 1))
     return [
-        Analysis(engine.give_up(*task[:3], result)) if isinstance(result, Fallback) else result
+        Analysis(*engine.give_up(*task[:3], result)[:2]) if isinstance(result, Fallback) else result
         for task, result in zip(tasks, runner.map(analyse, tasks, options.max_seconds), strict=True)
     ]
 
@@ -94,13 +92,14 @@ class _Notes:
         self._moved = {(0, move.before) for move in moves} | {(1, move.after) for move in moves}
 
     def of(self, analysis: Analysis) -> Iterator[ChangeNote]:
-        for change, known in zip(analysis.diff.changes, analysis.known, strict=True):
+        for index, change in enumerate(analysis.diff.changes):
+            known = analysis.known[index]
             spans: list[tuple[int, Span]] = [
                 (n, s) for n, s in enumerate((change.before, change.after)) if s
             ]
             is_moved = bool(self._moved) and self._moved.issuperset(spans)
             rename = self._renames.index_at(change.after)
-            aspect = known.cosmetic.aspect if known.cosmetic else None
+            aspect = analysis.alignment.edits[index].aspect
             yield ChangeNote(known.definition, rename, is_moved, None, aspect, known.enclosing)
 
 
@@ -124,6 +123,7 @@ def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes
         notes=tuple(notes.of(analysis)) if analysis else (),
         before=before.data,
         after=after.data,
+        alignment=analysis.alignment if analysis else None,
         reason=diff.reason if diff else None,
         syntax_errors=diff.syntax_errors if diff else (),
     )

@@ -75,6 +75,7 @@ def _shown_as(file: FileReview, converted: FileReview) -> FileReview:
         grouped_rows=(frozenset(), frozenset()),
         before=converted.before,
         after=converted.after,
+        alignment=converted.alignment,
     )
 
 

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from hostlib.diff import engine
 from hostlib.diff.options import Options
 from hostlib.diff.reparsing import Parser
-from hostlib.diff.result import Change, StructuralDiff
+from hostlib.diff.result import Change
 from hostlib.render.text import visible
 from hostlib.servers.positions import Json, Positions
 from hostlib.sources.git.buffer import Sides
@@ -66,10 +66,14 @@ class Job(NamedTuple):
 class BufferDiff:
     """A buffer's diff, in LSP's terms."""
 
-    def __init__(self, job: Job, diff: StructuralDiff | None = None) -> None:
+    def __init__(self, job: Job, compared: engine.Comparison | None = None) -> None:
         before, after, has_hidden_bom = job.sides
-        self.job, self.diff = job, diff or engine.diff(before, after, job.options, _PARSER)
-        self.view = view = AlignedView(before.data, after.data, self.diff)
+        if compared is None:
+            with engine.comparing(before, after, job.options, _PARSER) as own:
+                compared = own
+        self.job, self.diff = job, compared.diff
+        view = AlignedView(before.data, after.data, self.diff, alignment=compared.alignment)
+        self.view = view
         shows_bom = after.data.startswith(codecs.BOM_UTF8) and not has_hidden_bom
         self.old = Positions(view.lines(0), job.encoding)
         self.new = Positions(view.lines(1), job.encoding, "\ufeff" * shows_bom)

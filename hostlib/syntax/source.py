@@ -107,6 +107,43 @@ class Source:
         """As offsets into `text`."""
         return list(accumulate((len(line) + 1 for line in self.text.split(b"\n")[:-1]), initial=0))
 
+    @property
+    def row_count(self) -> int:
+        """0 for an empty file, and for a binary one."""
+        return 0 if self.is_binary or not self.utf8 else len(self.line_starts) - 1
+
+    def rows_in(self, place: Range) -> range:
+        """The rows that a range of `text` has a part of. An empty one has the row that it is on."""
+        start = max(place[0], 0)
+        last = self.row_at(max(place[1] - 1, start))
+        return range(self.row_at(start), min(last + 1, self.row_count))
+
+    def whole_rows_in(self, place: Range) -> range:
+        first = bisect_left(self.line_starts, place[0])
+        return range(first, min(self.row_at(place[1]), self.row_count))
+
+    def own_lines(self) -> list[bytes]:
+        """Those of `text`, without their ends or anything that was added to it."""
+        lines = [] if self.is_binary else self.text[: self.own_end].split(b"\n")
+        return lines[:-1] if lines and not lines[-1] else lines
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """As they are shown, with any CR that ends them."""
+        lines = [] if self.is_binary else self.shown(self.bom_bytes, len(self.data)).split("\n")
+        return lines[:-1] if lines and not lines[-1] else lines
+
+    def line(self, row: int) -> str:
+        return self.lines[row].removesuffix("\r")
+
+    def line_end(self, row: int) -> str:
+        ending = "\r" if self.lines[row].endswith("\r") else ""
+        return ending if row + 1 == len(self.lines) and self.added_ending else ending + "\n"
+
+    def __getstate__(self) -> dict[str, object]:
+        """It is faster to split a text again than to send its lines from a worker."""
+        return {name: each for name, each in vars(self).items() if not name.startswith("line")}
+
     def shown(self, start: int, end: int) -> str:
         """A range of the caller's bytes as text. A byte that does not decode is spelled `\\xNN`."""
         return self.data[start:end].decode(self.encoding, "backslashreplace")
@@ -130,6 +167,20 @@ class Source:
             offset: Position(byte[at], row, byte[at] - (byte[start] if row else 0))
             for offset, at, row, start in places
         }
+
+    def offsets_of(self, positions: Iterable[Position]) -> dict[Position, int]:
+        """The way back from `locate`."""
+        found, row, byte, offset = {}, -1, 0, 0
+        for position in sorted(set(positions)):
+            if position.row != row:
+                row, byte = position.row, max(position.byte - position.col, self.bom_bytes)
+                offset = self.line_starts[min(row, len(self.line_starts) - 1)]
+            piece, byte = self.data[byte : position.byte], max(byte, position.byte)
+            if self.encoding != UTF_8:
+                piece = to_bytes(_decode(BOMS.get(self.encoding, b"") + piece, self.encoding)[0])
+            offset = min(offset + len(piece), len(self.text))
+            found[position] = BEFORE_BOM if position.byte < self.bom_bytes else offset
+        return found
 
     def _own_offsets(self, offsets: set[int]) -> dict[int, int]:
         lengths = (len(line) + 1 for line in self.utf8.split(b"\r\n")[:-1])

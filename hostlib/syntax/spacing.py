@@ -248,6 +248,11 @@ def has_same_characters(old: bytes, new: bytes) -> bool:
     return old[first:].translate(None, BLANK) == new[first:].translate(None, BLANK)
 
 
+def ink(text: bytes) -> bytes:
+    """A text without its whitespace, or the backslashes that may be line continuations."""
+    return text.translate(None, BLANK + b"\\")
+
+
 def margin_of(line: str) -> str:
     """The spaces and tabs that a line starts with."""
     return line[: len(line) - len(line.lstrip(" \t"))]

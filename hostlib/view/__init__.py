@@ -3,8 +3,8 @@
 Every renderer draws from it, and so can an editor.
 """
 
+from hostlib.diff.align.notices import Notice
 from hostlib.view.aligned import AlignedView, Row
-from hostlib.view.notices import Notice
 from hostlib.view.painting import Line, Mark
 
 __all__ = ["AlignedView", "Line", "Mark", "Notice", "Row"]

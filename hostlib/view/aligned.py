@@ -1,24 +1,20 @@
-"""Pairing the painted lines of the two sides, and choosing those worth showing."""
+"""An alignment as rows of marked lines, and the choice of those worth showing."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, zip_longest
+from itertools import accumulate
 from typing import Literal, cast
 
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.lines import LineAlignment
+from hostlib.diff.align.notices import Notice, notices
+from hostlib.diff.align.rows import PairedRows
 from hostlib.diff.result import Change, Span, StructuralDiff
-from hostlib.diff.sequence import (
-    Block,
-    Link,
-    gaps_around,
-    gaps_between,
-    heaviest_chain,
-    matching_blocks,
-)
-from hostlib.view.edited_lines import MAX_EDITED_LINES, alike_lines, word_marks
-from hostlib.view.notices import Notice, notices
+from hostlib.diff.spans import from_changes
+from hostlib.syntax.source import Source, to_bytes
 from hostlib.view.painting import Line, Mark, PaintedSide, emphasise
-from hostlib.view.pairing import kept_lines
+from hostlib.view.word_marks import word_marks
 
 RowKind = Literal["same", "layout", "moved", "changed"]
 
@@ -44,26 +40,31 @@ class AlignedView:
         after: str | bytes,
         diff: StructuralDiff,
         elsewhere: Sequence[Change] = (),
+        *,
+        alignment: Alignment | None = None,
     ) -> None:
         self.diff = diff
         self.changes = (*diff.changes, *elsewhere)
+        self.alignment = alignment or _alignment_of(before, after, diff)
         self._unmarked: Collection[Change] = ()
-        old, new = map(PaintedSide, (before, after), diff.encodings)
+        old, new = map(PaintedSide, self.alignment.sources)
         self._sides = old, new
+        rows = PairedRows(self.alignment)
+        #: For each row, the number of its old and its new line.
+        self.pairs = rows.pairs
+        #: What is told in words: a line diff's line ends, or a notebook's outputs.
+        self.notices: tuple[Notice, ...] = ()
         #: For each side of a line diff, the edited rows whose words are yet to be marked, with
         #: their partners. Most of a long one is never drawn.
         self._unworded: list[dict[int, int]] = [{}, {}]
-        #: For each row, the number of its old and its new line.
-        self.pairs: list[tuple[int | None, int | None]]
-        if diff.mode == "structural":
-            self._paint(len(diff.changes))
-            self.pairs = self._paired(list(kept_lines(old, new)), self._links())
+        if isinstance(self.alignment, LineAlignment):
+            for gone, added in self.alignment.differing_rows():
+                old.paint_whole(gone, "delete")
+                new.paint_whole(added, "insert")
+            self._unworded = [rows.edited, {j: i for i, j in rows.edited.items()}]
+            self.notices = tuple(notices(old.source, new.source, self.pairs))
         else:
-            self.pairs = self._paired(*self._paint_lines())
-        #: What is told in words: a line diff's line ends, or a notebook's outputs.
-        self.notices: tuple[Notice, ...] = (
-            tuple(notices(old, new, self.pairs)) if diff.mode == "line" else ()
-        )
+            self._paint(len(diff.changes))
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -199,70 +200,15 @@ class AlignedView:
     def _spans_here(self, change: Change) -> tuple[Span | None, Span | None]:
         return self.span_here(change, 0), self.span_here(change, 1)
 
-    def _paint_lines(self) -> tuple[list[Block], dict[int, int]]:
-        """Mark a line diff. Gives its equal lines, and the new row of each edited old one."""
-        old, new = self._sides
-        olds, news = ([line.removesuffix("\r") for line in side.lines] for side in self._sides)
-        blocks = matching_blocks(olds, news)
-        links: dict[int, int] = {}
-        for gone, added, _ in gaps_around(blocks, len(olds), len(news)):
-            old.paint_whole(gone, "delete")
-            new.paint_whole(added, "insert")
-            if first := gone[: MAX_EDITED_LINES - len(links)]:
-                # Where the old lines are cut short, the new ones are in proportion.
-                facing = added[: len(added) * len(first) // len(gone)]
-                alike = alike_lines(
-                    olds[first.start : first.stop], news[facing.start : facing.stop]
-                )
-                links |= {gone[a]: added[b] for a, b in alike}
-        self._unworded = [dict(links), {j: i for i, j in links.items()}]
-        return blocks, links
-
     def _mark_words(self, i: int, j: int) -> None:
         del self._unworded[0][i], self._unworded[1][j]
         old, new = self._sides
-        marks = word_marks(old.lines[i].removesuffix("\r"), new.lines[j].removesuffix("\r"))
+        marks = word_marks(old.source.line(i), new.source.line(j))
         for side, row, own in zip(self._sides, (i, j), marks or (), strict=False):
             if row in side.layers:  # Else it has been unmarked.
                 side.layers[row] = own
 
-    def _paired(
-        self, blocks: list[Block], links: dict[int, int]
-    ) -> list[tuple[int | None, int | None]]:
-        old, new = self._sides
-        pairs: list[tuple[int | None, int | None]] = []
-        for gone, added, size in gaps_around(blocks, len(old.lines), len(new.lines)):
-            pairs += self._paired_gap(gone, added, links)
-            pairs += enumerate(range(added.stop, added.stop + size), gone.stop)
-        return pairs
 
-    def _links(self) -> dict[int, int]:
-        """Old rows, and the new rows that a replace or a move ties them to."""
-        links: dict[int, int] = {}
-        for before, after in map(self._spans_here, self.diff.changes):
-            if before and after:
-                olds, news = (range(s.start_row, s.last_row + 1) for s in (before, after))
-                links.update(zip(olds, news, strict=False))
-        return links
-
-    def _paired_gap(
-        self, olds: range, news: range, links: dict[int, int]
-    ) -> Iterator[tuple[int | None, int | None]]:
-        tied: list[Link] = [
-            (i - olds.start, links[i] - news.start, 1.0) for i in olds if links.get(i, -1) in news
-        ]
-        for gone, added in gaps_between(heaviest_chain(tied), len(olds), len(news)):
-            rests = olds[gone.start : gone.stop], news[added.start : added.stop]
-            # Moved code beside unrelated code would look like its other version.
-            if any(
-                m.kind == "move"
-                for s, rows in zip(self._sides, rests, strict=True)
-                for row in rows
-                for m in s.layers.get(row, ())
-            ):
-                yield from ((i, None) for i in rests[0])
-                yield from ((None, j) for j in rests[1])
-            else:
-                yield from zip_longest(*rests)
-            if gone.stop < len(olds):
-                yield olds[gone.stop], news[added.stop]
+def _alignment_of(before: str | bytes, after: str | bytes, diff: StructuralDiff) -> Alignment:
+    old, new = map(Source, map(to_bytes, (before, after)), diff.encodings)
+    return LineAlignment(old, new) if diff.mode == "line" else from_changes(old, new, diff.changes)

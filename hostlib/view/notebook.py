@@ -6,17 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Final
 
-from hostlib.diff.blocks.escapes import ESCAPE
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.notices import Notice, listed
+from hostlib.diff.align.pages import on_pages
 from hostlib.diff.result import Change, Span, StructuralDiff
-from hostlib.errors import Fallback
-from hostlib.syntax.languages import resolve
-from hostlib.syntax.notebook import notebook_in
-from hostlib.syntax.parsing import Deadline, parse
-from hostlib.syntax.source import UTF_8, Source
-from hostlib.syntax.tree import LazyTree
+from hostlib.diff.spans import from_changes, to_spans
+from hostlib.syntax.cell_page import Part
 from hostlib.view.aligned import AlignedView
-from hostlib.view.cell_page import CellPage, Part
-from hostlib.view.notices import Notice, listed
 
 #: By a cell's key, in the order in which they are told. Any other key is metadata.
 _TOPICS: Final = {
@@ -34,21 +30,27 @@ _NO_OUTPUTS: Final = len(b'"outputs": []')
 class NotebookView(AlignedView):
     """Its rows and `span_here` are those of the two pages. Its `changes` are still the file's."""
 
-    def __init__(
-        self, pages: tuple[CellPage, CellPage], diff: StructuralDiff, elsewhere: Sequence[Change]
-    ) -> None:
-        self._pages, self.diff = pages, diff
-        changes = (*diff.changes, *elsewhere)
-        olds, news = (
-            page.projected([AlignedView.span_here(self, change, side) for change in changes])
-            for side, page in enumerate(pages)
-        )
+    def __init__(self, files: Alignment, diff: StructuralDiff, elsewhere: Sequence[Change]) -> None:
+        """`files` is the alignment of the JSON, with its pages."""
+        assert files.pages
+        self._files, self._pages, self.diff = files, files.pages, diff
+        in_file = super().span_here
+        here = [
+            replace(change, before=in_file(change, 0), after=in_file(change, 1))
+            for change in elsewhere
+        ]
+        edits = [*files.edits, *from_changes(*files.sources, here).edits]
+        edits = [on_pages(edit, files.pages) for edit in edits]
+        old, new = (page.source for page in files.pages)
+        olds = to_spans([edit.before for edit in edits], diff.path_a, old)
+        news = to_spans([edit.after for edit in edits], diff.path_b, new)
         self._spans = {
             change: spans
-            for change, *spans in zip(changes, olds, news, strict=True)
-            if not self._is_only_json(change, spans)
+            for change, *spans in zip((*diff.changes, *elsewhere), olds, news, strict=True)
+            if any(spans)
         }
-        super().__init__(pages[0].source.data, pages[1].source.data, diff, elsewhere)
+        alignment = Alignment(old, new, edits[: len(diff.changes)])
+        super().__init__(old.data, new.data, diff, elsewhere, alignment=alignment)
         self.notices = tuple(self._summed_up())
 
     def span_here(self, change: Change, side: int) -> Span | None:
@@ -60,31 +62,11 @@ class NotebookView(AlignedView):
     def as_shown(self, change: Change) -> Change | None:
         if change not in self._spans:
             return None
-        before, after = self._texts(self._spans[change])
-        return replace(change, before_text=before, after_text=after)
-
-    def _texts(self, spans: list[Span | None]) -> list[str | None]:
-        return [
+        before, after = (
             page.source.shown(span.start_byte, span.end_byte) if span else None
-            for page, span in zip(self._pages, spans, strict=True)
-        ]
-
-    def _is_only_json(self, change: Change, spans: list[Span | None]) -> bool:
-        if change.node_kind == ESCAPE:
-            before, after = ((text or "").strip() for text in self._texts(spans))
-            return before == after
-        is_in_cell = len(self._parts(change, 0)) == 1 and change.node_kind == "pair"
-        # The keys of a cell were put in another order.
-        is_reordered = change.kind == "move" and is_in_cell and self._is_whole_part(change)
-        return is_reordered or not any(spans)
-
-    def _is_whole_part(self, change: Change) -> bool:
-        assert change.before
-        return self._parts(change, 0)[0][:2] == self._pages[0].range_in_file(change.before)
-
-    def _parts(self, change: Change, side: int) -> list[Part]:
-        span = AlignedView.span_here(self, change, side)
-        return self._pages[side].parts_in(span) if span else []
+            for page, span in zip(self._pages, self._spans[change], strict=True)
+        )
+        return replace(change, before_text=before, after_text=after)
 
     def _summed_up(self) -> Iterator[Notice]:
         #: By topic: the cells, by their numbers on the after side, and the first row of the file.
@@ -92,11 +74,12 @@ class NotebookView(AlignedView):
         rows: dict[str, int] = {}
         edited: set[int] = set()
         numbers = self._new_cell_numbers()
-        for change in self.diff.changes:
-            side, span = (1, change.after) if change.after else (0, change.before)
-            assert span
+        for change, edit in zip(self.diff.changes, self._files.edits, strict=True):
+            side, place = (1, edit.after) if edit.after else (0, edit.before)
+            assert place
+            file, start = self._files.sources[side], place[0]
             is_shown = change in self._spans
-            for part in self._parts(change, side):
+            for part in self._pages[side].parts_in(place):
                 if (number := part.cell if side else numbers.get(part.cell)) is None:
                     continue  # The cell is gone, and that is shown.
                 if is_shown:
@@ -104,9 +87,9 @@ class NotebookView(AlignedView):
                     has_outputs = part.key == "outputs" and part.end - part.start > _NO_OUTPUTS
                     if change.kind == "move" or not has_outputs:
                         continue
-                topic = self._topic(change, part, self._pages[side].text_before(span))
+                topic = self._topic(change, part, file.text[max(start - 40, 0) : start])
                 cells[topic].add(number)
-                rows.setdefault(topic, span.start_row if side else self._first_row(number))
+                rows.setdefault(topic, file.row_at(start) if side else self._first_row(number))
         cells["source"] -= edited
         for topic, words in _TOPICS.items():
             if cells[topic]:
@@ -134,32 +117,7 @@ class NotebookView(AlignedView):
 
 
 def _where(cells: set[int]) -> str:
-    places = ["the notebook"] * (0 in cells)
+    places = ["the notebook"] if 0 in cells else []
     if numbers := sorted(cells - {0}):
         places.append(listed("cell", numbers))
     return " and in ".join(places)
-
-
-def notebook_view(
-    before: bytes, after: bytes, diff: StructuralDiff, elsewhere: Sequence[Change]
-) -> NotebookView | None:
-    """None unless both sides are sound notebooks. The file is then shown as the JSON that it is."""
-    if diff.mode != "structural" or set(diff.encodings) != {UTF_8}:
-        return None
-    old, new = _page(before), _page(after)
-    return NotebookView((old, new), diff, elsewhere) if old and new else None
-
-
-def _page(data: bytes) -> CellPage | None:
-    source, profile, never = Source(data), resolve("ipynb"), Deadline(0)
-    try:
-        tree = LazyTree(source, profile, parse(source.text, profile, never), never)
-    except Fallback:
-        return None
-    notebook = notebook_in(tree)
-    is_sound = notebook and all(cell.block and cell.kind for cell in notebook.cells)
-    if data and not is_sound:
-        return None
-    page = CellPage(source, notebook)
-    # A NUL, or a CRLF that is spelled unusually, would not be drawn as it is.
-    return None if page.source.is_binary or b"\r\n" in page.source.data else page

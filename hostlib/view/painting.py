@@ -13,9 +13,6 @@ from hostlib.diff.sequence import gaps_between
 from hostlib.diff.words import Words, kept_words
 from hostlib.syntax.source import Source, to_bytes
 
-# Left out when a line's kept characters are counted. A backslash may be a line continuation that
-# only one side has; any other backslash is on both, so it need not be counted either.
-_NO_LAYOUT: Final = str.maketrans("", "", " \t\r\f\\\ufeff")
 # In a replaced token of this length the eye needs help to find the word that differs.
 _EMPHASIS_CHARS: Final = range(20, 2000)
 # On a line with more changes than this, nothing can stand out.
@@ -47,17 +44,12 @@ class Line:
 
 
 class PaintedSide:
-    def __init__(self, content: str | bytes, encoding: str) -> None:
-        self.source = source = Source(to_bytes(content), encoding)
-        self.text = "" if source.is_binary else source.shown(source.bom_bytes, len(source.data))
-        self.lines = self.text.split("\n")
-        if not self.lines[-1]:
-            self.lines.pop()
+    def __init__(self, source: Source) -> None:
+        self.source, self.lines = source, source.lines
         #: By row, in the order of painting: a later mark covers an earlier one.
         self.layers: dict[int, list[Mark]] = defaultdict(list)
         #: For the bytes at which painted spans start and end, the column in characters.
         self.columns: dict[int, int] = {}
-        self._painted_rows: list[int] = []
 
     def _measure(self, spans: list[Span]) -> None:
         source = self.source
@@ -76,7 +68,7 @@ class PaintedSide:
         columns = self.columns
         for index, kind, span in changes:
             for row in range(span.start_row, min(span.last_row + 1, len(self.lines))):
-                text = self.lines[row].removesuffix("\r")
+                text = self.source.line(row)
                 start = columns[span.start_byte] if row == span.start_row else 0
                 end = columns[span.end_byte] if row == span.end_row else len(text)
                 if kind == "move" and row in self.layers and text[:start].isspace():
@@ -84,31 +76,13 @@ class PaintedSide:
                 self.layers[row].append(
                     Mark(kind, min(start, len(text)), min(end, len(text)), index)
                 )
-        self._painted_rows = sorted(self.layers)
 
     def line(self, row: int) -> Line:
-        return Line(row, self.lines[row].removesuffix("\r"), _flattened(self.layers.get(row, [])))
-
-    def line_end(self, row: int) -> str:
-        has_newline = row + 1 < len(self.lines) or self.text.endswith("\n")
-        return "\r" * self.lines[row].endswith("\r") + "\n" * has_newline
-
-    def next_painted(self, row: int) -> int:
-        """The first row with a mark from this one on, or else the number of rows."""
-        index = bisect_left(self._painted_rows, row)
-        return self._painted_rows[index] if index < len(self._painted_rows) else len(self.lines)
-
-    def kept_size(self, row: int) -> int:
-        """How many characters of a line are neither marked nor layout."""
-        text, marks = self.lines[row], self.layers.get(row, [])
-        if marks and marks[0].end - marks[0].start == len(text):
-            return 0
-        marked = "".join(text[mark.start : mark.end] for mark in _flattened(marks))
-        return len(text.translate(_NO_LAYOUT)) - len(marked.translate(_NO_LAYOUT))
+        return Line(row, self.source.line(row), _flattened(self.layers.get(row, [])))
 
     def paint_whole(self, rows: range, kind: ChangeKind) -> None:
         for row in rows:
-            self.layers[row] = [_whole_mark(kind, len(self.lines[row].removesuffix("\r")))]
+            self.layers[row] = [_whole_mark(kind, len(self.source.line(row)))]
 
     def unmark(self, changes: Collection[int], rows: Collection[int]) -> None:
         for row, marks in list(self.layers.items()):

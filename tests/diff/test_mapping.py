@@ -30,7 +30,7 @@ CLASS = "class A:" + REAL_PYTHON[0][REAL_PYTHON[0].index("\n    def ") :]
 def compared(language, before, after):
     sides = Side("a", before.encode()), Side("b", after.encode())
     with engine.comparing(*sides, Options(language, on_parse_error="tolerate")) as comparison:
-        yield comparison[:3]
+        yield comparison.diff, comparison.trees, comparison.alignment.edits
 
 
 def test_the_manual_has_an_example_for_each_pass():

@@ -447,8 +447,8 @@ def test_a_quote_far_back_on_a_broken_line_is_not_sought(monkeypatch):
     assert spacing_counts(*gaps)
 
 
-#: Numbers that are no thresholds: three labels, and a limit that the contract fixes.
-LABELS = "BEFORE AFTER OUTSIDE_MOVES _MAX_TEXT_BYTES"
+#: Numbers that are no thresholds.
+LABELS = "BEFORE AFTER"
 
 
 def test_every_threshold_is_tested_here():

@@ -6,9 +6,9 @@ import pytest
 
 import hostlib
 from hostlib import FileChange
+from hostlib.diff.align.edited_lines import alike_lines
 from hostlib.errors import Fallback
 from hostlib.view import aligned
-from hostlib.view.edited_lines import alike_lines
 
 
 def rows(count, day):

@@ -108,7 +108,7 @@ def test_no_difference_is_hidden(head, old, new, tail):
 
 
 def test_past_a_limit_lines_are_marked_whole(monkeypatch):
-    monkeypatch.setattr("hostlib.view.aligned.MAX_EDITED_LINES", 2)
+    monkeypatch.setattr("hostlib.diff.align.edited_lines.MAX_EDITED_LINES", 2)
     view = view_of("limit = 1\n" * 4, "limit = 2\n" * 4)
     assert [len(row.after.marks) for row in view] == [2, 2, 1, 1]
 

@@ -3,7 +3,7 @@
 from typing import Final
 
 from hostlib.diff.blocks.engine import Engine
-from hostlib.diff.edits.edit import Edit, Inside, Place
+from hostlib.diff.edit import Edit, Inside, Place
 from hostlib.diff.edits.narrowing import text_edits, word_edits
 from hostlib.diff.verdict.decision import JudgedBlock, Verdict
 from hostlib.diff.verdict.doubts import unsafe_place

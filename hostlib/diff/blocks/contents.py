@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from hostlib.diff.edits.edit import Edit
+from hostlib.diff.edit import Edit
 from hostlib.syntax.block import Block, blocks_in
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.notebook import notebook_in

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from hostlib.diff.edits.edit import Edit
+from hostlib.diff.edit import Edit
 from hostlib.diff.verdict.decision import Outcome
 from hostlib.syntax.block import Block
 from hostlib.syntax.node import Node, SyntaxTree

@@ -9,30 +9,25 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Final
 
-from hostlib.diff.edits.edit import Edit, Place, Range
-from hostlib.diff.edits.kept import kept_ranges
+from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
+from hostlib.diff.edit import ESCAPE, Edit, Place, Range
 from hostlib.diff.sequence import gaps_between, matching_pairs
+from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import BLANK
-
-#: The `node_kind` of these marks.
-ESCAPE: Final = "escape_sequence"
 
 # What parts two strings is one unit, so that its comma is not taken for one of the code's.
 _UNIT: Final = re.compile(rb'\\u[0-9a-fA-F]{4}|\\.|"\s*,\s*"|[\w\x80-\xff]+|\S')
 _BLANK_LINES: Final = re.compile(rb'(?: *+(?:\\[nrt]|"\s*,\s*"))++ *')
 
 
-def escape_edits(texts: tuple[bytes, bytes], whole: Edit, edits: list[Edit]) -> Iterator[Edit]:
+def escape_edits(old: Source, new: Source, whole: Edit, edits: list[Edit]) -> Iterator[Edit]:
     """What still differs in the two ranges of `whole`, outside some edits that lie in them."""
     assert whole.before and whole.after
+    texts = old.text, new.text
     yield from (joints := list(_joints(texts, edits)))
-    edits = edits + joints
-    olds, news = (
-        kept_ranges(end, [(edit.kind, edit.ranges[side]) for edit in edits], start)
-        for side, (start, end) in enumerate((whole.before, whole.after))
-    )
-    for owner, ranges in olds.items():
-        yield from _differences(texts, (ranges, news[owner]))
+    alignment = Alignment(old, new, edits + joints, (whole.before, whole.after))
+    for owner in (OUTSIDE_MOVES, *alignment.moves):
+        yield from _differences(texts, alignment.kept(owner))
 
 
 def _joints(texts: tuple[bytes, bytes], edits: list[Edit]) -> Iterator[Edit]:

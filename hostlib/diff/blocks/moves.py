@@ -9,7 +9,7 @@ from hostlib.diff.blocks.comparing import outward
 from hostlib.diff.blocks.contents import top_statements, unpaired_blocks, whole_nodes
 from hostlib.diff.blocks.engine import Engine
 from hostlib.diff.blocks.escapes import escape_edits
-from hostlib.diff.edits.edit import Edit, Range, kind_of
+from hostlib.diff.edit import Edit, Range, kind_of
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance
 from hostlib.diff.matching.similarity import likeness
 from hostlib.syntax.node import Node, SyntaxTree
@@ -107,7 +107,7 @@ def _move(run: _Run, files: tuple[SyntaxTree, SyntaxTree], engine: Engine) -> li
             edits += engine.edits_between(old, new)
     move, *inside = filter(None, (outward(edit, olds[0].tree, news[0].tree) for edit in edits))
     if files[0].profile.is_notebook:
-        inside += list(escape_edits((files[0].text, files[1].text), move, inside))
+        inside += list(escape_edits(files[0].source, files[1].source, move, inside))
     return [move, *inside]
 
 

@@ -6,8 +6,8 @@ from typing import Final
 from hostlib.diff.blocks.cells import in_order, pair_cells
 from hostlib.diff.blocks.comparing import BlockComparer, cover_of
 from hostlib.diff.blocks.escapes import escape_edits
+from hostlib.diff.edit import Edit, Place, Range
 from hostlib.diff.edits.derive import edits_of
-from hostlib.diff.edits.edit import Edit, Place, Range
 from hostlib.diff.matching.passes import match
 from hostlib.diff.options import Budget
 from hostlib.diff.sequence import Indexes, gaps_between, pair_by_key
@@ -67,8 +67,8 @@ class NotebookComparer:
             judged = JudgedBlock(cover_of(old, new), Verdict("formatting_only", None, []), ())
         else:
             judged = self._comparer.as_code(old, new) or self._comparer.as_text(old, new, "string")
-        texts, verdict = (before.node.tree.text, after.node.tree.text), judged.verdict
-        if escapes := list(escape_edits(texts, judged.cover, verdict.edits)):
+        verdict = judged.verdict
+        if escapes := list(escape_edits(old.outer, new.outer, judged.cover, verdict.edits)):
             verdict = Verdict("changed", verdict.reason, verdict.edits + escapes)
         self.blocks.append(judged._replace(verdict=verdict))
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from hostlib.diff.edits.edit import Edit, Range
+from hostlib.diff.edit import Edit, Range
 from hostlib.syntax.node import SyntaxTree
 
 _LOOK_BACK_BYTES: Final = 2000

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hostlib.diff.edits.edit import Edit, Place, Range
+from hostlib.diff.edit import Edit, Place, Range
 from hostlib.diff.edits.narrowing import word_edits
 from hostlib.diff.reparsing import Hunk, changed_lines
 from hostlib.syntax.node import Node, SyntaxTree

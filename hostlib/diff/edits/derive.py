@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.edit import Edit, Place
 from hostlib.diff.edits import broken
-from hostlib.diff.edits.edit import Edit, Place
-from hostlib.diff.edits.kept import kept_ranges
 from hostlib.diff.edits.marks import mark
 from hostlib.diff.edits.moves import move_edits
 from hostlib.diff.edits.narrowing import edits_inside_token, text_edits
@@ -40,28 +40,29 @@ def edits_of(mapping: Mapping) -> list[Edit]:
     edits += [move for move in moves if move.before not in gone and move.after not in added]
     old, new = (root.tree for root in mapping.roots)
     if len(moved) > 1:
-        edits = _without_hollow_twins(_without_hollow_twins(edits, 0, new.text), 1, old.text)
+        for side in (0, 1):
+            edits = _without_hollow_twins(Alignment(old.source, new.source, edits), side)
     if old.has_error or new.has_error:
         return [edit for edit in edits if not broken.is_only_relexed(edit, old, new)]
     return edits
 
 
-def _without_hollow_twins(edits: list[Edit], side: int, other_text: bytes) -> list[Edit]:
+def _without_hollow_twins(alignment: Alignment, side: int) -> list[Edit]:
     """Drop the one of two moves with the same range on `side` that has no unmarked text.
 
     In YAML a node and its only child can pair with two different nodes. Both moves then start from
     one range, and only one of them can own its text.
     """
+    edits, other_text = list(alignment.edits), alignment.sources[1 - side].text
     uses = Counter(edit.ranges[side] for edit in edits if edit.kind == "move")
     if len(uses) == uses.total():
         return edits
-    kept = kept_ranges(len(other_text), [(edit.kind, edit.ranges[1 - side]) for edit in edits])
     return [
         edit
         for index, edit in enumerate(edits)
         if edit.kind != "move"
         or uses[edit.ranges[side]] == 1
-        or any(other_text[start:end].strip() for start, end in kept[index])
+        or any(other_text[start:end].strip() for start, end in alignment.kept(index)[1 - side])
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Final
 
-from hostlib.diff.edits.edit import Edit, Place, kind_of, range_of
+from hostlib.diff.edit import Edit, Place, kind_of, range_of
 from hostlib.diff.edits.narrowing import token_edits
 from hostlib.diff.matching.candidates import EDITED_LIKENESS
 from hostlib.diff.matching.similarity import likeness

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Final
 
-from hostlib.diff.edits.edit import Edit, kind_of
+from hostlib.diff.edit import Edit, kind_of
 from hostlib.diff.matching.mapping import Mapping, Pair
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import is_blank

@@ -1,6 +1,6 @@
 """Narrowing the change of a long token to the words that differ."""
 
-from hostlib.diff.edits.edit import Edit, Place, Range
+from hostlib.diff.edit import Edit, Place, Range
 from hostlib.diff.sequence import common_ends, gaps_between
 from hostlib.diff.words import Words, differing_words, kept_words
 from hostlib.syntax.node import Node, is_long_text

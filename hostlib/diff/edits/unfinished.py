@@ -6,8 +6,8 @@ the author did. The lines are.
 
 from typing import Final
 
+from hostlib.diff.edit import Edit, Range
 from hostlib.diff.edits.by_line import edits_by_line
-from hostlib.diff.edits.edit import Edit, Range
 from hostlib.diff.reparsing import changed_lines
 from hostlib.syntax.node import SyntaxTree
 

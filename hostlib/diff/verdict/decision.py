@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
+from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
+from hostlib.diff.edit import Edit, Marked, Place
 from hostlib.diff.edits import broken
-from hostlib.diff.edits.edit import Edit, Marked, Place
-from hostlib.diff.edits.kept import OUTSIDE_MOVES, kept_ranges
 from hostlib.diff.options import Budget
 from hostlib.diff.result import Classification, SyntaxProblem
 from hostlib.diff.verdict.doubts import Doubt, objection_to, whitespace_edits
@@ -130,13 +130,13 @@ def _pairs(
     old, new = nodes
     if not (old.tree.source.utf8 and new.tree.source.utf8) and edits:
         return
-    olds = kept_ranges(old.end, [(edit.kind, edit.before) for edit in edits], old.start)
-    news = kept_ranges(new.end, [(edit.kind, edit.after) for edit in edits], new.start)
+    extents = (old.start, old.end), (new.start, new.end)
+    alignment = Alignment(old.tree.source, new.tree.source, edits, extents)
     with_comments = not why_unvouched(old.tree, new.tree)
-    for owner, ranges in olds.items():
+    for owner in (OUTSIDE_MOVES, *alignment.moves):
         if owner != OUTSIDE_MOVES and _is_regrouped(edits[owner], old.tree, new.tree):
             continue
-        for pair in differing_gaps(sides, (ranges, news[owner]), with_comments=with_comments):
+        for pair in differing_gaps(sides, alignment.kept(owner), with_comments=with_comments):
             budget.spend(0)
             yield pair
 

@@ -7,8 +7,8 @@ from typing import Final, NamedTuple
 
 from rapidfuzz.distance import Prefix
 
+from hostlib.diff.edit import Edit, Place, Range
 from hostlib.diff.edits import broken
-from hostlib.diff.edits.edit import Edit, Place, Range
 from hostlib.diff.verdict.directives import binds_line, directives_in
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.gap_changes import changes_between, has_line_break

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from hostlib.diff.edits.edit import Edit
+from hostlib.diff.edit import Edit
 from hostlib.process import ignoring_warnings_from
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline

@@ -1,10 +1,10 @@
 """How a file is saved: its encoding, BOM, line ends and final newline. Each is told once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 
+from hostlib.diff.edit import Edit, Label, Marked, Place, Range, SavedAs
 from hostlib.diff.edits import broken
-from hostlib.diff.edits.edit import Edit, Marked, Place, Range
 from hostlib.diff.sequence import gaps_between, matching_pairs
 from hostlib.diff.verdict.doubts import Doubt, unproven_place
 from hostlib.diff.verdict.gap import Gap
@@ -25,10 +25,16 @@ class Saving:
         self._kind = sides[1].tree.root.kind
 
     def doubts(self) -> Iterator[Doubt]:
-        for check in (self._start, self._line_ends, self._final_newline):
+        checks: dict[SavedAs, Callable[[], Doubt | None]] = {
+            "encoding": self._start,
+            "line ends": self._line_ends,
+            "final newline": self._final_newline,
+        }
+        for kind, check in checks.items():
             if doubt := check():
-                self._edits += doubt.edits
-                yield doubt
+                edits = [edit._replace(label=Label(kind)) for edit in doubt.edits]
+                self._edits += edits
+                yield Doubt(doubt.reason, edits)
 
     def _start(self) -> Doubt | None:
         old, new = self._old, self._new

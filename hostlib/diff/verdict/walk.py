@@ -1,17 +1,14 @@
 """Walking the kept text of both sides in step, to find the gaps that differ."""
 
 from collections.abc import Iterator
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
-from rapidfuzz.distance import Prefix
-
-from hostlib.diff.edits.edit import Range
+from hostlib.diff.edit import Range
+from hostlib.diff.sequence import common_length
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import BLANK, BLANK_RUN
-
-_CHUNK_BYTES: Final = 256
 
 
 class GapPair(NamedTuple):
@@ -103,9 +100,9 @@ def differing_gaps(
     )
     follows_edit = old.at > 0 or new.at > 0
     while True:
-        common = _common_length(old, new)
-        # At an edit no node is looked up, which keeps the usual diff cheap.
         left = old.end - old.at, new.end - new.at
+        common = common_length(old.text, old.at, new.text, new.at, min(left))
+        # At an edit no node is looked up, which keeps the usual diff cheap.
         is_last = old.end == len(old.text) and new.end == len(new.text)
         if is_last and left == (common, common):
             return
@@ -143,18 +140,6 @@ def _pass_lone_backslash(old: _Reader, new: _Reader) -> bool:
     behind[0].at += 1
     behind[0].skip_blanks()
     return True
-
-
-def _common_length(old: _Reader, new: _Reader) -> int:
-    most, common = min(old.end - old.at, new.end - new.at), 0
-    while common < most:
-        size = min(most - common, _CHUNK_BYTES + 4 * common)
-        one = old.text[old.at + common : old.at + common + size]
-        other = new.text[new.at + common : new.at + common + size]
-        if one != other:
-            return common + int(Prefix.similarity(one, other))
-        common += size
-    return common
 
 
 def _back_to_code(old: _Reader, new: _Reader, length: int, *, over_comments: bool) -> int:

@@ -1,19 +1,20 @@
 """`memory.diff`: two bodies compared in the language that they are written in."""
 
-from typing import Annotated, Any
+from collections.abc import Collection
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from hostlib.diff.engine import give_up
+from hostlib.diff import engine
+from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import Change, LineDiff, StructuralDiff
+from hostlib.diff.verdict.cosmetic.order import shifted_commas
 from hostlib.errors import Fallback, raised_by
-from hostlib.memory.bodies.commas import shifted_commas
 from hostlib.memory.bodies.counting import count_characters
 from hostlib.memory.bodies.language import has_unseen_indent, likely_language
-from hostlib.structural import diff_text
-from hostlib.syntax.source import to_bytes
+from hostlib.structural import content_bytes, guarded
 from hostlib.validation import Request, Shape, validate
 
 BodyLanguage = Annotated[
@@ -59,22 +60,41 @@ def answer_diff(request: DiffRequest) -> dict[str, Any]:
     return compare_bodies(request.before, request.after, request.language).to_dict()
 
 
-def diff_documents(before: str, after: str, language: str | None) -> StructuralDiff:
+class ComparedBodies(NamedTuple):
+    diff: StructuralDiff
+    alignment: Alignment
+    #: The changes that only shift a comma of JSON.
+    commas: Collection[Change] = ()
+
+
+def align_bodies(before: str, after: str, language: str | None) -> ComparedBodies:
     chosen = language or likely_language(before, after)
-    diff = diff_text(before, after, language=chosen, on_parse_error="tolerate")
-    if not language and chosen == "markdown" and has_unseen_indent(before, after, diff):
-        sides = Side("before", to_bytes(before), True), Side("after", to_bytes(after), True)
+    options = Options(chosen, on_parse_error="tolerate").checked()
+    old, new = (
+        Side(name, content_bytes(body, name), is_utf8=True)
+        for name, body in (("before", before), ("after", after))
+    )
+    try:
+        compared = guarded(_compared, old, new, options, seconds=options.max_seconds)
+    except Fallback as lost:
+        return ComparedBodies(*engine.give_up(old, new, options, lost)[:2])
+    if not language and chosen == "markdown" and has_unseen_indent(before, after, compared.diff):
         reason = Fallback(
             "unsupported_language", "the indentation changed in text that is not prose"
         )
-        return give_up(*sides, Options(), reason)
-    return diff
+        return ComparedBodies(*engine.give_up(old, new, Options(), reason)[:2])
+    return compared
+
+
+def _compared(before: Side, after: Side, options: Options) -> ComparedBodies:
+    with engine.comparing(before, after, options) as (diff, alignment, trees, _):
+        commas = shifted_commas(alignment, trees) if trees else ()
+        return ComparedBodies(diff, alignment, {diff.changes[index] for index in commas})
 
 
 def compare_bodies(before: str, after: str, language: str | None) -> BodyDiff:
-    diff = diff_documents(before, after, language)
-    added, removed = count_characters(before, after, diff.changes)
-    commas = shifted_commas(before, after, diff)
+    diff, alignment, commas = align_bodies(before, after, language)
+    added, removed = count_characters(alignment)
     return BodyDiff(
         changes=[change for change in diff.changes if change not in commas],
         added_chars=added,
@@ -87,6 +107,6 @@ def compare_bodies(before: str, after: str, language: str | None) -> BodyDiff:
 
 def count_edit(before: str, after: str, language: str | None) -> tuple[int, int]:
     """Only the two counts. A first version or a rename needs no parse for them."""
-    can_move = before and after and before != after
-    changes = diff_documents(before, after, language).changes if can_move else ()
-    return count_characters(before, after, changes)
+    if before and after and before != after:
+        return count_characters(align_bodies(before, after, language).alignment)
+    return (0, 0) if before == after else (len(after), len(before))

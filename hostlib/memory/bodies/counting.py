@@ -1,14 +1,12 @@
 """How many code points an edit really added and removed, once its moves are paired."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate, compress
-from typing import Final, Literal
+from typing import Final
 
-from hostlib.diff.edits.kept import kept_ranges
-from hostlib.diff.result import Change, Span
+from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.sequence import Block, matching_blocks
-from hostlib.syntax.source import to_bytes
 
 # Up to here the alignment is exact. Past it, cutting at kept lines first is several times as fast.
 _WHOLE_CELLS: Final = 6000 * 6000
@@ -17,42 +15,42 @@ _MIN_CUT_CHARS: Final = 200
 _SEPARATORS: Final = " \t\r\n,"
 
 
-def count_characters(before: str, after: str, changes: Sequence[Change]) -> tuple[int, int]:
+def count_characters(alignment: Alignment) -> tuple[int, int]:
     """Added and removed. Both come from one count of what was kept, so they always balance."""
-    moves = [change for change in changes if change.kind == "move"]
-    olds, news = _pieces(before, moves, "before"), _pieces(after, moves, "after")
+    moves = Alignment(*alignment.sources, [alignment.edits[index] for index in alignment.moves])
+    olds, news = _pieces(moves, 0), _pieces(moves, 1)
     kept = 0
     freed: Counter[str] = Counter()
     needed: Counter[str] = Counter()
-    for owner in olds.keys() | news.keys():
-        old, new = olds.get(owner, []), news.get(owner, [])
+    for old, new in zip(olds, news, strict=True):
         blocks = list(_common_runs("".join(old), "".join(new)))
         kept += sum(size for _, _, size in blocks)
         freed += _loose_separators(old, [(i, size) for i, _, size in blocks])
         needed += _loose_separators(new, [(j, size) for _, j, size in blocks])
     # The blank line beside a moved paragraph, or the comma beside an entry, travels with it.
     kept += (freed & needed).total()
-    return len(after) - kept, len(before) - kept
+    before, after = (sum(len(piece) for own in side for piece in own) for side in (olds, news))
+    return after - kept, before - kept
 
 
-def _pieces(
-    body: str, moves: list[Change], side: Literal["before", "after"]
-) -> dict[int, list[str]]:
-    """The text of each move, and of the rest, cut wherever a move was taken out."""
-    data = to_bytes(body)
+def _pieces(moves: Alignment, side: int) -> list[list[str]]:
+    """The body outside the moves, and then in each, cut wherever a move was taken out."""
+    source = moves.sources[side]
+    owned = [moves.kept(owner)[side] for owner in (OUTSIDE_MOVES, *moves.moves)]
+    at = source.locate(edge for ranges in owned for place in ranges for edge in place)
+    found = [[(at[start].byte, at[end].byte) for start, end in ranges] for ranges in owned]
+    found[0][0] = 0, found[0][0][1]  # A BOM is a code point too.
 
     def boundary(offset: int) -> int:
         # A body with half a surrogate pair is not read as UTF-8, so a span may split a character.
-        while offset < len(data) and data[offset] & 0xC0 == 0x80:
+        while offset < len(source.data) and source.data[offset] & 0xC0 == 0x80:
             offset += 1
         return offset
 
-    spans: list[Span] = [getattr(move, side) for move in moves]
-    ranges = [("move", (boundary(span.start_byte), boundary(span.end_byte))) for span in spans]
-    return {
-        owner: [data[start:end].decode(errors="surrogatepass") for start, end in found]
-        for owner, found in kept_ranges(len(data), ranges).items()
-    }
+    return [
+        [source.data[boundary(a) : boundary(b)].decode(errors="surrogatepass") for a, b in ranges]
+        for ranges in found
+    ]
 
 
 def _common_runs(old: str, new: str) -> Iterator[Block]:

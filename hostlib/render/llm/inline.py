@@ -7,7 +7,7 @@ from typing import Final, Literal, NamedTuple
 
 from hostlib.render.text import unseen, visible
 from hostlib.view import Line
-from hostlib.view.edited_lines import word_marks
+from hostlib.view.word_marks import word_marks
 
 _DELIMITER: Final = re.compile(r"\[-|-\]|\{\+|\+\}")
 _CHARACTER, _NOT_BLANK = re.compile("(?s)."), re.compile(r"\S")

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
-from hostlib.diff.result import Change, StructuralDiff
-from hostlib.memory.bodies.commas import shifted_commas
-from hostlib.memory.bodies.comparing import diff_documents
+from hostlib.diff.result import Change
+from hostlib.memory.bodies.comparing import ComparedBodies, align_bodies
 from hostlib.memory.bodies.counting import count_characters
 from hostlib.render.screen import BOLD
 from hostlib.render.terminal import Style, view_lines
@@ -20,17 +19,17 @@ _DATA_LANGUAGES: Final = ("json", "yaml", "toml")
 class Bodies(NamedTuple):
     before: str
     after: str
-    diff: StructuralDiff
+    found: ComparedBodies
 
     @classmethod
     def compared(cls, before: str, after: str, language: str | None) -> "Bodies":
-        return cls(before, after, diff_documents(before, after, language))
+        return cls(before, after, align_bodies(before, after, language))
 
     def counts(self) -> str:
-        return counts(*count_characters(self.before, self.after, self.diff.changes))
+        return counts(*count_characters(self.found.alignment))
 
     def lines(self, style: Style) -> Iterator[str]:
-        diff = self.diff
+        diff = self.found.diff
         if diff.identical or diff.formatting_only:
             yield "  The text is the same." if diff.identical else "  Only the layout changed."
         elif diff.reason:
@@ -46,15 +45,16 @@ class Bodies(NamedTuple):
         yield from reordered or view_lines(self._view(), style)
 
     def _view(self) -> AlignedView:
-        view = AlignedView(*self)
-        view.unmark(shifted_commas(*self), ((), ()))
+        diff, alignment, commas = self.found
+        view = AlignedView(self.before, self.after, diff, alignment=alignment)
+        view.unmark(commas)
         return view
 
     def _reordered_keys(self, style: Style) -> Iterator[str]:
         """A new order of keys is one sentence, so that the values which changed stand out."""
         from hostlib.review.diffing import review_diff  # Slow to import, and seldom wanted.
 
-        change = FileChange("body", self.before, self.after, language=self.diff.language)
+        change = FileChange("body", self.before, self.after, language=self.found.diff.language)
         review = review_diff(files=[change], ignore=["order"], generated=True, jobs=0)
         (file,) = review.files
         if not (review.left_out and file.structural_diff and (view := review.view(file))):

@@ -4,18 +4,19 @@ Repeated edits are found by lines and not by changes, since the matcher may cut 
 differently from one place to the next.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Final, NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from hostlib.diff.result import StructuralDiff
-from hostlib.diff.sequence import Indexes, gaps_around, matching_blocks
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.lines import LineAlignment
+from hostlib.diff.align.notices import notices
+from hostlib.diff.align.rows import PairedRows
 from hostlib.review.analysis.edit_patterns import Context, Pattern, pattern_of
 from hostlib.syntax.spacing import margin_of
-from hostlib.view import AlignedView
-from hostlib.view.notices import notices
-from hostlib.view.painting import PaintedSide
 
 #: Of the before and the after side.
 Rows = tuple[Sequence[int], Sequence[int]]
@@ -56,73 +57,75 @@ class _Row(NamedTuple):
     has_new_body: bool = False
 
 
-def sites_of(before: bytes, after: bytes, diff: StructuralDiff, wants_patterns: bool) -> Sites:
-    if diff.mode == "line":
-        return _by_line(before, after, diff, wants_patterns)
-    if not (before and after):
-        return _whole_file(before, after, diff)
-    view = AlignedView(before, after, diff)
-    lines = view.lines(0), view.lines(1)
-    return Sites(_runs(list(_edited_rows(view)), lines, wants_patterns), is_complete=True)
+def sites_of(alignment: Alignment, wants_patterns: bool) -> Sites:
+    old, new = alignment.sources
+    lines = old.lines, new.lines
+    if isinstance(alignment, LineAlignment):
+        return _by_line(alignment, wants_patterns)
+    if not (old.data and new.data):  # A file that came or went is one site.
+        rows = range(old.row_count), range(new.row_count)
+        site = _site(rows, frozenset(range(len(alignment.edits))), lines)
+        return Sites([Run(site, ())], is_complete=True)
+    return Sites(_runs(list(_edited_rows(alignment)), lines, wants_patterns), is_complete=True)
 
 
-def _whole_file(before: bytes, after: bytes, diff: StructuralDiff) -> Sites:
-    """One site for a file that came or went, which needs no aligning."""
-    old, new = (side.lines for side in map(PaintedSide, (before, after), diff.encodings))
-    rows = range(len(old)), range(len(new))
-    site = _site(rows, frozenset(range(len(diff.changes))), (old, new))
-    return Sites([Run(site, ())], is_complete=True)
-
-
-def _edited_rows(view: AlignedView) -> Iterator[list[_Row]]:
+def _edited_rows(alignment: Alignment) -> Iterator[list[_Row]]:
     """Runs of rows with an edit, in which blank lines may lie."""
-    moves = {index for index, change in enumerate(view.changes) if change.kind == "move"}
+    pairs, moves = PairedRows(alignment).pairs, set(alignment.moves)
+    olds, news = (_edits_by_row(alignment, side) for side in (0, 1))
     rows: list[_Row] = []
     stop = 0
-    for index, changes in view.painted_rows():
+    for index in [n for n, (i, j) in enumerate(pairs) if i in olds or j in news]:
+        i, j = pairs[index]
+        changes = frozenset((*olds.get(i, ()), *news.get(j, ())))
         if changes <= moves:
             continue
-        if rows and not all(_is_blank(view, *view.pairs[each]) for each in range(stop, index)):
-            yield _ended(view, rows, stop)
+        if rows and not all(_is_blank(alignment, *pairs[each]) for each in range(stop, index)):
+            yield _ended(alignment, rows, *pairs[stop])
             rows = []
-        rows.append(_Row(*view.pairs[index], changes))
+        rows.append(_Row(i, j, changes))
         stop = index + 1
     if rows:
-        yield _ended(view, rows, stop)
+        yield _ended(alignment, rows, *pairs[stop]) if stop < len(pairs) else rows
 
 
-def _ended(view: AlignedView, rows: list[_Row], stop: int) -> list[_Row]:
+def _edits_by_row(alignment: Alignment, side: int) -> dict[int | None, list[int]]:
+    found: dict[int | None, list[int]] = defaultdict(list)
+    for index in range(len(alignment.edits)):
+        for row in alignment.rows(index, side):
+            found[row].append(index)
+    return found
+
+
+def _ended(alignment: Alignment, rows: list[_Row], old: int | None, new: int | None) -> list[_Row]:
     """Note if the line below a run was indented anew, as under a new `if`. That is no repeat."""
-    old, new = view.pairs[stop] if stop < len(view) else (None, None)
     if old is not None and new is not None:
-        is_shifted = _shared_margin([view.lines(0)[old]]) != _shared_margin([view.lines(1)[new]])
+        olds, news = (source.lines for source in alignment.sources)
+        is_shifted = _shared_margin([olds[old]]) != _shared_margin([news[new]])
         rows[-1] = rows[-1]._replace(has_new_body=is_shifted)
     return rows
 
 
-def _is_blank(view: AlignedView, old: int | None, new: int | None) -> bool:
+def _is_blank(alignment: Alignment, old: int | None, new: int | None) -> bool:
     """True for a blank line that came or went."""
-    side, row = (0, old) if new is None else (1, new)
-    return None in (old, new) and row is not None and not view.lines(side)[row].strip()
+    source, row = (alignment.sources[0], old) if new is None else (alignment.sources[1], new)
+    return None in (old, new) and row is not None and not source.lines[row].strip()
 
 
-def _by_line(before: bytes, after: bytes, diff: StructuralDiff, wants_patterns: bool) -> Sites:
-    old, new = map(PaintedSide, (before, after), diff.encodings)
-    olds, news = ([line.removesuffix("\r") for line in side.lines] for side in (old, new))
-    runs, pairs = [], list[Indexes]()
-    for gone, added, size in gaps_around(matching_blocks(olds, news), len(olds), len(news)):
-        rows = (
-            list(map(_Row, gone, added))
-            if len(gone) == len(added)
-            else [*(_Row(row, None) for row in gone), *(_Row(None, row) for row in added)]
-        )
-        if rows:
-            runs.append(rows)
-        pairs += zip(gone, added, strict=False)
-        pairs += enumerate(range(added.stop, added.stop + size), gone.stop)
-    return Sites(
-        _runs(runs, (olds, news), wants_patterns), is_complete=not any(notices(old, new, pairs))
+def _by_line(alignment: LineAlignment, wants_patterns: bool) -> Sites:
+    old, new = alignment.sources
+    runs = [
+        list(map(_Row, gone, added))
+        if len(gone) == len(added)
+        else [*(_Row(row, None) for row in gone), *(_Row(None, row) for row in added)]
+        for gone, added in alignment.differing_rows()
+    ]
+    pairs = chain(
+        ((i + k, j + k) for i, j, size in alignment.equal_rows for k in range(size)),
+        (pair for sides in alignment.differing_rows() for pair in zip(*sides, strict=False)),
     )
+    is_complete = not any(notices(old, new, pairs))
+    return Sites(_runs(runs, (old.lines, new.lines), wants_patterns), is_complete)
 
 
 def _runs(

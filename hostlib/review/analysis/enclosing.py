@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Final
 
-from hostlib.diff.edits.edit import Inside
-from hostlib.diff.edits.spans import to_spans
+from hostlib.diff.edit import Inside
+from hostlib.diff.spans import to_spans
 from hostlib.errors import HostlibError
 from hostlib.review.analysis.places import Places, extent_of
 from hostlib.review.results.review import ChangeNote, Enclosing, FileReview

@@ -5,11 +5,12 @@ from functools import cache
 from typing import Final, NamedTuple
 
 from hostlib.diff import engine
-from hostlib.diff.edits.edit import Inside, levels_of
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.edit import Inside, levels_of
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
-from hostlib.diff.verdict.cosmetic import Cosmetic, cosmetics_of
+from hostlib.diff.verdict.cosmetic.judging import label_cosmetic
 from hostlib.errors import Fallback
 from hostlib.lockfiles import LockReading, is_lock_file, read_lock
 from hostlib.review.analysis.edit_sites import Sites, sites_of
@@ -17,6 +18,7 @@ from hostlib.review.analysis.enclosing import enclosings
 from hostlib.review.analysis.loose import Loose, loose_nodes
 from hostlib.review.analysis.places import Places, extent_of
 from hostlib.review.results.review import Enclosing
+from hostlib.syntax.cell_page import pages_of
 from hostlib.syntax.swaps import Swap, Swaps, is_name
 
 
@@ -28,11 +30,11 @@ class Known(NamedTuple):
     origin: str | None
     enclosing: Enclosing | None
     swap: Swap | None
-    cosmetic: Cosmetic | None
 
 
 class Analysis(NamedTuple):
     diff: StructuralDiff
+    alignment: Alignment
     #: An item for each change of `diff`.
     known: tuple[Known, ...] = ()
     gone: tuple[Loose, ...] = ()
@@ -43,16 +45,15 @@ class Analysis(NamedTuple):
     remark: str | None = None
 
 
-_UNKNOWN: Final = Known(None, None, None, None, None)
+_UNKNOWN: Final = Known(None, None, None, None)
 _NO_NOTES: Final = "the time ran out before its changes could be named or grouped"
 
 
 def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> Analysis:
     with engine.comparing(before, after, options) as comparison:
-        diff, trees = comparison.diff, comparison.trees
-        sources = [tree.source for tree in trees or ()]
-        old, new = sources or (side.source(options) for side in (before, after))
-        plain = Analysis(diff, lock=read_lock(old, new, diff))
+        diff, alignment = comparison[:2]
+        alignment.pages = comparison.trees and pages_of(comparison.trees)
+        plain = Analysis(diff, alignment, lock=read_lock(alignment, diff))
         try:
             return _with_notes(plain, comparison, (before, after), find_loose)
         except Fallback:  # The diff is done and true, and is worth more than its notes.
@@ -63,12 +64,12 @@ def _with_notes(
     plain: Analysis, comparison: engine.Comparison, sides: tuple[Side, Side], find_loose: bool
 ) -> Analysis:
     """Raises `Fallback` once the time is up that the file had for its diff."""
-    diff, trees, edits, attempt = comparison
+    diff, alignment, trees, attempt = comparison
     if diff.changed:
         # No edit in a lock file is folded as a repeat.
         wants_patterns = not is_lock_file(diff.path_b)
-        plain = plain._replace(sites=sites_of(sides[0].data, sides[1].data, diff, wants_patterns))
-    if not (trees and edits and attempt):
+        plain = plain._replace(sites=sites_of(alignment, wants_patterns))
+    if not (trees and (edits := alignment.edits) and attempt):
         return plain
     places, in_time = Places(), attempt.deadline.checking
     levels = [list(levels_of(edit, trees)) for edit in in_time(edits)]
@@ -78,8 +79,8 @@ def _with_notes(
         (_origin(each[-1], places) for each in levels),
         enclosings(levels, places, (sides[0].path, sides[1].path), attempt.deadline),
         _swaps([each[-1] for each in levels], places),
-        cosmetics_of(trees, edits, attempt.deadline),
     )
+    label_cosmetic(alignment, trees, attempt.deadline)
     gone, added = (
         tuple(in_time(loose_nodes(side, trees, edits, attempt))) if find_loose else ()
         for side in (0, 1)

@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.blocks.contents import unpaired_blocks
-from hostlib.diff.edits.edit import Edit, Range, levels_of
+from hostlib.diff.edit import Edit, Range, levels_of
 from hostlib.syntax.block import Block
 from hostlib.syntax.definitions import definition_of
 from hostlib.syntax.node import Node, SyntaxTree

@@ -5,13 +5,13 @@ from contextlib import closing
 from functools import cache
 from typing import NamedTuple
 
+from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.attempt import Attempt
+from hostlib.diff.edit import Edit
 from hostlib.diff.edits.derive import in_reading_order
-from hostlib.diff.edits.edit import Edit
-from hostlib.diff.edits.spans import to_changes, to_spans
-from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import Change, Span
+from hostlib.diff.spans import to_changes, to_spans
 from hostlib.errors import Fallback
 from hostlib.review.analysis.loose import Loose
 from hostlib.review.analysis.moves import End, File
@@ -27,7 +27,8 @@ _Move = tuple[End, End]
 class _Address(NamedTuple):
     """An `End` as a worker needs it."""
 
-    side: Side
+    path: str
+    source: Source
     node: Loose
 
 
@@ -40,7 +41,7 @@ def with_edits(moves: list[_Move], options: Options, runner: Runner) -> list[Cro
         if old.text == new.text:
             changes[old, new] = ()
         else:
-            by_file[max(old.file, new.file, key=lambda file: len(file.side.data))].append(
+            by_file[max(old.file, new.file, key=lambda file: len(file.source.data))].append(
                 (old, new)
             )
     tasks = [([(_address(a), _address(b)) for a, b in each], options) for each in by_file.values()]
@@ -56,7 +57,7 @@ def with_edits(moves: list[_Move], options: Options, runner: Runner) -> list[Cro
 
 
 def _address(end: End) -> _Address:
-    return _Address(end.file.side, end.node)
+    return _Address(end.file.path, end.file.source, end.node)
 
 
 def _spans(ends: list[End]) -> dict[End, Span]:
@@ -66,7 +67,7 @@ def _spans(ends: list[End]) -> dict[End, Span]:
         by_file[end.file].append(end)
     spans: dict[End, Span] = {}
     for file, own in by_file.items():
-        found = to_spans([end.node.file_range for end in own], file.side.path, file.source)
+        found = to_spans([end.node.file_range for end in own], file.path, file.source)
         spans.update(zip(own, filter(None, found), strict=True))
     return spans
 
@@ -77,24 +78,17 @@ def _edits_inside(
     with closing(Attempt(options)) as attempt:
 
         @cache
-        def file_of(side: Side) -> Source:
-            return side.source(options)
-
-        @cache
         def root_of(source: Source, language: str) -> Node:
             return attempt.tree(source, resolve(language)).root
 
         def changes(old: _Address, new: _Address) -> tuple[Change, ...]:
             before, after = (
-                _find(root_of(node.block or file_of(side), node.language), node)
-                for side, node in (old, new)
+                _find(root_of(node.block or source, node.language), node)
+                for _, source, node in (old, new)
             )
             edits = in_reading_order(attempt.edits_between(before, after))
-            return to_changes(
-                [_in_files(edit, before.tree.source, after.tree.source) for edit in edits],
-                (old.side.path, file_of(old.side)),
-                (new.side.path, file_of(new.side)),
-            )
+            edits = [_in_files(edit, before.tree.source, after.tree.source) for edit in edits]
+            return to_changes(Alignment(old.source, new.source, edits), (old.path, new.path))
 
         return [changes(*move) for move in moves]
 

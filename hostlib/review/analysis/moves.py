@@ -5,34 +5,29 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from hostlib.diff.edits.edit import Range
-from hostlib.diff.inputs import Side
+from hostlib.diff.edit import Range
 from hostlib.diff.matching.candidates import best_first, candidates, content
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance, is_recognisable
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.analysis.loose import Loose
 from hostlib.syntax.node import Worded, split_words
-from hostlib.syntax.source import Source, to_bytes
 
 
 class File:
     """One side of a file, and the ranges of it that a move has been found for."""
 
-    def __init__(self, number: int, side: Side, encoding: str, analysis: Analysis) -> None:
-        self.number, self.side, self.analysis = number, side, analysis
-        self._encoding = encoding
+    def __init__(self, number: int, side: int, analysis: Analysis) -> None:
+        self.number, self.analysis = number, analysis
+        self.path = (analysis.diff.path_a, analysis.diff.path_b)[side]
+        self.source = analysis.alignment.sources[side]
         self.taken: list[Range] = []
 
     @cached_property
-    def source(self) -> Source:
-        return Source(self.side.data, self._encoding)
-
-    @cached_property
     def words(self) -> list[set[bytes]]:
-        """Those that the file's changes took away, and those that they brought."""
-        changes = self.analysis.diff.changes
-        sides = ((c.before_text for c in changes), (c.after_text for c in changes))
-        return [set(split_words(to_bytes(" ".join(filter(None, texts))))) for texts in sides]
+        """Those that the file's edits took away, and those that they brought."""
+        alignment = self.analysis.alignment
+        texts = [alignment.texts(index) for index in range(len(alignment.edits))]
+        return [set(split_words(b" ".join(each[side] for each in texts))) for side in (0, 1)]
 
 
 class End(Worded):
@@ -58,16 +53,13 @@ class End(Worded):
         return (self.node.block or self.file.source).text[slice(*self.node.range)]
 
 
-def find_moves(files: Sequence[tuple[Side, Side, Analysis]]) -> list[tuple[End, End]]:
+def find_moves(files: Sequence[Analysis]) -> list[tuple[End, End]]:
     """Pairs of a gone and a new node, best first, of which none overlaps another."""
-    if not (any(each.gone for *_, each in files) and any(each.new for *_, each in files)):
+    if not (any(each.gone for each in files) and any(each.new for each in files)):
         return []
     gone, new = [], []
-    for number, (before, after, analysis) in enumerate(files):
-        old_file, new_file = (
-            File(number, side, encoding, analysis)
-            for side, encoding in zip((before, after), analysis.diff.encodings, strict=True)
-        )
+    for number, analysis in enumerate(files):
+        old_file, new_file = File(number, 0, analysis), File(number, 1, analysis)
         gone += [End(old_file, node) for node in analysis.gone]
         new += [End(new_file, node) for node in analysis.new]
     moves = []

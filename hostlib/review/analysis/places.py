@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import cache, partial
 from typing import Final
 
-from hostlib.diff.edits.edit import Inside, Range
+from hostlib.diff.edit import Inside, Range
 from hostlib.syntax.block import Block
 from hostlib.syntax.definitions import Definition, definition_of, definitions_around
 from hostlib.syntax.key_paths import KeyPaths

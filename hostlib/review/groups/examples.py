@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Final
 
-from hostlib.diff.result import Change
 from hostlib.review.analysis.edit_sites import MAX_LINE_CHARS, Site
 from hostlib.review.groups.found import ChangeKey, Compared
 from hostlib.review.results.review import Example
-from hostlib.view.painting import PaintedSide
+from hostlib.syntax.source import to_bytes
+from hostlib.syntax.spacing import ink
 
 # The clearest example is sought among this many of a group's changes.
 _TRIED_CHANGES: Final = 60
@@ -18,7 +18,7 @@ _MAX_LINES: Final = 6
 class Examples:
     def __init__(self, files: Mapping[int, Compared]) -> None:
         self._files = files
-        self._sites, self._lines = cache(self._small_sites), cache(self._read_lines)
+        self._sites = cache(self._small_sites)
 
     def clearest(self, changes: Sequence[ChangeKey]) -> Example:
         """Best is a single line that has no other edit."""
@@ -36,14 +36,7 @@ class Examples:
         if found:
             return min(found, key=lambda each: each[0])[1]
         number, index = changes[0]
-        return _example_of(
-            self._files[number], self._files[number].changes[index], self._lines(number)
-        )
-
-    def _read_lines(self, number: int) -> list[list[str]]:
-        _, file, analysis = self._files[number]
-        sides = map(PaintedSide, (file.before, file.after), analysis.diff.encodings)
-        return [side.lines for side in sides]
+        return _example_of(self._files[number], index)
 
     def _small_sites(self, number: int) -> dict[int, list[Site]]:
         """By change, those that it touches."""
@@ -58,15 +51,11 @@ class Examples:
 
 def _is_one_code(site: Site, file: Compared) -> bool:
     """False where lines were wrapped anew, and so differ by more than their changes."""
-    changes = [file.changes[index] for index in site.changes]
-    before, after = site.texts
-    gone, added = zip(*((each.before_text, each.after_text) for each in changes), strict=True)
-    return before != after and _ink(before, *added) == _ink(after, *gone)
-
-
-def _ink(*texts: str | None) -> list[str]:
-    """The characters but for whitespace, in no order of their own."""
-    return sorted("".join(word for text in texts for word in (text or "").split()))
+    before, after = (to_bytes(text or "") for text in site.texts)
+    gone, added = (
+        b"".join(side) for side in zip(*map(file.alignment.texts, site.changes), strict=True)
+    )
+    return before != after and sorted(ink(before + added)) == sorted(ink(after + gone))
 
 
 def example_at(file: Compared, site: Site) -> Example:
@@ -74,14 +63,17 @@ def example_at(file: Compared, site: Site) -> Example:
     return Example(file.review.path, (new_rows or old_rows)[0] + 1, *site.texts)
 
 
-def _example_of(file: Compared, change: Change, lines: list[list[str]]) -> Example:
-    """The lines that a replace starts on. For any other change, or a huge line, its own text."""
+def _example_of(file: Compared, index: int) -> Example:
+    """The lines that a replace starts on. For any other change, or a huge line, its excerpt."""
+    change = file.changes[index]
     span, texts = change.after or change.before, (change.before_text, change.after_text)
     assert span
     if change.before and change.after:
         old, new = (
-            "".join(side[each.start_row : each.start_row + 1]).strip()
-            for side, each in zip(lines, (change.before, change.after), strict=True)
+            "".join(source.lines[each.start_row : each.start_row + 1]).strip()
+            for source, each in zip(
+                file.alignment.sources, (change.before, change.after), strict=True
+            )
         )
         texts = (old, new) if max(len(old), len(new)) <= MAX_LINE_CHARS else texts
     return Example(file.review.path, span.start_row + 1, *texts)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
+from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.result import Change
 from hostlib.review.analysis.edit_sites import Rows
 from hostlib.review.analysis.file import Analysis
@@ -18,6 +19,10 @@ class Compared(NamedTuple):
     number: int
     review: FileReview
     analysis: Analysis
+
+    @property
+    def alignment(self) -> Alignment:
+        return self.analysis.alignment
 
     @property
     def changes(self) -> Sequence[Change]:

@@ -11,15 +11,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Final, NamedTuple
 
-from hostlib.diff.result import Change, Span
+from hostlib.diff.result import Span
 from hostlib.review.groups.found import ChangeKey, Compared, Found, listing
 from hostlib.review.results.review import CrossFileMove, Enclosing
 from hostlib.syntax.names import CALLABLES
 from hostlib.syntax.node import split_words
 from hostlib.syntax.source import to_bytes
+from hostlib.syntax.spacing import ink
 
-# A function is new if an insert holds this much of its signature. No more is asked for, since the
-# text of a change is cut short.
 _HEAD_CHARS: Final = 40
 
 
@@ -46,25 +45,29 @@ class _Side:
     def _own_functions(self) -> list[Enclosing]:
         found = {
             function
-            for change, note in zip(self.file.changes, self.file.review.notes, strict=True)
-            if change.kind == ("delete", "insert")[self._side]
+            for index, note in enumerate(self.file.review.notes)
+            if self.file.changes[index].kind == ("delete", "insert")[self._side]
             and (function := note.enclosing)
             and function.kind in CALLABLES
             and function.side == ("before", "after")[self._side]
-            and function.signature[:_HEAD_CHARS] in " ".join(self._text(change).split())
+            and self._has_head(index, function)
         }
         return sorted(found, key=lambda function: function.span.start_byte)
 
     @cached_property
     def _words(self) -> dict[str | None, set[bytes]]:
         words: dict[str | None, set[bytes]] = defaultdict(set)
-        for change, note in zip(self.file.changes, self.file.review.notes, strict=True):
-            if change.kind != "move":
-                words[note.definition].update(split_words(to_bytes(self._text(change))))
+        for index, note in enumerate(self.file.review.notes):
+            if self.file.changes[index].kind != "move":
+                words[note.definition].update(split_words(self._text(index)))
         return words
 
-    def _text(self, change: Change) -> str:
-        return (change.before_text, change.after_text)[self._side] or ""
+    def _has_head(self, index: int, function: Enclosing) -> bool:
+        """Only the start of a signature is sought, since comments in it are left out."""
+        return ink(to_bytes(function.signature[:_HEAD_CHARS])) in ink(self._text(index))
+
+    def _text(self, index: int) -> bytes:
+        return self.file.alignment.texts(index)[self._side]
 
 
 class _Move(NamedTuple):

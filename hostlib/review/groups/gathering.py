@@ -55,9 +55,9 @@ def _renames(review: Review, files: list[Compared]) -> Iterator[Found]:
 def _styles(files: list[Compared]) -> Iterator[Found]:
     by_rule: dict[str, list[ChangeKey]] = defaultdict(list)
     for file in files:
-        for index, known in enumerate(file.analysis.known):
-            if known.cosmetic and known.cosmetic.aspect == "style":
-                by_rule[known.cosmetic.rule].append((file.number, index))
+        for index, note in enumerate(file.review.notes):
+            if note.aspect == "style" and (label := file.alignment.edits[index].label):
+                by_rule[label.rule].append((file.number, index))
     return (Found("style", rule, changes) for rule, changes in by_rule.items())
 
 

@@ -119,7 +119,8 @@ class _Explained:
         assert site.pattern
         for index in sorted(site.changes):
             key, change = (file.number, index), file.changes[index]
-            if key in self._claimed or _is_blank(change):
+            # The text of a line need not show whitespace with a meaning, a line end or a BOM.
+            if key in self._claimed or not b"".join(file.alignment.texts(index)).strip():
                 continue
             # Holes show arguments that changed places. No pattern shows any other move.
             if change.kind != "move" or (site.pattern.has_holes and _lies_in(change, site.rows)):
@@ -134,11 +135,6 @@ def _lies_in(change: Change, rows: Sequence[Collection[int]]) -> bool:
         if span
         for row in range(span.start_row, span.last_row + 1)
     )
-
-
-def _is_blank(change: Change) -> bool:
-    """Whitespace with a meaning, a line end or a BOM: the text of a line need not show it."""
-    return not f"{change.before_text or ''}{change.after_text or ''}".strip("\ufeff \t\r\n\f")
 
 
 def _summary(places: list[_Place]) -> str:

@@ -11,7 +11,8 @@ from unidiff import patch as unified
 from unidiff.constants import DEV_NULL
 from unidiff.errors import UnidiffParseError
 
-from hostlib.diff import lines
+from hostlib.diff.align.lines import LineAlignment
+from hostlib.diff.patch import patched_rows
 from hostlib.errors import HostlibError
 from hostlib.files import path_label
 from hostlib.review.results.review import FileReview, Review
@@ -96,11 +97,9 @@ def _own_hunks(file: FileReview) -> Iterator[Hunk]:
     """Only the changed lines: another line diff will show those, if not the same context."""
     if b"\0" in file.before or b"\0" in file.after:
         return  # UTF-16 is binary to a forge.
-    for hunk in lines.hunks(*map(lines.split_lines, (file.before, file.after))):
-        for tag, i, next_i, j, next_j in hunk:
-            if tag != "equal":
-                old, new = range(i, next_i), range(j, next_j)
-                yield Hunk((old, new), (list(old), list(new)), {})
+    sources = file.alignment.sources if file.alignment else map(Source, (file.before, file.after))
+    for old, new in patched_rows(LineAlignment(*sources)):
+        yield Hunk((old, new), (list(old), list(new)), {})
 
 
 def _parse(patch: bytes) -> unified.PatchSet:

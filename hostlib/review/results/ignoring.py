@@ -3,13 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Final, get_args
 
-from hostlib.diff.result import Aspect
+from hostlib.diff.result import ASPECTS, Aspect
 from hostlib.errors import HostlibError
 from hostlib.review.results.review import LeftOut, Review
-
-ASPECTS: Final[tuple[Aspect, ...]] = get_args(Aspect)
 
 
 def checked_aspects(names: Sequence[str]) -> list[Aspect]:

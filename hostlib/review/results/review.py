@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
+from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.result import (
     TYPED_ONLY,
     Aspect,
@@ -15,6 +16,7 @@ from hostlib.diff.result import (
     SyntaxProblem,
 )
 from hostlib.view import AlignedView
+from hostlib.view.notebook import NotebookView
 
 Status = Literal["added", "deleted", "modified", "renamed", "unmerged"]
 FileKind = Literal["text", "binary", "generated", "symlink", "submodule", "unreadable"]
@@ -57,6 +59,9 @@ class ChangeNote:
 class FileReview:
     """One changed path."""
 
+    # The wire's schema is made from this class, and pydantic cannot describe an alignment.
+    __pydantic_config__: ClassVar = {"arbitrary_types_allowed": True}
+
     path: str
     old_path: str | None
     status: Status
@@ -81,6 +86,10 @@ class FileReview:
     #: In a line diff, which has no notes, the rows of each side that groups explain.
     grouped_rows: tuple[frozenset[int], frozenset[int]] = field(
         default=(frozenset(), frozenset()), repr=False, metadata=TYPED_ONLY
+    )
+    #: What `structural_diff` was made from, so that no view has to decode or align again.
+    alignment: Alignment | None = field(
+        default=None, repr=False, compare=False, metadata=TYPED_ONLY
     )
 
 
@@ -194,12 +203,11 @@ class Review:
             # Where it is only a part of a change, such as a new class, it stays marked.
             if folded and self._is_folded(move.group) and not ends.isdisjoint(_ends(whole)):
                 hidden.add(whole)
-        view = None
-        if as_cells and diff.language == "ipynb":
-            from hostlib.view.notebook import notebook_view  # Most reviews have no notebook.
-
-            view = notebook_view(file.before, file.after, diff, elsewhere)
-        shown = view or AlignedView(file.before, file.after, diff, elsewhere)
+        shown: AlignedView
+        if as_cells and (alignment := file.alignment) and alignment.pages:
+            shown = NotebookView(alignment, diff, elsewhere)
+        else:
+            shown = AlignedView(file.before, file.after, diff, elsewhere, alignment=file.alignment)
         shown.unmark(hidden, file.grouped_rows if folded else ((), ()))
         return shown
 

@@ -27,11 +27,11 @@ def symbols_of(
     before: Side, after: Side, options: Options
 ) -> tuple[StructuralDiff, tuple[Symbols, Symbols] | None]:
     """A file's diff, and the symbols of both sides if its language has any."""
-    with engine.comparing(before, after, options) as (diff, trees, edits, _):
+    with engine.comparing(before, after, options) as (diff, _, trees, _):
         if trees is None or not trees[0].profile.has_definitions:
             return diff, None
         old, new = (
-            list(_symbols(tree, after.path, tree.source)) if edits else [] for tree in trees
+            list(_symbols(tree, after.path, tree.source)) if diff.changes else [] for tree in trees
         )
         return diff, (old, new)
 

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Final
 
-from hostlib.diff.edits.edit import Range
-from hostlib.diff.verdict.cosmetic.slots import Alignment, Slot, visible
+from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment, Slot
+from hostlib.diff.edit import Range
 from hostlib.diff.verdict.directives import comment_body, comment_opener
 from hostlib.diff.verdict.doubts import displaced_directive, objection_to, unsafe_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair
 from hostlib.syntax.node import Node
-from hostlib.syntax.spacing import BLANK, BLANK_RUN
+from hostlib.syntax.parsing import Deadline
+from hostlib.syntax.spacing import BLANK, BLANK_RUN, ink
 
 REWRAPPED: Final = "Comments rewrapped"
 RESPACED: Final = "Spacing in comments"
@@ -59,8 +60,10 @@ class ProseFinder:
     spacing did, and "" for other prose.
     """
 
-    def __init__(self, sides: Sequence[Surroundings], alignment: Alignment) -> None:
-        self._sides, self._alignment = sides, alignment
+    def __init__(
+        self, sides: Sequence[Surroundings], alignment: Alignment, deadline: Deadline
+    ) -> None:
+        self._sides, self._alignment, self._deadline = sides, alignment, deadline
         self._gaps = [_Gaps(side) for side in sides]
         self._of_pair, self._is_plain = cache(_answer_for), cache(self._holds_only_prose)
 
@@ -78,8 +81,8 @@ class ProseFinder:
     def _paired(self, wanted: set[int]) -> dict[int, list[str | None]]:
         """With no code edited beside them, two gaps are judged just as the verdict does it."""
         answers = defaultdict(list)
-        for owner, slots in self._alignment.slots.items():
-            for slot in self._alignment.deadline.checking(slots):
+        for owner in (OUTSIDE_MOVES, *self._alignment.moves):
+            for slot in self._deadline.checking(self._alignment.slots(owner)):
                 if owner not in wanted and wanted.issuperset(slot.edits):
                     answer = self._of_slot(slot)
                     for index in slot.edits:
@@ -93,7 +96,7 @@ class ProseFinder:
         rests = (
             gap.side.text[gap.end : end] for gap, (_, end) in zip(gaps, slot.ranges, strict=True)
         )
-        return None if any(map(visible, rests)) else self._of_pair(*gaps)
+        return None if any(map(ink, rests)) else self._of_pair(*gaps)
 
     def _answer(self, index: int, paired: list[str | None]) -> str | None:
         edit = self._alignment.edits[index]

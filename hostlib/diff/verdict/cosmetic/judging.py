@@ -1,17 +1,15 @@
 """Which of a file's edits are cosmetic."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
 
-from hostlib.diff.edits.edit import Edit, Inside, levels_of
-from hostlib.diff.result import Aspect
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.edit import Edit, Inside, Label, levels_of
 from hostlib.diff.verdict.cosmetic.comments import ProseFinder
 from hostlib.diff.verdict.cosmetic.order import reordering_edits
 from hostlib.diff.verdict.cosmetic.reading import Reading
-from hostlib.diff.verdict.cosmetic.slots import Alignment
 from hostlib.diff.verdict.cosmetic.style import StyleFinder, may_be_style
 from hostlib.diff.verdict.decision import is_comment_edit, why_unvouched
 from hostlib.diff.verdict.doubts import unsafe_place
@@ -25,24 +23,18 @@ from hostlib.syntax.parsing import Deadline
 _Trees = tuple[SyntaxTree, SyntaxTree]
 
 
-class Cosmetic(NamedTuple):
-    aspect: Aspect
-    #: For style, the summary of its group: "Quote style".
-    rule: str = ""
-
-
-def cosmetics_of(trees: _Trees, edits: Sequence[Edit], deadline: Deadline) -> list[Cosmetic | None]:
-    """An item for each edit."""
+def label_cosmetic(alignment: Alignment, trees: _Trees, deadline: Deadline) -> None:
+    """A plain diff does not wait for this: its verdict needs no label on any edit."""
     surroundings = cache(Surroundings)
     # Each pair of blocks is judged as a file of its own. To the text around it, its edits are real.
     by_trees: dict[_Trees, dict[int, Edit]] = defaultdict(dict)
     nests: dict[_Trees, list[Inside]] = {}
-    for number, edit in enumerate(edits):
+    for number, edit in enumerate(alignment.edits):
         levels = list(levels_of(edit, trees))
         nests[levels[-1].trees] = levels
         for level in levels:
             by_trees[level.trees][number] = level.edit
-    found: dict[int, Cosmetic] = {}
+    found: dict[int, Label] = {}
     for pair, levels in deadline.checking(nests.items()):
         is_sealed = any(
             _is_sealed(surroundings(outer), block)
@@ -51,9 +43,11 @@ def cosmetics_of(trees: _Trees, edits: Sequence[Edit], deadline: Deadline) -> li
         )
         if not (is_sealed or why_unvouched(*pair)):
             numbers, sides = list(by_trees[pair]), [surroundings(tree) for tree in pair]
-            for index, cosmetic in _judged(sides, list(by_trees[pair].values()), deadline):
-                found[numbers[index]] = cosmetic
-    return [found.get(number) for number in range(len(edits))]
+            own = alignment
+            if pair != trees:
+                own = Alignment(pair[0].source, pair[1].source, list(by_trees[pair].values()))
+            found |= {numbers[index]: label for index, label in _judged(sides, own, deadline)}
+    alignment.label(found)
 
 
 def _is_sealed(outer: Surroundings, inner: SyntaxTree) -> bool:
@@ -67,10 +61,11 @@ def _is_sealed(outer: Surroundings, inner: SyntaxTree) -> bool:
 
 
 def _judged(
-    sides: list[Surroundings], edits: list[Edit], deadline: Deadline
-) -> Iterator[tuple[int, Cosmetic]]:
+    sides: list[Surroundings], alignment: Alignment, deadline: Deadline
+) -> Iterator[tuple[int, Label]]:
     """The cosmetic edits, by index. If an edit is given twice, the later answer holds."""
     old, new = trees = sides[0].tree, sides[1].tree
+    edits = alignment.edits
     profile, is_sound = new.profile, not (old.has_error or new.has_error)
     comments = {index for index, edit in enumerate(edits) if is_comment_edit(edit)}
     likely = set()
@@ -79,16 +74,13 @@ def _judged(
     may_be_reordered = (
         profile.order.entries and is_sound and any(edit.kind == "move" for edit in edits)
     )
-    if not (comments or likely or may_be_reordered):
-        return
-    alignment = Alignment(trees, edits, deadline)
     if comments and not forbids_comments(old):
-        for index, rule in ProseFinder(sides, alignment).rules(comments):
-            yield index, Cosmetic("style" if rule else "comments", rule)
+        for index, rule in ProseFinder(sides, alignment, deadline).rules(comments):
+            yield index, Label("style" if rule else "comments", rule)
     if likely and (profile.style.spellings or profile.style.omissibles):
         readings = [Reading(side, profile.style) for side in sides]
-        for index, rule in StyleFinder(readings, alignment).rules(likely).items():
-            yield index, Cosmetic("style", rule)
+        for index, rule in StyleFinder(readings, alignment).rules(likely, deadline).items():
+            yield index, Label("style", rule)
     if may_be_reordered:
-        for index in reordering_edits(alignment, profile.order):
-            yield index, Cosmetic("order")
+        for index in reordering_edits(alignment, profile.order, deadline):
+            yield index, Label("order")

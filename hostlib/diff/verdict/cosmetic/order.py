@@ -6,22 +6,23 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Final
 
-from hostlib.diff.edits.edit import Edit
-from hostlib.diff.verdict.cosmetic.slots import Alignment
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.edit import Edit, levels_of
 from hostlib.syntax.names import name_range
-from hostlib.syntax.node import Node
+from hostlib.syntax.node import Node, SyntaxTree
+from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.style import OrderRules
 
 # What may differ between two spellings of one key. Taking too much out only finds more twins.
 _SPELLING: Final = re.compile(rb"""[\s"']""")
 
 
-def reordering_edits(alignment: Alignment, rules: OrderRules) -> Iterator[int]:
+def reordering_edits(alignment: Alignment, rules: OrderRules, deadline: Deadline) -> Iterator[int]:
     edits = alignment.edits
     twins, is_free = cache(_bound_keys), cache(_is_unordered)
     are_counterparts = cache(alignment.are_counterparts)
     reordered: dict[Node, Node] = {}
-    for index, edit in enumerate(alignment.deadline.checking(edits)):
+    for index, edit in enumerate(deadline.checking(edits)):
         entries = [node for node in edit.nodes if not (node.is_separator or node.is_comment)]
         if edit.kind != "move" or not entries or any(n.kind not in rules.entries for n in entries):
             continue
@@ -45,6 +46,22 @@ def reordering_edits(alignment: Alignment, rules: OrderRules) -> Iterator[int]:
         # A comma too many, or too few, goes with an entry that came or went.
         kinds = Counter(edits[index].kind for index in indexes)
         yield from indexes if kinds["insert"] == kinds["delete"] else ()
+
+
+def shifted_commas(alignment: Alignment, trees: tuple[SyntaxTree, SyntaxTree]) -> set[int]:
+    """The commas of JSON that went in one place and came in another, as what they part moved.
+
+    In valid JSON they say nothing more, even where the order of the items does.
+    """
+    commas: dict[int, str] = {}
+    for index, edit in enumerate(alignment.edits if alignment.moves else ()):
+        *_, (own, old, new) = levels_of(edit, trees)
+        if _is_comma(own) and new.profile.reported_as == "json":
+            if old.has_error or new.has_error:
+                return set()
+            commas[index] = edit.kind
+    kinds = Counter(commas.values())
+    return set(commas) if kinds["insert"] == kinds["delete"] else set()
 
 
 def _is_comma(edit: Edit) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
-from hostlib.diff.edits.edit import Range
+from hostlib.diff.edit import Range
 from hostlib.diff.verdict.cosmetic.reading import Omission, Reading
 from hostlib.diff.verdict.cosmetic.stretches import Bounds
 from hostlib.diff.verdict.doubts import objection_to, unproven_place

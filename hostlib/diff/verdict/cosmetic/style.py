@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
-from hostlib.diff.edits.edit import Edit, Marked, Range
+from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
+from hostlib.diff.edit import Edit, Marked, Range
 from hostlib.diff.verdict.cosmetic.proof import Proof, Use, has_loose_break, prove
 from hostlib.diff.verdict.cosmetic.reading import Reading
-from hostlib.diff.verdict.cosmetic.slots import Alignment
 from hostlib.diff.verdict.cosmetic.stretches import Bounds, Stretch, stretches
 from hostlib.diff.verdict.decision import is_comment_edit
 from hostlib.syntax.node import Node, SyntaxTree
+from hostlib.syntax.parsing import Deadline
 
 # What style may add or take away: all but letters and digits, and the zero of `1.50`.
 _SIGNS: Final = bytes(b for b in range(128) if not bytes([b]).isalnum()) + b"0"
@@ -41,14 +42,12 @@ class StyleFinder:
     def __init__(self, readings: Sequence[Reading], alignment: Alignment) -> None:
         self._readings, self._alignment, self._edits = readings, alignment, alignment.edits
 
-    def rules(self, likely: set[int]) -> dict[int, str]:
+    def rules(self, likely: set[int], deadline: Deadline) -> dict[int, str]:
         """By edit, the rule that makes it style. It is sought around the likely edits."""
         found: dict[int, str] = {}
-        for slots in self._alignment.slots.values():
-            proven = []
-            for stretch in self._alignment.deadline.checking(
-                stretches(self._readings, slots, likely)
-            ):
+        for owner in (OUTSIDE_MOVES, *self._alignment.moves):
+            proven, slots = [], self._alignment.slots(owner)
+            for stretch in deadline.checking(stretches(self._readings, slots, likely)):
                 code = [i for i in stretch.edits if not is_comment_edit(self._edits[i])]
                 if whole := self._proven(stretch, code):
                     proven.append(whole)

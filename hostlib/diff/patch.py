@@ -1,16 +1,17 @@
-"""The line fallback: a unified diff that `patch` accepts."""
+"""A line alignment as a unified diff that `patch` accepts."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import eq
 from typing import Final
 
+from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.result import LineDiff
-from hostlib.diff.sequence import matching_blocks
-from hostlib.syntax.source import UTF_8, Source
+from hostlib.diff.sequence import Block, gaps_around
+from hostlib.syntax.source import UTF_8
 
-CONTEXT_LINES: Final = 3
-
-Opcode = tuple[str, int, int, int, int]
+_CONTEXT_LINES: Final = 3
 
 _NO_NEWLINE: Final = b"\n\\ No newline at end of file\n"
 _PATH_ESCAPES: Final = str.maketrans(
@@ -21,16 +22,15 @@ _PATH_ESCAPES: Final = str.maketrans(
 class _Aligned(difflib.SequenceMatcher[bytes]):
     """difflib's opcodes and hunks over our alignment: its own search is quadratic."""
 
-    def __init__(self, before: Sequence[bytes], after: Sequence[bytes]) -> None:
+    def __init__(self, blocks: Iterable[Block]) -> None:
         super().__init__(a=(), b=())
-        blocks = [*matching_blocks(before, after), (len(before), len(after), 0)]
         self._blocks = [difflib.Match(*block) for block in blocks]
 
     def get_matching_blocks(self) -> list[difflib.Match]:
         return self._blocks
 
 
-def split_lines(text: bytes) -> list[bytes]:
+def _split_lines(text: bytes) -> list[bytes]:
     """Lines without their LF. A last line with none carries git's marker, and so differs."""
     lines = text.split(b"\n")
     if last := lines.pop():
@@ -38,23 +38,44 @@ def split_lines(text: bytes) -> list[bytes]:
     return lines
 
 
-def hunks(before: Sequence[bytes], after: Sequence[bytes]) -> Iterator[Sequence[Opcode]]:
-    yield from _Aligned(before, after).get_grouped_opcodes(CONTEXT_LINES)
+def _with_equal_ends(blocks: list[Block], old: list[bytes], new: list[bytes]) -> Iterator[Block]:
+    """To a patch, lines differ if only their ends do. The last block is empty, as difflib's is."""
+    for i, j, size in blocks:
+        if old[i : i + size] == new[j : j + size]:
+            yield i, j, size
+            continue
+        for is_equal, run in groupby(map(eq, old[i : i + size], new[j : j + size])):
+            count = len(list(run))
+            if is_equal:
+                yield i, j, count
+            i, j = i + count, j + count
+    yield len(old), len(new), 0
 
 
-def line_diff(before: Source, after: Source, path: str) -> LineDiff:
+def _saved_lines(side: Source) -> list[bytes]:
+    """A UTF-8 file keeps its BOM, so that the patch gives back its very bytes."""
+    return _split_lines(side.data if side.encoding == UTF_8 else side.utf8)
+
+
+def patched_rows(alignment: LineAlignment) -> Iterator[tuple[range, range]]:
+    """The rows that the patch removes, and those that it adds in their place."""
+    old, new = map(_saved_lines, alignment.sources)
+    gaps = gaps_around(_with_equal_ends(alignment.equal_rows, old, new), len(old), len(new))
+    return ((gone, added) for gone, added, _ in gaps if gone or added)
+
+
+def line_diff(alignment: LineAlignment, path: str) -> LineDiff:
+    before, after = alignment.sources
     if before.data == after.data:
         return LineDiff(path, "", 0, 0)
     if before.is_binary or after.is_binary:
         return LineDiff(
             path, f"Binary files {_header('a', path)} and {_header('b', path)} differ\n", 0, 0
         )
-    # A UTF-8 file keeps its BOM, so that the patch gives back its very bytes.
-    old, new = (
-        split_lines(side.data if side.encoding == UTF_8 else side.utf8) for side in (before, after)
-    )
+    old, new = map(_saved_lines, alignment.sources)
     parts, added, removed = [], 0, 0
-    for hunk in hunks(old, new):
+    blocks = _with_equal_ends(alignment.equal_rows, old, new)
+    for hunk in _Aligned(blocks).get_grouped_opcodes(_CONTEXT_LINES):
         first, last = hunk[0], hunk[-1]
         parts.append(b"@@ -%s +%s @@" % (_range(first[1], last[2]), _range(first[3], last[4])))
         for tag, old_start, old_end, new_start, new_end in hunk:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from hostlib.view.painting import PaintedSide
+from hostlib.syntax.source import Source
 
 _ENDS: Final = {"\r\n": "CRLF", "\n": "LF", "\r": "CR", "": "nothing"}
 _LISTED: Final = 5
@@ -20,24 +20,23 @@ class Notice:
 
 
 def notices(
-    old: PaintedSide, new: PaintedSide, pairs: Iterable[tuple[int | None, int | None]]
+    old: Source, new: Source, pairs: Iterable[tuple[int | None, int | None]]
 ) -> Iterator[Notice]:
     if bool(old.lines) != bool(new.lines):  # All of the file came or went.
         return
-    before, after = old.source, new.source
-    if before.encoding != after.encoding:
-        yield Notice(f"The encoding changed from {before.encoding} to {after.encoding}.", 0)
-    elif before.bom_bytes != after.bom_bytes:
-        yield Notice(f"A BOM was {'added' if after.bom_bytes else 'removed'}.", 0)
-    if "\r" in old.text or "\r" in new.text:
+    if old.encoding != new.encoding:
+        yield Notice(f"The encoding changed from {old.encoding} to {new.encoding}.", 0)
+    elif old.bom_bytes != new.bom_bytes:
+        yield Notice(f"A BOM was {'added' if new.bom_bytes else 'removed'}.", 0)
+    if b"\r" in old.utf8 or b"\r" in new.utf8:
         yield from _line_ends(old, new, pairs)
-    if old.text.endswith("\n") != (is_ended := new.text.endswith("\n")):
+    if old.lines and bool(old.added_ending) == (is_ended := not new.added_ending):
         text = f"The final newline was {'added' if is_ended else 'removed'}."
         yield Notice(text, len(new.lines) - 1)
 
 
 def _line_ends(
-    old: PaintedSide, new: PaintedSide, pairs: Iterable[tuple[int | None, int | None]]
+    old: Source, new: Source, pairs: Iterable[tuple[int | None, int | None]]
 ) -> Iterator[Notice]:
     rows_by_ends: dict[tuple[str, str], list[int]] = defaultdict(list)
     for i, j in pairs:

@@ -1,16 +1,15 @@
 """One side of a notebook as a reader wants it: each cell's source, under its type."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
-from hostlib.diff.edits.edit import Range
-from hostlib.diff.edits.spans import to_spans
-from hostlib.diff.result import Span
 from hostlib.syntax.block import Piece
-from hostlib.syntax.notebook import Notebook, members_of
-from hostlib.syntax.source import Source
+from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.notebook import Notebook, members_of, notebook_in
+from hostlib.syntax.source import UTF_8, Range, Source
 
 
 class Part(NamedTuple):
@@ -45,7 +44,8 @@ class CellPage:
             row += sum(piece.data.count(b"\n") for piece in own)
             self.parts += (Part(n.start, n.end, key, number) for key, n in cell.members.items())
         for key, node in members_of(notebook.top if notebook else None).items():
-            self.parts += [Part(node.start, node.end, key, 0)] * (key != "cells")
+            if key != "cells":
+                self.parts.append(Part(node.start, node.end, key, 0))
         self.parts.sort()
         self.source = Source(b"".join(piece.data for piece in pieces))
         starts = list(accumulate((len(piece.data) for piece in pieces), initial=0))
@@ -55,24 +55,9 @@ class CellPage:
         )
         self._file_ends = [piece.end for piece, _ in self._in_file_order]
 
-    def range_in_file(self, span: Span) -> Range:
-        """As offsets into the parsed text, which has no BOM and no CRs."""
-        lines, bom = self._file.line_starts, self._file.bom_bytes
-        start, end = (
-            lines[row] + max(column - (0 if row else bom), 0)
-            for row, column in ((span.start_row, span.start_col), (span.end_row, span.end_col))
-        )
-        return start, end
-
-    def projected(self, spans: list[Span | None]) -> list[Span | None]:
-        """Where spans of the file lie on the page. One that is all JSON lies nowhere."""
-        ranges = [
-            self._range_on_page(*self.range_in_file(span)) if span else None for span in spans
-        ]
-        path = next((span.path for span in spans if span), "")
-        return to_spans(ranges, path, self.source)
-
-    def _range_on_page(self, start: int, end: int) -> Range | None:
+    def range_on_page(self, in_file: Range) -> Range | None:
+        """None for a range that is all JSON."""
+        start, end = in_file
         edges: list[int] = []
         for index in range(bisect_right(self._file_ends, start), len(self._file_ends)):
             piece, at = self._in_file_order[index]
@@ -91,13 +76,27 @@ class CellPage:
             pieces[bisect_right(starts, self.source.line_starts[row]) - 1].start
         )
 
-    def parts_in(self, span: Span) -> list[Part]:
-        start, end = self.range_in_file(span)
-        first = bisect_right(self.parts, start, key=attrgetter("end"))
-        return self.parts[first : bisect_left(self.parts, end, key=attrgetter("start"))]
+    def parts_in(self, in_file: Range) -> list[Part]:
+        first = bisect_right(self.parts, in_file[0], key=attrgetter("end"))
+        return self.parts[first : bisect_left(self.parts, in_file[1], key=attrgetter("start"))]
 
-    def text_before(self, span: Span) -> bytes:
-        """What its line has before it."""
-        return self._file.text[
-            self._file.line_starts[span.start_row] : self.range_in_file(span)[0]
-        ][-40:]
+
+Pages = tuple[CellPage, CellPage]
+
+
+def pages_of(trees: Sequence[SyntaxTree]) -> Pages | None:
+    """None unless both sides are sound notebooks. The file is then the JSON that it is."""
+    old, new = map(_page_of, trees)
+    return (old, new) if old and new else None
+
+
+def _page_of(tree: SyntaxTree) -> CellPage | None:
+    if not tree.profile.is_notebook or tree.source.encoding != UTF_8:
+        return None
+    notebook = notebook_in(tree)
+    is_sound = notebook and all(cell.block and cell.kind for cell in notebook.cells)
+    if tree.source.data and not is_sound:
+        return None
+    page = CellPage(tree.source, notebook)
+    # A NUL, or a CRLF that is spelled unusually, would not be drawn as it is.
+    return None if page.source.is_binary or b"\r\n" in page.source.data else page

@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
-from hostlib.diff.result import ChangeKind
+from hostlib.diff.result import ASPECTS, Aspect, ChangeKind
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.source import Range as Range
 
@@ -15,6 +15,21 @@ class Place(NamedTuple):
 
     before: int
     after: int
+
+
+#: The `node_kind` of an edit to the quotes, commas and escapes that a cell's source is written in.
+ESCAPE: Final = "escape_sequence"
+
+#: What of a file's bytes the parsed text does not have.
+SavedAs = Literal["encoding", "line ends", "final newline"]
+
+
+class Label(NamedTuple):
+    """What an edit is known to be about, if that is not the code itself."""
+
+    kind: Aspect | SavedAs
+    #: For style, the summary of its group: "Quote style".
+    rule: str = ""
 
 
 class Edit(NamedTuple):
@@ -32,6 +47,11 @@ class Edit(NamedTuple):
     is_closed: bool = False
     #: For an edit made inside a block: the same edit in the offsets and nodes of the block.
     inside: "Inside | None" = None
+    label: Label | None = None
+
+    @property
+    def aspect(self) -> Aspect | None:
+        return next((each for each in ASPECTS if self.label and each == self.label.kind), None)
 
     @property
     def ranges(self) -> tuple[Range | None, Range | None]:

@@ -1,0 +1,1 @@
+"""What is the same in two texts, as well as what differs. Every feature reads it from here."""

@@ -1,0 +1,210 @@
+"""The engine's result: two texts, their edits, and the segments that those cut them into."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Final, NamedTuple
+
+from hostlib.diff.align.segments import KEPT, Hole, Segment, segments_of
+from hostlib.diff.edit import Edit, Label
+from hostlib.syntax.cell_page import Pages
+from hostlib.syntax.source import Range, Source
+from hostlib.syntax.spacing import ink
+
+#: An owner is the index of a move, or else this.
+OUTSIDE_MOVES: Final = -1
+
+
+class Slot(NamedTuple):
+    """All that lies between two neighbouring kept characters, on each side.
+
+    The matcher may call one edit a replace, or a delete and an insert. Its slot is the same.
+    """
+
+    ranges: tuple[Range, Range]
+    #: Indexes of the edits there. Those inside a move have slots of their own.
+    edits: list[int]
+
+
+class Alignment:
+    """On each side, the ranges of `segments()` concatenate to the source's text.
+
+    Those of `segments(move)` concatenate to the two ends of that move. Segments are cut when they
+    are first asked for, so a caller who wants only the edits does not pay for them.
+    """
+
+    def __init__(
+        self, old: Source, new: Source, edits: Sequence[Edit], extents: Sequence[Range] = ()
+    ) -> None:
+        """With `extents`, it is of just a range of each side."""
+        self.sources, self._edits, self._extents = (old, new), edits, extents
+        #: For a notebook that is to be read by cell, each side as its cells' sources.
+        self.pages: Pages | None = None
+        self._segments: dict[int, list[Segment]] = {}
+        self._kept_counts: dict[int, tuple[list[Segment], list[int]]] = {}
+
+    @property
+    def edits(self) -> Sequence[Edit]:
+        """In reading order, if it is a file's. The wire has a change for each."""
+        return self._edits
+
+    def label(self, labels: Mapping[int, Label]) -> None:
+        """Give labels to some edits, by their indexes."""
+        self._edits = [
+            edit._replace(label=labels[index]) if index in labels else edit
+            for index, edit in enumerate(self._edits)
+        ]
+
+    def segments(self, owner: int = OUTSIDE_MOVES) -> list[Segment]:
+        if owner not in self._segments:
+            self._segments[owner] = self._cut(owner)
+        return self._segments[owner]
+
+    def in_place(self, owner: int = OUTSIDE_MOVES) -> Iterator[Segment]:
+        """The segments, each move that passed no other text being followed by its own."""
+        waiting = [iter(self.segments(owner))]
+        while waiting:
+            if (segment := next(waiting[-1], None)) is None:
+                waiting.pop()
+                continue
+            yield segment
+            if segment.kind == "move" and segment.has(0) and segment.has(1):
+                assert segment.edit is not None
+                waiting.append(iter(self.segments(segment.edit)))
+
+    @cached_property
+    def moves(self) -> list[int]:
+        return [index for index, edit in enumerate(self.edits) if edit.kind == "move"]
+
+    @cached_property
+    def level(self) -> set[int]:
+        """The replaces and the moves whose two ends stand at one place in the kept text."""
+        return {
+            segment.edit
+            for owner in (OUTSIDE_MOVES, *self.moves)
+            for segment in self.segments(owner)
+            if segment.edit is not None and segment.has(0) and segment.has(1)
+        }
+
+    @cached_property
+    def owners(self) -> dict[int, int]:
+        """For each edit, the innermost move that holds it, by the after side if it has one."""
+        return {
+            hole.edit: owner
+            for side in self._holes
+            for owner, holes in side.items()
+            for hole in holes
+        }
+
+    def inside(self, move: int) -> set[int]:
+        """The edits in a move, at any depth."""
+        found, waiting = {move}, [move]
+        while waiting:
+            owner = waiting.pop()
+            own = {hole.edit for side in self._holes for hole in side.get(owner, ())}
+            waiting += own - found
+            found |= own
+        return found - {move}
+
+    def kept(self, owner: int = OUTSIDE_MOVES) -> tuple[list[Range], list[Range]]:
+        """The ranges of each side that lie between an owner's edits. Some may be empty."""
+        sides = []
+        for (start, end), holes in zip(self.extents(owner), self._holes, strict=True):
+            own = (hole for hole in holes.get(owner, ()) if hole.start < hole.end)
+            edges = [start, *(edge for hole in own for edge in hole[:2]), end]
+            sides.append(list(zip(edges[::2], edges[1::2], strict=True)))
+        return sides[0], sides[1]
+
+    def slots(self, owner: int = OUTSIDE_MOVES) -> list[Slot]:
+        """Those that hold an edit, in order. None if the two sides do not keep the same text."""
+        slots = []
+        for is_kept, run in groupby(self.segments(owner), lambda segment: segment.kind in KEPT):
+            own = [] if is_kept else list(run)
+            edits = dict.fromkeys(each.edit for each in own if each.kind != "blank")
+            if None in edits:
+                return []
+            if edits:
+                first, last = own[0], own[-1]
+                ranges = (first.before[0], last.before[1]), (first.after[0], last.after[1])
+                slots.append(Slot(ranges, [index for index in edits if index is not None]))
+        return slots
+
+    def are_counterparts(self, owner: int, before: Range, after: Range) -> bool:
+        """True if two ranges hold the very same kept text of an owner, and some."""
+        old, new = (
+            [self._kept_before(owner, side, edge) for edge in place]
+            for side, place in enumerate((before, after))
+        )
+        return old == new and old[0] < old[1]
+
+    def texts(self, index: int) -> tuple[bytes, bytes]:
+        """The whole of what an edit has on each side."""
+        old, new = (
+            source.text[max(place[0], 0) : place[1]] if place else b""
+            for source, place in zip(self.sources, self.edits[index].ranges, strict=True)
+        )
+        return old, new
+
+    def rows(self, index: int, side: int) -> range:
+        """The rows that an edit has a part of, on one side."""
+        place = self.edits[index].ranges[side]
+        return self.sources[side].rows_in(place) if place else range(0)
+
+    def extents(self, owner: int = OUTSIDE_MOVES) -> Sequence[Range]:
+        if owner == OUTSIDE_MOVES:
+            return self._extents or [(0, len(source.text)) for source in self.sources]
+        return [place or (0, 0) for place in self.edits[owner].ranges]
+
+    def __getstate__(self) -> dict[str, object]:
+        """Nodes cannot leave a worker. All else is plain data."""
+        edits = [edit._replace(nodes=(), inside=None) for edit in self._edits]
+        return {**vars(self), "_edits": edits}
+
+    def _cut(self, owner: int) -> list[Segment]:
+        return segments_of(
+            [source.text for source in self.sources],
+            self.extents(owner),
+            [side.get(owner, ()) for side in self._holes],
+        )
+
+    @cached_property
+    def _holes(self) -> list[dict[int, list[Hole]]]:
+        return [self._holes_on(side) for side in (0, 1)]
+
+    def _holes_on(self, side: int) -> dict[int, list[Hole]]:
+        """By owner, in order. Each is clipped, so that it lies in its owner and overlaps none."""
+        ordered = sorted(
+            (place[0], -place[1], edit.kind != "move", index)
+            for index, edit in enumerate(self.edits)
+            if (place := edit.ranges[side])
+        )
+        holes: dict[int, list[Hole]] = defaultdict(list)
+        open_owners = [(OUTSIDE_MOVES, self.extents()[side])]
+        for start, negative_end, is_plain, index in ordered:
+            while len(open_owners) > 1 and open_owners[-1][1][1] <= start:
+                open_owners.pop()
+            owner, (first, last) = open_owners[-1]
+            first = min(max(start, holes[owner][-1].end if holes[owner] else first), last)
+            holes[owner].append(
+                Hole(first, max(first, min(-negative_end, last)), index, not is_plain)
+            )
+            if not is_plain:
+                open_owners.append((index, (start, -negative_end)))
+        return holes
+
+    def _kept_before(self, owner: int, side: int, offset: int) -> int:
+        """How many of an owner's kept characters come before an offset."""
+        if owner not in self._kept_counts:
+            kept = [segment for segment in self.segments(owner) if segment.kind in KEPT]
+            counts = [0]
+            for segment in kept:
+                counts.append(counts[-1] + len(ink(self.sources[0].text[slice(*segment.before)])))
+            self._kept_counts[owner] = kept, counts
+        kept, counts = self._kept_counts[owner]
+        index = bisect_right(kept, offset, key=lambda segment: segment.ranges[side][0]) - 1
+        if index < 0:
+            return 0
+        start, end = kept[index].ranges[side]
+        return counts[index] + len(ink(self.sources[side].text[start : min(offset, end)]))

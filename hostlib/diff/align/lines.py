@@ -1,0 +1,70 @@
+"""A line diff as an alignment: each run of lines that differ is one edit."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.segments import Segment
+from hostlib.diff.edit import Edit, Place
+from hostlib.diff.sequence import Block, gaps_around, matching_blocks
+from hostlib.syntax.source import Range, Source
+
+
+class LineAlignment(Alignment):
+    """Its segments are whole lines, and every space in them counts."""
+
+    def __init__(self, old: Source, new: Source) -> None:
+        super().__init__(old, new, ())
+
+    @cached_property
+    def equal_rows(self) -> list[Block]:
+        """The runs of lines that are equal, but maybe for how they end."""
+        return matching_blocks(*(source.own_lines() for source in self.sources))
+
+    def differing_rows(self) -> Iterator[tuple[range, range]]:
+        """The rows of each edit."""
+        return ((gone, added) for gone, added, _ in self._gaps() if gone or added)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        """Made late, since a long diff is seldom asked for more than its rows."""
+        return [
+            Edit.between(
+                "lines",
+                segment.before if segment.has(0) else None,
+                segment.after if segment.has(1) else None,
+                Place(segment.before[0], segment.after[0]),
+            )
+            for segment in self.segments()
+            if segment.edit is not None
+        ]
+
+    def _cut(self, owner: int) -> list[Segment]:
+        segments, count = [], 0
+        for gone, added, size in self._gaps():
+            if gone or added:
+                ranges = self._ranges(gone, added)
+                if gone and added:
+                    segments.append(Segment("replace", *ranges, count))
+                else:
+                    segments.append(Segment("delete" if gone else "insert", *ranges, count))
+                count += 1
+            if size:
+                rows = (range(side.stop, side.stop + size) for side in (gone, added))
+                segments.append(Segment("same", *self._ranges(*rows)))
+        # No row holds the text of a binary file, nor the line break that stands for an empty one.
+        old, new = self.sources
+        ends = [source.line_starts[source.row_count] for source in self.sources]
+        rest = Segment("blank", (ends[0], len(old.text)), (ends[1], len(new.text)))
+        if old.is_binary and old.data == new.data:
+            rest = rest._replace(kind="same")
+        elif old.is_binary or new.is_binary:
+            rest = rest._replace(kind="replace", edit=count)
+        return [*segments, rest] if rest.has(0) or rest.has(1) else segments
+
+    def _gaps(self) -> Iterator[tuple[range, range, int]]:
+        return gaps_around(self.equal_rows, *(source.row_count for source in self.sources))
+
+    def _ranges(self, olds: range, news: range) -> tuple[Range, Range]:
+        old, new = (source.line_starts for source in self.sources)
+        return (old[olds.start], old[olds.stop]), (new[news.start], new[news.stop])

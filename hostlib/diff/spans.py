@@ -1,0 +1,65 @@
+"""From an alignment to the wire's changes, which are in the caller's own bytes, and back."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.edit import Edit, Place, Range
+from hostlib.diff.result import Change, Span
+from hostlib.syntax.source import Position, Source
+
+_MAX_TEXT_BYTES: Final = 200
+
+
+def to_changes(alignment: Alignment, paths: tuple[str, str]) -> tuple[Change, ...]:
+    edits, (before, after) = alignment.edits, alignment.sources
+    olds = to_spans([edit.before for edit in edits], paths[0], before)
+    news = to_spans([edit.after for edit in edits], paths[1], after)
+    return tuple(
+        Change(edit.kind, edit.node_kind, old, new, _excerpt(before, old), _excerpt(after, new))
+        for edit, old, new in zip(edits, olds, news, strict=True)
+    )
+
+
+def to_spans(ranges: list[Range | None], path: str, source: Source) -> list[Span | None]:
+    at = source.locate(offset for found in ranges if found for offset in found)
+    ends = [found and (at[found[0]], at[found[1]]) for found in ranges]
+    return [
+        Span(path, e[0].byte, e[1].byte, e[0].row, e[0].col, e[1].row, e[1].col) if e else None
+        for e in ends
+    ]
+
+
+def from_changes(old: Source, new: Source, changes: Sequence[Change]) -> Alignment:
+    """For a caller who has only the two texts and the response."""
+    befores = to_ranges([change.before for change in changes], old)
+    afters = to_ranges([change.after for change in changes], new)
+    edits = [
+        Edit(change.kind, change.node_kind, before, after, Place(0, 0))
+        for change, before, after in zip(changes, befores, afters, strict=True)
+    ]
+    return Alignment(old, new, edits)
+
+
+def to_ranges(spans: Sequence[Span | None], source: Source) -> list[Range | None]:
+    ends = {
+        span: (
+            Position(span.start_byte, span.start_row, span.start_col),
+            Position(span.end_byte, span.end_row, span.end_col),
+        )
+        for span in filter(None, spans)
+    }
+    offsets = source.offsets_of(end for pair in ends.values() for end in pair)
+    return [(offsets[ends[each][0]], offsets[ends[each][1]]) if each else None for each in spans]
+
+
+def _excerpt(source: Source, span: Span | None) -> str | None:
+    if span is None:
+        return None
+    # Enough bytes, in any encoding, to tell whether the text must be cut.
+    end = min(span.end_byte, span.start_byte + 4 * _MAX_TEXT_BYTES + 8)
+    text = source.shown(span.start_byte, end)
+    encoded = text.encode()
+    if len(encoded) <= _MAX_TEXT_BYTES:
+        return text
+    return encoded[:_MAX_TEXT_BYTES].decode(errors="ignore") + "..."
