@@ -1,7 +1,7 @@
 """Each trial makes a change from a real edit, and then checks what hostlib says of it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -17,6 +17,8 @@ _PLANTED = "zq9planted"
 _WORD = re.compile(r"[A-Za-z_]\w{2,}")
 _HOST = re.compile(r"(?<=https://)[\w.-]+")
 _LAYOUT = re.compile(r"[\s\\\ufeff]")
+# A cell that changes is written anew, with the quotes, commas and escapes that it then needs.
+_CELL_LAYOUT = re.compile(r"\\u....|\\[nrtf]|[^A-Za-z0-9]")
 
 
 class Trial(NamedTuple):
@@ -54,6 +56,17 @@ def _check_formats(files: list[FileChange], chance: Random) -> None:
             hostlib.definition_text(file, note)
 
 
+def _reverted(
+    file: FileChange, diff: hostlib.StructuralDiff, changes: Sequence[hostlib.Change]
+) -> str | None:
+    """None for a refusal."""
+    try:
+        return hostlib.revert_changes(file.before, file.after, diff, changes)
+    except hostlib.HostlibError as error:
+        assert error.kind == "conflict", error.message
+        return None
+
+
 def _check_reverts(files: list[FileChange], chance: Random) -> None:
     """Nothing is lost: the result has just the characters that the chosen changes call for."""
     [file] = files
@@ -63,20 +76,20 @@ def _check_reverts(files: list[FileChange], chance: Random) -> None:
     )
     if diff.mode == "line":
         return
-    undone = hostlib.revert_changes(before, after, diff, diff.changes)
-    assert _LAYOUT.sub("", undone) == _LAYOUT.sub("", before), "all reverted, and not the old text"
+    undone = _reverted(file, diff, diff.changes)
+    assert undone is not None or diff.errors_tolerated, "all of sound code reverted, and refused"
+    is_old_text = undone is None or _LAYOUT.sub("", undone) == _LAYOUT.sub("", before)
+    assert is_old_text, "all reverted, and not the old text"
     chosen = [change for change in diff.changes if chance.random() < 0.5]
-    try:
-        result = hostlib.revert_changes(before, after, diff, chosen)
-    except hostlib.HostlibError as error:
-        assert error.kind == "conflict", error.message
+    if (result := _reverted(file, diff, chosen)) is None:
         return
     edits = [change for change in chosen if change.kind != "move"]
     gone, back = (
         "".join(text.encode()[s.start_byte : s.end_byte].decode() for s in spans if s)
         for text, spans in ((after, [e.after for e in edits]), (before, [e.before for e in edits]))
     )
-    have, want = (sorted(_LAYOUT.sub("", text)) for text in (result + gone, after + back))
+    layout = _CELL_LAYOUT if diff.language == "ipynb" else _LAYOUT
+    have, want = (sorted(layout.sub("", text)) for text in (result + gone, after + back))
     assert have == want, "some reverted, and text was lost or made up"
 
 

@@ -1,4 +1,12 @@
-"""Undoing some of a diff's changes, and keeping the bytes of all else."""
+"""Undoing some of an alignment's edits, and keeping the bytes of all else.
+
+1. `merging`: which segments the result has, and in what order.
+2. `writing`: the whitespace between them, and the lines that this makes.
+3. `margins`: how deep each line now stands.
+4. `checking`: whether the result means what was asked for.
+
+`undoing.undone` runs these in turn, and `notebook` does so for the sources of cells.
+"""
 
 from hostlib.apply.reverting import revert_changes
 

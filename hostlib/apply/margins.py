@@ -1,91 +1,153 @@
 """Indenting the result, in which a line may stand under another parent than it had.
 
-Taking out an `if` lifts its body, and a line that comes back must stand level with its siblings.
-Each line keeps the step by which it is deeper than its parent, wherever that parent now is.
+Taking out an `if` lifts its body, and a line that comes back stands level with its siblings.
+Any other line keeps the step by which it is deeper than its parent, wherever that parent now is.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
-from hostlib.apply.outline import TOP, Outline
-from hostlib.apply.pieces import NEW, OLD
+from hostlib.apply.merging import NEW, OLD
+from hostlib.apply.outline import TOP, Outline, margin_in
 from hostlib.apply.writing import Line
-from hostlib.syntax.spacing import margin_of
 
 
-class Indenter(NamedTuple):
-    """Each field has an item for the before side and one for the after side."""
+class Indenter:
+    """Each argument but `lines` has an item for the before side and one for the after side."""
 
-    outlines: Sequence[Outline]
-    #: The rows on which a reverted change lies.
-    touched: Sequence[Collection[int]]
+    def __init__(
+        self, lines: Sequence[Line], outlines: Sequence[Outline], touched: Sequence[Collection[int]]
+    ) -> None:
+        """`touched` are the rows on which an undone edit lies."""
+        self._lines, self._outlines, self._touched = lines, outlines, touched
+        #: For each side, the line of the result that each of its rows starts in.
+        self._homes = {TOP: TOP}, {TOP: TOP}
+        #: For each line, the row of each side that it starts with.
+        self._starts = list(map(self._started_rows, range(len(lines))))
+        self._margins = {TOP: b""}
+        #: For each line that was given a margin, the line that it is meant to stand under.
+        self._parents: dict[int, int] = {}
+        #: By an old parent and margin, the last line so far that was such a child.
+        self._last_children: dict[tuple[int, bytes], int] = {}
+        for index in range(len(lines)):
+            self._indent(index)
 
-    def indented(self, lines: Sequence[Line]) -> Iterator[str]:
-        top = Line([])
-        #: The line of the result that each row starts in.
-        homes = {TOP: top}, {TOP: top}
-        starts = [self._started_rows(line, homes) for line in lines]
-        new_steps = self._new_steps(lines, starts, homes)
-        margins = {top: ""}
-        for line, rows in zip(lines, starts, strict=True):
-            text = "".join(line.parts)
-            margins[line] = own = margin_of(text)
-            if rows and not line.has_fixed_margin:
-                side = self._ruling_side(line, rows, homes)
-                outline, row = self.outlines[side], rows[side]
-                while (
-                    homes[side].get(parent := outline.parents[row]) not in margins
-                    or homes[side][parent] is line
-                ):
-                    row = parent  # The parent is gone, and its children take its place.
-                step = outline.step(row)
-                step = new_steps.get((parent, step), step) if side == OLD else step
-                margins[line] = outline.margin_under(margins[homes[side][parent]], row, step)
-            yield margins[line] + text[len(own) :]
+    def texts(self) -> Iterator[bytes]:
+        for index, line in enumerate(self._lines):
+            yield self._margins[index] + line.text[len(margin_in(line.text)) :]
 
-    def _started_rows(self, line: Line, homes: Sequence[dict[int, Line]]) -> dict[int, int]:
-        """For each side, the row that this line starts with, unless a line above began that row."""
-        started = {}
-        for side, rows in enumerate(line.rows):
-            if rows and rows[0] in self.outlines[side].parents and rows[0] not in homes[side]:
-                started[side] = rows[0]
-            for row in rows:
-                homes[side].setdefault(row, line)
-        return started
+    def captures(self) -> bool:
+        """True if a restored line now holds a new one, or a new one holds what the restored did."""
+        rows = ((index, self._margins[index], self._is_comment(index)) for index in self._parents)
+        for index, actual in Outline(rows).parents.items():
+            meant = self._parents[index]
+            if actual == meant or self._is_comment(index):
+                continue
+            if self._is_only(NEW, index) and self._is_only(OLD, actual):
+                return True
+            if self._is_only(NEW, actual) and self._is_only(OLD, meant):
+                return True
+        return False
 
-    def _new_steps(
-        self, lines: Sequence[Line], starts: list[dict[int, int]], homes: Sequence[dict[int, Line]]
-    ) -> dict[tuple[int, str], str]:
-        """By an old parent and step, the step of such children where a formatter changed it."""
-        old, new = self.outlines
-        return {
-            (old.parents[rows[OLD]], old.step(rows[OLD])): new.step(rows[NEW])
-            for line, rows in zip(lines, starts, strict=True)
-            if len(rows) == 2
-            and not self._heads_move(line, rows)
-            and self._has_one_parent(rows, homes)
-        }
+    def _is_fixed(self, index: int) -> bool:
+        return any(row in self._outlines[side].fixed for side, row in self._starts[index].items())
 
-    def _ruling_side(
-        self, line: Line, rows: dict[int, int], homes: Sequence[dict[int, Line]]
-    ) -> int:
-        """The side whose parent a line now stands under."""
-        if len(rows) == 1:
-            return min(rows)
-        if line.move and self._heads_move(line, rows):
-            return OLD if line.move.is_reverted else NEW
-        is_touched = any(self._parent(side, rows) in self.touched[side] for side in rows)
-        return OLD if is_touched and not self._has_one_parent(rows, homes) else NEW
-
-    def _heads_move(self, line: Line, rows: dict[int, int]) -> bool:
-        move = line.move
-        return move is not None and any(
-            self._parent(side, rows) < move.first_rows[side] for side in rows
+    def _is_comment(self, index: int) -> bool:
+        return any(
+            row in self._outlines[side].comments for side, row in self._starts[index].items()
         )
 
-    def _has_one_parent(self, rows: dict[int, int], homes: Sequence[dict[int, Line]]) -> bool:
-        old, new = (homes[side].get(self._parent(side, rows)) for side in (OLD, NEW))
-        return old is new is not None
+    def _is_only(self, side: int, index: int) -> bool:
+        """True for a line that is restored, or new, from end to end."""
+        return index != TOP and bool(self._starts[index]) and not self._lines[index].rows[1 - side]
 
-    def _parent(self, side: int, rows: dict[int, int]) -> int:
-        return self.outlines[side].parents[rows[side]]
+    def _started_rows(self, index: int) -> dict[int, int]:
+        """A side has none if a line above began that row. A line in a string has none at all."""
+        started = {}
+        for side, rows in enumerate(self._lines[index].rows):
+            if rows and rows[0] not in self._homes[side]:
+                started[side] = rows[0]
+            for row in rows:
+                self._homes[side].setdefault(row, index)
+        is_code = all(row in self._outlines[side].parents for side, row in started.items())
+        return started if is_code else {}
+
+    def _indent(self, index: int) -> None:
+        line, rows = self._lines[index], self._starts[index]
+        if not rows or self._is_fixed(index):
+            self._margins[index] = margin_in(line.text)
+            return
+        side = self._ruling_side(index)
+        parent, margin = self._under_parent(index, side)
+        if rows.keys() == {OLD} or self._is_moved_back(index):
+            parent, margin = self._beside_siblings(index, parent) or (parent, margin)
+        self._parents[index], self._margins[index] = parent, margin
+        if self._is_in_old_place(index):
+            self._last_children[self._family(index)] = index
+
+    def _under_parent(self, index: int, side: int) -> tuple[int, bytes]:
+        outline, row = self._outlines[side], self._starts[index][side]
+        while (parent := self._homes[side].get(outline.parents[row], index)) not in self._margins:
+            row = outline.parents[row]  # The parent is gone, and its children take its place.
+        return parent, outline.margin_under(self._margins[parent], row)
+
+    def _beside_siblings(self, index: int, parent: int) -> tuple[int, bytes] | None:
+        """A sibling may have been wrapped in a block, or given another step by a formatter.
+
+        Where the block is around only one of the two siblings, the line stays out of it.
+        """
+        family, levels = self._family(index), []
+        if (above := self._last_children.get(family)) is not None:
+            if self._is_only(OLD, above):
+                return self._parents[above], self._margins[above]
+            between = (each for each in range(above, index) if each in self._parents)
+            levels += [
+                (self._parents[each], self._margins[each])
+                for each in between
+                if each == above or self._is_deeper(self._margins[each], parent)
+            ]
+        later = range(index + 1, len(self._lines))
+        below = next((i for i in later if self._starts[i] and not self._is_only(OLD, i)), None)
+        if below is not None and self._is_in_old_place(below) and self._family(below) == family:
+            side = self._ruling_side(below)
+            if self._homes[side].get(self._parent_row(below, side), TOP) < index:
+                levels.append(self._under_parent(below, side))
+        return min(levels, key=lambda level: len(level[1]), default=None)
+
+    def _is_deeper(self, margin: bytes, parent: int) -> bool:
+        return parent == TOP or len(margin) > len(self._margins[parent])
+
+    def _family(self, index: int) -> tuple[int, bytes]:
+        row = self._starts[index][OLD]
+        return self._parent_row(index, OLD), self._outlines[OLD].margins[row]
+
+    def _is_in_old_place(self, index: int) -> bool:
+        is_moved = self._heads_move(index) and not self._is_moved_back(index)
+        return OLD in self._starts[index] and not is_moved and not self._is_fixed(index)
+
+    def _is_moved_back(self, index: int) -> bool:
+        move = self._lines[index].move
+        return bool(move and move.side == OLD and OLD in self._starts[index]) and self._heads_move(
+            index
+        )
+
+    def _ruling_side(self, index: int) -> int:
+        """The side whose parent a line now stands under."""
+        rows, move = self._starts[index], self._lines[index].move
+        if len(rows) == 1:
+            return min(rows)
+        if move and self._heads_move(index):
+            return move.side
+        parents = [self._parent_row(index, side) for side in (OLD, NEW)]
+        old, new = map(dict.get, self._homes, parents)
+        is_touched = any(row in own for row, own in zip(parents, self._touched, strict=True))
+        return OLD if is_touched and (old != new or new is None) else NEW
+
+    def _heads_move(self, index: int) -> bool:
+        """True for a line of a move whose parent did not move with it."""
+        move = self._lines[index].move
+        return move is not None and any(
+            self._parent_row(index, side) < move.first_rows[side] for side in self._starts[index]
+        )
+
+    def _parent_row(self, index: int, side: int) -> int:
+        return self._outlines[side].parents[self._starts[index][side]]

@@ -1,100 +1,145 @@
-"""Which pieces the result has, and in what order."""
+"""Which segments the result has, and in what order."""
 
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from typing import Final, Literal, NamedTuple
 
-from hostlib.apply.pieces import NEW, OLD, WHOLE_FILE, CutSide, other_texts
-from hostlib.diff.sequence import matching_blocks
+from hostlib.apply.outline import Outline
+from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
+from hostlib.diff.align.segments import Segment
+from hostlib.diff.verdict.decision import is_comment_edit
 from hostlib.errors import HostlibError
+from hostlib.syntax.source import Range, Source
+from hostlib.syntax.spacing import BLANK_RUN
+
+OLD: Final = 0
+NEW: Final = 1
 
 
-class Chosen(NamedTuple):
-    """A piece of the result, by its index on each side that has it at this place."""
+class Piece(NamedTuple):
+    """A segment of the result. A move is an empty piece at each end, with its own between them."""
 
-    old: int | None
-    new: int | None
-    #: It is a part of a reverted change, and has the before side's text.
-    is_restored: bool = False
+    segment: Segment
+    #: The side that its text comes from.
+    side: int
+    role: Literal["text", "open", "close"] = "text"
+
+    def range_on(self, side: int) -> Range:
+        start, end = self.segment.ranges[side]
+        return {"text": (start, end), "open": (start, start), "close": (end, end)}[self.role]
 
     @property
-    def source(self) -> tuple[int, int]:
-        """The side that its text comes from, and its index there."""
-        side, index = (OLD, self.old) if self.is_restored else (NEW, self.new)
-        assert index is not None
-        return side, index
+    def sides(self) -> list[int]:
+        """Those that have it at this place."""
+        return [side for side in (OLD, NEW) if self.segment.has(side)]
 
 
-def merged(old: CutSide, new: CutSide, reverted: Collection[int]) -> list[Chosen]:
-    result = []
-    whole = [Chosen(*ends) for ends in zip(old.ends[WHOLE_FILE], new.ends[WHOLE_FILE], strict=True)]
-    # A stack, and not recursion: moves can be nested as deep as code is.
-    waiting = [iter([whole[1]]), _members(old, new, WHOLE_FILE, reverted)]
-    placed = {WHOLE_FILE}
-    while waiting:
-        if (chosen := next(waiting[-1], None)) is None:
-            waiting.pop()
-            continue
-        result.append(chosen)
-        side, index = chosen.source
-        if (piece := (old, new)[side].pieces[index]).role == "open":
-            close = (old, new)[side].ends[piece.change][1]
-            end = Chosen(close, None, True) if chosen.is_restored else Chosen(None, close)
-            waiting += [iter([end]), _members(old, new, piece.change, reverted)]
-            placed.add(piece.change)
-    if placed != new.ends.keys():
-        raise HostlibError("conflict", "two moves hold each other, so revert both or neither")
-    return [whole[0], *result]
+class _Rank(NamedTuple):
+    """Where a piece belongs among those of the other side. The lowest goes first."""
+
+    #: It ends the line above, is a line of its own, or starts the line below.
+    part: Literal[0, 1, 2]
+    #: What is deeper belongs to the code above, and what is less deep holds the code below.
+    lift: int = 0
+    is_last: bool = False
 
 
-def _members(
-    old: CutSide, new: CutSide, holder: int, reverted: Collection[int]
-) -> Iterator[Chosen]:
-    olds, news = old.members[holder], new.members[holder]
-    i = j = 0
-    for next_i, next_j in _kept_pairs(old, new, olds, news):
-        if i < next_i or j < next_j:
-            yield from _between(old, new, olds[i:next_i], news[j:next_j], reverted)
-        yield Chosen(olds[next_i], news[next_j])
-        i, j = next_i + 1, next_j + 1
-    yield from _between(old, new, olds[i:], news[j:], reverted)
+class Merger:
+    def __init__(self, alignment: Alignment, outlines: Sequence[Outline]) -> None:
+        self._alignment, self._outlines = alignment, outlines
+
+    def pieces(self, undone: Collection[int]) -> list[Piece]:
+        """Those of the text in which some edits are undone: with none, the after side's."""
+        before, after = self._alignment.extents()
+        whole = Segment("move", before, after)
+        result, placed = [Piece(whole, NEW, "open")], 0
+        # A stack, and not recursion: moves can be nested as deep as code is.
+        waiting = [iter([Piece(whole, NEW, "close")]), self._own(OUTSIDE_MOVES, undone)]
+        while waiting:
+            if (piece := next(waiting[-1], None)) is None:
+                waiting.pop()
+                continue
+            result.append(piece)
+            if piece.role == "open":
+                assert piece.segment.edit is not None
+                inside = self._own(piece.segment.edit, undone)
+                waiting += [iter([piece._replace(role="close")]), inside]
+                placed += 1
+        if placed < len(self._alignment.moves):
+            raise HostlibError("conflict", "two moves hold each other")
+        return result
+
+    def _own(self, owner: int, undone: Collection[int]) -> Iterator[Piece]:
+        segments = self._alignment.segments(owner)
+        starts = [start for start, _ in self._alignment.extents(owner)]
+        for is_level, run in groupby((s for s in segments if s.kind != "blank"), _is_level):
+            own = list(run)
+            pieces = [_piece(each, OLD if each.edit in undone else NEW) for each in own]
+            if is_level:
+                yield from pieces
+                starts = [end for _, end in own[-1].ranges]
+            else:
+                olds, news = (
+                    [each for each in pieces if each.side == side and each.segment.has(side)]
+                    for side in (OLD, NEW)
+                )
+                yield from (
+                    self._interleaved(olds, news, starts, own) if olds and news else olds + news
+                )
+
+    def _interleaved(
+        self, olds: list[Piece], news: list[Piece], starts: list[int], run: list[Segment]
+    ) -> Iterator[Piece]:
+        """What comes back and what is new, between two segments that both sides have."""
+        queues = []
+        for side, own in enumerate((olds, news)):
+            end = max(segment.ranges[side][1] for segment in run)
+            queues.append(deque(self._by_line(own, (starts[side], end))))
+        while all(queues):
+            yield from min(queues, key=lambda queue: queue[0][0]).popleft()[1]
+        for queue in queues:
+            yield from (piece for _, pieces in queue for piece in pieces)
+
+    def _by_line(self, pieces: list[Piece], between: Range) -> Iterator[tuple[_Rank, list[Piece]]]:
+        """The pieces of one line stay together."""
+        side = pieces[0].side
+        source, outline = self._alignment.sources[side], self._outlines[side]
+        lines: list[list[Piece]] = []
+        last_row = -1
+        for piece in pieces:
+            rows = source.rows_in(piece.segment.ranges[side])
+            if rows.start > last_row or self._is_comment(piece):
+                lines.append([])
+            lines[-1].append(piece)
+            last_row = rows.stop - 1
+        above = source.row_at(between[0] - 1)
+        below = source.row_at(_next_ink(source, between[1]))
+        for line in lines:
+            start, end = line[0].segment.ranges[side][0], line[-1].segment.ranges[side][1]
+            rows = source.rows_in((start, end))
+            if rows.start == above:
+                yield _Rank(0, is_last=len(rows) > 1 or self._is_comment(line[0])), line
+            elif rows.start == below:
+                yield _Rank(2), line
+            else:
+                lift = outline.depth(below) - outline.depth(rows.start)
+                is_closer = source.text.startswith((b")", b"]", b"}"), start)
+                yield _Rank(1, lift, is_last=below in rows or not is_closer), line
+
+    def _is_comment(self, piece: Piece) -> bool:
+        index = piece.segment.edit
+        return index is not None and is_comment_edit(self._alignment.edits[index])
 
 
-def _kept_pairs(
-    old: CutSide, new: CutSide, olds: list[int], news: list[int]
-) -> Iterator[tuple[int, int]]:
-    """Kept tokens are the same on both sides, but for a word that a change cuts on one."""
-    old_places, new_places = (
-        [place for place, index in enumerate(members) if side.pieces[index].role == "kept"]
-        for side, members in ((old, olds), (new, news))
-    )
-    old_texts = [old.text_of(olds[place]) for place in old_places]
-    new_texts = [new.text_of(news[place]) for place in new_places]
-    if "".join(old_texts).replace("\\", "") != "".join(new_texts).replace("\\", ""):
-        raise other_texts()
-    for i, j, size in matching_blocks(old_texts, new_texts):
-        yield from zip(old_places[i : i + size], new_places[j : j + size], strict=True)
+def _is_level(segment: Segment) -> bool:
+    return segment.has(OLD) and segment.has(NEW)
 
 
-def _between(
-    old: CutSide, new: CutSide, olds: list[int], news: list[int], reverted: Collection[int]
-) -> Iterator[Chosen]:
-    """The changes between two kept tokens. A replace stands level with its other side."""
-    old_keys, new_keys = (
-        [piece.change if (piece := side.pieces[i]).role == "edit" else (mark, i) for i in members]
-        for mark, side, members in (("old", old, olds), ("new", new, news))
-    )
-    changes = {old.pieces[i].change for i in olds} | {new.pieces[j].change for j in news}
-    changes.discard(WHOLE_FILE)
-    # A token that only one side keeps goes with the changes beside it.
-    loose = {WHOLE_FILE} if changes and all(each in reverted for each in changes) else set()
-    i = j = 0
-    for next_i, next_j, size in [*matching_blocks(old_keys, new_keys), (len(olds), len(news), 0)]:
-        for index in olds[i:next_i]:
-            if (change := old.pieces[index].change) in reverted or change in loose:
-                yield Chosen(index, None, True)
-        for index in news[j:next_j]:
-            if (change := new.pieces[index].change) not in reverted and change not in loose:
-                yield Chosen(None, index)
-        i, j = next_i + size, next_j + size
-        for one, other in zip(olds[next_i:i], news[next_j:j], strict=True):
-            yield Chosen(one, other, old.pieces[one].change in reverted)
+def _piece(segment: Segment, side: int) -> Piece:
+    return Piece(segment, side, "open" if segment.kind == "move" else "text")
+
+
+def _next_ink(source: Source, offset: int) -> int:
+    blanks = BLANK_RUN.match(source.text, offset)
+    return blanks.end() if blanks else offset

@@ -1,58 +1,66 @@
-"""How the lines of one side nest, going by their margins."""
+"""How the lines of a text nest, going by their margins."""
 
-from collections.abc import Iterator
-from contextlib import closing
+import re
+from collections.abc import Collection, Iterable, Iterator
 from typing import Final
 
-from hostlib.diff.attempt import Attempt
-from hostlib.diff.options import Options
 from hostlib.diff.verdict.cursor import Cursor
-from hostlib.syntax.profile import Profile
-from hostlib.syntax.source import Source
-from hostlib.syntax.spacing import margin_of
+from hostlib.syntax.node import SyntaxTree
 
 #: In place of a row, for the parent of a line that lies under no other.
 TOP: Final = -1
 
+_MARGIN: Final = re.compile(rb"[ \t]*")
+
+#: A row that has a margin of its own, that margin, and whether the row starts with a comment.
+CodeRow = tuple[int, bytes, bool]
+
 
 class Outline:
-    def __init__(self, text: str, source: Source, profile: Profile) -> None:
-        lines = text.split("\n")
-        self.margins = list(map(margin_of, lines))
-        #: Each row's parent: the nearest above it with less margin. Blank lines, and lines whose
-        #: margin is a part of a string, have none.
+    def __init__(self, rows: Iterable[CodeRow] = (), headings: Collection[int] = ()) -> None:
+        """A line that is blank, in a string or in code that does not parse is none of `rows`."""
+        self._headings = set(headings)
+        self.margins: dict[int, bytes] = {TOP: b""}
+        #: Each row's parent: the nearest above it with less margin.
         self.parents: dict[int, int] = {}
+        self.comments: set[int] = set()
+        #: The rows whose margin is the text of an edit, and so comes and goes with that.
+        self.fixed: set[int] = set()
         open_rows: list[int] = []
-        for row, is_comment in _code_rows(lines, self.margins, source, profile):
+        for row, margin, is_comment in rows:
             depth = len(open_rows)
-            while depth and len(self.margins[open_rows[depth - 1]]) >= len(self.margins[row]):
+            while depth and len(self.margins[open_rows[depth - 1]]) >= len(margin):
                 depth -= 1
-            self.parents[row] = open_rows[depth - 1] if depth else TOP
-            if not is_comment:  # One at the left edge would hold all that follows.
+            self.margins[row], self.parents[row] = margin, open_rows[depth - 1] if depth else TOP
+            if is_comment:  # One at the left edge would hold all that follows.
+                self.comments.add(row)
+            else:
                 open_rows[depth:] = [row]
 
-    def step(self, row: int) -> str:
-        """What a row's margin adds to its parent's."""
-        return self.margins[row][len(self._parent_margin(row)) :]
+    def depth(self, row: int) -> int:
+        """The heading of a notebook's cell holds even the lines that have no margin."""
+        return -1 if row in self._headings else len(self.margins.get(row, b""))
 
-    def margin_under(self, parent_margin: str, row: int, step: str) -> str:
-        """Where tabs and spaces are mixed, a row's own margin may not start with its parent's."""
-        is_as_it_was = (parent_margin, step) == (self._parent_margin(row), self.step(row))
-        return self.margins[row] if is_as_it_was else parent_margin + step
-
-    def _parent_margin(self, row: int) -> str:
-        return "" if (parent := self.parents[row]) == TOP else self.margins[parent]
+    def margin_under(self, parent_margin: bytes, row: int) -> bytes:
+        """A row's margin if its parent had another. It keeps the step by which it is deeper."""
+        own, parents = self.margins[row], self.margins[self.parents[row]]
+        # Where tabs and spaces are mixed, a row's own margin may not start with its parent's.
+        return own if parent_margin == parents else parent_margin + own[len(parents) :]
 
 
-def _code_rows(
-    lines: list[str], margins: list[str], source: Source, profile: Profile
-) -> Iterator[tuple[int, bool]]:
-    """Each row that has a margin of its own, and whether it starts with a comment."""
-    with closing(Attempt(Options(max_seconds=0))) as attempt:
-        side = Cursor(attempt.tree(source, profile))
-        for row, (line, start) in enumerate(zip(lines, source.line_starts, strict=False)):
-            if line.strip():
-                token = side.node_at(start + len(margins[row]))
-                holder = side.node_at(start - 1) if row else token
-                if not (row and holder.style == "verbatim" and holder.end > start):
-                    yield row, token.is_comment and token.start >= start
+def margin_in(line: bytes) -> bytes:
+    found = _MARGIN.match(line)
+    return found[0] if found else b""
+
+
+def code_rows(tree: SyntaxTree, first_row: int = 0) -> Iterator[CodeRow]:
+    cursor = Cursor(tree)
+    lines = zip(tree.text.split(b"\n"), tree.source.line_starts, strict=True)
+    for row, (line, start) in enumerate(lines):
+        if line.strip():
+            margin = margin_in(line)
+            token = cursor.node_at(start + len(margin))
+            holder = cursor.node_at(start - 1) if row else token
+            is_in_string = row and holder.style == "verbatim" and holder.end > start
+            if not (is_in_string or tree.has_failed(start, start + len(margin))):
+                yield first_row + row, margin, token.is_comment and token.start >= start

@@ -9,7 +9,7 @@ from typing import Final
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.result import LineDiff
 from hostlib.diff.sequence import Block, gaps_around
-from hostlib.syntax.source import UTF_8
+from hostlib.syntax.source import UTF_8, Source
 
 _CONTEXT_LINES: Final = 3
 

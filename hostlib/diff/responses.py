@@ -25,6 +25,7 @@ def structural_response(inputs: Inputs, alignment: Alignment, outcome: Outcome) 
         path_a=paths[0],
         path_b=paths[1],
         language=old.profile.reported_as,
+        profile=old.profile.name,
         fallback_reason=None,
         changes=to_changes(alignment, paths),
         line_diff=None,

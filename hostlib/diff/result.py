@@ -120,6 +120,8 @@ class StructuralDiff:
     #: For a person: what is amiss with how a side was saved, such as bytes that do not decode.
     remark: str | None = field(default=None, metadata=TYPED_ONLY)
     syntax_errors: tuple[SyntaxProblem, ...] = field(default=(), metadata=TYPED_ONLY)
+    #: What the sides were parsed as. A dialect such as `jsonc` has its own, but one `language`.
+    profile: str | None = field(default=None, compare=False, metadata=TYPED_ONLY)
     #: `fallback_reason` without its details.
     fallback_code: str | None = field(default=None, metadata=TYPED_ONLY)
 

@@ -1,11 +1,13 @@
 """What an editor offers at the cursor: the old code, and edits that undo a change."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Final
 
-from hostlib.apply import revert_changes
+from hostlib.apply.undoing import ConflictError, undone
+from hostlib.diff import engine
+from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.sequence import differing_ranges
-from hostlib.errors import HostlibError
 from hostlib.render.text import count
 from hostlib.servers.buffer import BufferDiff, Job
 from hostlib.servers.positions import Json
@@ -13,6 +15,9 @@ from hostlib.syntax.source import Source
 
 #: A line and a character.
 Position = tuple[int, int]
+
+# To LSP a lone CR ends a line too.
+_AFTER_LINE_END: Final = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
 
 
 def old_code(job: Job, line: int) -> Json | None:
@@ -41,29 +46,50 @@ def old_code(job: Job, line: int) -> Json | None:
 
 def reverts(job: Job, start: Position, end: Position) -> list[tuple[str, list[Json]]]:
     """The title and the edits of each way to undo what is at a range, the narrowest first."""
-    found = BufferDiff(job)
     lines = range(start[0], end[0] + (end[1] > 0 or start[0] == end[0]))
-    texts = []
-    if found.diff.mode == "line":
-        texts = [("Revert these lines", text) for text in _without_hunks(found, lines)]
-    for indexes in dict.fromkeys(_choices(found, start, end, lines)):
-        title = (
-            found.changes[indexes[0]]["summary"]
-            if len(indexes) == 1
-            else count(len(indexes), "change")
+    with engine.comparing(job.sides.before, job.sides.after, job.options) as comparison:
+        found = BufferDiff(job, comparison)
+        results = dict(
+            filter(None, (_undo(comparison, each) for each in _choices(found, start, end, lines)))
         )
-        changes = [found.diff.changes[index] for index in indexes]
-        # What would need bytes that are no text cannot be written in a buffer.
-        with suppress(HostlibError, UnicodeError):
-            data = revert_changes(job.sides.before.data, job.sides.after.data, found.diff, changes)
-            texts.append((f"Revert: {title}", Source(data).utf8.decode(errors="surrogatepass")))
-    return [(title, edits) for title, text in texts if (edits := list(_edits_to(found, text)))]
+    offers = (
+        (_title(found, chosen), list(_edits_to(found, text))) for chosen, text in results.items()
+    )
+    return [(title, edits) for title, edits in offers if edits]
+
+
+def _undo(
+    comparison: engine.Comparison, chosen: Collection[int]
+) -> tuple[frozenset[int], str] | None:
+    """With the other edits that these need. None for a result that a buffer cannot hold."""
+    try:
+        text = Source(undone(comparison, chosen)).utf8.decode(errors="surrogatepass")
+    except ConflictError as conflict:
+        return _undo(comparison, conflict.together) if conflict.together else None
+    except UnicodeError:
+        return None
+    return frozenset(chosen), text
+
+
+def _title(found: BufferDiff, chosen: Collection[int]) -> str:
+    if found.diff.mode == "line":
+        return "Revert these lines"
+    told = (
+        found.changes[min(chosen)]["summary"] if len(chosen) == 1 else count(len(chosen), "change")
+    )
+    return f"Revert: {told}"
 
 
 def _choices(
     found: BufferDiff, start: Position, end: Position, lines: range
-) -> Iterator[tuple[int, ...]]:
+) -> Iterable[tuple[int, ...]]:
     """The edit under the cursor, the edits on its line, and then each move that holds it."""
+    if isinstance(alignment := found.view.alignment, LineAlignment):
+        runs = [_buffer_lines(found, rows) for _, rows in alignment.differing_rows()]
+        here = [
+            n for n, run in enumerate(runs) if run.start < lines.stop and lines.start < run.stop
+        ]
+        return [tuple(here)] if here and not alignment.sources[0].is_binary else []
     here = _on_lines(found, lines)
     moves = [index for index in here if found.diff.changes[index].kind == "move"]
     edits = [index for index in here if found.diff.changes[index].kind != "move"]
@@ -73,29 +99,14 @@ def _choices(
     else:
         under = [index for index in edits if _holds(found.changes[index]["after"], start)]
         choices = [under[-1:], edits, *([index] for index in reversed(moves))]
-    return (_with_partners(found, choice) for choice in choices if choice)
+    return dict.fromkeys(tuple(choice) for choice in choices if choice)
 
 
-def _with_partners(found: BufferDiff, chosen: list[int]) -> tuple[int, ...]:
-    """With the changes that close the brackets which these open, or open those which they close."""
-    result, run, depths = set(chosen), [], [0, 0]
-    sides = found.job.sides.before.data, found.job.sides.after.data
-    for index, change in enumerate(found.diff.changes):
-        own = [
-            _depth(data[span.start_byte : span.end_byte]) if span and change.kind != "move" else 0
-            for data, span in zip(sides, (change.before, change.after), strict=True)
-        ]
-        if own[0] != own[1]:
-            run.append(index)
-            depths = [depth + more for depth, more in zip(depths, own, strict=True)]
-        if depths[0] == depths[1]:
-            result.update(run if result.intersection(run) else ())
-            run = []
-    return tuple(sorted(result))
-
-
-def _depth(text: bytes) -> int:
-    return sum(map(text.count, (b"(", b"[", b"{"))) - sum(map(text.count, (b")", b"]", b"}")))
+def _buffer_lines(found: BufferDiff, rows: range) -> range:
+    """Those of some new rows. What was only deleted is shown on the line above."""
+    shown = rows or range(max(rows.start - 1, 0), max(rows.start, 1))
+    first, stop = (found.new.at(row, 0)["line"] for row in (shown.start, shown.stop))
+    return range(first, stop)
 
 
 def _holds(place: Json | None, position: Position) -> bool:
@@ -128,31 +139,20 @@ def _lines(lines: list[str], rows: Sequence[int]) -> list[str]:
     return lines[rows[0] : rows[-1] + 1] if rows else []
 
 
-def _without_hunks(found: BufferDiff, lines: range) -> Iterator[str]:
-    """For a line diff: the buffer with the old lines of the hunks there, if there are any."""
-    undone = {index for hunk in _hunks_on(found, lines) for index in hunk}
-    old, new = (side.source(found.job.options) for side in found.job.sides[:2])
-    if undone and old.is_decoded and not old.is_binary:
-        view = found.view
-        sides = ((0 if index in undone else 1, pair) for index, pair in enumerate(view.pairs))
-        kept = [view.lines(side)[row] for side, pair in sides if (row := pair[side]) is not None]
-        last = old if len(view) - 1 in undone else new
-        yield "\n".join(kept) + "\n" * last.utf8.endswith(b"\n")
-
-
 def _edits_to(found: BufferDiff, text: str) -> Iterator[Json]:
     """Of whole lines, so that the editor keeps its place in the others."""
-    now = Source(found.job.sides.after.data).utf8.decode(errors="surrogatepass")
-    olds, news = (
-        [*(f"{line}\n" for line in each[:-1]), each[-1]]
-        for each in (now.split("\n"), text.split("\n"))
-    )
+    now = found.view.alignment.sources[1].utf8.decode(errors="surrogatepass")
+    olds, news = _AFTER_LINE_END.split(now), _AFTER_LINE_END.split(text)
+
+    def start_of(line: int) -> Json:
+        if not line:
+            return found.new.at(0, 0)
+        if line < len(olds):
+            return {"line": line, "character": 0}
+        return found.new.at(now.count("\n"), len(now)) if olds[-1] else start_of(line - 1)
+
     for gone, added in differing_ranges(olds, news):
-        start, end = (
-            (row, 0) if row < len(olds) else (row - 1, len(olds[-1]))
-            for row in (gone.start, gone.stop)
-        )
         yield {
-            "range": found.new.range(start, end),
+            "range": {"start": start_of(gone.start), "end": start_of(gone.stop)},
             "newText": "".join(news[added.start : added.stop]),
         }

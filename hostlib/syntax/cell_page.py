@@ -1,15 +1,19 @@
 """One side of a notebook as a reader wants it: each cell's source, under its type."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-from hostlib.syntax.block import Piece
+from hostlib.syntax.block import Block, Piece
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.notebook import Notebook, members_of, notebook_in
 from hostlib.syntax.source import UTF_8, Range, Source
+
+#: The line that starts a cell on its page.
+HEADING: Final = re.compile("(?m)^── [^\n]* cell ──\n".encode())
 
 
 class Part(NamedTuple):
@@ -29,6 +33,7 @@ class CellPage:
         pieces, self._headings = [], set()
         #: The page's row of each cell's heading.
         self.cell_rows: list[int] = []
+        self.blocks: list[Block] = []
         self.parts: list[Part] = []
         row = 0
         for number, cell in enumerate(notebook.cells if notebook else (), 1):
@@ -41,6 +46,7 @@ class CellPage:
                 own.append(Piece(b"\n", own[-1].end, own[-1].end))
             pieces += own
             self.cell_rows.append(row)
+            self.blocks.append(cell.block)
             row += sum(piece.data.count(b"\n") for piece in own)
             self.parts += (Part(n.start, n.end, key, number) for key, n in cell.members.items())
         for key, node in members_of(notebook.top if notebook else None).items():

@@ -51,9 +51,16 @@ def reverted(language, before, after, *words):
         ("bash", "a\nb«¦\r»\nc «1¦2»\n", ["\n"], "a\nb\nc 2\n"),
         ("bash", "a\nb«\r¦»\nc «1¦2»\n", ["\n"], "a\nb\r\nc 2\n"),
         ("c", "void f() {\n\tif (a)\n            b(«1¦2»);\n\tc(«3¦4»);\n}\n", ["3"], "void f() {\n\tif (a)\n            b(2);\n\tc(3);\n}\n"),
-        ("php", "<?php\n/**\n * @param «string ¦int  » $id\n */\nf(«1¦2»);\n", ["string"], "<?php\n/**\n * @param string   $id\n */\nf(2);\n"),
+        ("php", "<?php\n/**\n * @param «string ¦int  » $id\n */\nf(«1¦2»);\n", ["string"], "<?php\n/**\n * @param string  $id\n */\nf(2);\n"),
         ("bash", "«¦\ufeff»#!/bin/sh\nb «1¦2»\n", ["\ufeff"], "#!/bin/sh\nb 2\n"),
         ("vue", "<p>«a¦b»</p>\n<script>\n«f()\n¦»g( 1)\n</script>\n", ["delete"], "<p>b</p>\n<script>\nf()\ng( 1)\n</script>\n"),
+        ("javascript", "let total = price«¦ * 2»\n«log(total)\n¦»send(total)\n", ["log(total)"], "let total = price * 2\nlog(total)\nsend(total)\n"),
+        ("python", "def a():\n    one()\n«def b():\n    return 2¦    while more:\n        three(4)»\n", ["delete"], "def a():\n    one()\n    while more:\n        three(4)\ndef b():\n    return 2\n"),
+        ("python", "def f():\n«¦    with x:\n    »    a()\n«    if y:\n        b()\n¦    »    c()\n", ["delete"], "def f():\n    with x:\n        a()\n        if y:\n            b()\n        c()\n"),
+        ("python", "def f():\n«¦    with x:\n    »    a()\n«    del y\n¦»    c()\n", ["delete"], "def f():\n    with x:\n        a()\n    del y\n    c()\n"),
+        ("python", "«if allowed:\n    ¦import os\n»purge(everything)\n", ["if allowed:"], "import os\nif allowed:\n    purge(everything)\n"),
+        ("yaml", "a:\n«  ¦»- x\n«  - y\n¦»b: «1¦2»\n", ["delete"], "a:\n- x\n- y\nb: 2\n"),
+        ("markdown", "- tent\n«¦  »- pegs\n- «stove¦oven»\n", ["  "], "- tent\n- pegs\n- oven\n"),
     ],
 )  # fmt: skip
 def test_just_the_chosen_changes_are_undone(language, edit, words, expected):
@@ -100,6 +107,39 @@ def test_in_a_notebook(kind):
         return notebook(first + "print(x)\n" * ("insert" not in undone) + "y = 3")
 
     assert reverted("ipynb", saved("insert", "replace"), saved(), kind) == saved(kind)
+
+
+def cell_sources(text):
+    return ["".join(cell["source"]) for cell in json.loads(text)["cells"]]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "gone", "expected"),
+    [
+        (["x = 1\ny = 2\nz = 3"], ["x = 1\nz = 4"], "y = 2", ["x = 1\ny = 2\nz = 4"]),
+        (["x = 1\nlog(x)"], ["x = 1 * 2"], "log(x)", ["x = 1 * 2\nlog(x)"]),
+        (["if a:\n    b('é')\nc(1)"], ["b('é')\nc(2)"], "if a:", ["if a:\n    b('é')\nc(2)"]),
+        (["rows = load(path)", "import numpy"], ["rows = load(path)\nrows"], "numpy", ["rows = load(path)\nrows", "import numpy"]),
+    ],
+)  # fmt: skip
+def test_the_lines_of_a_cell_are_undone_as_code(before, after, gone, expected):
+    old, new = notebook(*before), notebook(*after)
+    diff = hostlib.diff_text(old, new, language="ipynb")
+    chosen = [change for change in diff.changes if gone in (change.before_text or "")]
+    assert cell_sources(revert_changes(old, new, diff, chosen)) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "edit", "word", "told"),
+    [
+        ("python", "x = «¦round(»a«¦, 2)»\ny = «1¦2»\n", "round(", "would not parse; these must go together: the insert at line 1, column 5; the insert at line 1, column 12$"),
+        ("python", "«if c:\n    ¦»first(1)\n«    ¦del x\n»second(2)\n", "if c:", "code that is new; these must go together: .* old line 1, .* line 2"),
+    ],
+)  # fmt: skip
+def test_a_refusal_names_the_changes_that_must_go_together(language, edit, word, told):
+    with pytest.raises(HostlibError, match=told) as refusal:
+        reverted(language, *sides(edit), word)
+    assert refusal.value.kind == "conflict"
 
 
 def test_what_cannot_be_reverted_is_refused():
@@ -149,4 +189,7 @@ def test_any_choice_gives_back_just_the_text_of_those_changes(pair, random):
             (after, change.after, expected.subtract),
         ):
             count(visible(text[span.start_byte : span.end_byte] if span else b""))
-    assert visible(revert_changes(before, after, diff, chosen)) == +expected
+    try:
+        assert visible(revert_changes(before, after, diff, chosen)) == +expected
+    except HostlibError as error:
+        assert error.kind == "conflict" and "must go together" in error.message

@@ -1,5 +1,7 @@
 """What the editor server offers at the cursor."""
 
+import re
+
 import pytest
 
 from tests.servers.rpc import Editor
@@ -34,7 +36,9 @@ def actions(editor, text, start, end=None, **context):
 
 
 def applied(text, edits):
-    lines = [line.encode("utf-16-le") for line in (text.replace("\n", "\n\0")).split("\0")]
+    lines = [
+        line.encode("utf-16-le") for line in (re.sub(r"\r?\n|\r", "\\g<0>\0", text)).split("\0")
+    ]
     data = b"".join(lines)
     for edit in reversed(edits):
         start, end = (
@@ -74,6 +78,13 @@ def test_a_move_and_a_deletion(editor):
     before, after = sides("a()\n«import gone\n¦»b()\n")
     opened(editor, before, after)
     assert actions(editor, after, (0, 0)) == {"Revert: deleted `import gone`": before}
+
+
+@pytest.mark.parametrize("ending", ["", "\r"])
+def test_a_buffer_whose_lines_end_in_a_lone_cr_is_reverted_exactly(editor, ending):
+    before, after = sides(f"a = 1\rb = «2¦9»\rc = «3¦4»{ending}")
+    opened(editor, before, after)
+    assert set(actions(editor, after, (0, 0), (2, 5)).values()) == {before}
 
 
 def test_lines_are_reverted_where_there_is_no_grammar(editor):

@@ -1,0 +1,125 @@
+"""Whether a draft means what was asked for, and if not, which other edits it may need."""
+
+from collections.abc import Collection, Iterator
+from typing import Final, NamedTuple
+
+from hostlib.apply.drafting import Drafts
+from hostlib.diff import engine
+from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
+from hostlib.diff.edit import Marked
+from hostlib.diff.inputs import Side
+from hostlib.diff.options import Options
+from hostlib.diff.result import StructuralDiff
+from hostlib.errors import HostlibError
+from hostlib.syntax.source import Range
+from hostlib.syntax.spacing import ink
+
+_OTHER_MEANING: Final = "the result's layout would change what it means"
+
+
+class _Differences(NamedTuple):
+    """How a draft differs from one side, in ranges of the draft."""
+
+    diff: StructuralDiff
+    edited: list[Range]
+    #: Where the characters are the same, and whitespace makes them mean something else.
+    unseen: list[Range]
+
+
+class Checker:
+    def __init__(self, comparison: engine.Comparison) -> None:
+        assert comparison.trees
+        self._diff, self._alignment = comparison.diff, comparison.alignment
+        self._language = comparison.trees[1].profile.name
+
+    def best(self, drafts: Drafts, chosen: Collection[int]) -> bytes:
+        """The draft with the most of the after side's layout that is right."""
+        tidy, text, literal = drafts
+        if tidy == text or not self._compared(tidy, text).diff.changed:
+            text = tidy
+        left = len(self._alignment.edits) - len(chosen)
+        if not (fault := self._fault(text, None if left else 0)):
+            return text
+        # Margins that were not worked out are believed only if they leave no change over.
+        if literal != text and not self._fault(literal, left):
+            return literal
+        raise HostlibError("conflict", fault)
+
+    def _fault(self, draft: bytes, most_changes: int | None) -> str | None:
+        """`most_changes` may be left between the before side and the draft."""
+        old, new = (self._compared(source.data, draft) for source in self._alignment.sources)
+        if all(any(error.introduced for error in each.diff.syntax_errors) for each in (old, new)):
+            return "the result would not parse"
+        if most_changes is not None and len(old.diff.changes) > most_changes:
+            return _OTHER_MEANING
+        for own, other in ((old, new), (new, old)):
+            # Each part of the result must be as it is on one side or on the other.
+            edited = Marked((None, place) for place in other.edited)
+            if any(edited.overlap(None, place) for place in own.unseen):
+                return _OTHER_MEANING
+        return None
+
+    def _compared(self, text: bytes, draft: bytes) -> _Differences:
+        declared = (name for name in self._diff.encodings if not name.startswith("utf-"))
+        options = Options(self._language, 0, 0, 0, 0, "tolerate", next(declared, None))
+        sides = (Side(self._diff.path_b, data) for data in (text, draft))
+        with engine.comparing(next(sides), next(sides), options) as (diff, alignment, _, _):
+            found = _Differences(diff, [], [])
+            for index, edit in enumerate(alignment.edits if diff.mode == "structural" else ()):
+                if edit.kind == "move" or edit.label:
+                    continue
+                is_unseen = len(set(map(ink, alignment.texts(index)))) == 1
+                if is_unseen:
+                    found.unseen.append(edit.after or (edit.place.after, edit.place.after + 1))
+                if is_unseen or edit.after:
+                    found.edited.append(edit.after or found.unseen[-1])
+            return found
+
+
+def growing_sets(alignment: Alignment, chosen: set[int]) -> Iterator[set[int]]:
+    """The chosen edits with more and more of the others, the likeliest partners first."""
+    ties = [list(_bracket_runs(alignment))]
+    owners = (OUTSIDE_MOVES, *alignment.moves)
+    ties.append([slot.edits for owner in owners for slot in alignment.slots(owner)])
+    ties += [list(_neighbours(alignment, lines)) for lines in (0, 3, 20)]
+    ties.append([list(range(len(alignment.edits)))])
+    for count in range(len(ties)):
+        size = len(chosen)
+        for groups in (ties[count], ties[0]):
+            chosen = chosen.union(*(own for own in groups if not chosen.isdisjoint(own)))
+        if len(chosen) > size:
+            yield chosen
+
+
+def _bracket_runs(alignment: Alignment) -> Iterator[list[int]]:
+    """Edits that open brackets, each with those that close them."""
+    run, depth = [], 0
+    for index, edit in enumerate(alignment.edits):
+        old, new = (0, 0) if edit.kind == "move" else map(_depth, alignment.texts(index))
+        if old != new:
+            run.append(index)
+            depth += new - old
+        if run and not depth:
+            yield run
+            run = []
+
+
+def _depth(text: bytes) -> int:
+    return sum(map(text.count, (b"(", b"[", b"{"))) - sum(map(text.count, (b")", b"]", b"}")))
+
+
+def _neighbours(alignment: Alignment, lines: int) -> Iterator[list[int]]:
+    """Runs of edits that at most some lines part, on either side."""
+    for side in (0, 1):
+        placed = [
+            (rows, n) for n in range(len(alignment.edits)) if (rows := alignment.rows(n, side))
+        ]
+        run: list[int] = []
+        reach = -1
+        for rows, index in sorted(placed, key=lambda each: each[0].start):
+            if rows.start > reach:
+                yield run
+                run = []
+            run.append(index)
+            reach = max(reach, rows[-1] + lines)
+        yield run
