@@ -15,6 +15,7 @@ BENCHES = (
     "review",
     "reading",
     "reverting",
+    "shown",
     "editor",
     "memory",
     "hard",

@@ -1,4 +1,4 @@
-"""Fuzz diffs, reverts, groups and lock files with the real edits of some git repositories."""
+"""Fuzz diffs, formats, reverts, groups and lock files with the edits of some git repositories."""
 
 import argparse
 import json

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import hostlib
 from benches.fuzz.damage import damaged, damaged_notebook
+from benches.shown import read_back
 from hostlib import FileChange
+from tests.readback import READERS, can_be_read_back
 from tests.support import assert_nothing_missed
 
 _FORMATS = ("terminal", "markdown", "html", "github", "rdjsonl", "llm")
@@ -54,6 +56,13 @@ def _check_formats(files: list[FileChange], chance: Random) -> None:
     for file in review.files:
         for note in file.notes:
             hostlib.definition_text(file, note)
+
+
+def _check_shown(files: list[FileChange], chance: Random) -> None:
+    """Nothing is hidden: a format's text and the after file give back the before file."""
+    [file] = files
+    if can_be_read_back(file.path, file.before, file.after):
+        read_back(_reviewed(files), file, chance.choice(list(READERS)))
 
 
 def _reverted(
@@ -141,6 +150,7 @@ def _check_planted(files: list[FileChange], chance: Random) -> None:
 
 TRIALS = {
     "diffs": Trial(_damage, _check_formats),
+    "shown": Trial(_damage, _check_shown),
     "reverts": Trial(_damage, _check_reverts),
     "groups": Trial(_mechanical, _check_planted),
     "locks": Trial(_tampered, _check_planted),

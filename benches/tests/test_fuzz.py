@@ -16,7 +16,7 @@ def fuzz(monkeypatch, trial, runs):
     return main()
 
 
-@pytest.mark.parametrize("trial", ["diffs", "reverts", "groups"])
+@pytest.mark.parametrize("trial", ["diffs", "shown", "reverts", "groups"])
 def test_a_short_run_finds_nothing(monkeypatch, trial):
     assert fuzz(monkeypatch, trial, 150) == 0
 

@@ -43,10 +43,25 @@ def shows_old_line(row: Row, *, formatting: bool = False) -> bool:
     return bool(row.before and (row.before.marks or (formatting and row.kind == "layout")))
 
 
-def sign(line: Line, side: int) -> str:
-    """`-` or `+` for an edited line, `<` or `>` for one that only moved. Else empty."""
-    kinds = {mark.kind for mark in line.marks}
-    return "-+"[side] if kinds - {"move"} else "<>"[side] if kinds else ""
+def sign(row: Row, side: int) -> str:
+    """A space for context, which is a line that both sides have, whitespace aside.
+
+    `-` and `+` are for an edited line, and `<` and `>` for one that only moved. `~` is for one that
+    differs but has no mark: it was wrapped anew, or a group explains it.
+    """
+    line, other = (row.after, row.before) if side else (row.before, row.after)
+    assert line
+    if kinds := {mark.kind for mark in line.marks}:
+        return "-+"[side] if kinds - {"move"} else "<>"[side]
+    if not line.text.strip() or (
+        other and not other.marks and has_same_words(line.text, other.text)
+    ):
+        return " "
+    return "-+"[side] if other and other.marks else "~"
+
+
+def has_same_words(old: str, new: str) -> bool:
+    return old == new or "".join(old.split()) == "".join(new.split())
 
 
 def _is_edit_of_one_line(row: Row) -> bool:

@@ -19,12 +19,8 @@ MARKER: Final = "<!-- hostlib-review -->"
 MAX_BYTES: Final = 60_000
 
 _MAX_DIFF_LINES: Final = 200
-_MAX_LINE_CHARS: Final = 400
+_MAX_DIFF_CHARS: Final = 30_000
 _NEEDS_NO_ESCAPE: Final = re.compile(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s])?")
-_OWN_WORDS: Final = re.compile(
-    r"[a-z0-9 ,]+|[A-Za-z0-9 ,']+ \([a-z ]*line \d+\)|by line: [a-z ]+|mode \d+ -> \d+"
-)
-_GUTTER: Final = re.compile(r"( *\d+) ([-+<>~ ]) ")
 
 
 def code(text: str) -> str:
@@ -68,8 +64,8 @@ def _summary(review: Review) -> Iterator[str]:
     if review.files:
         yield "\n\n| File | What happened |\n|---|---|"
     for file in review.files:
-        known = filter(None, (*facts(file), explanation(review, file)))
-        told = (fact if _OWN_WORDS.fullmatch(fact) else code(visible(fact)) for fact in known)
+        told = [code(visible(fact.text)) if fact.quotes else fact.text for fact in facts(file)]
+        told += filter(None, [explanation(review, file)])
         yield f"\n| {code(visible(file.path))} | {', '.join(told) or 'changed'} |"
     if review.cross_file_moves:
         yield "\n"
@@ -103,10 +99,11 @@ def _details(review: Review, file: FileReview, context: int, expand: bool) -> st
     # Only what may fit is drawn. A row takes one line or more, so it can take a second try.
     while True:
         first = _first_rows(hunks, row_count)
-        lines = [_signed(line) for line in view_lines(view, Style(context=context), file, first)]
-        if len(lines) <= _MAX_DIFF_LINES or not row_count:
+        lines = list(view_lines(view, Style(context=context), file, first, _sign_and_number))
+        excess = max(len(lines) / _MAX_DIFF_LINES, sum(map(len, lines)) / _MAX_DIFF_CHARS)
+        if excess <= 1 or not row_count:
             break
-        row_count = sum(map(len, first)) * _MAX_DIFF_LINES // len(lines)
+        row_count = int(sum(map(len, first)) / excess)
     if more := sum(map(len, hunks)) - sum(map(len, first)):
         lines.append(f"@@ {count(more, 'more line')}")
     if not lines:
@@ -122,12 +119,6 @@ def _first_rows(hunks: list[range], row_count: int) -> list[range]:
     return [hunk[: row_count - start] for hunk, start in placed]
 
 
-def _signed(line: str) -> str:
-    """A forge colours a line by its first character, so the sign goes before the number."""
-    line = line if len(line) <= _MAX_LINE_CHARS else line[:_MAX_LINE_CHARS] + " …"
-    gutter = _GUTTER.match(line)
-    return (
-        f"{gutter[2].replace('<', '!').replace('>', '!')} {gutter[1]} {line[gutter.end() :]}"
-        if gutter
-        else line
-    )
+def _sign_and_number(number: str, sign: str) -> str:
+    """A forge colours a line by its first character, and has one colour for both ends of a move."""
+    return f"{'!' if sign in '<>' else sign} {number} "

@@ -11,7 +11,7 @@ from hostlib.view.word_marks import word_marks
 
 def about(review: Review, file: FileReview) -> str:
     """What happened to a file, with how much of that its hunks need not show. Inert."""
-    told = facts(file)
+    told = [fact.text for fact in facts(file)]
     kept = kept_notes(review, file)
     if len(kept) < len(file.notes):
         told.append(f"{len(file.notes) - len(kept):,} left out")

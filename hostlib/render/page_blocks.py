@@ -25,7 +25,7 @@ _ROW_CHARS: Final = 300
 _ROW_MARKS: Final = 20
 _WHERE_TO_SEE: Final = "The terminal format shows them all."
 _NAMED_DEFINITIONS: Final = 4
-_TONES: Final = {"-": "old", "+": "new", "<": "moved", ">": "moved", "": ""}
+_TONES: Final = {"-": "old", "+": "new", "<": "moved", ">": "moved", "~": "differs", " ": ""}
 
 #: The class that some text is marked with, and its pieces with their kinds of token.
 Part = tuple[str, list[tuple[str, str]]]
@@ -127,10 +127,11 @@ class Blocks:
             if _is_shared(row) and not side:
                 return _Cell(number, "", [], [])
             moves = labels[side].get(line.row, []) if line.marks else []
-            tone = _TONES[sign(line, side)] + " moved" * _is_edited_move(line)
-            if not tone and line.row in edited_rows[side] and view.line(side, line.row).marks:
-                # In a hunk, a line with only grouped changes is context, on which they are faint.
-                line, tone = view.line(side, line.row), "grouped"
+            tone = _TONES[sign(row, side)] + (" moved" if _is_edited_move(line) else "")
+            is_grouped = not line.marks and line.row in edited_rows[side]
+            if is_grouped and view.line(side, line.row).marks:
+                # In a hunk, the changes that a group explains are faint.
+                line, tone = view.line(side, line.row), "differs grouped"
             links = [self._link(view, side, *move) for move in moves]
             return _Cell(number, tone, links, parts_of(line, tokens[side].get(line.row, ())))
 

@@ -1,6 +1,6 @@
 """The rows of a view as a terminal's lines: side by side, or inline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Final
 
@@ -26,8 +26,15 @@ _BRACKETS: Final = (("[-", "-]"), ("{+", "+}"))
 _MIN_TEXT_COLUMNS: Final = 8
 
 
+#: From a line's number and its sign, what stands before its text.
+Gutter = Callable[[str, str], str]
+
+
 class Painter:
-    def __init__(self, view: AlignedView, style: Style, is_side_by_side: bool) -> None:
+    def __init__(
+        self, view: AlignedView, style: Style, is_side_by_side: bool, gutter: Gutter
+    ) -> None:
+        self._gutter = gutter
         self._view, self._style, self._is_side_by_side = view, style, is_side_by_side
         last_rows = (
             view.file_row(side, len(view.lines(side)) - 1) for side in (0, 1) if view.lines(side)
@@ -75,11 +82,11 @@ class Painter:
         line = (row.before, row.after)[side]
         if line is None:
             return []
-        symbol = sign(line, side) or (
-            "~" if row.kind == "layout" and self._style.formatting else " "
-        )
-        number = self._view.file_row(side, line.row) + 1
-        gutter = f"{number:>{self._digits}} {symbol} ", SIGN_COLORS.get(symbol, DIM)
+        symbol = sign(row, side)
+        if symbol == " " and row.kind == "layout" and self._style.formatting:
+            symbol = "~"
+        number = f"{self._view.file_row(side, line.row) + 1:>{self._digits}}"
+        gutter = self._gutter(number, symbol), SIGN_COLORS.get(symbol, DIM)
         runs = line_runs(line, side, self._style, self._tokens[side].get(line.row, ()))
         return beside(gutter, list(runs), width, self._style)
 

@@ -46,7 +46,7 @@ def _of_file(review: Review, file: FileReview, expand: bool) -> Iterator[dict[st
         )
         is_renamed_in = any(note.rename is not None for note in file.notes)
         if file.classification == "changed" and not (is_told_elsewhere or is_renamed_in):
-            told = ", ".join(code(visible(fact)) for fact in facts(file))
+            told = ", ".join(code(visible(fact.text)) for fact in facts(file))
             yield _diagnostic("file", f"This file: {told}.", {"path": file.path})
         return
     if file.reason:

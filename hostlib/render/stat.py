@@ -41,7 +41,7 @@ def stat_lines(review: Review, style: Style) -> Iterator[str]:
 def _marked_lines(review: Review, file: FileReview) -> Counter[str]:
     """How many lines have each sign."""
     return Counter(
-        sign(line, side)
+        sign(row, side)
         for row in review.view(file, as_cells=True) or ()
         for side, line in enumerate((row.before, row.after))
         if line and line.marks

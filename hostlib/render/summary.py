@@ -1,12 +1,10 @@
 """The words in which every format sums up a review's groups, and what was left out."""
 
-import re
 from typing import Final
 
 from hostlib.render.text import count, visible
-from hostlib.review.results.review import FileReview, Group, Review
+from hostlib.review.results.review import FileReview, Group, Quote, Review
 
-_OWN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,…'-]*(?:: )?")
 _LEFT_OUT: Final = {
     "comments": ("change", "to comments"),
     "style": ("change", "of style"),
@@ -24,11 +22,10 @@ def shown_groups(review: Review) -> list[Group]:
 
 def summary_parts(group: Group) -> list[tuple[str, bool]]:
     """A summary as inert pieces, each with whether it is a file's text and not our own."""
-    parts = visible(group.summary).split("`")
-    # A file's own backtick would turn the rest inside out, and a package's name has none around it.
-    if group.kind == "dependency" or not all(map(_OWN_WORDS.fullmatch, parts[::2])):
-        return [(visible(group.summary), True)]
-    return [(part, bool(number % 2)) for number, part in enumerate(parts) if part]
+    return [
+        (visible(part.text), True) if isinstance(part, Quote) else (part, False)
+        for part in group.phrase or [Quote(group.summary)]
+    ]
 
 
 def extent(group: Group) -> str:

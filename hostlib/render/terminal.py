@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from hostlib.render.overview import about, example_lines, move_words
-from hostlib.render.painter import Painter, beside, line_runs
+from hostlib.render.painter import Gutter, Painter, beside, line_runs
 from hostlib.render.screen import BOLD, DIM, EDITED, HEADING, MOVED, Style, wrapped
 from hostlib.render.summary import extent, left_out, shown_groups
 from hostlib.render.syntax import Highlighter
@@ -60,14 +60,19 @@ def _group_lines(group: Group, style: Style) -> Iterator[str]:
         yield from (text for text, _ in beside(gutter, runs, style.width, style))
 
 
+def _number_and_sign(number: str, sign: str) -> str:
+    return f"{number} {sign} "
+
+
 def view_lines(
     view: AlignedView,
     style: Style,
     file: FileReview | None = None,
     hunks: list[range] | None = None,
+    gutter: Gutter = _number_and_sign,
 ) -> Iterator[str]:
     """Some `hunks` of a view, or all. Given its file, each is headed by its definitions."""
-    return _hunk_lines(view, style, file, Highlighter(style.color and style.syntax), hunks)
+    return _hunk_lines(view, style, file, Highlighter(style.color and style.syntax), hunks, gutter)
 
 
 def _hunk_lines(
@@ -76,13 +81,14 @@ def _hunk_lines(
     file: FileReview | None,
     highlighter: Highlighter,
     hunks: list[range] | None = None,
+    gutter: Gutter = _number_and_sign,
 ) -> Iterator[str]:
     for notice in view.notices:
         yield from wrapped([(notice.text, HEADING)], style)
     is_one_sided = file is not None and file.status in ("added", "deleted")
     is_wide = style.width >= _SIDE_BY_SIDE_COLUMNS and not is_one_sided
     wants_sides = style.layout == "side-by-side" or (style.layout == "auto" and is_wide)
-    painter = Painter(view, style, is_side_by_side=wants_sides and style.width > 0)
+    painter = Painter(view, style, is_side_by_side=wants_sides and style.width > 0, gutter=gutter)
     hunks = view.hunks(style.context, layout=style.formatting) if hunks is None else hunks
     rows = [[view[index] for index in hunk] for hunk in hunks]
     painter.highlight([row for own in rows for row in own], highlighter)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sized
 from itertools import takewhile
-from typing import Final
+from typing import Final, NamedTuple
 
 from hostlib.diff.result import Span
 from hostlib.review.results.review import FileReview, Review
@@ -108,31 +108,42 @@ def move_labels(view: AlignedView, side: int) -> dict[int, list[tuple[int, str]]
     return labels
 
 
-def facts(file: FileReview) -> list[str]:
-    """What to say of a file beside its name. A path or a link's target in it is not yet inert."""
-    found = (
-        []
-        if file.status == "modified"
-        else [f"renamed from {file.old_path}" if file.old_path else file.status]
-    )
+class Fact(NamedTuple):
+    """Something to say of a file beside its name."""
+
+    text: str
+    #: It may hold a stranger's text, such as a path or a link's target, and is not yet inert.
+    quotes: bool = False
+    #: The file's lines show it anyway.
+    is_evident: bool = False
+
+
+def facts(file: FileReview) -> Iterator[Fact]:
+    if file.status != "modified":
+        yield (
+            Fact(f"renamed from {file.old_path}", quotes=True)
+            if file.old_path
+            else Fact(file.status)
+        )
     if file.old_mode and file.new_mode and file.old_mode != file.new_mode:
-        found.append(f"mode {file.old_mode} -> {file.new_mode}")
+        yield Fact(f"mode {file.old_mode} -> {file.new_mode}")
     if file.kind != "text":
-        found.append(file.kind)
+        yield Fact(file.kind)
     if file.classification != "changed":
-        found.append(CLASS_NAMES[file.classification])
+        yield Fact(CLASS_NAMES[file.classification])
     if file.remark and file.classification != "unchanged":
-        found.append(file.remark)
+        yield Fact(file.remark, quotes=True)
     if (diff := file.structural_diff) and not diff.identical:
-        if diff.fallback_code:
-            found.append("by line: " + diff.fallback_code.replace("_", " "))
+        if code := diff.fallback_code:
+            yield Fact(
+                "by line: " + code.replace("_", " "), is_evident=code == "unsupported_language"
+            )
         elif diff.changes and diff.language != "ipynb":  # Most of those are its JSON.
-            found.append(count(len(diff.changes), "change"))
+            yield Fact(count(len(diff.changes), "change"), is_evident=True)
         if file.reason:
-            found.append(file.reason)
+            yield Fact(file.reason, quotes=True)
         if file.syntax_errors:
-            found.append(_syntax_errors(file))
-    return found
+            yield Fact(_syntax_errors(file))
 
 
 def _syntax_errors(file: FileReview) -> str:

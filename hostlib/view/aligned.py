@@ -1,6 +1,6 @@
 """An alignment as rows of marked lines, and the choice of those worth showing."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -91,19 +91,12 @@ class AlignedView:
         With `layout`, rows that differ only in layout are worth showing too.
         """
         old, new = (self._notable_rows(side) for side in (0, 1))
-        # A fold of one line would hide no more than it takes up.
-        reach = 2 * context + 1 + bool(context)
-        runs: list[list[int]] = []
-        for index, (i, j) in enumerate(self.pairs):
-            if i in old or j in new or (layout and self._differs(i, j)):
-                if runs and index - runs[-1][1] <= reach:
-                    runs[-1][1] = index
-                else:
-                    runs.append([index, index])
-        return [
-            range(max(first - context, 0), min(last + context + 1, len(self)))
-            for first, last in runs
+        notable = [
+            index
+            for index, (i, j) in enumerate(self.pairs)
+            if i in old or j in new or (layout and self._differs(i, j))
         ]
+        return hunks_around(notable, context, len(self))
 
     def painted_rows(self) -> Iterator[tuple[int, frozenset[int]]]:
         """The index of each row with a mark, and every change on it, even one that is covered."""
@@ -207,6 +200,21 @@ class AlignedView:
         for side, row, own in zip(self._sides, (i, j), marks or (), strict=False):
             if row in side.layers:  # Else it has been unmarked.
                 side.layers[row] = own
+
+
+def hunks_around(indexes: Iterable[int], context: int, row_count: int) -> list[range]:
+    """The ranges that hold some rows, given in order, with context."""
+    # A fold of one line would hide no more than it takes up.
+    reach = 2 * context + 2 if context else 1
+    runs: list[list[int]] = []
+    for index in indexes:
+        if runs and index - runs[-1][1] <= reach:
+            runs[-1][1] = index
+        else:
+            runs.append([index, index])
+    return [
+        range(max(first - context, 0), min(last + context + 1, row_count)) for first, last in runs
+    ]
 
 
 def _alignment_of(before: str | bytes, after: str | bytes, diff: StructuralDiff) -> Alignment:

@@ -58,9 +58,9 @@ def reverted(language, before, after, *words):
         ("python", "def a():\n    one()\n«def b():\n    return 2¦    while more:\n        three(4)»\n", ["delete"], "def a():\n    one()\n    while more:\n        three(4)\ndef b():\n    return 2\n"),
         ("python", "def f():\n«¦    with x:\n    »    a()\n«    if y:\n        b()\n¦    »    c()\n", ["delete"], "def f():\n    with x:\n        a()\n        if y:\n            b()\n        c()\n"),
         ("python", "def f():\n«¦    with x:\n    »    a()\n«    del y\n¦»    c()\n", ["delete"], "def f():\n    with x:\n        a()\n    del y\n    c()\n"),
-        ("python", "«if allowed:\n    ¦import os\n»purge(everything)\n", ["if allowed:"], "import os\nif allowed:\n    purge(everything)\n"),
+        ("python", "«if allowed:\n    ¦# Now.\n»purge(everything)\n", ["if allowed:"], "# Now.\nif allowed:\n    purge(everything)\n"),
         ("yaml", "a:\n«  ¦»- x\n«  - y\n¦»b: «1¦2»\n", ["delete"], "a:\n- x\n- y\nb: 2\n"),
-        ("markdown", "- tent\n«¦  »- pegs\n- «stove¦oven»\n", ["  "], "- tent\n- pegs\n- oven\n"),
+        ("markdown", "- tent\n«¦  »- pegs\n- «stove¦oven»\n", ["move"], "- tent\n- pegs\n- oven\n"),
     ],
 )  # fmt: skip
 def test_just_the_chosen_changes_are_undone(language, edit, words, expected):

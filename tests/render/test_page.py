@@ -52,7 +52,9 @@ def test_the_summary_is_first_with_what_was_left_out():
 def test_grouped_changes_are_in_the_folds_unless_expanded():
     folded, expanded = (page_of(renamed_review(), expand=each) for each in (False, True))
     assert (folded.count('class="hunk"'), expanded.count('class="hunk"')) == (1, 3)
-    assert folded.count('"edit">fetch<') == 6 and folded.count('<code class="grouped">') == 4
+    assert (
+        folded.count('"edit">fetch<') == 6 and folded.count('<code class="differs grouped">') == 4
+    )
 
 
 def test_a_full_page_keeps_its_edits_and_says_what_it_dropped(monkeypatch):

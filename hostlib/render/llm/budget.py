@@ -26,6 +26,7 @@ class Part:
         self._title, self._hunks = [title] if title else [], hunks
         #: How many lines of each hunk are shown. None if not even the title is.
         self._shown: list[int] | None = [len(hunk.lines) for hunk in hunks]
+        self.signs = {sign for hunk in hunks for sign in hunk.signs}
         self.size = size_of(self.lines())
 
     @property

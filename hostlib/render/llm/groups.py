@@ -11,7 +11,7 @@ from hostlib.render.llm.lines import quoted_path
 from hostlib.render.llm.sections import Hunk
 from hostlib.render.summary import extent, shown_groups
 from hostlib.render.text import visible
-from hostlib.review.results.review import CrossFileMove, Example, FileReview, Review
+from hostlib.review.results.review import CrossFileMove, Example, FileReview, Quote, Review
 
 _MAX_LISTED_LINES: Final = 6
 
@@ -37,13 +37,17 @@ class GroupWriter:
             group = self._review.groups[index]
             size = f" ({extent(group)})" if group.count > 1 else ""
             lines = [f"{label} {visible(group.summary)}{size}"]
+            shown: list[tuple[str, str]] = []
             if group.kind in ("split", "merge") and with_examples:
                 lines += self._moved(index)
             if (example := group.example) and with_examples:
                 lines[0] += f", as at {quoted_path(example.path)}:{example.line}"
-                is_in_summary = f"the line `{example.before or example.after}`" in group.summary
-                lines += () if is_in_summary else _example(example)
-            yield Hunk("", lines)
+                is_one_sided = None in (example.before, example.after)
+                if not (
+                    is_one_sided and Quote(example.before or example.after or "") in group.phrase
+                ):
+                    shown = list(_example(example))
+            yield Hunk("", [*lines, *map("".join, shown)], signs={sign for sign, _ in shown})
 
     def _moved(self, index: int) -> Iterator[str]:
         """What went where, since the files no longer show it."""
@@ -78,12 +82,13 @@ class GroupWriter:
         return f"{label} at {'old ' * (not news)}{' '.join(map(str, lines))}"
 
 
-def _example(example: Example) -> Iterator[str]:
+def _example(example: Example) -> Iterator[tuple[str, str]]:
+    """Each line's sign and text."""
     before, after = example.before, example.after
     is_one = before is not None and after is not None and "\n" not in before + after
     if is_one and before and after and (text := by_words(before, after)):
-        yield f"~{text}"
+        yield "~", text
         return
     for sign, side in (("-", before), ("+", after)):
         if side is not None:
-            yield from (sign + visible(line) for line in side.split("\n"))
+            yield from ((sign, visible(line)) for line in side.split("\n"))

@@ -4,7 +4,6 @@ Each line starts with the format's own sign or number, and a file's text never h
 So nothing in a file can pass for a heading, or for another line.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Final
@@ -18,10 +17,6 @@ from hostlib.render.summary import left_out
 from hostlib.render.text import count, facts, totals, visible
 from hostlib.review.results.review import FileReview, Review
 
-_SIGN: Final = re.compile(r"\d*(.)")
-# Facts that a file's heading leaves out. The lines below it show how many changes there are, and a
-# model need not know that a file has no grammar.
-_NEEDLESS_FACT: Final = re.compile(r"[\d,]+ changes?|by line: unsupported language")
 # Under a budget, the summary and the names of what is left out each get this share at first.
 _SUMMARY_SHARE: Final = 0.25
 _MIN_NAMES_CHARS: Final = 40
@@ -36,7 +31,7 @@ def llm_text(review: Review, context: int, max_chars: int | None, *, expand: boo
     parts += sorted(_files(review, groups, context, expand), key=lambda part: part.rank)
     parts = [part for part in (summary, *parts) if part.size]
     lines = [line for part in parts for line in part.lines()]
-    head = _head(review, lines)
+    head = _head(review, {sign for part in parts for sign in part.signs})
     if max_chars and size_of(head) + size_of(lines) > max_chars:
         return _fitted(head, parts, summary, max_chars)
     return _joined([*head, *lines])
@@ -46,8 +41,7 @@ def _joined(lines: list[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def _head(review: Review, lines: list[str]) -> list[str]:
-    used = {found[1] for line in lines if (found := _SIGN.match(line))}
+def _head(review: Review, used: set[str]) -> list[str]:
     legend = ", ".join(words for sign, words in LEGEND.items() if sign in used)
     first = totals(review) if review.files else "No changes"
     return [f"{first}." + f" Lines: {legend}" * bool(legend), *filter(None, [left_out(review)])]
@@ -74,7 +68,7 @@ def _files(review: Review, groups: GroupWriter, context: int, expand: bool) -> I
 
 
 def _about(file: FileReview, groups: GroupWriter, expand: bool) -> Iterator[str]:
-    yield from (visible(fact) for fact in facts(file) if not _NEEDLESS_FACT.fullmatch(fact))
+    yield from (visible(fact.text) for fact in facts(file) if not fact.is_evident)
     if not expand and (grouped := groups.in_file(file)):
         yield f"{'only' if file.explained_by else 'also'} {grouped}"
 

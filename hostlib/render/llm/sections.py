@@ -1,7 +1,7 @@
 """A file's changes as hunks, each under the signature of its definition."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Final, NamedTuple
@@ -25,6 +25,8 @@ class Hunk(NamedTuple):
     lines: Sequence[str]
     #: The line of the file that each one is about.
     numbers: Sequence[int] = ()
+    #: The signs that its lines have, for the legend.
+    signs: Collection[str] = ()
 
 
 def hunks_of(review: Review, file: FileReview, context: int, expand: bool) -> Iterator[Hunk]:
@@ -35,12 +37,16 @@ def hunks_of(review: Review, file: FileReview, context: int, expand: bool) -> It
     if view.notices:
         yield Hunk("", [f"! {notice.text}" for notice in view.notices])
     writer, headings = LineWriter(view), _Headings(review, file, view)
-    for rows in view.hunks(context):
-        lines = list(writer.lines(rows, with_context=context > 0))
+    for lines in writer.hunks(context):
         parts = zip(headings.over(lines), _long_runs(lines), strict=True)
         for (heading, _), same in groupby(zip(parts, lines, strict=True), key=itemgetter(0)):
             own = [line for _, line in same]
-            yield Hunk(heading, list(_numbered(own)), [line.number for line in own])
+            yield Hunk(
+                heading,
+                list(_numbered(own)),
+                [line.number for line in own],
+                {line.sign for line in own},
+            )
 
 
 def _long_runs(lines: list[Shown]) -> Iterator[str]:

@@ -7,7 +7,14 @@ from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.result import Change
 from hostlib.review.analysis.edit_sites import Rows
 from hostlib.review.analysis.file import Analysis
-from hostlib.review.results.review import CrossFileMove, Example, FileReview, GroupKind
+from hostlib.review.results.review import (
+    CrossFileMove,
+    Example,
+    FileReview,
+    GroupKind,
+    Phrase,
+    Quote,
+)
 
 #: A file's index in the review, and a change's in the file.
 ChangeKey = tuple[int, int]
@@ -33,7 +40,7 @@ class Found(NamedTuple):
     """A group, before it has an index."""
 
     kind: GroupKind
-    summary: str
+    phrase: Phrase
     changes: Sequence[ChangeKey]
     #: The rows that it explains in the files that are compared by line, with each file's index.
     rows: Sequence[tuple[int, Rows]] = ()
@@ -45,6 +52,13 @@ def is_quotable(text: str) -> bool:
     return len(text) <= _MAX_QUOTED_CHARS and "\n" not in text
 
 
-def listing(names: Sequence[str], most: int = 4) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+def listing(names: Sequence[str], most: int = 4) -> Phrase:
+    parts: list[str | Quote] = [part for name in names[:most] for part in (", ", Quote(name))]
+    more = [f" and {len(names) - most:,} more"] if len(names) > most else []
+    return (*parts[1:], *more)
+
+
+def plain_text(phrase: Phrase) -> str:
+    return "".join(
+        part.mark + part.text + part.mark if isinstance(part, Quote) else part for part in phrase
+    )

@@ -13,7 +13,7 @@ from typing import Final, NamedTuple
 
 from hostlib.diff.result import Span
 from hostlib.review.groups.found import ChangeKey, Compared, Found, listing
-from hostlib.review.results.review import CrossFileMove, Enclosing
+from hostlib.review.results.review import CrossFileMove, Enclosing, Quote
 from hostlib.syntax.names import CALLABLES
 from hostlib.syntax.node import split_words
 from hostlib.syntax.source import to_bytes
@@ -93,15 +93,13 @@ def extractions(files: Sequence[Compared], between: Sequence[CrossFileMove]) -> 
             callers = listing(list(dict.fromkeys(map(_caller, moves))))
             keys = [move.key for move in moves]
             far = [move.between_files for move in moves if move.between_files]
-            if side:
-                summary = f"Extracted `{function.name}` from {callers}"
-            else:
-                summary = f"Inlined `{function.name}` into {callers}"
+            verb, preposition = ("Extracted ", " from ") if side else ("Inlined ", " into ")
+            summary = verb, Quote(function.name), preposition, *callers
             yield Found("extract" if side else "inline", summary, keys, moves=far)
 
 
 def _caller(move: _Move) -> str:
-    return f"`{move.caller or move.caller_file.file.review.path}`"
+    return move.caller or move.caller_file.file.review.path
 
 
 def _own_moves(sides: list[_Side], side: int) -> Iterator[_Move]:

@@ -8,11 +8,11 @@ from functools import cache
 from hostlib.diff.result import Span
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.groups.examples import Examples
-from hostlib.review.groups.found import ChangeKey, Compared, Found
+from hostlib.review.groups.found import ChangeKey, Compared, Found, plain_text
 from hostlib.review.groups.functions import extractions
 from hostlib.review.groups.repeats import repeats
 from hostlib.review.groups.splits import splits
-from hostlib.review.results.review import FileReview, Group, Review
+from hostlib.review.results.review import FileReview, Group, Quote, Review
 
 
 def with_groups(review: Review, analyses: Mapping[int, Analysis]) -> Review:
@@ -48,7 +48,7 @@ def _renames(review: Review, files: list[Compared]) -> Iterator[Found]:
                 uses[note.rename].append((file.number, index))
     for number, rename in enumerate(review.renames):
         if len(uses[number]) > 1:
-            summary = f"Renamed `{rename.old_name}` to `{rename.new_name}`"
+            summary = "Renamed ", Quote(rename.old_name), " to ", Quote(rename.new_name)
             yield Found("rename", summary, uses[number])
 
 
@@ -58,7 +58,10 @@ def _styles(files: list[Compared]) -> Iterator[Found]:
         for index, note in enumerate(file.review.notes):
             if note.aspect == "style" and (label := file.alignment.edits[index].label):
                 by_rule[label.rule].append((file.number, index))
-    return (Found("style", rule, changes) for rule, changes in by_rule.items())
+    for rule, changes in by_rule.items():
+        # A user's profile may call a rule anything.
+        is_plain = rule.replace(" ", "").isalnum()
+        yield Found("style", (rule if is_plain else Quote(rule, mark=""),), changes)
 
 
 def _dependencies(files: list[Compared]) -> Iterator[Found]:
@@ -69,7 +72,10 @@ def _dependencies(files: list[Compared]) -> Iterator[Found]:
         for package in file.analysis.lock.dependencies:
             changes[package.summary] += [(file.number, index) for index in package.changes]
             rows[package.summary].append((file.number, package.rows))
-    return (Found("dependency", summary, changes[summary], rows[summary]) for summary in changes)
+    return (
+        Found("dependency", (Quote(summary, mark=""),), changes[summary], rows[summary])
+        for summary in changes
+    )
 
 
 class _Groups:
@@ -104,7 +110,8 @@ class _Groups:
                 paths = tuple(self._files[number].review.path for number in numbers)
                 has_example = found.kind in ("rename", "style")
                 example = self._examples.clearest(changes) if has_example else found.example
-                self.found.append(Group(found.kind, found.summary, count, paths, example))
+                summary = plain_text(found.phrase)
+                self.found.append(Group(found.kind, summary, count, paths, example, found.phrase))
 
     def tied(self, file: Compared, edited_in_moves: set[str]) -> FileReview:
         number, review, analysis = file

@@ -11,6 +11,7 @@ from hostlib.review.analysis.edit_patterns import Context, Pattern
 from hostlib.review.analysis.edit_sites import Run, Site
 from hostlib.review.groups.examples import example_at
 from hostlib.review.groups.found import ChangeKey, Compared, Found, is_quotable, listing
+from hostlib.review.results.review import Phrase, Quote
 
 _MIN_PLACES: Final = 3
 # An edit this long is not made twice by chance.
@@ -137,7 +138,7 @@ def _lies_in(change: Change, rows: Sequence[Collection[int]]) -> bool:
     )
 
 
-def _summary(places: list[_Place]) -> str:
+def _summary(places: list[_Place]) -> Phrase:
     site = places[0].site
     assert site.pattern
     old, new = (text.removesuffix("\n") for text in site.pattern[:2])
@@ -146,17 +147,17 @@ def _summary(places: list[_Place]) -> str:
         lines = f"{added or gone} lines" if (added or gone) > 1 else "line"
         verb = "Rewrote" if gone and added else "Inserted" if added else "Deleted"
         first = (new or old).strip().partition("\n")[0][:_EXCERPT_CHARS].rstrip()
-        return f"{verb} the same {lines}: `{first}` …"
+        return f"{verb} the same {lines}: ", Quote(first), " …"
     where = _shared_context([place.site.context for place in places])
     if old and new:
-        return f"Replaced `{old}` with `{new}`{where}"
-    what = "the line " * (None in site.texts)
-    return f"{'Inserted' if new else 'Deleted'} {what}`{old or new}`{where}"
+        return "Replaced ", Quote(old), " with ", Quote(new), *where
+    what = "the line " if None in site.texts else ""
+    return f"{'Inserted' if new else 'Deleted'} {what}", Quote(old or new), *where
 
 
-def _shared_context(contexts: list[Context | None]) -> str:
+def _shared_context(contexts: list[Context | None]) -> Phrase:
     kinds = list(dict.fromkeys(contexts))
     told = [each for each in kinds if each and each.name and each.relation != "at"]
     if len(told) < len(kinds) or len(kinds) * _MIN_PLACES > len(contexts):
-        return ""
-    return f" {told[0].relation} " + listing([f"`{each.name}`" for each in told])
+        return ()
+    return f" {told[0].relation} ", *listing([each.name for each in told])

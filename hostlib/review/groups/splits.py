@@ -6,7 +6,7 @@ from typing import Final
 
 from hostlib.diff.result import Span
 from hostlib.review.groups.found import ChangeKey, Compared, Found, listing
-from hostlib.review.results.review import CrossFileMove
+from hostlib.review.results.review import CrossFileMove, Quote
 
 _MIN_MOVES: Final = 2
 
@@ -33,14 +33,16 @@ def splits(files: Sequence[Compared], moves: Sequence[CrossFileMove]) -> Iterato
         parts = sorted({move.after.path for move in own})
         if len(own) >= _MIN_MOVES and len(parts) > is_gone:
             what = (
-                f"`{path}` into {_quoted(parts)}" if is_gone else f"{_quoted(parts)} off `{path}`"
+                (Quote(path), " into ", *listing(parts))
+                if is_gone
+                else (*listing(parts), " off ", Quote(path))
             )
-            yield Found("split", f"Split {what}", changes_of(own), moves=own)
+            yield Found("split", ("Split ", *what), changes_of(own), moves=own)
     for path, own in _by_path(moves, 1).items():
         own = [move for move in own if statuses.get(move.before.path) == "deleted"]
         parts = sorted({move.before.path for move in own})
         if len(own) >= _MIN_MOVES and (len(parts) > 1 or statuses[path] != "added"):
-            summary = f"Merged {_quoted(parts)} into `{path}`"
+            summary = "Merged ", *listing(parts), " into ", Quote(path)
             yield Found("merge", summary, changes_of(own), moves=own)
 
 
@@ -49,7 +51,3 @@ def _by_path(moves: Sequence[CrossFileMove], side: int) -> dict[str, list[CrossF
     for move in moves:
         found[(move.before, move.after)[side].path].append(move)
     return found
-
-
-def _quoted(paths: list[str]) -> str:
-    return listing([f"`{path}`" for path in paths])

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.result import (
@@ -132,6 +132,18 @@ class Example:
     after: str | None
 
 
+class Quote(NamedTuple):
+    """A file's own text in a sentence of ours."""
+
+    text: str
+    #: What stands on each side of it in plain text.
+    mark: str = "`"
+
+
+#: A sentence, in pieces.
+Phrase = tuple[str | Quote, ...]
+
+
 @dataclass(frozen=True)
 class Group:
     """One thing that was done, which explains many changes."""
@@ -144,6 +156,8 @@ class Group:
     paths: tuple[str, ...]
     #: None where the summary says it all.
     example: Example | None
+    #: The summary in pieces, so that a format can tell our words from a file's.
+    phrase: Phrase = field(default=(), repr=False, compare=False, metadata=TYPED_ONLY)
 
 
 @dataclass(frozen=True)
