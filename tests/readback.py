@@ -16,7 +16,7 @@ _UP_TO_A_SIGN = re.compile(r".(?:(?!\[-|-\]|\{\+|\+\}| … ).)*")
 _NO_INK = re.compile(r"[\s\\]|↵|<BOM>|\ufeff")
 # Formats spell these out, and a file may hold the same spelling as text.
 _SPELLED_OUT = re.compile(
-    r"[^\S \t\n\r]|\r(?!\n)|[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f]|.\ufeff"
+    r"[^\S \t\n\r]|\r(?!\n)|[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f]|(?s:.)\ufeff"
 )
 
 
@@ -237,11 +237,13 @@ def assert_tells_all(format, text, before, after):
     if told.is_cut_short:
         return False
     old, new = "".join(olds), "".join(news)
-    if not told.moves:
+    # Between two cuts in a line that repeats itself, an edit could lie in several places.
+    lines = (pieces for side in told.lines for pieces in side.values())
+    if not told.moves and all(pieces.count(("kept", None)) < 2 for pieces in lines):
         assert old == new, "a change is not shown"
         return True
     assert Counter(old) == Counter(new), "a change beside a move is not shown"
-    if all(rows for _, rows in told.moves):
+    if told.moves and all(rows for _, rows in told.moves):
         for start, own in [(1, range(len(news) + 2)), *told.moves]:
             inner = {
                 row

@@ -12,7 +12,6 @@ from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import HostlibError
 from hostlib.syntax.source import Range
-from hostlib.syntax.spacing import ink
 
 _OTHER_MEANING: Final = "the result's layout would change what it means"
 
@@ -68,7 +67,7 @@ class Checker:
             for index, edit in enumerate(alignment.edits if diff.mode == "structural" else ()):
                 if edit.kind == "move" or edit.label:
                     continue
-                is_unseen = len(set(map(ink, alignment.texts(index)))) == 1
+                is_unseen = alignment.is_blank(index)
                 if is_unseen:
                     found.unseen.append(edit.after or (edit.place.after, edit.place.after + 1))
                 if is_unseen or edit.after:

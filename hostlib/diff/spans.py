@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Final
 
 from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.edit import Edit, Place, Range
-from hostlib.diff.result import Change, Span
-from hostlib.syntax.source import Position, Source
+from hostlib.diff.result import Change, Span, StructuralDiff
+from hostlib.syntax.source import Position, Source, to_bytes
 
 _MAX_TEXT_BYTES: Final = 200
 
@@ -30,8 +31,13 @@ def to_spans(ranges: list[Range | None], path: str, source: Source) -> list[Span
     ]
 
 
-def from_changes(old: Source, new: Source, changes: Sequence[Change]) -> Alignment:
+def alignment_of(before: str | bytes, after: str | bytes, diff: StructuralDiff) -> Alignment:
     """For a caller who has only the two texts and the response."""
+    old, new = map(Source, map(to_bytes, (before, after)), diff.encodings)
+    return LineAlignment(old, new) if diff.mode == "line" else from_changes(old, new, diff.changes)
+
+
+def from_changes(old: Source, new: Source, changes: Sequence[Change]) -> Alignment:
     befores = to_ranges([change.before for change in changes], old)
     afters = to_ranges([change.after for change in changes], new)
     edits = [

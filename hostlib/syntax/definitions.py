@@ -9,6 +9,7 @@ from hostlib.syntax.names import body_of, definition_in, name_range, naming_of
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.old_binding import child_from
 from hostlib.syntax.source import Range
+from hostlib.syntax.spacing import BLANK
 
 TYPES: Final = ("class", "struct", "interface", "impl", "enum")
 _MAX_NAME_CHARS: Final = 80
@@ -87,3 +88,47 @@ def signature_text(tree: SyntaxTree, definition: Definition) -> str:
             stack += [child for child in reversed(node.children) if child.start_byte < end]
     text = b" ".join([*pieces, tree.text[at:end]]).decode(errors="replace")
     return " ".join(text.split()).rstrip(" {:;")
+
+
+def head_of(tree: SyntaxTree, definition: Definition) -> Definition:
+    """In Dart, a function's head and its body are two nodes side by side."""
+    head = definition.raw.prev_named_sibling
+    is_body = definition.name_range[0] < definition.raw.start_byte
+    return definition._replace(raw=head) if head and is_body else definition
+
+
+def file_range_of(tree: SyntaxTree, definition: Definition) -> Range:
+    """With what wraps it or is attached to it, such as an export or attributes, but no comment."""
+    raw, attached = definition.raw, tree.profile.attached
+    while (outer := raw.parent) and outer.type in tree.profile.namings:
+        if definition_in(tree, outer) != definition.raw:
+            break
+        raw = outer
+    first = last = raw
+    while attached and (above := first.prev_named_sibling) and above.type in attached:
+        if above.next_sibling != first:  # A `;` ends a head that has no body.
+            break
+        first = above
+    if raw.type in attached and (body := raw.next_named_sibling):
+        own = definition_at(tree, body)
+        last = body if own and own.name_range == definition.name_range else raw
+    start, end = first.start_byte, last.end_byte
+    while end > start and tree.text[end - 1] in BLANK:
+        end -= 1
+    return tree.source.file_range((start, end))
+
+
+def is_exported(
+    tree: SyntaxTree, definition: Definition, holders: tuple[Definition, ...], access: bytes | None
+) -> bool | None:
+    """None where the language does not say."""
+    if tree.profile.exported:
+        return all(
+            tree.profile.exported.match(each.name.encode()) for each in (*holders, definition)
+        )
+    conventions = tree.profile.conventions
+    if access:
+        return bool(conventions.public_access.fullmatch(access))
+    parent = (*holders, definition)[0].raw.parent
+    kinds = (node.type.encode() for node in (parent, parent and parent.parent) if node)
+    return any(map(conventions.export_kinds.search, kinds)) or None

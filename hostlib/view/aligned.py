@@ -11,8 +11,7 @@ from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.notices import Notice, notices
 from hostlib.diff.align.rows import PairedRows
 from hostlib.diff.result import Change, Span, StructuralDiff
-from hostlib.diff.spans import from_changes
-from hostlib.syntax.source import Source, to_bytes
+from hostlib.diff.spans import alignment_of
 from hostlib.view.painting import Line, Mark, PaintedSide, emphasise
 from hostlib.view.word_marks import word_marks
 
@@ -45,7 +44,7 @@ class AlignedView:
     ) -> None:
         self.diff = diff
         self.changes = (*diff.changes, *elsewhere)
-        self.alignment = alignment or _alignment_of(before, after, diff)
+        self.alignment = alignment or alignment_of(before, after, diff)
         self._unmarked: Collection[Change] = ()
         old, new = map(PaintedSide, self.alignment.sources)
         self._sides = old, new
@@ -215,8 +214,3 @@ def hunks_around(indexes: Iterable[int], context: int, row_count: int) -> list[r
     return [
         range(max(first - context, 0), min(last + context + 1, row_count)) for first, last in runs
     ]
-
-
-def _alignment_of(before: str | bytes, after: str | bytes, diff: StructuralDiff) -> Alignment:
-    old, new = map(Source, map(to_bytes, (before, after)), diff.encodings)
-    return LineAlignment(old, new) if diff.mode == "line" else from_changes(old, new, diff.changes)

@@ -95,6 +95,17 @@ def test_cells_come_go_and_move_whole(after, kinds):
     assert [change.kind for change in changes if change.node_kind != ","] == kinds
 
 
+def test_a_statement_that_goes_to_another_cell_and_is_edited_is_a_move():
+    mover = "model = train_model(features, labels, epochs=20, verbose=True)\n"
+    first = "".join(f"feature_{n} = load(path, column_{n}, dtype=float)\n" for n in range(6))
+    second = "".join(f"print(evaluate(holdout, metric_{n}), flush=True)\n" for n in range(6))
+    diff = diff_of(
+        notebook(first + mover, second), notebook(first, second + mover.replace("20", "35"))
+    )
+    own = [change for change in diff.changes if change.node_kind != "escape_sequence"]
+    assert [change.kind for change in own if change.after] == ["move", "replace"]
+
+
 def test_cells_pair_by_their_source_and_not_by_ids_that_were_renumbered():
     def numbered(*sources):
         return notebook(*(code(source, id=str(n)) for n, source in enumerate(sources)))

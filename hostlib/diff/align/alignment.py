@@ -11,7 +11,7 @@ from hostlib.diff.align.segments import KEPT, Hole, Segment, segments_of
 from hostlib.diff.edit import Edit, Label
 from hostlib.syntax.cell_page import Pages
 from hostlib.syntax.source import Range, Source
-from hostlib.syntax.spacing import ink
+from hostlib.syntax.spacing import BLANK, ink
 
 #: An owner is the index of a move, or else this.
 OUTSIDE_MOVES: Final = -1
@@ -139,6 +139,22 @@ class Alignment:
         )
         return old == new and old[0] < old[1]
 
+    def counterpart(self, offset: int) -> Range | None:
+        """What a character of the before side has become: itself, or the text that replaced it."""
+        owner = OUTSIDE_MOVES
+        while True:
+            segments = self.segments(owner)
+            index = bisect_right(segments, offset, key=lambda segment: segment.before[1])
+            kind, before, after, edit = segments[min(index, len(segments) - 1)]
+            if edit is None:
+                break
+            if kind != "move":
+                return self.edits[edit].after
+            owner = edit
+        if kind == "same":
+            return offset - before[0] + after[0], offset - before[0] + after[0] + 1
+        return after if kind == "layout" else None
+
     def texts(self, index: int) -> tuple[bytes, bytes]:
         """The whole of what an edit has on each side."""
         old, new = (
@@ -146,6 +162,11 @@ class Alignment:
             for source, place in zip(self.sources, self.edits[index].ranges, strict=True)
         )
         return old, new
+
+    def is_blank(self, index: int) -> bool:
+        """True if an edit's two texts differ in nothing but whitespace."""
+        old, new = self.texts(index)
+        return old.translate(None, BLANK) == new.translate(None, BLANK)
 
     def rows(self, index: int, side: int) -> range:
         """The rows that an edit has a part of, on one side."""

@@ -1,8 +1,7 @@
 """Statements that went from one block of a file to another, as when a cell is split in two."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from operator import itemgetter
 
 from hostlib.diff.blocks.comparing import outward
@@ -10,8 +9,9 @@ from hostlib.diff.blocks.contents import top_statements, unpaired_blocks, whole_
 from hostlib.diff.blocks.engine import Engine
 from hostlib.diff.blocks.escapes import escape_edits
 from hostlib.diff.edit import Edit, Range, kind_of
-from hostlib.diff.matching.recognition import COMMON_COUNT, Distance
-from hostlib.diff.matching.similarity import likeness
+from hostlib.diff.matching.candidates import content
+from hostlib.diff.matching.recognition import Distance, far_offers, is_recognisable
+from hostlib.diff.sequence import Indexes
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.spacing import BLANK, is_blank
 
@@ -51,43 +51,50 @@ def _inner_statements(edits: list[Edit], side: int) -> Iterator[Node]:
             yield from (node for node in nodes if node.is_statement)
 
 
-def _label(node: Node) -> Hashable:
-    name = node.name if node.is_definition else None
-    return node.tree.profile.name, node.kind, name or node.key
-
-
 def _runs(olds: list[Node], news: list[Node]) -> Iterator[_Run]:
-    """Neighbours that are still neighbours, if there is enough of them to be recognised."""
-    places = defaultdict(list)
-    for j, node in enumerate(news):
-        places[_label(node)].append(j)
-    taken: set[int] = set()
-
-    def run_from(i: int, j: int) -> _Run:
-        run: _Run = []
-        while i < len(olds) and j < len(news) and j not in taken and _are_one(olds[i], news[j]):
-            if run and not (_adjoins(olds[i - 1], olds[i]) and _adjoins(news[j - 1], news[j])):
-                break
-            run.append((olds[i], news[j]))
-            i, j = i + 1, j + 1
-        return run
-
-    i = 0
-    while i < len(olds):
-        starts = places[_label(olds[i])]
-        offers = [(run_from(i, j), j) for j in starts] if len(starts) <= COMMON_COUNT else []
-        run, j = max(offers, key=lambda offer: len(offer[0]), default=([], 0))
-        if sum(len(old.key) for old, _ in run) >= Distance.FAR.value.statement_bytes:
-            taken.update(range(j, j + len(run)))
-            i += len(run)
+    """The statements that moved, as runs of neighbours that are still neighbours."""
+    pairs = dict(_pairs(olds, news))
+    run: _Run = []
+    for i, j in sorted(pairs.items()):
+        if run and not (pairs.get(i - 1) == j - 1 and _follow(olds, i, news, j)):
             yield run
-        else:
-            i += 1
+            run = []
+        run.append((olds[i], news[j]))
+    if run:
+        yield run
 
 
-def _are_one(old: Node, new: Node) -> bool:
-    is_alike = _label(old) == _label(new)
-    return is_alike and likeness(old, new) >= Distance.FAR.value.namesake_likeness
+def _pairs(olds: list[Node], news: list[Node]) -> Iterator[Indexes]:
+    """A statement that is too short to be recognised goes with its unchanged neighbours."""
+    free = {node: index for side in (olds, news) for index, node in enumerate(side)}
+
+    def are_twins(i: int, j: int) -> bool:
+        return olds[i] in free and news[j] in free and content(olds[i]) == content(news[j])
+
+    for offer in far_offers(olds, news, free.__contains__):
+        old, new, _ = offer
+        # The inside of a token cannot be matched.
+        if old.tree.profile is not new.tree.profile or (
+            (old.style or new.style) and old.key != new.key
+        ):
+            continue
+        i, j, above, size = free[old], free[new], 0, 1
+        while _follow(olds, i - above, news, j - above) and are_twins(i - above - 1, j - above - 1):
+            above += 1
+        while _follow(olds, i + size, news, j + size) and are_twins(i + size, j + size):
+            size += 1
+        run = [(i + step, j + step) for step in range(-above, size)]
+        unchanged = sum(len(olds[i].key) for i, j in run if are_twins(i, j))
+        if unchanged >= Distance.FAR.value.statement_bytes or is_recognisable(offer, Distance.FAR):
+            for i, j in run:
+                del free[olds[i]], free[news[j]]
+            yield from run
+
+
+def _follow(olds: list[Node], i: int, news: list[Node], j: int) -> bool:
+    """True if a statement of each side comes straight after the one before it."""
+    sides = (olds, i), (news, j)
+    return all(0 < at < len(side) and _adjoins(side[at - 1], side[at]) for side, at in sides)
 
 
 def _adjoins(first: Node, second: Node) -> bool:

@@ -4,10 +4,12 @@ The further apart two pieces are, the likelier it is that they are alike by chan
 swapped with the line below it has moved. Deleted here and added 300 lines down, it is two edits.
 """
 
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from typing import Final, NamedTuple
 
-from hostlib.diff.matching.candidates import C, Offer
+from hostlib.diff.matching.candidates import C, Offer, best_first, candidates, content
 
 #: Code that occurs this often, such as `return nil`, was typed again and did not come from afar.
 COMMON_COUNT: Final = 3
@@ -31,6 +33,19 @@ class Distance(Enum):
     NEAR = _Least(2, 8, 13, 15, 0.6, 0.4)
     FAR = _Least(3, 16, 24, 32, 0.8, 0.4)
     OTHER_FILE = _Least(3, 60, 60, 60, 0.8, 0.6)
+
+
+def far_offers(
+    olds: Sequence[C], news: Sequence[C], is_free: Callable[[C], bool]
+) -> Iterator[Offer[C]]:
+    """What may have moved between blocks or between files, worthiest first."""
+    return best_first(candidates(_uncommon(olds), _uncommon(news)), is_free)
+
+
+def _uncommon(codes: Sequence[C]) -> list[C]:
+    """Without the statements that are added, or removed, in many places: those are boilerplate."""
+    counts = Counter(map(content, codes))
+    return [code for code in codes if code.name or counts[content(code)] < COMMON_COUNT]
 
 
 def is_recognisable(offer: Offer[C], distance: Distance) -> bool:

@@ -16,11 +16,9 @@ from hostlib.render.findings import (
     told,
 )
 from hostlib.render.unseen.buried import Noise, is_mechanical
-from hostlib.render.unseen.looks import Look, looks
 from hostlib.render.unseen.moves import (
     MIN_MOVED_LINES,
     RESHAPING,
-    Contents,
     move_finding,
     moves_between_files,
 )
@@ -28,6 +26,7 @@ from hostlib.review.results.review import ChangeNote, FileReview, Review
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.source import to_bytes
 from hostlib.view import AlignedView
+from hostlib.view.looks import Look, looks
 
 #: The kinds of finding, the most telling first, and what a comment on each starts with.
 HEADINGS: Final = {
@@ -88,7 +87,7 @@ def _of_lines(view: AlignedView) -> Iterator[Finding]:
 
 def _of_changes(review: Review, file: FileReview, view: AlignedView) -> Iterator[Finding]:
     """Any edit that is of no other kind is given as buried, for the noise around it to decide."""
-    changes, look, contents = view.diff.changes, looks(view), Contents(view.diff.changes)
+    changes, look = view.diff.changes, looks(view)
     #: Those that no group explains, and that may change what the code does.
     real = {
         index: shown
@@ -106,7 +105,7 @@ def _of_changes(review: Review, file: FileReview, view: AlignedView) -> Iterator
             told_in_moves.add(index)
             yield finding_at(change, "reindented", _reindented(change), None)
         elif note.group is not None or _is_notable(change, note, look.get(index), view):
-            inside = contents.of(index)
+            inside = sorted(view.alignment.inside(index))
             told_in_moves.update([index, *inside])
             edits = [real[each] for each in inside if each in real]
             sentence = told(review, change) + ("" if inside else " It is unchanged.")

@@ -1,10 +1,9 @@
 """Moves as findings, each with the edits inside it."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import Final
 
-from hostlib.diff.result import Change, Span
+from hostlib.diff.result import Change
 from hostlib.render.findings import Finding, finding_at, moved_here, rows_of, told
 from hostlib.render.markdown import summary_of
 from hostlib.render.text import count
@@ -40,30 +39,3 @@ def moves_between_files(review: Review) -> Iterator[tuple[str, Finding]]:
             whole = move.as_change()
             sentence = moved_here(review, move) + ("." if move.changes else ", unchanged.")
             yield move.after.path, move_finding(review, whole, sentence, move.changes, group)
-
-
-class Contents:
-    """A file's changes by their places, to ask which lie in a move."""
-
-    def __init__(self, changes: Sequence[Change]) -> None:
-        self._changes = changes
-        self._starts = [
-            sorted((span.start_byte, n) for n, c in enumerate(changes) if (span := _span(c, side)))
-            for side in (0, 1)
-        ]
-
-    def of(self, move: int) -> list[int]:
-        inside = set()
-        for side, starts in enumerate(self._starts):
-            outer = _span(self._changes[move], side)
-            assert outer
-            first, stop = (bisect_left(starts, (at,)) for at in (outer.start_byte, outer.end_byte))
-            for _, index in starts[first:stop]:
-                span = _span(self._changes[index], side)
-                if span and span.end_byte <= outer.end_byte:
-                    inside.add(index)
-        return sorted(inside - {move})
-
-
-def _span(change: Change, side: int) -> Span | None:
-    return change.after if side else change.before

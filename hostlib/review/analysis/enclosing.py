@@ -9,11 +9,9 @@ from hostlib.diff.spans import to_spans
 from hostlib.errors import HostlibError
 from hostlib.review.analysis.places import Places, extent_of
 from hostlib.review.results.review import ChangeNote, Enclosing, FileReview
-from hostlib.syntax.definitions import Definition, definition_at, signature_text
-from hostlib.syntax.names import definition_in
+from hostlib.syntax.definitions import Definition, file_range_of, head_of, signature_text
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline
-from hostlib.syntax.source import Range
 from hostlib.syntax.spacing import BLANK
 
 _MAX_SIGNATURE_CHARS: Final = 400
@@ -50,9 +48,9 @@ def enclosings(
     made: dict[_Found | None, Enclosing] = {}
     for side, file in enumerate(changes[0][0].trees):
         own = list({each for each in found if each and each[0] == side})
-        spans = to_spans([_file_range(*each[1:]) for each in own], paths[side], file.source)
+        spans = to_spans([file_range_of(*each[1:]) for each in own], paths[side], file.source)
         for (_, tree, definition), span in zip(own, filter(None, spans), strict=True):
-            signature = signature_text(tree, _head(tree, definition))[:_MAX_SIGNATURE_CHARS]
+            signature = signature_text(tree, head_of(tree, definition))[:_MAX_SIGNATURE_CHARS]
             made[side, tree, definition] = Enclosing(
                 definition.name, definition.category, signature, "after" if side else "before", span
             )
@@ -92,31 +90,3 @@ def _survivor(deletion: Inside, around: list[Definition], places: Places) -> Def
     namesakes = [each for each in nearby if each.name == old.name]
     # It may have a new name, if the place is well inside it.
     return next(iter(namesakes or (behind if behind == ahead else ())), None)
-
-
-def _head(tree: SyntaxTree, definition: Definition) -> Definition:
-    """In Dart, a function's head and its body are two nodes side by side."""
-    head = definition.raw.prev_named_sibling
-    is_body = definition.name_range[0] < definition.raw.start_byte
-    return definition._replace(raw=head) if head and is_body else definition
-
-
-def _file_range(tree: SyntaxTree, definition: Definition) -> Range:
-    """With what wraps it or is attached to it, such as an export or attributes, but no comment."""
-    raw, attached = definition.raw, tree.profile.attached
-    while (outer := raw.parent) and outer.type in tree.profile.namings:
-        if definition_in(tree, outer) != definition.raw:
-            break
-        raw = outer
-    first = last = raw
-    while attached and (above := first.prev_named_sibling) and above.type in attached:
-        if above.next_sibling != first:  # A `;` ends a head that has no body.
-            break
-        first = above
-    if raw.type in attached and (body := raw.next_named_sibling):
-        own = definition_at(tree, body)
-        last = body if own and own.name_range == definition.name_range else raw
-    start, end = first.start_byte, last.end_byte
-    while end > start and tree.text[end - 1] in BLANK:
-        end -= 1
-    return tree.source.file_range((start, end))

@@ -1,13 +1,11 @@
 """Code that moved between files: the matcher's offers, over what every file left over."""
 
 from bisect import bisect_left, insort
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
 from hostlib.diff.edit import Range
-from hostlib.diff.matching.candidates import best_first, candidates, content
-from hostlib.diff.matching.recognition import COMMON_COUNT, Distance, is_recognisable
+from hostlib.diff.matching.recognition import Distance, far_offers, is_recognisable
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.analysis.loose import Loose
 from hostlib.syntax.node import Worded, split_words
@@ -63,7 +61,7 @@ def find_moves(files: Sequence[Analysis]) -> list[tuple[End, End]]:
         gone += [End(old_file, node) for node in analysis.gone]
         new += [End(new_file, node) for node in analysis.new]
     moves = []
-    for offer in best_first(candidates(_uncommon(gone), _uncommon(new)), End.is_free):
+    for offer in far_offers(gone, new, End.is_free):
         old, other, _ = offer
         if old.file.number != other.file.number and is_recognisable(offer, _distance(old, other)):
             old.take()
@@ -76,9 +74,3 @@ def _distance(old: End, new: End) -> Distance:
     """Code is easier to recognise in a function that is called from the file which it left."""
     is_called = new.node.function in old.file.words[1] or old.node.function in new.file.words[0]
     return Distance.FAR if is_called else Distance.OTHER_FILE
-
-
-def _uncommon(ends: list[End]) -> list[End]:
-    """Without the statements that are added, or removed, in many places: those are boilerplate."""
-    counts = Counter(map(content, ends))
-    return [end for end in ends if end.name or counts[content(end)] < COMMON_COUNT]

@@ -23,7 +23,7 @@ from hostlib.review.results.symbols import (
     SymbolChange,
 )
 from hostlib.review.runner import Runner
-from hostlib.review.symbols.pairing import symbol_changes
+from hostlib.review.symbols.pairing import by_signature, symbol_changes
 from hostlib.review.symbols.reading import NO_SYMBOLS, symbols_of
 from hostlib.sources.entry import FileChange
 from hostlib.structural import content_bytes
@@ -76,8 +76,8 @@ def changeset_summary(files: Iterable[FileChange]) -> ChangesetSummary:
         if summary.reason or (summary.classification == "structural" and symbols is None):
             warnings.append(FileWarning(path=after.path, reason=summary.reason or NO_SYMBOLS))
         for found, rows in zip((olds, news), symbols or (), strict=False):
-            found += (Symbol(**row) for row in rows)
-    changes = symbol_changes(olds, news, renames_cross_files=True)
+            found += (Symbol(**row.fields) for row in rows)
+    changes = symbol_changes(olds, news, by_signature)
     return ChangesetSummary(
         status="degraded" if warnings else "complete",
         files=summaries,

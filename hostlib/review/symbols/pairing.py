@@ -2,50 +2,95 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 
-from hostlib.diff.sequence import pair_by_key
+from hostlib.diff.sequence import Indexes, pair_by_key
 from hostlib.review.results.symbols import Symbol, SymbolChange, SymbolChangeKind
+
+#: Of the symbols that no name has paired, which old one is which new one.
+Pairing = Callable[[list[Symbol], list[Symbol]], list[Indexes]]
 
 
 def symbol_changes(
     olds: list[Symbol],
     news: list[Symbol],
+    pair_the_rest: Pairing,
     new_paths: Mapping[str, str] | None = None,
-    *,
-    renames_cross_files: bool = False,
 ) -> list[SymbolChange]:
     """By path and line. `new_paths` gives that of each file which was renamed, by its old one."""
-    return sorted(_paired(olds, news, new_paths or {}, renames_cross_files), key=_place)
+    new_paths = new_paths or {}
 
-
-def _paired(
-    olds: list[Symbol], news: list[Symbol], new_paths: Mapping[str, str], renames_cross_files: bool
-) -> Iterator[SymbolChange]:
-    """Surest evidence first. Overloads pair by signature before they pair by name."""
-    passes: list[tuple[SymbolChangeKind | None, Callable[[str, Symbol], Hashable]]] = [
-        (None, lambda file, s: (file, s.kind, s.container, s.name, _shape(s))),
-        ("signature_changed", lambda file, s: (file, s.kind, s.container, s.name)),
-        ("moved", lambda _, s: (s.kind, s.container, s.name, _shape(s))),
-        ("renamed", lambda file, s: (file, s.kind, s.container, _shape(s, nameless=True))),
-    ]
-    if renames_cross_files:
-        passes.append(("renamed", lambda _, s: (s.kind, s.container, _shape(s, nameless=True))))
-    for kind, key in passes:
-        old_keys = [key(new_paths.get(symbol.path, symbol.path), symbol) for symbol in olds]
-        new_keys = [key(symbol.path, symbol) for symbol in news]
-        pairs = pair_by_key(old_keys, new_keys)
-        if kind == "renamed":
-            uses = Counter(old_keys + new_keys)
-            pairs = [(i, j) for i, j in pairs if uses[old_keys[i]] == 2]
-        yield from (
-            SymbolChange(kind=kind, before=olds[i], after=news[j]) for i, j in pairs if kind
+    def by(key: Callable[[str, Symbol], Hashable]) -> Pairing:
+        return lambda olds, news: pair_by_key(
+            (key(new_paths.get(symbol.path, symbol.path), symbol) for symbol in olds),
+            (key(symbol.path, symbol) for symbol in news),
         )
-        paired_old, paired_new = {i for i, _ in pairs}, {j for _, j in pairs}
-        olds = [symbol for i, symbol in enumerate(olds) if i not in paired_old]
-        news = [symbol for j, symbol in enumerate(news) if j not in paired_new]
-    yield from (SymbolChange(kind="removed", before=symbol) for symbol in olds)
-    yield from (SymbolChange(kind="added", after=symbol) for symbol in news)
+
+    pairs = []
+    # Surest evidence first. Overloads pair by signature before they pair by name.
+    for pairing in (
+        by(lambda file, s: (file, s.kind, s.container, s.name, _shape(s))),
+        by(lambda file, s: (file, s.kind, s.container, s.name)),
+        by(lambda _, s: (s.kind, s.container, s.name, _shape(s))),
+        pair_the_rest,
+    ):
+        found = pairing(olds, news)
+        pairs += [(olds[i], news[j]) for i, j in found]
+        olds, news = _unpaired(olds, news, found)
+    new_names = {(old.path, _full_name(old)): _full_name(new) for old, new in pairs}
+    changes = [
+        SymbolChange(kind=kind, before=old, after=new)
+        for old, new in pairs
+        if (kind := _kind_of_change(old, new, new_paths, new_names))
+    ]
+    changes += [SymbolChange(kind="removed", before=symbol) for symbol in olds]
+    changes += [SymbolChange(kind="added", after=symbol) for symbol in news]
+    return sorted(changes, key=_place)
+
+
+def by_signature(olds: list[Symbol], news: list[Symbol]) -> list[Indexes]:
+    """harn's rule, which reads no body: a signature that just one old and one new symbol have."""
+    pairs: dict[int, int] = {}
+    for in_one_file in (True, False):
+        old_keys, new_keys = (
+            {
+                index: (in_one_file and s.path, s.kind, s.container, _shape(s, nameless=True))
+                for index, s in enumerate(side)
+                if index not in taken
+            }
+            for side, taken in ((olds, set(pairs)), (news, set(pairs.values())))
+        )
+        uses = Counter([*old_keys.values(), *new_keys.values()])
+        places = {key: j for j, key in new_keys.items() if uses[key] == 2}
+        pairs |= {i: places[key] for i, key in old_keys.items() if key in places}
+    return list(pairs.items())
+
+
+def _unpaired(
+    olds: list[Symbol], news: list[Symbol], pairs: list[Indexes]
+) -> tuple[list[Symbol], list[Symbol]]:
+    old_indexes, new_indexes = {i for i, _ in pairs}, {j for _, j in pairs}
+    return (
+        [symbol for i, symbol in enumerate(olds) if i not in old_indexes],
+        [symbol for j, symbol in enumerate(news) if j not in new_indexes],
+    )
+
+
+def _kind_of_change(
+    old: Symbol, new: Symbol, new_paths: Mapping[str, str], new_names: Mapping[tuple[str, str], str]
+) -> SymbolChangeKind | None:
+    """To rename a file or a class changes nothing of the symbols in it."""
+    if old.name != new.name:
+        return "renamed"
+    if _shape(old) != _shape(new):
+        return "signature_changed"
+    container = old.container and new_names.get((old.path, old.container), old.container)
+    is_in_place = (new_paths.get(old.path, old.path), container) == (new.path, new.container)
+    return None if is_in_place else "moved"
+
+
+def _full_name(symbol: Symbol) -> str:
+    return f"{symbol.container}.{symbol.name}" if symbol.container else symbol.name
 
 
 def _shape(symbol: Symbol, *, nameless: bool = False) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from hostlib.diff import engine
 from hostlib.diff.attempt import Attempt
@@ -10,14 +10,27 @@ from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.syntax.block import Block, blocks_in
-from hostlib.syntax.definitions import TYPES, Definition, all_definitions, signature_text
+from hostlib.syntax.definitions import (
+    TYPES,
+    all_definitions,
+    is_exported,
+    signature_text,
+)
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.names import CALLABLES
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.notebook import notebook_in
-from hostlib.syntax.source import Source
+from hostlib.syntax.source import Range, Source
 
-Symbols = list[dict[str, Any]]
+
+class Placed(NamedTuple):
+    """The fields of a `Symbol`, and where its name lies in the file's text."""
+
+    fields: dict[str, Any]
+    name_range: Range
+
+
+Symbols = list[Placed]
 
 #: The warning for a file whose language has no definitions that we know of.
 NO_SYMBOLS: Final = "symbol_projection_unavailable"
@@ -36,12 +49,12 @@ def symbols_of(
         return diff, (old, new)
 
 
-def symbols_in(side: Side, language: str, encoding: str) -> tuple[Symbols, bool]:
+def symbols_in(path: str, source: Source, language: str) -> tuple[Symbols, bool]:
     """Those of one side, with its scripts and cells, and whether all of it parsed."""
     with closing(Attempt(Options())) as attempt:
-        file = attempt.tree(Source(side.data, encoding), resolve(language))
+        file = attempt.tree(source, resolve(language))
         trees = [file, *map(attempt.block_tree, _code_blocks(file))]
-        found = [row for tree in trees if tree for row in _symbols(tree, side.path, file.source)]
+        found = [row for tree in trees if tree for row in _symbols(tree, path, source)]
         return found, all(tree and not tree.has_error for tree in trees)
 
 
@@ -53,7 +66,7 @@ def _code_blocks(file: SyntaxTree) -> list[Block]:
     return [block for block in blocks if block.language and not block.is_excerpt]
 
 
-def _symbols(tree: SyntaxTree, path: str, file: Source) -> Iterator[dict[str, Any]]:
+def _symbols(tree: SyntaxTree, path: str, file: Source) -> Iterator[Placed]:
     for definition, holders in all_definitions(tree):
         if any(holder.category in CALLABLES for holder in holders):
             continue  # What is local to a function is a part of its body.
@@ -62,7 +75,7 @@ def _symbols(tree: SyntaxTree, path: str, file: Source) -> Iterator[dict[str, An
             tree.text, raw.start_byte, definition.name_range[0]
         )
         is_member = bool(holders) and holders[-1].category in TYPES
-        yield {
+        fields = {
             "name": definition.name,
             "kind": "method"
             if is_member and definition.category == "function"
@@ -72,21 +85,6 @@ def _symbols(tree: SyntaxTree, path: str, file: Source) -> Iterator[dict[str, An
             "signature": signature_text(tree, definition),
             "container": ".".join(holder.name for holder in holders) or None,
             "access_level": access[1].decode(errors="replace") if access else None,
-            "exported": _is_exported(tree, definition, holders, access[1] if access else None),
+            "exported": is_exported(tree, definition, holders, access[1] if access else None),
         }
-
-
-def _is_exported(
-    tree: SyntaxTree, definition: Definition, holders: tuple[Definition, ...], access: bytes | None
-) -> bool | None:
-    """None where the language does not say."""
-    if tree.profile.exported:
-        return all(
-            tree.profile.exported.match(each.name.encode()) for each in (*holders, definition)
-        )
-    conventions = tree.profile.conventions
-    if access:
-        return bool(conventions.public_access.fullmatch(access))
-    parent = (*holders, definition)[0].raw.parent
-    kinds = (node.type.encode() for node in (parent, parent and parent.parent) if node)
-    return any(map(conventions.export_kinds.search, kinds)) or None
+        yield Placed(fields, tree.source.file_range(definition.name_range))

@@ -227,6 +227,34 @@ class TestSignatures:
             {},
         )
 
+    def test_a_rename_is_what_the_review_says_it_is(self):
+        body = "    total = sum(x.price for x in rows)\n    return round(total, 2)\n"
+        keep = "def keep(): return 1\n"
+        unrelated = (
+            "def drop():\n    db.execute(DROP)\n" + keep,
+            keep + "def send():\n    mail(all)\n",
+        )
+        assert [each[0] for each in signatures(("a.py", *unrelated))[0]] == ["removed", "added"]
+        renamed = f"def price(rows):\n{body}", f"def cost(rows, tax):\n{body}"
+        assert signatures(("a.py", *renamed))[0] == [
+            ("renamed", "a.py:1 def price(rows)", "a.py:1 def cost(rows, tax)")
+        ]
+
+    def test_to_rename_a_class_changes_none_of_its_methods(self):
+        before = "class Cart:\n    def total(self): return sum(self.prices)\n"
+        assert signatures(("a.py", before, before.replace("Cart", "Basket")))[0] == [
+            ("renamed", "a.py:1 class Cart", "a.py:1 class Basket")
+        ]
+
+    def test_a_function_that_moved_to_another_file_may_have_a_new_signature(self):
+        before = (
+            "def price(rows):\n    total = sum(x.price for x in rows)\n    return round(total, 2)\n"
+        )
+        files = ("a.py", before, ""), ("b.py", None, before.replace("(rows)", "(rows, tax)"))
+        assert signatures(*files)[0] == [
+            ("signature_changed", "a.py:1 def price(rows)", "b.py:1 def price(rows, tax)")
+        ]
+
     def test_there_is_no_limit_on_files(self):
         files = [
             (f"f{n}.py", "def f(): pass\n", "def f(a): pass\n".encode("utf-16")) for n in range(120)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from math import inf
 from typing import Literal
 
-from hostlib.diff.result import Change
 from hostlib.syntax.spacing import margin_of
-from hostlib.view import AlignedView, Line, Row
+from hostlib.view.aligned import AlignedView, Row
+from hostlib.view.painting import Line
 
 #: "reindented" is a line that changed blocks although no block was opened or closed above it.
 #: "in place" is a move that stays among its old lines, as when a block is put around it.
@@ -29,11 +29,12 @@ def _of_edits(
     view: AlignedView, rows: list[Row], only_blanks: bool
 ) -> Iterator[tuple[int, Look | None]]:
     """Beside other edits, whitespace is just a text that was wrapped anew."""
+    alignment = view.alignment
     for row in rows:
         is_respaced = only_blanks or _ink(row.before) == _ink(row.after)
         for index in {*_marked(row.before), *_marked(row.after)}:
-            if (change := view.as_shown(view.changes[index])) and change.kind != "move":
-                yield index, "whitespace" if is_respaced and _is_blank(change) else None
+            if index < len(alignment.edits) and alignment.edits[index].kind != "move":
+                yield index, "whitespace" if is_respaced and alignment.is_blank(index) else None
 
 
 def _of_moves(rows: list[Row], only_blanks: bool) -> Iterator[tuple[int, Look | None]]:
@@ -78,13 +79,3 @@ def _ink(*lines: Line | None) -> str:
 
 def _margin(line: Line) -> int:
     return len(margin_of(line.text))
-
-
-def _is_blank(change: Change) -> bool:
-    """True if its two texts differ in nothing but whitespace and a BOM."""
-    old, new = (
-        "".join((text or "").replace("\ufeff", "").split())
-        for text in (change.before_text, change.after_text)
-    )
-    # A long text is cut short, and ends in dots.
-    return {old, new} <= {"", "..."} or (old == new and not old.endswith("..."))
