@@ -10,7 +10,7 @@ from hostlib.render.kinds import in_words
 from hostlib.render.overview import example_lines
 from hostlib.render.summary import explanation, extent, left_out, shown_groups, summary_parts
 from hostlib.render.terminal import Style, view_lines
-from hostlib.render.text import count, edit_count, facts, totals, visible
+from hostlib.render.text import Fact, count, edit_count, facts, totals, visible
 from hostlib.review.results.review import FileReview, Group, Review
 
 #: By this a bot finds its earlier comment, to update it.
@@ -21,6 +21,7 @@ MAX_BYTES: Final = 60_000
 _MAX_DIFF_LINES: Final = 200
 _MAX_DIFF_CHARS: Final = 30_000
 _NEEDS_NO_ESCAPE: Final = re.compile(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s])?")
+_PLAIN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,'()]+")
 
 
 def code(text: str) -> str:
@@ -64,7 +65,7 @@ def _summary(review: Review) -> Iterator[str]:
     if review.files:
         yield "\n\n| File | What happened |\n|---|---|"
     for file in review.files:
-        told = [code(visible(fact.text)) if fact.quotes else fact.text for fact in facts(file)]
+        told = list(map(_inert, facts(file)))
         told += filter(None, [explanation(review, file)])
         yield f"\n| {code(visible(file.path))} | {', '.join(told) or 'changed'} |"
     if review.cross_file_moves:
@@ -77,6 +78,11 @@ def _summary(review: Review) -> Iterator[str]:
         state = edit_count(move.changes)
         name = code(visible(move.name)) if move.name else in_words(move.node_kind)
         yield f"\n- Moved {name} from {old} to {new}, {state}."
+
+
+def _inert(fact: Fact) -> str:
+    needs_code = fact.quotes and not _PLAIN_WORDS.fullmatch(fact.text)
+    return code(visible(fact.text)) if needs_code else fact.text
 
 
 def summary_of(group: Group) -> str:

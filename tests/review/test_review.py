@@ -7,7 +7,9 @@ import pytest
 
 import hostlib
 from hostlib import FileChange
+from hostlib.diff import reparsing
 from hostlib.render.github import github_review
+from hostlib.syntax import parsing, source
 from tests.support import own_schema, run_hostlib
 
 PARSE = "def parse(text):\n    rows = text.splitlines()\n    return [row.split(',') for row in rows if row]\n"
@@ -300,3 +302,26 @@ class TestGit:
             done = run_hostlib("review", *args, cwd=repo.path)
             assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
             assert cause in done.stderr
+
+
+@pytest.mark.parametrize("format", ["terminal", "llm", "markdown", "html", "github"])
+def test_a_review_decodes_and_parses_each_side_once(monkeypatch, format):
+    calls = []
+
+    def counted(module, name):
+        real = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *args: calls.append(name) or real(*args))
+
+    counted(source, "_decode")
+    counted(parsing, "run_parser")
+    counted(reparsing, "run_parser")
+    before = "def total(items):\n    return sum(item.price for item in items)\nprint(total(cart))\n"
+    files = [
+        hostlib.FileChange("a.py", before + "x = 1\n", before.replace("total", "cost") + "x = 2\n"),
+        hostlib.FileChange("b.py", before, ""),
+        hostlib.FileChange("c.py", "y = 3\n", "y = 3\n" + before),
+    ]
+    review = hostlib.review_diff(files=files, jobs=0)
+    assert review.groups and review.cross_file_moves
+    hostlib.render_review(review, format, syntax=False)
+    assert calls.count("_decode") == calls.count("run_parser") == 2 * len(files)

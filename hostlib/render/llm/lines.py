@@ -130,7 +130,7 @@ class LineWriter:
         return is_one_line and is_wholly_marked(before) and is_wholly_marked(after)
 
     def _tell_forms(self, forms: Forms) -> None:
-        """With marks if every line can be written so, and else as whole lines."""
+        """With marks if every line can be written so and that is shorter, and else whole."""
         sides = [
             [self._forms.line(side, row) for row in sorted(rows)] for side, rows in enumerate(forms)
         ]
@@ -140,7 +140,10 @@ class LineWriter:
             told = {(0, olds[0].row): [], (1, news[0].row): self._pair(olds[0], news[0])}
         else:
             told = self._rewrapped(olds, news)
-        is_marked = None not in told.values()
+        written = sum(len(each.text) for lines in told.values() for each in lines or ())
+        is_marked = None not in told.values() and written <= sum(
+            len(each.text) for each in olds + news
+        )
         for side, lines in enumerate(sides):
             for line in lines:
                 marked = told[side, line.row] if is_marked else None
