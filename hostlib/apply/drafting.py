@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hostlib.apply.margins import Indenter
 from hostlib.apply.merging import NEW, OLD, Merger
 from hostlib.apply.outline import Outline
-from hostlib.apply.writing import Line, Writer
+from hostlib.apply.writing import DraftLine, Writer
 from hostlib.diff.align.alignment import Alignment
 from hostlib.errors import HostlibError
 from hostlib.syntax.source import UTF_8, Source
@@ -35,10 +35,10 @@ def drafts(alignment: Alignment, outlines: Sequence[Outline], chosen: Collection
     for side, outline in enumerate(outlines):
         outline.fixed = set(_rows_with_edited_margin(alignment, side))
     merger = Merger(alignment, outlines)
-    writer = Writer(alignment, [merger.pieces(range(len(edits))), merger.pieces(())])
+    writer = Writer(alignment, [merger.portions(range(len(edits))), merger.portions(())])
     touched = [_touched_rows(alignment, chosen, side) for side in (OLD, NEW)]
     texts = []
-    for lines in writer.layouts(merger.pieces(chosen)):
+    for lines in writer.layouts(merger.portions(chosen)):
         indenter = Indenter(lines, outlines, touched)
         if indenter.captures():
             raise HostlibError("conflict", "restored code would take in code that is new")
@@ -59,7 +59,7 @@ def _rows_with_edited_margin(alignment: Alignment, side: int) -> Iterator[int]:
 
 
 def _touched_rows(alignment: Alignment, chosen: Collection[int], side: int) -> set[int]:
-    """Those that hold a part of some edits, or an end of some moves."""
+    """The rows that hold a part of some edits, or an end of some moves."""
     touched: set[int] = set()
     for index in chosen:
         rows = alignment.rows(index, side)
@@ -83,7 +83,7 @@ class _Saver:
             self._usual_ends = self._usual_ends[OLD], self._usual_ends[OLD]
 
     def saved(
-        self, lines: Sequence[Line], texts: Iterator[bytes], *, is_literal: bool = False
+        self, lines: Sequence[DraftLine], texts: Iterator[bytes], *, is_literal: bool = False
     ) -> bytes:
         parts = [part for line in lines for part in (next(texts), self._end_of(line, is_literal))]
         if lines:
@@ -96,7 +96,7 @@ class _Saver:
             text = text.decode(errors="surrogatepass").encode(like.encoding, "surrogateescape")
         return like.data[: like.bom_bytes] + text
 
-    def _end_of(self, line: Line, is_literal: bool) -> bytes:
+    def _end_of(self, line: DraftLine, is_literal: bool) -> bytes:
         side, row = line.end
         old, new = self._usual_ends
         if side == OLD and old and new and not is_literal:

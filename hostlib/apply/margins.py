@@ -8,14 +8,17 @@ from collections.abc import Collection, Iterator, Sequence
 
 from hostlib.apply.merging import NEW, OLD
 from hostlib.apply.outline import TOP, Outline, margin_in
-from hostlib.apply.writing import Line
+from hostlib.apply.writing import DraftLine
 
 
 class Indenter:
     """Each argument but `lines` has an item for the before side and one for the after side."""
 
     def __init__(
-        self, lines: Sequence[Line], outlines: Sequence[Outline], touched: Sequence[Collection[int]]
+        self,
+        lines: Sequence[DraftLine],
+        outlines: Sequence[Outline],
+        touched: Sequence[Collection[int]],
     ) -> None:
         """`touched` are the rows on which an undone edit lies."""
         self._lines, self._outlines, self._touched = lines, outlines, touched

@@ -17,8 +17,8 @@ OLD: Final = 0
 NEW: Final = 1
 
 
-class Piece(NamedTuple):
-    """A segment of the result. A move is an empty piece at each end, with its own between them."""
+class Portion(NamedTuple):
+    """A segment of the result. A move is an empty portion at each end, around its own."""
 
     segment: Segment
     #: The side that its text comes from.
@@ -31,12 +31,12 @@ class Piece(NamedTuple):
 
     @property
     def sides(self) -> list[int]:
-        """Those that have it at this place."""
+        """The sides that have it at this place."""
         return [side for side in (OLD, NEW) if self.segment.has(side)]
 
 
 class _Rank(NamedTuple):
-    """Where a piece belongs among those of the other side. The lowest goes first."""
+    """Where a portion belongs among those of the other side. The lowest goes first."""
 
     #: It ends the line above, is a line of its own, or starts the line below.
     part: Literal[0, 1, 2]
@@ -49,39 +49,39 @@ class Merger:
     def __init__(self, alignment: Alignment, outlines: Sequence[Outline]) -> None:
         self._alignment, self._outlines = alignment, outlines
 
-    def pieces(self, undone: Collection[int]) -> list[Piece]:
-        """Those of the text in which some edits are undone: with none, the after side's."""
+    def portions(self, undone: Collection[int]) -> list[Portion]:
+        """The text in which some edits are undone. With none, it is the after side."""
         before, after = self._alignment.extents()
         whole = Segment("move", before, after)
-        result, placed = [Piece(whole, NEW, "open")], 0
+        result, placed = [Portion(whole, NEW, "open")], 0
         # A stack, and not recursion: moves can be nested as deep as code is.
-        waiting = [iter([Piece(whole, NEW, "close")]), self._own(OUTSIDE_MOVES, undone)]
+        waiting = [iter([Portion(whole, NEW, "close")]), self._own(OUTSIDE_MOVES, undone)]
         while waiting:
-            if (piece := next(waiting[-1], None)) is None:
+            if (portion := next(waiting[-1], None)) is None:
                 waiting.pop()
                 continue
-            result.append(piece)
-            if piece.role == "open":
-                assert piece.segment.edit is not None
-                inside = self._own(piece.segment.edit, undone)
-                waiting += [iter([piece._replace(role="close")]), inside]
+            result.append(portion)
+            if portion.role == "open":
+                assert portion.segment.edit is not None
+                inside = self._own(portion.segment.edit, undone)
+                waiting += [iter([portion._replace(role="close")]), inside]
                 placed += 1
         if placed < len(self._alignment.moves):
             raise HostlibError("conflict", "two moves hold each other")
         return result
 
-    def _own(self, owner: int, undone: Collection[int]) -> Iterator[Piece]:
+    def _own(self, owner: int, undone: Collection[int]) -> Iterator[Portion]:
         segments = self._alignment.segments(owner)
         starts = [start for start, _ in self._alignment.extents(owner)]
         for is_level, run in groupby((s for s in segments if s.kind != "blank"), _is_level):
             own = list(run)
-            pieces = [_piece(each, OLD if each.edit in undone else NEW) for each in own]
+            portions = [_portion(each, OLD if each.edit in undone else NEW) for each in own]
             if is_level:
-                yield from pieces
+                yield from portions
                 starts = [end for _, end in own[-1].ranges]
             else:
                 olds, news = (
-                    [each for each in pieces if each.side == side and each.segment.has(side)]
+                    [each for each in portions if each.side == side and each.segment.has(side)]
                     for side in (OLD, NEW)
                 )
                 yield from (
@@ -89,8 +89,8 @@ class Merger:
                 )
 
     def _interleaved(
-        self, olds: list[Piece], news: list[Piece], starts: list[int], run: list[Segment]
-    ) -> Iterator[Piece]:
+        self, olds: list[Portion], news: list[Portion], starts: list[int], run: list[Segment]
+    ) -> Iterator[Portion]:
         """What comes back and what is new, between two segments that both sides have."""
         queues = []
         for side, own in enumerate((olds, news)):
@@ -99,22 +99,24 @@ class Merger:
         while all(queues):
             yield from min(queues, key=lambda queue: queue[0][0]).popleft()[1]
         for queue in queues:
-            yield from (piece for _, pieces in queue for piece in pieces)
+            yield from (portion for _, portions in queue for portion in portions)
 
-    def _by_line(self, pieces: list[Piece], between: Range) -> Iterator[tuple[_Rank, list[Piece]]]:
-        """The pieces of one line stay together."""
-        side = pieces[0].side
+    def _by_line(
+        self, portions: list[Portion], between: Range
+    ) -> Iterator[tuple[_Rank, list[Portion]]]:
+        """The portions of one line stay together."""
+        side = portions[0].side
         source, outline = self._alignment.sources[side], self._outlines[side]
-        lines: list[list[Piece]] = []
+        lines: list[list[Portion]] = []
         last_row = -1
-        for piece in pieces:
-            rows = source.rows_in(piece.segment.ranges[side])
-            if rows.start > last_row or self._is_comment(piece):
+        for portion in portions:
+            rows = source.rows_in(portion.segment.ranges[side])
+            if rows.start > last_row or self._is_comment(portion):
                 lines.append([])
-            lines[-1].append(piece)
+            lines[-1].append(portion)
             last_row = rows.stop - 1
         above = source.row_at(between[0] - 1)
-        below = source.row_at(_next_ink(source, between[1]))
+        below = source.row_at(_next_visible(source, between[1]))
         for line in lines:
             start, end = line[0].segment.ranges[side][0], line[-1].segment.ranges[side][1]
             rows = source.rows_in((start, end))
@@ -127,8 +129,8 @@ class Merger:
                 is_closer = source.text.startswith((b")", b"]", b"}"), start)
                 yield _Rank(1, lift, is_last=below in rows or not is_closer), line
 
-    def _is_comment(self, piece: Piece) -> bool:
-        index = piece.segment.edit
+    def _is_comment(self, portion: Portion) -> bool:
+        index = portion.segment.edit
         return index is not None and is_comment_edit(self._alignment.edits[index])
 
 
@@ -136,10 +138,10 @@ def _is_level(segment: Segment) -> bool:
     return segment.has(OLD) and segment.has(NEW)
 
 
-def _piece(segment: Segment, side: int) -> Piece:
-    return Piece(segment, side, "open" if segment.kind == "move" else "text")
+def _portion(segment: Segment, side: int) -> Portion:
+    return Portion(segment, side, "open" if segment.kind == "move" else "text")
 
 
-def _next_ink(source: Source, offset: int) -> int:
+def _next_visible(source: Source, offset: int) -> int:
     blanks = BLANK_RUN.match(source.text, offset)
     return blanks.end() if blanks else offset

@@ -1,4 +1,4 @@
-"""Writing pieces, and the whitespace between them, as lines that know where they came from."""
+"""Writing portions, and the whitespace between them, as lines that know where they came from."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,21 +6,21 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Final, NamedTuple
 
-from hostlib.apply.merging import NEW, OLD, Piece
+from hostlib.apply.merging import NEW, OLD, Portion
 from hostlib.diff.align.alignment import Alignment
 from hostlib.syntax.source import Range
 
 _WORD: Final = re.compile(rb"[\w\x80-\xff]+")
 
 
-class Move(NamedTuple):
+class MoveStart(NamedTuple):
     first_rows: tuple[int, int]
     #: The side whose place it has.
     side: int
 
 
 @dataclass(eq=False)
-class Line:
+class DraftLine:
     """A line of the result."""
 
     text: bytes = b""
@@ -29,10 +29,10 @@ class Line:
     #: The side and the row that its line break comes from.
     end: tuple[int, int] = (NEW, 0)
     #: The innermost move that it starts in.
-    move: Move | None = None
+    move: MoveStart | None = None
 
 
-class _Gap(NamedTuple):
+class _Spacing(NamedTuple):
     """Some whitespace of one side. With no range, it is a space that neither has."""
 
     side: int
@@ -40,58 +40,59 @@ class _Gap(NamedTuple):
 
 
 class Writer:
-    def __init__(self, alignment: Alignment, sides: Sequence[list[Piece]]) -> None:
-        """`sides` are the pieces of the before and of the after text."""
+    def __init__(self, alignment: Alignment, sides: Sequence[list[Portion]]) -> None:
+        """`sides` are the portions of the before and of the after text."""
         self._alignment, self._sources, self._sides = alignment, alignment.sources, sides
         self._places = [
-            {(piece.segment, piece.role): place for place, piece in enumerate(own)} for own in sides
+            {(portion.segment, portion.role): place for place, portion in enumerate(own)}
+            for own in sides
         ]
 
-    def layouts(self, pieces: list[Piece]) -> tuple[list[Line], list[Line]]:
+    def layouts(self, portions: list[Portion]) -> tuple[list[DraftLine], list[DraftLine]]:
         """With all of the after side's layout, and then with the old one around what is undone.
 
         The new wrapping may need what is gone, as a line break in Python needs its brackets.
         """
-        gaps = [self._gap(*pair) for pair in pairwise(pieces)]
-        old_pieces, old_gaps = list(pieces), list(gaps)
-        for run in self._touched_lines(pieces, gaps):
+        gaps = [self._gap(*pair) for pair in pairwise(portions)]
+        old_portions, old_gaps = list(portions), list(gaps)
+        for run in self._touched_lines(portions, gaps):
             for index in run:
-                if pieces[index].segment.kind == "layout":
-                    old_pieces[index] = pieces[index]._replace(side=OLD)
+                if portions[index].segment.kind == "layout":
+                    old_portions[index] = portions[index]._replace(side=OLD)
             # The gap before a line holds its margin.
             has_margin = run.start and b"\n" in self._text(gaps[run.start - 1])
             for index in range(
                 run.start - 1 if has_margin else run.start, min(run.stop, len(gaps))
             ):
-                old_gaps[index] = self._own_gap(OLD, *pieces[index : index + 2]) or gaps[index]
-        return self._lines(pieces, gaps), self._lines(old_pieces, old_gaps)
+                old_gaps[index] = self._own_gap(OLD, *portions[index : index + 2]) or gaps[index]
+        return self._lines(portions, gaps), self._lines(old_portions, old_gaps)
 
-    def _gap(self, left: Piece, right: Piece) -> _Gap:
-        """The after side's, if two pieces are neighbours there."""
+    def _gap(self, left: Portion, right: Portion) -> _Spacing:
+        """The after side's, if two portions are neighbours there."""
         old, new = self._own_gap(OLD, left, right), self._own_gap(NEW, left, right)
         is_moved_back = any(each.side == OLD and each.role != "text" for each in (left, right))
         return (old if is_moved_back else None) or new or old or self._made_up(left, right)
 
-    def _own_gap(self, side: int, left: Piece, right: Piece) -> _Gap | None:
-        first, second = (self._place(side, piece) for piece in (left, right))
+    def _own_gap(self, side: int, left: Portion, right: Portion) -> _Spacing | None:
+        first, second = (self._place(side, portion) for portion in (left, right))
         if first is None or second != first + 1:
             return None
-        return _Gap(side, (left.range_on(side)[1], right.range_on(side)[0]))
+        return _Spacing(side, (left.range_on(side)[1], right.range_on(side)[0]))
 
-    def _place(self, side: int, piece: Piece) -> int | None:
-        return self._places[side].get((piece.segment, piece.role))
+    def _place(self, side: int, portion: Portion) -> int | None:
+        return self._places[side].get((portion.segment, portion.role))
 
-    def _beside(self, piece: Piece, step: int) -> _Gap:
-        """The gap that a piece has after it, or before it, on the side that it comes from."""
-        place = self._place(piece.side, piece)
+    def _beside(self, portion: Portion, step: int) -> _Spacing:
+        """The gap that a portion has after it, or before it, on the side that it comes from."""
+        place = self._place(portion.side, portion)
         assert place is not None
         first = min(place, place + step)
-        gap = self._own_gap(piece.side, *self._sides[piece.side][first : first + 2])
+        gap = self._own_gap(portion.side, *self._sides[portion.side][first : first + 2])
         assert gap
         return gap
 
-    def _made_up(self, left: Piece, right: Piece) -> _Gap:
-        """Where two pieces are neighbours on neither side: the gap after or before one."""
+    def _made_up(self, left: Portion, right: Portion) -> _Spacing:
+        """Where two portions are neighbours on neither side: the gap after or before one."""
         trailing, leading = self._beside(left, 1), self._beside(right, -1)
         if left.role == "open":
             return trailing
@@ -104,15 +105,17 @@ class Writer:
         end, start = left.range_on(left.side)[1], right.range_on(right.side)[0]
         meeting = self._sources[left.side].text[end - 1 : end]
         meeting += self._sources[right.side].text[start : start + 1]
-        return _Gap(NEW, None) if _WORD.fullmatch(meeting) and not self._text(shorter) else shorter
+        return (
+            _Spacing(NEW, None) if _WORD.fullmatch(meeting) and not self._text(shorter) else shorter
+        )
 
-    def _text(self, gap: _Gap) -> bytes:
+    def _text(self, gap: _Spacing) -> bytes:
         return self._sources[gap.side].text[slice(*gap.range)] if gap.range else b" "
 
-    def _touched_lines(self, pieces: list[Piece], gaps: list[_Gap]) -> Iterator[range]:
-        """The runs of pieces between two line breaks that every side has, where one is undone."""
+    def _touched_lines(self, portions: list[Portion], gaps: list[_Spacing]) -> Iterator[range]:
+        """The runs of portions between two line breaks that every side has, where one is undone."""
         start, is_touched, moved_back = 0, False, 0
-        for index, (left, right) in enumerate(pairwise(pieces)):
+        for index, (left, right) in enumerate(pairwise(portions)):
             if left.side == OLD and left.role != "text":
                 moved_back += 1 if left.role == "open" else -1
             is_touched |= (
@@ -123,47 +126,51 @@ class Writer:
                 if is_touched:
                     yield range(start, index + 1)
                 start, is_touched = index + 1, self._lost_neighbour(right, -1, gaps[index])
-            if right.segment.kind == "same" and b"\n" in self._text(_Gap(NEW, right.segment.after)):
+            if right.segment.kind == "same" and b"\n" in self._text(
+                _Spacing(NEW, right.segment.after)
+            ):
                 if is_touched:
                     yield range(start, index + 2)
                 start, is_touched = index + 1, False
         if is_touched:
-            yield range(start, len(pieces))
+            yield range(start, len(portions))
 
-    def _lost_neighbour(self, piece: Piece, step: int, gap: _Gap) -> bool:
-        """True if what followed a piece on its line, or came before it there, is taken out."""
-        return gap.side == OLD and b"\n" not in self._text(self._beside(piece, step))
+    def _lost_neighbour(self, portion: Portion, step: int, gap: _Spacing) -> bool:
+        """True if what followed a portion on its line, or came before it there, is taken out."""
+        return gap.side == OLD and b"\n" not in self._text(self._beside(portion, step))
 
-    def _lines(self, pieces: list[Piece], gaps: list[_Gap]) -> list[Line]:
-        lines, moves = [Line()], list[Move]()
-        for gap, piece in zip(gaps, pieces[1:], strict=True):
+    def _lines(self, portions: list[Portion], gaps: list[_Spacing]) -> list[DraftLine]:
+        lines, moves = [DraftLine()], list[MoveStart]()
+        for gap, portion in zip(gaps, portions[1:], strict=True):
             self._write(lines, self._text(gap), gap.side, gap.range[0] if gap.range else 0)
-            if piece.role == "text":
-                self._write_piece(lines, piece, moves[-1] if moves else None)
-            elif (index := piece.segment.edit) is not None and piece.role == "open":
+            if portion.role == "text":
+                self._write_portion(lines, portion, moves[-1] if moves else None)
+            elif (index := portion.segment.edit) is not None and portion.role == "open":
                 old, new = (self._alignment.rows(index, side).start for side in (OLD, NEW))
-                moves.append(Move((old, new), piece.side))
+                moves.append(MoveStart((old, new), portion.side))
             elif index is not None:
                 moves.pop()
         return lines if lines[-1].text else lines[:-1]
 
-    def _write(self, lines: list[Line], text: bytes, side: int, offset: int) -> list[bytes]:
+    def _write(self, lines: list[DraftLine], text: bytes, side: int, offset: int) -> list[bytes]:
         first, *rest = parts = text.split(b"\n")
         lines[-1].text += first
         for row, part in enumerate(rest, self._sources[side].row_at(offset) if rest else 0):
             lines[-1].end = side, row
-            lines.append(Line(part))
+            lines.append(DraftLine(part))
         return parts
 
-    def _write_piece(self, lines: list[Line], piece: Piece, move: Move | None) -> None:
-        (start, end), first = piece.range_on(piece.side), len(lines) - 1
-        parts = self._write(lines, self._sources[piece.side].text[start:end], piece.side, start)
-        rows = {side: self._sources[side].rows_in(piece.range_on(side)) for side in piece.sides}
+    def _write_portion(
+        self, lines: list[DraftLine], portion: Portion, move: MoveStart | None
+    ) -> None:
+        (start, end), first = portion.range_on(portion.side), len(lines) - 1
+        parts = self._write(lines, self._sources[portion.side].text[start:end], portion.side, start)
+        rows = {side: self._sources[side].rows_in(portion.range_on(side)) for side in portion.sides}
         for offset, (line, part) in enumerate(zip(lines[first:], parts, strict=True)):
             if not any(line.rows):
                 line.move = move
             for side, own in rows.items() if part.strip() else ():
-                if side == piece.side or piece.segment.kind == "same":
+                if side == portion.side or portion.segment.kind == "same":
                     line.rows[side].append(own.start + offset)
                 elif not offset:  # The other side's lines may be wrapped otherwise.
                     line.rows[side].extend(own)

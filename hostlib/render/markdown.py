@@ -10,7 +10,7 @@ from hostlib.render.kinds import in_words
 from hostlib.render.overview import example_lines
 from hostlib.render.summary import explanation, extent, left_out, shown_groups, summary_parts
 from hostlib.render.terminal import Style, view_lines
-from hostlib.render.text import Fact, count, edit_count, facts, totals, visible
+from hostlib.render.text import FileFact, count, edit_count, facts, totals, visible
 from hostlib.review.results.review import FileReview, Group, Review
 
 #: By this a bot finds its earlier comment, to update it.
@@ -80,7 +80,7 @@ def _summary(review: Review) -> Iterator[str]:
         yield f"\n- Moved {name} from {old} to {new}, {state}."
 
 
-def _inert(fact: Fact) -> str:
+def _inert(fact: FileFact) -> str:
     needs_code = fact.quotes and not _PLAIN_WORDS.fullmatch(fact.text)
     return code(visible(fact.text)) if needs_code else fact.text
 

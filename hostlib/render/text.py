@@ -108,7 +108,7 @@ def move_labels(view: AlignedView, side: int) -> dict[int, list[tuple[int, str]]
     return labels
 
 
-class Fact(NamedTuple):
+class FileFact(NamedTuple):
     """Something to say of a file beside its name."""
 
     text: str
@@ -118,32 +118,32 @@ class Fact(NamedTuple):
     is_evident: bool = False
 
 
-def facts(file: FileReview) -> Iterator[Fact]:
+def facts(file: FileReview) -> Iterator[FileFact]:
     if file.status != "modified":
         yield (
-            Fact(f"renamed from {file.old_path}", quotes=True)
+            FileFact(f"renamed from {file.old_path}", quotes=True)
             if file.old_path
-            else Fact(file.status)
+            else FileFact(file.status)
         )
     if file.old_mode and file.new_mode and file.old_mode != file.new_mode:
-        yield Fact(f"mode {file.old_mode} -> {file.new_mode}")
+        yield FileFact(f"mode {file.old_mode} -> {file.new_mode}")
     if file.kind != "text":
-        yield Fact(file.kind)
+        yield FileFact(file.kind)
     if file.classification != "changed":
-        yield Fact(CLASS_NAMES[file.classification])
+        yield FileFact(CLASS_NAMES[file.classification])
     if file.remark and file.classification != "unchanged":
-        yield Fact(file.remark, quotes=True)
+        yield FileFact(file.remark, quotes=True)
     if (diff := file.structural_diff) and not diff.identical:
         if code := diff.fallback_code:
-            yield Fact(
+            yield FileFact(
                 "by line: " + code.replace("_", " "), is_evident=code == "unsupported_language"
             )
         elif diff.changes and diff.language != "ipynb":  # Most of those are its JSON.
-            yield Fact(count(len(diff.changes), "change"), is_evident=True)
+            yield FileFact(count(len(diff.changes), "change"), is_evident=True)
         if file.reason:
-            yield Fact(file.reason, quotes=True)
+            yield FileFact(file.reason, quotes=True)
         if file.syntax_errors:
-            yield Fact(_syntax_errors(file))
+            yield FileFact(_syntax_errors(file))
 
 
 def _syntax_errors(file: FileReview) -> str:

@@ -103,7 +103,7 @@ def _choices(
 
 
 def _buffer_lines(found: BufferDiff, rows: range) -> range:
-    """Those of some new rows. What was only deleted is shown on the line above."""
+    """The editor's lines for some new rows. What was only deleted is shown on the line above."""
     shown = rows or range(max(rows.start - 1, 0), max(rows.start, 1))
     first, stop = (found.new.at(row, 0)["line"] for row in (shown.start, shown.stop))
     return range(first, stop)

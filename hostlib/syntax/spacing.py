@@ -248,7 +248,7 @@ def has_same_characters(old: bytes, new: bytes) -> bool:
     return old[first:].translate(None, BLANK) == new[first:].translate(None, BLANK)
 
 
-def ink(text: bytes) -> bytes:
+def without_layout(text: bytes) -> bytes:
     """A text without its whitespace, or the backslashes that may be line continuations."""
     return text.translate(None, BLANK + b"\\")
 

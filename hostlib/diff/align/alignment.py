@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import groupby
 from typing import Final, NamedTuple
 
-from hostlib.diff.align.segments import KEPT, Hole, Segment, segments_of
+from hostlib.diff.align.segments import KEPT, Cut, Segment, segments_of
 from hostlib.diff.edit import Edit, Label
 from hostlib.syntax.cell_page import Pages
 from hostlib.syntax.source import Range, Source
-from hostlib.syntax.spacing import BLANK, ink
+from hostlib.syntax.spacing import BLANK, without_layout
 
 #: An owner is the index of a move, or else this.
 OUTSIDE_MOVES: Final = -1
@@ -31,8 +31,8 @@ class Slot(NamedTuple):
 class Alignment:
     """On each side, the ranges of `segments()` concatenate to the source's text.
 
-    Those of `segments(move)` concatenate to the two ends of that move. Segments are cut when they
-    are first asked for, so a caller who wants only the edits does not pay for them.
+    The ranges of `segments(move)` concatenate to the two ends of that move. Segments are made when
+    they are first asked for, so a caller who wants only the edits does not pay for them.
     """
 
     def __init__(
@@ -59,7 +59,7 @@ class Alignment:
 
     def segments(self, owner: int = OUTSIDE_MOVES) -> list[Segment]:
         if owner not in self._segments:
-            self._segments[owner] = self._cut(owner)
+            self._segments[owner] = self._segmented(owner)
         return self._segments[owner]
 
     def in_place(self, owner: int = OUTSIDE_MOVES) -> Iterator[Segment]:
@@ -92,10 +92,7 @@ class Alignment:
     def owners(self) -> dict[int, int]:
         """For each edit, the innermost move that holds it, by the after side if it has one."""
         return {
-            hole.edit: owner
-            for side in self._holes
-            for owner, holes in side.items()
-            for hole in holes
+            cut.edit: owner for side in self._cuts for owner, cuts in side.items() for cut in cuts
         }
 
     def inside(self, move: int) -> set[int]:
@@ -103,7 +100,7 @@ class Alignment:
         found, waiting = {move}, [move]
         while waiting:
             owner = waiting.pop()
-            own = {hole.edit for side in self._holes for hole in side.get(owner, ())}
+            own = {cut.edit for side in self._cuts for cut in side.get(owner, ())}
             waiting += own - found
             found |= own
         return found - {move}
@@ -111,14 +108,14 @@ class Alignment:
     def kept(self, owner: int = OUTSIDE_MOVES) -> tuple[list[Range], list[Range]]:
         """The ranges of each side that lie between an owner's edits. Some may be empty."""
         sides = []
-        for (start, end), holes in zip(self.extents(owner), self._holes, strict=True):
-            own = (hole for hole in holes.get(owner, ()) if hole.start < hole.end)
-            edges = [start, *(edge for hole in own for edge in hole[:2]), end]
+        for (start, end), cuts in zip(self.extents(owner), self._cuts, strict=True):
+            own = (cut for cut in cuts.get(owner, ()) if cut.start < cut.end)
+            edges = [start, *(edge for cut in own for edge in cut[:2]), end]
             sides.append(list(zip(edges[::2], edges[1::2], strict=True)))
         return sides[0], sides[1]
 
     def slots(self, owner: int = OUTSIDE_MOVES) -> list[Slot]:
-        """Those that hold an edit, in order. None if the two sides do not keep the same text."""
+        """The slots that hold an edit. There are none if the two sides keep different text."""
         slots = []
         for is_kept, run in groupby(self.segments(owner), lambda segment: segment.kind in KEPT):
             own = [] if is_kept else list(run)
@@ -183,37 +180,37 @@ class Alignment:
         edits = [edit._replace(nodes=(), inside=None) for edit in self._edits]
         return {**vars(self), "_edits": edits}
 
-    def _cut(self, owner: int) -> list[Segment]:
+    def _segmented(self, owner: int) -> list[Segment]:
         return segments_of(
             [source.text for source in self.sources],
             self.extents(owner),
-            [side.get(owner, ()) for side in self._holes],
+            [side.get(owner, ()) for side in self._cuts],
         )
 
     @cached_property
-    def _holes(self) -> list[dict[int, list[Hole]]]:
-        return [self._holes_on(side) for side in (0, 1)]
+    def _cuts(self) -> list[dict[int, list[Cut]]]:
+        return [self._cuts_on(side) for side in (0, 1)]
 
-    def _holes_on(self, side: int) -> dict[int, list[Hole]]:
+    def _cuts_on(self, side: int) -> dict[int, list[Cut]]:
         """By owner, in order. Each is clipped, so that it lies in its owner and overlaps none."""
         ordered = sorted(
             (place[0], -place[1], edit.kind != "move", index)
             for index, edit in enumerate(self.edits)
             if (place := edit.ranges[side])
         )
-        holes: dict[int, list[Hole]] = defaultdict(list)
+        cuts: dict[int, list[Cut]] = defaultdict(list)
         open_owners = [(OUTSIDE_MOVES, self.extents()[side])]
         for start, negative_end, is_plain, index in ordered:
             while len(open_owners) > 1 and open_owners[-1][1][1] <= start:
                 open_owners.pop()
             owner, (first, last) = open_owners[-1]
-            first = min(max(start, holes[owner][-1].end if holes[owner] else first), last)
-            holes[owner].append(
-                Hole(first, max(first, min(-negative_end, last)), index, not is_plain)
+            first = min(max(start, cuts[owner][-1].end if cuts[owner] else first), last)
+            cuts[owner].append(
+                Cut(first, max(first, min(-negative_end, last)), index, not is_plain)
             )
             if not is_plain:
                 open_owners.append((index, (start, -negative_end)))
-        return holes
+        return cuts
 
     def _kept_before(self, owner: int, side: int, offset: int) -> int:
         """How many of an owner's kept characters come before an offset."""
@@ -221,11 +218,15 @@ class Alignment:
             kept = [segment for segment in self.segments(owner) if segment.kind in KEPT]
             counts = [0]
             for segment in kept:
-                counts.append(counts[-1] + len(ink(self.sources[0].text[slice(*segment.before)])))
+                counts.append(
+                    counts[-1] + len(without_layout(self.sources[0].text[slice(*segment.before)]))
+                )
             self._kept_counts[owner] = kept, counts
         kept, counts = self._kept_counts[owner]
         index = bisect_right(kept, offset, key=lambda segment: segment.ranges[side][0]) - 1
         if index < 0:
             return 0
         start, end = kept[index].ranges[side]
-        return counts[index] + len(ink(self.sources[side].text[start : min(offset, end)]))
+        return counts[index] + len(
+            without_layout(self.sources[side].text[start : min(offset, end)])
+        )

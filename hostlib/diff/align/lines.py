@@ -39,7 +39,7 @@ class LineAlignment(Alignment):
             if segment.edit is not None
         ]
 
-    def _cut(self, owner: int) -> list[Segment]:
+    def _segmented(self, owner: int) -> list[Segment]:
         segments, count = [], 0
         for gone, added, size in self._gaps():
             if gone or added:

@@ -42,8 +42,8 @@ class Segment(NamedTuple):
         return start < end
 
 
-class Hole(NamedTuple):
-    """The range of an edit on one side."""
+class Cut(NamedTuple):
+    """What an edit cuts out of one side's kept text."""
 
     start: int
     end: int
@@ -51,31 +51,31 @@ class Hole(NamedTuple):
     is_move: bool
 
 
-class _Reader:
-    """Goes through a range of one side, in which some holes lie."""
+class _KeptText:
+    """Goes through a range of one side, in which some cuts lie."""
 
-    def __init__(self, text: bytes, extent: Range, holes: Sequence[Hole]) -> None:
+    def __init__(self, text: bytes, extent: Range, cuts: Sequence[Cut]) -> None:
         self.text, (self.at, self.end) = text, extent
-        self._holes = list(reversed(holes))
+        self._cuts = list(reversed(cuts))
 
     @property
     def limit(self) -> int:
         """Where the kept text that comes next is broken off."""
-        return self._holes[-1].start if self._holes else self.end
+        return self._cuts[-1].start if self._cuts else self.end
 
     @property
     def next_byte(self) -> bytes:
         return self.text[self.at : min(self.at + 1, self.end)]
 
-    def skip_to_kept(self) -> list[Hole]:
-        """Go on to the next kept character, and give the holes that were passed."""
-        passed: list[Hole] = []
+    def skip_to_kept(self) -> list[Cut]:
+        """Go on to the next kept character, and give the cuts that were passed."""
+        passed: list[Cut] = []
         while True:
             if blanks := BLANK_RUN.match(self.text, self.at, self.limit):
                 self.at = blanks.end()
-            if not self._holes or self.at < self.limit:
+            if not self._cuts or self.at < self.limit:
                 return passed
-            passed.append(self._holes.pop())
+            passed.append(self._cuts.pop())
             self.at = passed[-1].end
 
     def without_last_blanks(self, length: int) -> int:
@@ -89,11 +89,11 @@ class _Reader:
 
 
 def segments_of(
-    texts: Sequence[bytes], extents: Sequence[Range], holes: Sequence[Sequence[Hole]]
+    texts: Sequence[bytes], extents: Sequence[Range], cuts: Sequence[Sequence[Cut]]
 ) -> list[Segment]:
-    """Those of a range of each side. Each argument has an item for each side."""
+    """The segments of two ranges. Each argument has an item for each side."""
     segments: list[Segment] = []
-    for segment in _walk(*map(_Reader, texts, extents, holes)):
+    for segment in _walk(*map(_KeptText, texts, extents, cuts)):
         if segment.kind == "same" and _joins_line(segments, texts):
             first = segments[-2]
             del segments[-2:]
@@ -103,7 +103,7 @@ def segments_of(
     return segments
 
 
-def _walk(old: _Reader, new: _Reader) -> Iterator[Segment]:
+def _walk(old: _KeptText, new: _KeptText) -> Iterator[Segment]:
     while True:
         starts = old.at, new.at
         olds, news = old.skip_to_kept(), new.skip_to_kept()
@@ -126,7 +126,7 @@ def _walk(old: _Reader, new: _Reader) -> Iterator[Segment]:
 
 
 def _between_kept(
-    starts: tuple[int, int], ends: tuple[int, int], olds: list[Hole], news: list[Hole]
+    starts: tuple[int, int], ends: tuple[int, int], olds: list[Cut], news: list[Cut]
 ) -> Iterator[Segment]:
     """All that lies between two kept characters. What went comes before what came."""
     old_at, new_at = starts
@@ -135,18 +135,18 @@ def _between_kept(
         after = (new.start, new.end) if new else (new_at, new_at)
         if (old_at, new_at) != (before[0], after[0]):
             yield Segment("blank", (old_at, before[0]), (new_at, after[0]))
-        hole = old or new
-        assert hole
+        cut = old or new
+        assert cut
         kind: ChangeKind = "replace" if old and new else "delete" if old else "insert"
-        yield Segment("move" if hole.is_move else kind, before, after, hole.edit)
+        yield Segment("move" if cut.is_move else kind, before, after, cut.edit)
         old_at, new_at = before[1], after[1]
     if (old_at, new_at) != ends:
         yield Segment("blank", (old_at, ends[0]), (new_at, ends[1]))
 
 
-def _in_order(olds: list[Hole], news: list[Hole]) -> Iterator[tuple[Hole | None, Hole | None]]:
+def _in_order(olds: list[Cut], news: list[Cut]) -> Iterator[tuple[Cut | None, Cut | None]]:
     """The two ends of an edit stand side by side, as far as the order of the others allows."""
-    level = matching_pairs([hole.edit for hole in olds], [hole.edit for hole in news])
+    level = matching_pairs([cut.edit for cut in olds], [cut.edit for cut in news])
     for gone, added in gaps_between(level, len(olds), len(news)):
         yield from ((olds[i], None) for i in gone)
         yield from ((None, news[j]) for j in added)

@@ -11,7 +11,7 @@ from hostlib.diff.edits.moves import move_edits
 from hostlib.diff.edits.narrowing import edits_inside_token, text_edits
 from hostlib.diff.edits.reparenting import Reparenting
 from hostlib.diff.matching.mapping import Mapping, Pair
-from hostlib.diff.matching.segments import Segment, segments_of
+from hostlib.diff.matching.steps import Step, steps_of
 from hostlib.diff.options import Budget
 
 
@@ -23,10 +23,10 @@ def edits_of(mapping: Mapping) -> list[Edit]:
     for move in mapping.moves:
         edits += edits_inside_token(move.before, move.after)
     for region in mapping.regions:
-        segments = list(segments_of(mapping, region))
-        edits += _marks(segments, mapping.budget)
-        if any(segment.kept for segment in segments):
-            shape = Reparenting(mapping, region, segments)
+        steps = list(steps_of(mapping, region))
+        edits += _marks(steps, mapping.budget)
+        if any(step.kept for step in steps):
+            shape = Reparenting(mapping, region, steps)
             moved += (runs := shape.runs_with_new_parents())
             if not runs and (regrouped := shape.regrouped_run()):
                 unexplained.append(regrouped)
@@ -84,9 +84,9 @@ def in_reading_order(edits: list[Edit]) -> list[Edit]:
     return sorted(edits, key=order)
 
 
-def _marks(segments: list[Segment], budget: Budget) -> Iterator[Edit]:
+def _marks(steps: list[Step], budget: Budget) -> Iterator[Edit]:
     old_at = new_at = 0
-    for hole, olds, news, kept in segments:
+    for hole, olds, news, kept in steps:
         budget.spend(1)
         if kept:
             yield from edits_inside_token(kept.before, kept.after)

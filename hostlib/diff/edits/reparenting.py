@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from hostlib.diff.matching.holes import Hole, Region
 from hostlib.diff.matching.mapping import Mapping, Pair
-from hostlib.diff.matching.segments import Segment
+from hostlib.diff.matching.steps import Step
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import FLOWING_STYLES
 
@@ -27,7 +27,7 @@ class _Kept(NamedTuple):
 class Reparenting:
     """The moves that the shape of one region calls for."""
 
-    def __init__(self, mapping: Mapping, region: Region, segments: list[Segment]) -> None:
+    def __init__(self, mapping: Mapping, region: Region, steps: list[Step]) -> None:
         self._hole_parents = {stretch.parent for hole in region.holes for stretch in hole}
         self._kept: list[_Kept] = []
         #: Nodes that gained or lost a token, as `f(a)` does when it is wrapped around `a`. That
@@ -41,13 +41,13 @@ class Reparenting:
             for node in mapping.pieces(stretch.nodes)
         )
         skipped: list[Node] = []
-        for segment in segments:
-            code = [node for node in (*segment.before, *segment.after) if not node.is_comment]
+        for step in steps:
+            code = [node for node in (*step.before, *step.after) if not node.is_comment]
             self._explained.update(node.parent for node in code if not node.is_statement)
             self._has_marks |= bool(code)
             skipped += code
-            if segment.kept and not _is_exempt(segment.kept):
-                self._kept.append(_Kept(segment.kept, segment.hole, skipped))
+            if step.kept and not _is_exempt(step.kept):
+                self._kept.append(_Kept(step.kept, step.hole, skipped))
                 skipped = []
 
     def runs_with_new_parents(self) -> list[list[Pair]]:

@@ -10,7 +10,7 @@ from collections.abc import Hashable
 from hostlib.diff.matching.descent import pair_leftovers
 from hostlib.diff.matching.evidence import assignment_target
 from hostlib.diff.matching.mapping import Mapping
-from hostlib.diff.matching.segments import contested_segments
+from hostlib.diff.matching.steps import contested_segments
 from hostlib.diff.sequence import matching_pairs
 from hostlib.syntax.node import Node
 

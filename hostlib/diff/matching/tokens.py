@@ -10,7 +10,7 @@ from typing import Final
 
 from hostlib.diff.matching.brackets import Brackets
 from hostlib.diff.matching.mapping import Mapping
-from hostlib.diff.matching.segments import contested_segments
+from hostlib.diff.matching.steps import contested_segments
 from hostlib.diff.matching.strays import (
     KEPT_SHARE,
     SURE_RUN_WORDS,

@@ -6,7 +6,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Final, NamedTuple
 
-from hostlib.render.llm.lines import LineWriter, Shown
+from hostlib.render.llm.edits import Shown
+from hostlib.render.llm.lines import LineWriter
 from hostlib.render.text import visible
 from hostlib.review.results.review import ChangeNote, FileReview, Review
 from hostlib.view import AlignedView

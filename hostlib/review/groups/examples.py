@@ -8,7 +8,7 @@ from hostlib.review.analysis.edit_sites import MAX_LINE_CHARS, Site
 from hostlib.review.groups.found import ChangeKey, Compared
 from hostlib.review.results.review import Example
 from hostlib.syntax.source import to_bytes
-from hostlib.syntax.spacing import ink
+from hostlib.syntax.spacing import without_layout
 
 # The clearest example is sought among this many of a group's changes.
 _TRIED_CHANGES: Final = 60
@@ -55,7 +55,9 @@ def _is_one_code(site: Site, file: Compared) -> bool:
     gone, added = (
         b"".join(side) for side in zip(*map(file.alignment.texts, site.changes), strict=True)
     )
-    return before != after and sorted(ink(before + added)) == sorted(ink(after + gone))
+    return before != after and sorted(without_layout(before + added)) == sorted(
+        without_layout(after + gone)
+    )
 
 
 def example_at(file: Compared, site: Site) -> Example:

@@ -17,7 +17,7 @@ from hostlib.review.results.review import CrossFileMove, Enclosing, Quote
 from hostlib.syntax.names import CALLABLES
 from hostlib.syntax.node import split_words
 from hostlib.syntax.source import to_bytes
-from hostlib.syntax.spacing import ink
+from hostlib.syntax.spacing import without_layout
 
 _HEAD_CHARS: Final = 40
 
@@ -64,7 +64,9 @@ class _Side:
 
     def _has_head(self, index: int, function: Enclosing) -> bool:
         """Only the start of a signature is sought, since comments in it are left out."""
-        return ink(to_bytes(function.signature[:_HEAD_CHARS])) in ink(self._text(index))
+        return without_layout(to_bytes(function.signature[:_HEAD_CHARS])) in without_layout(
+            self._text(index)
+        )
 
     def _text(self, index: int) -> bytes:
         return self.file.alignment.texts(index)[self._side]

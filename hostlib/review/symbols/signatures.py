@@ -28,7 +28,7 @@ class SignatureChanges:
     warnings: tuple[FileWarning, ...]
 
 
-class _Side:
+class _SymbolIndex:
     """The symbols of one side of a review, and where their names lie."""
 
     def __init__(self) -> None:
@@ -60,7 +60,7 @@ def signature_changes(
     read = [file for file in changed if not reasons[file.path]]
     tasks = [task for file in read for task in _tasks(file)]
     results = Runner(jobs, executor).map(symbols_in, tasks, MAX_SECONDS)
-    olds, news = _Side(), _Side()
+    olds, news = _SymbolIndex(), _SymbolIndex()
     for file, before, after in zip(read, results[::2], results[1::2], strict=True):
         if isinstance(before, Fallback) or isinstance(after, Fallback):
             reasons[file.path] = next(r.code for r in (before, after) if isinstance(r, Fallback))
@@ -82,7 +82,7 @@ def signature_changes(
 
 
 def _as_reviewed(
-    review: Review, files: list[FileReview], olds: _Side, news: _Side
+    review: Review, files: list[FileReview], olds: _SymbolIndex, news: _SymbolIndex
 ) -> Iterator[tuple[Symbol, Symbol]]:
     """The symbols whose names the review keeps or replaces, and those that it moves."""
     sources: dict[tuple[int, str], Source] = {}

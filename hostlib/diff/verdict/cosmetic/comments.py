@@ -14,7 +14,7 @@ from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair
 from hostlib.syntax.node import Node
 from hostlib.syntax.parsing import Deadline
-from hostlib.syntax.spacing import BLANK, BLANK_RUN, ink
+from hostlib.syntax.spacing import BLANK, BLANK_RUN, without_layout
 
 REWRAPPED: Final = "Comments rewrapped"
 RESPACED: Final = "Spacing in comments"
@@ -96,7 +96,7 @@ class ProseFinder:
         rests = (
             gap.side.text[gap.end : end] for gap, (_, end) in zip(gaps, slot.ranges, strict=True)
         )
-        return None if any(map(ink, rests)) else self._of_pair(*gaps)
+        return None if any(map(without_layout, rests)) else self._of_pair(*gaps)
 
     def _answer(self, index: int, paired: list[str | None]) -> str | None:
         edit = self._alignment.edits[index]

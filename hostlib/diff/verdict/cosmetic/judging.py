@@ -1,4 +1,4 @@
-"""Which of a file's edits are cosmetic."""
+"""Labelling the edits of a file that are cosmetic."""
 
 from collections import defaultdict
 from collections.abc import Iterator

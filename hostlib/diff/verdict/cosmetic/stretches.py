@@ -10,7 +10,7 @@ from hostlib.diff.align.alignment import Slot
 from hostlib.diff.edit import Range
 from hostlib.diff.verdict.cosmetic.reading import Reading
 from hostlib.syntax.node import Node
-from hostlib.syntax.spacing import ink
+from hostlib.syntax.spacing import without_layout
 
 
 class Bounds(NamedTuple):
@@ -74,6 +74,6 @@ def _stretch(readings: Sequence[Reading], bounds: list[Bounds], slots: list[Slot
         start, end = left.end if left else 0, right.start if right else len(text)
         ranges.append((start, end))
         head, tail = text[start : slots[0].ranges[side][0]], text[slots[-1].ranges[side][1] : end]
-        rims.append((ink(head), ink(tail)))
+        rims.append((without_layout(head), without_layout(tail)))
     edits = list(dict.fromkeys(index for slot in slots for index in slot.edits))
     return Stretch(edits, bounds, ranges, rims[0] == rims[1])

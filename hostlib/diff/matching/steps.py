@@ -9,7 +9,7 @@ from hostlib.diff.matching.mapping import Mapping, Pair
 from hostlib.syntax.node import Node
 
 
-class Segment(NamedTuple):
+class Step(NamedTuple):
     """Either a pair that stays, or the leftovers of one hole that lie between two such pairs."""
 
     hole: Hole
@@ -18,13 +18,11 @@ class Segment(NamedTuple):
     kept: Pair | None
 
 
-def segments_of(mapping: Mapping, region: Region) -> Iterator[Segment]:
+def steps_of(mapping: Mapping, region: Region) -> Iterator[Step]:
     """Both sides in step, without the nodes that moved."""
     is_broken = region.is_broken
     if not (region.has_pairs or is_broken):
-        yield from (
-            Segment(hole, hole.before.nodes, hole.after.nodes, None) for hole in region.holes
-        )
+        yield from (Step(hole, hole.before.nodes, hole.after.nodes, None) for hole in region.holes)
         return
     waiting: dict[int, tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
 
@@ -42,16 +40,16 @@ def segments_of(mapping: Mapping, region: Region) -> Iterator[Segment]:
     while True:
         kept, _ = next(befores, None), next(afters, None)
         for index in sorted(waiting):
-            yield Segment(region.holes[index], *waiting.pop(index), None)
+            yield Step(region.holes[index], *waiting.pop(index), None)
         if kept is None:
             return
-        yield Segment(kept[0], [], [], kept[1])
+        yield Step(kept[0], [], [], kept[1])
 
 
 def contested_segments(mapping: Mapping) -> Iterator[tuple[Region, list[Node], list[Node]]]:
-    """The leftovers of each segment that has some on both sides."""
+    """The leftovers of each step that has some on both sides."""
     for region in mapping.regions:
         if all(any(hole[side].nodes for hole in region.holes) for side in (BEFORE, AFTER)):
-            for _, olds, news, _ in segments_of(mapping, region):
+            for _, olds, news, _ in steps_of(mapping, region):
                 if olds and news:
                     yield region, olds, news
