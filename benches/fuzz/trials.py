@@ -86,7 +86,9 @@ def _check_reverts(files: list[FileChange], chance: Random) -> None:
     if diff.mode == "line":
         return
     undone = _reverted(file, diff, diff.changes)
-    assert undone is not None or diff.errors_tolerated, "all of sound code reverted, and refused"
+    # In prose, a margin that is layout on one side may have a meaning on the other.
+    may_refuse = diff.errors_tolerated or diff.language in ("markdown", "rst")
+    assert undone is not None or may_refuse, "all of sound code reverted, and refused"
     is_old_text = undone is None or _LAYOUT.sub("", undone) == _LAYOUT.sub("", before)
     assert is_old_text, "all reverted, and not the old text"
     chosen = [change for change in diff.changes if chance.random() < 0.5]

@@ -61,7 +61,9 @@ class Indenter:
 
     def _is_only(self, side: int, index: int) -> bool:
         """True for a line that is restored, or new, from end to end."""
-        return index != TOP and bool(self._starts[index]) and not self._lines[index].rows[1 - side]
+        if index == TOP or not self._starts[index]:
+            return False
+        return not (self._lines[index].has_kept_text or self._lines[index].rows[1 - side])
 
     def _started_rows(self, index: int) -> dict[int, int]:
         """A side has none if a line above began that row. A line in a string has none at all."""

@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 
 from hostlib.apply.merging import NEW, OLD, Portion
 from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.segments import KEPT
 from hostlib.syntax.source import Range
 
 _WORD: Final = re.compile(rb"[\w\x80-\xff]+")
@@ -30,6 +31,7 @@ class DraftLine:
     end: tuple[int, int] = (NEW, 0)
     #: The innermost move that it starts in.
     move: MoveStart | None = None
+    has_kept_text: bool = False
 
 
 class _Spacing(NamedTuple):
@@ -169,6 +171,7 @@ class Writer:
         for offset, (line, part) in enumerate(zip(lines[first:], parts, strict=True)):
             if not any(line.rows):
                 line.move = move
+            line.has_kept_text |= portion.segment.kind in KEPT
             for side, own in rows.items() if part.strip() else ():
                 if side == portion.side or portion.segment.kind == "same":
                     line.rows[side].append(own.start + offset)
