@@ -1,6 +1,7 @@
 """Whether a draft means what was asked for, and if not, which other edits it may need."""
 
 from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
 from typing import Final, NamedTuple
 
 from hostlib.apply.drafting import Drafts
@@ -11,7 +12,7 @@ from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import HostlibError
-from hostlib.syntax.source import Range
+from hostlib.syntax.source import UTF_8, Range, Source
 
 _OTHER_MEANING: Final = "the result's layout would change what it means"
 
@@ -25,16 +26,35 @@ class _Differences(NamedTuple):
     unseen: list[Range]
 
 
+def compared_again(
+    old: Source, new: Source, like: StructuralDiff
+) -> AbstractContextManager[engine.Comparison]:
+    """Compare two sources in the language of an earlier diff, with no limit that could stop it."""
+    before, after = (
+        Side(path, source.data, is_utf8=source.encoding == UTF_8)
+        for path, source in ((like.path_a, old), (like.path_b, new))
+    )
+    declared = (s.encoding for s in (old, new) if s.encoding != UTF_8 and not s.bom_bytes)
+    options = Options(
+        like.profile or like.language,
+        max_bytes=0,
+        max_nodes=0,
+        max_graph_edges=0,
+        max_seconds=0,
+        on_parse_error="tolerate",
+        encoding=next(declared, None),
+    )
+    return engine.comparing(before, after, options)
+
+
 class Checker:
     def __init__(self, comparison: engine.Comparison) -> None:
-        assert comparison.trees
         self._diff, self._alignment = comparison.diff, comparison.alignment
-        self._language = comparison.trees[1].profile.name
 
     def best(self, drafts: Drafts, chosen: Collection[int]) -> bytes:
         """The draft with the most of the after side's layout that is right."""
         tidy, text, literal = drafts
-        if tidy == text or not self._compared(tidy, text).diff.changed:
+        if tidy == text or not self._compared(self._read(tidy), text).diff.changed:
             text = tidy
         left = len(self._alignment.edits) - len(chosen)
         if not (fault := self._fault(text, None if left else 0)):
@@ -46,7 +66,7 @@ class Checker:
 
     def _fault(self, draft: bytes, most_changes: int | None) -> str | None:
         """`most_changes` may be left between the before side and the draft."""
-        old, new = (self._compared(source.data, draft) for source in self._alignment.sources)
+        old, new = (self._compared(source, draft) for source in self._alignment.sources)
         if all(any(error.introduced for error in each.diff.syntax_errors) for each in (old, new)):
             return "the result would not parse"
         if most_changes is not None and len(old.diff.changes) > most_changes:
@@ -58,11 +78,13 @@ class Checker:
                 return _OTHER_MEANING
         return None
 
-    def _compared(self, text: bytes, draft: bytes) -> _Differences:
-        declared = (name for name in self._diff.encodings if not name.startswith("utf-"))
-        options = Options(self._language, 0, 0, 0, 0, "tolerate", next(declared, None))
-        sides = (Side(self._diff.path_b, data) for data in (text, draft))
-        with engine.comparing(next(sides), next(sides), options) as (diff, alignment, _, _):
+    def _read(self, draft: bytes) -> Source:
+        """With no BOM, a draft has the after side's encoding, unless it lost that side's BOM."""
+        old, new = self._alignment.sources
+        return Source(draft, old.encoding if new.bom_bytes or not new.data else new.encoding)
+
+    def _compared(self, source: Source, draft: bytes) -> _Differences:
+        with compared_again(source, self._read(draft), self._diff) as (diff, alignment, _, _):
             found = _Differences(diff, [], [])
             for index, edit in enumerate(alignment.edits if diff.mode == "structural" else ()):
                 if edit.kind == "move" or edit.label:

@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from hostlib.apply.checking import compared_again
 from hostlib.apply.undoing import undone
-from hostlib.diff import engine
-from hostlib.diff.inputs import Side
-from hostlib.diff.options import Options
 from hostlib.diff.result import Change, StructuralDiff
 from hostlib.errors import Fallback, HostlibError
 from hostlib.structural import content_bytes, guarded
+from hostlib.syntax.source import Source
 
 Text = TypeVar("Text", str, bytes)
 
@@ -37,15 +36,8 @@ def revert_changes(
 
 def _reverted(texts: tuple[bytes, bytes], diff: StructuralDiff, chosen: set[int]) -> bytes:
     """A response has no trees, so the texts are compared again."""
-    old, new = (
-        Side(path, data, is_utf8=encoding == "utf-8")
-        for path, data, encoding in zip(
-            (diff.path_a, diff.path_b), texts, diff.encodings, strict=True
-        )
-    )
-    declared = (name for name in diff.encodings if name != "utf-8")
-    options = Options(diff.profile, 0, 0, 0, 0, "tolerate", next(declared, None))
-    with engine.comparing(old, new, options) as comparison:
+    old, new = map(Source, texts, diff.encodings)
+    with compared_again(old, new, diff) as comparison:
         if comparison.diff.changes != diff.changes:
             raise HostlibError("invalid_parameter", "the diff is not of these two texts")
         try:

@@ -93,6 +93,31 @@ def test_the_result_is_saved_as_the_after_side_is(encoding, old_end, new_end):
     assert reverted("python", *saved, "delete") == expected
 
 
+@pytest.mark.parametrize("old_encoding", [None, "utf-16", "latin-1"])
+def test_each_side_is_read_as_its_diff_read_it(old_encoding):
+    before, after = sides("a = 'é'\nb = «1¦2»\nc = «3¦4»\n")
+    old, new = before.encode(old_encoding) if old_encoding else before, after.encode("latin-1")
+    diff = hostlib.diff_text(old, new, language="python", encoding="latin-1")
+    chosen = [change for change in diff.changes if change.after_text == "2"]
+    assert revert_changes(old, new, diff, chosen) == after.replace("2", "1").encode("latin-1")
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        hostlib.FileChange("a.py", None, "a = 1\n"),
+        hostlib.FileChange("a.py", "a = 1\n", None),
+        hostlib.FileChange("a.ipynb", None, notebook("a = 1")),
+        hostlib.FileChange("a.ipynb", notebook("a = 1"), None),
+        hostlib.FileChange("a", '{"a": 1, /* b */}', '{"a": 2, /* b */}', language="jsonc"),
+    ],
+)
+def test_the_diff_of_a_review_can_be_reverted(file):
+    [reviewed] = hostlib.review_diff(files=[file], jobs=0).files
+    diff = reviewed.structural_diff
+    assert revert_changes(reviewed.before, reviewed.after, diff, diff.changes) == reviewed.before
+
+
 def test_bytes_that_do_not_decode_are_kept():
     assert (
         reverted("python", b"# \xff\na = 1\nb = 1\n", b"# \xff\na = 2\nb = 3\n", "2")
