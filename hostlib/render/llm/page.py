@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Final
 
+from hostlib.render.importance import Rank, rank_of
 from hostlib.render.llm.budget import Part, size_of, spend
 from hostlib.render.llm.groups import GroupWriter
-from hostlib.render.llm.importance import Rank, rank_of
 from hostlib.render.llm.lines import LEGEND, quoted_path
 from hostlib.render.llm.sections import Hunk, hunks_of
 from hostlib.render.summary import left_out

@@ -170,6 +170,11 @@ class LeftOut:
     count: int
 
 
+class Commit(NamedTuple):
+    id: str
+    subject: str
+
+
 @dataclass(frozen=True)
 class Review:
     """Every changed file, in the order of their paths."""
@@ -191,6 +196,8 @@ class Review:
     #: The earlier head, or the first parent of a merge that is shown. The before sides are then
     #: its files with the other changes merged in, so their lines are those of no commit.
     since: str | None = None
+    #: The newest of the commits that `head` has and `base` lacks, the newest first.
+    commits: tuple[Commit, ...] = field(default=(), compare=False, metadata=TYPED_ONLY)
 
     def view(
         self, file: FileReview, *, as_cells: bool = False, folded: bool = False

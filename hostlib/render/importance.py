@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import Final
 
 from hostlib.lockfiles import is_lock_file
-from hostlib.review.results.review import FileReview
+from hostlib.review.results.review import FileReview, Review
 
 
 class Rank(IntEnum):
@@ -26,12 +26,23 @@ _PROSE: Final = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc|rdoc)$|(?:^|/
 _SETTINGS: Final = frozenset({"json", "yaml", "toml", "xml", "ini", None})
 
 
-def rank_of(file: FileReview) -> Rank:
-    is_lock = is_lock_file(file.path)
+def warnings_of(file: FileReview) -> list[str]:
+    """What a reader must not miss, and may not notice in the lines. It quotes the file."""
+    errors = [f"a new syntax error at line {e.line}" for e in file.syntax_errors if e.introduced]
     # A lock file's remark is a warning, such as a new checksum under the same version.
-    if any(e.introduced for e in file.syntax_errors) or file.reason or (is_lock and file.remark):
+    remark = file.remark if is_lock_file(file.path) else None
+    return [warning for warning in (*errors[:1], file.reason, remark) if warning]
+
+
+def by_importance(review: Review) -> list[FileReview]:
+    """The order in which files get room, when there is not enough for all."""
+    return sorted(review.files, key=rank_of)
+
+
+def rank_of(file: FileReview) -> Rank:
+    if warnings_of(file):
         return Rank.ALARMING
-    if is_lock or file.kind == "generated" or file.classification != "changed":
+    if is_lock_file(file.path) or file.kind == "generated" or file.classification != "changed":
         return Rank.MINOR
     if file.status == "deleted":
         return Rank.DELETED
