@@ -2,6 +2,7 @@
 
 Each reader gives the lines that a text shows of one file. `assert_tells_all` then takes what they
 say went out of the before text, and what they say came out of the after text. The rest must be equal.
+In `llm` that is the marked text. In the other formats it is each whole line that has a sign.
 """
 
 import re
@@ -12,8 +13,9 @@ from html.parser import HTMLParser
 _MARKS = re.compile(r"\[-(.+?)-\]|\{\+(.+?)\+\}")
 _BRACKETS = {"-": ("[-", "-]"), "+": ("{+", "+}")}
 _CUT = re.compile(r" … ([\d,]+) characters … ")
+_ABRIDGED = re.compile(r" … [\d,]+ characters left out … ")
 _UP_TO_A_SIGN = re.compile(r".(?:(?!\[-|-\]|\{\+|\+\}| … ).)*")
-_NO_INK = re.compile(r"[\s\\]|↵|<BOM>|\ufeff")
+_NO_INK = re.compile(r"[\s\\]|↵|→|<BOM>|\ufeff")
 # Formats spell these out, and a file may hold the same spelling as text.
 _SPELLED_OUT = re.compile(
     r"[^\S \t\n\r]|\r(?!\n)|[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f]|(?s:.)\ufeff"
@@ -30,6 +32,8 @@ class Told:
     #: The old line that each starts at, and its new lines where the text gives them all.
     moves: list = field(default_factory=list)
     is_cut_short: bool = False
+    #: The side and the line of each that is printed as moved.
+    moved_lines: set = field(default_factory=set)
 
 
 def can_be_read_back(name, *texts):
@@ -78,15 +82,17 @@ def _llm_pieces(text, real):
 
 
 def read_terminal(text, sides):
-    rows = re.findall(r"(?m)^ *(\d+) ([-+<>~ ]) (.*)$", text)
+    rows = re.findall(r"(?m)^(?:G\d+)? *(\d+) ([-+<>~ ]) (.*)$", text)
     return _read_rows(text, sides, [(sign, number, rest) for number, sign, rest in rows])
 
 
 def read_markdown(text, sides):
     told = _read_rows(
-        text, sides, re.findall(r"(?m)^([-+!~ ]) +(\d+) (.*)$", text.partition("<details>")[2])
+        text,
+        sides,
+        re.findall(r"(?m)^([-+!~ ]) (?:G\d+)? *(\d+) (.*)$", text.partition("<details>")[2]),
     )
-    told.is_cut_short = bool(re.search(r"(?m)^@@ [\d,]+ more lines?$|did not fit\.$", text))
+    told.is_cut_short = bool(re.search(r"(?m)^\*\*Cut to fit", text))
     return told
 
 
@@ -94,14 +100,17 @@ def _read_rows(text, sides, rows):
     told = Told(
         moves=[(int(n), None) for n in re.findall(r"(?m)^ +┌ .*?moved from line (\d+)", text)]
     )
-    is_by_line = re.search(r"(?m)^[^ \d].*by line: ", text)
     for sign, number, rest in rows:
         side, row = int(sign == "+"), int(number)
         if sign == " ":
             told.context.append((row, rest))
         elif sign in "-+":
-            pieces = _bracketed(rest, sides[side][row - 1], sign)
-            told.lines[side][row] = _whole(pieces, side) if is_by_line else pieces
+            assert row > next(reversed(told.lines[side]), 0), f"line {row} is out of order"
+            if not _ABRIDGED.search(rest):
+                _bracketed(rest, sides[side][row - 1], sign)
+            told.lines[side][row] = [(("old", "new")[side], None)]
+        elif sign in "<>!":
+            told.moved_lines |= {(0, row), (1, row)} if sign == "!" else {(int(sign == ">"), row)}
     return told
 
 
@@ -179,7 +188,9 @@ def read_html(text, sides):
             for is_edit, part in parts:
                 for number, each in enumerate([part] if is_edit else _CUT.split(part)):
                     pieces.append((role if is_edit else "kept", None if number % 2 else each))
-            told.lines[side][row] = _whole(pieces, side) if "by line: " in words else pieces
+            told.lines[side][row] = _whole(pieces, side)
+        elif "moved" in classes:
+            told.moved_lines.add((side, row))
         elif side and not classes:
             told.context.append((row, "".join(part for _, part in parts)))
     return told
@@ -237,6 +248,11 @@ def assert_tells_all(format, text, before, after):
     if told.is_cut_short:
         return False
     old, new = "".join(olds), "".join(news)
+    if told.moves and format != "llm":
+        for side, (own, other) in enumerate(((olds, after), (news, before))):
+            rest = (line for row, line in enumerate(own, 1) if (side, row) not in told.moved_lines)
+            assert all(map(ink(other).__contains__, rest)), "a change beside a move is not shown"
+        return True
     # Between two cuts in a line that repeats itself, an edit could lie in several places.
     lines = (pieces for side in told.lines for pieces in side.values())
     if not told.moves and all(pieces.count(("kept", None)) < 2 for pieces in lines):

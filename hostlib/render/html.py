@@ -8,6 +8,7 @@ import jinja2
 
 from hostlib.render.overview import about, example_lines, move_words
 from hostlib.render.page_blocks import Blocks, parts_of
+from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import extent, left_out, shown_groups, summary_parts
 from hostlib.render.text import totals, visible
 from hostlib.review.results.review import FileReview, Review
@@ -31,13 +32,14 @@ def html_page(review: Review, context: int, *, expand: bool = False, syntax: boo
         move_words=move_words,
         fingerprint=_fingerprint,
     )
-    script, blocks = _read("page.js"), Blocks(review, context, expand=expand, syntax=syntax)
+    readable = ReadableReview(review, context, expand=expand)
+    script, blocks = _read("page.js"), Blocks(readable, syntax=syntax)
     return environment.get_template("page.html.jinja").render(
         totals=totals(review) if review.files or review.left_out else "No changes",
         left_out=left_out(review),
         groups=shown_groups(review),
         moves=review.cross_file_moves,
-        files=[(file, about(review, file)) for file in review.files],
+        files=[(file, about(readable, file)) for file in review.files],
         file_numbers={file.path: number for number, file in enumerate(review.files, 1)},
         blocks=blocks,
         script=script,

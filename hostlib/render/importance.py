@@ -1,7 +1,9 @@
-"""Which files a reader with little room should see first."""
+"""Which files a reader should see first, and how they share too little room."""
 
 import re
+from collections.abc import Callable, Sequence
 from enum import IntEnum
+from itertools import groupby
 from typing import Final
 
 from hostlib.lockfiles import is_lock_file
@@ -24,6 +26,10 @@ _TEST: Final = re.compile(
 )
 _PROSE: Final = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc|rdoc)$|(?:^|/)licen[cs]e$")
 _SETTINGS: Final = frozenset({"json", "yaml", "toml", "xml", "ini", None})
+# A smaller piece of a file or a hunk, in characters, tells too little to be worth its heading.
+_MIN_SHARE: Final = 500
+# Where a file does not fit, a longer line keeps only its ends, to leave room for the rest.
+_MAX_LINE_CHARS: Final = 400
 
 
 def warnings_of(file: FileReview) -> list[str]:
@@ -52,3 +58,27 @@ def rank_of(file: FileReview) -> Rank:
         return Rank.TEST
     language = file.structural_diff.language if file.structural_diff else None
     return Rank.SETTINGS if language in _SETTINGS else Rank.CODE
+
+
+def share_out(claims: Sequence[tuple[int, int]], room: int, take: Callable[[int, int], int]) -> int:
+    """Offer each item a fair share of the room, and return what is used.
+
+    A claim is an item's rank and its size. Each rank gets only what the better ones leave.
+    `take(index, share)` says how much of its share an item used. The smallest go first, so that
+    what they leave goes to the others, and one huge item starves none.
+    """
+    used = 0
+    order = sorted(range(len(claims)), key=claims.__getitem__)
+    for _, same in groupby(order, lambda index: claims[index][0]):
+        peers = list(same)
+        for done, index in enumerate(peers):
+            left = room - used
+            used += take(index, min(max(left // (len(peers) - done), _MIN_SHARE), left))
+    return used
+
+
+def abridged(line: str) -> str:
+    if len(line) <= _MAX_LINE_CHARS:
+        return line
+    end = _MAX_LINE_CHARS // 3
+    return f"{line[:end]} … {len(line) - 2 * end:,} characters left out … {line[-end:]}"

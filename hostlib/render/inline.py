@@ -9,77 +9,48 @@ stanza of its own, and a block that was rewritten stays whole:
     + port = 81           +     serve()
 """
 
-import re
 from collections.abc import Iterable, Iterator
-from typing import Final
+from itertools import groupby
 
-from hostlib.diff.align.edited_lines import alike_lines
-from hostlib.view import Line, Row
-
-_WORD: Final = re.compile(r"\w+")
+from hostlib.view.readable import ReadableRow, Sign
 
 
-def stanzas(rows: Iterable[Row], *, formatting: bool = False) -> Iterator[list[Row]]:
-    """With `formatting`, a row that differs only in layout counts as changed."""
-    stanza: list[Row] = []
-    is_block = False
-    for row in rows:
-        is_plain = row.kind == "same" or (row.kind == "layout" and not formatting)
-        leads = is_plain or _is_edit_of_one_line(row)
-        if leads or (not is_block and not _continues(row)):
-            if stanza:
-                yield stanza
-            stanza, is_block = [], not leads
-        stanza.append(row)
-        if is_plain:
-            yield stanza
-            stanza, is_block = [], True
-    if stanza:
-        yield stanza
+def stanzas(rows: Iterable[ReadableRow]) -> Iterator[list[ReadableRow]]:
+    for is_context, run in groupby(rows, lambda row: row.pairing == "same"):
+        own = list(run)
+        if is_context:
+            yield from ([row] for row in own)
+            continue
+        parts = [list(part) for _, part in groupby(own, lambda row: row.is_pair)]
+        unpaired = [index for index, part in enumerate(parts) if not part[0].is_pair]
+        if len(unpaired) > 1:
+            middle = slice(unpaired[0], unpaired[-1] + 1)
+            if _is_rewrite(block := [row for part in parts[middle] for row in part]):
+                parts[middle] = [block]
+        for part in parts:
+            yield from ([row] for row in part) if part[0].is_pair else [part]
 
 
-def shows_old_line(row: Row, *, formatting: bool = False) -> bool:
-    """A line that only gained something need not be shown twice."""
-    return bool(row.before and (row.before.marks or (formatting and row.kind == "layout")))
+def _is_rewrite(rows: list[ReadableRow]) -> bool:
+    """True if each side has more lines that pair with none than lines that do."""
+    unpaired = [row for row in rows if not row.is_pair]
+    olds, news = (
+        sum(
+            line is not None and bool(line.text.strip()) and row.signs[side] in "-+"
+            for row in unpaired
+            for line in [row.lines[side]]
+        )
+        for side in (0, 1)
+    )
+    return min(olds, news) > len(rows) - len(unpaired)
 
 
-def sign(row: Row, side: int) -> str:
-    """A space for context, which is a line that both sides have, whitespace aside.
-
-    `-` and `+` are for an edited line, and `<` and `>` for one that only moved. `~` is for one that
-    differs but has no mark: it was wrapped anew, or a group explains it.
-    """
-    line, other = (row.after, row.before) if side else (row.before, row.after)
-    assert line
-    if kinds := {mark.kind for mark in line.marks}:
-        return "-+"[side] if kinds - {"move"} else "<>"[side]
-    if not line.text.strip() or (
-        other and not other.marks and has_same_words(line.text, other.text)
-    ):
-        return " "
-    return "-+"[side] if other and other.marks else "~"
+def shows_old_line(row: ReadableRow) -> bool:
+    """One column has the old line only if it went, moved away or was edited."""
+    return row.pairing != "same" and quiet_sign(row, 0) in ("-", "<")
 
 
-def has_same_words(old: str, new: str) -> bool:
-    return old == new or "".join(old.split()) == "".join(new.split())
-
-
-def _is_edit_of_one_line(row: Row) -> bool:
-    """The lines begin with one word, or are alike. Stray words that both have are not enough."""
-    if not (row.before and row.after):
-        return False
-    old, new = (_WORD.search(line.text) for line in (row.before, row.after))
-    if old and new and old[0] == new[0] and _keeps_a_word(row.before):
-        return True
-    return bool(alike_lines([row.before.text], [row.after.text]))
-
-
-def _continues(row: Row) -> bool:
-    """True for a piece of the line above, which was split or joined."""
-    line = row.before or row.after
-    return line is not None and not (row.before and row.after) and _keeps_a_word(line)
-
-
-def _keeps_a_word(line: Line) -> bool:
-    marked = (line.text[mark.start : mark.end] for mark in line.marks if not mark.kept)
-    return sum(map(str.isalnum, line.text)) > sum(map(str.isalnum, "".join(marked)))
+def quiet_sign(row: ReadableRow, side: int) -> Sign:
+    """A row's sign, but `~` for a line whose edit a group explains."""
+    is_explained_edit = row.groups and row.pairing != "none" and row.signs[side] in "-+"
+    return "~" if is_explained_edit else row.signs[side]

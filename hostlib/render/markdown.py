@@ -1,25 +1,38 @@
 """A review as one Markdown comment."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, takewhile
 from textwrap import indent
 from typing import Final
 
+from hostlib.render.importance import abridged, rank_of, share_out
 from hostlib.render.kinds import in_words
 from hostlib.render.overview import example_lines
-from hostlib.render.summary import explanation, extent, left_out, shown_groups, summary_parts
-from hostlib.render.terminal import Style, view_lines
+from hostlib.render.readable import ReadableReview
+from hostlib.render.summary import command_for, extent, left_out, summary_parts
+from hostlib.render.terminal import Style, hunk_lines
 from hostlib.render.text import FileFact, count, edit_count, facts, totals, visible
-from hostlib.review.results.review import FileReview, Group, Review
+from hostlib.render.top import GroupEntry, Top, name_of, top_of
+from hostlib.review.results.review import CrossFileMove, FileReview, Group, Review
 
 #: By this a bot finds its earlier comment, to update it.
 MARKER: Final = "<!-- hostlib-review -->"
 #: A forge takes 65,536 characters.
 MAX_BYTES: Final = 60_000
 
-_MAX_DIFF_LINES: Final = 200
-_MAX_DIFF_CHARS: Final = 30_000
+# Warnings may take half of the room. The top, and the groups that follow it, each a fifth of what
+# is left. The files' lines come next, and the long lists last.
+_WARNINGS_SHARE: Final = 0.5
+_LIST_SHARE: Final = 0.2
+# Kept back for the sentence that says what was cut.
+_CUT_NOTE_BYTES: Final = 1500
+_NAMED_CUT_FILES: Final = 5
+# No line of a hunk is shorter, so no more rows than would fit at this size need be drawn.
+_MIN_LINE_BYTES: Final = 5
+_REST_IS_CUT: Final = "@@ The rest is cut."
+_TABLE_HEAD: Final = "\n\n| File | What happened |\n|---|---|"
 _NEEDS_NO_ESCAPE: Final = re.compile(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s])?")
 _PLAIN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,'()]+")
 
@@ -40,44 +53,127 @@ def fenced(lines: list[str], language: str) -> str:
 
 
 def markdown(review: Review, context: int, *, expand: bool = False) -> str:
-    return fitted(review, (_details(review, file, context, expand) for file in review.files))
+    comment = _Comment(ReadableReview(review, context, expand=expand))
+    return comment.text(comment.hunks_of_files())
 
 
 def fitted(review: Review, details: Iterable[str]) -> str:
-    """The summary, then as many of the details as fit. The totals always stand."""
-    parts = [f"{MARKER}\n### Structural review\n\n{totals(review)}. {left_out(review)}".rstrip()]
-    room, unfitted = MAX_BYTES - len(parts[0]), 0
-    for part in (*_summary(review), *filter(None, details)):
-        if (size := len(part.encode())) > room:
-            unfitted += 1
-        else:
-            parts.append(part)
-            room -= size
-    if unfitted:
-        parts.append(f"\n\n{count(unfitted, 'more item')} did not fit.")
-    return "".join(parts) + "\n"
+    """The summary, with as many of some details as fit in the place of the files' lines."""
+    comment = _Comment(ReadableReview(review))
+    return comment.text(comment.room.take(list(filter(None, details)), "more detail"))
 
 
-def _summary(review: Review) -> Iterator[str]:
-    if groups := shown_groups(review):
-        yield "\n"
-    yield from map(_group, groups)
-    if review.files:
-        yield "\n\n| File | What happened |\n|---|---|"
-    for file in review.files:
-        told = list(map(_inert, facts(file)))
-        told += filter(None, [explanation(review, file)])
-        yield f"\n| {code(visible(file.path))} | {', '.join(told) or 'changed'} |"
-    if review.cross_file_moves:
-        yield "\n"
-    for move in review.cross_file_moves:
-        old, new = (
-            f"{code(visible(span.path))} line {span.start_row + 1}"
-            for span in (move.before, move.after)
+class _Room:
+    """The bytes that are left, and what had to be cut for lack of them."""
+
+    def __init__(self, size: int) -> None:
+        self.left = size
+        #: By a noun, how many such things were cut.
+        self.cut = Counter[str]()
+
+    def take(
+        self, items: Sequence[str], noun: str, head: str = "", tail: str = "", share: float = 1
+    ) -> str:
+        """A list, with those of its items that fit. One long item costs the others nothing."""
+        room, kept = int(self.left * share) - _bytes(head + tail), []
+        for item in items:
+            if _bytes(item) <= room:
+                kept.append(item)
+                room -= _bytes(item)
+        self.cut[noun] += len(items) - len(kept)
+        text = head + "".join(kept) + tail if kept else ""
+        self.left -= _bytes(text)
+        return text
+
+
+class _Comment:
+    """Its parts are made in the order of their importance, each in the room that is left."""
+
+    def __init__(self, readable: ReadableReview) -> None:
+        self._readable, review = readable, readable.review
+        self._top = top = top_of(readable)
+        self._title = f"{MARKER}\n### Structural review\n\n{totals(review)}. {left_out(review)}"
+        self.room = room = _Room(MAX_BYTES - _CUT_NOTE_BYTES - _bytes(self._title))
+        self._cut_files: list[FileReview] = []
+        warnings = [
+            f"\n- **Warning** in {_path(file.path)}: {code(abridged(visible(text)))}"
+            for file, text in top.warnings
+        ]
+        self._warnings = room.take(warnings, "warning", "\n", share=_WARNINGS_SHARE)
+        self._first = room.take(self._rows(top.files), "file name", _TABLE_HEAD, share=_LIST_SHARE)
+        self._first += room.take(list(map(_group, top.groups)), "group", "\n", share=_LIST_SHARE)
+        self._first += room.take(list(map(_move, top.moves)), "move", "\n", share=_LIST_SHARE)
+        later = [_group(entry) for entry in top.later_groups if entry.group.kind != "dependency"]
+        self._later_groups = self._folded(later, "group", "The other groups", share=_LIST_SHARE)
+
+    def hunks_of_files(self) -> str:
+        files = [*self._top.files, *self._top.later_files]
+        drawn = [""] * len(files)
+
+        def take(index: int, share: int) -> int:
+            drawn[index], is_whole = _details(self._readable, files[index], share)
+            if not is_whole:
+                self._cut_files.append(files[index])
+            return _bytes(drawn[index])
+
+        claims = [(rank_of(file), sum(self._readable.size(file))) for file in files]
+        self.room.left -= share_out(claims, self.room.left, take)
+        return "".join(drawn)
+
+    def text(self, details: str) -> str:
+        rest = self._long_lists(self._top)
+        parts = self._title.rstrip(), self._warnings, self._cut_note(), self._first, details
+        return "".join((*parts, self._later_groups, rest, "\n"))
+
+    def _long_lists(self, top: Top) -> str:
+        listed = set(map(id, (*top.files, *top.later_files)))
+        quiet = [file for file in self._readable.review.files if id(file) not in listed]
+        rows = self._rows([*top.later_files, *quiet])
+        packages = [_group(each) for each in top.later_groups if each.group.kind == "dependency"]
+        return (
+            self._folded(rows, "file name", f"{count(len(rows), 'other file')}", _TABLE_HEAD)
+            + self._folded(list(map(_move, top.later_moves)), "move", "The other moves")
+            + self._folded(packages, "package", count(len(packages), "more package"))
         )
-        state = edit_count(move.changes)
-        name = code(visible(move.name)) if move.name else in_words(move.node_kind)
-        yield f"\n- Moved {name} from {old} to {new}, {state}."
+
+    def _folded(
+        self, items: Sequence[str], noun: str, title: str, head: str = "\n", share: float = 1
+    ) -> str:
+        opening = f"\n\n<details><summary>{title}</summary>{head}"
+        return self.room.take(items, noun, opening, "\n\n</details>", share)
+
+    def _rows(self, files: Iterable[FileReview]) -> list[str]:
+        rows = []
+        for file in files:
+            told = [*map(_inert, facts(file)), str(self._readable.size(file))]
+            told.append(self._readable.explanation(file))
+            rows.append(f"\n| {_path(file.path)} | {', '.join(filter(None, told)) or 'changed'} |")
+        return rows
+
+    def _cut_note(self) -> str:
+        cut = [count(number, noun) for noun, number in self.room.cut.items() if number]
+        if files := self._cut_files:
+            names = [_path(file.path) for file in files[:_NAMED_CUT_FILES]]
+            while sum(map(_bytes, names)) > _CUT_NOTE_BYTES // 2:
+                names.pop()
+            named = ", ".join(names if len(names) == len(files) else [*names, "…"])
+            cut.insert(0, f"lines of {count(len(files), 'file')} ({named})")
+        command = command_for(self._readable.review)
+        return f"\n\n**Cut to fit:** {', '.join(cut)}. To see all, run `{command}`." if cut else ""
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode())
+
+
+def _path(path: str) -> str:
+    return code(visible(path))
+
+
+def _move(move: CrossFileMove) -> str:
+    old, new = (f"{_path(s.path)} line {s.start_row + 1}" for s in (move.before, move.after))
+    name = code(visible(move.name)) if move.name else in_words(move.node_kind)
+    return f"\n- Moved {name} from {old} to {new}, {edit_count(move.changes)}."
 
 
 def _inert(fact: FileFact) -> str:
@@ -89,34 +185,43 @@ def summary_of(group: Group) -> str:
     return "".join(code(part) if is_code else part for part, is_code in summary_parts(group))
 
 
-def _group(group: Group) -> str:
-    text = f"\n- {summary_of(group)}" + (f" ({size})" if (size := extent(group)) else "")
-    if example := group.example:
+def _group(entry: GroupEntry) -> str:
+    name, group, example, relocations = entry
+    text = f"\n- {name and f'{name}: '}{summary_of(group)}"
+    text += f" ({size})" if (size := extent(group)) else ""
+    for old_path, new_path, moves in relocations:
+        names = code(abridged(visible(", ".join(map(name_of, moves)))))
+        text += f"\n  - {_path(old_path)} to {_path(new_path)}: {names}"
+    if example:
         lines = [f"{'-+'[side]} {visible(line.text)}" for side, line in example_lines(example)]
-        text += f", as in {code(visible(example.path))} line {example.line}:\n"
+        text += f", as in {_path(example.path)} line {example.line}:\n"
         text += indent(fenced(lines, "diff"), "  ")
     return text
 
 
-def _details(review: Review, file: FileReview, context: int, expand: bool) -> str:
-    if (view := review.view(file, as_cells=True, folded=not expand)) is None:
-        return ""
-    hunks, row_count = view.hunks(context), _MAX_DIFF_LINES
-    # Only what may fit is drawn. A row takes one line or more, so it can take a second try.
-    while True:
-        first = _first_rows(hunks, row_count)
-        lines = list(view_lines(view, Style(context=context), file, first, _sign_and_number))
-        excess = max(len(lines) / _MAX_DIFF_LINES, sum(map(len, lines)) / _MAX_DIFF_CHARS)
-        if excess <= 1 or not row_count:
-            break
-        row_count = int(sum(map(len, first)) / excess)
-    if more := sum(map(len, hunks)) - sum(map(len, first)):
-        lines.append(f"@@ {count(more, 'more line')}")
-    if not lines:
-        return ""
+def _details(readable: ReadableReview, file: FileReview, room: int) -> tuple[str, bool]:
+    """As many of a file's lines as fit in some bytes, and whether that is all of them."""
+    if (diff := readable.unfolded_diff(file)) is None:
+        return "", True
     name = re.sub(r"[&<>@\"`|]", lambda char: f"&#{ord(char[0])};", visible(file.path))
-    block = fenced(lines, "diff")
-    return f"\n\n<details><summary><code>{name}</code></summary>\n\n{block}\n\n</details>"
+
+    def block(lines: list[str]) -> str:
+        body = fenced(lines, "diff")
+        return f"\n\n<details><summary><code>{name}</code></summary>\n\n{body}\n\n</details>"
+
+    hunks = diff.hunks(readable.context)
+    first = _first_rows(hunks, max(room, 0) // _MIN_LINE_BYTES)
+    style, names = Style(context=readable.context), readable.group_names
+    lines = list(hunk_lines(diff, style, file, names, hunks=first, gutter=_sign_and_number))
+    if first == hunks and (not lines or _bytes(block(lines)) <= room):
+        return block(lines) if lines else "", True
+    lines = list(map(abridged, lines))
+    if first == hunks and _bytes(block(lines)) <= room:
+        return block(lines), False
+    while lines and (excess := _bytes(block([*lines, _REST_IS_CUT])) - room) > 0:
+        sizes = accumulate(_bytes(line) + 1 for line in reversed(lines))
+        del lines[-1 - sum(1 for _ in takewhile(excess.__gt__, sizes)) :]
+    return block([*lines, _REST_IS_CUT]) if len(lines) > 1 else "", False
 
 
 def _first_rows(hunks: list[range], row_count: int) -> list[range]:

@@ -1,26 +1,22 @@
 """What the terminal and the page both say of a review, before and between its hunks."""
 
 from hostlib.diff.align.edited_lines import alike_lines
-from hostlib.render.kinds import in_words
-from hostlib.render.summary import explanation
+from hostlib.render.readable import ReadableReview
 from hostlib.render.text import count, edit_count, facts, visible
+from hostlib.render.top import name_of
 from hostlib.review.results.review import ChangeNote, CrossFileMove, Example, FileReview, Review
 from hostlib.view import Line, Mark
 from hostlib.view.word_marks import word_marks
 
 
-def about(review: Review, file: FileReview) -> str:
-    """What happened to a file, with how much of that its hunks need not show. Inert."""
+def about(readable: ReadableReview, file: FileReview) -> str:
+    """What happened to a file, how many lines there are to read, and what is not shown. Inert."""
+    review = readable.review
     told = [fact.text for fact in facts(file)]
-    kept = kept_notes(review, file)
-    if len(kept) < len(file.notes):
-        told.append(f"{len(file.notes) - len(kept):,} left out")
-    if file.explained_by:
-        told.append(explanation(review, file))
-    elif grouped := sum(note.group is not None for note in kept):
-        told.append(f"{grouped:,} in groups")
-    elif rows := sum(map(len, file.grouped_rows)):
-        told.append(f"{count(rows, 'line')} in groups")
+    told += filter(None, [str(readable.size(file))])
+    if left_out := len(file.notes) - len(kept_notes(review, file)):
+        told.append(f"{count(left_out, 'change')} left out")
+    told += filter(None, [readable.explanation(file)])
     return visible(" · ".join(told))
 
 
@@ -34,7 +30,7 @@ def move_words(move: CrossFileMove) -> tuple[str, str]:
     """What moved, and the rest of the sentence. Inert."""
     old, new = (f"{span.path}:{span.start_row + 1}" for span in (move.before, move.after))
     state = edit_count(move.changes)
-    return visible(move.name or in_words(move.node_kind)), visible(f"from {old} to {new}, {state}")
+    return visible(name_of(move)), visible(f"from {old} to {new}, {state}")
 
 
 def example_lines(example: Example) -> list[tuple[int, Line]]:

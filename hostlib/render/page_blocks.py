@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 
 from hostlib.diff.result import Span
-from hostlib.render.inline import sign, stanzas
+from hostlib.render.inline import stanzas
 from hostlib.render.overview import kept_notes
+from hostlib.render.readable import ReadableReview
 from hostlib.render.syntax import Highlighter, colored_segments
-from hostlib.render.text import count, hunk_definitions, move_labels, segments
-from hostlib.review.results.review import FileReview, Review
-from hostlib.view import AlignedView, Line, Mark, Row
+from hostlib.render.text import count, hunk_heading, labels, segments
+from hostlib.review.results.review import FileReview
+from hostlib.view import AlignedView, Line, Mark
+from hostlib.view.readable import ReadableDiff
+from hostlib.view.readable import ReadableRow as Row
 
 if TYPE_CHECKING:
     from hostlib.render.lexing import Token
@@ -24,7 +27,6 @@ _MAX_PAGE_HUNK_ROWS: Final = 20_000
 _ROW_CHARS: Final = 300
 _ROW_MARKS: Final = 20
 _WHERE_TO_SEE: Final = "The terminal format shows them all."
-_NAMED_DEFINITIONS: Final = 4
 _TONES: Final = {"-": "old", "+": "new", "<": "moved", ">": "moved", "~": "differs", " ": ""}
 
 #: The class that some text is marked with, and its pieces with their kinds of token.
@@ -64,7 +66,7 @@ class _Room:
     def __init__(self, rows: int) -> None:
         self.left = rows
 
-    def take(self, view: AlignedView, indexes: Sequence[int], most: int) -> list[Row]:
+    def take(self, view: ReadableDiff, indexes: Sequence[int], most: int) -> list[Row]:
         """The first rows of some, as far as they fit here and count as at most `most`."""
         rows = []
         for row in map(view.__getitem__, indexes):
@@ -86,8 +88,8 @@ def _size_of(row: Row) -> int:
 class Blocks:
     """Serves one page, whose files share its room and its time for syntax colours."""
 
-    def __init__(self, review: Review, context: int, *, expand: bool, syntax: bool) -> None:
-        self._review, self._context, self._expand = review, context, expand
+    def __init__(self, readable: ReadableReview, *, syntax: bool) -> None:
+        self._readable, self._review, self._context = readable, readable.review, readable.context
         self._highlighter = Highlighter(syntax)
         # Grouped changes have room of their own, so that plain lines cannot crowd them out.
         self._plain_room, self._grouped_room = _Room(_MAX_PAGE_ROWS), _Room(_MAX_PAGE_ROWS)
@@ -101,24 +103,17 @@ class Blocks:
 
     def of(self, file: FileReview) -> list[tuple[str, str, list[_Stanza]]]:
         """The kind, the title and the stanzas of each block."""
-        view = folded = self._review.view(file, as_cells=True)
-        if view is None or view.diff.identical:
+        diff = self._readable.diff(file)
+        if diff is None or diff.view.diff.identical:
             return []
-        has_groups = any(file.grouped_rows) or any(note.group is not None for note in file.notes)
-        marked: set[int] = set()
-        if has_groups and not self._expand:
-            folded = self._review.view(file, as_cells=True, folded=True)
-            marked = {index for hunk in view.hunks(0) for index in hunk}
-        assert folded is not None
-        blocks = list(self._blocks(file, view, folded, marked))
+        view = diff.view
+        blocks = list(self._blocks(file, diff, set(diff.folded)))
         # A file with no hunk starts closed, and is not worth the time and the bytes of colours.
         has_hunk = any(block.kind == "hunk" for block in blocks)
         rows = [row for block in blocks for row in block.rows if has_hunk]
         olds = (row.before for row in rows if row.before and not _is_shared(row))
         news = (row.after for row in rows if row.after)
         tokens = [self._highlighter.tokens(view, *each) for each in enumerate((olds, news))]
-        labels = move_labels(view, 0), move_labels(view, 1)
-        edited_rows = [{view.pairs[index][side] for index in marked} for side in (0, 1)]
 
         def cell(row: Row, side: int) -> _Cell | None:
             if (line := (row.before, row.after)[side]) is None:
@@ -126,13 +121,10 @@ class Blocks:
             number = view.file_row(side, line.row) + 1
             if _is_shared(row) and not side:
                 return _Cell(number, "", [], [])
-            moves = labels[side].get(line.row, []) if line.marks else []
-            tone = _TONES[sign(row, side)] + (" moved" if _is_edited_move(line) else "")
-            is_grouped = not line.marks and line.row in edited_rows[side]
-            if is_grouped and view.line(side, line.row).marks:
-                # In a hunk, the changes that a group explains are faint.
-                line, tone = view.line(side, line.row), "differs grouped"
-            links = [self._link(view, side, *move) for move in moves]
+            tone = _TONES[row.signs[side]] + (" moved" if _is_edited_move(line) else "")
+            tone = "differs grouped" if row.groups else tone
+            moves = labels(diff, side, line.row)
+            links = [self._link(view, side, move.change, words) for move, words in moves if move]
             return _Cell(number, tone, links, parts_of(line, tokens[side].get(line.row, ())))
 
         def stanza(own: list[Row]) -> _Stanza:
@@ -146,20 +138,18 @@ class Blocks:
         ends = self.anchor(change.before, 0), self.anchor(change.after, 1)
         return _Link(ends[side], ends[1 - side], label)
 
-    def _blocks(
-        self, file: FileReview, view: AlignedView, folded: AlignedView, marked: set[int]
-    ) -> Iterator[_Block]:
+    def _blocks(self, file: FileReview, view: ReadableDiff, marked: set[int]) -> Iterator[_Block]:
         """The hunks are without what groups explain. The folds between them have every mark."""
-        yield from (_Block("notice", notice.text, []) for notice in view.notices)
+        yield from (_Block("notice", notice.text, []) for notice in view.view.notices)
         has_all = len(kept_notes(self._review, file)) == len(file.notes)
         plain = "with no edit" if has_all else "with no edit but of the kinds left out"
         at, file_room = 0, _MAX_FILE_HUNK_ROWS
-        for number, hunk in enumerate(hunks := folded.hunks(self._context)):
+        for number, hunk in enumerate(hunks := view.hunks(self._context)):
             yield from self._fold(view, range(at, hunk.start), marked, plain)
-            rows = self._hunk_room.take(folded, hunk, file_room)
+            rows = self._hunk_room.take(view, hunk, file_room)
             if rows:
-                names = hunk_definitions(file, folded, hunk[: len(rows)])[:_NAMED_DEFINITIONS]
-                yield _Block("hunk", ", ".join(names), rows)
+                heading = hunk_heading(file, view, hunk[: len(rows)], rows)
+                yield _Block("hunk", heading, rows)
             if len(rows) < len(hunk):
                 more = count(sum(map(len, hunks[number:])) - len(rows), "more line")
                 yield _Block("notice", f"{more} of changes did not fit. {_WHERE_TO_SEE}", [])
@@ -168,7 +158,7 @@ class Blocks:
         yield from self._fold(view, range(at, len(view)), marked, plain)
 
     def _fold(
-        self, view: AlignedView, gap: range, marked: set[int], plain: str
+        self, view: ReadableDiff, gap: range, marked: set[int], plain: str
     ) -> Iterator[_Block]:
         """With all its rows, or else with as many of its grouped changes as there is room for."""
         if not gap:
@@ -195,7 +185,13 @@ def _is_shared(row: Row) -> bool:
 
     The shadow of an emoji would be a blot.
     """
-    return row.kind == "same" and row.after is not None and row.after.text.isascii()
+    return (
+        row.signs == (" ", " ")
+        and row.before is not None
+        and row.after is not None
+        and row.before.text == row.after.text
+        and row.after.text.isascii()
+    )
 
 
 def _is_edited_move(line: Line) -> bool:

@@ -1,14 +1,17 @@
 """The rows of a view as a terminal's lines: side by side, or inline."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Final
 
-from hostlib.render.inline import shows_old_line, sign, stanzas
+from hostlib.render.inline import quiet_sign, shows_old_line, stanzas
 from hostlib.render.screen import DIM, EDITED, MOVED, SIGN_COLORS, Run, Style, wrap
 from hostlib.render.syntax import Highlighter, colored_segments
-from hostlib.render.text import move_labels, visible
-from hostlib.view import AlignedView, Line, Mark, Row
+from hostlib.render.text import labels, visible
+from hostlib.syntax.spacing import margin_of
+from hostlib.view import Line
+from hostlib.view.readable import ReadableDiff, ReadableRow
 
 if TYPE_CHECKING:
     from hostlib.render.lexing import Token
@@ -32,28 +35,36 @@ Gutter = Callable[[str, str], str]
 
 class Painter:
     def __init__(
-        self, view: AlignedView, style: Style, is_side_by_side: bool, gutter: Gutter
+        self,
+        diff: ReadableDiff,
+        style: Style,
+        gutter: Gutter,
+        group_names: Mapping[int, str],
+        *,
+        is_side_by_side: bool,
     ) -> None:
-        self._gutter = gutter
-        self._view, self._style, self._is_side_by_side = view, style, is_side_by_side
+        self._gutter, self._group_names = gutter, group_names
+        self._diff, self._style, self._is_side_by_side = diff, style, is_side_by_side
+        view = diff.view
         last_rows = (
             view.file_row(side, len(view.lines(side)) - 1) for side in (0, 1) if view.lines(side)
         )
-        self._digits = len(str(max(len(view), *(row + 1 for row in last_rows), 0)))
-        self._labels = move_labels(view, 0), move_labels(view, 1)
+        self._digits = len(str(max((row + 1 for row in last_rows), default=0)))
+        self._name_columns = 0
         self._tokens: list[dict[int, list[Token]]] = [{}, {}]
 
-    def highlight(self, rows: Sequence[Row], highlighter: Highlighter) -> None:
-        """Find the syntax colours of all the rows that will be drawn."""
+    def prepare(self, rows: Sequence[ReadableRow], highlighter: Highlighter) -> None:
+        """Find the gutter's width and the syntax colours, for all the rows that will be drawn."""
+        self._name_columns = max((len(self._group_name(row)) for row in rows), default=0)
         olds = (row.before for row in rows if self._is_side_by_side or self._shows_old(row))
         for side, lines in enumerate((olds, (row.after for row in rows))):
-            wanted = (line for line in lines if line and _has_unmarked_text(line))
-            self._tokens[side] = highlighter.tokens(self._view, side, wanted)
+            wanted = (line for line in lines if line and not line.is_wholly_marked)
+            self._tokens[side] = highlighter.tokens(self._diff.view, side, wanted)
 
-    def lines(self, rows: Sequence[Row]) -> Iterator[str]:
+    def lines(self, rows: Sequence[ReadableRow]) -> Iterator[str]:
         return self._side_by_side(rows) if self._is_side_by_side else self._inline(rows)
 
-    def _side_by_side(self, rows: Sequence[Row]) -> Iterator[str]:
+    def _side_by_side(self, rows: Sequence[ReadableRow]) -> Iterator[str]:
         half, rule = (self._style.width - 1) // 2, self._style.paint("│", DIM)
         for row in rows:
             for draw in (self._label_cells, self._line_cells):
@@ -61,56 +72,78 @@ class Painter:
                 for left, right in zip_longest(*cells, fillvalue=("", 0)):
                     yield f"{left[0]}{' ' * (half - left[1])}{rule}{right[0]}"
 
-    def _inline(self, rows: Sequence[Row]) -> Iterator[str]:
-        for stanza in stanzas(rows, formatting=self._style.formatting):
+    def _inline(self, rows: Sequence[ReadableRow]) -> Iterator[str]:
+        for stanza in stanzas(rows):
             for side, shown in enumerate((filter(self._shows_old, stanza), stanza)):
                 for row in shown:
                     for draw in (self._label_cells, self._line_cells):
                         yield from (text for text, _ in draw(row, side, self._style.width))
 
-    def _shows_old(self, row: Row) -> bool:
-        return shows_old_line(row, formatting=self._style.formatting)
+    def _shows_old(self, row: ReadableRow) -> bool:
+        return shows_old_line(row) or (self._style.formatting and _differs(row))
 
-    def _label_cells(self, row: Row, side: int, width: int) -> list[tuple[str, int]]:
-        line = (row.before, row.after)[side]
-        labels = self._labels[side].get(line.row, []) if line else []
-        runs = [(visible(", ".join(dict.fromkeys(label for _, label in labels))), MOVED)]
-        gutter = " " * self._digits + " ┌ ", MOVED
-        return beside(gutter, runs, width, self._style) if labels else []
+    def _group_name(self, row: ReadableRow) -> str:
+        """With the space after it."""
+        names = [self._group_names[group] for group in row.groups if group in self._group_names]
+        return f"{min(names)} " if names else ""
 
-    def _line_cells(self, row: Row, side: int, width: int) -> list[tuple[str, int]]:
-        line = (row.before, row.after)[side]
-        if line is None:
+    def _label_cells(self, row: ReadableRow, side: int, width: int) -> list[tuple[str, int]]:
+        line = row.lines[side]
+        if not (own := labels(self._diff, side, line.row) if line else []):
             return []
-        symbol = sign(row, side)
-        if symbol == " " and row.kind == "layout" and self._style.formatting:
-            symbol = "~"
-        number = f"{self._view.file_row(side, line.row) + 1:>{self._digits}}"
-        gutter = self._gutter(number, symbol), SIGN_COLORS.get(symbol, DIM)
-        runs = line_runs(line, side, self._style, self._tokens[side].get(line.row, ()))
+        runs = [(visible("; ".join(dict.fromkeys(words for _, words in own))), MOVED)]
+        gutter = " " * (self._name_columns + self._digits) + " ┌ ", MOVED
+        return beside(gutter, runs, width, self._style)
+
+    def _line_cells(self, row: ReadableRow, side: int, width: int) -> list[tuple[str, int]]:
+        if (line := row.lines[side]) is None:
+            return []
+        sign = quiet_sign(row, side)
+        if sign == " " and self._style.formatting and _differs(row):
+            sign = "~"
+        name = self._group_name(row).ljust(self._name_columns)
+        number = f"{name}{self._diff.view.file_row(side, line.row) + 1:>{self._digits}}"
+        gutter = self._gutter(number, sign), DIM if row.groups else SIGN_COLORS.get(sign, DIM)
+        if row.groups:
+            line = replace(line, marks=())
+        tokens = self._tokens[side].get(line.row, ())
+        runs = line_runs(line, side, self._style, tokens, is_alone=row.pairing == "none")
         return beside(gutter, list(runs), width, self._style)
 
 
-def line_runs(line: Line, side: int, style: Style, tokens: Sequence["Token"] = ()) -> Iterator[Run]:
+def _differs(row: ReadableRow) -> bool:
+    return not (row.before and row.after) or row.before.text != row.after.text
+
+
+def line_runs(
+    line: Line, side: int, style: Style, tokens: Sequence["Token"] = (), *, is_alone: bool
+) -> Iterator[Run]:
+    """`is_alone` is for a line that shares no text with one of the other side.
+
+    If all of such a line is marked, its sign says it all, and it gets no brackets.
+    """
     parts = list(colored_segments(line, tokens))
-    marks = [None, *(mark for _, mark, _ in parts), None]
-    for (text, mark, pieces), previous, following in zip(parts, marks, marks[2:], strict=False):
+    is_edit = [False, *(mark is not None and mark.kind != "move" for _, mark, _ in parts), False]
+    has_brackets = not (is_alone and line.is_wholly_marked and line.text.strip())
+    for index, (text, mark, pieces) in enumerate(parts):
         if mark is None:
             yield from ((piece, SYNTAX_COLORS.get(kind, "")) for piece, kind in pieces)
-        elif mark.kind == "move":
+            continue
+        if mark.kind == "move":
             yield text, MOVED
-        elif style.color:
-            # Colour alone would not show on spaces.
-            is_loud = mark.emphasised or (text.isspace() and mark.change is not None)
-            yield text, EDITED[side] + (_REVERSED if is_loud else "")
-        elif mark.change is None and not mark.emphasised:
-            yield text, ""
+            continue
+        # Colour alone would not show on spaces, nor would brackets tell a tab from them.
+        is_blank = has_brackets and text.isspace()
+        shown = text.replace("\t", "→") if is_blank else text
+        if style.color:
+            yield shown, EDITED[side] + (_REVERSED if mark.emphasised or is_blank else "")
+        elif has_brackets:
+            opening = "" if is_edit[index] else _BRACKETS[side][0]
+            closing = "" if is_edit[index + 2] else _BRACKETS[side][1]
+            margin = margin_of(text) if mark.start == 0 and text.strip() else ""
+            yield margin + opening + shown[len(margin) :] + closing, ""
         else:
-            opens, closes = (not _is_one_change(mark, other) for other in (previous, following))
-            has_margin = mark.start == 0 and mark.change is not None and text.strip()
-            margin = len(text) - len(text.lstrip()) if has_margin else 0
-            brackets = _BRACKETS[side]
-            yield text[:margin] + brackets[0] * opens + text[margin:] + brackets[1] * closes, ""
+            yield text, ""
 
 
 def beside(gutter: Run, runs: list[Run], width: int, style: Style) -> list[tuple[str, int]]:
@@ -122,11 +155,3 @@ def beside(gutter: Run, runs: list[Run], width: int, style: Style) -> list[tuple
         cells.append(("".join(style.paint(*run) for run in (gutter, *pieces)), indent + columns))
         gutter = " " * indent, ""
     return cells
-
-
-def _is_one_change(mark: Mark, other: Mark | None) -> bool:
-    return other is not None and other.change == mark.change
-
-
-def _has_unmarked_text(line: Line) -> bool:
-    return sum(mark.end - mark.start for mark in line.marks if not mark.kept) < len(line.text)

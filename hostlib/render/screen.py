@@ -1,6 +1,7 @@
 """Putting text on a terminal: its colours, and wrapping by columns."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Final, Literal, NamedTuple
 
 from wcwidth import wcwidth
@@ -14,6 +15,7 @@ EDITED: Final = ("1;31", "1;32")
 #: By the sign in a line's gutter.
 SIGN_COLORS: Final = {"-": EDITED[0], "+": EDITED[1], "<": MOVED, ">": MOVED}
 _TAB_COLUMNS: Final = 4
+_BREAKS_AFTER: Final = " ,"
 
 
 class Style(NamedTuple):
@@ -40,22 +42,56 @@ def wrapped(runs: list[Run], style: Style) -> Iterator[str]:
 
 
 def wrap(runs: list[Run], room: int) -> Iterator[tuple[list[Run], int]]:
-    """Cut runs into lines of at most `room` columns (0: any), with tabs turned into spaces."""
-    pieces: list[Run] = []
-    used = column = 0
+    """Cut runs into lines of at most `room` columns (0: any), with tabs turned into spaces.
+
+    A line is cut after a space or a comma, unless that would leave it half empty.
+    """
+    if all(text.isascii() for text, _ in runs):
+        runs = list(_without_tabs(runs))
+        size = sum(len(text) for text, _ in runs)
+        if not room or size <= room:
+            yield runs, size
+            return
+    line: list[_Cell] = []
+    used = 0
+    for cell in _cells(runs):
+        while room and line and used + cell.columns > room:
+            later_half = range(len(line), len(line) // 2, -1)
+            end = next((at for at in later_half if line[at - 1].char in _BREAKS_AFTER), len(line))
+            size = sum(each.columns for each in line[:end])
+            yield _runs(line[:end]), size
+            line, used = line[end:], used - size
+        line.append(cell)
+        used += cell.columns
+    yield _runs(line), used
+
+
+def _without_tabs(runs: list[Run]) -> Iterator[Run]:
+    """For ASCII, in which each character takes one column."""
+    column = 0
     for text, sgr in runs:
-        if text.isascii() and "\t" not in text and (not room or used + len(text) <= room):
-            pieces.append((text, sgr))
-            used, column = used + len(text), column + len(text)
-            continue
-        chunk: list[str] = []
+        offset = column % _TAB_COLUMNS
+        spaced = (" " * offset + text).expandtabs(_TAB_COLUMNS)[offset:] if "\t" in text else text
+        column += len(spaced)
+        yield spaced, sgr
+
+
+class _Cell(NamedTuple):
+    char: str
+    sgr: str
+    columns: int
+
+
+def _cells(runs: list[Run]) -> Iterator[_Cell]:
+    column = 0
+    for text, sgr in runs:
         for char in text:
-            for cell in " " * (_TAB_COLUMNS - column % _TAB_COLUMNS) if char == "\t" else char:
-                size = 1 if cell.isascii() else max(wcwidth(cell), 0)
-                if room and used + size > room and used:
-                    yield [*pieces, ("".join(chunk), sgr)], used
-                    pieces, chunk, used = [], [], 0
-                chunk.append(cell)
-                used, column = used + size, column + size
-        pieces.append(("".join(chunk), sgr))
-    yield pieces, used
+            for own in " " * (_TAB_COLUMNS - column % _TAB_COLUMNS) if char == "\t" else char:
+                columns = 1 if own.isascii() else max(wcwidth(own), 0)
+                column += columns
+                yield _Cell(own, sgr, columns)
+
+
+def _runs(cells: list[_Cell]) -> list[Run]:
+    same_colour = groupby(cells, lambda cell: cell.sgr)
+    return [("".join(cell.char for cell in own), sgr) for sgr, own in same_colour]

@@ -3,8 +3,9 @@
 from typing import Final
 
 from hostlib.render.text import count, visible
-from hostlib.review.results.review import FileReview, Group, Quote, Review
+from hostlib.review.results.review import Group, Quote, Review
 
+_ID_CHARS: Final = 12
 _LEFT_OUT: Final = {
     "comments": ("change", "to comments"),
     "style": ("change", "of style"),
@@ -36,12 +37,6 @@ def extent(group: Group) -> str:
     return count(group.count, "change") + files
 
 
-def explanation(review: Review, file: FileReview) -> str:
-    """For a file that groups wholly explain: "explained by rename, style". Else empty."""
-    kinds = dict.fromkeys(review.groups[index].kind for index in file.explained_by)
-    return f"explained by {', '.join(kinds)}" if kinds else ""
-
-
 def left_out(review: Review) -> str:
     """A sentence, or nothing if the caller asked for all."""
     parts = []
@@ -49,3 +44,11 @@ def left_out(review: Review) -> str:
         noun, of_what = _LEFT_OUT[each.reason]
         parts.append(f"{count(each.count, noun)} {of_what}".rstrip())
     return f"Left out, and not approved: {', '.join(parts)}." if parts else ""
+
+
+def command_for(review: Review) -> str:
+    """The command that prints all of a review, for a format that had to cut some."""
+    if review.since and review.head:
+        return f"hostlib review --since {review.since[:_ID_CHARS]} BASE {review.head[:_ID_CHARS]}"
+    commits = (commit[:_ID_CHARS] for commit in (review.base, review.head) if commit)
+    return " ".join(("hostlib review", *commits)) if review.base else "hostlib diff BEFORE AFTER"

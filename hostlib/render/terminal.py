@@ -1,62 +1,128 @@
-"""A review for a terminal: the summary, then each file's hunks."""
+"""A review for a terminal: what needs reading, then each file's hunks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Final
+
+from wcwidth import wcswidth
 
 from hostlib.render.overview import about, example_lines, move_words
 from hostlib.render.painter import Gutter, Painter, beside, line_runs
-from hostlib.render.screen import BOLD, DIM, EDITED, HEADING, MOVED, Style, wrapped
-from hostlib.render.summary import extent, left_out, shown_groups
+from hostlib.render.readable import ReadableReview
+from hostlib.render.screen import BOLD, DIM, EDITED, HEADING, MOVED, Run, Style, wrapped
+from hostlib.render.summary import extent, left_out
 from hostlib.render.syntax import Highlighter
-from hostlib.render.text import hunk_definitions, totals, visible
-from hostlib.review.results.review import FileReview, Group, Review
-from hostlib.view import AlignedView
+from hostlib.render.text import count, hunk_heading, totals, visible
+from hostlib.render.top import GroupEntry, Top, name_of, needs_reading, top_of
+from hostlib.review.results.review import FileReview, Review
+from hostlib.view.readable import ReadableDiff
 
-__all__ = ["Style", "review_lines", "summary_lines", "view_lines"]
+__all__ = ["Style", "hunk_lines", "padded_paths", "review_lines", "summary_lines"]
 
 # Narrower than this, half a screen wraps most lines of code.
 _SIDE_BY_SIDE_COLUMNS: Final = 120
-_NAMED_DEFINITIONS: Final = 3
+# A review with fewer files, or fewer changed lines and files together, is its own list of files.
+_LISTED_FROM_FILES: Final = 3
+_LISTED_FROM_LINES: Final = 40
+# Paths are padded to at most this width, so that one long path does not push all else right.
+_MAX_PATH_COLUMNS: Final = 50
 
 
 def review_lines(review: Review, style: Style) -> Iterator[str]:
-    """A blank line sets off the summary and each file with hunks. Other files stand close."""
-    summary = list(summary_lines(review, style))
+    """A blank line sets off the top and each file with hunks. Other files stand close."""
+    readable = ReadableReview(review, style.context, expand=style.expand)
+    top = top_of(readable)
+    line_count = len(review.files) + sum(sum(readable.size(file)) for file in review.files)
+    has_list = len(review.files) >= _LISTED_FROM_FILES and line_count >= _LISTED_FROM_LINES
+    summary = list(summary_lines(readable, top, style, lists_files=has_list))
     yield from summary
     highlighter = Highlighter(style.color and style.syntax)
     is_first, follows_block = not summary, True
-    for file in review.files:
-        view = review.view(file, as_cells=True, folded=not style.expand)
-        body = list(_hunk_lines(view, style, file, highlighter)) if view else []
+    for file in sorted(review.files, key=lambda file: not needs_reading(readable, file)):
+        diff = readable.diff(file) if style.formatting else readable.unfolded_diff(file)
+        body = []
+        if diff is not None:
+            body = list(hunk_lines(diff, style, file, readable.group_names, highlighter))
         if not is_first and (body or follows_block):
             yield ""
-        told = about(review, file)
+        told = about(readable, file)
         yield from wrapped([(visible(file.path), BOLD), (told and f"  {told}", HEADING)], style)
         yield from body
         is_first, follows_block = False, bool(body)
+    if top.later_groups:
+        yield from ("", style.paint("The other groups", BOLD))
+        yield from (line for entry in top.later_groups for line in _group_lines(entry, style))
 
 
-def summary_lines(review: Review, style: Style) -> Iterator[str]:
-    """A single file needs no totals: its own heading has them."""
+def summary_lines(
+    readable: ReadableReview, top: Top, style: Style, *, lists_files: bool
+) -> Iterator[str]:
+    """A single file needs no totals and no warning: its own heading has them."""
+    review = readable.review
+    lines: list[list[Run]] = []
     if len(review.files) > 1:
-        yield from wrapped([(totals(review), BOLD)], style)
+        lines.append([(totals(review), BOLD)])
+        lines += (
+            [("Warning", EDITED[0]), (visible(f" in {file.path}: {text}"), "")]
+            for file, text in top.warnings
+        )
     elif not review.files and not review.left_out:
-        yield style.paint("no changes", BOLD)
+        lines.append([("no changes", BOLD)])
     if review.left_out:
-        yield from wrapped([(left_out(review), HEADING)], style)
-    for group in shown_groups(review):
-        yield from _group_lines(group, style)
-    for name, rest in map(move_words, review.cross_file_moves):
+        lines.append([(left_out(review), HEADING)])
+    if lists_files:
+        lines += _file_list(readable, top)
+    yield from (text for runs in lines for text in wrapped(runs, style))
+    for entry in top.groups:
+        yield from _group_lines(entry, style)
+    if top.later_groups:
+        yield from wrapped([(_later_groups(top), DIM)], style)
+    for name, rest in map(move_words, top.moves):
         yield from wrapped([("Moved ", ""), (name, MOVED), (f" {rest}", "")], style)
+    if top.later_moves:
+        more = count(len(top.later_moves), "more move")
+        yield from wrapped([(f"And {more} between files, labelled below.", DIM)], style)
 
 
-def _group_lines(group: Group, style: Style) -> Iterator[str]:
-    example = None if style.expand else group.example
+def _file_list(readable: ReadableReview, top: Top) -> Iterator[list[Run]]:
+    for file, path in zip(top.files, padded_paths(top.files), strict=True):
+        status = "" if file.status == "modified" else file.status
+        told = " ".join(filter(None, (str(readable.size(file)), status))) or about(readable, file)
+        yield [(f"  {path}  ", ""), (told, HEADING)]
+    if top.later_files:
+        yield [(f"  and {count(len(top.later_files), 'more file')} to read", DIM)]
+
+
+def padded_paths(files: Iterable[FileReview]) -> list[str]:
+    paths = [visible(file.path).expandtabs(1) for file in files]
+    columns = min(max(map(wcswidth, paths), default=0), _MAX_PATH_COLUMNS)
+    return [path + " " * (columns - wcswidth(path)) for path in paths]
+
+
+def _later_groups(top: Top) -> str:
+    packages = sum(entry.group.kind == "dependency" for entry in top.later_groups)
+    others = len(top.later_groups) - packages
+    parts = [f"{count(others, 'group')} in full"] if others else []
+    parts += [count(packages, "more package")] if packages else []
+    return f"At the end: {' and '.join(parts)}."
+
+
+def _group_lines(entry: GroupEntry, style: Style) -> Iterator[str]:
+    name, group, example, relocations = entry
     place = f"as at {visible(example.path)}:{example.line}" if example else ""
     told = ", ".join(filter(None, (extent(group), place)))
-    yield from wrapped([(visible(group.summary), ""), (told and f"  ({told})", DIM)], style)
+    title = [
+        (name and f"{name} ", DIM),
+        (visible(group.summary), ""),
+        (told and f"  ({told})", DIM),
+    ]
+    yield from wrapped(title, style)
+    for old_path, new_path, moves in relocations:
+        names = visible(", ".join(map(name_of, moves)))
+        runs = [(visible(f"{old_path} to {new_path}: "), ""), (names, MOVED)]
+        yield from (text for text, _ in beside(("  ", ""), runs, style.width, style))
     for side, line in example_lines(example) if example else ():
-        gutter, runs = (f"  {'-+'[side]} ", EDITED[side]), list(line_runs(line, side, style))
+        gutter = f"  {'-+'[side]} ", EDITED[side]
+        runs = list(line_runs(line, side, style, is_alone=True))
         yield from (text for text, _ in beside(gutter, runs, style.width, style))
 
 
@@ -64,36 +130,29 @@ def _number_and_sign(number: str, sign: str) -> str:
     return f"{number} {sign} "
 
 
-def view_lines(
-    view: AlignedView,
+def hunk_lines(
+    diff: ReadableDiff,
     style: Style,
     file: FileReview | None = None,
+    group_names: Mapping[int, str] | None = None,
+    highlighter: Highlighter | None = None,
     hunks: list[range] | None = None,
     gutter: Gutter = _number_and_sign,
 ) -> Iterator[str]:
-    """Some `hunks` of a view, or all. Given its file, each is headed by its definitions."""
-    return _hunk_lines(view, style, file, Highlighter(style.color and style.syntax), hunks, gutter)
-
-
-def _hunk_lines(
-    view: AlignedView,
-    style: Style,
-    file: FileReview | None,
-    highlighter: Highlighter,
-    hunks: list[range] | None = None,
-    gutter: Gutter = _number_and_sign,
-) -> Iterator[str]:
-    for notice in view.notices:
+    """Some `hunks` of a diff, or all. Given its file, each is headed by its definitions."""
+    for notice in diff.view.notices:
         yield from wrapped([(notice.text, HEADING)], style)
     is_one_sided = file is not None and file.status in ("added", "deleted")
     is_wide = style.width >= _SIDE_BY_SIDE_COLUMNS and not is_one_sided
     wants_sides = style.layout == "side-by-side" or (style.layout == "auto" and is_wide)
-    painter = Painter(view, style, is_side_by_side=wants_sides and style.width > 0, gutter=gutter)
-    hunks = view.hunks(style.context, layout=style.formatting) if hunks is None else hunks
-    rows = [[view[index] for index in hunk] for hunk in hunks]
-    painter.highlight([row for own in rows for row in own], highlighter)
+    painter = Painter(
+        diff, style, gutter, group_names or {}, is_side_by_side=wants_sides and style.width > 0
+    )
+    hunks = diff.hunks(style.context, layout=style.formatting) if hunks is None else hunks
+    rows = [[diff[index] for index in hunk] for hunk in hunks]
+    highlighter = highlighter or Highlighter(style.color and style.syntax)
+    painter.prepare([row for own in rows for row in own], highlighter)
     for hunk, own in zip(hunks, rows, strict=True):
-        names = hunk_definitions(file, view, hunk) if file else []
-        heading = ", ".join(names[:_NAMED_DEFINITIONS]) + ", …" * (len(names) > _NAMED_DEFINITIONS)
+        heading = hunk_heading(file, diff, hunk, own) if file else ""
         yield from wrapped([(f"@@ {visible(heading)}".rstrip(), DIM)], style)
         yield from painter.lines(own)

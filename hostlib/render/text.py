@@ -1,24 +1,41 @@
 """Keeping a stranger's text inert, and the words that every format uses for a file."""
 
 import re
+import textwrap
 import unicodedata
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator, Sequence, Sized
 from itertools import takewhile
 from typing import Final, NamedTuple
 
 from hostlib.diff.result import Span
 from hostlib.review.results.review import FileReview, Review
-from hostlib.view import AlignedView, Line, Mark
+from hostlib.syntax.spacing import margin_of
+from hostlib.view import Line, Mark
+from hostlib.view.readable import MoveLabel, ReadableDiff, ReadableRow, Shift
 
 _UNUSUAL: Final = re.compile(r"[^\t -~]")
-# Controls, bidirectional and other format characters, surrogates, and line separators.
-_UNSEEN: Final = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
-_JOINER: Final = "\u200d"
+# Controls, bidirectional and other format characters, surrogates, line separators and odd spaces.
+_UNSEEN_CATEGORIES: Final = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp", "Zs"})
+# Letters and marks that draw nothing: fillers, the blank Braille cell and variation selectors.
+_DRAWS_NOTHING: Final = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
+    "\U000e0100-\U000e01ef]"
+)
+# These do show where they belong: in an emoji, and a wide space beside Chinese or Japanese text.
+_IN_ITS_PLACE: Final = re.compile(
+    "\u200d[\u2600-\U0001faff]|(?<=[\u2000-\u2bff\U0001f000-\U0001faff\xa9\xae])[\ufe0e\ufe0f]"
+    "|\ufe0f\u20e3|(?<=[\u3001-\u9fff])\u3000|\u3000[\u3001-\u9fff]"
+)
 # Of a longer stretch with no edit in it, as in a minified file, only the ends are shown.
 _MAX_PLAIN_CHARS: Final = 500
 _SHOWN_END_CHARS: Final = 80
 # If the names in a hunk's heading are longer than this, just their common start is shown.
 _MAX_HEADING_CHARS: Final = 60
+_NAMED_DEFINITIONS: Final = 3
+# The line that opens a block is looked for this far above a hunk, and is cut to this length.
+_MAX_OPENER_ROWS: Final = 300
+_MAX_OPENER_CHARS: Final = 80
+_WORD: Final = re.compile(r"\w")
 _STEP: Final = re.compile(r"\[[^\]]*\]?|\.?[^.\[]+|\.")
 
 CLASS_NAMES: Final = {
@@ -34,8 +51,8 @@ def visible(text: str) -> str:
 
     def spell(match: re.Match[str]) -> str:
         char = match[0]
-        joins_emoji = char == _JOINER and match.string[match.end() : match.end() + 1] >= "\u2600"
-        if unicodedata.category(char) not in _UNSEEN or joins_emoji:
+        is_unseen = unicodedata.category(char) in _UNSEEN_CATEGORIES or _DRAWS_NOTHING.match(char)
+        if not is_unseen or _IN_ITS_PLACE.match(text, match.start()):
             return char
         return ascii(char)[1:-1] if char < "\x80" else f"<U+{ord(char):04X}>"
 
@@ -89,23 +106,20 @@ def place(span: Span, seen_from: str) -> str:
     )
 
 
-def move_labels(view: AlignedView, side: int) -> dict[int, list[tuple[int, str]]]:
-    """By the row where a move starts on one side: its index, and where its other end is."""
-    labels: dict[int, list[tuple[int, str]]] = {}
-    for index, change in enumerate(view.changes):
-        if (
-            change.kind == "move"
-            and view.is_marked(change)
-            and change.before
-            and change.after
-            and (here := view.span_here(change, side))
-        ):
-            there = change.before if side else change.after
-            where = place(there, (view.diff.path_b, view.diff.path_a)[side])
-            labels.setdefault(here.start_row, []).append(
-                (index, f"moved {'from' if side else 'to'} {where}")
-            )
-    return labels
+def labels(diff: ReadableDiff, side: int, row: int) -> list[tuple[MoveLabel | None, str]]:
+    """What is said above a line: where a move's other end is, or that a block was shifted."""
+    found: list[tuple[MoveLabel | None, str]] = []
+    for move in diff.move_labels.get((side, row), ()):
+        where = place(move.there, (diff.view.diff.path_b, diff.view.diff.path_a)[side])
+        edits = f", with {count(move.edit_count, 'edit')}" if move.edit_count else ""
+        found.append((move, f"moved {'from' if side else 'to'} {where}{edits}"))
+    if side and row in diff.shifts:
+        found.append((None, shift_words(diff.shifts[row])))
+    return found
+
+
+def shift_words(shift: Shift) -> str:
+    return f"{count(len(shift.rows), 'line')} {'indented' if shift.is_deeper else 'dedented'}"
 
 
 class FileFact(NamedTuple):
@@ -134,12 +148,10 @@ def facts(file: FileReview) -> Iterator[FileFact]:
     if file.remark and file.classification != "unchanged":
         yield FileFact(file.remark, quotes=True)
     if (diff := file.structural_diff) and not diff.identical:
-        if code := diff.fallback_code:
+        if (code := diff.fallback_code) and file.status not in ("added", "deleted"):
             yield FileFact(
                 "by line: " + code.replace("_", " "), is_evident=code == "unsupported_language"
             )
-        elif diff.changes and diff.language != "ipynb":  # Most of those are its JSON.
-            yield FileFact(count(len(diff.changes), "change"), is_evident=True)
         if file.reason:
             yield FileFact(file.reason, quotes=True)
         if file.syntax_errors:
@@ -170,12 +182,24 @@ def totals(review: Review) -> str:
     return text
 
 
-def hunk_definitions(file: FileReview, view: AlignedView, hunk: range) -> list[str]:
-    """The definitions that the changes in some rows lie in."""
-    rows = (view[index] for index in hunk)
-    marks = (
-        mark for row in rows for line in (row.before, row.after) if line for mark in line.marks
+def hunk_heading(
+    file: FileReview, diff: ReadableDiff, hunk: range, rows: Sequence[ReadableRow]
+) -> str:
+    """Where a hunk is: the definitions that its changes lie in, or else the block. Not inert."""
+    if names := _definitions(file, rows):
+        more = ", …" if len(names) > _NAMED_DEFINITIONS else ""
+        return ", ".join(names[:_NAMED_DEFINITIONS]) + more
+    changed = (
+        index
+        for index, row in zip(hunk, rows, strict=True)
+        if row.pairing != "same" and any(line and line.text.strip() for line in row.lines)
     )
+    return opening_line(diff, next(changed, hunk.start), above=hunk.start)
+
+
+def _definitions(file: FileReview, rows: Sequence[ReadableRow]) -> list[str]:
+    lines = (line for row in rows if not row.groups for line in row.lines if line)
+    marks = (mark for line in lines for mark in line.marks)
     notes = (
         file.notes[m.change] for m in marks if m.change is not None and m.change < len(file.notes)
     )
@@ -185,3 +209,23 @@ def hunk_definitions(file: FileReview, view: AlignedView, hunk: range) -> list[s
     steps = zip(*map(_STEP.findall, names), strict=False)
     shared = "".join(each[0] for each in takewhile(lambda each: len(set(each)) == 1, steps))
     return [shared] if shared else names
+
+
+def opening_line(diff: ReadableDiff, index: int, *, above: int) -> str:
+    """The line that opens the block which a row is in, such as `it("adds", () => {`.
+
+    It is a heading for code that is in no definition. Only lines above the row `above` count.
+    """
+    side = 0 if diff.pairs[index][1] is None else 1
+    lines, row = diff.view.lines(side), diff.pairs[index][side]
+    assert row is not None
+    depth = len(margin_of(lines[row]))
+    for earlier in range(index - 1, max(index - _MAX_OPENER_ROWS, -1), -1):
+        if not depth:
+            break
+        own = diff.pairs[earlier][side]
+        if own is not None and _WORD.search(text := lines[own]) and len(margin_of(text)) < depth:
+            if earlier < above:
+                return textwrap.shorten(text, _MAX_OPENER_CHARS, placeholder=" …").removeprefix("…")
+            depth = len(margin_of(text))
+    return ""

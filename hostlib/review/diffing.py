@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from typing import Final
 
 from hostlib.diff.options import (
     MAX_BYTES,
@@ -18,13 +19,16 @@ from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath
 from hostlib.review.excluding import review_remaining
 from hostlib.review.results.ignoring import checked_aspects, ignoring
-from hostlib.review.results.review import FileReview, Review
+from hostlib.review.results.review import Commit, FileReview, Review
 from hostlib.review.runner import Progress, Runner
 from hostlib.review.textconv import for_display
 from hostlib.sources.entry import FileChange, from_memory
 from hostlib.sources.git.change import GitChange, Selection, read_change
 from hostlib.sources.git.repository import Repository
 from hostlib.sources.patterns import Patterns
+
+# A page lists the subjects of at most this many commits.
+_MAX_COMMITS: Final = 250
 
 
 def review_diff(
@@ -100,8 +104,11 @@ def review_change(
     """With `textconv`, the result is only fit for a person to look at."""
     review = review_remaining(change.entries, excluded, options, runner, generated=generated)
     files = tuple(_with_resolution(file, change.resolved) for file in review.files)
+    start, head = change.since or change.base, change.head
+    subjects = repository.subjects(start, head, _MAX_COMMITS) if head else []
     review = replace(
         review,
+        commits=tuple(Commit(*each) for each in subjects),
         base=change.base,
         head=change.head,
         since=change.since,

@@ -4,18 +4,23 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import Literal, cast
+from typing import Final, Literal, cast
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.notices import Notice, notices
-from hostlib.diff.align.rows import PairedRows
+from hostlib.diff.align.rows import PairedRows, RowPair
 from hostlib.diff.result import Change, Span, StructuralDiff
 from hostlib.diff.spans import alignment_of
-from hostlib.view.painting import Line, Mark, PaintedSide, emphasise
+from hostlib.view.painting import Line, Mark, PaintedSide
 from hostlib.view.word_marks import word_marks
 
 RowKind = Literal["same", "layout", "moved", "changed"]
+
+# In a replaced token of this length the eye needs help to find the word that differs.
+_LONG_TOKEN_CHARS: Final = 20
+# On a line with more marks than this, nothing can stand out.
+_EMPHASISED_LINE_MARKS: Final = range(1, 50)
 
 
 @dataclass(frozen=True)
@@ -47,10 +52,7 @@ class AlignedView:
         self.alignment = alignment or alignment_of(before, after, diff)
         self._unmarked: Collection[Change] = ()
         old, new = map(PaintedSide, self.alignment.sources)
-        self._sides = old, new
-        rows = PairedRows(self.alignment)
-        #: For each row, the number of its old and its new line.
-        self.pairs = rows.pairs
+        self.sides = old, new
         #: What is told in words: a line diff's line ends, or a notebook's outputs.
         self.notices: tuple[Notice, ...] = ()
         #: For each side of a line diff, the edited rows whose words are yet to be marked, with
@@ -60,10 +62,19 @@ class AlignedView:
             for gone, added in self.alignment.differing_rows():
                 old.paint_whole(gone, "delete")
                 new.paint_whole(added, "insert")
-            self._unworded = [rows.edited, {j: i for i, j in rows.edited.items()}]
+            self._unworded = [dict(self.rows.edited), {j: i for i, j in self.rows.edited.items()}]
             self.notices = tuple(notices(old.source, new.source, self.pairs))
         else:
             self._paint(len(diff.changes))
+
+    @cached_property
+    def rows(self) -> PairedRows:
+        return PairedRows(self.alignment)
+
+    @property
+    def pairs(self) -> list[RowPair]:
+        """For each row, the number of its old and its new line."""
+        return self.rows.pairs
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -99,7 +110,7 @@ class AlignedView:
 
     def painted_rows(self) -> Iterator[tuple[int, frozenset[int]]]:
         """The index of each row with a mark, and every change on it, even one that is covered."""
-        olds, news = (cast(dict[int | None, list[Mark]], side.layers) for side in self._sides)
+        olds, news = (cast(dict[int | None, list[Mark]], side.layers) for side in self.sides)
         for index in [n for n, (i, j) in enumerate(self.pairs) if i in olds or j in news]:
             i, j = self.pairs[index]
             marks = (*olds.get(i, ()), *news.get(j, ()))
@@ -115,8 +126,12 @@ class AlignedView:
         if changes or any(rows):
             self._unmarked = changes
             indexes = {index for index, change in enumerate(self.changes) if change in changes}
-            for side, own_rows in zip(self._sides, rows, strict=True):
+            for side, own_rows in zip(self.sides, rows, strict=True):
                 side.unmark(indexes, own_rows)
+
+    @property
+    def has_unmarked(self) -> bool:
+        return bool(self._unmarked)
 
     def is_marked(self, change: Change) -> bool:
         return change not in self._unmarked
@@ -136,20 +151,20 @@ class AlignedView:
 
     def extent(self, change: Change, side: int) -> tuple[tuple[int, int], tuple[int, int]] | None:
         """The start and the end of `span_here`, each as a row and a column in characters."""
-        span, columns = self.span_here(change, side), self._sides[side].columns
+        span, columns = self.span_here(change, side), self.sides[side].columns
         if span is None:
             return None
         return (span.start_row, columns[span.start_byte]), (span.end_row, columns[span.end_byte])
 
     def lines(self, side: int) -> list[str]:
         """All the lines of the before (0) or the after (1) side, with any CR that ends them."""
-        return self._sides[side].lines
+        return self.sides[side].lines
 
     def line(self, side: int, row: int) -> Line:
         """One line of the before (0) or the after (1) side, with its marks."""
         if (other := self._unworded[side].get(row)) is not None:
             self._mark_words(*((other, row) if side else (row, other)))
-        return self._sides[side].line(row)
+        return self.sides[side].line(row)
 
     def anchor(self, index: int) -> int:
         """The after side's row at a row of the view, or else the nearest one above it."""
@@ -161,12 +176,12 @@ class AlignedView:
         return list(accumulate((j or 0 for _, j in self.pairs), max))
 
     def _differs(self, i: int | None, j: int | None) -> bool:
-        return i is None or j is None or self._sides[0].lines[i] != self._sides[1].lines[j]
+        return i is None or j is None or self.sides[0].lines[i] != self.sides[1].lines[j]
 
     def _notable_rows(self, side: int) -> set[int]:
         if self.diff.mode == "line" and not self.changes:
-            return set(self._sides[side].layers)
-        rows = self._sides[side].edited_rows()
+            return set(self.sides[side].layers)
+        rows = self.sides[side].edited_rows()
         for change in self.changes:
             is_shown = change.kind == "move" and self.is_marked(change)
             if is_shown and (span := self.span_here(change, side)):
@@ -175,7 +190,7 @@ class AlignedView:
 
     def _paint(self, own_count: int) -> None:
         # Outer moves first, then edits, then what other files explain of those edits.
-        for number, side in enumerate(self._sides):
+        for number, side in enumerate(self.sides):
             spans = [
                 (i, c.kind, span)
                 for i, c in enumerate(self.changes)
@@ -187,16 +202,32 @@ class AlignedView:
             side.paint(spans)
         for index, change in enumerate(self.diff.changes):
             if change.kind == "replace":
-                emphasise(self._sides, index, change, self._spans_here(change))
+                self._emphasise(index, change)
 
-    def _spans_here(self, change: Change) -> tuple[Span | None, Span | None]:
-        return self.span_here(change, 0), self.span_here(change, 1)
+    def _emphasise(self, index: int, change: Change) -> None:
+        """Tell the words that differ from the rest, in a string or comment that was replaced."""
+        places = []
+        for number, side in enumerate(self.sides):
+            if not (extent := self.extent(change, number)):
+                return
+            (row, start), (last_row, end) = extent
+            if row != last_row or len(side.layers.get(row, ())) not in _EMPHASISED_LINE_MARKS:
+                return
+            places.append((side.layers[row], start, side.source.line(row)[start:end]))
+        old, new = (text for *_, text in places)
+        if len(new) < _LONG_TOKEN_CHARS and not (" " in old and " " in new):
+            return
+        for (layers, start, _), marks in zip(places, word_marks(old, new) or (), strict=False):
+            layers += (
+                Mark("replace", start + m.start, start + m.end, index, m.emphasised, m.kept)
+                for m in marks
+            )
 
     def _mark_words(self, i: int, j: int) -> None:
         del self._unworded[0][i], self._unworded[1][j]
-        old, new = self._sides
+        old, new = self.sides
         marks = word_marks(old.source.line(i), new.source.line(j))
-        for side, row, own in zip(self._sides, (i, j), marks or (), strict=False):
+        for side, row, own in zip(self.sides, (i, j), marks or (), strict=False):
             if row in side.layers:  # Else it has been unmarked.
                 side.layers[row] = own
 

@@ -6,17 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
-from typing import Final
 
-from hostlib.diff.result import Change, ChangeKind, Span
-from hostlib.diff.sequence import gaps_between
-from hostlib.diff.words import Words, kept_words
-from hostlib.syntax.source import Source, to_bytes
-
-# In a replaced token of this length the eye needs help to find the word that differs.
-_EMPHASIS_CHARS: Final = range(20, 2000)
-# On a line with more changes than this, nothing can stand out.
-_MAX_EMPHASISED_MARKS: Final = 50
+from hostlib.diff.result import ChangeKind, Span
+from hostlib.syntax.source import Source
 
 
 @dataclass(frozen=True)
@@ -30,7 +22,7 @@ class Mark:
     change: int | None
     #: True for the very words that differ in a token, or a line, which was replaced whole.
     emphasised: bool = False
-    #: True, in a line diff, for the rest of an edited line: the line beside it has that too.
+    #: True for the rest of that token or line: the other side has that text too.
     kept: bool = False
 
 
@@ -41,6 +33,19 @@ class Line:
     row: int
     text: str
     marks: tuple[Mark, ...]
+
+    @property
+    def unmarked_text(self) -> str:
+        """What no edit or move is on, with a space in the place of each."""
+        marks = (mark for mark in self.marks if not mark.kept)
+        edges = [0, *(edge for mark in marks for edge in (mark.start, mark.end)), len(self.text)]
+        return " ".join(self.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+
+    @property
+    def is_wholly_marked(self) -> bool:
+        """True if edits cover all that can be seen of it."""
+        has_only_edits = all(mark.kind != "move" for mark in self.marks)
+        return bool(self.marks) and has_only_edits and not self.unmarked_text.strip()
 
 
 class PaintedSide:
@@ -78,7 +83,7 @@ class PaintedSide:
                 )
 
     def line(self, row: int) -> Line:
-        return Line(row, self.source.line(row), _flattened(self.layers.get(row, [])))
+        return Line(row, self.source.line(row), flattened(self.layers.get(row, [])))
 
     def paint_whole(self, rows: range, kind: ChangeKind) -> None:
         for row in rows:
@@ -92,7 +97,7 @@ class PaintedSide:
 
     def edited_rows(self) -> set[int]:
         """The rows on which more than a move shows."""
-        shown = ((row, _flattened(marks)) for row, marks in self.layers.items())
+        shown = ((row, flattened(marks)) for row, marks in self.layers.items())
         return {row for row, marks in shown if any(mark.kind != "move" for mark in marks)}
 
 
@@ -102,40 +107,7 @@ def _whole_mark(kind: ChangeKind, length: int) -> Mark:
     return Mark(kind, 0, length, None)
 
 
-def emphasise(
-    sides: tuple[PaintedSide, PaintedSide],
-    index: int,
-    change: Change,
-    spans: tuple[Span | None, Span | None],
-) -> None:
-    """Mark the words that differ in a one-line token which was replaced whole."""
-    if len(change.after_text or "") not in _EMPHASIS_CHARS:
-        return
-    found = []
-    for side, span in zip(sides, spans, strict=True):
-        layers = (
-            side.layers.get(span.start_row, []) if span and span.start_row == span.end_row else []
-        )
-        if (
-            not span
-            or len(layers) > _MAX_EMPHASISED_MARKS
-            or not (marks := [m for m in _flattened(layers) if m.change == index])
-        ):
-            return
-        text = to_bytes(side.lines[span.start_row][marks[0].start : marks[0].end])
-        found.append((layers, marks[0].start, text, Words(text)))
-    old, new = (words for *_, words in found)
-    pairs = kept_words(old, new)
-    for gap in gaps_between(pairs, len(old.words), len(new.words)) if pairs else ():
-        for (layers, column, text, words), indexes in zip(found, gap, strict=True):
-            if edges := words.range(indexes):
-                start, end = (
-                    column + len(text[:at].decode(errors="surrogatepass")) for at in edges
-                )
-                layers.append(Mark("replace", start, end, index, emphasised=True))
-
-
-def _flattened(layers: list[Mark]) -> tuple[Mark, ...]:
+def flattened(layers: list[Mark]) -> tuple[Mark, ...]:
     """What shows of marks that were painted one over another."""
     if len(layers) < 2 or all(
         one.start < one.end <= other.start for one, other in pairwise(layers)

@@ -1,14 +1,13 @@
 """Spending a number of characters on the parts of the text that matter most."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, groupby, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, takewhile
 from typing import Final
 
+from hostlib.render.importance import abridged, share_out
 from hostlib.render.llm.sections import Hunk
 from hostlib.render.text import count
 
-# A smaller piece of a file or a hunk tells too little to be worth its heading.
-_MIN_SHARE: Final = 500
 _MAX_RANGES: Final = 4
 # Enough for the line that says what was cut from a part.
 _CUT_NOTE_CHARS: Final = 100
@@ -23,7 +22,8 @@ class Part:
 
     def __init__(self, name: str, title: str | None, hunks: Sequence[Hunk], rank: int) -> None:
         self.name, self.rank = name, rank
-        self._title, self._hunks = [title] if title else [], hunks
+        self._title, self._whole_hunks, self._hunks = [title] if title else [], hunks, hunks
+        self.is_whole = True
         #: How many lines of each hunk are shown. None if not even the title is.
         self._shown: list[int] | None = [len(hunk.lines) for hunk in hunks]
         self.signs = {sign for hunk in hunks for sign in hunk.signs}
@@ -35,9 +35,13 @@ class Part:
 
     def cut_to(self, room: int) -> int:
         """Show what fits, and return its size."""
+        self.is_whole, self._hunks = self.size <= room, self._whole_hunks
         self._shown = shown = [len(hunk.lines) for hunk in self._hunks]
-        if self.size <= room:
+        if self.is_whole:
             return self.size
+        self._hunks = [hunk._replace(lines=list(map(abridged, hunk.lines))) for hunk in self._hunks]
+        if (size := size_of(self.lines())) <= room:
+            return size
 
         def take(index: int, share: int) -> int:
             hunk = self._hunks[index]
@@ -47,8 +51,8 @@ class Part:
             shown[index] = len(fitting)
             return fitting[-1] if fitting else 0
 
-        sizes = [size_of([_heading(hunk), *hunk.lines]) for hunk in self._hunks]
-        _share_out(sizes, room - size_of(self._title) - _CUT_NOTE_CHARS, take)
+        claims = [(0, size_of([_heading(hunk), *hunk.lines])) for hunk in self._hunks]
+        share_out(claims, room - size_of(self._title) - _CUT_NOTE_CHARS, take)
         if not any(shown):
             self._shown = None
         return size_of(self.lines())
@@ -75,27 +79,3 @@ class Part:
 
 def _heading(hunk: Hunk) -> str:
     return f"@@ {hunk.heading}".rstrip()
-
-
-def spend(parts: Sequence[Part], room: int) -> None:
-    """Cut parts to fit. Each gets only the room that those of a better rank leave."""
-    for _, same in groupby(sorted(parts, key=lambda part: part.rank), lambda part: part.rank):
-        room -= _spend_on(list(same), room)
-
-
-def _spend_on(peers: list[Part], room: int) -> int:
-    return _share_out([part.size for part in peers], room, lambda i, share: peers[i].cut_to(share))
-
-
-def _share_out(sizes: Sequence[int], room: int, take: Callable[[int, int], int]) -> int:
-    """Offer each item a fair share of the room, and return what is used.
-
-    `take(index, share)` says how much of its share an item used. The smallest go first, so that
-    what they leave goes to the others, and one huge item starves none.
-    """
-    used = 0
-    order = sorted(range(len(sizes)), key=sizes.__getitem__)
-    for done, index in enumerate(order):
-        left = room - used
-        used += take(index, min(max(left // (len(order) - done), _MIN_SHARE), left))
-    return used

@@ -3,13 +3,14 @@
 Each edit is written exactly once, so that a reader can work out the old text from the new.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Final, NamedTuple
 
+from hostlib.render.llm.forms import Forms, LineForms
 from hostlib.render.llm.inline import by_marks, by_words, is_wholly_marked, kept_text, marked_side
 from hostlib.render.text import visible
-from hostlib.view import AlignedView, Line, Mark
-from hostlib.view.forms import Forms, LineForms
+from hostlib.view import Line, Mark
+from hostlib.view.readable import ReadableDiff, ReadableRow
 
 # The old text of a longer replace is not worth writing into the new line.
 _MAX_REPLACED_CHARS: Final = 48
@@ -34,70 +35,61 @@ class _NeedsWholeLinesError(Exception):
 
 
 class EditWriter:
-    def __init__(self, view: AlignedView, forms: LineForms, regrouped: Collection[int]) -> None:
-        """`regrouped` are the new rows in which whitespace changed how the code is read."""
-        self._view, self._forms, self._regrouped = view, forms, regrouped
+    def __init__(self, diff: ReadableDiff) -> None:
+        self._diff, self._view, self._forms = diff, diff.view, LineForms(diff)
         self.written: _Written = {}
-        for hunk in view.hunks(0):
-            for index in hunk:
-                self._write_row(view.pairs[index])
+        for index in diff.changed_rows():
+            if index not in diff.folded:
+                self._write_row(diff[index])
 
-    def _write_row(self, rows: tuple[int | None, int | None]) -> None:
-        #: By side, the lines that keep no text of this file.
-        lone: dict[int, Line] = {}
-        for side, row in enumerate(rows):
-            if row is None or (side, row) in self.written:
+    def _write_row(self, row: ReadableRow) -> None:
+        if row.pairing == "words" and row.before and row.after:
+            if text := by_words(row.before.text, row.after.text):
+                self.written[1, row.after.row] = self._shown("~", 1, row.after, text)
+            else:
+                self._write_whole([row.before], [row.after])
+            return
+        for side, line in enumerate(row.lines):
+            if line is None or (side, line.row) in self.written:
                 continue
-            if forms := self._forms.of(side, row):
+            if forms := self._forms.of(side, line.row):
                 self._write_forms(forms)
             else:
-                lone[side] = self._forms.line(side, row)
-        if len(lone) == 2 and self._may_share_words(lone[0], lone[1]):
-            text = by_words(lone[0].text, lone[1].text)
-            if text:
-                self.written[1, lone[1].row] = self._shown("~", 1, lone[1], text)
-                return
-        for side, line in lone.items():
-            # Code that came from another file has its old line there.
-            own_count = len(self._view.diff.changes)
-            foreign = [each for each in _changes_on(line) if side and each >= own_count]
-            try:
-                self.written[side, line.row] = self._one_side(line, side, self._old_texts(foreign))
-            except _NeedsWholeLinesError:
-                self.written[side, line.row] = self._whole(line, side)
+                self.written[side, line.row] = self._lone(line, side)
 
-    def _may_share_words(self, before: Line, after: Line) -> bool:
-        """True in a line diff, and for a comment or the like that fills its line."""
-        if not before.marks or before.text == after.text:
-            return False
-        if self._view.diff.mode == "line":
-            return True
-        alignment, change = self._view.alignment, first_change(after)
-        return (
-            change == first_change(before)
-            and change in alignment.level
-            and len(alignment.rows(change, 1)) == 1
-            and is_wholly_marked(before)
-            and is_wholly_marked(after)
-        )
+    def _lone(self, line: Line, side: int) -> Shown | None:
+        """A line that keeps no text of this file. One from another file has its old line there."""
+        if not line.text.strip() and self._diff.is_regrouped(side, line.row):
+            return self._whole(line, side)
+        own_count = len(self._view.diff.changes)
+        foreign = [each for each in _changes_on(line) if side and each >= own_count]
+        try:
+            return self._one_side(line, side, self._old_texts(foreign))
+        except _NeedsWholeLinesError:
+            return self._whole(line, side)
 
     def _write_forms(self, forms: Forms) -> None:
-        olds = [self._forms.line(0, row) for row in sorted(forms.before)]
-        news = [self._forms.line(1, row) for row in sorted(forms.after)]
+        olds = [self._diff.line(0, row) for row in sorted(forms.before)]
+        news = [self._diff.line(1, row) for row in sorted(forms.after)]
+        has_marks = any(line.marks for line in (*olds, *news))
         try:
-            if len(olds) == len(news) == 1 and kept_text(olds[0]) == kept_text(news[0]):
+            if not has_marks and self._diff.is_regrouped(1, news[0].row):
+                self._write_whole(olds, news)
+            elif len(olds) == len(news) == 1 and kept_text(olds[0]) == kept_text(news[0]):
                 self.written[0, olds[0].row] = None
                 self.written[1, news[0].row] = self._pair(olds[0], news[0])
             else:
                 self.written |= self._rewrapped(olds, news)
         except _NeedsWholeLinesError:
-            for side, lines in enumerate((olds, news)):
-                self.written |= {(side, line.row): self._whole(line, side) for line in lines}
+            self._write_whole(olds, news)
+
+    def _write_whole(self, *sides: list[Line]) -> None:
+        for side, lines in enumerate(sides):
+            self.written |= {(side, line.row): self._whole(line, side) for line in lines}
 
     def _pair(self, before: Line, after: Line) -> Shown | None:
         edits = [line.text[m.start : m.end] for line in (before, after) for m in _edits_on(line)]
-        is_respaced = after.row in self._regrouped or any(map(str.isspace, edits))
-        if is_respaced and before.text != after.text:
+        if any(map(str.isspace, edits)) and before.text != after.text:
             text = by_words(before.text, after.text)
         elif edits:
             text = by_marks(before, after)
@@ -109,7 +101,9 @@ class EditWriter:
     def _rewrapped(self, olds: list[Line], news: list[Line]) -> _Written:
         """An old line is left out if all that it lost can be written where the new text is."""
         new_changes = {change for line in news for change in _changes_on(line)}
-        in_place = new_changes & self._view.alignment.level
+        # Of a token in which words are marked, the whole old text is not what went.
+        by_word = {mark.change for line in (*olds, *news) for mark in line.marks if mark.kept}
+        in_place = (new_changes & self._view.alignment.level) - by_word
         replaced: dict[int, str] = {}
         written: _Written = {}
         for line in olds:
@@ -156,7 +150,7 @@ def _is_short(text: str) -> bool:
 
 
 def _edits_on(line: Line) -> list[Mark]:
-    return [mark for mark in line.marks if mark.kind != "move"]
+    return [mark for mark in line.marks if mark.kind != "move" and not mark.kept]
 
 
 def _changes_on(line: Line) -> set[int]:

@@ -1,46 +1,37 @@
 """The groups of a review, and where each one applies."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Final
 
 from hostlib.diff.result import Change
-from hostlib.render.kinds import in_words
 from hostlib.render.llm.inline import by_words
 from hostlib.render.llm.lines import quoted_path
 from hostlib.render.llm.sections import Hunk
-from hostlib.render.summary import extent, shown_groups
+from hostlib.render.readable import ReadableReview
+from hostlib.render.summary import extent
 from hostlib.render.text import visible
-from hostlib.review.results.review import CrossFileMove, Example, FileReview, Quote, Review
+from hostlib.render.top import group_entries, name_of
+from hostlib.review.results.review import Example, FileReview, Quote
 
 _MAX_LISTED_LINES: Final = 6
 
 
 class GroupWriter:
-    def __init__(self, review: Review) -> None:
-        self._review = review
-        self._shown = shown_groups(review)
-        told = set(map(id, self._shown))
-        numbered = [
-            index
-            for index, group in enumerate(review.groups)
-            if id(group) in told and group.kind != "dependency"
-        ]
-        #: By index, what files call a group. Dependencies are too many to be named one by one.
-        self._labels = {index: f"G{number}" for number, index in enumerate(numbered, 1)}
-        self._moves: dict[int | None, list[CrossFileMove]] = defaultdict(list)
-        for move in review.cross_file_moves:
-            self._moves[move.group].append(move)
+    def __init__(self, readable: ReadableReview) -> None:
+        self._readable, self._review = readable, readable.review
+        self._entries = group_entries(readable)
 
-    def hunks(self, *, with_examples: bool) -> Iterator[Hunk]:
-        for index, label in self._labels.items():
-            group = self._review.groups[index]
+    def hunks(self) -> Iterator[Hunk]:
+        for name, group, example, relocations in self._entries:
+            if group.kind == "dependency":
+                continue
             size = f" ({extent(group)})" if group.count > 1 else ""
-            lines = [f"{label} {visible(group.summary)}{size}"]
+            lines = [f"{name or '*'} {visible(group.summary)}{size}"]
+            for old, new, moves in relocations if name else ():
+                moved = (f"{visible(name_of(move))} {move.after.start_row + 1}" for move in moves)
+                lines.append(f"* {quoted_path(old)} to {quoted_path(new)}: {', '.join(moved)}")
             shown: list[tuple[str, str]] = []
-            if group.kind in ("split", "merge") and with_examples:
-                lines += self._moved(index)
-            if (example := group.example) and with_examples:
+            if example:
                 lines[0] += f", as at {quoted_path(example.path)}:{example.line}"
                 is_one_sided = None in (example.before, example.after)
                 if not (
@@ -49,31 +40,22 @@ class GroupWriter:
                     shown = list(_example(example))
             yield Hunk("", [*lines, *map("".join, shown)], signs={sign for sign, _ in shown})
 
-    def _moved(self, index: int) -> Iterator[str]:
-        """What went where, since the files no longer show it."""
-        names: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for move in self._moves[index]:
-            name = visible(move.name or in_words(move.node_kind))
-            names[move.before.path, move.after.path].append(f"{name} {move.after.start_row + 1}")
-        for (old, new), moved in names.items():
-            yield f"* {quoted_path(old)} to {quoted_path(new)}: {', '.join(moved)}"
-
     def dependencies(self) -> list[str]:
-        return [f"* {visible(each.summary)}" for each in self._shown if each.kind == "dependency"]
+        groups = (entry.group for entry in self._entries)
+        return [f"* {visible(group.summary)}" for group in groups if group.kind == "dependency"]
 
     def in_file(self, file: FileReview) -> str:
         """Such as "G1, G3 at 12, 40". Only for a repeated edit does the place add anything."""
-        changes: dict[int, list[Change]] = {index: [] for index in file.explained_by}
+        changes: dict[int, list[Change]] = {index: [] for index in self._readable.folded_in(file)}
         own = file.structural_diff.changes if file.structural_diff else ()
         for change, note in zip(own, file.notes, strict=False):
-            if note.group is not None:
-                changes.setdefault(note.group, []).append(change)
-        told = (self._told(index, changes[index]) for index in sorted(changes))
-        return ", ".join(dict.fromkeys(told))
+            if note.group is not None and note.group in changes:
+                changes[note.group].append(change)
+        return ", ".join(dict.fromkeys(self._told(*each) for each in changes.items()))
 
     def _told(self, index: int, changes: list[Change]) -> str:
         kind = self._review.groups[index].kind
-        label = self._labels.get(index, "dependencies" if kind == "dependency" else kind)
+        label = self._readable.group_names.get(index, "dependencies")
         news = [change.after for change in changes if change.after]
         rows = {span.start_row for span in news or (c.before for c in changes if c.before)}
         lines = sorted(row + 1 for row in rows if row - 1 not in rows)

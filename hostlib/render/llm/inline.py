@@ -11,8 +11,6 @@ from hostlib.view.word_marks import word_marks
 
 _DELIMITER: Final = re.compile(r"\[-|-\]|\{\+|\+\}")
 _CHARACTER, _NOT_BLANK = re.compile("(?s)."), re.compile(r"\S")
-_DOT_IN_NUMBER: Final = re.compile(r"(?<=\d)\.(?=\d)")
-_GROUPED_DIGITS: Final = re.compile(r"\d_\d")
 _FORMS: Final = {"kept": "{}", "old": "[-{}-]", "new": "{{+{}+}}"}
 # Of a longer stretch with no edit, as in a paragraph, only the ends are written.
 _MAX_KEPT_CHARS: Final = 130
@@ -110,17 +108,10 @@ def _narrowed(pieces: list[Piece]) -> list[Piece]:
 
 
 def _word_pieces(old: str, new: str) -> list[Piece]:
-    if not (marks := word_marks(*_with_whole_versions(old, new))):
+    if not (marks := word_marks(old, new)):
         return [Piece("old", old), Piece("new", new)]
     before, after = (Line(0, text, tuple(own)) for text, own in zip((old, new), marks, strict=True))
     return _merged(_pieces(before, "old"), _pieces(after, "new"), _CHARACTER)
-
-
-def _with_whole_versions(*texts: str) -> Sequence[str]:
-    """Makes one word of `1.2.3`, which else reads as `1.[-2-]{+3+}.[-3-]{+0+}`."""
-    if any(map(_GROUPED_DIGITS.search, texts)):  # `1.0` and `1_0` must still differ.
-        return texts
-    return [_DOT_IN_NUMBER.sub("_", text) for text in texts]
 
 
 def _if_shorter(pieces: list[Piece], old: str, new: str) -> str | None:

@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Final
 
-from hostlib.render.importance import Rank, rank_of
-from hostlib.render.llm.budget import Part, size_of, spend
+from hostlib.render.importance import Rank, rank_of, share_out
+from hostlib.render.llm.budget import Part, size_of
 from hostlib.render.llm.groups import GroupWriter
 from hostlib.render.llm.lines import LEGEND, quoted_path
 from hostlib.render.llm.sections import Hunk, hunks_of
+from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import left_out
 from hostlib.render.text import count, facts, totals, visible
 from hostlib.review.results.review import FileReview, Review
@@ -20,15 +21,17 @@ from hostlib.review.results.review import FileReview, Review
 # Under a budget, the summary and the names of what is left out each get this share at first.
 _SUMMARY_SHARE: Final = 0.25
 _MIN_NAMES_CHARS: Final = 40
+_IN_PART: Final = "some of "
 _NO_ROOM: Final = "! Left out: all, for lack of room\n"
 
 
 def llm_text(review: Review, context: int, max_chars: int | None, *, expand: bool) -> str:
-    groups = GroupWriter(review)
-    summary = Part("the groups", None, list(groups.hunks(with_examples=not expand)), Rank.CODE)
+    readable = ReadableReview(review, context, expand=expand)
+    groups = GroupWriter(readable)
+    summary = Part("the groups", None, list(groups.hunks()), Rank.CODE)
     packages = groups.dependencies()
     parts = [Part("the dependencies", None, [Hunk("", packages)] * bool(packages), Rank.TEST)]
-    parts += sorted(_files(review, groups, context, expand), key=lambda part: part.rank)
+    parts += sorted(_files(readable, groups), key=lambda part: part.rank)
     parts = [part for part in (summary, *parts) if part.size]
     lines = [line for part in parts for line in part.lines()]
     head = _head(review, {sign for part in parts for sign in part.signs})
@@ -47,17 +50,17 @@ def _head(review: Review, used: set[str]) -> list[str]:
     return [f"{first}." + f" Lines: {legend}" * bool(legend), *filter(None, [left_out(review)])]
 
 
-def _files(review: Review, groups: GroupWriter, context: int, expand: bool) -> Iterator[Part]:
+def _files(readable: ReadableReview, groups: GroupWriter) -> Iterator[Part]:
     """Files with no lines to show are listed together, by what there is to say of them."""
     listed: dict[tuple[str, Rank], list[str]] = defaultdict(list)
-    for file in review.files:
-        hunks = list(hunks_of(review, file, context, expand))
+    for file in readable.review.files:
+        hunks = list(hunks_of(readable, file))
         path, rank = quoted_path(file.path), rank_of(file)
-        about = "; ".join(_about(file, groups, expand))
+        about = "; ".join(_about(file, readable, groups))
         if hunks:
             yield Part(path, f"## {path}" + f" ({about})" * bool(about), hunks, rank)
         else:
-            is_quiet = file.explained_by and rank != Rank.ALARMING
+            is_quiet = readable.is_explained(file) and rank != Rank.ALARMING
             listed[about or "all left out", Rank.MINOR if is_quiet else rank].append(path)
     for (about, rank), paths in listed.items():
         if len(paths) == 1:
@@ -67,36 +70,37 @@ def _files(review: Review, groups: GroupWriter, context: int, expand: bool) -> I
             yield Part(name, f"## {name}", [Hunk("", [f"* {path}" for path in paths])], rank)
 
 
-def _about(file: FileReview, groups: GroupWriter, expand: bool) -> Iterator[str]:
+def _about(file: FileReview, readable: ReadableReview, groups: GroupWriter) -> Iterator[str]:
     yield from (visible(fact.text) for fact in facts(file) if not fact.is_evident)
-    if not expand and (grouped := groups.in_file(file)):
-        yield f"{'only' if file.explained_by else 'also'} {grouped}"
+    if grouped := groups.in_file(file):
+        yield f"{'only' if readable.is_explained(file) else 'also'} {grouped}"
 
 
 def _fitted(head: list[str], parts: list[Part], summary: Part, max_chars: int) -> str:
     room = max_chars - size_of(head)
     files = [part for part in parts if part is not summary]
     kept_back = int(room * _SUMMARY_SHARE)
-    names_room = min(size_of([_left_out_line(parts, room)]), max(kept_back, _MIN_NAMES_CHARS))
-    spend(files, room - names_room - summary.cut_to(kept_back))
+    all_names = size_of([_cut_line(parts, room)]) + len(_IN_PART) * len(parts)
+    names_room = min(all_names, max(kept_back, _MIN_NAMES_CHARS))
+    claims = [(part.rank, part.size) for part in files]
+    files_room = room - names_room - summary.cut_to(kept_back)
+    room -= share_out(claims, files_room, lambda index, share: files[index].cut_to(share))
     # The summary gets what the files could not use, and the names what it could not.
-    room -= sum(size_of(part.lines()) for part in files)
-    missing = [part for part in files if not part.is_shown]
     room -= summary.cut_to(room - names_room)
-    missing[:0] = [summary] * (not summary.is_shown)
-    last = [_left_out_line(missing, room)] * bool(missing)
-    text = _joined([*head, *(line for part in parts for line in part.lines()), *last])
+    cut = [_cut_line([part for part in parts if not part.is_whole], room)]
+    text = _joined([*head, *cut, *(line for part in parts for line in part.lines())])
     return text if len(text) <= max_chars else _NO_ROOM[:max_chars]
 
 
-def _left_out_line(parts: list[Part], room: int) -> str:
-    """As many names as fit, and the count of the others."""
+def _cut_line(parts: list[Part], room: int) -> str:
+    """As many names as fit, and the count of the others. What is wholly missing comes first."""
     start, names = "! Left out: ", []
     room -= len(f"{start}, and {len(parts):,} more\n")
-    for part in parts:
-        if (room := room - len(part.name) - len(", ")) < 0:
+    for part in sorted(parts, key=lambda part: part.is_shown):
+        name = f"{_IN_PART}{part.name}" if part.is_shown and not part.is_whole else part.name
+        if (room := room - len(name) - len(", ")) < 0:
             break
-        names.append(part.name)
+        names.append(name)
     if more := len(parts) - len(names):
-        names.append(f"{'and ' * bool(names)}{more:,} more")
+        names.append(f"and {more:,} more" if names else f"{more:,} more")
     return start + ", ".join(names)

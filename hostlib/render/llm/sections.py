@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 
 from hostlib.render.llm.edits import Shown
 from hostlib.render.llm.lines import LineWriter
+from hostlib.render.readable import ReadableReview
 from hostlib.render.text import visible
 from hostlib.review.results.review import ChangeNote, FileReview, Review
 from hostlib.view import AlignedView
@@ -30,15 +31,13 @@ class Hunk(NamedTuple):
     signs: Collection[str] = ()
 
 
-def hunks_of(review: Review, file: FileReview, context: int, expand: bool) -> Iterator[Hunk]:
-    if file.classification == "unchanged" or (file.explained_by and not expand):
+def hunks_of(readable: ReadableReview, file: FileReview) -> Iterator[Hunk]:
+    if (diff := readable.unfolded_diff(file)) is None:
         return
-    if (view := review.view(file, as_cells=True, folded=not expand)) is None:
-        return
-    if view.notices:
-        yield Hunk("", [f"! {notice.text}" for notice in view.notices])
-    writer, headings = LineWriter(view), _Headings(review, file, view)
-    for lines in writer.hunks(context):
+    if diff.view.notices:
+        yield Hunk("", [f"! {notice.text}" for notice in diff.view.notices])
+    headings = _Headings(readable.review, file, diff.view)
+    for lines in LineWriter(diff).hunks(readable.context):
         parts = zip(headings.over(lines), _long_runs(lines), strict=True)
         for (heading, _), same in groupby(zip(parts, lines, strict=True), key=itemgetter(0)):
             own = [line for _, line in same]

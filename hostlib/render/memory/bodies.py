@@ -7,11 +7,12 @@ from hostlib.diff.result import Change
 from hostlib.memory.bodies.comparing import ComparedBodies, align_bodies
 from hostlib.memory.bodies.counting import count_characters
 from hostlib.render.screen import BOLD
-from hostlib.render.terminal import Style, view_lines
+from hostlib.render.terminal import Style, hunk_lines
 from hostlib.render.text import visible
 from hostlib.review.results.review import ChangeNote
 from hostlib.sources.entry import FileChange
 from hostlib.view import AlignedView
+from hostlib.view.readable import ReadableDiff
 
 _DATA_LANGUAGES: Final = ("json", "yaml", "toml")
 
@@ -42,7 +43,7 @@ class Bodies(NamedTuple):
         reordered = (
             list(self._reordered_keys(style)) if may_be_reordered and not style.expand else []
         )
-        yield from reordered or view_lines(self._view(), style)
+        yield from reordered or hunk_lines(ReadableDiff(self._view()), style)
 
     def _view(self) -> AlignedView:
         diff, alignment, commas = self.found
@@ -62,7 +63,7 @@ class Bodies(NamedTuple):
         yield "  The order of keys changed."
         noted = zip(file.structural_diff.changes, file.notes, strict=True)
         values = [_new_value(change, note) for change, note in noted if note.aspect != "order"]
-        yield from values if all(values) else view_lines(view, style, file)
+        yield from values if all(values) else hunk_lines(ReadableDiff(view), style, file)
 
 
 def _new_value(change: Change, note: ChangeNote) -> str:

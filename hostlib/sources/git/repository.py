@@ -130,6 +130,14 @@ class Repository:
         text = self.run("rev-list", "--max-count=1", *options, commit, "--")
         return text.decode(errors="backslashreplace").split("\n", 4)[1:]
 
+    def subjects(self, base: str, head: str, most: int) -> list[tuple[str, str]]:
+        """The id and the subject of the newest commits that `head` has and `base` lacks."""
+        options = (f"--max-count={most}", "--encoding=UTF-8", "--format=%H %s")
+        text = self.run("rev-list", *options, head, f"^{base}", "--")
+        # Each of these lines follows one of git's own, which only names the commit.
+        lines = text.decode(errors="backslashreplace").split("\n")[1::2]
+        return [(commit, subject) for commit, _, subject in (row.partition(" ") for row in lines)]
+
     def _resolved(self, revision: str) -> str | None:
         try:
             found = self.run("rev-parse", "--verify", "--quiet", "--end-of-options", revision)

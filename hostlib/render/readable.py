@@ -1,0 +1,144 @@
+"""A review as it is read: which groups fold their lines, and what is left to read in each file."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Final, NamedTuple
+
+from hostlib.render.summary import shown_groups
+from hostlib.review.results.review import FileReview, Group, Review
+from hostlib.view.readable import ReadableDiff
+
+# These say more than the lines that they explain, or are all that names a file's other half.
+_ALWAYS_FOLDED: Final = ("dependency", "split", "merge")
+# An extraction's lines stay, since its edits are read among them.
+_NEVER_FOLDED: Final = ("extract", "inline")
+# A folded line loses its surroundings, and its group takes a title and an example. That pays if
+# the group folds three times the lines of its example, or spares this many.
+_MIN_TIMES_EXAMPLE: Final = 3
+_MIN_SPARED_LINES: Final = 10
+# A group with so many changes in files that have no others is worth it, with no need to count.
+_SURELY_ENOUGH_CHANGES: Final = 20
+
+
+class Size(NamedTuple):
+    """The lines that there are to read."""
+
+    added: int = 0
+    removed: int = 0
+    moved: int = 0
+
+    def __str__(self) -> str:
+        words = f"+{self.added:,}", f"-{self.removed:,}", f"{self.moved:,} moved"
+        return " ".join(text for text, number in zip(words, self, strict=True) if number)
+
+
+class ReadableReview:
+    def __init__(self, review: Review, context: int = 3, *, expand: bool = False) -> None:
+        self.review, self.context = review, context
+        self._diffs: dict[int, ReadableDiff | None] = {}
+        self._sizes: dict[int, Size] = {}
+        shown = set(map(id, shown_groups(review)))
+        groups = {index: group for index, group in enumerate(review.groups) if id(group) in shown}
+        #: The indexes of the groups whose lines are folded.
+        self.folded: Collection[int] = ()
+        if not expand:
+            self._fold({i for i, group in groups.items() if group.kind not in _NEVER_FOLDED})
+        told = [
+            index
+            for index, group in groups.items()
+            if expand or index in self.folded or group.kind not in ("repeat", "style")
+        ]
+        # Hundreds of version bumps would push all other groups out of sight.
+        told.sort(key=lambda index: (groups[index].kind == "dependency", -groups[index].count))
+        #: By index and in the order of telling: the largest first, and then the dependencies.
+        self.groups: dict[int, Group] = {index: groups[index] for index in told}
+        self._places = {index: place for place, index in enumerate(told)}
+        named = (i for i in told if i in self.folded and groups[i].kind != "dependency")
+        #: What the lines and the files call a group that folds some of them.
+        self.group_names = {index: f"G{number}" for number, index in enumerate(named, 1)}
+
+    def diff(self, file: FileReview) -> ReadableDiff | None:
+        if id(file) not in self._diffs:
+            view = self.review.view(file, as_cells=True)
+            self._diffs[id(file)] = diff = None if view is None else ReadableDiff(view)
+            if diff is not None:
+                self._fold_file(file, diff)
+        return self._diffs[id(file)]
+
+    def unfolded_diff(self, file: FileReview) -> ReadableDiff | None:
+        """None if the file has no line to read. That spares the work on most of a large rename."""
+        if file.classification == "unchanged" or self.is_explained(file):
+            return None
+        return self.diff(file)
+
+    def is_explained(self, file: FileReview) -> bool:
+        return bool(file.explained_by) and all(group in self.folded for group in file.explained_by)
+
+    def folded_in(self, file: FileReview) -> list[int]:
+        """The groups that fold some lines of a file."""
+        if self.is_explained(file):
+            found = set(file.explained_by)
+        else:
+            diff = self.unfolded_diff(file)
+            found = set[int]().union(*diff.folded.values()) if diff else set()
+        return sorted(found & self._places.keys(), key=self._places.__getitem__)
+
+    def explanation(self, file: FileReview) -> str:
+        """Such as "explained by G1, dependencies", or "also G2" if there is more to read."""
+        names = (self.group_names.get(index, "dependencies") for index in self.folded_in(file))
+        listed = ", ".join(dict.fromkeys(names))
+        return listed and f"{'explained by' if self.is_explained(file) else 'also'} {listed}"
+
+    def size(self, file: FileReview) -> Size:
+        if id(file) not in self._sizes:
+            diff = self.unfolded_diff(file)
+            signs = diff.count_signs() if diff else Counter()
+            self._sizes[id(file)] = Size(signs["+"], signs["-"], max(signs[">"], signs["<"]))
+        return self._sizes[id(file)]
+
+    def _fold(self, candidates: set[int]) -> None:
+        """Try all the candidates, and keep folded those that then spare enough."""
+        groups, files = self.review.groups, self.review.files
+        alone = Counter(note.group for file in files if file.explained_by for note in file.notes)
+        sure = {
+            index
+            for index in candidates
+            if groups[index].kind in _ALWAYS_FOLDED or alone[index] >= _SURELY_ENOUGH_CHANGES
+        }
+        self.folded = candidates
+        unsure_paths = {path for index in candidates - sure for path in groups[index].paths}
+        tried = [
+            (file, diff) for file in files if file.path in unsure_paths if (diff := self.diff(file))
+        ]
+        spared = Counter[int]()
+        for _, diff in tried:
+            # A row that is drawn as context is not spared.
+            drawn = {index for hunk in diff.hunks(self.context) for index in hunk}
+            for index in diff.folded.keys() - drawn:
+                line_count = sum(row is not None for row in diff.pairs[index])
+                spared.update(dict.fromkeys(diff.folded[index], line_count))
+        self.folded = sure | {i for i in candidates if _is_worth_folding(groups[i], spared[i])}
+        for file, diff in tried if self.folded != candidates else ():
+            self._fold_file(file, diff)
+
+    def _fold_file(self, file: FileReview, diff: ReadableDiff) -> None:
+        groups = [note.group for note in file.notes]
+        groups += [None] * (len(diff.view.diff.changes) - len(groups))
+        for move in self.review.moves_of(file):
+            groups += [move.group, *(None for _ in move.changes)]
+        line_group = next(
+            (i for i, g in enumerate(self.review.groups) if file.path in g.paths), None
+        )
+        olds, news = (self._folded((row, line_group) for row in rows) for rows in file.grouped_rows)
+        diff.fold(self._folded(enumerate(groups)), (olds, news))
+
+    def _folded(self, groups: Iterable[tuple[int, int | None]]) -> dict[int, int]:
+        return {key: group for key, group in groups if group is not None and group in self.folded}
+
+
+def _is_worth_folding(group: Group, spared_lines: int) -> bool:
+    texts = (group.example.before, group.example.after) if group.example else ("", "")
+    example_lines = sum(text.count("\n") + 1 for text in texts if text is not None)
+    return spared_lines >= min(
+        _MIN_TIMES_EXAMPLE * example_lines, example_lines + _MIN_SPARED_LINES
+    )

@@ -1,0 +1,110 @@
+"""What the top of a review says, in about a screen: warnings, the files to read, then groups."""
+
+from collections import defaultdict
+from typing import Final, NamedTuple
+
+from hostlib.render.importance import rank_of, warnings_of
+from hostlib.render.kinds import in_words
+from hostlib.render.readable import ReadableReview
+from hostlib.review.results.review import CrossFileMove, Example, FileReview, Group
+
+_SCREEN_LINES: Final = 30
+_MAX_FILES: Final = 12
+_MAX_MOVES: Final = 5
+# However long the list of files is, groups get this many lines.
+_MIN_GROUP_LINES: Final = 10
+
+
+class Relocation(NamedTuple):
+    """What a split or a merge took from one file to another."""
+
+    old_path: str
+    new_path: str
+    moves: list[CrossFileMove]
+
+
+class GroupEntry(NamedTuple):
+    #: "G1", if the group folds some lines.
+    name: str
+    group: Group
+    #: None if the group's lines are all in the files' hunks.
+    example: Example | None
+    relocations: list[Relocation]
+
+    @property
+    def line_count(self) -> int:
+        texts = (self.example.before, self.example.after) if self.example else ()
+        example_lines = sum(text.count("\n") + 1 for text in texts if text is not None)
+        return 1 + example_lines + len(self.relocations)
+
+
+class Top(NamedTuple):
+    #: Each quotes its file. None is ever left for later.
+    warnings: list[tuple[FileReview, str]]
+    #: The files with real edits: the most important first, and of those the largest.
+    files: list[FileReview]
+    later_files: list[FileReview]
+    groups: list[GroupEntry]
+    #: The groups that did not fit. They are all that shows their lines, so they must follow.
+    later_groups: list[GroupEntry]
+    #: The moves between files that no group tells of.
+    moves: list[CrossFileMove]
+    later_moves: list[CrossFileMove]
+
+
+def top_of(readable: ReadableReview) -> Top:
+    review = readable.review
+    warnings = [(file, text) for file in review.files for text in warnings_of(file)]
+    files = [file for file in review.files if needs_reading(readable, file)]
+    files.sort(key=lambda file: (rank_of(file), -sum(readable.size(file))))
+    moves = [move for move in review.cross_file_moves if move.group not in readable.groups]
+    room = _SCREEN_LINES - len(warnings) - len(files[:_MAX_FILES]) - len(moves[:_MAX_MOVES])
+    room = max(room, _MIN_GROUP_LINES)
+    first, later = list[GroupEntry](), list[GroupEntry]()
+    for entry in group_entries(readable):
+        if entry.line_count <= room:
+            first.append(entry)
+            room -= entry.line_count
+            continue
+        later.append(entry)
+        if room and entry.group.kind != "dependency":  # Its title may still fit.
+            first.append(entry._replace(example=None, relocations=[]))
+            room -= 1
+    return Top(
+        warnings,
+        files[:_MAX_FILES],
+        files[_MAX_FILES:],
+        first,
+        later,
+        moves[:_MAX_MOVES],
+        moves[_MAX_MOVES:],
+    )
+
+
+def needs_reading(readable: ReadableReview, file: FileReview) -> bool:
+    """False if groups tell all of a file's changes, or if those are only of layout."""
+    if warnings_of(file) or file.status == "renamed":
+        return True
+    return file.classification in ("changed", "comments_only") and not readable.is_explained(file)
+
+
+def group_entries(readable: ReadableReview) -> list[GroupEntry]:
+    moves: dict[int | None, dict[tuple[str, str], list[CrossFileMove]]] = defaultdict(dict)
+    for move in readable.review.cross_file_moves:
+        moves[move.group].setdefault((move.before.path, move.after.path), []).append(move)
+    return [
+        GroupEntry(
+            readable.group_names.get(index, ""),
+            group,
+            group.example if index in readable.folded else None,
+            [Relocation(*paths, own) for paths, own in moves[index].items()]
+            if group.kind in ("split", "merge")
+            else [],
+        )
+        for index, group in readable.groups.items()
+    ]
+
+
+def name_of(move: CrossFileMove) -> str:
+    """It may quote the file."""
+    return move.name or in_words(move.node_kind)

@@ -1,0 +1,351 @@
+"""A diff as every readable format shows it: each line with its sign, its marks and its labels.
+
+`AlignedView` marks every change just as the wire has it. This knows the same, and says less: it
+labels only some moves, shows a rewritten block whole, and folds what a group explains.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import groupby, takewhile, zip_longest
+from typing import Final, Literal, NamedTuple
+
+from hostlib.diff.align.lines import LineAlignment
+from hostlib.diff.align.rows import RowPair, passages
+from hostlib.diff.result import Span
+from hostlib.syntax.languages import is_known, resolve
+from hostlib.syntax.spacing import margin_of
+from hostlib.view.aligned import AlignedView, hunks_around
+from hostlib.view.labelled_moves import edits_in_moves_between_files
+from hostlib.view.painting import Line
+from hostlib.view.stretches import Pairing, Stretch, Stretches
+
+#: A space is for context: a line that both sides have, whitespace aside. `-` and `+` are for a line
+#: that went, came or was edited, and `<` and `>` for one that only moved, or changed blocks. `~` is
+#: for one that differs in nothing that is shown: it was wrapped anew, or its changes are left out.
+Sign = Literal[" ", "-", "+", "<", ">", "~"]
+#: A side, and a row of that side.
+Place = tuple[int, int]
+
+_EDITED: Final[tuple[Sign, Sign]] = "-", "+"
+_MOVED: Final[tuple[Sign, Sign]] = "<", ">"
+# So few grouped rows right beside a real edit are a part of it, and are not folded.
+_MAX_ATTACHED_ROWS: Final = 6
+
+
+@dataclass(frozen=True)
+class ReadableRow:
+    """Two lines that stand side by side. One may be absent."""
+
+    before: Line | None
+    after: Line | None
+    signs: tuple[Sign, Sign]
+    pairing: Pairing
+    #: The groups that explain the row, if it is folded.
+    groups: frozenset[int] = frozenset()
+
+    @property
+    def lines(self) -> tuple[Line | None, Line | None]:
+        return self.before, self.after
+
+    @property
+    def is_pair(self) -> bool:
+        """True for one line that was edited into the other."""
+        return self.pairing in ("tokens", "words")
+
+
+class MoveLabel(NamedTuple):
+    """One end of a move."""
+
+    change: int
+    here: Span
+    there: Span
+    edit_count: int
+
+
+class Shift(NamedTuple):
+    """Lines whose margin changed, in a language in which no bracket shows where a block ends."""
+
+    rows: range
+    is_deeper: bool
+
+
+class ReadableDiff:
+    """Rows are made on demand, so a large file is cheap."""
+
+    def __init__(self, view: AlignedView) -> None:
+        self.view = view
+        language = view.diff.language
+        self._columns_matter = bool(
+            language and is_known(language) and resolve(language).columns_matter
+        )
+        #: The stretches that a structural diff is cut into. A line diff has its rows already.
+        self.stretches: Stretches | None = None
+        #: For each row, the number of its old and its new line.
+        self.pairs: list[RowPair] = []
+        #: By the index of each row that is no context, how its lines are paired.
+        self._pairings: dict[int, Pairing] = {}
+        #: By the index of each folded row, its groups.
+        self.folded: dict[int, frozenset[int]] = {}
+        self._grouped: Mapping[int, int] = {}
+        if isinstance(view.alignment, LineAlignment):
+            self._take_line_diff()
+        else:
+            self.stretches = Stretches(view, columns_matter=self._columns_matter)
+            for stretch in self.stretches.all:
+                self._add(stretch)
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, index: int) -> ReadableRow:
+        old, new = (
+            None if row is None else self.line(side, row)
+            for side, row in enumerate(self.pairs[index])
+        )
+        pairing, groups = self._pairings.get(index, "same"), self.folded.get(index, frozenset())
+        return ReadableRow(old, new, self.signs(index), pairing, groups)
+
+    def line(self, side: int, row: int) -> Line:
+        return (self.stretches or self.view).line(side, row)
+
+    def signs(self, index: int) -> tuple[Sign, Sign]:
+        """That of a side with no line is a space."""
+        i, j = self.pairs[index]
+        if index in self._pairings:
+            old, new = (
+                " " if row is None else self._sign(side, row) for side, row in enumerate((i, j))
+            )
+            return old, new
+        assert i is not None and j is not None
+        if j in self._shifted_rows:
+            return _MOVED
+        is_shared = has_same_words(self.view.lines(0)[i], self.view.lines(1)[j])
+        return (" ", " ") if is_shared else ("~", "~")
+
+    def hunks(self, context: int = 3, *, layout: bool = False) -> list[range]:
+        """The ranges of rows worth showing: each edit and the ends of each move, with context.
+
+        With `layout`, rows that differ only in layout are worth showing too.
+        """
+        notable = self._notable
+        if layout:
+            olds, news = self.view.lines(0), self.view.lines(1)
+            notable = notable | {
+                index
+                for index, (i, j) in enumerate(self.pairs)
+                if i is None or j is None or olds[i] != news[j]
+            }
+        return hunks_around(sorted(notable), context, len(self))
+
+    def fold(
+        self, changes: Mapping[int, int], rows: Sequence[Mapping[int, int]] = ({}, {})
+    ) -> None:
+        """Take out of the hunks the rows that groups wholly explain, and no others.
+
+        `changes` has groups by a change's index. For a line diff, `rows` has them by side and row.
+        """
+
+        @cache
+        def groups_of(own: frozenset[int]) -> frozenset[int | None]:
+            return frozenset(map(changes.get, own))
+
+        def explaining(index: int) -> frozenset[int] | None:
+            places = [place for place in self._places(index) if self._is_changed(place)]
+            if self.stretches:
+                found = set[int | None]().union(*(groups_of(self._changes[p]) for p in places))
+            else:
+                found = {rows[side].get(row) for side, row in places}
+            return None if None in found else frozenset(g for g in found if g is not None)
+
+        self._grouped, self.folded = changes, {}
+        for run in self._runs() if changes or any(rows) else ():
+            explained = [(index, explaining(index)) for index in run]
+            parts = [list(part) for _, part in groupby(explained, lambda each: each[1] is None)]
+            for part in parts:
+                if len(parts) == 1 or len(part) > _MAX_ATTACHED_ROWS:
+                    self.folded |= {index: groups for index, groups in part if groups}
+        for name in ("_notable", "move_labels", "shifts", "_shifted_rows"):
+            vars(self).pop(name, None)
+
+    def is_regrouped(self, side: int, row: int) -> bool:
+        """True for a line whose whitespace may have put some code in another block or statement."""
+        moves = self.stretches.moves if self.stretches else {}
+        return any(moves.get(each) == "in place" for each in self._changes.get((side, row), ()))
+
+    def count_signs(self, *, with_folded: bool = False) -> Counter[str]:
+        """How many lines went, came or moved, by their signs."""
+        indexes = self._notable.intersection(self._pairings).union(self.changed_rows())
+        counted = indexes if with_folded else indexes - self.folded.keys()
+        signs = [self._sign(*place) for index in counted for place in self._places(index)]
+        signs += [">"] * len(self._shifted_rows)
+        return Counter(sign for sign in signs if sign != "~")
+
+    def changed_rows(self) -> Iterator[int]:
+        """The index of each row with a change or a move, folded or not."""
+        return (i for i in self._pairings if any(map(self._is_changed, self._places(i))))
+
+    @cached_property
+    def move_labels(self) -> dict[Place, list[MoveLabel]]:
+        """By the line at which an end of a move starts."""
+        labels: dict[Place, list[MoveLabel]] = {}
+        for index, form in sorted(self.stretches.moves.items()) if self.stretches else ():
+            change = self.view.changes[index]
+            if form != "labelled" or not self.view.is_marked(change):
+                continue
+            for side, there in enumerate((change.after, change.before)):
+                here = self.view.span_here(change, side)
+                if here and there and not self._is_folded_move(index, (side, here.start_row)):
+                    label = MoveLabel(index, here, there, self._edit_counts[index])
+                    labels.setdefault((side, here.start_row), []).append(label)
+        return labels
+
+    @cached_property
+    def shifts(self) -> dict[int, Shift]:
+        """By the first new row: the lines that a new `if` takes in, or that leave a block."""
+        if not (self._columns_matter and self.stretches):
+            return {}
+        alignment = self.view.alignment
+        starts = {index + 1 for index in self.changed_rows() if index not in self.folded}
+        starts |= {
+            self._indexes[1, rows.start]
+            for move, form in self.stretches.moves.items()
+            if form == "in place" and (rows := alignment.rows(move, 1))
+        }
+        found: dict[int, Shift] = {}
+        reached = 0
+        for start in sorted(starts):
+            if start >= reached and (indexes := self._shifted_from(start)):
+                first, last = (self.pairs[index][1] for index in (indexes[0], indexes[-1]))
+                assert first is not None and last is not None
+                found[first] = Shift(range(first, last + 1), self._shift(indexes[0]) > 0)
+                reached = indexes[-1] + 1
+        return found
+
+    def _shifted_from(self, start: int) -> list[int]:
+        direction = 0
+
+        def continues(index: int) -> bool:
+            nonlocal direction
+            if self._is_blank(index):
+                return True
+            shift = 0 if index in self._pairings else self._shift(index)
+            direction = direction or shift
+            return shift * direction > 0
+
+        run = takewhile(continues, range(start, len(self)))
+        return [index for index in run if not self._is_blank(index)]
+
+    def _shift(self, index: int) -> int:
+        old, new = (len(margin_of(self.view.lines(side)[row])) for side, row in self._places(index))
+        return new - old
+
+    @cached_property
+    def _shifted_rows(self) -> set[int]:
+        return {row for shift in self.shifts.values() for row in shift.rows}
+
+    @cached_property
+    def _indexes(self) -> dict[Place, int]:
+        return {place: index for index in range(len(self)) for place in self._places(index)}
+
+    @cached_property
+    def _notable(self) -> set[int]:
+        notable = set[int]()
+        for run in self._runs():
+            edits = {i for i in run if i not in self.folded and self._has_edit(i)}
+            blanks = (i for i in run if i not in self.folded and self._is_blank(i))
+            notable |= edits | {i for i in blanks if i - 1 in edits or i + 1 in edits}
+        ends = [
+            (side, row)
+            for (side, _), labels in self.move_labels.items()
+            for label in labels
+            for row in (label.here.start_row, label.here.last_row)
+        ]
+        ends += [(1, shift.rows[end]) for shift in self.shifts.values() for end in (0, -1)]
+        return notable | {self._indexes[place] for place in ends if place in self._indexes}
+
+    def _take_line_diff(self) -> None:
+        self.pairs, edited = self.view.pairs, self.view.rows.edited
+        olds, news = (side.layers for side in self.view.sides)
+        self._pairings = {
+            index: "words" if i is not None and edited.get(i, -1) == j else "none"
+            for index, (i, j) in enumerate(self.pairs)
+            if i in olds or j in news or i is None or j is None
+        }
+
+    def _add(self, stretch: Stretch) -> None:
+        assert self.stretches
+        pairing, olds, news = stretch
+        start = len(self.pairs)
+        if pairing != "same" and any(self.stretches.is_moved(*p) for p in stretch.places()):
+            # Moved code beside unrelated code would look like its other version.
+            self.pairs += [*((i, None) for i in olds), *((None, j) for j in news)]
+            pairing = "none" if pairing == "none" else "rewrapped"
+        else:
+            self.pairs += zip_longest(olds, news)
+        if pairing != "same":
+            self._pairings.update(dict.fromkeys(range(start, len(self.pairs)), pairing))
+
+    def _runs(self) -> Iterator[list[int]]:
+        """The indexes of the rows between two lines of context."""
+        for _, run in groupby(enumerate(self._pairings), lambda each: each[1] - each[0]):
+            yield [index for _, index in run]
+
+    def _places(self, index: int) -> list[Place]:
+        return [(side, row) for side, row in enumerate(self.pairs[index]) if row is not None]
+
+    def _is_blank(self, index: int) -> bool:
+        return not any(self.view.lines(side)[row].strip() for side, row in self._places(index))
+
+    @property
+    def _changes(self) -> Mapping[Place, frozenset[int]]:
+        return self.stretches.changes if self.stretches else {}
+
+    def _is_changed(self, place: Place) -> bool:
+        if self.stretches:
+            return place in self.stretches.changes
+        return place[1] in self.view.sides[place[0]].layers
+
+    def _has_edit(self, index: int) -> bool:
+        return any(self._is_changed(p) and self._sign(*p) in _EDITED for p in self._places(index))
+
+    def _sign(self, side: int, row: int) -> Sign:
+        if not self._is_changed((side, row)):
+            return "~" if self.view.lines(side)[row].strip() else _EDITED[side]
+        marks = self.stretches.marks.get((side, row), ()) if self.stretches else ()
+        is_only_moved = marks and all(mark.kind == "move" for mark in marks)
+        return (_MOVED if is_only_moved and (side, row) not in self._edited_in_moves else _EDITED)[
+            side
+        ]
+
+    @cached_property
+    def _edited_in_moves(self) -> set[Place]:
+        """Moved lines whose other form has an edit, as when they only lost something."""
+        assert self.stretches
+        found, marks = set[Place](), self.stretches.marks
+        for move in self.view.alignment.moves:
+            if self.stretches.moves[move] == "labelled" and self._edit_counts[move]:
+                for olds, news, is_line_by_line in passages(self.view.alignment, move):
+                    places = [] if is_line_by_line else list(Stretch("none", olds, news).places())
+                    if any(m.kind != "move" for place in places for m in marks.get(place, ())):
+                        found.update(places)
+        return found
+
+    @cached_property
+    def _edit_counts(self) -> dict[int, int]:
+        alignment = self.view.alignment
+        inside = {move: alignment.inside(move) for move in alignment.moves}
+        between_files = edits_in_moves_between_files(self.view)
+        return {move: len(edits) for move, edits in (*inside.items(), *between_files.items())}
+
+    def _is_folded_move(self, move: int, start: Place) -> bool:
+        """Where a move is only a part of a change, such as a new class, it keeps its label."""
+        layers = self.view.sides[start[0]].layers.get(start[1], ())
+        own_count = len(self.view.diff.changes)
+        changes = {move, *(m.change for m in layers if (m.change or 0) < own_count)}
+        return changes <= self._grouped.keys()
+
+
+def has_same_words(old: str, new: str) -> bool:
+    return old == new or "".join(old.split()) == "".join(new.split())

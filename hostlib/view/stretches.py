@@ -1,0 +1,345 @@
+"""Cutting a diff into the stretches of lines that a reader compares.
+
+The tree says which lines keep which text, and that is used where it helps. Where it pairs only
+scattered tokens, or shows more lines than a line diff would, the lines are compared as lines.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+from typing import Final, Literal, NamedTuple
+
+from hostlib.diff.align.edited_lines import MAX_EDITED_LINES, alike_lines
+from hostlib.diff.align.rows import Passage, passages
+from hostlib.diff.sequence import gaps_around, gaps_between, matching_blocks
+from hostlib.syntax.spacing import margin_of
+from hostlib.view.aligned import AlignedView
+from hostlib.view.labelled_moves import move_forms
+from hostlib.view.painting import Line, Mark, flattened
+from hostlib.view.word_marks import word_marks
+
+#: "same": each line is the one beside it, whitespace aside.
+#: "tokens" and "words": one line that was edited, with marks by the tree or by its words.
+#: "rewrapped": lines that keep the same text, but not one to one. They may be edited too.
+#: "none": lines that keep nothing of those beside them.
+Pairing = Literal["same", "tokens", "words", "rewrapped", "none"]
+
+# If less than this of the shorter side is kept, lines share tokens only by chance.
+_MIN_KEPT_SHARE: Final = 0.4
+# Edits with fewer unchanged lines than this between them are read as one.
+_SEPARATING_LINES: Final = 3
+# The tree's marks are better than those on words, so a line diff must save this many lines.
+_MIN_SAVED_LINES: Final = 2
+_WORD: Final = re.compile(r"\w+")
+
+
+class Stretch(NamedTuple):
+    pairing: Pairing
+    before: range
+    after: range
+
+    def places(self) -> Iterator[tuple[int, int]]:
+        """The side and the row of each line."""
+        return ((side, row) for side, rows in enumerate((self.before, self.after)) for row in rows)
+
+
+class Stretches:
+    """Those of a structural diff, in order, with the marks that their lines are shown with."""
+
+    def __init__(self, view: AlignedView, *, columns_matter: bool) -> None:
+        self._view, self._columns_matter = view, columns_matter
+        alignment = view.alignment
+        # Which passages are kept does not depend on how the moves that leave them are shown.
+        self.marks = self._marks_without(alignment.level.intersection(alignment.moves), set())
+        found = passages(alignment)
+        kept = [each for each in found if self._is_worth_pairing(each)]
+        self.moves = move_forms(view, kept)
+        self.marks = self._marks_without(self._moves("in place"), self._moves("spelled out"))
+        #: By side and row, the changes that a line shows. Lines that are read together share them.
+        self.changes = {place: self._changes_on(*place) for place in self.marks}
+        self._mark_regrouping()
+        self._word_pairs_left = MAX_EDITED_LINES
+        self.all = [part for region in self._regions(self._cut(found, kept)) for part in region]
+        self._attach_rewrapped()
+
+    def line(self, side: int, row: int) -> Line:
+        return Line(row, self._text(side, row), self.marks.get((side, row), ()))
+
+    def is_moved(self, side: int, row: int) -> bool:
+        return any(mark.kind == "move" for mark in self.marks.get((side, row), ()))
+
+    def _text(self, side: int, row: int) -> str:
+        return self._view.alignment.sources[side].line(row)
+
+    def _moves(self, form: str) -> set[int]:
+        return {move for move, own in self.moves.items() if own == form}
+
+    def _marks_without(
+        self, in_place: set[int], spelled_out: set[int]
+    ) -> dict[tuple[int, int], tuple[Mark, ...]]:
+        found = {}
+        for number, side in enumerate(self._view.sides):
+            kind: Literal["delete", "insert"] = "insert" if number else "delete"
+            for row, layers in side.layers.items():
+                shown = [
+                    replace(mark, kind=kind) if mark.change in spelled_out else mark
+                    for mark in layers
+                    if mark.change not in in_place
+                ]
+                if shown:
+                    found[number, row] = flattened(shown)
+        return found
+
+    def _changes_on(self, side: int, row: int) -> frozenset[int]:
+        """Those of a line's edits. If it has none: its moves, and the changes that they explain."""
+        edits = [mark for mark in self.marks[side, row] if mark.kind != "move"]
+        marks = edits or self._view.sides[side].layers[row]
+        return frozenset(mark.change for mark in marks if mark.change is not None)
+
+    def _is_worth_pairing(self, passage: Passage) -> bool:
+        if passage.is_line_by_line:
+            return True
+        olds, news = (
+            [self.line(side, row) for row in rows] for side, rows in enumerate(passage[:2])
+        )
+        if not any(line.marks for line in (*olds, *news)):
+            return bool(olds[0].text.strip())  # A blank line is paired with the lines around it.
+        sizes = [_size(line.text for line in lines) for lines in (olds, news)]
+        kept = _size(line.unmarked_text for line in olds)
+        if len(olds) == len(news) == 1 and _start_with_one_word(olds[0], news[0]):
+            return True
+        # `}` is all kept in `} else {`, but that is no reason to read it as an edit of a long line.
+        has_word = any(_WORD.search(line.unmarked_text) for line in olds)
+        return kept >= _MIN_KEPT_SHARE * (min(sizes) if has_word else max(sizes) / 2)
+
+    def _mark_regrouping(self) -> None:
+        """Find the lines at the ends of a move in place, whose whitespace may be what moved it."""
+        self._regrouping: dict[tuple[int, int], int] = {}
+        for move in self._moves("in place"):
+            for side in (0, 1):
+                rows = self._view.alignment.rows(move, side)
+                if rows and self._view.is_marked(self._view.changes[move]):
+                    ends = rows.start - 1, rows.start, rows.stop - 1, rows.stop
+                    self._regrouping |= {
+                        (side, row): move
+                        for row in ends
+                        if row in rows
+                        or (0 <= row < len(self._view.lines(side)) and self._is_blank(side, row))
+                    }
+
+    def _is_blank(self, side: int, row: int) -> bool:
+        return not self._text(side, row).strip()
+
+    def _cut(self, found: Sequence[Passage], kept: Sequence[Passage]) -> Iterator[Stretch]:
+        """The kept passages, and what lies between them."""
+        anchors, dropped = set(kept), list[Stretch]()
+        old_at = new_at = 0
+        for passage in found:
+            stretch = Stretch("none", passage.before, passage.after)
+            if passage in anchors or self._has_move(stretch):
+                gap = range(old_at, passage.before.start), range(new_at, passage.after.start)
+                yield from self._by_line(Stretch("none", *gap), dropped)
+                yield self._of_passage(passage)
+                old_at, new_at, dropped = passage.before.stop, passage.after.stop, []
+            elif any(place in self.marks for place in stretch.places()):
+                dropped.append(stretch)
+        old, new = (source.row_count for source in self._view.alignment.sources)
+        yield from self._by_line(Stretch("none", range(old_at, old), range(new_at, new)), dropped)
+
+    def _has_move(self, stretch: Stretch) -> bool:
+        return any(self.is_moved(*place) for place in stretch.places())
+
+    def _of_passage(self, passage: Passage) -> Stretch:
+        stretch = Stretch("same", passage.before, passage.after)
+        if passage.is_line_by_line:
+            return stretch
+        moves = {self._regrouping[p] for p in stretch.places() if p in self._regrouping}
+        if len(passage.before) > 1 or len(passage.after) > 1:
+            self._share_changes(stretch, moves)
+            return stretch._replace(pairing="rewrapped")
+        i, j = passage.before.start, passage.after.start
+        if moves and self._is_respaced(i, j, moves) and not self._has_move(stretch):
+            self._share_changes(stretch, moves)
+            if self._mark_words(i, j):
+                return stretch._replace(pairing="words")
+        self._share_changes(stretch)
+        return stretch._replace(pairing="tokens") if (0, i) in self.changes else stretch
+
+    def _is_respaced(self, i: int, j: int, moves: set[int]) -> bool:
+        """True if whitespace regrouped a line. The margin of a longer move gets a label instead."""
+        old, new = self._text(0, i), self._text(1, j)
+        if self._columns_matter and margin_of(old) != margin_of(new):
+            return all(len(self._view.alignment.rows(move, 1)) == 1 for move in moves)
+        is_edited = (0, i) in self.marks or (1, j) in self.marks
+        return not is_edited and old.strip() != new.strip()
+
+    def _share_changes(self, stretch: Stretch, more: Iterable[int] = ()) -> None:
+        places = list(stretch.places())
+        own = {id(found): found for place in places if (found := self.changes.get(place))}
+        if shared := frozenset(more).union(*own.values()):
+            self.changes.update(dict.fromkeys(places, shared))
+
+    def _mark_whole(self, stretch: Stretch) -> None:
+        self._share_changes(stretch)
+        for side, row in stretch.places():
+            change = self._first_change(side, row)
+            size = len(self._text(side, row))
+            self.marks[side, row] = (Mark("insert" if side else "delete", 0, size, change),)
+
+    def _first_change(self, side: int, row: int) -> int | None:
+        marks = self.marks.get((side, row))
+        return marks[0].change if marks else next(iter(self.changes.get((side, row), ())), None)
+
+    def _mark_words(self, i: int, j: int) -> bool:
+        """False if one line is no edit of the other."""
+        marks = word_marks(self._text(0, i), self._text(1, j))
+        for place, own in zip(((0, i), (1, j)), marks or (), strict=False):
+            change = self._first_change(*place)
+            self.marks[place] = tuple(replace(mark, change=change) for mark in own)
+        return marks is not None
+
+    def _by_line(self, gap: Stretch, dropped: Sequence[Stretch] = ()) -> Iterator[Stretch]:
+        """Compare lines that the tree does not pair, as a line diff would."""
+        olds, news = gap.before, gap.after
+        keys = [self._key(0, row) for row in olds], [self._key(1, row) for row in news]
+        for stretch in dropped:
+            self._mark_whole(stretch)
+        # A lone `}` or blank line in the middle would cut a rewritten block in two.
+        blocks = [
+            (i, j, size)
+            for i, j, size in matching_blocks(*keys)
+            if i == j == 0
+            or (i + size, j + size) == (len(olds), len(news))
+            or any(_WORD.search(self._text(0, row)) for row in olds[i : i + size])
+        ]
+        equal = [Stretch("same", olds[i : i + n], news[j : j + n]) for i, j, n in blocks]
+        self._unmark(gap, equal)
+        same = iter(equal)
+        for gone, added, size in gaps_around(blocks, len(olds), len(news)):
+            yield from self._by_likeness(
+                olds[gone.start : gone.stop], news[added.start : added.stop]
+            )
+            if size:
+                yield next(same)
+
+    def _key(self, side: int, row: int) -> object:
+        """What a line must equal to be context. One that moved or was left out equals none."""
+        marks = self.marks.get((side, row), ())
+        if self.is_moved(side, row) or not (marks or self._is_blank(side, row)):
+            return side, row
+        return self._view.lines(side)[row] if marks else ""
+
+    def _unmark(self, gap: Stretch, equal: Sequence[Stretch]) -> None:
+        """Make context of equal lines. What is left of the gap then stands for their changes."""
+        places = [place for stretch in equal for place in stretch.places()]
+        freed = frozenset[int]().union(*{self.changes[p] for p in places if p in self.changes})
+        for place in gap.places():
+            if freed and not self.is_moved(*place):
+                if place in self.marks or self._is_blank(*place):
+                    self.changes[place] = freed.union(self.changes.get(place, ()))
+            elif place in self._regrouping and self._is_blank(*place):
+                self.changes[place] = frozenset([self._regrouping[place]])
+        for place in places:
+            self.marks.pop(place, None)
+            self.changes.pop(place, None)
+
+    def _by_likeness(self, olds: range, news: range) -> Iterator[Stretch]:
+        texts = (
+            [self._text(side, row) if self._is_edited(side, row) else "" for row in rows]
+            for side, rows in enumerate((olds, news))
+        )
+        alike = alike_lines(*texts) if 0 < len(olds) <= self._word_pairs_left and news else []
+        self._word_pairs_left -= len(alike)
+        pairs = [
+            (i, j)
+            for i, j in alike
+            if self._is_edited(0, olds[i]) and self._is_edited(1, news[j])
+            if self._mark_words(olds[i], news[j])
+        ]
+        for gone, added in gaps_between(pairs, len(olds), len(news)):
+            if gone or added:
+                yield Stretch("none", olds[gone.start : gone.stop], news[added.start : added.stop])
+            if gone.stop < len(olds):
+                pair = Stretch("words", olds[gone.stop :][:1], news[added.stop :][:1])
+                self._share_changes(pair)
+                if self._is_only_reindented(pair):
+                    for place in pair.places():
+                        del self.marks[place], self.changes[place]
+                    pair = pair._replace(pairing="same")
+                yield pair
+
+    def _is_only_reindented(self, pair: Stretch) -> bool:
+        """True for a line that lies wholly in a move, which vouches for its new margin."""
+        layers = [self._view.sides[side].layers.get(row, ()) for side, row in pair.places()]
+        old, new = (self._text(*place).lstrip(" \t") for place in pair.places())
+        marks = {(mark.kind, mark.change) for own in layers for mark in own}
+        is_one_move = all(layers) and [kind for kind, _ in marks] == ["move"]
+        return old == new and is_one_move and not self._columns_matter
+
+    def _is_edited(self, side: int, row: int) -> bool:
+        is_marked = (side, row) in self.marks and not self.is_moved(side, row)
+        return is_marked and not self._is_blank(side, row)
+
+    def _regions(self, stretches: Iterable[Stretch]) -> Iterator[list[Stretch]]:
+        """Each group of edits that lie close together, by the tree or else by line."""
+        region: list[Stretch] = []
+        for is_same, run in groupby(stretches, lambda stretch: stretch.pairing == "same"):
+            own = list(run)
+            if is_same and sum(len(each.after) for each in own) >= _SEPARATING_LINES:
+                yield from (self._shorter(region), own)
+                region = []
+            else:
+                region += own
+        yield self._shorter(region)
+
+    def _shorter(self, region: list[Stretch]) -> list[Stretch]:
+        if len(region) < 2 or self._view.has_unmarked:
+            return region
+        first, last = region[0], region[-1]
+        whole = Stretch(
+            "none",
+            range(first.before.start, last.before.stop),
+            range(first.after.start, last.after.stop),
+        )
+        if self._has_move(whole) or not all(map(self._shows_in_text, whole.places())):
+            return region
+        olds, news = (
+            [line for row in rows if _WORD.search(line := self._view.lines(side)[row])]
+            for side, rows in enumerate(whole[1:])
+        )
+        by_line = len(olds) + len(news) - 2 * sum(n for *_, n in matching_blocks(olds, news))
+        by_tree = sum(
+            p in self.changes and bool(_WORD.search(self._text(*p))) for p in whole.places()
+        )
+        if by_tree - by_line < _MIN_SAVED_LINES:
+            return region
+        self._mark_whole(whole)
+        return list(self._by_line(whole))
+
+    def _attach_rewrapped(self) -> None:
+        """Show the old lines of text that was only wrapped anew, if it borders on an edit.
+
+        They may be a part of the same statement, which could not be read without them.
+        """
+        for one, other in pairwise(self.all):
+            for stretch, beside, end in ((one, other, 0), (other, one, -1)):
+                if stretch.pairing == "rewrapped" and (0, stretch.before[0]) not in self.changes:
+                    nearest = [(side, rows[end]) for side, rows in enumerate(beside[1:]) if rows]
+                    edited = (self.changes[p] for p in nearest if self._is_edited(*p))
+                    self._share_changes(stretch, frozenset[int]().union(*edited))
+
+    def _shows_in_text(self, place: tuple[int, int]) -> bool:
+        """False for a line with a mark on its line end or BOM, which a line diff would lose."""
+        marks = self.marks.get(place, ())
+        return self._is_blank(*place) or all(mark.start < mark.end for mark in marks)
+
+
+def _size(texts: Iterable[str]) -> int:
+    return sum(len(word) for text in texts for word in text.split())
+
+
+def _start_with_one_word(old: Line, new: Line) -> bool:
+    """Such as a key, whose whole value may have changed."""
+    words = [_WORD.search(text) for text in (old.text, new.text, old.unmarked_text)]
+    return all(words) and len({word[0] for word in words if word}) == 1
