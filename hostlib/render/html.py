@@ -6,11 +6,12 @@ from importlib.resources import files
 
 import jinja2
 
-from hostlib.render.overview import about, example_lines, move_words
+from hostlib.render.overview import about, move_words
 from hostlib.render.page_blocks import Blocks, parts_of
 from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import extent, left_out, shown_groups, summary_parts
 from hostlib.render.text import totals, visible
+from hostlib.render.top import example_lines
 from hostlib.review.results.review import FileReview, Review
 
 

@@ -2,20 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, takewhile
 from textwrap import indent
 from typing import Final
 
 from hostlib.render.importance import abridged, rank_of, share_out
 from hostlib.render.kinds import in_words
-from hostlib.render.overview import example_lines
 from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import command_for, extent, left_out, summary_parts
 from hostlib.render.terminal import Style, hunk_lines
-from hostlib.render.text import FileFact, count, edit_count, facts, totals, visible
+from hostlib.render.text import FileFact, count, edit_count, facts, some_of, totals, visible
 from hostlib.render.top import GroupEntry, Top, name_of, top_of
 from hostlib.review.results.review import CrossFileMove, FileReview, Group, Review
+from hostlib.view.readable import ReadableDiff
 
 #: By this a bot finds its earlier comment, to update it.
 MARKER: Final = "<!-- hostlib-review -->"
@@ -29,8 +29,9 @@ _LIST_SHARE: Final = 0.2
 # Kept back for the sentence that says what was cut.
 _CUT_NOTE_BYTES: Final = 1500
 _NAMED_CUT_FILES: Final = 5
-# No line of a hunk is shorter, so no more rows than would fit at this size need be drawn.
-_MIN_LINE_BYTES: Final = 5
+# A row takes at least its gutter, and its text up to the length at which that may be cut.
+_GUTTER_BYTES: Final = 5
+_NEVER_CUT_CHARS: Final = 160
 _REST_IS_CUT: Final = "@@ The rest is cut."
 _TABLE_HEAD: Final = "\n\n| File | What happened |\n|---|---|"
 _NEEDS_NO_ESCAPE: Final = re.compile(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s])?")
@@ -96,8 +97,8 @@ class _Comment:
         self.room = room = _Room(MAX_BYTES - _CUT_NOTE_BYTES - _bytes(self._title))
         self._cut_files: list[FileReview] = []
         warnings = [
-            f"\n- **Warning** in {_path(file.path)}: {code(abridged(visible(text)))}"
-            for file, text in top.warnings
+            f"\n- **Warning** in {some_of(list(map(_path, paths)))}: {code(visible(text))}"
+            for text, paths in top.warnings
         ]
         self._warnings = room.take(warnings, "warning", "\n", share=_WARNINGS_SHARE)
         self._first = room.take(self._rows(top.files), "file name", _TABLE_HEAD, share=_LIST_SHARE)
@@ -193,9 +194,9 @@ def _group(entry: GroupEntry) -> str:
         names = code(abridged(visible(", ".join(map(name_of, moves)))))
         text += f"\n  - {_path(old_path)} to {_path(new_path)}: {names}"
     if example:
-        lines = [f"{'-+'[side]} {visible(line.text)}" for side, line in example_lines(example)]
-        text += f", as in {_path(example.path)} line {example.line}:\n"
-        text += indent(fenced(lines, "diff"), "  ")
+        text += f", as in {_path(example.path)} line {example.line}"
+    if lines := [f"{'-+'[side]} {visible(line.text)}" for side, line in entry.example_lines()]:
+        text += ":\n" + indent(fenced(lines, "diff"), "  ")
     return text
 
 
@@ -210,7 +211,7 @@ def _details(readable: ReadableReview, file: FileReview, room: int) -> tuple[str
         return f"\n\n<details><summary><code>{name}</code></summary>\n\n{body}\n\n</details>"
 
     hunks = diff.hunks(readable.context)
-    first = _first_rows(hunks, max(room, 0) // _MIN_LINE_BYTES)
+    first = list(_first_rows(diff, hunks, room))
     style, names = Style(context=readable.context), readable.group_names
     lines = list(hunk_lines(diff, style, file, names, hunks=first, gutter=_sign_and_number))
     if first == hunks and (not lines or _bytes(block(lines)) <= room):
@@ -224,10 +225,16 @@ def _details(readable: ReadableReview, file: FileReview, room: int) -> tuple[str
     return block([*lines, _REST_IS_CUT]) if len(lines) > 1 else "", False
 
 
-def _first_rows(hunks: list[range], row_count: int) -> list[range]:
-    starts = accumulate(map(len, hunks), initial=0)
-    placed = takewhile(lambda each: each[1] < row_count, zip(hunks, starts, strict=False))
-    return [hunk[: row_count - start] for hunk, start in placed]
+def _first_rows(diff: ReadableDiff, hunks: list[range], room: int) -> Iterator[range]:
+    """No more than could fit, so that a huge file costs only the drawing of what is kept."""
+    for hunk in hunks:
+        for index in hunk:
+            old, new = diff.pairs[index]
+            text = diff.view.lines(0)[old or 0] if new is None else diff.view.lines(1)[new]
+            if (room := room - _GUTTER_BYTES - min(len(text), _NEVER_CUT_CHARS)) < 0:
+                yield from filter(None, [range(hunk.start, index)])
+                return
+        yield hunk
 
 
 def _sign_and_number(number: str, sign: str) -> str:

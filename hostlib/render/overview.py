@@ -1,12 +1,9 @@
 """What the terminal and the page both say of a review, before and between its hunks."""
 
-from hostlib.diff.align.edited_lines import alike_lines
 from hostlib.render.readable import ReadableReview
 from hostlib.render.text import count, edit_count, facts, visible
 from hostlib.render.top import name_of
-from hostlib.review.results.review import ChangeNote, CrossFileMove, Example, FileReview, Review
-from hostlib.view import Line, Mark
-from hostlib.view.word_marks import word_marks
+from hostlib.review.results.review import ChangeNote, CrossFileMove, FileReview, Review
 
 
 def about(readable: ReadableReview, file: FileReview) -> str:
@@ -31,21 +28,3 @@ def move_words(move: CrossFileMove) -> tuple[str, str]:
     old, new = (f"{span.path}:{span.start_row + 1}" for span in (move.before, move.after))
     state = edit_count(move.changes)
     return visible(name_of(move)), visible(f"from {old} to {new}, {state}")
-
-
-def example_lines(example: Example) -> list[tuple[int, Line]]:
-    """The old lines of an example, then the new: each with its side, and its edits marked."""
-    olds, news = (
-        [] if text is None else text.split("\n") for text in (example.before, example.after)
-    )
-    marks = (
-        [[Mark("delete", 0, len(text), None)] for text in olds],
-        [[Mark("insert", 0, len(text), None)] for text in news],
-    )
-    for i, j in [(0, 0)] if len(olds) == len(news) == 1 else alike_lines(olds, news):
-        marks[0][i], marks[1][j] = word_marks(olds[i], news[j]) or (marks[0][i], marks[1][j])
-    return [
-        (side, Line(example.line - 1 + row, text, tuple(marks[side][row])))
-        for side, texts in enumerate((olds, news))
-        for row, text in enumerate(texts)
-    ]

@@ -11,6 +11,7 @@ from hostlib.render.syntax import Highlighter, colored_segments
 from hostlib.render.text import labels, visible
 from hostlib.syntax.spacing import margin_of
 from hostlib.view import Line
+from hostlib.view.painting import is_wholly_edited
 from hostlib.view.readable import ReadableDiff, ReadableRow
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ class Painter:
         self._name_columns = max((len(self._group_name(row)) for row in rows), default=0)
         olds = (row.before for row in rows if self._is_side_by_side or self._shows_old(row))
         for side, lines in enumerate((olds, (row.after for row in rows))):
-            wanted = (line for line in lines if line and not line.is_wholly_marked)
+            wanted = (line for line in lines if line and not is_wholly_edited(line))
             self._tokens[side] = highlighter.tokens(self._diff.view, side, wanted)
 
     def lines(self, rows: Sequence[ReadableRow]) -> Iterator[str]:
@@ -107,7 +108,7 @@ class Painter:
         if row.groups:
             line = replace(line, marks=())
         tokens = self._tokens[side].get(line.row, ())
-        runs = line_runs(line, side, self._style, tokens, is_alone=row.pairing == "none")
+        runs = line_runs(line, side, self._style, tokens, is_rewrapped=row.pairing == "rewrapped")
         return beside(gutter, list(runs), width, self._style)
 
 
@@ -116,15 +117,20 @@ def _differs(row: ReadableRow) -> bool:
 
 
 def line_runs(
-    line: Line, side: int, style: Style, tokens: Sequence["Token"] = (), *, is_alone: bool
+    line: Line,
+    side: int,
+    style: Style,
+    tokens: Sequence["Token"] = (),
+    *,
+    is_rewrapped: bool = False,
 ) -> Iterator[Run]:
-    """`is_alone` is for a line that shares no text with one of the other side.
+    """A line that is wholly new or gone gets no brackets, since its sign says it all.
 
-    If all of such a line is marked, its sign says it all, and it gets no brackets.
+    Among lines that were wrapped anew it does, for those have a sign too.
     """
     parts = list(colored_segments(line, tokens))
     is_edit = [False, *(mark is not None and mark.kind != "move" for _, mark, _ in parts), False]
-    has_brackets = not (is_alone and line.is_wholly_marked and line.text.strip())
+    has_brackets = is_rewrapped or not (is_wholly_edited(line) and line.text.strip())
     for index, (text, mark, pieces) in enumerate(parts):
         if mark is None:
             yield from ((piece, SYNTAX_COLORS.get(kind, "")) for piece, kind in pieces)

@@ -28,8 +28,9 @@ class Size(NamedTuple):
     moved: int = 0
 
     def __str__(self) -> str:
-        words = f"+{self.added:,}", f"-{self.removed:,}", f"{self.moved:,} moved"
-        return " ".join(text for text, number in zip(words, self, strict=True) if number)
+        counts = ("+", self.added), ("-", self.removed)
+        edited = " ".join(f"{sign}{number:,}" for sign, number in counts if number)
+        return ", ".join(filter(None, (edited, f"{self.moved:,} moved" if self.moved else "")))
 
 
 class ReadableReview:

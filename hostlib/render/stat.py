@@ -5,14 +5,19 @@ from collections.abc import Iterator
 from math import ceil
 from typing import Final
 
+from wcwidth import wcswidth
+
 from hostlib.render.overview import about
 from hostlib.render.readable import ReadableReview
 from hostlib.render.screen import HEADING, SIGN_COLORS, Style, wrapped
-from hostlib.render.terminal import padded_paths, summary_lines
+from hostlib.render.terminal import summary_lines
+from hostlib.render.text import visible
 from hostlib.render.top import group_entries, top_of
 from hostlib.review.results.review import Review
 
 _BAR_COLUMNS: Final = 20
+# Paths are padded to at most this width, so that one long path does not push all bars right.
+_MAX_PATH_COLUMNS: Final = 50
 
 
 def stat_lines(review: Review, style: Style) -> Iterator[str]:
@@ -24,9 +29,11 @@ def stat_lines(review: Review, style: Style) -> Iterator[str]:
     scale = _BAR_COLUMNS / max(most, _BAR_COLUMNS)
     bars = [{sign: ceil(each[sign] * scale) for sign in "+-><"} for each in counts]
     bar_columns = max((sum(bar.values()) for bar in bars), default=0)
-    paths = padded_paths(review.files)
+    paths = [visible(file.path).expandtabs(1) for file in review.files]
+    path_columns = min(max(map(wcswidth, paths), default=0), _MAX_PATH_COLUMNS)
     for file, path, own, bar in zip(review.files, paths, counts, bars, strict=True):
-        runs = [(f"{path} | {own.total():>{len(str(most))}} ", "")]
+        padding = " " * (path_columns - wcswidth(path))
+        runs = [(f"{path}{padding} | {own.total():>{len(str(most))}} ", "")]
         runs += [(sign * size, SIGN_COLORS[sign]) for sign, size in bar.items()]
         runs += [(" " * (bar_columns - sum(bar.values()) + 1), "")]
         yield from wrapped([*runs, (about(readable, file) or "changed", HEADING)], style)

@@ -1,30 +1,27 @@
 """A review for a terminal: what needs reading, then each file's hunks."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Final
 
-from wcwidth import wcswidth
-
-from hostlib.render.overview import about, example_lines, move_words
+from hostlib.render.overview import about, move_words
 from hostlib.render.painter import Gutter, Painter, beside, line_runs
 from hostlib.render.readable import ReadableReview
 from hostlib.render.screen import BOLD, DIM, EDITED, HEADING, MOVED, Run, Style, wrapped
 from hostlib.render.summary import extent, left_out
 from hostlib.render.syntax import Highlighter
-from hostlib.render.text import count, hunk_heading, totals, visible
+from hostlib.render.text import count, hunk_heading, some_of, totals, visible
 from hostlib.render.top import GroupEntry, Top, name_of, needs_reading, top_of
 from hostlib.review.results.review import FileReview, Review
 from hostlib.view.readable import ReadableDiff
 
-__all__ = ["Style", "hunk_lines", "padded_paths", "review_lines", "summary_lines"]
+__all__ = ["Style", "hunk_lines", "review_lines", "summary_lines"]
 
 # Narrower than this, half a screen wraps most lines of code.
 _SIDE_BY_SIDE_COLUMNS: Final = 120
 # A review with fewer files, or fewer changed lines and files together, is its own list of files.
 _LISTED_FROM_FILES: Final = 3
 _LISTED_FROM_LINES: Final = 40
-# Paths are padded to at most this width, so that one long path does not push all else right.
-_MAX_PATH_COLUMNS: Final = 50
+_MAX_WARNINGS: Final = 10
 
 
 def review_lines(review: Review, style: Style) -> Iterator[str]:
@@ -61,10 +58,7 @@ def summary_lines(
     lines: list[list[Run]] = []
     if len(review.files) > 1:
         lines.append([(totals(review), BOLD)])
-        lines += (
-            [("Warning", EDITED[0]), (visible(f" in {file.path}: {text}"), "")]
-            for file, text in top.warnings
-        )
+        lines += _warnings(top)
     elif not review.files and not review.left_out:
         lines.append([("no changes", BOLD)])
     if review.left_out:
@@ -83,19 +77,26 @@ def summary_lines(
         yield from wrapped([(f"And {more} between files, labelled below.", DIM)], style)
 
 
+def _warnings(top: Top) -> Iterator[list[Run]]:
+    for text, paths in top.warnings[:_MAX_WARNINGS]:
+        yield [("Warning", EDITED[0]), (visible(f" in {some_of(paths)}: {text}"), "")]
+    if more := len(top.warnings[_MAX_WARNINGS:]):
+        yield [(f"And {count(more, 'more warning')}, beside the files' names.", EDITED[0])]
+
+
 def _file_list(readable: ReadableReview, top: Top) -> Iterator[list[Run]]:
-    for file, path in zip(top.files, padded_paths(top.files), strict=True):
+    sizes = [str(readable.size(file)) for file in top.files]
+    columns = max(map(len, sizes), default=0)
+    for file, size in zip(top.files, sizes, strict=True):
         status = "" if file.status == "modified" else file.status
-        told = " ".join(filter(None, (str(readable.size(file)), status))) or about(readable, file)
-        yield [(f"  {path}  ", ""), (told, HEADING)]
+        told = status if size else about(readable, file)
+        yield [
+            (f"  {size:<{columns}}  ", HEADING),
+            (visible(file.path), ""),
+            (told and f"  {told}", HEADING),
+        ]
     if top.later_files:
         yield [(f"  and {count(len(top.later_files), 'more file')} to read", DIM)]
-
-
-def padded_paths(files: Iterable[FileReview]) -> list[str]:
-    paths = [visible(file.path).expandtabs(1) for file in files]
-    columns = min(max(map(wcswidth, paths), default=0), _MAX_PATH_COLUMNS)
-    return [path + " " * (columns - wcswidth(path)) for path in paths]
 
 
 def _later_groups(top: Top) -> str:
@@ -120,9 +121,9 @@ def _group_lines(entry: GroupEntry, style: Style) -> Iterator[str]:
         names = visible(", ".join(map(name_of, moves)))
         runs = [(visible(f"{old_path} to {new_path}: "), ""), (names, MOVED)]
         yield from (text for text, _ in beside(("  ", ""), runs, style.width, style))
-    for side, line in example_lines(example) if example else ():
+    for side, line in entry.example_lines():
         gutter = f"  {'-+'[side]} ", EDITED[side]
-        runs = list(line_runs(line, side, style, is_alone=True))
+        runs = list(line_runs(line, side, style))
         yield from (text for text, _ in beside(gutter, runs, style.width, style))
 
 
@@ -153,6 +154,6 @@ def hunk_lines(
     highlighter = highlighter or Highlighter(style.color and style.syntax)
     painter.prepare([row for own in rows for row in own], highlighter)
     for hunk, own in zip(hunks, rows, strict=True):
-        heading = hunk_heading(file, diff, hunk, own) if file else ""
+        heading = hunk_heading(file, diff, hunk, own) if file and not is_one_sided else ""
         yield from wrapped([(f"@@ {visible(heading)}".rstrip(), DIM)], style)
         yield from painter.lines(own)

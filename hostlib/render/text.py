@@ -93,6 +93,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def edit_count(edits: Sized) -> str:
     return f"with {count(len(edits), 'edit')}" if edits else "unchanged"
 
@@ -204,6 +209,9 @@ def _definitions(file: FileReview, rows: Sequence[ReadableRow]) -> list[str]:
         file.notes[m.change] for m in marks if m.change is not None and m.change < len(file.notes)
     )
     names = list(dict.fromkeys(note.definition for note in notes if note.definition))
+    # `Cart.total` names `Cart` too.
+    outer = {name[: step.start()] for name in names for step in _STEP.finditer(name)}
+    names = [name for name in names if name not in outer]
     if len(", ".join(names)) <= _MAX_HEADING_CHARS:
         return names
     steps = zip(*map(_STEP.findall, names), strict=False)

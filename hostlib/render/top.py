@@ -3,10 +3,14 @@
 from collections import defaultdict
 from typing import Final, NamedTuple
 
+from hostlib.diff.align.edited_lines import alike_lines
+from hostlib.lockfiles import is_lock_file
 from hostlib.render.importance import rank_of, warnings_of
 from hostlib.render.kinds import in_words
 from hostlib.render.readable import ReadableReview
-from hostlib.review.results.review import CrossFileMove, Example, FileReview, Group
+from hostlib.review.results.review import CrossFileMove, Example, FileReview, Group, Quote
+from hostlib.view import Line, Mark
+from hostlib.view.word_marks import word_marks
 
 _SCREEN_LINES: Final = 30
 _MAX_FILES: Final = 12
@@ -31,16 +35,22 @@ class GroupEntry(NamedTuple):
     example: Example | None
     relocations: list[Relocation]
 
+    def example_lines(self) -> list[tuple[int, Line]]:
+        """There are none if the title quotes the example in full."""
+        if self.example is None:
+            return []
+        texts = [text for text in (self.example.before, self.example.after) if text is not None]
+        is_quoted = len(texts) == 1 and Quote(texts[0]) in self.group.phrase
+        return [] if is_quoted else example_lines(self.example)
+
     @property
     def line_count(self) -> int:
-        texts = (self.example.before, self.example.after) if self.example else ()
-        example_lines = sum(text.count("\n") + 1 for text in texts if text is not None)
-        return 1 + example_lines + len(self.relocations)
+        return 1 + len(self.example_lines()) + len(self.relocations)
 
 
 class Top(NamedTuple):
-    #: Each quotes its file. None is ever left for later.
-    warnings: list[tuple[FileReview, str]]
+    #: Each text, which may quote a file, with the paths that it is true of. Lock files come first.
+    warnings: list[tuple[str, list[str]]]
     #: The files with real edits: the most important first, and of those the largest.
     files: list[FileReview]
     later_files: list[FileReview]
@@ -54,7 +64,10 @@ class Top(NamedTuple):
 
 def top_of(readable: ReadableReview) -> Top:
     review = readable.review
-    warnings = [(file, text) for file in review.files for text in warnings_of(file)]
+    warnings: dict[str, list[str]] = defaultdict(list)
+    for file in sorted(review.files, key=lambda file: not is_lock_file(file.path)):
+        for text in warnings_of(file):
+            warnings[text].append(file.path)
     files = [file for file in review.files if needs_reading(readable, file)]
     files.sort(key=lambda file: (rank_of(file), -sum(readable.size(file))))
     moves = [move for move in review.cross_file_moves if move.group not in readable.groups]
@@ -62,16 +75,16 @@ def top_of(readable: ReadableReview) -> Top:
     room = max(room, _MIN_GROUP_LINES)
     first, later = list[GroupEntry](), list[GroupEntry]()
     for entry in group_entries(readable):
-        if entry.line_count <= room:
+        if room and (line_count := entry.line_count) <= room:
             first.append(entry)
-            room -= entry.line_count
+            room -= line_count
             continue
         later.append(entry)
         if room and entry.group.kind != "dependency":  # Its title may still fit.
             first.append(entry._replace(example=None, relocations=[]))
             room -= 1
     return Top(
-        warnings,
+        list(warnings.items()),
         files[:_MAX_FILES],
         files[_MAX_FILES:],
         first,
@@ -108,3 +121,21 @@ def group_entries(readable: ReadableReview) -> list[GroupEntry]:
 def name_of(move: CrossFileMove) -> str:
     """It may quote the file."""
     return move.name or in_words(move.node_kind)
+
+
+def example_lines(example: Example) -> list[tuple[int, Line]]:
+    """The old lines of an example, then the new: each with its side, and its edits marked."""
+    olds, news = (
+        [] if text is None else text.split("\n") for text in (example.before, example.after)
+    )
+    marks = (
+        [[Mark("delete", 0, len(text), None)] for text in olds],
+        [[Mark("insert", 0, len(text), None)] for text in news],
+    )
+    for i, j in [(0, 0)] if len(olds) == len(news) == 1 else alike_lines(olds, news):
+        marks[0][i], marks[1][j] = word_marks(olds[i], news[j]) or (marks[0][i], marks[1][j])
+    return [
+        (side, Line(example.line - 1 + row, text, tuple(marks[side][row])))
+        for side, texts in enumerate((olds, news))
+        for row, text in enumerate(texts)
+    ]

@@ -50,7 +50,7 @@ class AlignedView:
         self.diff = diff
         self.changes = (*diff.changes, *elsewhere)
         self.alignment = alignment or alignment_of(before, after, diff)
-        self._unmarked: Collection[Change] = ()
+        self.unmarked: Collection[Change] = ()
         old, new = map(PaintedSide, self.alignment.sources)
         self.sides = old, new
         #: What is told in words: a line diff's line ends, or a notebook's outputs.
@@ -124,17 +124,13 @@ class AlignedView:
         The lines stay aligned as they were, and count as layout where they differ.
         """
         if changes or any(rows):
-            self._unmarked = changes
+            self.unmarked = changes
             indexes = {index for index, change in enumerate(self.changes) if change in changes}
             for side, own_rows in zip(self.sides, rows, strict=True):
                 side.unmark(indexes, own_rows)
 
-    @property
-    def has_unmarked(self) -> bool:
-        return bool(self._unmarked)
-
     def is_marked(self, change: Change) -> bool:
-        return change not in self._unmarked
+        return change not in self.unmarked
 
     def span_here(self, change: Change, side: int) -> Span | None:
         """A change's before (0) or after (1) span, if that lies in this file."""

@@ -17,6 +17,7 @@ from hostlib.diff.align.alignment import OUTSIDE_MOVES
 from hostlib.diff.align.rows import Passage
 from hostlib.diff.align.segments import KEPT
 from hostlib.diff.result import Span
+from hostlib.syntax.spacing import without_layout
 from hostlib.view.aligned import AlignedView
 
 #: "in place" is a move that passed no other text, as when its wrapper changed. It has no mark.
@@ -25,8 +26,10 @@ MoveForm = Literal["labelled", "in place", "spelled out"]
 
 # A part of a statement is followed to its new place only if it has this many lines.
 _LONG_PART_LINES: Final = 5
+# A shorter move in the midst of a rewrite is read with the rest of it.
+_SHORT_MOVE_LINES: Final = 3
 # If less than this of its text is kept, the label spares less than the jump to its other end costs.
-_MIN_KEPT_SHARE: Final = 0.5
+_MIN_KEPT_SHARE: Final = 0.6
 _WORD: Final = re.compile(r"\w")
 # A move is still of whole lines if it leaves no more than a bullet or a comma on them.
 _NO_WORDS: Final = re.compile(r"\W*")
@@ -76,16 +79,27 @@ def _lies_in(span: Span | None, outer: Span | None) -> bool:
 
 
 def _spares_reading(view: AlignedView, move: int) -> bool:
-    alignment = view.alignment
-    is_long = len(alignment.rows(move, 1)) >= _LONG_PART_LINES
-    if not is_long and not all(_is_whole_lines(view, move, side) for side in (0, 1)):
+    alignment, sides = view.alignment, (0, 1)
+    line_count = len(alignment.rows(move, 1))
+    if line_count < _LONG_PART_LINES and not all(_is_whole_lines(view, move, s) for s in sides):
+        return False
+    if line_count < _SHORT_MOVE_LINES and any(_is_amid_edits(view, move, s) for s in sides):
         return False
     kept = sum(
-        segment.after[1] - segment.after[0]
+        len(without_layout(alignment.sources[1].text[slice(*segment.after)]))
         for segment in alignment.segments(move)
-        if segment.kind in (*KEPT, "blank", "move")
+        if segment.kind in (*KEPT, "move")
     )
-    return kept >= _MIN_KEPT_SHARE * len(alignment.texts(move)[1])
+    return kept >= _MIN_KEPT_SHARE * len(without_layout(alignment.texts(move)[1]))
+
+
+def _is_amid_edits(view: AlignedView, move: int, side: int) -> bool:
+    """True if the nearest lines above and below an end of a move have edits."""
+    rows, lines = view.alignment.rows(move, side), view.lines(side)
+    around = range(rows.start - 1, -1, -1), range(rows.stop, len(lines))
+    nearest = (next((row for row in own if lines[row].strip()), -1) for own in around)
+    layers = view.sides[side].layers
+    return all(any(mark.kind != "move" for mark in layers.get(row, ())) for row in nearest)
 
 
 def _is_whole_lines(view: AlignedView, move: int, side: int) -> bool:

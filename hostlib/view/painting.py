@@ -34,18 +34,17 @@ class Line:
     text: str
     marks: tuple[Mark, ...]
 
-    @property
-    def unmarked_text(self) -> str:
-        """What no edit or move is on, with a space in the place of each."""
-        marks = (mark for mark in self.marks if not mark.kept)
-        edges = [0, *(edge for mark in marks for edge in (mark.start, mark.end)), len(self.text)]
-        return " ".join(self.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
 
-    @property
-    def is_wholly_marked(self) -> bool:
-        """True if edits cover all that can be seen of it."""
-        has_only_edits = all(mark.kind != "move" for mark in self.marks)
-        return bool(self.marks) and has_only_edits and not self.unmarked_text.strip()
+def unmarked_text(line: Line) -> str:
+    """What no edit or move is on, with a space in the place of each."""
+    marks = (mark for mark in line.marks if not mark.kept)
+    edges = [0, *(edge for mark in marks for edge in (mark.start, mark.end)), len(line.text)]
+    return " ".join(line.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+
+
+def is_wholly_edited(line: Line) -> bool:
+    has_only_edits = all(mark.kind != "move" for mark in line.marks)
+    return bool(line.marks) and has_only_edits and not unmarked_text(line).strip()
 
 
 class PaintedSide:

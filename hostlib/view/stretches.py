@@ -5,18 +5,19 @@ scattered tokens, or shows more lines than a line diff would, the lines are comp
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
+from operator import eq
 from typing import Final, Literal, NamedTuple
 
 from hostlib.diff.align.edited_lines import MAX_EDITED_LINES, alike_lines
 from hostlib.diff.align.rows import Passage, passages
-from hostlib.diff.sequence import gaps_around, gaps_between, matching_blocks
+from hostlib.diff.sequence import Block, gaps_around, gaps_between, matching_blocks
 from hostlib.syntax.spacing import margin_of
 from hostlib.view.aligned import AlignedView
 from hostlib.view.labelled_moves import move_forms
-from hostlib.view.painting import Line, Mark, flattened
+from hostlib.view.painting import Line, Mark, flattened, unmarked_text
 from hostlib.view.word_marks import word_marks
 
 #: "same": each line is the one beside it, whitespace aside.
@@ -25,12 +26,14 @@ from hostlib.view.word_marks import word_marks
 #: "none": lines that keep nothing of those beside them.
 Pairing = Literal["same", "tokens", "words", "rewrapped", "none"]
 
-# If less than this of the shorter side is kept, lines share tokens only by chance.
+# If less than this of their text is kept, lines share tokens only by chance.
 _MIN_KEPT_SHARE: Final = 0.4
 # Edits with fewer unchanged lines than this between them are read as one.
 _SEPARATING_LINES: Final = 3
 # The tree's marks are better than those on words, so a line diff must save this many lines.
 _MIN_SAVED_LINES: Final = 2
+# Likewise, marks on words replace those on tokens only if they cover at most this share as much.
+_MAX_WORDS_SHARE: Final = 0.5
 _WORD: Final = re.compile(r"\w+")
 
 
@@ -105,13 +108,19 @@ class Stretches:
         )
         if not any(line.marks for line in (*olds, *news)):
             return bool(olds[0].text.strip())  # A blank line is paired with the lines around it.
-        sizes = [_size(line.text for line in lines) for lines in (olds, news)]
-        kept = _size(line.unmarked_text for line in olds)
-        if len(olds) == len(news) == 1 and _start_with_one_word(olds[0], news[0]):
+        kept = _size(unmarked_text(line) for line in olds)
+        sizes = [
+            _size(line.text for line in lines if unmarked_text(line).strip())
+            for lines in (olds, news)
+        ]
+        if len(olds) > 1 or len(news) > 1:
+            return kept >= _MIN_KEPT_SHARE * max(sizes)
+        if alike_lines([olds[0].text], [news[0].text]):
             return True
-        # `}` is all kept in `} else {`, but that is no reason to read it as an edit of a long line.
-        has_word = any(_WORD.search(line.unmarked_text) for line in olds)
-        return kept >= _MIN_KEPT_SHARE * (min(sizes) if has_word else max(sizes) / 2)
+        if _WORD.search(unmarked_text(olds[0])):
+            return _start_with_one_word(olds[0], news[0]) or kept >= _MIN_KEPT_SHARE * min(sizes)
+        # `}` is all kept in `if (a) { b() }`, but that is no reason to read one as the other.
+        return kept >= _MIN_KEPT_SHARE * max(sizes)
 
     def _mark_regrouping(self) -> None:
         """Find the lines at the ends of a move in place, whose whitespace may be what moved it."""
@@ -164,7 +173,21 @@ class Stretches:
             if self._mark_words(i, j):
                 return stretch._replace(pairing="words")
         self._share_changes(stretch)
-        return stretch._replace(pairing="tokens") if (0, i) in self.changes else stretch
+        if (0, i) not in self.changes:
+            return stretch
+        if self._is_clearer_by_words(stretch) and self._mark_words(i, j):
+            return stretch._replace(pairing="words")
+        return stretch._replace(pairing="tokens")
+
+    def _is_clearer_by_words(self, pair: Stretch) -> bool:
+        """True if the tree marks much that both lines have, as in a call that lost its wrapper."""
+        lines = [self.line(*place) for place in pair.places()]
+        if not all(line.marks for line in lines) or not self._may_compare_by_line(pair):
+            return False
+        marks = word_marks(lines[0].text, lines[1].text)
+        return marks is not None and 0 < _marked_size(marks) <= _MAX_WORDS_SHARE * _marked_size(
+            line.marks for line in lines
+        )
 
     def _is_respaced(self, i: int, j: int, moves: set[int]) -> bool:
         """True if whitespace regrouped a line. The margin of a longer move gets a label instead."""
@@ -193,11 +216,26 @@ class Stretches:
 
     def _mark_words(self, i: int, j: int) -> bool:
         """False if one line is no edit of the other."""
-        marks = word_marks(self._text(0, i), self._text(1, j))
-        for place, own in zip(((0, i), (1, j)), marks or (), strict=False):
+        places = (0, i), (1, j)
+        texts = [self._text(*place) for place in places]
+        # A new margin is worth a mark only if it may be the edit, or a part of it.
+        starts = [0, 0]
+        if not self._columns_matter and not any(map(self._has_edited_margin, places)):
+            starts = [len(margin_of(text)) for text in texts]
+        marks = word_marks(texts[0][starts[0] :], texts[1][starts[1] :])
+        for place, start, own in zip(places, starts, marks or (), strict=False):
             change = self._first_change(*place)
-            self.marks[place] = tuple(replace(mark, change=change) for mark in own)
+            self.marks[place] = tuple(
+                replace(mark, start=start + mark.start, end=start + mark.end, change=change)
+                for mark in own
+            )
         return marks is not None
+
+    def _has_edited_margin(self, place: tuple[int, int]) -> bool:
+        side, row = place
+        margin = len(margin_of(self._text(side, row)))
+        layers = self._view.sides[side].layers.get(row, ())
+        return any(mark.kind != "move" and mark.start < margin for mark in layers)
 
     def _by_line(self, gap: Stretch, dropped: Sequence[Stretch] = ()) -> Iterator[Stretch]:
         """Compare lines that the tree does not pair, as a line diff would."""
@@ -205,10 +243,10 @@ class Stretches:
         keys = [self._key(0, row) for row in olds], [self._key(1, row) for row in news]
         for stretch in dropped:
             self._mark_whole(stretch)
-        # A lone `}` or blank line in the middle would cut a rewritten block in two.
         blocks = [
             (i, j, size)
-            for i, j, size in matching_blocks(*keys)
+            for i, j, size in _equal_lines(*keys)
+            # A lone `}` or blank line in the middle would cut a rewritten block in two.
             if i == j == 0
             or (i + size, j + size) == (len(olds), len(news))
             or any(_WORD.search(self._text(0, row)) for row in olds[i : i + size])
@@ -254,7 +292,8 @@ class Stretches:
         pairs = [
             (i, j)
             for i, j in alike
-            if self._is_edited(0, olds[i]) and self._is_edited(1, news[j])
+            if self._is_edited(0, olds[i]) and _WORD.search(self._text(1, news[j]))
+            if self._is_edited(1, news[j])
             if self._mark_words(olds[i], news[j])
         ]
         for gone, added in gaps_between(pairs, len(olds), len(news)):
@@ -263,19 +302,14 @@ class Stretches:
             if gone.stop < len(olds):
                 pair = Stretch("words", olds[gone.stop :][:1], news[added.stop :][:1])
                 self._share_changes(pair)
-                if self._is_only_reindented(pair):
+                # Only the margin differs, and the tree has found that to be layout.
+                if not _marked_size(
+                    self.marks[place] for place in pair.places()
+                ) and self._may_compare_by_line(pair):
                     for place in pair.places():
                         del self.marks[place], self.changes[place]
                     pair = pair._replace(pairing="same")
                 yield pair
-
-    def _is_only_reindented(self, pair: Stretch) -> bool:
-        """True for a line that lies wholly in a move, which vouches for its new margin."""
-        layers = [self._view.sides[side].layers.get(row, ()) for side, row in pair.places()]
-        old, new = (self._text(*place).lstrip(" \t") for place in pair.places())
-        marks = {(mark.kind, mark.change) for own in layers for mark in own}
-        is_one_move = all(layers) and [kind for kind, _ in marks] == ["move"]
-        return old == new and is_one_move and not self._columns_matter
 
     def _is_edited(self, side: int, row: int) -> bool:
         is_marked = (side, row) in self.marks and not self.is_moved(side, row)
@@ -294,7 +328,7 @@ class Stretches:
         yield self._shorter(region)
 
     def _shorter(self, region: list[Stretch]) -> list[Stretch]:
-        if len(region) < 2 or self._view.has_unmarked:
+        if len(region) < 2:
             return region
         first, last = region[0], region[-1]
         whole = Stretch(
@@ -302,20 +336,41 @@ class Stretches:
             range(first.before.start, last.before.stop),
             range(first.after.start, last.after.stop),
         )
-        if self._has_move(whole) or not all(map(self._shows_in_text, whole.places())):
+        moves = self._moves_within(whole)
+        if not self._may_compare_by_line(whole, moves):
             return region
         olds, news = (
             [line for row in rows if _WORD.search(line := self._view.lines(side)[row])]
             for side, rows in enumerate(whole[1:])
         )
         by_line = len(olds) + len(news) - 2 * sum(n for *_, n in matching_blocks(olds, news))
-        by_tree = sum(
-            p in self.changes and bool(_WORD.search(self._text(*p))) for p in whole.places()
-        )
-        if by_tree - by_line < _MIN_SAVED_LINES:
+        shown = [p for p in whole.places() if p in self.changes and _WORD.search(self._text(*p))]
+        edited = sum(not self.is_moved(*place) or self._has_edit(place) for place in shown)
+        # Code that only moved is read at one of its ends.
+        by_tree = edited + (len(shown) - edited) // 2
+        if not edited or by_tree - by_line < _MIN_SAVED_LINES:
             return region
+        self.moves |= dict.fromkeys(moves, "spelled out")
         self._mark_whole(whole)
         return list(self._by_line(whole))
+
+    def _has_edit(self, place: tuple[int, int]) -> bool:
+        return any(mark.kind != "move" for mark in self.marks.get(place, ()))
+
+    def _moves_within(self, stretch: Stretch) -> set[int]:
+        """The labelled moves that have both their ends in a stretch."""
+        alignment = self._view.alignment
+        layers = (self._view.sides[side].layers.get(row, ()) for side, row in stretch.places())
+        changes = {mark.change for own in layers for mark in own if mark.change is not None}
+        return {
+            move
+            for move in changes
+            if move < len(alignment.edits) and self.moves.get(move) == "labelled"
+            if all(
+                alignment.rows(move, side)[0] in rows and alignment.rows(move, side)[-1] in rows
+                for side, rows in enumerate((stretch.before, stretch.after))
+            )
+        }
 
     def _attach_rewrapped(self) -> None:
         """Show the old lines of text that was only wrapped anew, if it borders on an edit.
@@ -329,10 +384,35 @@ class Stretches:
                     edited = (self.changes[p] for p in nearest if self._is_edited(*p))
                     self._share_changes(stretch, frozenset[int]().union(*edited))
 
-    def _shows_in_text(self, place: tuple[int, int]) -> bool:
-        """False for a line with a mark on its line end or BOM, which a line diff would lose."""
-        marks = self.marks.get(place, ())
-        return self._is_blank(*place) or all(mark.start < mark.end for mark in marks)
+    def _may_compare_by_line(self, stretch: Stretch, given_up: Collection[int] = ()) -> bool:
+        """False if that would show what was left out, or lose a mark on a line end, or a move.
+
+        The moves that are `given_up` may be lost.
+        """
+        return not self._view.unmarked and all(
+            (mark.kind != "move" or mark.change in given_up)
+            and (mark.start < mark.end or self._is_blank(*place))
+            for place in stretch.places()
+            for mark in self.marks.get(place, ())
+        )
+
+
+def _equal_lines(olds: Sequence[object], news: Sequence[object]) -> list[Block]:
+    """The runs of a longest common subsequence which starts and ends as both sides do."""
+    head = sum(takewhile(bool, map(eq, olds, news)))
+    tail = sum(takewhile(bool, map(eq, reversed(olds[head:]), reversed(news[head:]))))
+    old_stop, new_stop = len(olds) - tail, len(news) - tail
+    middle = matching_blocks(olds[head:old_stop], news[head:new_stop])
+    blocks = [
+        (0, 0, head),
+        *((head + i, head + j, n) for i, j, n in middle),
+        (old_stop, new_stop, tail),
+    ]
+    return [block for block in blocks if block[2]]
+
+
+def _marked_size(sides: Iterable[Iterable[Mark]]) -> int:
+    return sum(mark.end - mark.start for marks in sides for mark in marks if not mark.kept)
 
 
 def _size(texts: Iterable[str]) -> int:
@@ -341,5 +421,5 @@ def _size(texts: Iterable[str]) -> int:
 
 def _start_with_one_word(old: Line, new: Line) -> bool:
     """Such as a key, whose whole value may have changed."""
-    words = [_WORD.search(text) for text in (old.text, new.text, old.unmarked_text)]
+    words = [_WORD.search(text) for text in (old.text, new.text, unmarked_text(old))]
     return all(words) and len({word[0] for word in words if word}) == 1

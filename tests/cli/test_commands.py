@@ -226,7 +226,7 @@ class TestGit:
             f'{COMMAND} diff --name="$MERGED" -- "$LOCAL" "$REMOTE"',
         )
         output = edited.git("difftool", "-y", *how, "HEAD", "--", "a.py")
-        assert output.startswith("a.py  1 change") and "x = {+2+}" in output
+        assert output.startswith("a.py  +1 -1") and "x = {+2+}" in output
 
 
 @pytest.mark.skipif(not shutil.which("jj"), reason="jj is not installed")

@@ -56,7 +56,7 @@ def renamed_review():
     files = {
         "a.py": "def load(x):\n    return x\n\nload(1)\n",
         "b.py": "from a import load\nload(2)\n",
-        "c.py": "from a import load\nload(3)\nlimit = 41\n",
+        "c.py": "from a import load\nload(3)\n\nlimit = 41\n",
     }
     return review_of(
         *((p, text, text.replace("load", "fetch").replace("41", "42")) for p, text in files.items())

@@ -20,14 +20,15 @@ def log_review(count, files=1):
     return hostlib.review_diff(files=[FileChange(f"{n}.log", *sides) for n in range(files)], jobs=0)
 
 
-def test_markdown_draws_only_what_it_keeps_and_counts_the_rest(monkeypatch):
-    review, drawn, word_marks = log_review(3000), [], aligned.word_marks
+def test_markdown_draws_only_what_it_keeps_and_says_that_it_cut(monkeypatch):
+    review, drawn, word_marks = log_review(10_000), [], aligned.word_marks
     monkeypatch.setattr(
         aligned, "word_marks", lambda *lines: drawn.append(lines) or word_marks(*lines)
     )
     text = hostlib.render_review(review, "markdown")
-    assert len(re.findall(r"(?m)^\+ ", text)) == 99 and "@@ 2,901 more lines" in text
-    assert len(drawn) <= 200
+    shown = len(re.findall(r"(?m)^\+ ", text))
+    assert "**Cut to fit:** lines of 1 file (`0.log`)" in text and "@@ The rest is cut." in text
+    assert 500 < shown <= len(drawn) < 3 * shown
 
 
 def test_the_page_has_a_cap_for_a_file_and_for_all(monkeypatch):

@@ -142,7 +142,7 @@ def test_the_budget_goes_to_what_matters_most(large):
     text = hostlib.render_review(large, "llm", max_chars=2500)
     assert "4242" in text and "7777" in text and "G1 " in text and text.count("## doc") <= 2
     assert re.search(r"! Left out: \d+ more lines, in \d+-600\n", text)
-    assert re.search(r"! Left out: doc\d+.md, .*\n\Z", text)
+    assert re.match(r"! Left out: doc\d+.md, .*some of big.py", text.splitlines()[1])
 
 
 def test_the_command_takes_a_budget_only_for_this_format():

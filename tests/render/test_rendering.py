@@ -91,10 +91,8 @@ class TestTerminal:
 
     def test_a_move_shows_with_its_edit(self):
         text = hostlib.render_review(example_review(), "terminal")
-        assert (
-            "┌ moved from line 4\n16 > def shipping(order):\n17 +     if order.weight > {+25+}:"
-            in text
-        )
+        assert "┌ moved from line 4, with 1 edit\n16 > def shipping(order):\n" in text
+        assert "\n17 +     if order.weight > {+25+}:" in text
 
     @pytest.mark.parametrize("width", [41, 80, 121])
     def test_wide_characters_and_tabs_keep_the_columns(self, width):
@@ -145,7 +143,7 @@ def test_markdown_fits_a_comment_and_keeps_its_totals():
     text = hostlib.render_review(review, "markdown")
     assert len(text.encode()) < 65_536
     assert (
-        text.startswith("<!-- hostlib-review -->") and "40 files" in text and "did not fit" in text
+        text.startswith("<!-- hostlib-review -->") and "40 files" in text and "Cut to fit" in text
     )
 
 

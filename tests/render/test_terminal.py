@@ -39,17 +39,17 @@ class TestSummary:
     def test_it_comes_first_and_explained_files_take_a_line(self):
         review = renamed_review()
         assert shown(review, context=0)[1:] == [
-            f"{review.groups[0].summary}  (6 changes in 3 files, as at a.py:1)",
+            f"G1 {review.groups[0].summary}  (6 changes in 3 files, as at a.py:1)",
             "  - def [-load-](x):",
             "  + def {+fetch+}(x):",
             "",
-            "a.py  2 changes · explained by rename",
-            "b.py  2 changes · explained by rename",
-            "",
-            "c.py  3 changes · 2 in groups",
+            "c.py  +1 -1 · also G1",
             "@@",
-            "3 - limit = [-41-]",
-            "3 + limit = {+42+}",
+            "4 - limit = [-41-]",
+            "4 + limit = {+42+}",
+            "",
+            "a.py  explained by G1",
+            "b.py  explained by G1",
         ]
 
     def test_expand_shows_every_change(self):
@@ -58,8 +58,8 @@ class TestSummary:
     def test_an_explained_file_keeps_its_other_facts(self):
         review = renamed_review()
         file = replace(review.files[0], old_mode="100644", new_mode="100755", remark="odd")
-        line = shown(replace(review, files=(file,)))[-1]
-        assert line == "a.py  mode 100644 -> 100755 · odd · 2 changes · explained by rename"
+        lines = shown(replace(review, files=(file, *review.files[1:])), context=0)
+        assert "a.py  mode 100644 -> 100755 · odd · explained by G1" in lines
 
     def test_a_move_between_files_is_told(self):
         told = "Moved format_money from taxes.py:8 to display.py:1, with 1 edit"
@@ -72,7 +72,7 @@ class TestSummary:
         assert shown(ignoring(replace(review, files=(file,)), ["comments"])) == [
             "Left out, and not approved: 1 change to comments.",
             "",
-            "a.py  comments only · 1 change · 1 left out",
+            "a.py  comments only · 1 change left out",
         ]
         nothing = replace(review_of(), left_out=(LeftOut("excluded", 2),))
         assert shown(nothing) == ["Left out, and not approved: 2 excluded files."]
@@ -105,20 +105,18 @@ def test_inline_an_old_line_is_beside_what_replaces_it(before, after, order):
 
 
 @given(st.sampled_from(sorted(SAMPLES)), st.data())
-def test_inline_has_each_marked_line_in_order_and_colour_changes_no_text(language, data):
+def test_inline_shows_each_side_in_order_and_colour_changes_no_text(language, data):
     before = SAMPLES[language][0]
     change = hostlib.FileChange("a", before, data.draw(edited(before)), language=language)
     review = hostlib.review_diff(files=[change], jobs=0)
     colored, plain = (shown(review, color=True, expand=True, syntax=on) for on in (True, False))
     lines = [SGR.sub("", line) for line in colored]
     assert lines == [SGR.sub("", line) for line in plain]
-    view = review.view(review.files[0], as_cells=True) or ()
-    for side, signs in enumerate(("-<", "+>")):
-        own = [(row.before, row.after)[side] for row in view]
+    for signs in ("-<", "+>"):
         numbers = [int(m[1]) for line in lines if (m := re.match(rf" *(\d+) [{signs}] ", line))]
-        edits = [line for line in own if line and any(m.kind != "move" for m in line.marks)]
-        assert numbers == sorted(numbers)
-        assert {view.file_row(side, line.row) + 1 for line in edits} <= set(numbers)
+        assert numbers == sorted(set(numbers))
+    diff = review.files[0].structural_diff
+    assert not (diff and diff.changes) or any(re.match(r" *\d+ [-+<>] ", line) for line in lines)
 
 
 def colored(kind, *file, **style):

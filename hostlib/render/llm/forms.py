@@ -19,7 +19,7 @@ class LineForms:
         if diff.stretches is None:
             return
         for pairing, olds, news in diff.stretches.all:
-            if pairing in ("tokens", "rewrapped"):
+            if pairing in ("tokens", "words", "rewrapped"):
                 self._add(olds, news)
         alignment = diff.view.alignment
         for move in alignment.moves:

@@ -11,7 +11,7 @@ from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import extent
 from hostlib.render.text import visible
 from hostlib.render.top import group_entries, name_of
-from hostlib.review.results.review import Example, FileReview, Quote
+from hostlib.review.results.review import Example, FileReview
 
 _MAX_LISTED_LINES: Final = 6
 
@@ -22,7 +22,8 @@ class GroupWriter:
         self._entries = group_entries(readable)
 
     def hunks(self) -> Iterator[Hunk]:
-        for name, group, example, relocations in self._entries:
+        for entry in self._entries:
+            name, group, example, relocations = entry
             if group.kind == "dependency":
                 continue
             size = f" ({extent(group)})" if group.count > 1 else ""
@@ -33,11 +34,7 @@ class GroupWriter:
             shown: list[tuple[str, str]] = []
             if example:
                 lines[0] += f", as at {quoted_path(example.path)}:{example.line}"
-                is_one_sided = None in (example.before, example.after)
-                if not (
-                    is_one_sided and Quote(example.before or example.after or "") in group.phrase
-                ):
-                    shown = list(_example(example))
+                shown = list(_example(example)) if entry.example_lines() else []
             yield Hunk("", [*lines, *map("".join, shown)], signs={sign for sign, _ in shown})
 
     def dependencies(self) -> list[str]:
