@@ -197,7 +197,7 @@ class AlignedView:
             )
             side.paint(spans)
         for index, change in enumerate(self.diff.changes):
-            if change.kind == "replace":
+            if change.kind == "replace" and index in self.alignment.level:
                 self._emphasise(index, change)
 
     def _emphasise(self, index: int, change: Change) -> None:

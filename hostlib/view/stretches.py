@@ -7,7 +7,7 @@ scattered tokens, or shows more lines than a line diff would, the lines are comp
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise, starmap, takewhile
 from operator import eq
 from typing import Final, Literal, NamedTuple
 
@@ -70,7 +70,12 @@ class Stretches:
         return Line(row, self._text(side, row), self.marks.get((side, row), ()))
 
     def is_moved(self, side: int, row: int) -> bool:
-        return any(mark.kind == "move" for mark in self.marks.get((side, row), ()))
+        """True for a line of a labelled move, even if edits cover all of it."""
+        return bool(self._labelled_moves(side, row))
+
+    def _labelled_moves(self, side: int, row: int) -> set[int]:
+        changes = (mark.change for mark in self._view.sides[side].layers.get(row, ()))
+        return {move for move in changes if move is not None and self.moves.get(move) == "labelled"}
 
     def _text(self, side: int, row: int) -> str:
         return self._view.alignment.sources[side].line(row)
@@ -205,10 +210,12 @@ class Stretches:
 
     def _mark_whole(self, stretch: Stretch) -> None:
         self._share_changes(stretch)
-        for side, row in stretch.places():
-            change = self._first_change(side, row)
-            size = len(self._text(side, row))
-            self.marks[side, row] = (Mark("insert" if side else "delete", 0, size, change),)
+        for place in stretch.places():
+            self._mark_line(*place)
+
+    def _mark_line(self, side: int, row: int) -> None:
+        change, size = self._first_change(side, row), len(self._text(side, row))
+        self.marks[side, row] = (Mark("insert" if side else "delete", 0, size, change),)
 
     def _first_change(self, side: int, row: int) -> int | None:
         marks = self.marks.get((side, row))
@@ -240,9 +247,15 @@ class Stretches:
     def _by_line(self, gap: Stretch, dropped: Sequence[Stretch] = ()) -> Iterator[Stretch]:
         """Compare lines that the tree does not pair, as a line diff would."""
         olds, news = gap.before, gap.after
-        keys = [self._key(0, row) for row in olds], [self._key(1, row) for row in news]
         for stretch in dropped:
             self._mark_whole(stretch)
+        for side, row in gap.places():
+            # A line that is one replaced token has its words marked only if it finds its pair.
+            if any(mark.kept for mark in self.line(side, row).marks) and not self.is_moved(
+                side, row
+            ):
+                self._mark_line(side, row)
+        keys = [self._key(0, row) for row in olds], [self._key(1, row) for row in news]
         blocks = [
             (i, j, size)
             for i, j, size in _equal_lines(*keys)
@@ -360,12 +373,10 @@ class Stretches:
     def _moves_within(self, stretch: Stretch) -> set[int]:
         """The labelled moves that have both their ends in a stretch."""
         alignment = self._view.alignment
-        layers = (self._view.sides[side].layers.get(row, ()) for side, row in stretch.places())
-        changes = {mark.change for own in layers for mark in own if mark.change is not None}
         return {
             move
-            for move in changes
-            if move < len(alignment.edits) and self.moves.get(move) == "labelled"
+            for move in set[int]().union(*starmap(self._labelled_moves, stretch.places()))
+            if move < len(alignment.edits)
             if all(
                 alignment.rows(move, side)[0] in rows and alignment.rows(move, side)[-1] in rows
                 for side, rows in enumerate((stretch.before, stretch.after))
@@ -390,10 +401,9 @@ class Stretches:
         The moves that are `given_up` may be lost.
         """
         return not self._view.unmarked and all(
-            (mark.kind != "move" or mark.change in given_up)
-            and (mark.start < mark.end or self._is_blank(*place))
+            self._labelled_moves(*place).issubset(given_up)
+            and (self._is_blank(*place) or all(m.start < m.end for m in self.marks.get(place, ())))
             for place in stretch.places()
-            for mark in self.marks.get(place, ())
         )
 
 
