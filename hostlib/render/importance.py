@@ -42,12 +42,22 @@ def warnings_of(file: FileReview) -> list[str]:
 
 def by_importance(review: Review) -> list[FileReview]:
     """The order in which files get room, when there is not enough for all."""
-    return sorted(review.files, key=rank_of)
+    return sorted(review.files, key=rank_of_lines)
 
 
 def rank_of(file: FileReview) -> Rank:
-    if warnings_of(file):
-        return Rank.ALARMING
+    """Where a file is listed."""
+    return Rank.ALARMING if warnings_of(file) else rank_of_lines(file)
+
+
+def rank_of_lines(file: FileReview) -> Rank:
+    """When a file's lines get room.
+
+    A warning is told apart from the lines, and does not put them before those of code. Else a large
+    lock file with one bad checksum would push out all other files.
+    """
+    if warnings_of(file) and not is_lock_file(file.path):
+        return Rank.CODE
     if is_lock_file(file.path) or file.kind == "generated" or file.classification != "changed":
         return Rank.MINOR
     if file.status == "deleted":

@@ -7,7 +7,7 @@ from itertools import accumulate, takewhile
 from textwrap import indent
 from typing import Final
 
-from hostlib.render.importance import abridged, rank_of, share_out
+from hostlib.render.importance import abridged, rank_of_lines, share_out
 from hostlib.render.kinds import in_words
 from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import command_for, extent, left_out, summary_parts
@@ -117,7 +117,7 @@ class _Comment:
                 self._cut_files.append(files[index])
             return _bytes(drawn[index])
 
-        claims = [(rank_of(file), sum(self._readable.size(file))) for file in files]
+        claims = [(rank_of_lines(file), sum(self._readable.size(file))) for file in files]
         self.room.left -= share_out(claims, self.room.left, take)
         return "".join(drawn)
 

@@ -8,7 +8,7 @@ from hostlib.lockfiles import is_lock_file
 from hostlib.render.importance import rank_of, warnings_of
 from hostlib.render.kinds import in_words
 from hostlib.render.readable import ReadableReview
-from hostlib.review.results.review import CrossFileMove, Example, FileReview, Group, Quote
+from hostlib.review.results.review import CrossFileMove, Example, FileReview, Group, Quote, Review
 from hostlib.view import Line, Mark
 from hostlib.view.word_marks import word_marks
 
@@ -64,10 +64,7 @@ class Top(NamedTuple):
 
 def top_of(readable: ReadableReview) -> Top:
     review = readable.review
-    warnings: dict[str, list[str]] = defaultdict(list)
-    for file in sorted(review.files, key=lambda file: not is_lock_file(file.path)):
-        for text in warnings_of(file):
-            warnings[text].append(file.path)
+    warnings = warnings_in(review)
     files = [file for file in review.files if needs_reading(readable, file)]
     files.sort(key=lambda file: (rank_of(file), -sum(readable.size(file))))
     moves = [move for move in review.cross_file_moves if move.group not in readable.groups]
@@ -84,7 +81,7 @@ def top_of(readable: ReadableReview) -> Top:
             first.append(entry._replace(example=None, relocations=[]))
             room -= 1
     return Top(
-        list(warnings.items()),
+        warnings,
         files[:_MAX_FILES],
         files[_MAX_FILES:],
         first,
@@ -92,6 +89,14 @@ def top_of(readable: ReadableReview) -> Top:
         moves[:_MAX_MOVES],
         moves[_MAX_MOVES:],
     )
+
+
+def warnings_in(review: Review) -> list[tuple[str, list[str]]]:
+    found: dict[str, list[str]] = defaultdict(list)
+    for file in sorted(review.files, key=lambda file: not is_lock_file(file.path)):
+        for text in warnings_of(file):
+            found[text].append(file.path)
+    return list(found.items())
 
 
 def needs_reading(readable: ReadableReview, file: FileReview) -> bool:

@@ -34,6 +34,8 @@ _SEPARATING_LINES: Final = 3
 _MIN_SAVED_LINES: Final = 2
 # Likewise, marks on words replace those on tokens only if they cover at most this share as much.
 _MAX_WORDS_SHARE: Final = 0.5
+# Shorter marks are taken in at a glance.
+_SHORT_MARK_CHARS: Final = 8
 _WORD: Final = re.compile(r"\w+")
 
 
@@ -187,12 +189,11 @@ class Stretches:
     def _is_clearer_by_words(self, pair: Stretch) -> bool:
         """True if the tree marks much that both lines have, as in a call that lost its wrapper."""
         lines = [self.line(*place) for place in pair.places()]
-        if not all(line.marks for line in lines) or not self._may_compare_by_line(pair):
+        sizes = [_marked_size([line.marks]) for line in lines]
+        if min(sizes) < _SHORT_MARK_CHARS or not self._may_compare_by_line(pair):
             return False
         marks = word_marks(lines[0].text, lines[1].text)
-        return marks is not None and 0 < _marked_size(marks) <= _MAX_WORDS_SHARE * _marked_size(
-            line.marks for line in lines
-        )
+        return marks is not None and 0 < _marked_size(marks) <= _MAX_WORDS_SHARE * sum(sizes)
 
     def _is_respaced(self, i: int, j: int, moves: set[int]) -> bool:
         """True if whitespace regrouped a line. The margin of a longer move gets a label instead."""
@@ -247,6 +248,8 @@ class Stretches:
     def _by_line(self, gap: Stretch, dropped: Sequence[Stretch] = ()) -> Iterator[Stretch]:
         """Compare lines that the tree does not pair, as a line diff would."""
         olds, news = gap.before, gap.after
+        if not (olds or news):
+            return
         for stretch in dropped:
             self._mark_whole(stretch)
         for side, row in gap.places():

@@ -6,16 +6,18 @@ So nothing in a file can pass for a heading, or for another line.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Final
 
-from hostlib.render.importance import Rank, rank_of, share_out
+from hostlib.render.importance import Rank, rank_of, rank_of_lines, share_out
 from hostlib.render.llm.budget import Part, size_of
 from hostlib.render.llm.groups import GroupWriter
 from hostlib.render.llm.lines import LEGEND, quoted_path
 from hostlib.render.llm.sections import Hunk, hunks_of
 from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import left_out
-from hostlib.render.text import count, facts, totals, visible
+from hostlib.render.text import count, facts, some_of, totals, visible
+from hostlib.render.top import warnings_in
 from hostlib.review.results.review import FileReview, Review
 
 # Under a budget, the summary and the names of what is left out each get this share at first.
@@ -31,12 +33,12 @@ def llm_text(review: Review, context: int, max_chars: int | None, *, expand: boo
     summary = Part("the groups", None, list(groups.hunks()), Rank.CODE)
     packages = groups.dependencies()
     parts = [Part("the dependencies", None, [Hunk("", packages)] * bool(packages), Rank.TEST)]
-    parts += sorted(_files(readable, groups), key=lambda part: part.rank)
+    parts += _files(readable, groups)
     parts = [part for part in (summary, *parts) if part.size]
     lines = [line for part in parts for line in part.lines()]
     head = _head(review, {sign for part in parts for sign in part.signs})
     if max_chars and size_of(head) + size_of(lines) > max_chars:
-        return _fitted(head, parts, summary, max_chars)
+        return _fitted(head, [_warnings(review), *parts], summary, max_chars)
     return _joined([*head, *lines])
 
 
@@ -50,24 +52,38 @@ def _head(review: Review, used: set[str]) -> list[str]:
     return [f"{first}." + f" Lines: {legend}" * bool(legend), *filter(None, [left_out(review)])]
 
 
-def _files(readable: ReadableReview, groups: GroupWriter) -> Iterator[Part]:
+def _files(readable: ReadableReview, groups: GroupWriter) -> list[Part]:
     """Files with no lines to show are listed together, by what there is to say of them."""
-    listed: dict[tuple[str, Rank], list[str]] = defaultdict(list)
+    listed: dict[tuple[str, Rank, Rank], list[str]] = defaultdict(list)
+    parts: list[tuple[Rank, Part]] = []
     for file in readable.review.files:
         hunks = list(hunks_of(readable, file))
-        path, rank = quoted_path(file.path), rank_of(file)
+        path, place, rank = quoted_path(file.path), rank_of(file), rank_of_lines(file)
         about = "; ".join(_about(file, readable, groups))
         if hunks:
-            yield Part(path, f"## {path}" + f" ({about})" * bool(about), hunks, rank)
+            title = f"## {path} ({about})" if about else f"## {path}"
+            parts.append((place, Part(path, title, hunks, rank)))
+        elif readable.is_explained(file) and place != Rank.ALARMING:
+            listed[about, Rank.MINOR, Rank.MINOR].append(path)
         else:
-            is_quiet = readable.is_explained(file) and rank != Rank.ALARMING
-            listed[about or "all left out", Rank.MINOR if is_quiet else rank].append(path)
-    for (about, rank), paths in listed.items():
+            listed[about or "all left out", place, rank].append(path)
+    for (about, place, rank), paths in listed.items():
         if len(paths) == 1:
-            yield Part(paths[0], f"## {paths[0]} ({about})", [], rank)
+            part = Part(paths[0], f"## {paths[0]} ({about})", [], rank)
         else:
             name = f"{count(len(paths), 'file')} ({about})"
-            yield Part(name, f"## {name}", [Hunk("", [f"* {path}" for path in paths])], rank)
+            part = Part(name, f"## {name}", [Hunk("", [f"* {path}" for path in paths])], rank)
+        parts.append((place, part))
+    return [part for _, part in sorted(parts, key=itemgetter(0))]
+
+
+def _warnings(review: Review) -> Part:
+    """A file's heading has its warnings too, but under a budget the file may be left out."""
+    lines = [
+        f"! Warning in {some_of(list(map(quoted_path, paths)))}: {visible(text)}"
+        for text, paths in warnings_in(review)
+    ]
+    return Part("the warnings", None, [Hunk("", lines)] if lines else [], Rank.ALARMING)
 
 
 def _about(file: FileReview, readable: ReadableReview, groups: GroupWriter) -> Iterator[str]:
@@ -78,6 +94,7 @@ def _about(file: FileReview, readable: ReadableReview, groups: GroupWriter) -> I
 
 def _fitted(head: list[str], parts: list[Part], summary: Part, max_chars: int) -> str:
     room = max_chars - size_of(head)
+    parts = [part for part in parts if part.size]
     files = [part for part in parts if part is not summary]
     kept_back = int(room * _SUMMARY_SHARE)
     all_names = size_of([_cut_line(parts, room)]) + len(_IN_PART) * len(parts)
