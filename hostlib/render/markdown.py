@@ -13,7 +13,7 @@ from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import command_for, extent, left_out, summary_parts
 from hostlib.render.terminal import Style, hunk_lines
 from hostlib.render.text import FileFact, count, edit_count, facts, some_of, totals, visible
-from hostlib.render.top import GroupEntry, Top, name_of, top_of
+from hostlib.render.top import MAX_FILES, GroupEntry, Top, name_of, top_of
 from hostlib.review.results.review import CrossFileMove, FileReview, Group, Review
 from hostlib.view.readable import ReadableDiff
 
@@ -101,7 +101,12 @@ class _Comment:
             for text, paths in top.warnings
         ]
         self._warnings = room.take(warnings, "warning", "\n", share=_WARNINGS_SHARE)
-        self._first = room.take(self._rows(top.files), "file name", _TABLE_HEAD, share=_LIST_SHARE)
+        listed = set(map(id, (*top.files, *top.later_files)))
+        quiet = [file for file in review.files if id(file) not in listed]
+        files = [*top.files, *top.later_files, *quiet]
+        self._later_files = files[MAX_FILES:]
+        rows = self._rows(files[:MAX_FILES])
+        self._first = room.take(rows, "file name", _TABLE_HEAD, share=_LIST_SHARE)
         self._first += room.take(list(map(_group, top.groups)), "group", "\n", share=_LIST_SHARE)
         self._first += room.take(list(map(_move, top.moves)), "move", "\n", share=_LIST_SHARE)
         later = [_group(entry) for entry in top.later_groups if entry.group.kind != "dependency"]
@@ -127,12 +132,10 @@ class _Comment:
         return "".join((*parts, self._later_groups, rest, "\n"))
 
     def _long_lists(self, top: Top) -> str:
-        listed = set(map(id, (*top.files, *top.later_files)))
-        quiet = [file for file in self._readable.review.files if id(file) not in listed]
-        rows = self._rows([*top.later_files, *quiet])
+        rows = self._rows(self._later_files)
         packages = [_group(each) for each in top.later_groups if each.group.kind == "dependency"]
         return (
-            self._folded(rows, "file name", f"{count(len(rows), 'other file')}", _TABLE_HEAD)
+            self._folded(rows, "file name", count(len(rows), "other file"), _TABLE_HEAD)
             + self._folded(list(map(_move, top.later_moves)), "move", "The other moves")
             + self._folded(packages, "package", count(len(packages), "more package"))
         )

@@ -32,6 +32,8 @@ _SHOWN_END_CHARS: Final = 80
 # If the names in a hunk's heading are longer than this, just their common start is shown.
 _MAX_HEADING_CHARS: Final = 60
 _NAMED_DEFINITIONS: Final = 3
+# The middle of so long a move may be folded, so its label gives its size.
+_LONG_MOVE_LINES: Final = 8
 # The line that opens a block is looked for this far above a hunk, and is cut to this length.
 _MAX_OPENER_ROWS: Final = 300
 _MAX_OPENER_CHARS: Final = 80
@@ -117,7 +119,9 @@ def labels(diff: ReadableDiff, side: int, row: int) -> list[tuple[MoveLabel | No
     for move in diff.move_labels.get((side, row), ()):
         where = place(move.there, (diff.view.diff.path_b, diff.view.diff.path_a)[side])
         edits = f", with {count(move.edit_count, 'edit')}" if move.edit_count else ""
-        found.append((move, f"moved {'from' if side else 'to'} {where}{edits}"))
+        line_count = move.here.last_row - move.here.start_row + 1
+        size = f", {line_count:,} lines" if line_count >= _LONG_MOVE_LINES else ""
+        found.append((move, f"moved {'from' if side else 'to'} {where}{size}{edits}"))
     if side and row in diff.shifts:
         found.append((None, shift_words(diff.shifts[row])))
     return found

@@ -13,7 +13,7 @@ from hostlib.view import Line, Mark
 from hostlib.view.word_marks import word_marks
 
 _SCREEN_LINES: Final = 30
-_MAX_FILES: Final = 12
+MAX_FILES: Final = 12
 _MAX_MOVES: Final = 5
 # However long the list of files is, groups get this many lines.
 _MIN_GROUP_LINES: Final = 10
@@ -68,7 +68,7 @@ def top_of(readable: ReadableReview) -> Top:
     files = [file for file in review.files if needs_reading(readable, file)]
     files.sort(key=lambda file: (rank_of(file), -sum(readable.size(file))))
     moves = [move for move in review.cross_file_moves if move.group not in readable.groups]
-    room = _SCREEN_LINES - len(warnings) - len(files[:_MAX_FILES]) - len(moves[:_MAX_MOVES])
+    room = _SCREEN_LINES - len(warnings) - len(files[:MAX_FILES]) - len(moves[:_MAX_MOVES])
     room = max(room, _MIN_GROUP_LINES)
     first, later = list[GroupEntry](), list[GroupEntry]()
     for entry in group_entries(readable):
@@ -82,8 +82,8 @@ def top_of(readable: ReadableReview) -> Top:
             room -= 1
     return Top(
         warnings,
-        files[:_MAX_FILES],
-        files[_MAX_FILES:],
+        files[:MAX_FILES],
+        files[MAX_FILES:],
         first,
         later,
         moves[:_MAX_MOVES],

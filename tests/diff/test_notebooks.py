@@ -116,7 +116,7 @@ def test_cells_pair_by_their_source_and_not_by_ids_that_were_renumbered():
 
 def test_a_cell_that_is_split_keeps_its_code():
     lines = shown(notebook(f"{LOAD}\n{PLOT}"), notebook(LOAD, PLOT))
-    assert [line.split("+ ", 1)[1] for line in lines if "{+" in line] == ["{+── code cell ──+}"]
+    assert [line.split("+ ", 1)[1] for line in lines if " + " in line] == ["── code cell ──"]
     assert not any("[-" in line for line in lines) and any("moved from" in line for line in lines)
 
 
@@ -140,7 +140,7 @@ class TestReading:
         after = notebook(LOAD, FIT.replace("20", '"all"'))
         row = next(n for n, line in enumerate(after.split("\n"), 1) if "epochs" in line)
         assert shown(notebook(LOAD, FIT), after) == [
-            "a.ipynb",
+            "a.ipynb  +1 -1",
             "@@ fit",
             f"{row} -     return train(rows, epochs=[-20-])",
             f'{row} +     return train(rows, epochs={{+"all"+}})',
@@ -173,7 +173,7 @@ class TestReading:
         assert lines[-1].endswith('"b = {+42+}"')
 
     def test_a_new_notebook_is_its_cells(self):
-        assert shown(None, notebook(prose("# Title")))[-1].endswith("{+# Title+}")
+        assert shown(None, notebook(prose("# Title")))[-1].endswith(" + # Title")
 
     @pytest.mark.parametrize("format", ["html", "markdown", "github", "rdjsonl"])
     def test_no_format_shows_the_json(self, format):

@@ -200,7 +200,7 @@ def test_any_two_versions_can_be_compared():
 
 def test_a_live_body_that_is_ahead_is_told_of_in_each_form():
     args = ("history", "retry-policy", "--namespace=team-a", "--db", GRAPHRAG)
-    assert "{+Add jitter to every delay.+}" in run_hostlib(*args).stdout
+    assert "+ Add jitter to every delay." in run_hostlib(*args).stdout
     assert "In use" not in run_hostlib(*args, "--live").stdout
     assert "jitter" not in (bare := run_hostlib(*args, "--no-body").stdout)
     assert "in no version" in bare
