@@ -117,7 +117,7 @@ def test_cells_pair_by_their_source_and_not_by_ids_that_were_renumbered():
 def test_a_cell_that_is_split_keeps_its_code():
     lines = shown(notebook(f"{LOAD}\n{PLOT}"), notebook(LOAD, PLOT))
     assert [line.split("+ ", 1)[1] for line in lines if " + " in line] == ["── code cell ──"]
-    assert not any("[-" in line for line in lines) and any("moved from" in line for line in lines)
+    assert not any(" - " in line or "moved" in line for line in lines)
 
 
 def test_a_broken_cell_costs_only_itself_its_structure():
