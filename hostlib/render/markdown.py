@@ -13,7 +13,7 @@ from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import command_for, extent, left_out, summary_parts
 from hostlib.render.terminal import Style, hunk_lines
 from hostlib.render.text import FileFact, count, edit_count, facts, some_of, totals, visible
-from hostlib.render.top import MAX_FILES, GroupEntry, Top, name_of, top_of
+from hostlib.render.top import MAX_FILES, GroupEntry, Top, top_of
 from hostlib.review.results.review import CrossFileMove, FileReview, Group, Review
 from hostlib.view.readable import ReadableDiff
 
@@ -193,9 +193,9 @@ def _group(entry: GroupEntry) -> str:
     name, group, example, relocations = entry
     text = f"\n- {name and f'{name}: '}{summary_of(group)}"
     text += f" ({size})" if (size := extent(group)) else ""
-    for old_path, new_path, moves in relocations:
-        names = code(abridged(visible(", ".join(map(name_of, moves)))))
-        text += f"\n  - {_path(old_path)} to {_path(new_path)}: {names}"
+    for each in relocations:
+        names = code(abridged(visible(each.names)))
+        text += f"\n  - {_path(each.old_path)} to {_path(each.new_path)}: {names}"
     if example:
         text += f", as in {_path(example.path)} line {example.line}"
     if lines := [f"{'-+'[side]} {visible(line.text)}" for side, line in entry.example_lines()]:

@@ -10,7 +10,7 @@ from hostlib.render.screen import BOLD, DIM, EDITED, HEADING, MOVED, Run, Style,
 from hostlib.render.summary import extent, left_out
 from hostlib.render.syntax import Highlighter
 from hostlib.render.text import count, hunk_heading, some_of, totals, visible
-from hostlib.render.top import GroupEntry, Top, name_of, needs_reading, top_of
+from hostlib.render.top import GroupEntry, Top, needs_reading, top_of
 from hostlib.review.results.review import FileReview, Review
 from hostlib.view.readable import ReadableDiff
 
@@ -22,6 +22,7 @@ _SIDE_BY_SIDE_COLUMNS: Final = 120
 _LISTED_FROM_FILES: Final = 3
 _LISTED_FROM_LINES: Final = 40
 _MAX_WARNINGS: Final = 10
+_ONLY_MOVED: Final = {"<", " "}, {">", " "}, {"<", ">"}
 
 
 def review_lines(review: Review, style: Style) -> Iterator[str]:
@@ -117,9 +118,11 @@ def _group_lines(entry: GroupEntry, style: Style) -> Iterator[str]:
         (told and f"  ({told})", DIM),
     ]
     yield from wrapped(title, style)
-    for old_path, new_path, moves in relocations:
-        names = visible(", ".join(map(name_of, moves)))
-        runs = [(visible(f"{old_path} to {new_path}: "), ""), (names, MOVED)]
+    for each in relocations:
+        runs = [
+            (visible(f"{each.old_path} to {each.new_path}: "), ""),
+            (visible(each.names), MOVED),
+        ]
         yield from (text for text, _ in beside(("  ", ""), runs, style.width, style))
     for side, line in entry.example_lines():
         gutter = f"  {'-+'[side]} ", EDITED[side]
@@ -153,7 +156,13 @@ def hunk_lines(
     rows = [[diff[index] for index in hunk] for hunk in hunks]
     highlighter = highlighter or Highlighter(style.color and style.syntax)
     painter.prepare([row for own in rows for row in own], highlighter)
+    end = 0
     for hunk, own in zip(hunks, rows, strict=True):
-        heading = hunk_heading(file, diff, hunk, own) if file and not is_one_sided else ""
+        skipped, end = range(end or hunk.start, hunk.start), hunk.stop
+        heading = ""
+        if skipped and all(set(diff.signs(index)) in _ONLY_MOVED for index in skipped):
+            heading = count(len(skipped), "more moved line")
+        elif file and not is_one_sided:
+            heading = hunk_heading(file, diff, hunk, own)
         yield from wrapped([(f"@@ {visible(heading)}".rstrip(), DIM)], style)
         yield from painter.lines(own)

@@ -38,7 +38,7 @@ _LONG_MOVE_LINES: Final = 8
 _MAX_OPENER_ROWS: Final = 300
 _MAX_OPENER_CHARS: Final = 80
 _WORD: Final = re.compile(r"\w")
-_STEP: Final = re.compile(r"\[[^\]]*\]?|\.?[^.\[]+|\.")
+_STEP: Final = re.compile(r"\[[^\]]*\]?| > |\.?(?:(?! > )[^.\[]|\.(?=\d))+|\.")
 
 CLASS_NAMES: Final = {
     "unchanged": "identical",
@@ -220,7 +220,7 @@ def _definitions(file: FileReview, rows: Sequence[ReadableRow]) -> list[str]:
         return names
     steps = zip(*map(_STEP.findall, names), strict=False)
     shared = "".join(each[0] for each in takewhile(lambda each: len(set(each)) == 1, steps))
-    return [shared] if shared else names
+    return [shared.removesuffix(" > ")] if shared else names
 
 
 def opening_line(diff: ReadableDiff, index: int, *, above: int) -> str:

@@ -1,6 +1,7 @@
 """What the top of a review says, in about a screen: warnings, the files to read, then groups."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from typing import Final, NamedTuple
 
 from hostlib.diff.align.edited_lines import alike_lines
@@ -17,6 +18,8 @@ MAX_FILES: Final = 12
 _MAX_MOVES: Final = 5
 # However long the list of files is, groups get this many lines.
 _MIN_GROUP_LINES: Final = 10
+# Warnings that differ only in this are told as one.
+_LINE_NUMBER: Final = re.compile(r" \(line \d+\)$| at line \d+$")
 
 
 class Relocation(NamedTuple):
@@ -25,6 +28,12 @@ class Relocation(NamedTuple):
     old_path: str
     new_path: str
     moves: list[CrossFileMove]
+
+    @property
+    def names(self) -> str:
+        """It may quote the files."""
+        counts = Counter(map(name_of, self.moves))
+        return ", ".join(name if n == 1 else f"{name} ({n} times)" for name, n in counts.items())
 
 
 class GroupEntry(NamedTuple):
@@ -92,11 +101,14 @@ def top_of(readable: ReadableReview) -> Top:
 
 
 def warnings_in(review: Review) -> list[tuple[str, list[str]]]:
-    found: dict[str, list[str]] = defaultdict(list)
+    found: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for file in sorted(review.files, key=lambda file: not is_lock_file(file.path)):
         for text in warnings_of(file):
-            found[text].append(file.path)
-    return list(found.items())
+            found[_LINE_NUMBER.sub("", text)].append((text, file.path))
+    return [
+        (own[0][0] if len(own) == 1 else shared, [path for _, path in own])
+        for shared, own in found.items()
+    ]
 
 
 def needs_reading(readable: ReadableReview, file: FileReview) -> bool:

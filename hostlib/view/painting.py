@@ -43,8 +43,9 @@ def unmarked_text(line: Line) -> str:
 
 
 def is_wholly_edited(line: Line) -> bool:
-    has_only_edits = all(mark.kind != "move" for mark in line.marks)
-    return bool(line.marks) and has_only_edits and not unmarked_text(line).strip()
+    """True if edits cover all of a line that can be seen."""
+    edits = tuple(mark for mark in line.marks if mark.kind != "move")
+    return bool(edits) and not unmarked_text(replace(line, marks=edits)).strip()
 
 
 class PaintedSide:

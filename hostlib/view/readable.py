@@ -88,6 +88,7 @@ class ReadableDiff:
         self._pairings: dict[int, Pairing] = {}
         #: By the index of each folded row, its groups.
         self.folded: dict[int, frozenset[int]] = {}
+        self._rewrapped: dict[int, Stretch] = {}
         self._grouped: Mapping[int, int] = {}
         if isinstance(view.alignment, LineAlignment):
             self._take_line_diff()
@@ -105,6 +106,12 @@ class ReadableDiff:
             for side, row in enumerate(self.pairs[index])
         )
         pairing, groups = self._pairings.get(index, "same"), self.folded.get(index, frozenset())
+        if self.stretches and (stretch := self._rewrapped.get(index)):
+            old, new = (
+                line and self.stretches.without_rewrapping(line, stretch) for line in (old, new)
+            )
+        if pairing == "words" and old and not any(mark.kept for mark in old.marks):
+            pairing = "none"  # The lines look alike, but share no word.
         return ReadableRow(old, new, self.signs(index), pairing, groups)
 
     def line(self, side: int, row: int) -> Line:
@@ -284,8 +291,11 @@ class ReadableDiff:
             pairing = "none" if pairing == "none" else "rewrapped"
         else:
             self.pairs += zip_longest(olds, news)
+        indexes = range(start, len(self.pairs))
         if pairing != "same":
-            self._pairings.update(dict.fromkeys(range(start, len(self.pairs)), pairing))
+            self._pairings.update(dict.fromkeys(indexes, pairing))
+        if stretch.pairing == "rewrapped":
+            self._rewrapped.update(dict.fromkeys(indexes, stretch))
 
     def _runs(self) -> Iterator[list[int]]:
         """The indexes of the rows between two lines of context."""

@@ -28,6 +28,8 @@ Pairing = Literal["same", "tokens", "words", "rewrapped", "none"]
 
 # If less than this of their text is kept, lines share tokens only by chance.
 _MIN_KEPT_SHARE: Final = 0.4
+# Several lines that both lost and gained text must keep more, or their marks are confetti.
+_MIN_SHARE_OF_REWRITE: Final = 0.55
 # Edits with fewer unchanged lines than this between them are read as one.
 _SEPARATING_LINES: Final = 3
 # The tree's marks are better than those on words, so a line diff must save this many lines.
@@ -37,6 +39,7 @@ _MAX_WORDS_SHARE: Final = 0.5
 # Shorter marks are taken in at a glance.
 _SHORT_MARK_CHARS: Final = 8
 _WORD: Final = re.compile(r"\w+")
+_LEADER: Final = re.compile(r"\s*([^\w\s]+)\s")
 
 
 class Stretch(NamedTuple):
@@ -121,7 +124,8 @@ class Stretches:
             for lines in (olds, news)
         ]
         if len(olds) > 1 or len(news) > 1:
-            return kept >= _MIN_KEPT_SHARE * max(sizes)
+            is_rewrite = all(any(line.marks for line in lines) for lines in (olds, news))
+            return kept >= (_MIN_SHARE_OF_REWRITE if is_rewrite else _MIN_KEPT_SHARE) * max(sizes)
         if alike_lines([olds[0].text], [news[0].text]):
             return True
         if _WORD.search(unmarked_text(olds[0])):
@@ -175,6 +179,9 @@ class Stretches:
             self._share_changes(stretch, moves)
             return stretch._replace(pairing="rewrapped")
         i, j = passage.before.start, passage.after.start
+        if self._only_borders_on_blank_lines(stretch):
+            self._unmark(stretch, [stretch])
+            return stretch
         if moves and self._is_respaced(i, j, moves) and not self._has_move(stretch):
             self._share_changes(stretch, moves)
             if self._mark_words(i, j):
@@ -185,6 +192,39 @@ class Stretches:
         if self._is_clearer_by_words(stretch) and self._mark_words(i, j):
             return stretch._replace(pairing="words")
         return stretch._replace(pairing="tokens")
+
+    def _only_borders_on_blank_lines(self, pair: Stretch) -> bool:
+        """True for a string's line whose margin is marked only since a blank line came above."""
+        old, new = (self._view.lines(side)[row] for side, row in pair.places())
+        changes = frozenset[int]().union(*(self.changes.get(place, ()) for place in pair.places()))
+        is_rewrap = bool(changes) and all(map(self._is_rewrap, changes))
+        return old == new and is_rewrap and self._may_compare_by_line(pair)
+
+    def _is_rewrap(self, change: int | None) -> bool:
+        """True for an edit of whitespace alone, which adds or removes a line break."""
+        alignment = self._view.alignment
+        if change is None or change >= len(alignment.edits) or change in self.moves:
+            return False
+        old, new = alignment.texts(change)
+        return alignment.is_blank(change) and old.count(b"\n") != new.count(b"\n")
+
+    def without_rewrapping(self, line: Line, stretch: Stretch) -> Line:
+        """A line of a rewrapped stretch, without the marks that only say that it was rewrapped.
+
+        Those are on the line breaks in a string, and on the `#` before each line of a comment.
+        """
+        old, new = (
+            _LEADER.match(self._text(side, rows[0])) for side, rows in enumerate(stretch[1:])
+        )
+        leader = old[1] if old and new and old[1] == new[1] else None
+        start = len(margin_of(line.text))
+        marks = (
+            mark
+            for mark in line.marks
+            if not self._is_rewrap(mark.change)
+            if mark.kind == "move" or mark.start > start or line.text[: mark.end].strip() != leader
+        )
+        return replace(line, marks=tuple(marks))
 
     def _is_clearer_by_words(self, pair: Stretch) -> bool:
         """True if the tree marks much that both lines have, as in a call that lost its wrapper."""
@@ -258,24 +298,33 @@ class Stretches:
                 side, row
             ):
                 self._mark_line(side, row)
-        keys = [self._key(0, row) for row in olds], [self._key(1, row) for row in news]
         blocks = [
             (i, j, size)
-            for i, j, size in _equal_lines(*keys)
-            # A lone `}` or blank line in the middle would cut a rewritten block in two.
-            if i == j == 0
-            or (i + size, j + size) == (len(olds), len(news))
-            or any(_WORD.search(self._text(0, row)) for row in olds[i : i + size])
+            for i, j, size in matching_blocks(*self._keys(gap))
+            # A lone `}` or blank line would cut a rewritten block in two, unless it is at an end.
+            if any(_WORD.search(self._text(0, row)) for row in olds[i : i + size])
         ]
-        equal = [Stretch("same", olds[i : i + n], news[j : j + n]) for i, j, n in blocks]
-        self._unmark(gap, equal)
-        same = iter(equal)
-        for gone, added, size in gaps_around(blocks, len(olds), len(news)):
-            yield from self._by_likeness(
-                olds[gone.start : gone.stop], news[added.start : added.stop]
-            )
-            if size:
-                yield next(same)
+        for part in self._around(gap, blocks):
+            yield from self._by_likeness(part) if part.pairing == "none" else [part]
+
+    def _around(self, gap: Stretch, blocks: Sequence[Block]) -> Iterator[Stretch]:
+        """Cut a gap at some runs of equal lines, which become context."""
+        parts = []
+        for gone, added, size in gaps_around(blocks, len(gap.before), len(gap.after)):
+            olds, news = gap.before[gone.start :], gap.after[added.start :]
+            parts.append(Stretch("none", olds[: len(gone)], news[: len(added)]))
+            parts.append(Stretch("same", olds[len(gone) :][:size], news[len(added) :][:size]))
+        self._unmark(gap, parts[1::2])
+        return (part for part in parts if part.before or part.after)
+
+    def _without_equal_ends(self, gap: Stretch) -> Iterator[Stretch]:
+        olds, news = self._keys(gap)
+        head = sum(takewhile(bool, map(eq, olds, news)))
+        tail = sum(takewhile(bool, map(eq, reversed(olds[head:]), reversed(news[head:]))))
+        return self._around(gap, [(0, 0, head), (len(olds) - tail, len(news) - tail, tail)])
+
+    def _keys(self, gap: Stretch) -> tuple[list[object], list[object]]:
+        return [self._key(0, row) for row in gap.before], [self._key(1, row) for row in gap.after]
 
     def _key(self, side: int, row: int) -> object:
         """What a line must equal to be context. One that moved or was left out equals none."""
@@ -298,7 +347,8 @@ class Stretches:
             self.marks.pop(place, None)
             self.changes.pop(place, None)
 
-    def _by_likeness(self, olds: range, news: range) -> Iterator[Stretch]:
+    def _by_likeness(self, gap: Stretch) -> Iterator[Stretch]:
+        olds, news = gap.before, gap.after
         texts = (
             [self._text(side, row) if self._is_edited(side, row) else "" for row in rows]
             for side, rows in enumerate((olds, news))
@@ -313,8 +363,8 @@ class Stretches:
             if self._mark_words(olds[i], news[j])
         ]
         for gone, added in gaps_between(pairs, len(olds), len(news)):
-            if gone or added:
-                yield Stretch("none", olds[gone.start : gone.stop], news[added.start : added.stop])
+            rest = Stretch("none", olds[gone.start : gone.stop], news[added.start : added.stop])
+            yield from self._without_equal_ends(rest)
             if gone.stop < len(olds):
                 pair = Stretch("words", olds[gone.stop :][:1], news[added.stop :][:1])
                 self._share_changes(pair)
@@ -334,13 +384,24 @@ class Stretches:
     def _regions(self, stretches: Iterable[Stretch]) -> Iterator[list[Stretch]]:
         """Each group of edits that lie close together, by the tree or else by line."""
         region: list[Stretch] = []
+        #: By side, the labelled moves whose end there has been met.
+        met: tuple[set[int], set[int]] = set(), set()
+        longest_open = 0
         for is_same, run in groupby(stretches, lambda stretch: stretch.pairing == "same"):
             own = list(run)
-            if is_same and sum(len(each.after) for each in own) >= _SEPARATING_LINES:
+            line_count = sum(len(each.after) for each in own)
+            # A move is read with the lines that it passes, if those are fewer than its own.
+            if is_same and line_count >= max(_SEPARATING_LINES, longest_open):
                 yield from (self._shorter(region), own)
-                region = []
-            else:
-                region += own
+                region, met, longest_open = [], (set(), set()), 0
+                continue
+            region += own
+            if not is_same and self.moves:
+                for side, row in (place for each in own for place in each.places()):
+                    met[side].update(self._labelled_moves(side, row))
+                alignment = self._view.alignment
+                moves = (move for move in met[0] ^ met[1] if move < len(alignment.edits))
+                longest_open = max((len(alignment.rows(move, 1)) for move in moves), default=0)
         yield self._shorter(region)
 
     def _shorter(self, region: list[Stretch]) -> list[Stretch]:
@@ -408,20 +469,6 @@ class Stretches:
             and (self._is_blank(*place) or all(m.start < m.end for m in self.marks.get(place, ())))
             for place in stretch.places()
         )
-
-
-def _equal_lines(olds: Sequence[object], news: Sequence[object]) -> list[Block]:
-    """The runs of a longest common subsequence which starts and ends as both sides do."""
-    head = sum(takewhile(bool, map(eq, olds, news)))
-    tail = sum(takewhile(bool, map(eq, reversed(olds[head:]), reversed(news[head:]))))
-    old_stop, new_stop = len(olds) - tail, len(news) - tail
-    middle = matching_blocks(olds[head:old_stop], news[head:new_stop])
-    blocks = [
-        (0, 0, head),
-        *((head + i, head + j, n) for i, j, n in middle),
-        (old_stop, new_stop, tail),
-    ]
-    return [block for block in blocks if block[2]]
 
 
 def _marked_size(sides: Iterable[Iterable[Mark]]) -> int:

@@ -172,3 +172,29 @@ def test_code_in_no_definition_is_headed_by_the_line_that_opens_its_block():
 )
 def test_lines_are_wrapped_at_words(text, lines):
     assert ["".join(piece for piece, _ in runs) for runs, _ in wrap([(text, "")], 20)] == lines
+
+
+class TestRewrapping:
+    def test_the_line_breaks_of_a_rewrapped_string_have_no_marks(self):
+        edit = 'x = """Keeps all of the« ¦\n    »upper case«\n    ¦ »keys.\n«¦\n»    Returns true.\n"""\n'
+        assert hunk("a.py", edit) == [
+            '- x = """Keeps all of the upper case',
+            "-     keys.",
+            '+ x = """Keeps all of the',
+            "+     upper case keys.",
+            "+ ",
+        ]
+
+    def test_nor_has_the_start_of_a_comments_line(self):
+        edit = (
+            "# The «¦many »parts of a request can use up«\n#¦» all the«¦\n#» file handles.\nx = 1\n"
+        )
+        assert re.findall(r"\[-.*?-\]|\{\+.*?\+\}", "".join(hunk("a.py", edit))) == ["{+many+}"]
+
+
+def test_a_long_move_gives_its_size_and_says_what_is_folded():
+    long = "def ship(order):\n" + "".join(f"    step_{n}(order)\n" for n in range(20))
+    stays = "def keep():\n" + "".join(f"    hold_{n}()\n" for n in range(30))
+    text = rendered("terminal", "a.py", f"«{long}¦»{stays}«¦{long}»")
+    size = int(re.search(r"moved from line \d+, (\d+) lines\n", text)[1])
+    assert size in (21, 31) and text.count(f"@@ {size - 8} more moved lines\n") == 2
