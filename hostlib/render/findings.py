@@ -3,9 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from textwrap import dedent
 from typing import Final, NamedTuple
 
+from rapidfuzz.distance import Prefix
+
 from hostlib.diff.result import Change, Span
+from hostlib.render.importance import Rank, rank_of
 from hostlib.render.kinds import in_words
 from hostlib.render.markdown import code
 from hostlib.render.text import count, edit_count, visible
@@ -13,6 +18,8 @@ from hostlib.review.results.review import CrossFileMove, FileReview, Review
 from hostlib.view import AlignedView
 
 _EXCERPT_CHARS: Final = 60
+_QUOTED_LINES: Final = 10
+_QUOTED_CHARS: Final = 200
 _BLANK_NAMES: Final = {
     "\r\n": "CRLF",
     "\n": "line break",
@@ -25,7 +32,7 @@ _VERBS: Final = {"insert": "Inserted", "delete": "Deleted"}
 
 
 class Finding(NamedTuple):
-    #: A change's kind, "rename", or "lines" for a hunk of a line diff.
+    #: A change's kind, "rename", "lines" for a hunk of a line diff, or a kind of comment.
     kind: str
     sentence: str
     #: 0 for the before side, 1 for the after side.
@@ -73,6 +80,10 @@ def finding_at(change: Change, kind: str, sentence: str, definition: str | None)
     return Finding(kind, sentence, int(change.after is not None), rows_of(span), span, definition)
 
 
+def is_prose(file: FileReview) -> bool:
+    return rank_of(replace(file, reason=None, syntax_errors=())) == Rank.PROSE
+
+
 def rows_of(span: Span) -> range:
     return range(span.start_row, span.last_row + 1)
 
@@ -118,6 +129,24 @@ def excerpt(text: str | None) -> str:
         return _blanks(text or "")
     is_cut = more or len(first) > _EXCERPT_CHARS
     return code(visible(first[:_EXCERPT_CHARS].replace("\t", " ")) + (" …" if is_cut else ""))
+
+
+def quoted(olds: list[str], news: list[str]) -> list[str]:
+    """Lines of a diff. Of long ones, just the part where they start to differ."""
+    sides = [olds, news]
+    if list(map(str.strip, olds)) != list(map(str.strip, news)):  # The margins are not the point.
+        sides = [dedent("\n".join(lines)).split("\n") if lines else [] for lines in sides]
+    same = int(Prefix.similarity(sides[0][0], sides[1][0])) if olds and news else 0
+    found = []
+    for sign, lines in zip("-+", sides, strict=True):
+        for line in lines[:_QUOTED_LINES]:
+            if len(line) > _QUOTED_CHARS and same > _EXCERPT_CHARS:
+                line = "…" + line[same - _EXCERPT_CHARS :]
+            text = visible(line[: _QUOTED_CHARS + 1].removesuffix("\r"))
+            found.append(sign + (text[:_QUOTED_CHARS] + "…" if text[_QUOTED_CHARS:] else text))
+        if (more := len(lines) - _QUOTED_LINES) > 0:
+            found.append(f"@@ {count(more, 'more line')}")
+    return found
 
 
 def told(review: Review, change: Change) -> str:

@@ -1,13 +1,12 @@
 """A review as the body of GitHub's "create a review" request."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
 
+from hostlib.render.comments import comments
 from hostlib.render.findings import Finding, findings, on_after_side
 from hostlib.render.markdown import code, fitted
 from hostlib.render.text import count, visible
-from hostlib.render.unseen.choosing import HEADINGS, unseen
 from hostlib.review.results.anchors import Anchor
 from hostlib.review.results.hunks import ForgeDiff
 from hostlib.review.results.review import FileReview, Review
@@ -17,41 +16,38 @@ _MAX_COMMENTS: Final = 30
 # Nobody reads more, and GitHub may time out on a review that has many.
 _MAX_OF_ALL_COMMENTS: Final = 100
 _MAX_SENTENCES: Final = 12
-# Findings of one kind share a comment if at most this many lines part them.
-_NEARBY_LINES: Final = 3
 _MOST_TELLING: Final = ("move", "rename")
 
 
 class _Comment(NamedTuple):
-    #: The most telling is 0.
-    rank: int
     path: str
     #: None if it has no place in the forge's diff.
     anchor: Anchor | None
     text: str
-    findings: list[Finding]
+    #: The same for the review's body, where it must name its lines.
+    text_in_body: str
 
 
 def github_review(
     review: Review, patch: bytes | None, all_comments: bool = False
 ) -> dict[str, Any]:
-    """Comments on what the forge's own diff cannot show, or with `all_comments` on each change."""
+    """Comments on what the forge's own diff hides, or with `all_comments` on each change."""
     diff = ForgeDiff(review, patch)
-    comments = [
-        _comment(file.path, anchor, own, all_comments)
-        for file, found in (_every_finding(review) if all_comments else unseen(review))
-        for anchor, own in _grouped(diff, file, found, all_comments)
-    ]
+    limit = _MAX_OF_ALL_COMMENTS if all_comments else _MAX_COMMENTS
     posted: list[dict[str, Any]] = []
-    rest = []
-    for each in sorted(comments if all_comments else _rarest_first(comments), key=lambda c: c.rank):
-        if each.anchor and len(posted) < (_MAX_OF_ALL_COMMENTS if all_comments else _MAX_COMMENTS):
+    cut = []
+    for each in (_on_every_change if all_comments else _on_what_is_hidden)(review, diff):
+        if each.anchor and len(posted) < limit:
             posted.append(each.anchor.comment(each.text))
         else:
-            rest.append(each)
-    body = fitted(review, (f"\n\n{code(visible(each.path))}: {each.text}" for each in rest))
-    if size := sum(len(each.findings) for each in rest):
-        body += f"\nOver the limit of comments, or outside the diff: {count(size, 'finding')}.\n"
+            cut.append(f"\n\n{code(visible(each.path))}{each.text_in_body}")
+    body = fitted(review, cut)
+    if cut:
+        heading, _, rest = body.partition("\n\n")
+        body = (
+            f"{heading}\n\n**{count(len(cut), 'comment')} could not be posted**, being over the "
+            f"limit of {limit} or outside the diff. See the end of this review.\n\n{rest}"
+        )
     return {
         **({"commit_id": review.head} if review.head else {}),
         "event": "COMMENT",
@@ -60,58 +56,47 @@ def github_review(
     }
 
 
-def _rarest_first(comments: list[_Comment]) -> list[_Comment]:
-    """An edit that is made just once is the likeliest to be no part of the routine."""
-    uses = Counter(finding.sentence for comment in comments for finding in comment.findings)
-    return sorted(comments, key=lambda comment: min(uses[f.sentence] for f in comment.findings))
+def _on_what_is_hidden(review: Review, diff: ForgeDiff) -> Iterator[_Comment]:
+    for file, finding in comments(review, diff, has_left_side=not review.since):
+        anchor = _anchor(diff, file, finding.side, _clipped(diff, file, finding)[1])
+        in_body = f", line {finding.rows.start + 1}: {finding.sentence}"
+        yield _Comment(file.path, anchor, finding.sentence, in_body)
 
 
-def _comment(path: str, anchor: Anchor | None, own: list[Finding], is_of_all: bool) -> _Comment:
-    first = own[0]
-    if is_of_all:
-        rank = int(not any(finding.kind in _MOST_TELLING for finding in own))
-        heading = f"In {code(visible(first.definition))}:" if anchor and first.definition else ""
-    else:
-        rank, heading = list(HEADINGS).index(first.kind), f"**{HEADINGS[first.kind]}**"
-    gap = "\n\n" if heading or not anchor else ""
-    return _Comment(rank, path, anchor, heading + gap + _list(own), own)
-
-
-def _every_finding(review: Review) -> Iterator[tuple[FileReview, list[Finding]]]:
+def _on_every_change(review: Review, diff: ForgeDiff) -> Iterator[_Comment]:
+    """One comment for each definition in a hunk and a side. Moves and renames come first."""
+    groups: dict[object, tuple[FileReview, list[int], list[Finding]]] = {}
     for file in review.files:
-        if (view := review.view(file, as_cells=True)) is not None:
-            found = findings(review, file, view)
-            # That all of it is new, or gone, goes without saying.
-            if file.status in ("added", "deleted"):
-                found = [finding for finding in found if finding.kind == "move"]
-            yield file, on_after_side(found, view) if review.since else found
+        if (view := review.view(file, as_cells=True)) is None:
+            continue
+        found = findings(review, file, view)
+        # That all of it is new, or gone, goes without saying.
+        if file.status in ("added", "deleted"):
+            found = [finding for finding in found if finding.kind == "move"]
+        for finding in on_after_side(found, view) if review.since else found:
+            hunk, rows = _clipped(diff, file, finding)
+            key = (file.path, hunk, finding.side, finding.definition) if rows else file.path
+            _, all_rows, own = groups.setdefault(key, (file, [], []))
+            all_rows += rows
+            own.append(finding)
+    for file, rows, own in sorted(
+        groups.values(), key=lambda group: not any(each.kind in _MOST_TELLING for each in group[2])
+    ):
+        lines = [f"- Line {each.rows.start + 1}: {each.sentence}" for each in own[:_MAX_SENTENCES]]
+        if len(own) > _MAX_SENTENCES:
+            lines.append(f"- And {count(len(own) - _MAX_SENTENCES, 'more change')}.")
+        listed = "\n".join(lines)
+        heading = f"In {code(visible(name))}:\n\n" if (name := own[0].definition) else ""
+        anchor = _anchor(diff, file, own[0].side, rows)
+        yield _Comment(file.path, anchor, heading + listed, f":\n\n{listed}")
 
 
-def _grouped(
-    diff: ForgeDiff, file: FileReview, found: list[Finding], by_definition: bool
-) -> Iterator[tuple[Anchor | None, list[Finding]]]:
-    """Within a hunk and a side: one for each definition, or else for nearby findings of a kind."""
-    groups: list[tuple[list[int], list[Finding]]] = []
-    latest: dict[object, tuple[list[int], list[Finding]]] = {}
-    for finding in found if by_definition else sorted(found, key=lambda each: each.rows.start):
-        hunk, rows = _clipped(diff, file, finding)
-        topic = finding.definition if by_definition else finding.kind
-        key = (hunk, finding.side, topic) if rows or not by_definition else None
-        group = latest.get(key)
-        if not group or not (by_definition or _may_join(group[1][-1], finding)):
-            groups.append(group := ([], []))
-            latest[key] = group
-        group[0].extend(rows)
-        group[1].append(finding)
-    for rows, own in groups:
-        side = own[0].side
-        lines = (min(rows) + 1, max(rows) + 1) if rows else None
-        yield lines and Anchor(diff.of(file, side).path, "RIGHT" if side else "LEFT", *lines), own
-
-
-def _may_join(last: Finding, finding: Finding) -> bool:
-    is_near = finding.rows.start - last.rows.stop <= _NEARBY_LINES
-    return finding.kind == "whitespace" or (is_near and finding.kind != "edited move")
+def _anchor(diff: ForgeDiff, file: FileReview, side: int, rows: list[int]) -> Anchor | None:
+    if not rows:
+        return None
+    return Anchor(
+        diff.of(file, side).path, "RIGHT" if side else "LEFT", min(rows) + 1, max(rows) + 1
+    )
 
 
 def _clipped(diff: ForgeDiff, file: FileReview, finding: Finding) -> tuple[object, list[int]]:
@@ -128,10 +113,3 @@ def _clipped(diff: ForgeDiff, file: FileReview, finding: Finding) -> tuple[objec
             shown = hunk.rows[side]
             return hunk.rows, [max(shown.start, rows.start), min(shown.stop, rows.stop) - 1]
     return None, []
-
-
-def _list(found: list[Finding]) -> str:
-    lines = [f"- Line {each.rows.start + 1}: {each.sentence}" for each in found[:_MAX_SENTENCES]]
-    if len(found) > _MAX_SENTENCES:
-        lines.append(f"- And {count(len(found) - _MAX_SENTENCES, 'more change')}.")
-    return "\n".join(lines)

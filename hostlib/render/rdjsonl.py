@@ -4,16 +4,19 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
+from hostlib.render.comments import comments
 from hostlib.render.findings import Finding, findings, on_after_side
-from hostlib.render.markdown import code, summary_of
-from hostlib.render.summary import extent, left_out, shown_groups
+from hostlib.render.importance import warnings_of
+from hostlib.render.markdown import code
+from hostlib.render.summary import left_out
 from hostlib.render.text import facts, visible
+from hostlib.review.results.hunks import ForgeDiff
 from hostlib.review.results.review import FileReview, Review
 from hostlib.syntax.source import UTF_8
 
 
 def diagnostics(review: Review, expand: bool = False, folder: str = "") -> Iterator[dict[str, Any]]:
-    """Messages are Markdown, since reviewdog posts them as such. `expand` undoes the groups.
+    """What a line diff hides, or with `expand` every change. Messages are Markdown.
 
     reviewdog reads paths from where it runs: that is `folder`, from the repository's root.
     """
@@ -24,33 +27,36 @@ def diagnostics(review: Review, expand: bool = False, folder: str = "") -> Itera
 
 
 def _from_the_root(review: Review, expand: bool) -> Iterator[dict[str, Any]]:
-    for file in review.files:
-        yield from _of_file(review, file, expand)
-    if not expand:
-        yield from _of_groups(review)
+    if expand:
+        for file in review.files:
+            yield from _every_change(review, file)
+    else:
+        for file, finding in comments(review, ForgeDiff(review, None), has_left_side=False):
+            place = {"path": file.path, "range": _line(finding.rows.stop)}
+            yield _diagnostic(finding.kind, finding.sentence, place)
     if sentence := left_out(review):
-        yield _diagnostic(
-            "left_out", sentence, {"path": review.files[0].path} if review.files else {}
-        )
+        # reviewdog drops what is on a deleted file.
+        files = sorted(review.files, key=lambda file: file.status == "deleted")
+        yield _diagnostic("left_out", sentence, {"path": files[0].path} if files else {})
 
 
-def _of_file(review: Review, file: FileReview, expand: bool) -> Iterator[dict[str, Any]]:
-    view = review.view(file, as_cells=True, folded=not expand)
+def _every_change(review: Review, file: FileReview) -> Iterator[dict[str, Any]]:
+    view = review.view(file, as_cells=True)
     is_there = view is not None and file.status != "deleted"
-    found = findings(review, file, view, each_use=expand) if view and is_there else []
+    found = findings(review, file, view, each_use=True) if view and is_there else []
     if view is None or not found:
-        is_told_elsewhere = (
+        is_left_out = (
             file.status == "modified"
             and file.old_mode == file.new_mode
-            and (any(file.grouped_rows) or (view and not all(map(view.is_marked, view.changes))))
+            and view
+            and not all(map(view.is_marked, view.changes))
         )
-        is_renamed_in = any(note.rename is not None for note in file.notes)
-        if file.classification == "changed" and not (is_told_elsewhere or is_renamed_in):
+        if file.classification == "changed" and not is_left_out:
             told = ", ".join(code(visible(fact.text)) for fact in facts(file))
             yield _diagnostic("file", f"This file: {told}.", {"path": file.path})
         return
-    if file.reason:
-        told = f"This file needs reading: {code(visible(file.reason))}."
+    for warning in warnings_of(file):
+        told = f"This file needs reading: {code(visible(warning))}."
         yield _diagnostic("file", told, {"path": file.path})
     is_utf8 = view.diff.encodings[1] == UTF_8
     # The format has no old side.
@@ -60,24 +66,6 @@ def _of_file(review: Review, file: FileReview, expand: bool) -> Iterator[dict[st
         yield _diagnostic(
             finding.kind, finding.sentence + where, {"path": file.path, "range": lines}
         )
-
-
-def _of_groups(review: Review) -> Iterator[dict[str, Any]]:
-    """Each on a line that it changed, since reviewdog keeps no other by default."""
-    places: dict[int, dict[str, Any]] = {}
-    for file in review.files:
-        changes = file.structural_diff.changes if file.structural_diff else ()
-        for change, note in zip(changes, file.notes, strict=True):
-            if note.group is not None and note.group not in places and change.after:
-                places[note.group] = {"path": file.path, "range": _line(change.after.start_row + 1)}
-    shown = set(shown_groups(review))
-    for index, group in enumerate(review.groups):
-        if group in shown and group.kind != "rename":  # That is told where it is defined.
-            place: dict[str, Any] = {"path": group.paths[0]}
-            if (example := group.example) and example.after is not None:
-                place = {"path": example.path, "range": _line(example.line)}
-            size = f" ({told})" if (told := extent(group)) else ""
-            yield _diagnostic(group.kind, f"{summary_of(group)}{size}.", places.get(index, place))
 
 
 def _diagnostic(kind: str, message: str, location: dict[str, Any]) -> dict[str, Any]:

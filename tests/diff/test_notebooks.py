@@ -178,11 +178,8 @@ class TestReading:
     @pytest.mark.parametrize("format", ["html", "markdown", "github", "rdjsonl"])
     def test_no_format_shows_the_json(self, format):
         after = notebook(code(LOAD + "\nshow(rows)", outputs=printed("a")))
-        text = "\n".join(shown(notebook(LOAD), after, format))
-        if format == "github":
-            text = hostlib.render_review(
-                reviewed(notebook(LOAD), after), "github", all_comments=True
-            )
+        review = reviewed(notebook(LOAD), after)
+        text = hostlib.render_review(review, format, context=0, expand=True, all_comments=True)
         assert "show(rows)" in text and "Outputs changed" in text and "output_type" not in text
 
     def test_a_view_is_of_the_file_unless_cells_are_asked_for(self):

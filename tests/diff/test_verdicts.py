@@ -106,7 +106,7 @@ def test_a_refusal_says_why(path, edit, reason):
 
 def test_the_forge_formats_put_whitespace_in_words():
     review = reviewed("a.sh", "a\n", "\ufeffa\r\n")
-    told = hostlib.render_review(review, "rdjsonl")
+    told = hostlib.render_review(review, "rdjsonl", expand=True)
     for words in ("Inserted a BOM.", "Replaced a line break with a CRLF.", "line ends became CRLF"):
         assert words in told
     assert "{+<BOM>+}a" in hostlib.render_review(review, "terminal")

@@ -75,7 +75,9 @@ class TestWorkflow:
     def test_a_fork_gets_the_comments_in_the_summary(self, job):
         assert job.run(SCRIPTS[:1], "403") == [0]
         summary = (job.folder / "summary").read_text()
-        assert "Dedented `send(a)`" in summary and "<b>" not in summary and "@name" not in summary
+        assert (
+            "takes it out of `if a:`" in summary and "<b>" not in summary and "@name" not in summary
+        )
         assert (
             "if: github.event.pull_request.head.repo.full_name ==" in WORKFLOW.split("Post the")[1]
         )

@@ -9,8 +9,8 @@ from tests.support import run_hostlib
 pytestmark = needs("reviewdog")
 
 
-def reported(folder, *options):
-    diagnostics = run_hostlib("review", "HEAD", "--format", "rdjsonl", cwd=folder).stdout
+def reported(folder, *options, flags=("--expand",)):
+    diagnostics = run_hostlib("review", "HEAD", "--format", "rdjsonl", *flags, cwd=folder).stdout
     command = ["reviewdog", "-f=rdjsonl", "-reporter=rdjsonl", "-diff=git diff HEAD", *options]
     done = subprocess.run(
         command, cwd=folder, input=diagnostics, capture_output=True, text=True, timeout=60
@@ -29,6 +29,12 @@ def test_reviewdog_keeps_each_change(repo, folder, prefix):
     edit, deletion = (f"{prefix}é a.py", 1, 17), (f"{prefix}b.py", 1)
     assert reported(repo.path / folder) == {edit}
     assert reported(repo.path / folder, "-filter-mode=file") == {edit, deletion}
+
+
+def test_by_default_it_gets_only_what_a_line_diff_hides(repo):
+    repo.commit({"a.py": "x = 1\nif x:\n    log(x)\n    send(x)\n"})
+    repo.write({"a.py": "x = 2\nif x:\n    log(x)\nsend(x)\n"})
+    assert reported(repo.path, flags=()) == {("a.py", 4)}
 
 
 def test_a_file_outside_the_folder_keeps_a_true_path(repo):

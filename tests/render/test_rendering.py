@@ -182,7 +182,9 @@ class TestGithub:
 
 def test_rdjsonl_counts_bytes_from_one_and_anchors_a_deletion():
     text = hostlib.render_review(
-        review_of(("a.py", 's = "😀"; x = 1\nimport gone\n', 's = "😀"; x = 2\n')), "rdjsonl"
+        review_of(("a.py", 's = "😀"; x = 1\nimport gone\n', 's = "😀"; x = 2\n')),
+        "rdjsonl",
+        expand=True,
     )
     assert [json.loads(line)["location"]["range"] for line in text.splitlines()] == [
         {"start": {"line": 1, "column": 17}, "end": {"line": 1, "column": 18}},

@@ -249,7 +249,8 @@ class TestGit:
             "run.sh": ("modified", "text", "changed", True),
         }
         for name in ("terminal", "html", "markdown", "github", "rdjsonl"):
-            assert "link to two" in hostlib.render_review(found, name).replace("&#32;", " ")
+            text = hostlib.render_review(found, name, expand=True)
+            assert "link to two" in text.replace("&#32;", " ")
 
     def test_one_bad_file_does_not_fail_the_batch(self, repo):
         repo.commit({"big.py": "", "a.py": "a = 1\n"})

@@ -81,7 +81,7 @@ def test_what_no_line_shows_is_told(before, after, told):
     ],
 )
 def test_each_format_has_the_sentence_and_the_edit(format, word):
-    text = rendered("top\nchapter one\n", "top\r\nchapter two\r\n", format)
+    text = rendered("top\nchapter one\n", "top\r\nchapter two\r\n", format, expand=True)
     assert "Line ends changed from LF to CRLF." in text and word in text
 
 

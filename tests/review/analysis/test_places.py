@@ -76,7 +76,7 @@ def test_a_long_path_is_cut_and_keeps_its_end(path, template):
 def test_a_move_is_named_for_people(suffix, kept, moved, told):
     found = review((f"a.{suffix}", kept + moved, kept), (f"b.{suffix}", kept, kept + moved))
     assert f"Moved {told} from" in hostlib.render_review(found, "markdown")
-    assert f"Moved {told} here" in hostlib.render_review(found, "rdjsonl")
+    assert f"Moved {told} here" in hostlib.render_review(found, "rdjsonl", expand=True)
 
 
 def test_a_hunk_is_headed_by_the_path_that_its_changes_share():

@@ -1,0 +1,168 @@
+"""The inline comments that a review is worth: one for each thing that a line diff hides."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import filterfalse
+from typing import Final
+
+from hostlib.diff.align.lines import LineAlignment
+from hostlib.lockfiles import is_lock_file
+from hostlib.render.buried import Comment, buried_edits
+from hostlib.render.findings import Finding, is_prose, on_after_side, quoted, rows_of
+from hostlib.render.importance import rank_of
+from hostlib.render.markdown import code, fenced
+from hostlib.render.text import count, visible
+from hostlib.review.results.hunks import ForgeDiff
+from hostlib.review.results.review import FileReview, Review
+from hostlib.syntax.source import Source, to_bytes
+from hostlib.syntax.spacing import has_same_characters
+
+#: The kinds of comment, the most important first.
+_KINDS: Final = (
+    "invisible",
+    "lock_file",
+    "syntax",
+    "indentation",
+    "edit_in_move",
+    "odd_one_out",
+    "whitespace",
+)
+
+# Bidirectional overrides and isolates make code read in another order than it runs.
+_DECEPTIVE: Final = "\u202a-\u202e\u2066-\u2069"
+_INVISIBLE: Final = (
+    "\x01-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u2028\u2029"
+    "\u2060-\u2064\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e01ef"
+)
+_ODD_SPACES: Final = "\xa0\u2000-\u200a\u202f\u205f"
+# Emoji and many scripts need invisible characters, so those count only between ASCII ones.
+_IN_PROSE, _IN_CODE = (
+    re.compile(f"[{_DECEPTIVE}]+|(?<![^\t -~])[{chars}]+(?![^\t -~])")
+    for chars in (_INVISIBLE, _INVISIBLE + _ODD_SPACES)
+)
+# By this much text on each side, a character is known as one that was there before.
+_NEIGHBOUR_CHARS: Final = 3
+# A package's checksum is at most this many lines below its name.
+_ENTRY_LINES: Final = 8
+_MAX_PLACES: Final = 5
+# These reasons say only that hostlib has no proof, or are about a linter's directive.
+_MERE_DOUBT: Final = re.compile(
+    "no rule says|nothing vouches|does not parse|mixes them|directive is bound|changed or moved"
+)
+
+
+def comments(review: Review, diff: ForgeDiff, *, has_left_side: bool) -> list[Comment]:
+    """The most important first, and one at most for a line."""
+    if review.since:  # The forge's diff is of the whole pull request, and not of these sides.
+        diff = ForgeDiff(replace(review, since=None, git_patch=None), None)
+    found = [(file, finding) for file in review.files for finding in _warnings(file)]
+    found += buried_edits(review, diff)
+    found.sort(key=lambda each: (_KINDS.index(each[1].kind), rank_of(each[0])))
+    by_line: dict[object, Comment] = {}
+    for file, finding in found:
+        if not (finding.side or has_left_side) and (view := review.view(file, as_cells=True)):
+            [finding] = on_after_side([finding], view)
+        by_line.setdefault((file.path, finding.side, finding.rows), (file, finding))
+    return list(_without_repeats(by_line.values()))
+
+
+def _without_repeats(found: Iterable[Comment]) -> Iterator[Comment]:
+    """Of the comments that quote the same lines, the first names the places of the others."""
+    alike = defaultdict(list)
+    for file, finding in found:
+        quote = finding.sentence.partition("```diff")[2]
+        alike[quote or (file.path, finding)].append((file, finding))
+    for (file, finding), *others in alike.values():
+        places = ", ".join(
+            f"{code(visible(each.path))} line {own.rows.stop}" for each, own in others[:_MAX_PLACES]
+        )
+        rest = f", and {len(others) - _MAX_PLACES:,} more" if others[_MAX_PLACES:] else ""
+        also = f"\n\nThe same is in {places}{rest}." if others else ""
+        yield file, finding._replace(sentence=finding.sentence + also)
+
+
+def _warnings(file: FileReview) -> Iterator[Finding]:
+    if not file.alignment or file.status == "deleted":
+        return
+    lines = LineAlignment(*file.alignment.sources)
+    yield from _invisible_characters(_IN_PROSE if is_prose(file) else _IN_CODE, lines)
+    if file.remark and is_lock_file(file.path):
+        yield _lock_warning(file, file.remark, lines)
+    # Unless the old version parsed, it is likelier that the grammar fails, as on a template.
+    if file.before and file.syntax_errors and all(e.introduced for e in file.syntax_errors):
+        sentence = "hostlib can no longer parse this file: this line may have a syntax error."
+        yield _at("syntax", sentence, file.syntax_errors[0].line - 1)
+    if file.reason and not is_prose(file):
+        for reason in filterfalse(_MERE_DOUBT.search, file.reason.split("; ")):
+            yield from _whitespace_that_counts(reason, lines)
+
+
+def _invisible_characters(pattern: re.Pattern[str], lines: LineAlignment) -> Iterator[Finding]:
+    def found_in(source: Source) -> Iterator[tuple[int, str, str]]:
+        for row, line in enumerate(source.lines):
+            for found in pattern.finditer(line.removesuffix("\r")):
+                start = max(found.start() - _NEIGHBOUR_CHARS, 0)
+                yield row, found[0], line[start : found.end() + _NEIGHBOUR_CHARS]
+
+    olds, news = (list(found_in(source)) for source in lines.sources)
+    added = Counter(text for *_, text in news) - Counter(text for *_, text in olds)
+    changed = {row for _, rows in lines.differing_rows() for row in rows} if added else set()
+    if places := [(row, chars) for row, chars, text in news if text in added and row in changed]:
+        row, chars = min(places, key=lambda place: not re.match(f"[{_DECEPTIVE}]", place[1]))
+        name = f"U+{ord(chars[0]):04X} {unicodedata.name(chars[0], '')}".strip()
+        sentence = f"This line adds a character that cannot be seen: {name}."
+        if others := len({row for row, _ in places}) - 1:
+            sentence += f" The file has {count(others, 'more such line')}."
+        line = lines.sources[1].line(row)
+        spelled = pattern.sub(lambda found: "".join(f"<U+{ord(c):04X}>" for c in found[0]), line)
+        shown = quoted([line], [spelled])[1:]
+        yield _at("invisible", f"{sentence}\n\n{fenced(shown, 'diff')}", row)
+
+
+def _lock_warning(file: FileReview, remark: str, lines: LineAlignment) -> Finding:
+    """It goes on a line of the first package that it names, and that no new version explains."""
+    changes = file.structural_diff.changes if file.structural_diff else ()
+    explained = {(side, row) for side in (0, 1) for row in file.grouped_rows[side]} | {
+        (side, row)
+        for change, note in zip(changes, file.notes, strict=True)
+        for side, span in enumerate((change.before, change.after))
+        for row in (rows_of(span) if span and note.group is not None else ())
+    }
+    package = remark.split()[0]
+
+    def unlikeliness(place: tuple[int, int]) -> tuple[bool, ...]:
+        side, row = place
+        entry = lines.sources[side].lines[max(row - _ENTRY_LINES, 0) : row + 1]
+        return place in explained, package not in "".join(entry), side == 0
+
+    places = [
+        (side, row) for rows in lines.differing_rows() for side in (0, 1) for row in rows[side]
+    ]
+    side, row = min(places, key=unlikeliness, default=(1, 0))
+    warnings = "".join(f"\n- {code(visible(warning))}" for warning in remark.split("; "))
+    return _at("lock_file", f"This lock file changes more than versions:\n{warnings}", row, side)
+
+
+def _whitespace_that_counts(reason: str, lines: LineAlignment) -> Iterator[Finding]:
+    sentence = (
+        f"This looks like formatting, but may change what the file does: {code(visible(reason))}."
+    )
+    if not (place := re.search(r"\(line (\d+)\)", reason)):  # Such as a script's line ends.
+        yield _at("whitespace", sentence, 0)
+        return
+    (old, new), row = lines.sources, int(place[1]) - 1
+    for gone, added in lines.differing_rows():
+        if added.start - 1 <= row <= added.stop:
+            olds, news = old.lines[gone.start : gone.stop], new.lines[added.start : added.stop]
+            # Among other edits, the lines are read anyway.
+            if has_same_characters(to_bytes("".join(olds)), to_bytes("".join(news))):
+                text = f"{sentence}\n\n{fenced(quoted(olds, news), 'diff')}"
+                yield _at("whitespace", text, row if row in added or not added else added.start)
+                return
+
+
+def _at(kind: str, text: str, row: int, side: int = 1) -> Finding:
+    return Finding(kind, text, side, range(row, row + 1))
