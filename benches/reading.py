@@ -113,7 +113,7 @@ def groups_switched_off() -> Iterator[None]:
             (analysis, "sites_of", lambda *_: analysis.Sites()),
             (analysis, "read_lock", lambda *_: analysis.LockReading()),
             (analysis, "label_cosmetic", lambda *_: None),
-            (assembly, "with_groups", lambda review, _: review),
+            (assembly, "with_groups", lambda review, *_: review),
         ):
             stack.enter_context(patch.object(module, name, nothing))
         yield

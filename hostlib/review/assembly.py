@@ -60,7 +60,7 @@ def review_entries(
     )
     strongest = _BY_STRENGTH[max(ranks, default=0)]
     review = Review(*commits, strongest, files, tuple(moves), tuple(renames.found), git_patch)
-    return with_groups(review, analyses)
+    return with_groups(review, analyses, renames.clashes)
 
 
 def _sides(entry: Entry) -> tuple[Side, Side]:

@@ -1,31 +1,54 @@
 """Where a language binds a name, as a profile's `[bindings]` table says."""
 
+import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import tree_sitter
 
+_PLACE: Final = re.compile(r"(?:(\w+)>)?(\w+)(?:\.(\w+)|:(\w+))?(?:/(.+))?")
+
+
+class _Condition(NamedTuple):
+    """What a place asks besides the parent's kind. An empty string asks nothing."""
+
+    grandparent: str
+    step: str
+    own_kind: str
+    following: str
+
 
 class Places:
-    """Positions in a tree. Each is `kind`, `kind.field` or `kind.0`, for the first named child.
+    """Positions in a tree. Each is `kind`, `kind.field`, `kind.0` for the first named child, or
+    `kind:child` for a child of some kind.
 
-    A suffix such as `/<-` names the token that must come next.
+    A prefix such as `arguments>` names the parent of `kind`, and a suffix such as `/<-` the token
+    that must come next.
     """
 
     def __init__(self, source: str) -> None:
-        self._by_kind: dict[str, list[tuple[str, str]]] = {}
+        self._by_kind: dict[str, list[_Condition]] = {}
         for word in source.split():
-            place, _, following = word.partition("/")
-            kind, _, step = place.partition(".")
-            self._by_kind.setdefault(kind, []).append((step, following))
+            if not (found := _PLACE.fullmatch(word)):
+                raise ValueError(f"bad place '{word}'")
+            grandparent, kind, *rest = found.groups("")
+            self._by_kind.setdefault(kind, []).append(_Condition(grandparent, *rest))
+
+    def __bool__(self) -> bool:
+        return bool(self._by_kind)
 
     def hold(self, raw: tree_sitter.Node, parent: tree_sitter.Node) -> bool:
-        for step, following in self._by_kind.get(parent.type, ()):
+        for grandparent, step, own_kind, following in self._by_kind.get(parent.type, ()):
             if step == "0":
                 fits = parent.named_child(0) == raw
             else:
                 fits = not step or raw in parent.children_by_field_name(step)
-            if fits and (not following or _next_kind(raw) == following):
+            if (
+                fits
+                and own_kind in ("", raw.type)
+                and (not following or _kind(raw.next_sibling) == following)
+                and (not grandparent or _kind(parent.parent) == grandparent)
+            ):
                 return True
         return False
 
@@ -36,33 +59,48 @@ class Bindings(NamedTuple):
     #: The nodes that may stand between such a place and the name, as the tuple does in `a, b =
     #: f()`.
     patterns: Places
-    #: Where a name is no use of a variable, as `size` is none in `f(size=1)`.
+    #: Where a field is made by setting it, as in `self.size = 1`.
+    sets: Places
+    #: Where a name is bound only if no block around has bound it, as by `size = 1` in Ruby.
+    assigns: Places
+    #: Where a name is said to be one of an outer scope, as by `global size`.
+    outer: Places
+    #: Where a name is bound for the whole file, as a C enum's constants are.
+    file_wide: Places
+    #: Where a name is bound for the whole function and not for its block, as by `var`.
+    function_wide: Places
+    #: Where a definition only adds to the thing that it names, as Swift's `extension` does.
+    reopens: Places
+    #: Where a name stands for a parameter or a field of what is called, as in `f(size=1)`.
+    keywords: Places
+    #: Where a name is no use of anything that can be told, as in `break outer`.
     labels: Places
-    #: Kinds that hold local names, besides the definitions of functions.
+    #: Where a name is a variable and a key at once, as in `{size}`.
+    shorthands: Places
+    #: Where a name does not clash with others of its spelling, as a Rust field with a method.
+    apart: Places
+    #: Where `this` is an object of no named type.
+    objects: Places
+    #: Kinds of function that are no definitions, such as lambdas.
     scopes: frozenset[str]
-    #: Kinds of name that are one variable throughout a file, wherever they are set.
+    #: Kinds that end the reach of a name inside a function.
+    blocks: frozenset[str]
+    #: Kinds of scope in which a name also holds above the place that binds it.
+    hoists: frozenset[str]
+    #: Kinds of name that are never variables, but always members or keys.
+    members: frozenset[str]
+    #: Kinds of name that are one variable throughout a class or a file, wherever they are set.
     shared: frozenset[str]
-
-    def binds(self, raw: tree_sitter.Node) -> bool:
-        while parent := raw.parent:
-            if self.declares.hold(raw, parent):
-                return True
-            if not self.patterns.hold(raw, parent):
-                break
-            raw = parent
-        return False
 
 
 def read_bindings(table: Mapping[str, str]) -> Bindings:
     if unknown := table.keys() - set(Bindings._fields):
         raise ValueError(f"unknown key 'bindings.{min(unknown)}'")
-    declares, patterns, labels, scopes, shared = (table.get(key, "") for key in Bindings._fields)
-    return Bindings(
-        *(Places(declares), Places(patterns), Places(labels)),
-        *(frozenset(scopes.split()), frozenset(shared.split())),
+    return Bindings._make(
+        Places(table.get(key, "")) if form is Places else frozenset(table.get(key, "").split())
+        for key, form in Bindings.__annotations__.items()
     )
 
 
-def _next_kind(raw: tree_sitter.Node) -> str | None:
-    following = raw.next_sibling
-    return following.type if following else None
+def _kind(raw: tree_sitter.Node | None) -> str | None:
+    return raw.type if raw else None

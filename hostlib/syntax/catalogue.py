@@ -48,7 +48,8 @@ class Catalogue:
         try:
             profile = Profile(name, self._inherit(name, ()), conventions)
             if self._paths[name] != self._built_in.get(name):
-                _ = profile.style  # A user hears of a bad rule now, and not in mid-review.
+                # A user hears of a bad rule now, and not in mid-review.
+                _ = profile.style, profile.bindings, profile.modules
             else:
                 profile.is_probed = profile.layout != "unknown"
         except (ValueError, TypeError, KeyError, AttributeError) as error:

@@ -33,6 +33,17 @@ class Conventions:
     name = _Pattern()
     qualifier = _Pattern()
     own_object = _Pattern()
+    parameter_kinds = _Pattern()
+    type_parameter_kinds = _Pattern()
+    apart = _Pattern()
+    call = _Pattern()
+    receiver = _Pattern()
+    constructor = _Pattern()
+    base_type = _Pattern()
+    type_name = _Pattern()
+    equals = _Pattern()
+    construction = _Pattern()
+    stock_word = _Pattern()
     import_statement = _Pattern()
     access = _Pattern()
     public_access = _Pattern()
@@ -46,9 +57,10 @@ class Conventions:
             if key not in common:
                 raise ValueError(f"unknown key 'conventions.{key}'")
             if type(value) is not type(common[key]):
-                wanted = "a pattern" if isinstance(common[key], str) else "a list"
+                wanted = {str: "a pattern", list: "a list", bool: "true or false"}[type(common[key])]
                 raise ValueError(f"'conventions.{key}' must be {wanted}")
             if isinstance(value, str):
                 setattr(self, key, pattern(value))  # A bad one is reported as the profile loads.
+        self.implicit_self: bool = self.table["implicit_self"]
         self.statement_suffixes = tuple(map(str, self.table["statement_suffixes"]))
         self.body_suffixes = tuple(map(str, self.table["body_suffixes"]))

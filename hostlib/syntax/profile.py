@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Final, NamedTuple
 
-from hostlib.syntax.bindings import read_bindings
+from hostlib.syntax.bindings import Bindings, read_bindings
 from hostlib.syntax.conventions import Conventions
 from hostlib.syntax.inner import read_inner
 from hostlib.syntax.masks import Mask
+from hostlib.syntax.modules import ModuleRules
 from hostlib.syntax.rules import pattern, read_comment_patterns, read_rules
 from hostlib.syntax.spacing import STYLES
 from hostlib.syntax.style import StyleRules, read_order
@@ -24,7 +25,7 @@ _LISTS: Final = (
 _TABLES: Final = (
     *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
     *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings", "conventions"),
-    *("masks", "inner", "key_paths", "style", "order"),
+    *("masks", "inner", "key_paths", "style", "order", "modules"),
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
@@ -144,7 +145,7 @@ class Profile:
         #: The kinds that are comments, or may hold one that the grammar does not see.
         self.comment_holders = self.lexed.union(table.get("tokens", {}).get("comment", ()))
         self.namings = _read_namings(table)
-        self.bindings = read_bindings(table.get("bindings", {}))
+        self._binding_table = table.get("bindings", {})
         self.has_definitions = bool(table.get("definitions"))
         self.blanks_may_count = bool(
             self.layout == "unknown" or self.verbatim_before or self.verbatim_after
@@ -152,11 +153,20 @@ class Profile:
         self.columns_matter = self.layout in ("indented", "unknown")
         self.order = read_order(table.get("order", {}))
         self._style_tables = table.get("style", {})
+        self._module_table = table.get("modules", {})
 
     @cached_property
     def style(self) -> StyleRules:
         """Read on demand, since a plain diff has no use for its many patterns."""
         return StyleRules(self._style_tables)
+
+    @cached_property
+    def modules(self) -> ModuleRules:
+        return ModuleRules(self._module_table)
+
+    @cached_property
+    def bindings(self) -> Bindings:
+        return read_bindings(self._binding_table)
 
 
 def _check_keys(table: Mapping[str, Any]) -> None:

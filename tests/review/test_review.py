@@ -65,7 +65,7 @@ def test_each_change_names_its_definition():
 def test_a_rename_is_reported_once():
     found = of(
         ("a.py", "def f():\n    pass\n", "def g():\n    pass\n"),
-        ("b.py", "f()\nx = f()\n", "g()\nx = g()\n"),
+        ("b.py", "from a import f\nx = f()\n", "from a import g\nx = g()\n"),
     )
     [rename] = found.renames
     assert (rename.old_name, rename.new_name, rename.count, rename.span.path) == (

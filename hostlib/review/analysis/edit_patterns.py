@@ -19,9 +19,30 @@ _FIRST_HOLE: Final = 0xE000
 _HOLE: Final = re.compile("[\ue000-\ue0ff]")
 _MAX_HOLES: Final = 40
 _MAX_NAME_TOKENS: Final = 8
-_TOKEN: Final = re.compile(r"(?s)\d++(?:\.\d++)++|\w++|[=!<>&|]++|.")
+# A date and a version are one token each, and the `\n` of `\nUsage` is no part of that word.
+_TOKEN: Final = re.compile(
+    r"(?s)\d{4}-\d\d-\d\d(?:T[\d:]++Z?)?|\d++(?:\.\d++)++|\\[nrt]|\w++|[=!<>&|]++|."
+)
 _BRACKET_OR_STRING: Final = re.compile(r"""[()\[\]{},]|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'""")
-_NAME: Final = re.compile(r"[^\W\d]\w*+")
+NAME: Final = re.compile(r"[^\W\d]\w*+")
+_WORD: Final = re.compile(r"\w")
+_ESCAPE: Final = re.compile(r"\\[nrt]")
+_ARGUMENTS: Final = re.compile(r"\$\d+(?:.*, \$\d+)?")
+_KEY: Final = r"(?<![\w-])([^\W\d]\w*+(?:[-./]\w++)*+)"
+_KEY_NAME: Final = re.compile(_KEY)
+# What parts a key from its value, as in `"a": 1`, `a: int = 1`, `a==1`, `a@1` and `<a>1`.
+_GIVES: Final = r"""["'\]]*+(?:\s*+(?::=?(?![:/])|=[=>]?|<-)|[@>])"""
+_KEY_BEFORE: Final = re.compile(rf"""{_KEY}{_GIVES}[\s"'\[^~]*+\Z""")
+_KEY_OF_ITEM: Final = re.compile(rf"""[^=:(\[{{,]*?{_KEY}{_GIVES}""")
+_OBJECT: Final = re.compile(r"(?<!\w)([^\W\d]\w*+)(?:[?&]?\.|->|::)\Z")
+# The last of the words that a declaration starts with: `total` in `final int total = 0`.
+_DECLARED: Final = re.compile(
+    r" ?(?:[\w.]++(?:<[^=(;{]*>)?[\[\]*&?]*+ [*&]*+){0,4}([^\W\d]\w*+)(?:<[^=(]*>)? ?[=:(;{]"
+)
+_MODIFIERS: Final = re.compile(r"(?:\s|[a-z]|\([a-z]+\))*+")
+# A name that is neither a constant in capitals nor a switch.
+_VARIABLE: Final = re.compile(r"\b(?!(?i:true|false|none|null|nil)\b)(?=[^\W\d])\w*?[a-z]")
+_ITEM_END: Final = re.compile(r"""["']?\s*+(?:[,;)\]}#]|//|\Z)""")
 _CONTEXT_CHARS: Final = 200
 
 
@@ -34,29 +55,53 @@ class Pattern(NamedTuple):
 class Context(NamedTuple):
     """What stands by a pattern, and tells `verbose=True` from `verify=True`."""
 
-    relation: str
-    name: str
+    #: As a title says it: "after", "before" or "in". For whole lines it is "at", with their margin.
+    relation: str = ""
+    name: str = ""
+    #: The edit is not about this name, which only happens to stand there.
+    is_loose: bool = False
 
 
-def pattern_of(old: str | None, new: str | None, margin: str) -> tuple[Pattern, Context] | None:
-    """For the lines of a site. None where a summary could not show what was done: to whitespace
-    alone, or by opening a bracket that is closed elsewhere."""
-    if old is None or new is None:
-        if _depth(lines := old or new or "") or not _NAME.search(lines):
+class Patterned(NamedTuple):
+    pattern: Pattern
+    context: Context = Context()
+    #: For an edit to a value, the keys that it is under in its line, the nearest first. In
+    #: `docs = Bucket(acl="private")` those are `acl` and `docs`.
+    keys: tuple[str, ...] = ()
+
+
+def pattern_of(old: str | None, new: str | None, margin: str) -> Patterned | None:
+    """For the lines of a site. None where a summary would tell a reader nothing: of an edit to
+    whitespace or punctuation alone, or to a bracket whose partner is elsewhere."""
+    if not (old and new and old.strip() and new.strip()):
+        lines = max(old or "", new or "", key=lambda text: len(text.strip()))
+        if any(_depths(lines)) or not NAME.search(lines):
             return None
         # With its line end, so that it is not taken for a part of a line.
-        return Pattern(f"{old}\n" if old else "", f"{new}\n" if new else ""), Context("at", margin)
+        texts = (f"{lines}\n", "") if lines == old else ("", f"{lines}\n")
+        return Patterned(Pattern(*texts), Context("at", margin))
     # Several lines are one edit only if they are the very same lines.
     lead, *cores = ("", old, new) if "\n" in old + new else _trimmed(old, new)
-    if cores[0].split() == cores[1].split() or _depth(cores[0]) != _depth(cores[1]):
+    if _is_punctuation(*cores) or _depths(cores[0]) != _depths(cores[1]):
         return None
     if "\n" in old + new:
-        return Pattern(old, new), Context("", "")
-    if once := _made_more_than_once(*cores):
-        return once, _context(lead[-_CONTEXT_CHARS:], cores)
-    if found := _with_holes(old, new, cores):
-        return found, Context("", "") if _NAME.search(found.old + found.new) else _holder(lead)
-    return Pattern(cores[0], cores[1]), _context(lead[-_CONTEXT_CHARS:], cores)
+        return Patterned(Pattern(old, new))
+    tail = old[len(lead) + len(cores[0]) :]
+    once = _made_more_than_once(*cores)
+    if not once and (found := _with_holes(old, new, cores)):
+        # `$1` -> `[$1]` is about the call that it is in, and `$1[0]` -> `first($1)` is not.
+        is_shuffle = _ARGUMENTS.fullmatch(found.old) or not NAME.search(found.old + found.new)
+        return Patterned(found, _holder(lead) if is_shuffle else Context())
+    pattern, lead = once or Pattern(cores[0], cores[1]), lead[-_CONTEXT_CHARS:]
+    context = _context(lead, pattern, tail)
+    if not (context.name or NAME.search(pattern.old + pattern.new) or all(map(str.strip, cores))):
+        return None  # Such as a `#` that went.
+    return Patterned(pattern, context, _keys(lead) if _is_value(lead, pattern, tail) else ())
+
+
+def _is_punctuation(old: str, new: str) -> bool:
+    """True if two texts differ only in whitespace, or have nothing but brackets and separators."""
+    return old.split() == new.split() or not (old + new).strip("()[]{},; \t\n")
 
 
 def _trimmed(old: str, new: str) -> tuple[str, str, str]:
@@ -76,8 +121,10 @@ def _trimmed(old: str, new: str) -> tuple[str, str, str]:
 
 def _made_more_than_once(old: str, new: str) -> Pattern | None:
     """`Old a = new Old` -> `New a = new New` is `Old` -> `New`."""
+    if old.endswith(")") and new.endswith(")"):  # It was only taken in to close a bracket.
+        old, new = old[:-1], new[:-1]
     for gone, added in product(_ends(old), _ends(new)):
-        if _NAME.search(gone) and gone != old and added.join(_split_at(old, gone)) == new:
+        if _WORD.search(gone) and gone != old and added.join(_split_at(old, gone)) == new:
             return Pattern(gone, added)
     return None
 
@@ -88,27 +135,86 @@ def _ends(text: str) -> list[str]:
     return list(filter(text.endswith, starts))
 
 
-def _context(lead: str, cores: list[str]) -> Context:
-    if "".join(cores).strip(" ").startswith(",") or "".join(cores).endswith(", "):
+def _context(lead: str, pattern: Pattern, tail: str) -> Context:
+    text, bracket = pattern.old + pattern.new, _open_bracket(lead)
+    callee = _last_name(lead[:bracket])
+    if text.strip(" ").startswith(",") or text.endswith(", "):
         # An argument came or went. Its neighbour differs from call to call.
-        return Context("in", _last_name(lead[: _open_bracket(lead)]))
-    return Context("after", _last_name(lead))
+        return Context("in", callee)
+    if found := _OBJECT.search(lead):
+        return Context("after", found[1])
+    # A modifier such as `export` is about what it declares, and a prefix such as `!` about the
+    # name that follows it.
+    is_modifier = _MODIFIERS.fullmatch(f"{lead} {pattern.old} {pattern.new}")
+    if is_modifier and (text.endswith(" ") or tail[:1] == " ") and (found := _DECLARED.match(tail)):
+        return Context("before", found[1])
+    is_one_sided = not (pattern.old and pattern.new)
+    if is_one_sided and not text.endswith(" ") and (found := _KEY_NAME.match(tail)):
+        return Context("before", found[1])
+    # A name that is replaced says what the edit is about, unless it is a keyword of some call.
+    is_loose = bool(NAME.search(pattern.old)) and not tail.startswith(("=", ":"))
+    if found := _KEY_BEFORE.search(lead):
+        return Context("after", found[1], is_loose)
+    if bracket and lead.rstrip("\"'` ").endswith(("(", "[", ",")):
+        return Context("in", callee, is_loose)
+    if lead.rstrip(".").endswith((")", "]")):  # The name before is only some argument.
+        return Context()
+    return Context("after", _last_name(lead), is_loose=True)
+
+
+def _is_value(lead: str, pattern: Pattern, tail: str) -> bool:
+    """True for an edit to what a key is given, and False for one to the code that works that out."""
+    unquoted = _BRACKET_OR_STRING.sub("", lead)
+    is_in_string = '"' in unquoted or "'" in unquoted
+    is_constant = not _VARIABLE.search(f"{pattern.old} {pattern.new}")
+    ends_item = _ITEM_END.match(tail) and "(" not in pattern.old + pattern.new
+    if _KEY_BEFORE.search(lead):
+        return bool(is_in_string or is_constant or ends_item)
+    if "(" in lead.rpartition("=")[2]:  # Of a call's arguments, only a whole literal counts.
+        return bool(ends_item) and (is_constant or lead.endswith(("'", '"')))
+    return is_in_string or is_constant
+
+
+def _keys(lead: str) -> tuple[str, ...]:
+    """The key of the item that a text ends in, and that of each item around it."""
+    starts = [0]
+    for found in _BRACKET_OR_STRING.finditer(lead):
+        if found[0] in "([{":
+            starts.append(found.end())
+        elif found[0] in ")]}" and len(starts) > 1:
+            starts.pop()
+        elif found[0] == ",":
+            starts[-1] = found.end()
+    keys = (_KEY_OF_ITEM.match(lead, start) for start in reversed(starts))
+    return tuple(key[1] for key in keys if key)
 
 
 def _holder(lead: str) -> Context:
     """`$1, $2` -> `$2, $1` sorts the names of an import, and is a real edit in a call."""
     bracket = _open_bracket(lead)
-    names = _NAME.findall(lead[:bracket]) or [""]
+    names = NAME.findall(lead[:bracket]) or [""]
     return Context("in", names[-1] if lead[bracket : bracket + 1] == "(" else names[0])
 
 
-def _depth(text: str) -> int:
-    return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
+def _depths(text: str) -> list[int]:
+    """For each kind of bracket, how many more the text opens than it closes."""
+    return [text.count(pair[0]) - text.count(pair[1]) for pair in ("()", "[]", "{}")]
 
 
 def _last_name(text: str) -> str:
-    names = _NAME.findall(text)
+    names = NAME.findall(_ESCAPE.sub(" ", text))
     return names[-1] if names else ""
+
+
+def closers(text: str) -> str:
+    """The brackets that would close those which a text leaves open."""
+    opened = []
+    for found in _BRACKET_OR_STRING.finditer(text):
+        if found[0] in "([{":
+            opened.append(")]}"["([{".index(found[0])])
+        elif found[0] in ")]}" and opened:
+            opened.pop()
+    return "".join(reversed(opened))
 
 
 def _open_bracket(text: str) -> int:

@@ -34,8 +34,10 @@ class Site(NamedTuple):
     texts: tuple[str | None, str | None]
     #: The indexes of the changes that touch it.
     changes: frozenset[int]
-    pattern: Pattern | None
-    context: Context | None
+    #: These three are those of `Patterned`. A site with no pattern is never a repeat.
+    pattern: Pattern | None = None
+    context: Context = Context()
+    keys: tuple[str, ...] = ()
 
 
 class Run(NamedTuple):
@@ -134,17 +136,28 @@ def _runs(
     if wants_patterns and sum(map(len, edited)) <= _MAX_SEARCHED_LINES:
         return [_run(rows, lines) for rows in edited]
     return [
-        Run(Site(_numbers(rows), (None, None), _changes(rows), None, None), ()) for rows in edited
+        Run(Site(_numbers(rows), (None, None), _changes(rows)), ()) for rows in edited
     ]
 
 
 def _run(rows: list[_Row], lines: tuple[list[str], list[str]]) -> Run:
     def site(own: list[_Row]) -> Site:
         found = _site(_numbers(own), _changes(own), lines)
-        return found._replace(pattern=None) if own[-1].has_new_body else found
+        is_head = own[-1].has_new_body or _is_lone_head(own, lines)
+        return found._replace(pattern=None) if is_head else found
 
     paired = [row for row in rows if None not in row[:2]] if len(rows) > 1 else []
     return Run(site(rows), [site([row]) for row in paired])
+
+
+def _is_lone_head(rows: list[_Row], lines: tuple[list[str], list[str]]) -> bool:
+    """True if a line such as `with lock:` came or went, and the block under it is not in the run."""
+    last = rows[-1]
+    side, row = (0, last.old) if last.new is None else (1, last.new)
+    if None not in last[:2] or row is None or row + 1 >= len(lines[side]):
+        return False
+    head, below = lines[side][row : row + 2]
+    return bool(head.strip() and below.strip()) and len(margin_of(below)) > len(margin_of(head))
 
 
 def _numbers(rows: list[_Row]) -> Rows:
@@ -163,13 +176,12 @@ def _site(rows: Rows, changes: frozenset[int], lines: tuple[list[str], list[str]
     ]
     sizes = [len(line) for side in sides for line in side]
     if sum(sizes) > _MAX_SITE_CHARS or max(sizes, default=0) > MAX_LINE_CHARS:
-        return Site(rows, (None, None), changes, None, None)
+        return Site(rows, (None, None), changes)
     margin = _shared_margin([line for side in sides for line in side])
     old, new = (
         "\n".join(line.removeprefix(margin) for line in side) if side else None for side in sides
     )
-    pattern, context = pattern_of(old, new, margin) or (None, None)
-    return Site(rows, (old, new), changes, pattern, context)
+    return Site(rows, (old, new), changes, *(pattern_of(old, new, margin) or ()))
 
 
 def _shared_margin(lines: list[str]) -> str:

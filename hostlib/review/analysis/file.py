@@ -1,12 +1,13 @@
 """All that a review needs of one file's trees, as plain data: trees cannot leave a worker."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Final, NamedTuple
 
 from hostlib.diff import engine
 from hostlib.diff.align.alignment import Alignment
-from hostlib.diff.edit import Inside, levels_of
+from hostlib.diff.edit import Inside, Marked, levels_of
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
@@ -16,9 +17,10 @@ from hostlib.lockfiles import LockReading, is_lock_file, read_lock
 from hostlib.review.analysis.edit_sites import Sites, sites_of
 from hostlib.review.analysis.enclosing import enclosings
 from hostlib.review.analysis.loose import Loose, loose_nodes
-from hostlib.review.analysis.places import Places, extent_of
+from hostlib.review.analysis.places import Places
 from hostlib.review.results.review import Enclosing
 from hostlib.syntax.cell_page import pages_of
+from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.swaps import Swap, Swaps, is_name
 
 
@@ -30,6 +32,8 @@ class Known(NamedTuple):
     origin: str | None
     enclosing: Enclosing | None
     swap: Swap | None
+    #: `definition` is a path of keys in settings or data.
+    is_key_path: bool = False
 
 
 class Analysis(NamedTuple):
@@ -73,12 +77,14 @@ def _with_notes(
         return plain
     places, in_time = Places(), attempt.deadline.checking
     levels = [list(levels_of(edit, trees)) for edit in in_time(edits)]
+    paths = sides[0].path, sides[1].path
     known = map(
         Known,
         map(places.name, in_time(levels)),
         (_origin(each[-1], places) for each in levels),
-        enclosings(levels, places, (sides[0].path, sides[1].path), attempt.deadline),
-        _swaps([each[-1] for each in levels], places),
+        enclosings(levels, places, paths, attempt.deadline),
+        in_time(_swaps([each[-1] for each in levels], paths)),
+        (each[-1].after.profile.key_paths is not None for each in levels),
     )
     label_cosmetic(alignment, trees, attempt.deadline)
     gone, added = (
@@ -95,13 +101,17 @@ def _origin(level: Inside, places: Places) -> str | None:
     )
 
 
-def _swaps(innermost: Sequence[Inside], places: Places) -> Iterator[Swap | None]:
-    swaps_in = cache(Swaps)
+def _swaps(innermost: Sequence[Inside], paths: tuple[str, str]) -> Iterator[Swap | None]:
+    edited = defaultdict(list)
+    for level in innermost:
+        if level.edit.kind != "move":
+            edited[level.trees].append(level.edit.ranges)
+
+    @cache
+    def swaps_in(trees: tuple[SyntaxTree, SyntaxTree]) -> Swaps:
+        return Swaps(trees, paths, Marked(edited[trees]).overlap)
+
     for level in innermost:
         nodes = level.edit.nodes
-        if level.edit.kind == "replace" and len(nodes) == 2 and all(map(is_name, nodes)):
-            yield swaps_in(*level.trees).at(
-                nodes[0], nodes[1], places.definitions(*extent_of(level))
-            )
-        else:
-            yield None
+        is_swap = level.edit.kind == "replace" and len(nodes) == 2 and all(map(is_name, nodes))
+        yield swaps_in(level.trees).at(*nodes) if is_swap else None

@@ -1,91 +1,136 @@
-"""Which swapped names are renames: those whose definition or binding is renamed in this change.
+"""Which swapped names are renames: a definition or a variable, with the uses that refer to it.
 
-Calling `md5` in place of `sha256` is none, however often it is done.
+Calling `md5` in place of `sha256` is none, however often it is done. Nor is it a part of one if
+something else of that name is renamed in the same change.
 """
 
-import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hostlib.diff.result import Span
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.results.review import Rename
-from hostlib.syntax.swaps import Swap
+from hostlib.syntax.modules import Address
+from hostlib.syntax.swaps import Binding, Swap
 
 
-class _Use(NamedTuple):
+class _Place(NamedTuple):
     swap: Swap
     span: Span
+
+
+@dataclass(eq=False)
+class _Thing:
+    """Something whose name was swapped where it is bound."""
+
+    binding: Binding
+    binders: list[_Place] = field(default_factory=list)
+    uses: list[_Place] = field(default_factory=list)
+    is_clashing: bool = False
+
+    @property
+    def is_renamed(self) -> bool:
+        # A variable needs a renamed use too. One that nothing reads may be a setting, such as
+        # `DEBUG = True`, and to rename that is a real edit.
+        return not self.is_clashing and (self.binding.is_definition or bool(self.uses))
 
 
 class Renames:
     def __init__(self, analyses: Sequence[Analysis]) -> None:
         self.found: list[Rename] = []
+        #: The after spans of swaps that look like a rename, but change what some name refers to.
+        self.clashes: set[Span] = set()
         self._indexes: dict[Span | None, int] = {}
         by_names = defaultdict(list)
         for analysis in analyses:
             for known, change in zip(analysis.known, analysis.diff.changes, strict=False):
                 if (swap := known.swap) and change.after:
-                    by_names[swap.old, swap.new].append(_Use(swap, change.after))
-        for names, uses in by_names.items():
-            binders = [use for use in uses if use.swap.binding]
-            reach = _Reach(binders)
-            renamed = [use for use in uses if use.swap.binding or reach.covers(use)]
-            defined = [
-                use for use in binders if use.swap.binding and use.swap.binding.is_definition
-            ]
-            # A variable needs a renamed use too. One that nothing reads may be a setting, such as
-            # `DEBUG = True`, and to rename that is a real edit.
-            if defined or len(renamed) > len(binders):
-                self._indexes.update((use.span, len(self.found)) for use in renamed)
-                self.found.append(Rename(*names, len(renamed), (defined or binders)[0].span))
+                    by_names[swap.old, swap.new].append(_Place(swap, change.after))
+        for (old, new), places in by_names.items():
+            self._add(old, new, _Things(places).all)
 
     def index_at(self, span: Span | None) -> int | None:
         """The rename that the change with this after span is a part of."""
         return self._indexes.get(span)
 
+    def _add(self, old: str, new: str, things: list[_Thing]) -> None:
+        spans = []
+        for thing in things:
+            for swap, span in (*thing.binders, *thing.uses):
+                if thing.is_clashing or swap.is_clashing:
+                    self.clashes.add(span)
+                elif thing.is_renamed or thing.binding.is_local:
+                    spans.append(span)
+        if renamed := [thing for thing in things if thing.is_renamed]:
+            first = max(renamed, key=lambda thing: thing.binding.is_definition)
+            self._indexes.update(dict.fromkeys(spans, len(self.found)))
+            self.found.append(Rename(old, new, len(spans), first.binders[0].span))
 
-class _Reach:
-    """Where the names that some bindings give can be used."""
 
-    def __init__(self, binders: list[_Use]) -> None:
-        self._scopes: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        #: The files in which the name is bound for more than one function.
-        self._files: set[str] = set()
-        #: By family and reach, the words by which another file could import the name.
-        self._homes: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for swap, span in sorted(binders, key=lambda use: use.swap.binding or ()):
-            assert swap.binding
-            self._homes[swap.family, swap.binding.reach].update(
-                re.findall(r"\w+", span.path.rpartition(".")[0]), swap.binding.owners
-            )
-            scopes, (start, end) = self._scopes[span.path], swap.binding.scope
-            if swap.binding.reach == "local":
-                if scopes and start < scopes[-1][1]:
-                    outer = scopes.pop()
-                    start, end = outer[0], max(end, outer[1])
-                scopes.append((start, end))
+class _Things:
+    """Sorts the places that swap one name for one other by what they refer to."""
+
+    def __init__(self, places: list[_Place]) -> None:
+        self.all: list[_Thing] = []
+        #: Of each side, by family and address.
+        self._at: tuple[dict[tuple[str, Address], _Thing], ...] = {}, {}
+        imports, uses = [], []
+        for place in places:
+            if not (binding := place.swap.binding):
+                uses.append(place)
+            elif binding.is_import:
+                imports.append(place)
             else:
-                self._files.add(span.path)
+                self._bind(place, binding)
+        self._follow(imports)
+        for place in (*imports, *uses):
+            self._use(place)
 
-    def covers(self, use: _Use) -> bool:
-        swap, span, family = *use, use.swap.family
-        if swap.role == "label":
-            return any((family, reach) in self._homes for reach in ("local", "member"))
-        scopes = self._scopes[span.path]
-        index = bisect_right(scopes, (swap.offset, float("inf")))
-        if swap.role == "plain" and index and swap.offset < scopes[index - 1][1]:
-            return True
-        if swap.role == "plain" and span.path in self._files:
-            return True
-        for reach in ("module", "member"):
-            if (homes := self._homes.get((family, reach))) is None:
-                continue
-            if swap.imported_by is not None:
-                if not homes.isdisjoint(swap.imported_by):
-                    return True
-            elif swap.role == "plain" or reach == "member" or swap.qualifier in homes:
-                return True
-        return False
+    def _bind(self, place: _Place, binding: Binding) -> None:
+        old, new = self._referents(place)
+        if not (thing := old if old is new else None):
+            self.all.append(thing := _Thing(binding))
+            # Two things now have one name, or one has two.
+            for other in filter(None, (old, new)):
+                other.is_clashing = thing.is_clashing = True
+        thing.binders.append(place)
+        thing.is_clashing |= place.swap.is_clashing
+        self._publish(thing, place.swap.family, binding)
+
+    def _publish(self, thing: _Thing, family: str, binding: Binding) -> None:
+        for at, addresses in zip(self._at, binding.addresses, strict=True):
+            for address in addresses:
+                at.setdefault((family, address), thing)
+
+    def _follow(self, imports: list[_Place]) -> None:
+        """Let others import a thing from any file that imports it, as from a package's index."""
+        waiting = defaultdict(list)
+        for place in imports:
+            for address in place.swap.addresses[1]:
+                waiting[place.swap.family, address].append(place)
+        reached = [key for key in waiting if key in self._at[1]]
+        for key in reached:  # It grows meanwhile.
+            for place in waiting.pop(key, ()):
+                (old, new), (swap, _) = self._referents(place), place
+                if old and old is new and swap.binding:
+                    self._publish(old, swap.family, swap.binding)
+                    reached += [(swap.family, each) for each in swap.binding.addresses[1]]
+
+    def _use(self, place: _Place) -> None:
+        old, new = self._referents(place)
+        if old and old is new:
+            old.uses.append(place)
+        elif old and old.binders[0].span.path == place.span.path:
+            # The new name means something else here, as when an inner variable has it.
+            old.uses.append(place)
+            old.is_clashing = True
+
+    def _referents(self, place: _Place) -> list[_Thing | None]:
+        """What the old name referred to, and what the new one does."""
+        family = place.swap.family
+        return [
+            next((at[family, each] for each in addresses if (family, each) in at), None)
+            for at, addresses in zip(self._at, place.swap.addresses, strict=True)
+        ]

@@ -1,7 +1,7 @@
 """What the finders of groups are given, and what they give back."""
 
 from collections.abc import Sequence
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.result import Change
@@ -18,8 +18,6 @@ from hostlib.review.results.review import (
 
 #: A file's index in the review, and a change's in the file.
 ChangeKey = tuple[int, int]
-
-_MAX_QUOTED_CHARS: Final = 100
 
 
 class Compared(NamedTuple):
@@ -46,10 +44,6 @@ class Found(NamedTuple):
     rows: Sequence[tuple[int, Rows]] = ()
     example: Example | None = None
     moves: Sequence[CrossFileMove] = ()
-
-
-def is_quotable(text: str) -> bool:
-    return len(text) <= _MAX_QUOTED_CHARS and "\n" not in text
 
 
 def listing(names: Sequence[str], most: int = 4) -> Phrase:

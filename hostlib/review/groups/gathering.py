@@ -1,7 +1,7 @@
 """Finding a review's groups, and tying its changes and files to them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import cache
 
@@ -15,8 +15,12 @@ from hostlib.review.groups.splits import splits
 from hostlib.review.results.review import FileReview, Group, Quote, Review
 
 
-def with_groups(review: Review, analyses: Mapping[int, Analysis]) -> Review:
-    """`analyses` are by a file's index. A change goes to the first group that explains it."""
+def with_groups(review: Review, analyses: Mapping[int, Analysis], clashes: Set[Span]) -> Review:
+    """A change goes to the first group that explains it.
+
+    `analyses` are by a file's index. `clashes` are the after spans of the swapped names that only
+    look like a rename, and so need reading however often they are repeated.
+    """
     files = [Compared(number, review.files[number], each) for number, each in analyses.items()]
     groups = _Groups(files)
     groups.add(extractions(files, review.cross_file_moves))
@@ -26,7 +30,13 @@ def with_groups(review: Review, analyses: Mapping[int, Analysis]) -> Review:
     groups.add(_renames(review, files))
     groups.add(_styles(files))
     groups.add(_dependencies(files))
-    groups.add(repeats(files, groups.indexes))
+    clashing = {
+        (file.number, index)
+        for file in (files if clashes else ())
+        for index, change in enumerate(file.changes)
+        if change.after in clashes
+    }
+    groups.add(repeats(files, groups.indexes.keys() | clashing))
     # The edits inside a move belong to no file's own changes.
     edited = {s.path for m in review.cross_file_moves if m.changes for s in (m.before, m.after)}
     tied = {file.number: groups.tied(file, edited) for file in files}
@@ -47,9 +57,8 @@ def _renames(review: Review, files: list[Compared]) -> Iterator[Found]:
             if note.rename is not None:
                 uses[note.rename].append((file.number, index))
     for number, rename in enumerate(review.renames):
-        if len(uses[number]) > 1:
-            summary = "Renamed ", Quote(rename.old_name), " to ", Quote(rename.new_name)
-            yield Found("rename", summary, uses[number])
+        summary = "Renamed ", Quote(rename.old_name), " to ", Quote(rename.new_name)
+        yield Found("rename", summary, uses[number])
 
 
 def _styles(files: list[Compared]) -> Iterator[Found]:

@@ -3,15 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.result import Change
 from hostlib.lockfiles import is_lock_file
-from hostlib.review.analysis.edit_patterns import Context, Pattern
+from hostlib.review.analysis.edit_patterns import Pattern
 from hostlib.review.analysis.edit_sites import Run, Site
 from hostlib.review.groups.examples import example_at
-from hostlib.review.groups.found import ChangeKey, Compared, Found, is_quotable, listing
-from hostlib.review.results.review import Phrase, Quote
+from hostlib.review.groups.found import ChangeKey, Compared, Found
+from hostlib.review.groups.titles import Place, titled
 
 _MIN_PLACES: Final = 3
 # An edit this long is not made twice by chance.
@@ -24,15 +24,9 @@ _FEW_LINES: Final = 3
 _VARIED_SHARE: Final = 0.25
 # `1` -> `2` under three different names is three decisions. Under this many it is one.
 _MIN_VARIED_VALUES: Final = 10
-_EXCERPT_CHARS: Final = 40
 _TELLING_WORD: Final = re.compile(
     r"(?i)\b(?!(?:true|false|yes|off|none|null|nil|not|and)\b)[^\W\d]\w{2}"
 )
-
-
-class _Place(NamedTuple):
-    file: Compared
-    site: Site
 
 
 def repeats(files: Sequence[Compared], taken: Collection[ChangeKey]) -> Iterator[Found]:
@@ -48,11 +42,11 @@ def repeats(files: Sequence[Compared], taken: Collection[ChangeKey]) -> Iterator
         for run in file.analysis.sites.runs
         if is_open(file, run.whole)
     ]
-    blocks = [_Place(file, run.whole) for file, run in runs if _is_block(run)]
+    blocks = [Place(file, run.whole) for file, run in runs if _is_block(run)]
     repeated = list(_repeated(blocks))
     settled = {id(place.site) for places in repeated for place in places}
     rest = [
-        _Place(file, site)
+        Place(file, site)
         for file, run in runs
         if id(run.whole) not in settled
         for site in run.lines or [run.whole]
@@ -61,11 +55,12 @@ def repeats(files: Sequence[Compared], taken: Collection[ChangeKey]) -> Iterator
     repeated += _repeated(rest)
     explained = _Explained([place for places in repeated for place in places], taken)
     for places in repeated:
-        claims = [list(explained.claim(place)) for place in places]
-        rows = [(file.number, site.rows) for file, site in places if not site.changes]
-        if sum(map(bool, claims)) + len(rows) > 1:
-            changes = [key for claim in claims for key in claim]
-            yield Found("repeat", _summary(places), changes, rows, example_at(*places[0]))
+        claims = {id(place.site): list(explained.claim(place)) for place in places}
+        told = [place for place in places if claims[id(place.site)] or not place.site.changes]
+        for title, own in titled(told) if len(told) > 1 else ():
+            changes = [key for place in own for key in claims[id(place.site)]]
+            rows = [(file.number, site.rows) for file, site in own if not site.changes]
+            yield Found("repeat", title, changes, rows, example_at(*own[0]))
 
 
 def _is_block(run: Run) -> bool:
@@ -76,8 +71,8 @@ def _is_block(run: Run) -> bool:
     return len({line.pattern for line in run.lines}) > _FEW_LINES
 
 
-def _repeated(places: list[_Place]) -> Iterator[list[_Place]]:
-    by_pattern: dict[Pattern, list[_Place]] = defaultdict(list)
+def _repeated(places: list[Place]) -> Iterator[list[Place]]:
+    by_pattern: dict[Pattern, list[Place]] = defaultdict(list)
     for place in places:
         if place.site.pattern:
             by_pattern[place.site.pattern].append(place)
@@ -85,10 +80,12 @@ def _repeated(places: list[_Place]) -> Iterator[list[_Place]]:
         enough = 2 if len(pattern.old + pattern.new) >= _LONG_CHARS else _MIN_PLACES
         if len(alike) < enough:
             continue
-        contexts = Counter(place.site.context for place in alike)
-        usual = [place for place in alike if contexts[place.site.context] >= enough]
-        rare = len(alike) - len(usual)
         is_telling = _TELLING_WORD.search(f"{pattern.old} {pattern.new}")
+        # "Replaced `3` with `1`" says nothing, unless a name tells which `3`.
+        named = [place for place in alike if is_telling or place.site.context.name]
+        contexts = Counter(place.site.context for place in named)
+        usual = [place for place in named if contexts[place.site.context] >= enough]
+        rare = len(alike) - len(usual)
         least = enough if is_telling else _MIN_VARIED_VALUES
         is_shuffle = pattern.has_holes and not is_telling
         if rare >= max(least, _VARIED_SHARE * len(alike)) and not is_shuffle:
@@ -100,7 +97,7 @@ def _repeated(places: list[_Place]) -> Iterator[list[_Place]]:
 class _Explained:
     """Gives each change to the first place that has it, if repeated places hold all of it."""
 
-    def __init__(self, places: list[_Place], taken: Collection[ChangeKey]) -> None:
+    def __init__(self, places: list[Place], taken: Collection[ChangeKey]) -> None:
         self._claimed = set(taken)
         repeated = {id(site) for _, site in places}
         for file in {file.number: file for file, _ in places}.values():
@@ -115,7 +112,7 @@ class _Explained:
             if not _lies_in(file.changes[index], rows):
                 self._claimed.add((file.number, index))
 
-    def claim(self, place: _Place) -> Iterator[ChangeKey]:
+    def claim(self, place: Place) -> Iterator[ChangeKey]:
         file, site = place
         assert site.pattern
         for index in sorted(site.changes):
@@ -136,28 +133,3 @@ def _lies_in(change: Change, rows: Sequence[Collection[int]]) -> bool:
         if span
         for row in range(span.start_row, span.last_row + 1)
     )
-
-
-def _summary(places: list[_Place]) -> Phrase:
-    site = places[0].site
-    assert site.pattern
-    old, new = (text.removesuffix("\n") for text in site.pattern[:2])
-    if not (is_quotable(old) and is_quotable(new)):
-        gone, added = (0 if text is None else text.count("\n") + 1 for text in site.texts)
-        lines = f"{added or gone} lines" if (added or gone) > 1 else "line"
-        verb = "Rewrote" if gone and added else "Inserted" if added else "Deleted"
-        first = (new or old).strip().partition("\n")[0][:_EXCERPT_CHARS].rstrip()
-        return f"{verb} the same {lines}: ", Quote(first), " …"
-    where = _shared_context([place.site.context for place in places])
-    if old and new:
-        return "Replaced ", Quote(old), " with ", Quote(new), *where
-    what = "the line " if None in site.texts else ""
-    return f"{'Inserted' if new else 'Deleted'} {what}", Quote(old or new), *where
-
-
-def _shared_context(contexts: list[Context | None]) -> Phrase:
-    kinds = list(dict.fromkeys(contexts))
-    told = [each for each in kinds if each and each.name and each.relation != "at"]
-    if len(told) < len(kinds) or len(kinds) * _MIN_PLACES > len(contexts):
-        return ()
-    return f" {told[0].relation} ", *listing([each.name for each in told])

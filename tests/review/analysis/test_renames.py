@@ -90,7 +90,7 @@ def test_using_another_thing_is_no_rename(path, text):
         ("def f(NAME):\n    g(NAME)\ndef h():\n    g(NAME)\n", [True, True, False]),
         ("def f(NAME):\n    g(NAME)\n    hashlib.NAME()\n", [True, True, False]),
         ("def NAME():\n    pass\nhashlib.NAME()\n", [True, False]),
-        ("import os\nclass A:\n    def NAME(self):\n        os.NAME(a.NAME)\n", [True, False, True]),
+        ("import os\nclass A:\n    def NAME(self):\n        os.NAME(a.NAME)\n", [True, False, False]),
     ],
 )  # fmt: skip
 def test_a_rename_does_not_hide_a_namesake(text, expected):

@@ -1,0 +1,195 @@
+"""What a repeat is called: what went, what came, and the keys or names where that was done."""
+
+import re
+from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+from typing import Final, NamedTuple
+
+from hostlib.review.analysis.edit_patterns import NAME, Pattern, closers
+from hostlib.review.analysis.edit_sites import Site
+from hostlib.review.groups.found import Compared, listing
+from hostlib.review.results.review import Phrase, Quote
+from hostlib.syntax.spacing import margin_of
+
+_MAX_QUOTED_CHARS: Final = 100
+# Of a longer text, a title quotes this much. The group's example has all of it.
+_EXCERPT_CHARS: Final = 60
+# An excerpt must have more than this to tell a text from another that starts alike.
+_ALIKE_CHARS: Final = 30
+# Every key is named, since each is a decision. More keys than this make several groups.
+_MAX_KEYS: Final = 40
+# Of other names, such as the functions that were called, this many give the idea.
+_MAX_NAMES: Final = 12
+# A word that merely stands before an edit is worth naming only if it does so this often.
+_MIN_PLACES_PER_WORD: Final = 3
+# Text is taken for sentences if this share of its words are nothing but letters.
+_PROSE_SHARE: Final = 0.6
+_LINE_BREAK: Final = " ⏎ "
+_COMMENT: Final = re.compile(r"//|/\*|[#*](?:[ /]|\Z)|-- |<!--")
+_STEP: Final = re.compile(r"\[[^\]]*\]|\.?[^.\[]+|.")
+_DOTTED_NAME: Final = re.compile(r"[^\W\d]\w{2,}+(?:[-.]\w++)*+")
+
+
+class Place(NamedTuple):
+    file: Compared
+    site: Site
+
+
+def titled(places: list[Place]) -> Iterator[tuple[Phrase, list[Place]]]:
+    """For places that share a pattern, a title and the places that it tells of."""
+    pattern = places[0].site.pattern
+    assert pattern
+    is_lines = "\n" in pattern.old + pattern.new
+    what, lost = _lines_edit(pattern) if is_lines else _edit(pattern)
+    near = _near(places, pattern)
+    if not (keys := _differing_keys(places)):
+        if is_lines or not (near or (pattern.old and pattern.new)):
+            near = _definitions(places, pattern)
+        yield (*what, *near, *lost), places
+        return
+    if len({place.site.context for place in places}) > 1:
+        near = ()
+    by_key: dict[str, list[Place]] = {}
+    for key, place in zip(keys, places, strict=True):
+        by_key.setdefault(key, []).append(place)
+    keyless = by_key.pop("", [])
+    names = list(by_key)
+    for start in range(0, len(names), _MAX_KEYS):
+        own = names[start : start + _MAX_KEYS]
+        rest = (" and elsewhere",) if keyless else ()
+        title = *what, *near, " for ", *listing(own, _MAX_KEYS), *rest, *lost
+        yield title, [place for key in own for place in by_key[key]] + keyless
+        keyless = []
+
+
+# What was done. It is told in two parts: the edit, and what went that its excerpt does not show.
+
+
+def _edit(pattern: Pattern) -> tuple[Phrase, Phrase]:
+    """For an edit inside a line."""
+    old, new = pattern[:2]
+    if not (old and new):
+        return ("Inserted " if new else "Deleted ", _excerpt(old or new)), _lost(old, new)
+    margins = margin_of(old), margin_of(new)
+    indented: Phrase = ()
+    if margins[0] != margins[1] and max(map(len, margins)) > 1 and old.strip() and new.strip():
+        old, new, indented = old.lstrip(), new.lstrip(), (", indented anew",)
+    if (ending := closers(old)) and ending == closers(new):  # `f(a` reads better as `f(a…)`.
+        old, new = (f"{text}…{ending}" for text in (old, new))
+    return ("Replaced ", _excerpt(old), " with ", _excerpt(new)), (*indented, *_lost(old, new))
+
+
+def _lines_edit(pattern: Pattern) -> tuple[Phrase, Phrase]:
+    """For whole lines. Those that stay as they were, at the start and the end, go unsaid."""
+    olds, news = (list(filter(None, map(str.strip, text.split("\n")))) for text in pattern[:2])
+    if olds != news:
+        head = len(commonprefix([olds, news]))
+        tail = len(commonprefix([olds[head:][::-1], news[head:][::-1]]))
+        olds, news = (lines[head : len(lines) - tail] for lines in (olds, news))
+    old, new = _on_one_line(olds), _on_one_line(news)
+    if not (old and new):
+        count = len(olds or news)
+        lines = "the line " if count == 1 else f"the {count} lines "
+        return (("Inserted " if new else "Deleted ") + lines, _excerpt(old or new)), _lost(old, new)
+    # Two excerpts that start alike would not show what differs.
+    shared = len(commonprefix([old.split(" ")[:-1], new.split(" ")[:-1]]))
+    if max(len(old), len(new)) > _MAX_QUOTED_CHARS and len(commonprefix([old, new])) > _ALIKE_CHARS:
+        old, new = ("… " + text.split(" ", shared)[-1] for text in (old, new))
+    return ("Replaced ", _excerpt(old), " with ", _excerpt(new)), _lost(old, new)
+
+
+def _on_one_line(lines: list[str]) -> str:
+    """If there is no room for all, the code matters more than its comments."""
+    code = [line for line in lines if not _COMMENT.match(line)]
+    if code and code != lines and len(_LINE_BREAK.join(lines)) > _MAX_QUOTED_CHARS:
+        return "… " + _LINE_BREAK.join(code)
+    return _LINE_BREAK.join(lines)
+
+
+def _excerpt(text: str) -> Quote:
+    if len(text) <= _MAX_QUOTED_CHARS:
+        return Quote(text)
+    head = text[:_EXCERPT_CHARS]
+    words = head.rpartition(" ")[0]
+    return Quote((words if len(words) > _ALIKE_CHARS else head).rstrip(_LINE_BREAK) + " …")
+
+
+def _lost(old: str, new: str) -> Phrase:
+    """The names that went, if the excerpt of the old code does not reach them."""
+    words = [word.strip(".,") for word in old.split() if NAME.search(word)]
+    if len(old) <= _MAX_QUOTED_CHARS or sum(map(str.isalpha, words)) > _PROSE_SHARE * len(words):
+        return ()
+    known = {*_DOTTED_NAME.findall(new), *_DOTTED_NAME.findall(_excerpt(old).text)}
+    names = [name for name in dict.fromkeys(_DOTTED_NAME.findall(old)) if name not in known]
+    return (", which removes ", *listing(names, _MAX_NAMES)) if names else ()
+
+
+# Where it was done.
+
+
+def _differing_keys(places: list[Place]) -> list[str]:
+    """For each place its key, or "". Empty unless the places are under several keys."""
+    paths = [_key_path(place) for place in places]
+    nearest, furthest = (
+        [place.site.keys[end] if place.site.keys else "" for place in places] for end in (0, -1)
+    )
+    if len(set(paths) - {""}) > 1:
+        return [path or key for path, key in zip(_without_shared_steps(paths), nearest, strict=True)]
+    return next((keys for keys in (nearest, furthest) if len(set(keys) - {""}) > 1), [])
+
+
+def _key_path(place: Place) -> str:
+    """Of an edit to settings or data, such as `buckets.docs.acl`."""
+    file, site = place
+    known = file.analysis.known[min(site.changes)] if site.changes else None
+    return (known.definition or "") if known and known.is_key_path else ""
+
+
+def _without_shared_steps(paths: Sequence[str]) -> list[str]:
+    """`jobs.lint.uses` and `jobs.test.uses` are `lint` and `test`."""
+    steps = [_STEP.findall(path) for path in paths]
+    if not (known := [each for each in steps if each]):
+        return list(paths)
+    head = len(commonprefix([each[:-1] for each in known]))
+    tail = len(commonprefix([each[:head:-1] for each in known]))
+    return ["".join(each[head : len(each) - tail]).lstrip(".") for each in steps]
+
+
+def _definitions(places: list[Place], pattern: Pattern) -> Phrase:
+    """The functions or classes that the places are in. The one that came or went goes unsaid."""
+    own = set(NAME.findall(pattern.old + pattern.new))
+    names = [
+        (file.analysis.known[min(site.changes)].definition or "") if site.changes else ""
+        for file, site in places
+    ]
+    distinct = [name for name in dict.fromkeys(names) if name and name.split(".")[-1] not in own]
+    if len(distinct) > 1:
+        distinct = _without_shared_steps(distinct)
+    return _told({"in": distinct}, is_all=all(names)) if distinct else ()
+
+
+def _near(places: list[Place], pattern: Pattern) -> Phrase:
+    """The names that stand by the places."""
+    contexts = [place.site.context for place in places]
+    named = [each for each in dict.fromkeys(contexts) if each.name and each.relation != "at"]
+    is_all = all(each.name for each in contexts)
+    loose = sum(each.is_loose for each in named)
+    if loose and (not is_all or loose * _MIN_PLACES_PER_WORD > len(contexts)):
+        named, is_all = [each for each in named if not each.is_loose], False
+    by_relation: dict[str, list[str]] = {}
+    for relation, name in dict.fromkeys(each[:2] for each in named):
+        by_relation.setdefault(relation, []).append(name)
+    if named:
+        return _told(by_relation, is_all=is_all)
+    is_sign = pattern.old and not NAME.search(pattern.old + pattern.new)
+    if is_sign and all((site.texts[0] or "").startswith(pattern.old) for _, site in places):
+        return (" at the start of a line",)
+    return ()
+
+
+def _told(by_relation: dict[str, list[str]], *, is_all: bool) -> Phrase:
+    """Such as " after `a`, `b` and in `f`"."""
+    parts: list[str | Quote] = []
+    for relation, names in by_relation.items():
+        parts += f"{' and' if parts else ''} {relation} ", *listing(names, _MAX_NAMES)
+    return tuple(parts) if is_all else (*parts, " and elsewhere")

@@ -1,0 +1,216 @@
+"""What other files call a file, and what it takes from them, as a profile's `[modules]` says.
+
+Each thing that has a name has an address: the words that lead to it. `Cart.total` in
+`src/shop/cart.py` is at `/ src shop cart Cart total`. An import need not start at the repository's
+root, so the same method is also at `* shop cart Cart total`.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, Final, NamedTuple
+
+from hostlib.syntax.rules import pattern
+
+Address = tuple[str, ...]
+#: The places where a thing may be. There are none if that cannot be told.
+Addresses = tuple[Address, ...]
+
+_FROM_ROOT: Final = "/"
+_BY_NAME: Final = "*"
+_KEYS: Final = {
+    "imports",
+    "package",
+    "shares",
+    "headers",
+    "private",
+    "index",
+    "source_roots",
+    "anchors",
+}
+_WORD: Final = re.compile(r"[\w$]+")
+_ITEM_PART: Final = re.compile(rb"#.*|//.*|/\*(?s:.*?)\*/|::|=>|[\w$\x80-\xff]+|[{}(),*:]")
+_BEFORE_ALIAS: Final = (b"as", b"=>", b":")
+
+
+class ModuleRules:
+    """`docs/profiles.md` describes every key."""
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        if unknown := table.keys() - _KEYS:
+            raise ValueError(f"unknown key 'modules.{min(unknown)}'")
+        self.imports = [pattern(each, re.MULTILINE) for each in table.get("imports", ())]
+        self.package, self.headers, self.private = (
+            pattern(table[key], re.MULTILINE) if key in table else None
+            for key in ("package", "headers", "private")
+        )
+        self.shares: str | None = table.get("shares")
+        if self.shares not in (None, "package", "folder"):
+            raise ValueError("'modules.shares' must be one of package, folder")
+        self.index: list[str] = table.get("index", "").split()
+        self.source_roots: list[str] = table.get("source_roots", "src lib").split()
+        self.anchors: Mapping[str, str] = table.get("anchors", {})
+
+
+class Imported(NamedTuple):
+    """A word of an import."""
+
+    #: "" for a wildcard.
+    name: str
+    offset: int
+    target: Addresses
+    #: The file may use it from here on. In `from a import b as c`, that is so only of `c`.
+    is_bound: bool = False
+    #: The file chose it, and so may rename it without a change elsewhere.
+    is_alias: bool = False
+
+
+class Module:
+    def __init__(self, rules: ModuleRules, path: str, text: bytes) -> None:
+        self._rules, self._path, self._text = rules, path, text
+        self._folder = (_FROM_ROOT, *filter(None, posixpath.dirname(path).split("/")))
+        #: The address of the file itself.
+        self.own = self._file_address(path)
+
+    @cached_property
+    def shared(self) -> Address | None:
+        """Where the names are that the file can use without an import, if it has any."""
+        if self._rules.shares != "package":
+            return self._folder if self._rules.shares else None
+        found = self._rules.package and self._rules.package.search(self._text)
+        return _BY_NAME, *(words_of(found[1]) if found else ())
+
+    @cached_property
+    def home(self) -> Address:
+        """Where the names are that the file defines."""
+        headers = self._rules.headers
+        is_shared = not headers or headers.search(self._path.encode(errors="replace"))
+        return self.shared if self.shared and is_shared else self.own
+
+    def spellings(self, address: Address) -> Iterator[Address]:
+        """An address, and the others by which an import may lead to the same thing."""
+        yield address
+        if not self._rules.shares and address[: len(self.own)] == self.own:
+            for start in range(1, len(self.own)):
+                # `import json` is not `shop/json.py`, but `import shop.json` is, wherever that lies.
+                is_at_root = start == 1 or address[start - 1] in self._rules.source_roots
+                if is_at_root or start < len(self.own) - 1:
+                    yield _BY_NAME, *address[start:]
+
+    def anchor(self, word: str, here: Address) -> Address | None:
+        """The module that a word such as Rust's `crate` stands for, in the module `here`."""
+        meaning = self._rules.anchors.get(word)
+        if meaning == "root":
+            roots = [n for n, each in enumerate(self._folder) if each in self._rules.source_roots]
+            return self._folder[: roots[-1] + 1] if roots else self._folder
+        return {"here": here, "parent": here[:-1]}.get(meaning or "")
+
+    def statements(self) -> Iterator[re.Match[bytes]]:
+        """Whatever looks like an import, even in a string."""
+        return (found for form in self._rules.imports for found in form.finditer(self._text))
+
+    def imported_by(self, statement: re.Match[bytes], here: Address) -> Iterator[Imported]:
+        parts = {key: text for key, text in statement.groupdict().items() if text is not None}
+        source = self._source(statement, parts)
+        for key, step in (("alias", ()), ("default", ("default",))):
+            if key in parts:
+                target = (source + step,) if source else ()
+                yield Imported(_decoded(parts[key]), statement.start(key), target, True, True)
+        if "all" in parts and source:
+            yield Imported("", statement.start(), (source,))
+        for key in parts.keys() & {"names", "packages"}:
+            for path, alias in _items(self._text, *statement.span(key)):
+                yield from self._item(source, path, alias, here, binds_first=key == "packages")
+        if source and parts.keys() <= {"file", "folder", "module"}:
+            yield Imported(source[-1], statement.end() - 1, (source,), is_bound=True)
+
+    def _source(self, statement: re.Match[bytes], parts: Mapping[str, bytes]) -> Address | None:
+        """None for a module that is known to lie outside the repository."""
+        if "file" in parts:
+            path = posixpath.join(posixpath.dirname(self._path), _decoded(parts["file"]))
+            return self._file_address(posixpath.normpath(path))
+        if "folder" in parts:
+            return _FROM_ROOT, *_decoded(parts["folder"]).split("/")
+        if "module" in parts:
+            name = _decoded(parts["module"])
+            dots = len(name) - len(name.lstrip("."))
+            start = self._folder[: max(len(self._folder) + 1 - dots, 0)] if dots else (_BY_NAME,)
+            return *start, *re.findall(r"[\w$-]+", name)
+        return None if statement.re.groupindex.keys() & {"file", "folder"} else (_BY_NAME,)
+
+    def _item(
+        self,
+        source: Address | None,
+        path: list[re.Match[bytes]],
+        alias: re.Match[bytes] | None,
+        here: Address,
+        *,
+        binds_first: bool,
+    ) -> Iterator[Imported]:
+        targets: Addresses = (source,) if source else ()
+        if self._rules.anchors:  # Such a language's imports may also start at the file's own names.
+            targets += (here,)
+        bound = None if alias else path[0] if binds_first else path[-1]
+        name = ""
+        for part in path:
+            word = _decoded(part[0])
+            if word == "*":
+                yield Imported("", part.start(), targets)
+                return
+            if anchor := self.anchor(word, here):
+                if name:  # `use shop::{self}` binds `shop`.
+                    yield Imported(name, part.start(), targets, part is bound)
+                else:
+                    targets, here = (anchor,), anchor
+                continue
+            name, targets = word, tuple((*each, word) for each in targets)
+            yield Imported(name, part.start(), targets, part is bound)
+        if alias:
+            yield Imported(_decoded(alias[0]), alias.start(), targets, True, True)
+
+    def _file_address(self, path: str) -> Address:
+        """Without the extension, which imports may leave out, or a name such as `__init__`."""
+        *folders, name = path.split("/")
+        stem = posixpath.splitext(name)[0]
+        is_folder = stem in self._rules.index or stem == "."
+        return (_FROM_ROOT, *folders) if is_folder else (_FROM_ROOT, *folders, stem)
+
+
+def _items(
+    text: bytes, start: int, end: int
+) -> Iterator[tuple[list[re.Match[bytes]], re.Match[bytes] | None]]:
+    """The path and the alias of each item. `a::{b as c, d}` has `a b` with `c`, and `a d`."""
+    prefixes: list[list[re.Match[bytes]]] = [[]]
+    path: list[re.Match[bytes]] = []
+    alias, awaits_alias = None, False
+    for part in _ITEM_PART.finditer(text, start, end):
+        word = part[0]
+        if word in (b"{", b"("):
+            prefixes.append(prefixes[-1] + path)
+            path = []
+        elif word in (b",", b"}", b")"):
+            if path:
+                yield prefixes[-1] + path, alias
+            path, alias, awaits_alias = [], None, False
+            if word != b"," and len(prefixes) > 1:
+                prefixes.pop()
+        elif word in _BEFORE_ALIAS:
+            awaits_alias = True
+        elif not word.startswith((b"#", b"/", b":")):
+            if awaits_alias:
+                alias = part
+            elif path and text[path[-1].end() : part.start()].isspace():
+                path[-1] = part  # The word before was a modifier, as in `type Cart`.
+            else:
+                path.append(part)
+    if path:
+        yield prefixes[-1] + path, alias
+
+
+def words_of(text: bytes) -> list[str]:
+    return _WORD.findall(_decoded(text))
+
+
+def _decoded(text: bytes) -> str:
+    return text.decode(errors="replace")

@@ -1,0 +1,430 @@
+"""What a name in a file refers to, as far as that file alone can tell.
+
+The answer is a thing's addresses. A name whose meaning cannot be told, such as a member of an
+object of unknown type, has none.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import Final, NamedTuple
+
+from tree_sitter import Node
+
+from hostlib.syntax.modules import Address, Addresses, Imported, Module, words_of
+from hostlib.syntax.names import body_of
+from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.scopes import Binder, Scope, Scopes
+
+# `a.b.c` takes a step for each dot, each type and each base class. This ends any circle of those.
+_MAX_STEPS: Final = 12
+# A variable that is set more often than this is not searched for a type that all its values have.
+_MAX_TYPED_BINDERS: Final = 8
+# The list that a keyword stands in is at most this many nodes above it.
+_KEYWORD_DEPTH: Final = 4
+#: In an address, it stands between what is called and a keyword: `send ( retries`.
+_CALL: Final = "("
+#: It ends a name that does not clash with others of its spelling.
+_APART: Final = "'"
+
+
+class Meaning(NamedTuple):
+    addresses: Addresses = ()
+    #: The places in this file that bind it.
+    binders: Sequence[Binder] = ()
+    #: The scope of its members, if it is a type or a module of this file.
+    body: Scope | None = None
+
+
+_UNKNOWN: Final = Meaning()
+
+
+class References:
+    def __init__(self, tree: SyntaxTree, path: str) -> None:
+        self._tree, self._text, self._profile = tree, tree.text, tree.profile
+        self._rules, self._conventions = tree.profile.bindings, tree.profile.conventions
+        self.scopes = Scopes(tree)
+        self.module = Module(tree.profile.modules, path, tree.text)
+        self._binders_of = cache(self._find_binders)
+        self._meanings: dict[Node, Meaning] = {}
+        self._steps = 0
+
+    def meaning(self, token: Node) -> Meaning:
+        if token not in self._meanings:
+            if self._steps >= _MAX_STEPS:
+                return _UNKNOWN
+            self._meanings[token] = _UNKNOWN  # As it stays for whatever it depends on itself.
+            self._steps += 1
+            self._meanings[token] = self._find_meaning(token)
+            self._steps -= 1
+        return self._meanings[token]
+
+    def binder(self, token: Node) -> Binder | None:
+        if imported := self._imports.get(token.start_byte):
+            return self._import_binder(imported) if imported.is_bound else None
+        binder = self.scopes.binder(token)
+        if binder and binder.role != "definition":
+            # A name that is `global`, or that a block around has, is only set here.
+            is_own = binder.scope.key in self._binders_like(token)
+            return binder if is_own or not binder.scope.is_local else None
+        return binder
+
+    def addresses_of(self, binder: Binder) -> Iterator[Address]:
+        """All by which this or another file may refer to what a binder makes."""
+        addresses = self._bound(binder).addresses
+        if binder.imported and not self.module.shared:  # Others may import it from here.
+            addresses = _inside(self._scope_addresses(binder.scope), binder.imported.name)
+        word = self._word(binder.token)
+        for address in (*addresses, *_inside(self._called_with(binder), _CALL, word)):
+            yield from self.module.spellings(address)
+
+    def is_bound_beside(self, binder: Binder, name: bytes) -> bool:
+        """True if a binder's scope also binds another name."""
+        mark = _APART if self._name(binder.token).endswith(_APART) else ""
+        return binder.scope.key in self._binders_of(name, name.decode(errors="replace") + mark)
+
+    def _find_meaning(self, token: Node) -> Meaning:
+        scopes, rules = self.scopes, self._rules
+        if (imported := self._imports.get(token.start_byte)) and not imported.is_alias:
+            return Meaning(imported.target)
+        if binder := self.binder(token):
+            return self._bound(binder)
+        if scopes.stands_in(rules.keywords, token):
+            return Meaning(_inside(self._callee(token).addresses, _CALL, self._word(token)))
+        if scopes.stands_in(rules.labels, token):
+            return _UNKNOWN
+        if leaf := scopes.object_of(token):
+            return self._member(self._contents_of(leaf), token)
+        return _UNKNOWN if token.type in rules.members else self._look_up(token)
+
+    # Names and what binds them.
+
+    def _word(self, token: Node) -> str:
+        return self.scopes.text_of(token).decode(errors="replace")
+
+    def _name(self, token: Node) -> str:
+        is_apart = (
+            token.type in self._rules.shared
+            or self._conventions.apart.match(self._text, token.start_byte)
+            or self.scopes.stands_in(self._rules.apart, token)
+        )
+        return self._word(token) + _APART if is_apart else self._word(token)
+
+    def _find_binders(self, word: bytes, name: str) -> dict[tuple[int, int], list[Binder]]:
+        """By scope, in the order of the text."""
+        scopes, rules = self.scopes, self._rules
+        found = defaultdict(list)
+        for imported in self._imports_by_name.get(word.decode(errors="replace"), ()):
+            binder = self._import_binder(imported)
+            found[binder.scope.key].append(binder)
+        foreign = set()
+        for token in scopes.tokens(word):
+            if token.start_byte in self._imports or self._name(token) != name:
+                continue
+            if scopes.stands_in(rules.outer, token):
+                foreign.add(scopes.around(token).key)
+            elif (own := scopes.binder(token)) and not self._has_own_owner(own):
+                is_set_again = scopes.stands_in(rules.assigns, token) and any(
+                    each.key in found for each in _blocks_around(own.scope)
+                )
+                if not is_set_again:
+                    found[own.scope.key].append(own)
+        return {key: binders for key, binders in found.items() if key not in foreign}
+
+    def _binders_like(self, token: Node) -> dict[tuple[int, int], list[Binder]]:
+        return self._binders_of(self.scopes.text_of(token), self._name(token))
+
+    def _has_own_owner(self, binder: Binder) -> bool:
+        """True for a member that is not written in its type, such as `void Cart::add() {}`."""
+        if binder.role == "definition" and (leaf := self._owner_leaf(binder)):
+            return not self.scopes.is_own_object(leaf)
+        return binder.token.type in self._rules.members and binder.scope.kind != "type"
+
+    def _owner_leaf(self, binder: Binder) -> Node | None:
+        receiver = self._conventions.receiver.match(self._text, *binder.declaration.byte_range)
+        if receiver:
+            return self.scopes.leaf_at(receiver.start(1))
+        return self.scopes.object_of(binder.token)
+
+    def _bound(self, binder: Binder) -> Meaning:
+        token, scope, name = binder.token, binder.scope, self._name(binder.token)
+        if binder.imported and not binder.imported.is_alias:
+            return Meaning(binder.imported.target)
+        owners = self._scope_addresses(scope)
+        if self._has_own_owner(binder):
+            leaf = self._owner_leaf(binder) if binder.role == "definition" else None
+            owners = self._contents_of(leaf).addresses if leaf else (self._local(token.start_byte),)
+        elif binder.role == "type parameter":
+            owners = (self._local(scope.key[0]),)
+        elif scope.kind == "file" and self._is_private(binder):
+            owners = (self.module.own,)
+        body = self.scopes.inside(binder.declaration) if binder.role == "definition" else None
+        # A module's name may be one token, such as `Shop.Cart`.
+        steps = words_of(name.encode()) if body and body.kind == "module" else [name]
+        binders = self._binders_like(token).get(scope.key, [binder])
+        is_body = body and body is not scope and not body.is_local
+        return Meaning(_inside(owners, *steps), binders, body if is_body else None)
+
+    def _is_private(self, binder: Binder) -> bool:
+        private, start = self._profile.modules.private, binder.token.start_byte
+        line_start = self._text.rfind(b"\n", 0, start) + 1
+        return bool(private and private.match(self._text, line_start, start))
+
+    def _scope_addresses(self, scope: Scope) -> Addresses:
+        if scope.kind == "file":
+            return (self.module.home,)
+        if scope.is_local or not (scope.definition and scope.parent):
+            return (self._local(*scope.key),)
+        if scope.kind == "module":
+            return (self._module_address(scope, self.module.home),)
+        return self.meaning(self.scopes.name_token(scope.definition)).addresses
+
+    def _module_address(self, scope: Scope, start: Address) -> Address:
+        """The address of the innermost module around a scope."""
+        modules = [each.definition for each in scope.outward() if each.kind == "module"]
+        names = " ".join(each.name for each in reversed(modules) if each)
+        return *start, *words_of(names.encode())
+
+    def _local(self, start: int, end: int = 0) -> Address:
+        """An address that no other file can spell."""
+        offset = self._tree.source.file_range((start, start))[0]
+        return *self.module.own, f"{offset} {end}"
+
+    def _called_with(self, binder: Binder) -> Addresses:
+        """What takes a binder's name as a keyword: a parameter's function, or a field's type."""
+        scope = binder.scope
+        if binder.role == "variable" and scope.kind == "type":
+            return self._scope_addresses(scope)
+        if binder.role != "parameter" or not (scope.definition and scope.parent):
+            return ()
+        if self._conventions.constructor.fullmatch(scope.definition.name.encode()):
+            return self._scope_addresses(scope.parent)
+        return self.meaning(self.scopes.name_token(scope.definition)).addresses
+
+    # A name by itself.
+
+    def _look_up(self, token: Node) -> Meaning:
+        by_scope, start = self._binders_like(token), self.scopes.around(token)
+        if not (self._rules.declares or self._conventions.call.match(self._text, token.start_byte)):
+            return _UNKNOWN  # It may be a variable, and the profile does not say what binds one.
+        is_in_function = False
+        for scope in start.outward():
+            for binder in by_scope.get(scope.key, ())[:1]:
+                if self._reaches(binder, token, is_in_function=is_in_function):
+                    return self._bound(binder)
+            is_in_function |= scope.kind == "function"
+        return Meaning(tuple(dict.fromkeys(self._unbound(token, start))))
+
+    def _reaches(self, binder: Binder, token: Node, *, is_in_function: bool) -> bool:
+        """`is_in_function` says that the token is in a function inside the binder's scope."""
+        scope, offset = binder.scope, token.start_byte
+        if binder.role == "type parameter" or token.type in self._rules.shared:
+            return True
+        if scope.kind == "type":
+            if self._conventions.implicit_self:
+                return True
+            is_member = binder.role == "field" or binder.token.type in self._rules.members
+            if is_member or is_in_function:
+                return False
+        if scope.raw.type in self._rules.hoists and offset < binder.token.start_byte:
+            return True
+        return offset >= binder.holds_from or (is_in_function and binder.role != "parameter")
+
+    def _unbound(self, token: Node, start: Scope) -> Iterator[Address]:
+        """Where a name may be that the file does not bind."""
+        module, name = self.module, self._name(token)
+        steps = words_of(name.encode()) if "." in name else [name]
+        is_member = self._conventions.implicit_self or token.type in self._rules.shared
+        for scope in start.outward():
+            if is_member and (owner := self._owner_of(scope)):
+                yield from self._member(owner, token).addresses
+            if module.shared and scope.kind in ("module", "file"):
+                yield *self._module_address(scope, module.shared), *steps
+            yield from _inside(self._wildcards.get(scope.key, ()), *steps)
+        if self._tree.source.depth:  # Another cell, or the script of a template, may bind it.
+            yield *module.home, name
+        if module.shared and self._profile.modules.package:  # It may start a package's full name.
+            yield module.shared[0], name
+
+    # Members.
+
+    def _member(self, owner: Meaning, token: Node) -> Meaning:
+        addresses = _inside(owner.addresses, self._name(token))
+        for _ in range(_MAX_STEPS):
+            if not owner.body:
+                break
+            if binders := self._binders_like(token).get(owner.body.key):
+                return self._bound(binders[0])
+            owner = self._base_of(owner.body)
+            addresses += _inside(owner.addresses, self._name(token))
+        return Meaning(addresses)
+
+    def _base_of(self, scope: Scope) -> Meaning:
+        if scope.kind != "type" or not scope.definition:
+            return _UNKNOWN
+        body = body_of(self._tree, scope.raw)
+        head = scope.definition.name_range[1], body.start_byte if body else scope.raw.end_byte
+        return self._named_by(self._conventions.base_type.match(self._text, *head))
+
+    def _named_by(self, found: re.Match[bytes] | None) -> Meaning:
+        """The type whose name is the group of a match."""
+        if not (found and self.scopes.is_name(leaf := self.scopes.leaf_at(found.start(1)))):
+            return _UNKNOWN
+        return self._through_alias(self.meaning(leaf))
+
+    def _through_alias(self, meaning: Meaning) -> Meaning:
+        imported = meaning.binders[0].imported if meaning.binders else None
+        return Meaning(imported.target) if imported else meaning
+
+    def _contents_of(self, leaf: Node) -> Meaning:
+        """The type or the module whose members follow a leaf and a dot."""
+        scopes = self.scopes
+        if leaf.child_count:
+            return _UNKNOWN
+        if scopes.is_own_object(leaf):
+            return self._own_object(leaf)
+        if self._word(leaf) in self._profile.modules.anchors:
+            return Meaning((self._anchor(leaf),))
+        if not scopes.is_name(leaf):
+            return self._just_made(leaf)
+        meaning = self._through_alias(self.meaning(leaf))
+        binders = meaning.binders
+        if not binders or binders[0].role == "definition":
+            return meaning
+        types = [self._type_of(each) for each in binders[:_MAX_TYPED_BINDERS]]
+        is_agreed = len(binders) == len(types) and len({each.addresses for each in types}) == 1
+        if is_agreed and types[0].addresses:
+            return types[0]
+        return Meaning(meaning.addresses)
+
+    def _anchor(self, leaf: Node) -> Address:
+        """The module that a path such as `super::super` leads to, given its last word."""
+        here = self._module_address(self.scopes.around(leaf), self.module.own)
+        word: Node | None = leaf
+        while word and (anchor := self.module.anchor(self._word(word), here)) and here:
+            here, word = anchor, self.scopes.object_of(word)
+        return here
+
+    def _just_made(self, leaf: Node) -> Meaning:
+        """The type of `Cart(1)`, given the closing bracket."""
+        arguments = self.scopes.parent(leaf) if leaf.type == ")" else None
+        if not (arguments and (call := self.scopes.parent(arguments))):
+            return _UNKNOWN
+        found = self._conventions.construction.match(self._text, *call.byte_range)
+        is_its_list = found and found.end() == arguments.start_byte + 1
+        return self._named_by(found) if is_its_list else _UNKNOWN
+
+    def _own_object(self, leaf: Node) -> Meaning:
+        for scope in self.scopes.around(leaf).outward():
+            if scope.has_own_object:
+                break
+            if owner := self._owner_of(scope):
+                return owner
+            # Only a method's `self` is the object of its class. Another function may have its own.
+            is_method = scope.parent and scope.parent.kind == "type"
+            if not is_method and scope.key in self._binders_like(leaf):
+                return self._type_of(self._binders_like(leaf)[scope.key][0])
+        return _UNKNOWN
+
+    def _owner_of(self, scope: Scope) -> Meaning | None:
+        """The type that a scope is, or that it is a method of although it stands outside."""
+        if not scope.definition:
+            return None
+        token = self.scopes.name_token(scope.definition)
+        if not scope.is_local:
+            return Meaning(self._scope_addresses(scope), (), scope)
+        leaf = self.scopes.object_of(token)
+        return self._contents_of(leaf) if leaf and not self.scopes.is_own_object(leaf) else None
+
+    def _type_of(self, binder: Binder) -> Meaning:
+        """A variable's type, if that is written, or its value is plainly a new object."""
+        text, conventions, declaration = self._text, self._conventions, binder.declaration
+        if not binder.is_whole:
+            return _UNKNOWN
+        written = declaration.child_by_field_name("type")
+        if not written and "declarator" in declaration.type:
+            holder = self.scopes.parent(declaration)
+            written = holder and holder.child_by_field_name("type")
+        after = binder.token.end_byte
+        if written or text.startswith(b":", after):
+            start = written.start_byte if written else after
+            if found := conventions.type_name.match(text, start):
+                return self._named_by(found)
+        equals = conventions.equals.match(text, after)
+        if not (equals and (found := conventions.construction.match(text, equals.end()))):
+            return _UNKNOWN
+        # The value of `Cart().total()` is no cart.
+        value = self._tree.raw_root.descendant_for_byte_range(*found.span())
+        end = max(declaration.end_byte, binder.holds_from)
+        is_all = value and not text[value.end_byte : end].strip(b"; \n")
+        if is_all and value and not conventions.chain_link.search(self._outside_brackets(value, found)):
+            return self._named_by(found)
+        return _UNKNOWN
+
+    def _outside_brackets(self, value: Node, construction: re.Match[bytes]) -> bytes:
+        """What a value has after the list of arguments that a construction opens."""
+        bracket = self.scopes.leaf_at(construction.end() - 1)
+        arguments = self.scopes.parent(bracket) or value
+        return self._text[arguments.end_byte : value.end_byte]
+
+    def _callee(self, keyword: Node) -> Meaning:
+        """What a keyword is given to."""
+        scopes, node = self.scopes, keyword
+        for _ in range(_KEYWORD_DEPTH):
+            node = scopes.parent(node) or node
+            if self._text[node.start_byte] in b"({":
+                leaf = scopes.leaf_at(max(scopes.code_end_before(node.start_byte) - 1, 0))
+                if scopes.is_own_object(leaf):
+                    return self._own_object(leaf)
+                return self._through_alias(self.meaning(leaf)) if scopes.is_name(leaf) else _UNKNOWN
+        return _UNKNOWN
+
+    # Imports.
+
+    @cached_property
+    def _all_imported(self) -> list[Imported]:
+        found: list[Imported] = []
+        for statement in self.module.statements():
+            start = statement.end() - len(statement[0].lstrip())
+            leaf = self.scopes.leaf_at(start)
+            if leaf.start_byte == start:  # Or else it is in a string or a comment.
+                here = self._module_address(self.scopes.around(leaf), self.module.own)
+                found += self.module.imported_by(statement, here)
+        return found
+
+    @cached_property
+    def _imports(self) -> dict[int, Imported]:
+        return {each.offset: each for each in self._all_imported if each.name}
+
+    @cached_property
+    def _imports_by_name(self) -> dict[str, list[Imported]]:
+        found = defaultdict(list)
+        for each in self._all_imported:
+            if each.is_bound:
+                found[each.name].append(each)
+        return found
+
+    @cached_property
+    def _wildcards(self) -> dict[tuple[int, int], Addresses]:
+        """By scope, the modules from which it takes every name."""
+        found: dict[tuple[int, int], Addresses] = defaultdict(tuple)
+        for each in self._all_imported:
+            if not each.name:
+                found[self.scopes.around(self.scopes.leaf_at(each.offset)).key] += each.target
+        return found
+
+    def _import_binder(self, imported: Imported) -> Binder:
+        leaf = self.scopes.leaf_at(imported.offset)
+        return Binder(leaf, self.scopes.around(leaf), "import", leaf, imported=imported)
+
+
+def _inside(owners: Addresses, *steps: str) -> Addresses:
+    return tuple((*owner, *steps) for owner in owners)
+
+
+def _blocks_around(scope: Scope) -> Iterator[Scope]:
+    """The scopes whose variables a block can set."""
+    while scope.kind == "block" and scope.parent:
+        scope = scope.parent
+        yield scope
