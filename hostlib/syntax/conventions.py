@@ -43,6 +43,7 @@ class Conventions:
     type_name = _Pattern()
     equals = _Pattern()
     construction = _Pattern()
+    stock_code = _Pattern()
     stock_word = _Pattern()
     import_statement = _Pattern()
     access = _Pattern()
@@ -57,7 +58,9 @@ class Conventions:
             if key not in common:
                 raise ValueError(f"unknown key 'conventions.{key}'")
             if type(value) is not type(common[key]):
-                wanted = {str: "a pattern", list: "a list", bool: "true or false"}[type(common[key])]
+                wanted = {str: "a pattern", list: "a list", bool: "true or false"}[
+                    type(common[key])
+                ]
                 raise ValueError(f"'conventions.{key}' must be {wanted}")
             if isinstance(value, str):
                 setattr(self, key, pattern(value))  # A bad one is reported as the profile loads.

@@ -358,7 +358,11 @@ class References:
         value = self._tree.raw_root.descendant_for_byte_range(*found.span())
         end = max(declaration.end_byte, binder.holds_from)
         is_all = value and not text[value.end_byte : end].strip(b"; \n")
-        if is_all and value and not conventions.chain_link.search(self._outside_brackets(value, found)):
+        if (
+            is_all
+            and value
+            and not conventions.chain_link.search(self._outside_brackets(value, found))
+        ):
             return self._named_by(found)
         return _UNKNOWN
 

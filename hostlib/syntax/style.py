@@ -9,7 +9,7 @@ from hostlib.syntax.rules import Rule, pattern, read_rules
 
 _SPELLING_KEYS: Final = {"spelled", "drops"}
 _OPTIONAL_KEYS: Final = {"optional", "position", "items", "not_items", "without"}
-_KEYS: Final = {"kinds", "places", "reads_as"} | _SPELLING_KEYS | _OPTIONAL_KEYS
+_KEYS: Final = {"kinds", "places", "not_given_to", "reads_as"} | _SPELLING_KEYS | _OPTIONAL_KEYS
 _POSITIONS: Final = ("first", "last", "last of several")
 
 
@@ -20,6 +20,8 @@ class Scope(NamedTuple):
     rule: Rule
     #: Where the node must stand; None for anywhere.
     places: Places | None
+    #: What looks like a function, but takes its arguments in just one form.
+    not_given_to: re.Pattern[bytes] | None
 
 
 class Spelling(NamedTuple):
@@ -67,7 +69,8 @@ class StyleRules:
     def _add(self, name: str, form: Any) -> None:
         _check_form(name, form)
         [rule] = read_rules({name: {key: form[key] for key in form.keys() - _KEYS}})
-        scope = Scope(rule, Places(form["places"]) if "places" in form else None)
+        places = Places(form["places"]) if "places" in form else None
+        scope = Scope(rule, places, _pattern_at(form, "not_given_to"))
         self.reads_as |= form.get("reads_as", {})
         for kind in form["kinds"].split():
             if "spelled" in form:

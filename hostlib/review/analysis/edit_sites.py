@@ -135,9 +135,7 @@ def _runs(
 ) -> list[Run]:
     if wants_patterns and sum(map(len, edited)) <= _MAX_SEARCHED_LINES:
         return [_run(rows, lines) for rows in edited]
-    return [
-        Run(Site(_numbers(rows), (None, None), _changes(rows)), ()) for rows in edited
-    ]
+    return [Run(Site(_numbers(rows), (None, None), _changes(rows)), ()) for rows in edited]
 
 
 def _run(rows: list[_Row], lines: tuple[list[str], list[str]]) -> Run:

@@ -1,14 +1,23 @@
 """Code that moved between files: the matcher's offers, over what every file left over."""
 
+import re
 from bisect import bisect_left, insort
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Final
 
 from hostlib.diff.edit import Range
 from hostlib.diff.matching.recognition import Distance, far_offers, is_recognisable
+from hostlib.review.analysis.boilerplate import MIN_TELLING_WORDS, line_counts, telling_words
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.analysis.loose import Loose
+from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Worded, split_words
+
+# A definition has a name and a head of its own, so less of it must be telling.
+_MIN_DEFINITION_WORDS: Final = 2
+_BLANKS: Final = re.compile(rb"\s*")
 
 
 class File:
@@ -18,7 +27,13 @@ class File:
         self.number, self.analysis = number, analysis
         self.path = (analysis.diff.path_a, analysis.diff.path_b)[side]
         self.source = analysis.alignment.sources[side]
+        self._other_side = analysis.alignment.sources[1 - side]
         self.taken: list[Range] = []
+
+    @cached_property
+    def other_lines(self) -> Counter[bytes]:
+        """Those that a file still has after code left it, or had before code came."""
+        return line_counts(self._other_side)
 
     @cached_property
     def words(self) -> list[set[bytes]]:
@@ -43,6 +58,14 @@ class End(Worded):
         index = bisect_left(taken, (end, 0))
         return index == 0 or taken[index - 1][1] <= start
 
+    def touches_a_move(self) -> bool:
+        """True if only whitespace parts it from code that has moved."""
+        (start, end), taken = self.node.file_range, self.file.taken
+        index = bisect_left(taken, (end, 0))
+        gaps = [(stop, start) for _, stop in taken[max(index - 1, 0) : index]]
+        gaps += [(end, first) for first, _ in taken[index : index + 1]]
+        return any(_BLANKS.fullmatch(self.file.source.text, *gap) for gap in gaps)
+
     def take(self) -> None:
         insort(self.file.taken, self.node.file_range)
 
@@ -60,14 +83,35 @@ def find_moves(files: Sequence[Analysis]) -> list[tuple[End, End]]:
         old_file, new_file = File(number, 0, analysis), File(number, 1, analysis)
         gone += [End(old_file, node) for node in analysis.gone]
         new += [End(new_file, node) for node in analysis.new]
-    moves = []
+    moves, stock = [], []
+
+    def take(old: End, other: End) -> None:
+        old.take()
+        other.take()
+        moves.append((old, other))
+
     for offer in far_offers(gone, new, End.is_free):
         old, other, _ = offer
         if old.file.number != other.file.number and is_recognisable(offer, _distance(old, other)):
-            old.take()
-            other.take()
-            moves.append((old, other))
+            if _is_boilerplate(old, other):
+                stock.append((old, other))
+            else:
+                take(old, other)
+    # Boilerplate proves no move, but it goes along with the code above or below it.
+    stock.sort(key=lambda ends: (ends[0].file.number, ends[0].node.file_range))
+    for ends in (*stock, *reversed(stock)):
+        if all(end.is_free() and end.touches_a_move() for end in ends):
+            take(*ends)
     return moves
+
+
+def _is_boilerplate(old: End, new: End) -> bool:
+    words = telling_words(
+        (old.text, new.text),
+        resolve(new.node.language).conventions,
+        lambda line: old.file.other_lines[line] + new.file.other_lines[line],
+    )
+    return len(words) < (_MIN_DEFINITION_WORDS if new.name else MIN_TELLING_WORDS)
 
 
 def _distance(old: End, new: End) -> Distance:

@@ -6,20 +6,24 @@ inside are for the reader to check.
 """
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Final, NamedTuple
 
 from hostlib.diff.result import Span
+from hostlib.review.analysis.boilerplate import MIN_TELLING_WORDS, line_counts, telling_words
 from hostlib.review.groups.found import ChangeKey, Compared, Found, listing
-from hostlib.review.results.review import CrossFileMove, Enclosing, Quote
+from hostlib.review.results.review import CrossFileMove, Enclosing, Phrase, Quote
+from hostlib.syntax.languages import resolve
 from hostlib.syntax.names import CALLABLES
 from hostlib.syntax.node import split_words
 from hostlib.syntax.source import to_bytes
 from hostlib.syntax.spacing import without_layout
 
 _HEAD_CHARS: Final = 40
+# A few words are enough for an extraction if they are this share of the function's body.
+_MOST_OF_BODY: Final = 0.5
 
 
 class _Side:
@@ -40,6 +44,20 @@ class _Side:
         if (definition or "").endswith(function.name):
             return False  # It is the same function, and was only rewritten.
         return not self._words[definition].isdisjoint(split_words(to_bytes(function.name))[-1:])
+
+    def has_own(self, definition: str | None, function: Enclosing) -> bool:
+        """True if a definition has an inner function of that name, which its calls then mean."""
+        return f"{definition}.{function.name}" in self._words
+
+    def text_at(self, span: Span) -> bytes:
+        data = (self.file.review.before, self.file.review.after)[self._side]
+        return data[span.start_byte : span.end_byte]
+
+    @cached_property
+    def lasting_lines(self) -> Counter[bytes]:
+        """The lines that both sides have."""
+        old, new = map(line_counts, self.file.alignment.sources)
+        return old & new
 
     @cached_property
     def _own_functions(self) -> list[Enclosing]:
@@ -81,6 +99,8 @@ class _Move(NamedTuple):
     caller_file: _Side
     caller: str | None
     between_files: CrossFileMove | None = None
+    #: The definition around `span`, if both ends are in one file.
+    holder: str | None = None
 
 
 def extractions(files: Sequence[Compared], between: Sequence[CrossFileMove]) -> Iterator[Found]:
@@ -89,15 +109,43 @@ def extractions(files: Sequence[Compared], between: Sequence[CrossFileMove]) -> 
         by_function: dict[Enclosing, list[_Move]] = defaultdict(list)
         for move in (*_own_moves(sides, side), *_moves_between(sides, between, side)):
             function = move.home.function_around(move.span)
-            if function and move.caller_file.calls(move.caller, function):
+            if function and _is_called(function, move):
                 by_function[function].append(move)
+        # Overloads, and copies of a file, are told once.
+        by_title: dict[tuple[str, Phrase], list[_Move]] = defaultdict(list)
         for function, moves in by_function.items():
-            callers = listing(list(dict.fromkeys(map(_caller, moves))))
+            if _make_up(function, moves):
+                callers = listing(list(dict.fromkeys(map(_caller, moves))))
+                by_title[function.name, callers] += moves
+        for (name, callers), moves in by_title.items():
             keys = [move.key for move in moves]
             far = [move.between_files for move in moves if move.between_files]
             verb, preposition = ("Extracted ", " from ") if side else ("Inlined ", " into ")
-            summary = verb, Quote(function.name), preposition, *callers
+            summary = verb, Quote(name), preposition, *callers
             yield Found("extract" if side else "inline", summary, keys, moves=far)
+
+
+def _is_called(function: Enclosing, move: _Move) -> bool:
+    is_inner = (move.holder or "").startswith(f"{move.caller}.")
+    is_shadowed = not is_inner and move.caller_file.has_own(move.caller, function)
+    return not is_shadowed and move.caller_file.calls(move.caller, function)
+
+
+def _make_up(function: Enclosing, moves: list[_Move]) -> bool:
+    """True if a function was made of the moved code, and does not merely share some boilerplate."""
+    if any(move.between_files for move in moves):
+        return True  # Boilerplate alone never moves between files.
+    home = moves[0].home
+    conventions = resolve(home.file.analysis.diff.language).conventions
+    words: set[bytes] = set()
+    for move in moves:
+        # One of the lasting copies of a line is the one that moved.
+        texts = home.file.alignment.texts(move.key[1])
+        words |= telling_words(texts, conventions, lambda line: home.lasting_lines[line] - 1)
+    moved = sum(len(without_layout(home.text_at(move.span))) for move in moves)
+    whole, head = map(without_layout, (home.text_at(function.span), to_bytes(function.signature)))
+    is_most = moved >= _MOST_OF_BODY * (len(whole) - len(head))
+    return len(words) >= (1 if is_most else MIN_TELLING_WORDS)
 
 
 def _caller(move: _Move) -> str:
@@ -111,10 +159,9 @@ def _own_moves(sides: list[_Side], side: int) -> Iterator[_Move]:
             zip(file.changes, file.analysis.known, strict=True)
         ):
             if change.kind == "move" and change.before and change.after:
-                span, caller = (
-                    (change.after, known.origin) if side else (change.before, known.definition)
-                )
-                yield _Move((file.number, index), each, span, each, caller)
+                span, places = (change.before, change.after)[side], (known.origin, known.definition)
+                key = file.number, index
+                yield _Move(key, each, span, each, places[1 - side], holder=places[side])
 
 
 def _moves_between(

@@ -134,7 +134,9 @@ def _differing_keys(places: list[Place]) -> list[str]:
         [place.site.keys[end] if place.site.keys else "" for place in places] for end in (0, -1)
     )
     if len(set(paths) - {""}) > 1:
-        return [path or key for path, key in zip(_without_shared_steps(paths), nearest, strict=True)]
+        return [
+            path or key for path, key in zip(_without_shared_steps(paths), nearest, strict=True)
+        ]
     return next((keys for keys in (nearest, furthest) if len(set(keys) - {""}) > 1), [])
 
 

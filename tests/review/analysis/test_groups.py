@@ -55,7 +55,7 @@ def test_a_rename_is_one_group_across_files():
         (["send(a«¦, ctx»)", "x = send(b, 1«¦, ctx»)", "send(f(c)«¦, ctx»)"], "Inserted `, ctx` in `send`"),
         (
             ["a.«iteritems¦items»()", "b.«iteritems¦items»()", "c.«iteritems¦items»() + d.«iteritems¦items»()"],
-            "Replaced `iteritems` with `items`",
+            "Replaced `iteritems` with `items` after `a`, `b`, `c`",
         ),
         ([f"«from __future__ import annotations\n¦»import {name}" for name in "abc"], "Deleted the line `from __future__ import annotations`"),
     ],

@@ -50,7 +50,7 @@ SCOPES = [
     {"a.kt": "fun f() {\n    val NAME = OTHER(1)\n    g(OTHER = NAME)\n}\n"},
     {"a.swift": "func f() {\n    if let NAME = OTHER {\n        g(OTHER: NAME, .OTHER)\n    }\n}\n"},
     {"a.scala": "def f(NAME: Int) = g(OTHER = NAME)\n"},
-    {"a.lua": "local NAME = OTHER\nf({ OTHER = NAME }, a:OTHER())\n"},
+    {"a.lua": "local NAME = g(OTHER)\nf({ OTHER = NAME }, a:OTHER())\n"},
     {"a.r": "f <- function(NAME) {\n  g(a$OTHER, OTHER = NAME)\n}\n"},
     {"a.sh": "NAME() { :; }\nNAME 1\necho OTHER $OTHER\n"},
     {"a.dart": "int f(int NAME) {\n  return g(OTHER: NAME, b: a..OTHER());\n}\n"},

@@ -164,6 +164,8 @@ class Reading:
             holder = node.parent and node.parent.raw
             if not (node.raw and holder and scope.places.hold(node.raw, holder)):
                 return False
+        if scope.not_given_to and any(map(scope.not_given_to.fullmatch, _callees(node))):
+            return False
         rule = scope.rule
         return not (rule.conditions or rule.unless) or Gap(self.side, start, end, []).fits(rule)
 
@@ -173,6 +175,15 @@ def _is_written(node: Node | None) -> bool:
     if node and isinstance(block := node.tree.source, Block):
         return block.is_written((node.start, node.end))
     return True
+
+
+def _callees(node: Node) -> Iterator[bytes]:
+    """What is called with a list of arguments, or with the list that a node is an item of."""
+    for each in filter(None, (node, node.parent)):
+        is_list = each.tree.text.startswith(b"(", each.start)
+        if is_list and (callee := next(_code(each.siblings(-1)), None)):
+            if callee.style or len(callee.children) == 1:
+                yield callee.text
 
 
 def _code(nodes: Iterator[Node]) -> Iterator[Node]:
