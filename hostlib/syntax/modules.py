@@ -93,7 +93,7 @@ class Module:
         yield address
         if not self._rules.shares and address[: len(self.own)] == self.own:
             for start in range(1, len(self.own)):
-                # `import json` is not `shop/json.py`, but `import shop.json` is, wherever that lies.
+                # `import json` is not `shop/json.py`, but `import shop.json` is, in any folder.
                 is_at_root = start == 1 or address[start - 1] in self._rules.source_roots
                 if is_at_root or start < len(self.own) - 1:
                     yield _BY_NAME, *address[start:]

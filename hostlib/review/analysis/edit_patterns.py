@@ -92,7 +92,7 @@ def pattern_of(old: str | None, new: str | None, margin: str) -> Patterned | Non
         # `$1` -> `[$1]` is about the call that it is in, and `$1[0]` -> `first($1)` is not.
         is_shuffle = _ARGUMENTS.fullmatch(found.old) or not NAME.search(found.old + found.new)
         return Patterned(found, _holder(lead) if is_shuffle else Context())
-    pattern, lead = once or Pattern(cores[0], cores[1]), lead[-_CONTEXT_CHARS:]
+    pattern, lead = once or Pattern(cores[0], cores[1]), _ESCAPE.sub(" ", lead[-_CONTEXT_CHARS:])
     context = _context(lead, pattern, tail)
     if not (context.name or NAME.search(pattern.old + pattern.new) or all(map(str.strip, cores))):
         return None  # Such as a `#` that went.
@@ -163,20 +163,21 @@ def _context(lead: str, pattern: Pattern, tail: str) -> Context:
 
 
 def _is_value(lead: str, pattern: Pattern, tail: str) -> bool:
-    """True for an edit to what a key is given, and False for one to the code that works that out."""
+    """True for an edit to what a key is given, and not to code that works that out."""
     unquoted = _BRACKET_OR_STRING.sub("", lead)
     is_in_string = '"' in unquoted or "'" in unquoted
     is_constant = not _VARIABLE.search(f"{pattern.old} {pattern.new}")
     ends_item = _ITEM_END.match(tail) and "(" not in pattern.old + pattern.new
-    if _KEY_BEFORE.search(lead):
-        return bool(is_in_string or is_constant or ends_item)
-    if "(" in lead.rpartition("=")[2]:  # Of a call's arguments, only a whole literal counts.
+    if "(" in lead.rpartition("=")[2] and not _KEY_BEFORE.search(lead):
+        # Of a call's arguments, only a whole literal counts.
         return bool(ends_item) and (is_constant or lead.endswith(("'", '"')))
-    return is_in_string or is_constant
+    return bool(is_in_string or is_constant or ends_item)
 
 
 def _keys(lead: str) -> tuple[str, ...]:
     """The key of the item that a text ends in, and that of each item around it."""
+    if lead.lstrip().startswith("<"):  # The attributes of a tag are not parted by commas.
+        return tuple(_KEY_BEFORE.findall(lead))
     starts = [0]
     for found in _BRACKET_OR_STRING.finditer(lead):
         if found[0] in "([{":
@@ -202,7 +203,7 @@ def _depths(text: str) -> list[int]:
 
 
 def _last_name(text: str) -> str:
-    names = NAME.findall(_ESCAPE.sub(" ", text))
+    names = NAME.findall(text)
     return names[-1] if names else ""
 
 

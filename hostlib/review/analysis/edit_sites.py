@@ -141,21 +141,23 @@ def _runs(
 def _run(rows: list[_Row], lines: tuple[list[str], list[str]]) -> Run:
     def site(own: list[_Row]) -> Site:
         found = _site(_numbers(own), _changes(own), lines)
-        is_head = own[-1].has_new_body or _is_lone_head(own, lines)
-        return found._replace(pattern=None) if is_head else found
+        needs_its_place = own[-1].has_new_body or _is_edge_of_block(own, lines)
+        return found._replace(pattern=None) if needs_its_place else found
 
     paired = [row for row in rows if None not in row[:2]] if len(rows) > 1 else []
     return Run(site(rows), [site([row]) for row in paired])
 
 
-def _is_lone_head(rows: list[_Row], lines: tuple[list[str], list[str]]) -> bool:
-    """True if a line such as `with lock:` came or went, and the block under it is not in the run."""
-    last = rows[-1]
-    side, row = (0, last.old) if last.new is None else (1, last.new)
-    if None not in last[:2] or row is None or row + 1 >= len(lines[side]):
+def _is_edge_of_block(rows: list[_Row], lines: tuple[list[str], list[str]]) -> bool:
+    """True if a line such as `with lock:` or `end` came or went without the block that it holds."""
+    old, new = rows[-1][:2]
+    text, row = (lines[0], old) if new is None else (lines[1], new)
+    if row is None or None not in (old, new):
         return False
-    head, below = lines[side][row : row + 2]
-    return bool(head.strip() and below.strip()) and len(margin_of(below)) > len(margin_of(head))
+    is_lone_word = len(rows) == 1 and text[row].strip().isalpha()
+    neighbours = text[row + 1 : row + 2] + (text[max(row - 1, 0) : row] if is_lone_word else [])
+    depth = len(margin_of(text[row]))
+    return any(line.strip() and len(margin_of(line)) > depth for line in neighbours)
 
 
 def _numbers(rows: list[_Row]) -> Rows:

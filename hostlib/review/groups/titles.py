@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 from typing import Final, NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.review.analysis.edit_patterns import NAME, Pattern, closers
 from hostlib.review.analysis.edit_sites import Site
@@ -14,8 +15,8 @@ from hostlib.syntax.spacing import margin_of
 _MAX_QUOTED_CHARS: Final = 100
 # Of a longer text, a title quotes this much. The group's example has all of it.
 _EXCERPT_CHARS: Final = 60
-# An excerpt must have more than this to tell a text from another that starts alike.
-_ALIKE_CHARS: Final = 30
+# Of the words that two long texts share, this many stay on each side of what differs.
+_CONTEXT_WORDS: Final = 2
 # Every key is named, since each is a decision. More keys than this make several groups.
 _MAX_KEYS: Final = 40
 # Of other names, such as the functions that were called, this many give the idea.
@@ -47,8 +48,9 @@ def titled(places: list[Place]) -> Iterator[tuple[Phrase, list[Place]]]:
             near = _definitions(places, pattern)
         yield (*what, *near, *lost), places
         return
-    if len({place.site.context for place in places}) > 1:
-        near = ()
+    contexts = {site.context for _, site in places}
+    if len(contexts) > 1 and any(site.context.name in site.keys for _, site in places):
+        near = ()  # The keys say it.
     by_key: dict[str, list[Place]] = {}
     for key, place in zip(keys, places, strict=True):
         by_key.setdefault(key, []).append(place)
@@ -83,19 +85,33 @@ def _lines_edit(pattern: Pattern) -> tuple[Phrase, Phrase]:
     """For whole lines. Those that stay as they were, at the start and the end, go unsaid."""
     olds, news = (list(filter(None, map(str.strip, text.split("\n")))) for text in pattern[:2])
     if olds != news:
-        head = len(commonprefix([olds, news]))
-        tail = len(commonprefix([olds[head:][::-1], news[head:][::-1]]))
+        head, tail = _shared_ends(olds, news)
         olds, news = (lines[head : len(lines) - tail] for lines in (olds, news))
     old, new = _on_one_line(olds), _on_one_line(news)
     if not (old and new):
         count = len(olds or news)
         lines = "the line " if count == 1 else f"the {count} lines "
         return (("Inserted " if new else "Deleted ") + lines, _excerpt(old or new)), _lost(old, new)
-    # Two excerpts that start alike would not show what differs.
-    shared = len(commonprefix([old.split(" ")[:-1], new.split(" ")[:-1]]))
-    if max(len(old), len(new)) > _MAX_QUOTED_CHARS and len(commonprefix([old, new])) > _ALIKE_CHARS:
-        old, new = ("… " + text.split(" ", shared)[-1] for text in (old, new))
+    if max(len(old), len(new)) > _MAX_QUOTED_CHARS:
+        old, new = _where_they_differ(old, new)
     return ("Replaced ", _excerpt(old), " with ", _excerpt(new)), _lost(old, new)
+
+
+def _where_they_differ(old: str, new: str) -> tuple[str, str]:
+    """Two excerpts that start alike would not show what was done. So leave out what is alike."""
+    olds, news = (text.replace(_LINE_BREAK, " ").split() for text in (old, new))
+    head, tail = (max(count - _CONTEXT_WORDS, 0) for count in _shared_ends(olds, news))
+    if olds == news or not (head or tail):
+        return old, new
+    first, last = ["…"] if head else [], ["…"] if tail else []
+    old, new = (" ".join(first + words[head : len(words) - tail] + last) for words in (olds, news))
+    return old, new
+
+
+def _shared_ends(olds: list[str], news: list[str]) -> tuple[int, int]:
+    """How many items two lists both start with, and how many of the rest they both end with."""
+    head = int(Prefix.similarity(olds, news))
+    return head, int(Postfix.similarity(olds[head:], news[head:]))
 
 
 def _on_one_line(lines: list[str]) -> str:
@@ -111,7 +127,7 @@ def _excerpt(text: str) -> Quote:
         return Quote(text)
     head = text[:_EXCERPT_CHARS]
     words = head.rpartition(" ")[0]
-    return Quote((words if len(words) > _ALIKE_CHARS else head).rstrip(_LINE_BREAK) + " …")
+    return Quote((words if 2 * len(words) > len(head) else head).rstrip(_LINE_BREAK) + " …")
 
 
 def _lost(old: str, new: str) -> Phrase:
@@ -152,8 +168,10 @@ def _without_shared_steps(paths: Sequence[str]) -> list[str]:
     steps = [_STEP.findall(path) for path in paths]
     if not (known := [each for each in steps if each]):
         return list(paths)
-    head = len(commonprefix([each[:-1] for each in known]))
-    tail = len(commonprefix([each[:head:-1] for each in known]))
+    head = min(int(Prefix.similarity(known[0][:-1], each[:-1])) for each in known)
+    if head and any(each[head].startswith("[") for each in known):  # An index needs its list.
+        head -= 1
+    tail = min(int(Postfix.similarity(known[0][head + 1 :], each[head + 1 :])) for each in known)
     return ["".join(each[head : len(each) - tail]).lstrip(".") for each in steps]
 
 
@@ -194,4 +212,5 @@ def _told(by_relation: dict[str, list[str]], *, is_all: bool) -> Phrase:
     parts: list[str | Quote] = []
     for relation, names in by_relation.items():
         parts += f"{' and' if parts else ''} {relation} ", *listing(names, _MAX_NAMES)
-    return tuple(parts) if is_all else (*parts, " and elsewhere")
+    is_cut = any(len(names) > _MAX_NAMES for names in by_relation.values())
+    return tuple(parts) if is_all or is_cut else (*parts, " and elsewhere")

@@ -126,6 +126,84 @@ def test_what_is_alike_by_chance_or_needs_its_place_is_no_group(text):
     assert reviewed(a_py=text).groups == ()
 
 
+def each(template, names=("docs", "logo", "backups")):
+    return "".join(template.replace("NAME", name) + "\n\n" for name in names)
+
+
+ALL = "`docs`, `logo`, `backups`"
+
+
+@pytest.mark.parametrize(
+    ("path", "template", "summary"),
+    [
+        ("a_yml", "NAME: «private¦public»", f"Replaced `private` with `public` for {ALL}"),
+        ("a_yml", "NAME:\n  acl: «private¦public»", f"Replaced `private` with `public` after `acl` for {ALL}"),
+        ("a_txt", "NAME = «private¦public»", f"Replaced `private` with `public` for {ALL}"),
+        ("a_py", "NAME = Acl.«private¦public»", f"Replaced `private` with `public` after `Acl` for {ALL}"),
+        ("a_py", "NAME = Bucket(acl='«private¦public»')", f"Replaced `private` with `public` after `acl` for {ALL}"),
+        ("a_py", "check(NAME.«is_admin¦is_active»)", f"Replaced `is_admin` with `is_active` after {ALL}"),
+        ("a_py", "NAME(url, «verify¦stream»=True)", f"Replaced `verify` with `stream` in {ALL}"),
+        ("a_js", "«¦export »const NAME = 1;", f"Inserted `export ` before {ALL}"),
+        ("a_kt", "«private¦public» fun NAME() {}", f"Replaced `private` with `public` before {ALL}"),
+        ("a_py", "def NAME():\n«    check_owner()\n¦»    run()", f"Deleted the line `check_owner()` in {ALL}"),
+        ("a_py", "«@login_required\n¦»@cached\ndef NAME():\n    run()", f"Deleted the line `@login_required` in {ALL}"),
+        (
+            "a_py",
+            "def NAME(\n    host,\n«    client_key: KeyFile = None,\n    tls: Choice¦    tls: Context» = True,\n):\n    run()",
+            f"Replaced `client_key: KeyFile = None, ⏎ tls: Choice = True,` with `tls: Context = True,` in {ALL}",
+        ),
+        ("a_py", "check.«Equal(t, '', ¦Empty(t, »NAME)", "Replaced `Equal($1, ''…)` with `Empty($1…)`"),
+    ],
+)  # fmt: skip
+def test_a_title_names_what_went_and_where(path, template, summary):
+    assert summaries(reviewed(**{path: each(template)})) == [summary]
+
+
+def test_every_key_is_named_however_many_there_are():
+    keys = [f"bucket_{number}" for number in range(90)]
+    review = reviewed(a_yml=each("NAME: «private¦public»", keys))
+    assert re.findall(r"bucket_\d+", " ".join(summaries(review))) == keys
+    assert [group.count for group in review.groups] == [40, 40, 10]
+
+
+def test_a_title_names_what_went_from_the_end_of_long_code():
+    gone = "".join(f"    record_{step}(request.user, request.path)\n" for step in ("start", "size"))
+    text = each(f"def NAME():\n«{gone}    verify_token(request)\n¦»    run()")
+    [summary] = summaries(reviewed(a_py=text))
+    assert summary.startswith("Deleted the 3 lines `record_start(") and "`verify_token`" in summary
+
+
+def test_a_title_quotes_long_texts_where_they_differ():
+    words = (
+        "# The cache is emptied whenever the settings change, and also when the process starts\n"
+    )
+    text = each(f"«{words}# up, or stops.¦{words.replace(' process starts', '')}# process starts\n# up, or idles.»\nNAME()")  # fmt: skip
+    [summary] = summaries(reviewed(a_txt=text))
+    assert "stops" in summary and "idles" in summary
+
+
+@pytest.mark.parametrize(
+    ("path", "template"),
+    [
+        ("a_txt", "NAME {\n«}¦  };»"),
+        ("a_txt", "NAME(a)«,¦»"),
+        ("a_txt", "NAME\n«#¦»\nmore"),
+        ("a_txt", "«3¦1». NAME"),
+        ("a_txt", "NAME = «Union[¦(»\n  a\n«]¦)»"),
+        ("a_txt", "NAME do\n  a\n«¦end\n»more"),
+        ("a_txt", "NAME\n«¦if ready\n»  a"),
+    ],
+)
+def test_an_edit_that_no_title_could_tell_of_is_no_group(path, template):
+    assert reviewed(**{path: each(template)}).groups == ()
+
+
+def test_a_rename_with_no_uses_is_still_named():
+    assert summaries(reviewed(a_py="def «load¦fetch»():\n    pass\n")) == [
+        "Renamed `load` to `fetch`"
+    ]
+
+
 def test_a_file_with_more_than_its_lines_show_is_not_explained(repo):
     old, new = sides("Copyright «2024¦2025»\nend\n")
     repo.commit(dict.fromkeys(("a.txt", "b.txt", "c.txt"), old))
@@ -168,6 +246,46 @@ def test_an_extraction_is_named_and_what_differs_inside_is_shown(files, summary)
 def test_code_moved_into_a_function_that_nothing_calls_is_no_extraction():
     after = HELPER + CALLER.replace("    validate(order)\n", "")
     assert reviewed(a_py=(WHOLE, after)).groups == ()
+
+
+GUARD = '\tif err != nil {\n\t\treturn nil, fmt.Errorf("could not read the whole reply: %w", err)\n\t}\n'
+HABIT = "\tmetrics.Requests.WithLabelValues(request.Method, request.Route).Increment()\n"
+
+
+def go(**bodies):
+    functions = (f"func {name}() {{\n{body}}}\n" for name, body in bodies.items())
+    return "package p\n" + "".join(functions)
+
+
+@pytest.mark.parametrize("stock", [GUARD, "\tif err != nil {\n\t\treturn err\n\t}\n", HABIT])
+@pytest.mark.parametrize("is_same_file", [True, False])
+def test_boilerplate_is_no_evidence_of_a_move_or_an_extraction(stock, is_same_file):
+    others = {"one": f"\ta()\n{HABIT}", "two": f"\tb()\n{HABIT}"}
+    before = go(**others, save=f"\topen()\n{stock}\tflush()\n")
+    caller, audit = "\topen()\n\tflush()\n\taudit()\n", f"\tconnect(server)\n{stock}\tsend(entry)\n"
+    if is_same_file:
+        review = reviewed(a_go=(before, go(**others, save=caller, audit=audit)))
+    else:
+        review = reviewed(a_go=(before, go(**others, save=caller)), b_go=(None, go(audit=audit)))
+    assert review.groups == review.cross_file_moves == ()
+
+
+def test_boilerplate_goes_along_with_code_that_moved():
+    work = "\treply, err := client.Fetch(request.Address, request.Headers, defaultTimeout)\n"
+    review = reviewed(
+        a_go=(go(save=f"\topen()\n{work}{GUARD}\tflush()\n"), go(save="\topen()\n\tflush()\n")),
+        b_go=(go(load="\tstart()\n"), go(load=f"\tstart()\n{work}{GUARD}")),
+    )
+    assert [move.node_kind for move in review.cross_file_moves] == [
+        "short_var_declaration",
+        "if_statement",
+    ]
+
+
+def test_stock_definitions_make_no_split():
+    stock = "def main():\n    return sys.exit(0)\n\nclass A:\n    def __init__(self, *args):\n        pass\n"
+    review = reviewed(a_py=(stock + A, A), b_py=(None, stock.replace("A", "B") + B))
+    assert review.groups == review.cross_file_moves == ()
 
 
 def function(name, limit=10):

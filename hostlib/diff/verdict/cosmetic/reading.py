@@ -181,9 +181,9 @@ def _callees(node: Node) -> Iterator[bytes]:
     """What is called with a list of arguments, or with the list that a node is an item of."""
     for each in filter(None, (node, node.parent)):
         is_list = each.tree.text.startswith(b"(", each.start)
-        if is_list and (callee := next(_code(each.siblings(-1)), None)):
-            if callee.style or len(callee.children) == 1:
-                yield callee.text
+        callee = next(_code(each.siblings(-1)), None) if is_list else None
+        if callee and len(callee.children) <= 1:  # A longer one is no keyword, and may be huge.
+            yield callee.text
 
 
 def _code(nodes: Iterator[Node]) -> Iterator[Node]:
