@@ -19,6 +19,8 @@ Addresses = tuple[Address, ...]
 
 _FROM_ROOT: Final = "/"
 _BY_NAME: Final = "*"
+_OUTSIDE: Final = "?"
+_QUOTED: Final = re.compile(rb"""["']([^"']*)["']""")
 _KEYS: Final = {
     "imports",
     "package",
@@ -115,18 +117,18 @@ class Module:
         source = self._source(statement, parts)
         for key, step in (("alias", ()), ("default", ("default",))):
             if key in parts:
-                target = (source + step,) if source else ()
+                target = (source + step,)
                 yield Imported(_decoded(parts[key]), statement.start(key), target, True, True)
-        if "all" in parts and source:
+        if "all" in parts:
             yield Imported("", statement.start(), (source,))
         for key in parts.keys() & {"names", "packages"}:
             for path, alias in _items(self._text, *statement.span(key)):
                 yield from self._item(source, path, alias, here, binds_first=key == "packages")
-        if source and parts.keys() <= {"file", "folder", "module"}:
+        if parts and parts.keys() <= {"file", "folder", "module"}:
             yield Imported(source[-1], statement.end() - 1, (source,), is_bound=True)
 
-    def _source(self, statement: re.Match[bytes], parts: Mapping[str, bytes]) -> Address | None:
-        """None for a module that is known to lie outside the repository."""
+    def _source(self, statement: re.Match[bytes], parts: Mapping[str, bytes]) -> Address:
+        """The module that an import names. If it names none, its items have the whole path."""
         if "file" in parts:
             path = posixpath.join(posixpath.dirname(self._path), _decoded(parts["file"]))
             return self._file_address(posixpath.normpath(path))
@@ -137,18 +139,20 @@ class Module:
             dots = len(name) - len(name.lstrip("."))
             start = self._folder[: max(len(self._folder) + 1 - dots, 0)] if dots else (_BY_NAME,)
             return *start, *re.findall(r"[\w$-]+", name)
-        return None if statement.re.groupindex.keys() & {"file", "folder"} else (_BY_NAME,)
+        # A quoted name that no group took is of a package from elsewhere.
+        quoted = _QUOTED.search(statement[0])
+        return (_OUTSIDE, _decoded(quoted[1])) if quoted else (_BY_NAME,)
 
     def _item(
         self,
-        source: Address | None,
+        source: Address,
         path: list[re.Match[bytes]],
         alias: re.Match[bytes] | None,
         here: Address,
         *,
         binds_first: bool,
     ) -> Iterator[Imported]:
-        targets: Addresses = (source,) if source else ()
+        targets: Addresses = (source,)
         if self._rules.anchors:  # Such a language's imports may also start at the file's own names.
             targets += (here,)
         bound = None if alias else path[0] if binds_first else path[-1]

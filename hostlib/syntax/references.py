@@ -21,6 +21,8 @@ from hostlib.syntax.scopes import Binder, Scope, Scopes
 _MAX_STEPS: Final = 12
 # A variable that is set more often than this is not searched for a type that all its values have.
 _MAX_TYPED_BINDERS: Final = 8
+# Each unbound name may come from every wildcard import, so only this many are followed.
+_MAX_WILDCARDS: Final = 50
 # The list that a keyword stands in is at most this many nodes above it.
 _KEYWORD_DEPTH: Final = 4
 #: In an address, it stands between what is called and a keyword: `send ( retries`.
@@ -126,7 +128,9 @@ class References:
                 foreign.add(scopes.around(token).key)
             elif (own := scopes.binder(token)) and not self._has_own_owner(own):
                 is_set_again = scopes.stands_in(rules.assigns, token) and any(
-                    each.key in found for each in _blocks_around(own.scope)
+                    outer.role != "definition"
+                    for each in _blocks_around(own.scope)
+                    for outer in found.get(each.key, ())[-1:]
                 )
                 if not is_set_again:
                     found[own.scope.key].append(own)
@@ -413,9 +417,8 @@ class References:
     def _wildcards(self) -> dict[tuple[int, int], Addresses]:
         """By scope, the modules from which it takes every name."""
         found: dict[tuple[int, int], Addresses] = defaultdict(tuple)
-        for each in self._all_imported:
-            if not each.name:
-                found[self.scopes.around(self.scopes.leaf_at(each.offset)).key] += each.target
+        for each in [each for each in self._all_imported if not each.name][:_MAX_WILDCARDS]:
+            found[self.scopes.around(self.scopes.leaf_at(each.offset)).key] += each.target
         return found
 
     def _import_binder(self, imported: Imported) -> Binder:

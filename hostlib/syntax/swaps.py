@@ -63,6 +63,8 @@ class Swaps:
             return None
         binding, is_clashing = None, False
         if (gone := before.binder(old.raw)) and (added := after.binder(new.raw)):
+            if _imports_another_thing(gone, added):
+                return None
             binding = self._binding(gone, added)
             is_clashing |= before.is_bound_beside(gone, new.key)
             is_clashing |= after.is_bound_beside(added, old.key)
@@ -98,6 +100,13 @@ class Swaps:
             if not is_edited(token.byte_range)
             for address in side.meaning(token).addresses
         }
+
+
+def _imports_another_thing(old: Binder, new: Binder) -> bool:
+    """True for `import md5 from "md5"` that became `import sha1 from "sha1"`."""
+    if not (old.imported and new.imported and old.imported.is_alias):
+        return False
+    return old.imported.target != new.imported.target
 
 
 def is_name(node: Node) -> bool:

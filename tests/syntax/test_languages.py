@@ -76,7 +76,7 @@ def test_a_profile_names_only_kinds_that_its_grammar_has(language):
     for rule in (*table.get("safe", {}).values(), *table.get("unsafe", {}).values()):
         named |= kinds_in(rule)
     places = " ".join(table.get("bindings", {}).values()).split()
-    named |= {re.match(r"\w+", place)[0] for place in places}
+    named |= {kind for place in places for kind in re.findall(r"(?:^|[>:])(\w+)", place)}
     if language == "javascript":  # Its profile also serves TypeScript.
         kinds |= kinds_of("tsx")
     if language == "csharp":  # The oldest grammar that we allow calls it a comment.

@@ -46,6 +46,7 @@ SCOPES = [
     {"a.c": "enum e { NAME };\nint f() { return NAME; }\n"},
     {"A.cs": "class A { void F(int NAME) { G(OTHER: NAME, new B { OTHER = 1 }); } }\n"},
     {"a.rb": "def f\n  NAME = 0\n  each { NAME = 1 }\n  p(NAME, a.OTHER)\nend\n"},
+    {"a.rb": "describe do\n  def NAME; end\n  it { old = 1 }\n  it { NAME(1) }\nend\n"},
     {"a.php": "<?php function f($NAME) { return OTHER($NAME, $a->OTHER); }\n"},
     {"a.kt": "fun f() {\n    val NAME = OTHER(1)\n    g(OTHER = NAME)\n}\n"},
     {"a.swift": "func f() {\n    if let NAME = OTHER {\n        g(OTHER: NAME, .OTHER)\n    }\n}\n"},

@@ -70,6 +70,7 @@ def test_any_letters_make_a_name(old, new):
         ("a.py", "from hashlib import NAME\nNAME(x)\nNAME(y)\n"),
         ("a.js", "const { NAME } = require('crypto');\nNAME(x);\nNAME(y);\n"),
         ("a.js", "function f() { NAME = 1; g(NAME); }\n"),
+        ("a.js", "const NAME = require('NAME');\nNAME(x);\n"),
         ("a.py", "NAME = True\n"),
         ("a.py", "settings.NAME = 1\nf(settings.NAME)\n"),
         ("a.py", "def f(new):\n    NAME = 1\n    return NAME\n"),
