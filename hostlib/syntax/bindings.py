@@ -69,6 +69,8 @@ class Bindings(NamedTuple):
     file_wide: Places
     #: Where a name is bound for the whole function and not for its block, as by `var`.
     function_wide: Places
+    #: Where a name is bound for no function inside its scope, as a variable is in Ruby.
+    local_only: Places
     #: Where a definition only adds to the thing that it names, as Swift's `extension` does.
     reopens: Places
     #: Where a name stands for a parameter or a field of what is called, as in `f(size=1)`.

@@ -49,6 +49,7 @@ class References:
         self.scopes = Scopes(tree)
         self.module = Module(tree.profile.modules, path, tree.text)
         self._binders_of = cache(self._find_binders)
+        self._is_set_again = cache(self._find_set_again)
         self._meanings: dict[Node, Meaning] = {}
         self._steps = 0
 
@@ -66,6 +67,8 @@ class References:
         if imported := self._imports.get(token.start_byte):
             return self._import_binder(imported) if imported.is_bound else None
         binder = self.scopes.binder(token)
+        if binder and self._has_own_owner(binder) and not self._owner_leaf(binder):
+            return None  # It is a key of some object that has no name.
         if binder and binder.role != "definition":
             # A name that is `global`, or that a block around has, is only set here.
             is_own = binder.scope.key in self._binders_like(token)
@@ -141,11 +144,13 @@ class References:
 
     def _has_own_owner(self, binder: Binder) -> bool:
         """True for a member that is not written in its type, such as `void Cart::add() {}`."""
-        if binder.role == "definition" and (leaf := self._owner_leaf(binder)):
+        if leaf := self._owner_leaf(binder):
             return not self.scopes.is_own_object(leaf)
         return binder.token.type in self._rules.members and binder.scope.kind != "type"
 
     def _owner_leaf(self, binder: Binder) -> Node | None:
+        if binder.role != "definition":
+            return None
         receiver = self._conventions.receiver.match(self._text, *binder.declaration.byte_range)
         if receiver:
             return self.scopes.leaf_at(receiver.start(1))
@@ -156,11 +161,10 @@ class References:
         if binder.imported and not binder.imported.is_alias:
             return Meaning(binder.imported.target)
         owners = self._scope_addresses(scope)
-        if self._has_own_owner(binder):
-            leaf = self._owner_leaf(binder) if binder.role == "definition" else None
-            owners = self._contents_of(leaf).addresses if leaf else (self._local(token.start_byte),)
-        elif binder.role == "type parameter":
-            owners = (self._local(scope.key[0]),)
+        if leaf := self._owner_leaf(binder):
+            owners = self._contents_of(leaf).addresses
+        elif binder.role == "type parameter" or self._is_local_only(binder):
+            owners = (self._local(*scope.key),)
         elif scope.kind == "file" and self._is_private(binder):
             owners = (self.module.own,)
         body = self.scopes.inside(binder.declaration) if binder.role == "definition" else None
@@ -169,6 +173,9 @@ class References:
         binders = self._binders_like(token).get(scope.key, [binder])
         is_body = body and body is not scope and not body.is_local
         return Meaning(_inside(owners, *steps), binders, body if is_body else None)
+
+    def _is_local_only(self, binder: Binder) -> bool:
+        return self.scopes.stands_in(self._rules.local_only, binder.token)
 
     def _is_private(self, binder: Binder) -> bool:
         private, start = self._profile.modules.private, binder.token.start_byte
@@ -214,9 +221,11 @@ class References:
             return _UNKNOWN  # It may be a variable, and the profile does not say what binds one.
         is_in_function = False
         for scope in start.outward():
-            for binder in by_scope.get(scope.key, ())[:1]:
-                if self._reaches(binder, token, is_in_function=is_in_function):
-                    return self._bound(binder)
+            binders = by_scope.get(scope.key)
+            if binders and self._reaches(binders[0], token, is_in_function=is_in_function):
+                return self._bound(binders[0]) if _are_one_thing(binders) else _UNKNOWN
+            if scope.kind == "module" and self._profile.modules.anchors:
+                break  # It takes a word such as `super` to look out of such a module.
             is_in_function |= scope.kind == "function"
         return Meaning(tuple(dict.fromkeys(self._unbound(token, start))))
 
@@ -225,6 +234,8 @@ class References:
         scope, offset = binder.scope, token.start_byte
         if binder.role == "type parameter" or token.type in self._rules.shared:
             return True
+        if is_in_function and self._is_local_only(binder):
+            return False
         if scope.kind == "type":
             if self._conventions.implicit_self:
                 return True
@@ -246,6 +257,8 @@ class References:
             if module.shared and scope.kind in ("module", "file"):
                 yield *self._module_address(scope, module.shared), *steps
             yield from _inside(self._wildcards.get(scope.key, ()), *steps)
+            if scope.kind == "module" and self._profile.modules.anchors:
+                break
         if self._tree.source.depth:  # Another cell, or the script of a template, may bind it.
             yield *module.home, name
         if module.shared and self._profile.modules.package:  # It may start a package's full name.
@@ -353,9 +366,24 @@ class References:
         after = binder.token.end_byte
         if written or text.startswith(b":", after):
             start = written.start_byte if written else after
+            # `*carts: Cart` and `carts ...Cart` are lists.
+            is_starred = start >= after and text.endswith(b"*", 0, binder.token.start_byte)
+            if is_starred or b"..." in text[after:start]:
+                return _UNKNOWN
             if found := conventions.type_name.match(text, start):
                 return self._named_by(found)
-        equals = conventions.equals.match(text, after)
+        return _UNKNOWN if self._is_set_again(self._word(binder.token)) else self._made_for(binder)
+
+    def _find_set_again(self, word: str) -> bool:
+        """True if a variable of this name is given a value somewhere that does not declare it."""
+        scopes = self.scopes
+        tokens = scopes.tokens(word.encode())
+        return any(scopes.stands_in(self._rules.sets, t) and not scopes.binder(t) for t in tokens)
+
+    def _made_for(self, binder: Binder) -> Meaning:
+        """The type of the new object that is a variable's first value."""
+        text, conventions, declaration = self._text, self._conventions, binder.declaration
+        equals = conventions.equals.match(text, binder.token.end_byte)
         if not (equals and (found := conventions.construction.match(text, equals.end()))):
             return _UNKNOWN
         # The value of `Cart().total()` is no cart.
@@ -428,6 +456,13 @@ class References:
 
 def _inside(owners: Addresses, *steps: str) -> Addresses:
     return tuple((*owner, *steps) for owner in owners)
+
+
+def _are_one_thing(binders: Sequence[Binder]) -> bool:
+    """False if an import binds a name that something else binds too, as a fallback does."""
+    # Imports are listed first.
+    first, last = binders[0].imported, binders[-1].imported
+    return not first or bool(last and last.target == first.target)
 
 
 def _blocks_around(scope: Scope) -> Iterator[Scope]:
