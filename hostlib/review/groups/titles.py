@@ -135,8 +135,9 @@ def _lost(old: str, new: str) -> Phrase:
     words = [word.strip(".,") for word in old.split() if NAME.search(word)]
     if len(old) <= _MAX_QUOTED_CHARS or sum(map(str.isalpha, words)) > _PROSE_SHARE * len(words):
         return ()
-    known = {*_DOTTED_NAME.findall(new), *_DOTTED_NAME.findall(_excerpt(old).text)}
-    names = [name for name in dict.fromkeys(_DOTTED_NAME.findall(old)) if name not in known]
+    known = set(NAME.findall(f"{new} {_excerpt(old).text}"))
+    names = list(dict.fromkeys(_DOTTED_NAME.findall(old)))
+    names = [name for name in names if not known.issuperset(NAME.findall(name))]
     return (", which removes ", *listing(names, _MAX_NAMES)) if names else ()
 
 
@@ -176,16 +177,18 @@ def _without_shared_steps(paths: Sequence[str]) -> list[str]:
 
 
 def _definitions(places: list[Place], pattern: Pattern) -> Phrase:
-    """The functions or classes that the places are in. The one that came or went goes unsaid."""
+    """The functions or classes that the places are in. Nothing if those are what came or went."""
     own = set(NAME.findall(pattern.old + pattern.new))
     names = [
         (file.analysis.known[min(site.changes)].definition or "") if site.changes else ""
         for file, site in places
     ]
-    distinct = [name for name in dict.fromkeys(names) if name and name.split(".")[-1] not in own]
+    distinct = list(dict.fromkeys(filter(None, names)))
+    if own.issuperset(name.split(".")[-1] for name in distinct):
+        return ()
     if len(distinct) > 1:
         distinct = _without_shared_steps(distinct)
-    return _told({"in": distinct}, is_all=all(names)) if distinct else ()
+    return _told({"in": distinct}, is_all=all(names))
 
 
 def _near(places: list[Place], pattern: Pattern) -> Phrase:

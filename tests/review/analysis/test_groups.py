@@ -173,6 +173,13 @@ def test_a_title_names_what_went_from_the_end_of_long_code():
     assert summary.startswith("Deleted the 3 lines `record_start(") and "`verify_token`" in summary
 
 
+def test_a_title_does_not_say_that_a_name_went_which_stays():
+    old = "    fields = parse_the_request(environment, strict=True)\n    fields['a long enough key'].must_equal(1)\n"
+    text = each(f"def NAME():\n«{old}¦    read(environment).must_equal(1)\n»    run()")
+    titles = " ".join(summaries(reviewed(a_txt=text)))
+    assert "Replaced" in titles and "`must_equal`" not in titles
+
+
 def test_a_title_quotes_long_texts_where_they_differ():
     words = (
         "# The cache is emptied whenever the settings change, and also when the process starts\n"
