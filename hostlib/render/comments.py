@@ -5,14 +5,13 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import filterfalse
 from typing import Final
 
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.lockfiles import is_lock_file
 from hostlib.render.buried import Comment, buried_edits
 from hostlib.render.findings import Finding, is_prose, on_after_side, quoted, rows_of
-from hostlib.render.importance import rank_of
+from hostlib.render.importance import meaningful_reasons, rank_of
 from hostlib.render.markdown import code, fenced
 from hostlib.render.text import count, visible
 from hostlib.review.results.hunks import ForgeDiff
@@ -48,10 +47,8 @@ _NEIGHBOUR_CHARS: Final = 3
 # A package's checksum is at most this many lines below its name.
 _ENTRY_LINES: Final = 8
 _MAX_PLACES: Final = 5
-# These reasons say only that hostlib has no proof, or are about a linter's directive.
-_MERE_DOUBT: Final = re.compile(
-    "no rule says|nothing vouches|does not parse|mixes them|directive is bound|changed or moved"
-)
+# The forge shows an edit to a directive, such as `# noqa`, as plainly as any other.
+_DIRECTIVE_EDIT: Final = "changed or moved"
 
 
 def comments(review: Review, diff: ForgeDiff, *, has_left_side: bool) -> list[Comment]:
@@ -95,8 +92,8 @@ def _warnings(file: FileReview) -> Iterator[Finding]:
     if file.before and file.syntax_errors and all(e.introduced for e in file.syntax_errors):
         sentence = "hostlib can no longer parse this file: this line may have a syntax error."
         yield _at("syntax", sentence, file.syntax_errors[0].line - 1)
-    if file.reason and not is_prose(file):
-        for reason in filterfalse(_MERE_DOUBT.search, file.reason.split("; ")):
+    for reason in () if is_prose(file) else meaningful_reasons(file):
+        if _DIRECTIVE_EDIT not in reason:
             yield from _whitespace_that_counts(reason, lines)
 
 

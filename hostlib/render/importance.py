@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import Final
 
 from hostlib.lockfiles import is_lock_file
@@ -26,6 +26,10 @@ _TEST: Final = re.compile(
 )
 _PROSE: Final = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc|rdoc)$|(?:^|/)licen[cs]e$")
 _SETTINGS: Final = frozenset({"json", "yaml", "toml", "xml", "ini", None})
+# These reasons say only that there is no proof of a change being layout. Nobody can act on that.
+_MERE_DOUBT: Final = re.compile(
+    "no rule says|nothing vouches|does not parse|mixes them|directive is bound|seen by its reader"
+)
 # A smaller piece of a file or a hunk, in characters, tells too little to be worth its heading.
 _MIN_SHARE: Final = 500
 # Where a file does not fit, a longer line keeps only its ends, to leave room for the rest.
@@ -35,9 +39,14 @@ _MAX_LINE_CHARS: Final = 400
 def warnings_of(file: FileReview) -> list[str]:
     """What a reader must not miss, and may not notice in the lines. It quotes the file."""
     errors = [f"a new syntax error at line {e.line}" for e in file.syntax_errors if e.introduced]
-    # A lock file's remark is a warning, such as a new checksum under the same version.
-    remark = file.remark if is_lock_file(file.path) else None
-    return [warning for warning in (*errors[:1], file.reason, remark) if warning]
+    # The remark of a lock file that was read is a warning, such as a new checksum of one version.
+    remark = file.remark if is_lock_file(file.path) and file.structural_diff else None
+    return [warning for warning in (*errors[:1], *meaningful_reasons(file), remark) if warning]
+
+
+def meaningful_reasons(file: FileReview) -> list[str]:
+    """Why a difference that looks harmless is known to change something."""
+    return list(filterfalse(_MERE_DOUBT.search, file.reason.split("; "))) if file.reason else []
 
 
 def by_importance(review: Review) -> list[FileReview]:

@@ -127,10 +127,7 @@ class ReadableReview:
         groups += [None] * (len(diff.view.diff.changes) - len(groups))
         for move in self.review.moves_of(file):
             groups += [move.group, *(None for _ in move.changes)]
-        line_group = next(
-            (i for i, g in enumerate(self.review.groups) if file.path in g.paths), None
-        )
-        olds, news = (self._folded((row, line_group) for row in rows) for rows in file.grouped_rows)
+        olds, news = (self._folded(rows.items()) for rows in file.row_groups)
         diff.fold(self._folded(enumerate(groups)), (olds, news))
 
     def _folded(self, groups: Iterable[tuple[int, int | None]]) -> dict[int, int]:

@@ -72,7 +72,7 @@ def _shown_as(file: FileReview, converted: FileReview) -> FileReview:
             replace(n, rename=None, moved_across_files=False, group=None) for n in converted.notes
         ),
         explained_by=(),
-        grouped_rows=(frozenset(), frozenset()),
+        row_groups=({}, {}),
         before=converted.before,
         after=converted.after,
         alignment=converted.alignment,

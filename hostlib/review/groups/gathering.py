@@ -141,7 +141,7 @@ class _Groups:
             review,
             notes=tuple(replace(n, group=i) for n, i in zip(review.notes, indexes, strict=True)),
             explained_by=tuple(sorted(i for i in owners if i is not None)) if is_explained else (),
-            grouped_rows=(frozenset(olds), frozenset(news)),
+            row_groups=(olds, news),
         )
 
     def _find_edited_rows(self, number: int, side: int) -> frozenset[int]:

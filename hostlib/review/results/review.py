@@ -1,6 +1,6 @@
 """The response of `review.diff`, as typed values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -83,14 +83,18 @@ class FileReview:
     syntax_errors: tuple[SyntaxProblem, ...] = ()
     #: Indexes into `groups`, if together they explain every change to the content. Else empty.
     explained_by: tuple[int, ...] = ()
-    #: In a line diff, which has no notes, the rows of each side that groups explain.
-    grouped_rows: tuple[frozenset[int], frozenset[int]] = field(
-        default=(frozenset(), frozenset()), repr=False, metadata=TYPED_ONLY
+    #: In a line diff, which has no notes: for each side, the group that explains a row.
+    row_groups: tuple[Mapping[int, int], Mapping[int, int]] = field(
+        default=({}, {}), repr=False, hash=False, metadata=TYPED_ONLY
     )
     #: What `structural_diff` was made from, so that no view has to decode or align again.
     alignment: Alignment | None = field(
         default=None, repr=False, compare=False, metadata=TYPED_ONLY
     )
+
+    @property
+    def grouped_rows(self) -> tuple[frozenset[int], frozenset[int]]:
+        return frozenset(self.row_groups[0]), frozenset(self.row_groups[1])
 
 
 @dataclass(frozen=True)
