@@ -23,11 +23,13 @@ _NOT_LETTERS: Final = re.compile(rb"[^\w\x80-\xff]+")
 class Words:
     """A text's words, where each lies, and the whitespace before each and at the end."""
 
-    def __init__(self, text: bytes, start: int = 0, equal_bytes: int = 0) -> None:
+    def __init__(
+        self, text: bytes, start: int = 0, equal_bytes: int = 0, word: re.Pattern[bytes] = _WORD
+    ) -> None:
         #: How much around the text was left out, because the other side has it too.
         self.equal_bytes = equal_bytes
         self.start = start
-        parts = _WORD.split(text)
+        parts = word.split(text)
         self.words, self.spaces = parts[1::2], parts[::2]
         self._edges = list(accumulate(map(len, parts), initial=start))
 

@@ -1,7 +1,7 @@
 """Marks on the words that differ in two lines."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate, cycle, pairwise
 from typing import Final
 
@@ -15,8 +15,12 @@ from hostlib.view.painting import Mark
 
 # The equal ends of a long line are cut off at this distance from where it differs.
 _END_CHARS: Final = 100
-_DOT_IN_NUMBER: Final = re.compile(r"(?<=\d)\.(?=\d)")
-_GROUPED_DIGITS: Final = re.compile(r"\d_\d")
+# As the engine's words, but `1.2.3` and `>=` are one each. A backslash is by itself, since it is
+# more often in a path than an escape.
+_WORD: Final = re.compile(
+    rb"((?:\w++|(?<=\d)\.(?=\d)|[\xc2-\xe1][\x80-\xbf]++)++|[<>=!]=++|&&|\|\||[-=]>"
+    rb"|[\xc0-\xff][\x80-\xbf]*|`+|//+!?|[^ \t\n\f])"
+)
 
 
 def word_marks(before: str, after: str) -> tuple[list[Mark], list[Mark]] | None:
@@ -25,10 +29,8 @@ def word_marks(before: str, after: str) -> tuple[list[Mark], list[Mark]] | None:
     head = int(Prefix.similarity(before, after))
     tail = int(Postfix.similarity(before[head:], after[head:]))
     head, tail = max(head - _END_CHARS, 0), max(tail - _END_CHARS, 0)
-    before, after = _with_whole_versions(before, after)
-    # Here a backslash is more often in a path than an escape, so it must not join a letter.
-    texts = [to_bytes(t[head : len(t) - tail]).replace(b"\\", b"\0") for t in (before, after)]
-    old, new = (Words(text, 0, head + tail) for text in texts)
+    texts = [to_bytes(text[head : len(text) - tail]) for text in (before, after)]
+    old, new = (Words(text, 0, head + tail, _WORD) for text in texts)
     pairs = kept_words(old, new)
     if not pairs and not head + tail and (old.words or new.words):
         return None
@@ -36,13 +38,6 @@ def word_marks(before: str, after: str) -> tuple[list[Mark], list[Mark]] | None:
     gone = _columns(texts[0], [each[0] for each in ranges], head)
     added = _columns(texts[1], [each[1] for each in ranges], head)
     return _covering(gone, len(before), "delete"), _covering(added, len(after), "insert")
-
-
-def _with_whole_versions(*texts: str) -> Sequence[str]:
-    """Makes one word of `1.2.3`, which else reads as `1.[-2-]{+3+}.[-3-]{+0+}`."""
-    if any(map(_GROUPED_DIGITS.search, texts)):  # `1.0` and `1_0` must still differ.
-        return texts
-    return [_DOT_IN_NUMBER.sub("_", text) for text in texts]
 
 
 def _differing(old: Words, new: Words, pairs: list[Indexes]) -> Iterator[tuple[Range, Range]]:

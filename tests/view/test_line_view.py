@@ -30,6 +30,7 @@ def shown(before, after):
         (r"src\[-Payments-]\app.csproj", r"src\{+Payroll+}\app.csproj"),
         ("nothing in common", "with what it was"),
         ("counted", "counter"),
+        ("if size [->-] limit", "if size {+>=+} limit"),
     ],
 )
 def test_the_words_that_differ_are_marked(before, after):
