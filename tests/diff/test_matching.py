@@ -186,6 +186,49 @@ def test_a_rewrite_is_one_replace():
     assert changes("python", before, after) == [f"{before.strip()} -> {after.strip()}"]
 
 
+@pytest.mark.parametrize(
+    ("language", "before", "after", "expected"),
+    [
+        ("python", "if ok:\n    run(job)\n", "log(user)\nrun(job)\n", ["-if ok:", "+log(user)"]),
+        ("python", "log(user)\nrun(job)\n", "if ok:\n    run(job)\n", ["-log(user)", "+if ok:"]),
+        (
+            "typescript",
+            "if (ok) {\n  run(job);\n}\n",
+            "log(user);\nrun(job);\n",
+            ["-if (ok) {", "+log(user);", "-}"],
+        ),
+    ],
+)
+def test_a_head_and_an_unrelated_line_are_no_replace(language, before, after, expected):
+    assert changes(language, before, after) == expected
+
+
+def test_a_mistyped_keyword_is_replaced():
+    before = "module A\n  module B\n    x = 1\n  end\nend\n"
+    assert "module -> nodule" in changes("ruby", before, before.replace("module B", "nodule B"))
+
+
+def test_a_value_is_replaced_by_one_of_another_shape():
+    assert changes("yaml", "a: 1\n", "a:\n  - x\n  - y\n") == ["1 -> - x\n  - y"]
+
+
+def test_a_loosely_edited_line_moves_if_it_keeps_a_rare_word():
+    def method(*calls):
+        return "def build(self):\n" + "".join(f"    self.panel.{call}\n" for call in calls)
+
+    before = method("label(title)", "add(body)", "add(footer)")
+    after = method("add(body)", "add(footer)", "label(upper(4))")
+    assert changes("python", before, after) == [">self.panel.label(title)", "title -> upper(4)"]
+
+
+def test_a_signature_does_not_move_from_a_deleted_function_to_one_that_stays():
+    head = "def %s(\n    path,\n    mode,\n    encoding,\n%s):\n"
+    gone = head % ("peek", "    errors,\n") + "    yield buffer[0]"
+    before = head % ("read", "") + f"    return text\n{gone}\n"
+    after = head % ("read", "    errors,\n") + "    return text\n"
+    assert changes("python", before, after) == ["+errors,", f"-{gone}"]
+
+
 def test_a_rename_is_a_replace_at_each_use():
     assert changes("python", "x = x + x\n", "y = y + y\n") == ["x -> y"] * 3
     assert changes("js", "foo();", "bar();") == ["foo -> bar"]

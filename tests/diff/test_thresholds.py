@@ -67,8 +67,28 @@ def python(*functions):
 CHECK = "\tif err != nil {\n\t\treturn wrap(err)\n\t}\n"
 GO = "package a\n" + numbered("func fN() {\n\tstepN()\n%s}\n", range(4))
 FILLER = " ".join(["and so on"] * 12)
+PANEL = "self.panel.add(body)", "self.panel.add(footer)"
+LOOP = (
+    "for user in users:\n        reply = client.get(user.url, timeout=%d)\n        assert reply.ok"
+)
 
 CASES = [
+    Case(
+        "_PLAINLY_ALIKE",
+        0,
+        "python",
+        python(("build", "self.panel.add(title)", *PANEL)),
+        python(("build", *PANEL, "self.panel.add(spacer(4))")),
+        ["-self.panel.add(title)", "+self.panel.add(spacer(4))"],
+    ),
+    Case(
+        "_COPIED_LIKENESS",
+        1,
+        "python",
+        python(("test_get", LOOP % 5)),
+        python(("test_get", LOOP % 9), ("test_slow", LOOP % 5)),
+        ["5 -> 9", f"+def test_slow():\n    {LOOP % 5}"],
+    ),
     Case(
         "_SURE_LIKENESS",
         0,

@@ -21,7 +21,8 @@ Unit = list[Node]
 
 def mark(before: list[Node], after: list[Node], place: Place, budget: Budget) -> Iterator[Edit]:
     """The edits for unpaired nodes that stand between the same two kept ones."""
-    if len(before) <= 1 and len(after) <= 1 and not any(node.is_comment for node in before + after):
+    is_one_for_one = len(before) == len(after) == 1 and _may_replace(before, after)
+    if is_one_for_one or len(before) + len(after) <= 1:
         yield from _edits(before, after, place)
         return
     olds, news = _units(before), _units(after)
@@ -29,7 +30,7 @@ def mark(before: list[Node], after: list[Node], place: Place, budget: Budget) ->
     for index, (gone, new) in enumerate(gaps_between(pairs, len(olds), len(news))):
         steps: list[tuple[Unit, Unit]] = [(olds[i], []) for i in gone]
         steps += [([], news[j]) for j in new]
-        if len(gone) == len(new) == 1 and olds[gone[0]][0].is_comment == news[new[0]][0].is_comment:
+        if len(gone) == len(new) == 1 and _may_replace(olds[gone[0]], news[new[0]]):
             steps = [(olds[gone[0]], news[new[0]])]
         if index < len(pairs):
             steps.append((olds[pairs[index][0]], news[pairs[index][1]]))
@@ -37,6 +38,25 @@ def mark(before: list[Node], after: list[Node], place: Place, budget: Budget) ->
         for old_unit, new_unit in steps:
             yield from _edits(old_unit, new_unit, place)
             place = _past(old_unit, new_unit, place)
+
+
+def _may_replace(old: Unit, new: Unit) -> bool:
+    """False for a statement and a scrap of another that have only their place in common.
+
+    A deleted `if allowed:` did not become the new `log(user)` that stands where it stood.
+    """
+    if old[0].is_comment != new[0].is_comment:
+        return False
+    if old[0].is_comment or _role(old) == _role(new) or not (_is_scrap(old) or _is_scrap(new)):
+        return True
+    words = {word for node in old for word in node.words}
+    return any(not words.isdisjoint(node.words) for node in new)
+
+
+def _is_scrap(unit: Unit) -> bool:
+    """True for what is no whole statement, value or word: the head of an `if`, or a bracket."""
+    nodes = [node for node in unit if not node.is_separator]
+    return len(nodes) != 1 or not (nodes[0].is_named or nodes[0].words)
 
 
 def _past(old: Unit, new: Unit, place: Place) -> Place:

@@ -56,3 +56,14 @@ def is_common(node: Node, budget: Budget) -> bool:
         return budget.may_search() and text.count(node.text) >= COMMON_COUNT
     lines = text[node.start : text.find(b"\n", node.end - 1)].translate(None, b" \t").split(b"\n")
     return all(node.tree.line_counts[line] >= COMMON_COUNT for line in lines if line)
+
+
+def share_a_rare_word(before: Node, after: Node, budget: Budget) -> bool:
+    """True if some word of both nodes is common in neither version of the file."""
+    texts = before.tree.text, after.tree.text
+    # A long word is the likeliest to be rare, so those are tried first.
+    shared = sorted(set(before.words) & set(after.words), key=lambda word: (-len(word), word))
+    return any(
+        budget.may_search() and all(text.count(word) < COMMON_COUNT for text in texts)
+        for word in shared
+    )

@@ -21,6 +21,9 @@ _ELEMENT_LIKENESS: Final = 0.3
 _BRACKETS: Final = frozenset(zip(b"([{<\"'`", b")]}>\"'`", strict=True))
 # Shorter code, such as `return 0`, occurs all over a file, so a copy of it proves nothing.
 _MIN_SEARCHED_BYTES: Final = 12
+# A block that is this much like the one in its place was edited there. If its old text now stands
+# in another function, that is a copy, as when a test is duplicated and the original is changed.
+_COPIED_LIKENESS: Final = 0.8
 # A signature that gained or lost a modifier is still the same one. Past that, the bodies decide.
 _SIGNATURE_SLACK: Final = 0.1
 # Each overload is compared with every other.
@@ -128,9 +131,18 @@ def survives_elsewhere(before: Node, after: Node, budget: Budget) -> bool:
         if len(key) < _MIN_SEARCHED_BYTES or partner.key in key or not budget.may_search():
             continue
         copies = _surrounding(partner, goes_far).count(key) - partner.key.count(key)
-        if copies and copies >= _surrounding(node, goes_far).count(key):
+        survives = copies and copies >= _surrounding(node, goes_far).count(key)
+        if survives and not _was_copied(node, partner):
             return True
     return False
+
+
+def _was_copied(node: Node, partner: Node) -> bool:
+    """True for a block that is much like its partner, and whose twin is in another function."""
+    if not (node.spans_lines and node.function and partner.function):
+        return False
+    has_left = partner.function.key.count(node.key) < node.function.key.count(node.key)
+    return has_left and likeness(node, partner) >= _COPIED_LIKENESS
 
 
 def _surrounding(node: Node, is_whole_file: bool) -> bytes:

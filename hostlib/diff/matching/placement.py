@@ -8,7 +8,12 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.diff.matching.candidates import EDITED_LIKENESS, Offer, best_first
 from hostlib.diff.matching.descent import pair_leftovers
-from hostlib.diff.matching.distance import are_reordered, distance_between, is_common
+from hostlib.diff.matching.distance import (
+    are_reordered,
+    distance_between,
+    is_common,
+    share_a_rare_word,
+)
 from hostlib.diff.matching.mapping import Leftover, Mapping
 from hostlib.diff.matching.recognition import Distance, is_recognisable
 from hostlib.syntax.node import Node, is_long_text
@@ -19,6 +24,10 @@ from hostlib.syntax.spacing import BLANK, FLOWING_STYLES
 _FAR_WORTH: Final = 0.8
 # How much of the code beside two nodes is compared, to choose among equal copies.
 _SURROUNDING_BYTES: Final = 80
+# The lines of a function use the same names and calls, so many look alike by chance:
+# `self.panel.add(title)` is not `self.panel.add(spacer(4))`, moved and edited. Two lines that are
+# less alike than this must also share a rare word.
+_PLAINLY_ALIKE: Final = 0.8
 
 
 def accept_best(mapping: Mapping, pairs: Iterable[tuple[Node, Node]]) -> None:
@@ -113,7 +122,11 @@ def _may_move(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
             distance = Distance.NEAR
     if not is_recognisable(offer, distance):
         return False
-    if offer.is_namesake or distance is Distance.NEAR:
+    if offer.is_namesake:
+        return True
+    if share < _PLAINLY_ALIKE and not (before.spans_lines or after.spans_lines):
+        return share_a_rare_word(before, after, mapping.budget)
+    if distance is Distance.NEAR:
         return True
     return not (is_common(before, mapping.budget) or is_common(after, mapping.budget))
 
