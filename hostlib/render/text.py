@@ -32,6 +32,7 @@ _SHOWN_END_CHARS: Final = 80
 # If the names in a hunk's heading are longer than this, just their common start is shown.
 _MAX_HEADING_CHARS: Final = 60
 _NAMED_DEFINITIONS: Final = 3
+_MAX_NAME_WORDS: Final = 8
 # The middle of so long a move may be folded, so its label gives its size.
 _LONG_MOVE_LINES: Final = 8
 # The line that opens a block is looked for this far above a hunk, and is cut to this length.
@@ -213,6 +214,8 @@ def _definitions(file: FileReview, rows: Sequence[ReadableRow]) -> list[str]:
         file.notes[m.change] for m in marks if m.change is not None and m.change < len(file.notes)
     )
     names = list(dict.fromkeys(note.definition for note in notes if note.definition))
+    if file.errors_tolerated:  # The parser may have taken any text for a name.
+        names = [name for name in names if name.count(" ") < _MAX_NAME_WORDS]
     # `Cart.total` names `Cart` too.
     outer = {name[: step.start()] for name in names for step in _STEP.finditer(name)}
     names = [name for name in names if name not in outer]
@@ -236,8 +239,10 @@ def opening_line(diff: ReadableDiff, index: int, *, above: int) -> str:
         if not depth:
             break
         own = diff.pairs[earlier][side]
-        if own is not None and _WORD.search(text := lines[own]) and len(margin_of(text)) < depth:
-            if earlier < above:
+        text = "" if own is None else lines[own]
+        # A line that starts with a closing bracket only ends the head of the block.
+        if text.lstrip()[:1] not in ")]}" and len(margin_of(text)) < depth:
+            if earlier < above and _WORD.search(text):
                 return textwrap.shorten(text, _MAX_OPENER_CHARS, placeholder=" …").removeprefix("…")
             depth = len(margin_of(text))
     return ""

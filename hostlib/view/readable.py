@@ -260,9 +260,12 @@ class ReadableDiff:
     def _notable(self) -> set[int]:
         notable = set[int]()
         for run in self._runs():
-            edits = {i for i in run if i not in self.folded and self._has_edit(i)}
-            blanks = (i for i in run if i not in self.folded and self._is_blank(i))
-            notable |= edits | {i for i in blanks if i - 1 in edits or i + 1 in edits}
+            for is_open, part in groupby(
+                run, lambda i: i not in self.folded and (self._has_edit(i) or self._is_blank(i))
+            ):
+                # Blank lines that came or went with an edit are a part of it.
+                if is_open and any(map(self._has_edit, own := list(part))):
+                    notable.update(own)
         ends = [
             (side, row)
             for (side, _), labels in self.move_labels.items()

@@ -5,6 +5,7 @@ scattered tokens, or shows more lines than a line diff would, the lines are comp
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise, starmap, takewhile
@@ -14,7 +15,7 @@ from typing import Final, Literal, NamedTuple
 from hostlib.diff.align.edited_lines import MAX_EDITED_LINES, alike_lines
 from hostlib.diff.align.rows import Passage, passages
 from hostlib.diff.sequence import Block, gaps_around, gaps_between, matching_blocks
-from hostlib.syntax.spacing import margin_of
+from hostlib.syntax.spacing import has_same_characters, margin_of
 from hostlib.view.aligned import AlignedView
 from hostlib.view.labelled_moves import move_forms
 from hostlib.view.painting import Line, Mark, flattened, unmarked_text
@@ -70,6 +71,7 @@ class Stretches:
         self._word_pairs_left = MAX_EDITED_LINES
         self.all = [part for region in self._regions(self._cut(found, kept)) for part in region]
         self._attach_rewrapped()
+        self._show_causes()
 
     def line(self, side: int, row: int) -> Line:
         return Line(row, self._text(side, row), self.marks.get((side, row), ()))
@@ -179,7 +181,8 @@ class Stretches:
             self._share_changes(stretch, moves)
             return stretch._replace(pairing="rewrapped")
         i, j = passage.before.start, passage.after.start
-        if self._only_borders_on_blank_lines(stretch):
+        if self._view.lines(0)[i] == self._view.lines(1)[j] and self._may_compare_by_line(stretch):
+            # It may have marks, as when a `}` now closes another block. Other edits tell that.
             self._unmark(stretch, [stretch])
             return stretch
         if moves and self._is_respaced(i, j, moves) and not self._has_move(stretch):
@@ -192,13 +195,6 @@ class Stretches:
         if self._is_clearer_by_words(stretch) and self._mark_words(i, j):
             return stretch._replace(pairing="words")
         return stretch._replace(pairing="tokens")
-
-    def _only_borders_on_blank_lines(self, pair: Stretch) -> bool:
-        """True for a string's line whose margin is marked only since a blank line came above."""
-        old, new = (self._view.lines(side)[row] for side, row in pair.places())
-        changes = frozenset[int]().union(*(self.changes.get(place, ()) for place in pair.places()))
-        is_rewrap = bool(changes) and all(map(self._is_rewrap, changes))
-        return old == new and is_rewrap and self._may_compare_by_line(pair)
 
     def _is_rewrap(self, change: int | None) -> bool:
         """True for an edit of whitespace alone, which adds or removes a line break."""
@@ -298,11 +294,14 @@ class Stretches:
                 side, row
             ):
                 self._mark_line(side, row)
+        is_rewrite = all(
+            any(self._is_edited(side, row) for row in rows) for side, rows in enumerate(gap[1:])
+        )
         blocks = [
             (i, j, size)
             for i, j, size in matching_blocks(*self._keys(gap))
             # A lone `}` or blank line would cut a rewritten block in two, unless it is at an end.
-            if any(_WORD.search(self._text(0, row)) for row in olds[i : i + size])
+            if not is_rewrite or any(_WORD.search(self._text(0, row)) for row in olds[i : i + size])
         ]
         for part in self._around(gap, blocks):
             yield from self._by_likeness(part) if part.pairing == "none" else [part]
@@ -343,6 +342,8 @@ class Stretches:
                     self.changes[place] = freed.union(self.changes.get(place, ()))
             elif place in self._regrouping and self._is_blank(*place):
                 self.changes[place] = frozenset([self._regrouping[place]])
+            if place in self.changes and place not in self.marks:
+                self._mark_line(*place)
         for place in places:
             self.marks.pop(place, None)
             self.changes.pop(place, None)
@@ -458,6 +459,43 @@ class Stretches:
                     nearest = [(side, rows[end]) for side, rows in enumerate(beside[1:]) if rows]
                     edited = (self.changes[p] for p in nearest if self._is_edited(*p))
                     self._share_changes(stretch, frozenset[int]().union(*edited))
+
+    def _show_causes(self) -> None:
+        """For a change that no line shows, show the whitespace above it, which may have caused it.
+
+        A statement can change blocks while its own lines stay as they were.
+        """
+        view, alignment = self._view, self._view.alignment
+        shown = frozenset[int]().union(*set(self.changes.values()))
+        silent = [
+            index
+            for index, change in enumerate(view.diff.changes)
+            if index not in shown and view.is_marked(change) and not self._has_new_margin(index)
+        ]
+        texts = (source.text for source in alignment.sources)
+        if not silent or not (self._columns_matter or has_same_characters(*texts)):
+            return
+        differing = [index for index, stretch in enumerate(self.all) if self._differs(stretch)]
+        for change in silent if differing else ():
+            side = 1 if alignment.edits[change].after else 0
+            if not (rows := alignment.rows(change, side)):
+                continue
+            above = bisect_right(differing, rows.start, key=lambda at: self.all[at][1:][side].start)
+            stretch = self.all[index := differing[max(above - 1, 0)]]
+            if not any(place in self.changes for place in stretch.places()):
+                self._share_changes(stretch, [change])
+                self._mark_whole(stretch)
+                self.all[index] = stretch._replace(pairing="none")
+
+    def _has_new_margin(self, change: int) -> bool:
+        """True for code that gets a label for its new margin."""
+        rows = [self._view.alignment.rows(change, side) for side in (0, 1)]
+        margins = {margin_of(self._text(side, own[0])) for side, own in enumerate(rows) if own}
+        return self._columns_matter and change in self.moves and len(margins) > 1
+
+    def _differs(self, stretch: Stretch) -> bool:
+        olds, news = self._view.lines(0), self._view.lines(1)
+        return stretch.pairing != "same" or olds[stretch.before[0]] != news[stretch.after[0]]
 
     def _may_compare_by_line(self, stretch: Stretch, given_up: Collection[int] = ()) -> bool:
         """False if that would show what was left out, or lose a mark on a line end, or a move.

@@ -198,3 +198,37 @@ def test_a_long_move_gives_its_size_and_says_what_is_folded():
     text = rendered("terminal", "a.py", f"«{long}¦»{stays}«¦{long}»")
     size = int(re.search(r"moved from line \d+, (\d+) lines\n", text)[1])
     assert size in (21, 31) and text.count(f"@@ {size - 8} more moved lines\n") == 2
+
+
+def test_a_line_that_is_the_same_on_both_sides_is_context_whatever_it_now_closes():
+    edit = (
+        "«app.ready(err => {\n  check(err.code, 1)¦await rejects(app.ready(), {\n  code: 1»\n})\n"
+    )
+    assert hunk("a.js", edit, context=1)[-1] == "  })"
+
+
+def test_a_statement_above_a_bare_block_does_not_head_it():
+    checks = "".join(f"    check({n});\n" for n in range(5))
+    edit = f"it('adds', () => {{\n  setUp();\n  {{\n{checks}    add(«1¦2»);\n  }}\n}});\n"
+    assert "\n@@ it('adds', () => {\n" in rendered("terminal", "a.js", edit)
+
+
+def test_a_files_size_counts_the_blank_lines_that_came_with_an_edit():
+    assert rendered("terminal", "a.py", "«¦import os\n\n\n»x = 1\n").startswith("a.py  +3\n")
+
+
+@pytest.mark.parametrize("format", TEXT_FORMATS)
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("a.py", "def f(a):\n«¦    »  if a:\n«¦    »    log(a)\n  return a\n"),
+        (
+            "a.py",
+            "with a:«\n    ¦ »check(a)\n    try:\n        go()\n    finally:\n        stop()\n",
+        ),
+        ("a.md", "Links need a title. Here is how\n«¦\n»a link should look.\n"),
+    ],
+    ids=["a sibling's margin", "a joined head", "a split paragraph"],
+)
+def test_a_change_whose_own_lines_are_as_they_were_is_still_shown(format, name, edit):
+    assert re.search(r"(?m)^ *\d+ ?[-+~]|^[-+] +\d", rendered(format, name, edit))

@@ -59,8 +59,6 @@ class EditWriter:
 
     def _lone(self, line: Line, side: int) -> Shown | None:
         """A line that keeps no text of this file. One from another file has its old line there."""
-        if not line.text.strip() and self._diff.is_regrouped(side, line.row):
-            return self._whole(line, side)
         own_count = len(self._view.diff.changes)
         foreign = [each for each in _changes_on(line) if side and each >= own_count]
         try:
