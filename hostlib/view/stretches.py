@@ -68,6 +68,7 @@ class Stretches:
         #: By side and row, the changes that a line shows. Lines that are read together share them.
         self.changes = {place: self._changes_on(*place) for place in self.marks}
         self._mark_regrouping()
+        self._mark_parted_tokens_whole(kept)
         self._word_pairs_left = MAX_EDITED_LINES
         self.all = [part for region in self._regions(self._cut(found, kept)) for part in region]
         self._attach_rewrapped()
@@ -134,6 +135,21 @@ class Stretches:
             return _start_with_one_word(olds[0], news[0]) or kept >= _MIN_KEPT_SHARE * min(sizes)
         # `}` is all kept in `if (a) { b() }`, but that is no reason to read one as the other.
         return kept >= _MIN_KEPT_SHARE * max(sizes)
+
+    def _mark_parted_tokens_whole(self, kept: Sequence[Passage]) -> None:
+        """The words of a replaced token stay marked only if its two lines are read together."""
+        starts = [passage.before.start for passage in kept]
+        marks = (mark for own in self.marks.values() for mark in own if mark.kept)
+        for change in {mark.change for mark in marks if mark.change is not None}:
+            i, j = (self._view.alignment.rows(change, side).start for side in (0, 1))
+            passage = kept[bisect_right(starts, i) - 1] if kept else None
+            if self.is_moved(0, i) or (passage and i in passage.before and j in passage.after):
+                continue
+            for place in ((0, i), (1, j)):
+                self.marks[place] = tuple(
+                    replace(mark, emphasised=False, kept=False) if mark.change == change else mark
+                    for mark in self.marks[place]
+                )
 
     def _mark_regrouping(self) -> None:
         """Find the lines at the ends of a move in place, whose whitespace may be what moved it."""
@@ -288,12 +304,6 @@ class Stretches:
             return
         for stretch in dropped:
             self._mark_whole(stretch)
-        for side, row in gap.places():
-            # A line that is one replaced token has its words marked only if it finds its pair.
-            if any(mark.kept for mark in self.line(side, row).marks) and not self.is_moved(
-                side, row
-            ):
-                self._mark_line(side, row)
         is_rewrite = all(
             any(self._is_edited(side, row) for row in rows) for side, rows in enumerate(gap[1:])
         )

@@ -63,10 +63,20 @@ def test_the_text_and_the_after_file_give_back_the_before_file(format, pair):
         "«¦check(the_user, a_token)\n»run(«check(the_user, a_token), ¦»job)\n",
         f"«def ship(order):\n{BODY}¦»def keep():\n{BODY * 2}«¦def ship(order):\n{BODY.replace(', 3', '')}»",
         f"f({LONG}, «old¦new», {LONG})\n",
+        "size = 1«\n¦  »# The size of all «used¦free» blocks\nrun()\n",
         "".join(f"«fetch¦load»({n})\n" for n in range(4))
         + "x = «1¦2»\ndef «fetch¦load»(n): pass\n",
     ],
-    ids=["guard", "loses a part", "wrapped", "a part moves", "moved and edited", "long", "grouped"],
+    ids=[
+        "guard",
+        "loses a part",
+        "wrapped",
+        "a part moves",
+        "moved and edited",
+        "long",
+        "a comment joins a line",
+        "grouped",
+    ],
 )
 def test_edits_that_a_format_could_lose(format, edit):
     check(format, "a.py", *sides(edit))
