@@ -16,6 +16,7 @@ BENCHES = (
     "reading",
     "reverting",
     "shown",
+    "page",
     "editor",
     "memory",
     "hard",

@@ -144,34 +144,35 @@ def _bracketed(text, real, sign):
 
 
 class _Page(HTMLParser):
+    """A line is its number in an `i`, and then its text in a `code`. Labels are links."""
+
     def __init__(self):
         super().__init__()
-        #: Each is its line number, its classes and its pieces. Old and new by turns.
-        self.cells, self.words = [], []
-        self._open, self._is_in_row = [], False
+        #: Each is its number, its classes, whether it has a sign, and its text.
+        self.lines, self.words = [], []
+        self._open, self._follows_number = [], False
 
     def handle_starttag(self, tag, attrs):
-        classes = (dict(attrs).get("class") or "").split()
-        self._is_in_row = "row" in classes if tag == "div" else self._is_in_row
-        if self._is_in_row and tag == "i":
-            self.cells.append([None, classes, []])
-        if self._is_in_row and tag != "div":
-            self._open.append((tag, classes))
+        attributes = dict(attrs)
+        if tag == "i":
+            self.lines.append([None, attributes["class"].split(), "data-sign" in attributes, ""])
+        if self._open or tag == "i" or (tag == "code" and self._follows_number):
+            self._open.append(tag)
 
     def handle_endtag(self, tag):
-        if tag == "div":
-            self._is_in_row = False
-        elif self._is_in_row:
+        self._follows_number = tag == "i"
+        if self._open:
             self._open.pop()
 
     def handle_data(self, data):
-        tags = [tag for tag, _ in self._open]
-        if not tags or "a" in tags:
+        if self._open == ["i"]:
+            self.lines[-1][0] = int(data)
+        elif self._open == ["i", "a"]:
+            self.lines[-1][2] = True
+        elif not self._open or {"a", "small"} & set(self._open):
             self.words.append(data)
-        elif tags == ["i"]:
-            self.cells[-1][0] = int(data)
         else:
-            self.cells[-1][2].append((any("edit" in own for _, own in self._open), data))
+            self.lines[-1][3] += data
 
 
 def read_html(text, sides):
@@ -180,19 +181,16 @@ def read_html(text, sides):
     words = "\n".join(page.words)
     told = Told(moves=[(int(n), None) for n in re.findall(r"moved from line (\d+)", words)])
     told.is_cut_short = "did not fit" in words
-    for index, (row, classes, parts) in enumerate(page.cells):
-        side = index % 2
+    for row, classes, has_sign, shown in page.lines:
+        side = int("new" in classes)
         role = ("old", "new")[side]
-        if role in classes:
-            pieces = []
-            for is_edit, part in parts:
-                for number, each in enumerate([part] if is_edit else _CUT.split(part)):
-                    pieces.append((role if is_edit else "kept", None if number % 2 else each))
-            told.lines[side][row] = _whole(pieces, side)
+        if "edited" in classes:
+            pieces = enumerate(_CUT.split(shown))
+            told.lines[side][row] = [(role, None if n % 2 else each) for n, each in pieces]
         elif "moved" in classes:
             told.moved_lines.add((side, row))
-        elif side and not classes:
-            told.context.append((row, "".join(part for _, part in parts)))
+        elif side and not has_sign:
+            told.context.append((row, shown))
     return told
 
 

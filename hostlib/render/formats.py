@@ -52,7 +52,7 @@ def render_review(
             f"{line}\n" for line in review_lines(review, Style(context=context, expand=expand))
         )
     if format == "html":
-        from hostlib.render.html import html_page  # Jinja is slow to import.
+        from hostlib.render.page import html_page  # Jinja is slow to import.
 
         return html_page(review, context, expand=expand, syntax=syntax)
     if format == "markdown":

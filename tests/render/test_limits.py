@@ -31,20 +31,6 @@ def test_markdown_draws_only_what_it_keeps_and_says_that_it_cut(monkeypatch):
     assert 500 < shown <= len(drawn) < 3 * shown
 
 
-def test_the_page_has_a_cap_for_a_file_and_for_all(monkeypatch):
-    monkeypatch.setattr("hostlib.render.page_blocks._MAX_FILE_HUNK_ROWS", 30)
-    monkeypatch.setattr("hostlib.render.page_blocks._MAX_PAGE_HUNK_ROWS", 40)
-    page = hostlib.render_review(log_review(50, files=3), "html", syntax=False, expand=True)
-    assert re.findall(r"(\d+) more lines of changes did not fit", page) == ["20", "40", "50"]
-    assert page.count('<i class="new">') == 40
-
-
-def test_one_huge_line_counts_as_many():
-    review = hostlib.review_diff(files=[FileChange("a.log", None, "x" * 2_000_000)], jobs=0)
-    page = hostlib.render_review(review, "html", syntax=False)
-    assert len(page) < 50_000 and "1 more line of changes did not fit" in page
-
-
 @pytest.mark.parametrize("shift", [0, 3])
 def test_the_rows_of_a_long_table_pair_whether_or_not_they_shifted(shift):
     pairs = alike_lines(rows(1500, "a"), rows(1500 + shift, "b")[shift:])

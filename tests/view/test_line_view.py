@@ -77,7 +77,7 @@ def test_what_no_line_shows_is_told(before, after, told):
     [
         ("terminal", "{+two+}"),
         ("markdown", "{+two+}"),
-        ("html", 'loud">two<'),
+        ("html", "<ins>two</ins>"),
         ("rdjsonl", "1 line"),
     ],
 )
