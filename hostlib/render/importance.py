@@ -7,7 +7,7 @@ from itertools import filterfalse, groupby
 from typing import Final
 
 from hostlib.lockfiles import is_lock_file
-from hostlib.review.results.review import FileReview, Review
+from hostlib.review.results.review import FileReview
 
 
 class Rank(IntEnum):
@@ -47,11 +47,6 @@ def warnings_of(file: FileReview) -> list[str]:
 def meaningful_reasons(file: FileReview) -> list[str]:
     """Why a difference that looks harmless is known to change something."""
     return list(filterfalse(_MERE_DOUBT.search, file.reason.split("; "))) if file.reason else []
-
-
-def by_importance(review: Review) -> list[FileReview]:
-    """The order in which files get room, when there is not enough for all."""
-    return sorted(review.files, key=rank_of_lines)
 
 
 def rank_of(file: FileReview) -> Rank:

@@ -6,11 +6,12 @@ from hostlib.render.top import name_of
 from hostlib.review.results.review import ChangeNote, CrossFileMove, FileReview, Review
 
 
-def about(readable: ReadableReview, file: FileReview) -> str:
+def about(readable: ReadableReview, file: FileReview, *, with_size: bool = True) -> str:
     """What happened to a file, how many lines there are to read, and what is not shown. Inert."""
     review = readable.review
     told = [fact.text for fact in facts(file)]
-    told += filter(None, [str(readable.size(file))])
+    if with_size and any(size := readable.size(file)):
+        told.append(str(size))
     if left_out := len(file.notes) - len(kept_notes(review, file)):
         told.append(f"{count(left_out, 'change')} left out")
     told += filter(None, [readable.explanation(file)])

@@ -211,7 +211,7 @@ class AlignedView:
                 return
             places.append((side.layers[row], start, side.source.line(row)[start:end]))
         old, new = (text for *_, text in places)
-        if len(new) < _LONG_TOKEN_CHARS and not (" " in old and " " in new):
+        if old == new or (len(new) < _LONG_TOKEN_CHARS and not (" " in old and " " in new)):
             return
         for (layers, start, _), marks in zip(places, word_marks(old, new) or (), strict=False):
             layers += (

@@ -4,9 +4,10 @@
 labels only some moves, shows a rewritten block whole, and folds what a group explains.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import groupby, takewhile, zip_longest
 from typing import Final, Literal, NamedTuple
@@ -14,24 +15,24 @@ from typing import Final, Literal, NamedTuple
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.rows import RowPair, passages
 from hostlib.diff.result import Span
-from hostlib.syntax.languages import is_known, resolve
 from hostlib.syntax.spacing import margin_of
 from hostlib.view.aligned import AlignedView, hunks_around
-from hostlib.view.labelled_moves import edits_in_moves_between_files
+from hostlib.view.labelled_moves import MoveForm, edits_in_moves_between_files
+from hostlib.view.marked_lines import MarkedLines, Pairing, Place, Stretch
 from hostlib.view.painting import Line
-from hostlib.view.stretches import Pairing, Stretch, Stretches
+from hostlib.view.stretches import stretches_of
 
 #: A space is for context: a line that both sides have, whitespace aside. `-` and `+` are for a line
 #: that went, came or was edited, and `<` and `>` for one that only moved, or changed blocks. `~` is
 #: for one that differs in nothing that is shown: it was wrapped anew, or its changes are left out.
 Sign = Literal[" ", "-", "+", "<", ">", "~"]
-#: A side, and a row of that side.
-Place = tuple[int, int]
 
 _EDITED: Final[tuple[Sign, Sign]] = "-", "+"
 _MOVED: Final[tuple[Sign, Sign]] = "<", ">"
 # So few grouped rows right beside a real edit are a part of it, and are not folded.
 _MAX_ATTACHED_ROWS: Final = 6
+# What each line of a comment starts with.
+_LEADER: Final = re.compile(r"\s*([^\w\s]+)\s")
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,9 @@ class ReadableDiff:
 
     def __init__(self, view: AlignedView) -> None:
         self.view = view
-        language = view.diff.language
-        self._columns_matter = bool(
-            language and is_known(language) and resolve(language).columns_matter
-        )
-        #: The stretches that a structural diff is cut into. A line diff has its rows already.
-        self.stretches: Stretches | None = None
+        #: A structural diff has stretches, with marks of their own. A line diff has neither.
+        self.stretches: list[Stretch] = []
+        self.marked: MarkedLines | None = None
         #: For each row, the number of its old and its new line.
         self.pairs: list[RowPair] = []
         #: By the index of each row that is no context, how its lines are paired.
@@ -90,11 +88,12 @@ class ReadableDiff:
         self.folded: dict[int, frozenset[int]] = {}
         self._rewrapped: dict[int, Stretch] = {}
         self._grouped: Mapping[int, int] = {}
+        self._is_rewrap = cache(self._find_is_rewrap)
         if isinstance(view.alignment, LineAlignment):
             self._take_line_diff()
         else:
-            self.stretches = Stretches(view, columns_matter=self._columns_matter)
-            for stretch in self.stretches.all:
+            self.stretches, self.marked = stretches_of(view)
+            for stretch in self.stretches:
                 self._add(stretch)
 
     def __len__(self) -> int:
@@ -106,16 +105,19 @@ class ReadableDiff:
             for side, row in enumerate(self.pairs[index])
         )
         pairing, groups = self._pairings.get(index, "same"), self.folded.get(index, frozenset())
-        if self.stretches and (stretch := self._rewrapped.get(index)):
-            old, new = (
-                line and self.stretches.without_rewrapping(line, stretch) for line in (old, new)
-            )
+        if stretch := self._rewrapped.get(index):
+            old, new = (line and self._without_rewrapping(line, stretch) for line in (old, new))
         if pairing == "words" and old and not any(mark.kept for mark in old.marks):
             pairing = "none"  # The lines look alike, but share no word.
         return ReadableRow(old, new, self.signs(index), pairing, groups)
 
     def line(self, side: int, row: int) -> Line:
-        return (self.stretches or self.view).line(side, row)
+        return self.marked.line((side, row)) if self.marked else self.view.line(side, row)
+
+    @property
+    def move_forms(self) -> Mapping[int, MoveForm]:
+        """By a change's index."""
+        return self.marked.moves if self.marked else {}
 
     def signs(self, index: int) -> tuple[Sign, Sign]:
         """That of a side with no line is a space."""
@@ -160,7 +162,7 @@ class ReadableDiff:
 
         def explaining(index: int) -> frozenset[int] | None:
             places = [place for place in self._places(index) if self._is_changed(place)]
-            if self.stretches:
+            if self.marked:
                 found = set[int | None]().union(*(groups_of(self._changes[p]) for p in places))
             else:
                 found = {rows[side].get(row) for side, row in places}
@@ -178,8 +180,9 @@ class ReadableDiff:
 
     def is_regrouped(self, side: int, row: int) -> bool:
         """True for a line whose whitespace may have put some code in another block or statement."""
-        moves = self.stretches.moves if self.stretches else {}
-        return any(moves.get(each) == "in place" for each in self._changes.get((side, row), ()))
+        return any(
+            self.move_forms.get(each) == "in place" for each in self._changes.get((side, row), ())
+        )
 
     def count_signs(self, *, with_folded: bool = False) -> Counter[str]:
         """How many lines went, came or moved, by their signs."""
@@ -197,7 +200,7 @@ class ReadableDiff:
     def move_labels(self) -> dict[Place, list[MoveLabel]]:
         """By the line at which an end of a move starts."""
         labels: dict[Place, list[MoveLabel]] = {}
-        for index, form in sorted(self.stretches.moves.items()) if self.stretches else ():
+        for index, form in sorted(self.move_forms.items()):
             change = self.view.changes[index]
             if form != "labelled" or not self.view.is_marked(change):
                 continue
@@ -211,13 +214,13 @@ class ReadableDiff:
     @cached_property
     def shifts(self) -> dict[int, Shift]:
         """By the first new row: the lines that a new `if` takes in, or that leave a block."""
-        if not (self._columns_matter and self.stretches):
+        if not (self.marked and self.marked.columns_matter):
             return {}
         alignment = self.view.alignment
         starts = {index + 1 for index in self.changed_rows() if index not in self.folded}
         starts |= {
             self._indexes[1, rows.start]
-            for move, form in self.stretches.moves.items()
+            for move, form in self.move_forms.items()
             if form == "in place" and (rows := alignment.rows(move, 1))
         }
         found: dict[int, Shift] = {}
@@ -285,10 +288,10 @@ class ReadableDiff:
         }
 
     def _add(self, stretch: Stretch) -> None:
-        assert self.stretches
+        assert self.marked
         pairing, olds, news = stretch
         start = len(self.pairs)
-        if pairing != "same" and any(self.stretches.is_moved(*p) for p in stretch.places()):
+        if pairing != "same" and self.marked.has_move(stretch):
             # Moved code beside unrelated code would look like its other version.
             self.pairs += [*((i, None) for i in olds), *((None, j) for j in news)]
             pairing = "none" if pairing == "none" else "rewrapped"
@@ -299,6 +302,31 @@ class ReadableDiff:
             self._pairings.update(dict.fromkeys(indexes, pairing))
         if stretch.pairing == "rewrapped":
             self._rewrapped.update(dict.fromkeys(indexes, stretch))
+
+    def _without_rewrapping(self, line: Line, stretch: Stretch) -> Line:
+        """A line of a rewrapped stretch, without the marks that only say that it was rewrapped.
+
+        Those are on the line breaks in a string, and on the `#` before each line of a comment.
+        """
+        firsts = (self.view.lines(side)[rows[0]] for side, rows in enumerate(stretch.sides))
+        old, new = map(_LEADER.match, firsts)
+        leader = old[1] if old and new and old[1] == new[1] else None
+        start = len(margin_of(line.text))
+        marks = (
+            mark
+            for mark in line.marks
+            if not self._is_rewrap(mark.change)
+            if mark.kind == "move" or mark.start > start or line.text[: mark.end].strip() != leader
+        )
+        return replace(line, marks=tuple(marks))
+
+    def _find_is_rewrap(self, change: int | None) -> bool:
+        """True for an edit of whitespace alone, which adds or removes a line break."""
+        alignment = self.view.alignment
+        if change is None or change >= len(alignment.edits) or change in self.move_forms:
+            return False
+        old, new = alignment.texts(change)
+        return alignment.is_blank(change) and old.count(b"\n") != new.count(b"\n")
 
     def _runs(self) -> Iterator[list[int]]:
         """The indexes of the rows between two lines of context."""
@@ -313,11 +341,11 @@ class ReadableDiff:
 
     @property
     def _changes(self) -> Mapping[Place, frozenset[int]]:
-        return self.stretches.changes if self.stretches else {}
+        return self.marked.changes if self.marked else {}
 
     def _is_changed(self, place: Place) -> bool:
-        if self.stretches:
-            return place in self.stretches.changes
+        if self.marked:
+            return place in self.marked.changes
         return place[1] in self.view.sides[place[0]].layers
 
     def _has_edit(self, index: int) -> bool:
@@ -326,7 +354,7 @@ class ReadableDiff:
     def _sign(self, side: int, row: int) -> Sign:
         if not self._is_changed((side, row)):
             return "~" if self.view.lines(side)[row].strip() else _EDITED[side]
-        marks = self.stretches.marks.get((side, row), ()) if self.stretches else ()
+        marks = self.marked.marks.get((side, row), ()) if self.marked else ()
         is_only_moved = marks and all(mark.kind == "move" for mark in marks)
         return (_MOVED if is_only_moved and (side, row) not in self._edited_in_moves else _EDITED)[
             side
@@ -335,10 +363,10 @@ class ReadableDiff:
     @cached_property
     def _edited_in_moves(self) -> set[Place]:
         """Moved lines whose other form has an edit, as when they only lost something."""
-        assert self.stretches
-        found, marks = set[Place](), self.stretches.marks
+        assert self.marked
+        found, marks = set[Place](), self.marked.marks
         for move in self.view.alignment.moves:
-            if self.stretches.moves[move] == "labelled" and self._edit_counts[move]:
+            if self.move_forms[move] == "labelled" and self._edit_counts[move]:
                 for olds, news, is_line_by_line in passages(self.view.alignment, move):
                     places = [] if is_line_by_line else list(Stretch("none", olds, news).places())
                     if any(m.kind != "move" for place in places for m in marks.get(place, ())):

@@ -226,9 +226,15 @@ def test_a_files_size_counts_the_blank_lines_that_came_with_an_edit():
             "a.py",
             "with a:«\n    ¦ »check(a)\n    try:\n        go()\n    finally:\n        stop()\n",
         ),
+        ("a.c", "#define ONE(name) \\\n  CALL(f_ ## name, 4),«\n¦ »#define TWO(name) ONE(name)\n"),
         ("a.md", "Links need a title. Here is how\n«¦\n»a link should look.\n"),
     ],
-    ids=["a sibling's margin", "a joined head", "a split paragraph"],
+    ids=["a sibling's margin", "a joined head", "a joined macro", "a split paragraph"],
 )
 def test_a_change_whose_own_lines_are_as_they_were_is_still_shown(format, name, edit):
     assert re.search(r"(?m)^ *\d+ ?[-+~]|^[-+] +\d", rendered(format, name, edit))
+
+
+def test_code_that_was_only_wrapped_anew_is_not_shown_for_an_edit_to_the_comment_above():
+    lines = hunk("a.js", "// The «old¦new» price.\nrun(«\n  a,\n  b\n¦a, b»);\n")
+    assert lines == ["- // The [-old-] price.", "+ // The {+new+} price."]

@@ -195,12 +195,16 @@ class TestListings:
         assert (done.returncode, done.stdout) == (2, "") and "--name-only cannot" in done.stderr
 
     @pytest.mark.parametrize(
-        ("flag", "gone"), [("--no-syntax", "<b "), ("--expand", "with changes in")]
+        ("flag", "gone"), [("--no-syntax", "<b "), ("--expand", "explained by G1")]
     )
-    def test_the_page_takes_its_options(self, flag, gone):
-        pages = (
-            run_hostlib("diff", *EXAMPLES, "--format=html", "-U0", *more) for more in ([], [flag])
-        )
+    def test_the_page_takes_its_options(self, flag, gone, tmp_path):
+        for side, value in (("a", "fast"), ("b", "safe")):
+            (tmp_path / side).mkdir()
+            for n in range(3):
+                (tmp_path / side / f"{n}.py").write_text(f"run({n}, {value}=True)\n")
+            (tmp_path / side / "limit.py").write_text(f"import os\n{side} = 1\n")
+        folders = tmp_path / "a", tmp_path / "b"
+        pages = (run_hostlib("diff", *folders, "--format=html", *more) for more in ([], [flag]))
         assert [gone in page.stdout for page in pages] == [True, False]
 
     def test_u_is_context(self):

@@ -43,7 +43,7 @@ class EditWriter:
                 self._write_row(diff[index])
 
     def _write_row(self, row: ReadableRow) -> None:
-        if row.pairing == "words" and row.before and row.after and not self._diff.stretches:
+        if row.pairing == "words" and row.before and row.after and not self._diff.marked:
             if text := by_words(row.before.text, row.after.text):
                 self.written[1, row.after.row] = self._shown("~", 1, row.after, text)
             else:

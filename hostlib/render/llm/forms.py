@@ -16,14 +16,12 @@ class Forms(NamedTuple):
 class LineForms:
     def __init__(self, diff: ReadableDiff) -> None:
         self._forms: tuple[dict[int, Forms], dict[int, Forms]] = {}, {}
-        if diff.stretches is None:
-            return
-        for pairing, olds, news in diff.stretches.all:
+        for pairing, olds, news in diff.stretches:
             if pairing in ("tokens", "words", "rewrapped"):
                 self._add(olds, news)
         alignment = diff.view.alignment
-        for move in alignment.moves:
-            if diff.stretches.moves[move] == "labelled":
+        for move in alignment.moves if diff.marked else ():
+            if diff.move_forms[move] == "labelled":
                 for olds, news, is_line_by_line in passages(alignment, move):
                     if not is_line_by_line:
                         self._add(olds, news)

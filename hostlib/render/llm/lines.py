@@ -10,7 +10,8 @@ from hostlib.diff.result import Span
 from hostlib.render.llm.edits import EditWriter, Shown, first_change
 from hostlib.render.text import shift_words, visible
 from hostlib.view.aligned import hunks_around
-from hostlib.view.readable import MoveLabel, Place, ReadableDiff
+from hostlib.view.marked_lines import Place
+from hostlib.view.readable import MoveLabel, ReadableDiff
 
 LEGEND: Final = {
     "+": "+ added",

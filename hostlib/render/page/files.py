@@ -101,9 +101,7 @@ class PageFile:
         self.rows = Rows(diff, readable.context) if diff is not None and has_rows else None
         self.rank, self.size = rank_of_lines(file), readable.size(file)
         self.needs_reading = needs_reading(readable, file)
-        # The page draws the size in colours of its own.
-        facts = about(readable, file).split(" · ")
-        self.about = " · ".join(fact for fact in facts if fact != str(self.size))
+        self.about = about(readable, file, with_size=False)
 
     @property
     def starts_open(self) -> bool:

@@ -62,7 +62,7 @@ def place_losses(view: AlignedView, losses: Mapping[Change, list[Loss]]) -> dict
 
 def _innermost_moves(diff: ReadableDiff) -> dict[int, int]:
     """For each edit in code that is shown as moved, its move. Both are indexes into the changes."""
-    view, forms = diff.view, diff.stretches.moves if diff.stretches else {}
+    view, forms = diff.view, diff.move_forms
     spans = sorted(
         (span.start_byte, -span.end_byte, change.kind != "move", number)
         for number, change in enumerate(view.changes)

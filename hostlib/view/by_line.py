@@ -1,0 +1,153 @@
+"""Comparing some lines of a structural diff as a line diff would, where that reads better."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, takewhile
+from operator import eq
+from typing import Final
+
+from hostlib.diff.align.edited_lines import MAX_EDITED_LINES, alike_lines
+from hostlib.diff.sequence import Block, gaps_around, gaps_between, matching_blocks
+from hostlib.view.marked_lines import MarkedLines, Place, Stretch, marked_size
+
+# Edits with fewer unchanged lines than this between them are read as one region.
+_SEPARATING_LINES: Final = 3
+# The tree's marks are better than those on words, so a line diff must save this many lines.
+_MIN_SAVED_LINES: Final = 2
+
+
+class LineComparer:
+    def __init__(self, lines: MarkedLines) -> None:
+        self._lines = lines
+        self._word_pairs_left = MAX_EDITED_LINES
+
+    def compare(self, gap: Stretch) -> Iterator[Stretch]:
+        """Equal lines become context, and lines that are alike get marks on their words."""
+        if not (gap.before or gap.after):
+            return
+        lines = self._lines
+        edited_sides = {place[0] for place in gap.places() if lines.is_edited_in_place(place)}
+        blocks = [
+            (i, j, size)
+            for i, j, size in matching_blocks(*self._keys(gap))
+            # A lone `}` or blank line would cut a rewritten block in two, unless it is at an end.
+            if len(edited_sides) < 2
+            or any(lines.has_word((0, row)) for row in gap.before[i : i + size])
+        ]
+        for part in self._cut_at(gap, blocks):
+            yield from self._by_likeness(part) if part.pairing == "none" else [part]
+
+    def where_shorter(self, stretches: Iterable[Stretch]) -> Iterator[Stretch]:
+        """The tree's stretches, but for each region in which a line diff shows fewer lines."""
+        alignment = self._lines.view.alignment
+        region: list[Stretch] = []
+        #: By side, the labelled moves whose end there has been met.
+        met: tuple[set[int], set[int]] = set(), set()
+        longest_open = 0
+        for is_same, run in groupby(stretches, lambda stretch: stretch.pairing == "same"):
+            own = list(run)
+            line_count = sum(len(each.after) for each in own)
+            # A move is read with the lines that it passes, if those are fewer than its own.
+            if is_same and line_count >= max(_SEPARATING_LINES, longest_open):
+                yield from (*self._shorter(region), *own)
+                region, met, longest_open = [], (set(), set()), 0
+                continue
+            region += own
+            if not is_same and alignment.moves:
+                for place in (place for each in own for place in each.places()):
+                    met[place[0]].update(self._lines.labelled_moves(place))
+                moves = (move for move in met[0] ^ met[1] if move < len(alignment.edits))
+                longest_open = max((len(alignment.rows(move, 1)) for move in moves), default=0)
+        yield from self._shorter(region)
+
+    def _shorter(self, region: list[Stretch]) -> Iterable[Stretch]:
+        if len(region) < 2:
+            return region
+        lines, first, last = self._lines, region[0], region[-1]
+        olds = range(first.before.start, last.before.stop)
+        whole = Stretch("none", olds, range(first.after.start, last.after.stop))
+        moves = self._moves_within(whole)
+        if not lines.may_compare_by_line(whole, moves):
+            return region
+        worded = list(filter(lines.has_word, whole.places()))
+        texts = ([lines.text_as_saved(p) for p in worded if p[0] == side] for side in (0, 1))
+        by_line = len(worded) - 2 * sum(size for *_, size in matching_blocks(*texts))
+        shown = [place for place in worded if place in lines.changes]
+        edited = sum(not lines.labelled_moves(place) or lines.has_edit(place) for place in shown)
+        # Code that only moved is read at one of its ends.
+        by_tree = edited + (len(shown) - edited) // 2
+        if not edited or by_tree - by_line < _MIN_SAVED_LINES:
+            return region
+        lines.moves |= dict.fromkeys(moves, "spelled out")
+        lines.mark_whole(whole)
+        return self.compare(whole)
+
+    def _moves_within(self, stretch: Stretch) -> set[int]:
+        """The labelled moves that have both their ends in a stretch."""
+        alignment = self._lines.view.alignment
+        return {
+            move
+            for move in set[int]().union(*map(self._lines.labelled_moves, stretch.places()))
+            if move < len(alignment.edits)
+            if all(
+                alignment.rows(move, side)[0] in rows and alignment.rows(move, side)[-1] in rows
+                for side, rows in enumerate(stretch.sides)
+            )
+        }
+
+    def _by_likeness(self, gap: Stretch) -> Iterator[Stretch]:
+        lines, (olds, news) = self._lines, gap.sides
+        old_texts, new_texts = (
+            [
+                lines.text((side, row)) if lines.is_edited_in_place((side, row)) else ""
+                for row in rows
+            ]
+            for side, rows in enumerate(gap.sides)
+        )
+        alike = alike_lines(old_texts, new_texts) if len(olds) <= self._word_pairs_left else []
+        self._word_pairs_left -= len(alike)
+        pairs = {
+            (i, j): pair
+            for i, j in alike
+            if old_texts[i] and new_texts[j] and lines.has_word((1, news[j]))
+            if lines.mark_words(pair := Stretch("words", olds[i : i + 1], news[j : j + 1]))
+        }
+        for gone, added in gaps_between(pairs, len(olds), len(news)):
+            rest = Stretch("none", olds[gone.start : gone.stop], news[added.start : added.stop])
+            yield from self._without_equal_ends(rest)
+            if (gone.stop, added.stop) in pairs:
+                yield self._edited_or_context(pairs[gone.stop, added.stop])
+
+    def _edited_or_context(self, pair: Stretch) -> Stretch:
+        """A pair has no word marked if only its margin differs, and that is layout."""
+        lines = self._lines
+        lines.share_changes(pair)
+        is_edited = any(marked_size(lines.marks[place]) for place in pair.places())
+        if is_edited or not lines.may_compare_by_line(pair):
+            return pair
+        lines.unmark([pair], within=pair)
+        return pair._replace(pairing="same")
+
+    def _without_equal_ends(self, gap: Stretch) -> Iterator[Stretch]:
+        olds, news = self._keys(gap)
+        head = sum(takewhile(bool, map(eq, olds, news)))
+        tail = sum(takewhile(bool, map(eq, reversed(olds[head:]), reversed(news[head:]))))
+        return self._cut_at(gap, [(0, 0, head), (len(olds) - tail, len(news) - tail, tail)])
+
+    def _cut_at(self, gap: Stretch, equal_lines: Sequence[Block]) -> Iterator[Stretch]:
+        parts = []
+        for gone, added, size in gaps_around(equal_lines, len(gap.before), len(gap.after)):
+            olds, news = gap.before[gone.start :], gap.after[added.start :]
+            parts.append(Stretch("none", olds[: len(gone)], news[: len(added)]))
+            parts.append(Stretch("same", olds[len(gone) :][:size], news[len(added) :][:size]))
+        self._lines.unmark(parts[1::2], within=gap)
+        return (part for part in parts if part.before or part.after)
+
+    def _keys(self, gap: Stretch) -> list[list[object]]:
+        return [[self._key((side, row)) for row in rows] for side, rows in enumerate(gap.sides)]
+
+    def _key(self, place: Place) -> object:
+        """What a line must equal to be context. One that moved or was left out equals none."""
+        lines = self._lines
+        if lines.labelled_moves(place) or not (place in lines.marks or lines.is_blank(place)):
+            return place
+        return lines.text_as_saved(place) if place in lines.marks else ""
