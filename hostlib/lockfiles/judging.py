@@ -104,7 +104,14 @@ def _judge_strays(ledger: Ledger, package: Package) -> None:
     is_tidied = bool(package.summary) and not package.strays[1]
     for version in sorted({entry.version for strays in package.strays for entry in strays}):
         olds, news = (releases[version] for releases in package.releases)
-        ledger.warnings += tampering(olds, news, may_lose_some=is_tidied)
+        # Go adds the hash of a version's code when it first needs more than the go.mod. That is
+        # shown, but it contradicts no checksum.
+        if not (set(package.strays[0]).isdisjoint(olds) and all(map(_is_bare_hash, news))):
+            ledger.warnings += tampering(olds, news, may_lose_some=is_tidied)
+
+
+def _is_bare_hash(entry: Entry) -> bool:
+    return all(fact.role is Role.ARTIFACT and not fact.part("url") for fact in entry.facts)
 
 
 def _judge_outer_lines(ledger: Ledger, sides: Sides) -> None:

@@ -126,7 +126,8 @@ class ReadableReview:
         groups = [note.group for note in file.notes]
         groups += [None] * (len(diff.view.diff.changes) - len(groups))
         for move in self.review.moves_of(file):
-            groups += [move.group, *(None for _ in move.changes)]
+            # Code that was edited on its way keeps its label, though a split tells of it too.
+            groups += [None] * (1 + len(move.changes)) if move.changes else [move.group]
         olds, news = (self._folded(rows.items()) for rows in file.row_groups)
         diff.fold(self._folded(enumerate(groups)), (olds, news))
 

@@ -30,6 +30,7 @@ _LONG_PART_LINES: Final = 5
 _SHORT_MOVE_LINES: Final = 3
 # If less than this of its text is kept, the label spares less than the jump to its other end costs.
 _MIN_KEPT_SHARE: Final = 0.6
+_MIN_KEPT_OF_SHORT: Final = 0.8
 _WORD: Final = re.compile(r"\w")
 # A move is still of whole lines if it leaves no more than a bullet or a comma on them.
 _NO_WORDS: Final = re.compile(r"\W*")
@@ -90,7 +91,8 @@ def _spares_reading(view: AlignedView, move: int) -> bool:
         for segment in alignment.segments(move)
         if segment.kind in (*KEPT, "move")
     )
-    return kept >= _MIN_KEPT_SHARE * len(without_layout(alignment.texts(move)[1]))
+    share = _MIN_KEPT_OF_SHORT if line_count < _SHORT_MOVE_LINES else _MIN_KEPT_SHARE
+    return kept >= share * len(without_layout(alignment.texts(move)[1]))
 
 
 def _is_amid_edits(view: AlignedView, move: int, side: int) -> bool:

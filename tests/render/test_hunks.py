@@ -116,6 +116,11 @@ class TestMoves:
         lines = hunk("a.py", edit)
         assert "┌ moved from line 1, with 1 edit" in lines and "+     step_3(order)" in lines
 
+    def test_a_single_line_that_moved_and_was_much_edited_has_no_label(self):
+        imports = "".join(f"import shop.internal.{name};\n" for name in ("Cart", "Order", "Tax"))
+        edit = f"«import shop.internal.bind.DateAdapter;\n¦»{imports}«¦import shop.internal.sql.TypeSupport;\n»"
+        assert [line[0] for line in hunk("A.java", edit)] == ["-", "+"]
+
     def test_a_line_that_left_its_block_has_its_margin_marked(self):
         edit = "for row in rows:\n    save(row)\n«    ¦»commit()\n"
         assert hunk("a.py", edit) == ["- [-    -]commit()", "+ commit()"]

@@ -118,6 +118,19 @@ class TestTop:
         assert re.search(r"Split .*\n +(- )?all.py to a.py: price, weight\n", text)
         assert "Moved" not in text
 
+    def test_a_part_of_a_split_that_was_edited_keeps_its_label(self):
+        parts = [
+            f"def {name}(rows):\n    own = [{name}_of(row, rows) for row in rows]\n    return own\n"
+            for name in ("price", "weight", "size")
+        ]
+        review = review_of(
+            ("all.py", "".join(parts), None),
+            ("a.py", None, parts[0].replace("(rows)", "(rows, tax)") + "A = 1\n"),
+            ("b.py", None, "".join(parts[1:]) + "B = 1\n"),
+        )
+        labels = re.findall("┌ (.*)", hostlib.render_review(review, "terminal"))
+        assert labels == ["moved from all.py:1, with 1 edit", "moved to a.py:1, with 1 edit"]
+
 
 class TestRoom:
     def test_markdown_keeps_warnings_and_code_before_prose_and_bumps(self, large):

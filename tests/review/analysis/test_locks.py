@@ -373,6 +373,13 @@ def test_go_may_keep_the_hash_of_an_old_go_mod():
     assert seen("go.sum", go([BETA]), kept + go([NEW_BETA])) == (["beta: 2.0.0 → 2.1.0"], "", "")
 
 
+def test_go_may_add_the_hash_of_the_code_beside_that_of_its_go_mod():
+    code, manifest = go([BETA]).splitlines(keepends=True)
+    assert seen("go.sum", manifest, code + manifest) == ([], code.rstrip(), "")
+    altered = manifest.replace("h1:", "h1:A")
+    assert "another checksum" in seen("go.sum", manifest, code + altered).remark
+
+
 def test_a_gem_from_git_may_not_change_its_revision_unseen():
     git = "GIT\n  remote: https://example.com/delta.git\n  revision: {}\n  specs:\n    delta (1.0)\n\n"
     found = seen(
