@@ -11,7 +11,7 @@ from hostlib.diff.align.lines import LineAlignment
 from hostlib.lockfiles import is_lock_file
 from hostlib.render.buried import Comment, buried_edits
 from hostlib.render.findings import Finding, is_prose, on_after_side, quoted, rows_of
-from hostlib.render.importance import meaningful_reasons, rank_of
+from hostlib.render.importance import meaningful_reasons, new_error_line, rank_of
 from hostlib.render.markdown import code, fenced
 from hostlib.render.text import count, visible
 from hostlib.review.results.hunks import ForgeDiff
@@ -88,10 +88,9 @@ def _warnings(file: FileReview) -> Iterator[Finding]:
     yield from _invisible_characters(_IN_PROSE if is_prose(file) else _IN_CODE, lines)
     if file.remark and is_lock_file(file.path):
         yield _lock_warning(file, file.remark, lines)
-    # Unless the old version parsed, it is likelier that the grammar fails, as on a template.
-    if file.before and file.syntax_errors and all(e.introduced for e in file.syntax_errors):
+    if line := new_error_line(file):
         sentence = "hostlib can no longer parse this file: this line may have a syntax error."
-        yield _at("syntax", sentence, file.syntax_errors[0].line - 1)
+        yield _at("syntax", sentence, line - 1)
     for reason in () if is_prose(file) else meaningful_reasons(file):
         if _DIRECTIVE_EDIT not in reason:
             yield from _whitespace_that_counts(reason, lines)

@@ -38,10 +38,16 @@ _MAX_LINE_CHARS: Final = 400
 
 def warnings_of(file: FileReview) -> list[str]:
     """What a reader must not miss, and may not notice in the lines. It quotes the file."""
-    errors = [f"a new syntax error at line {e.line}" for e in file.syntax_errors if e.introduced]
+    error = (line := new_error_line(file)) and f"a new syntax error at line {line}"
     # The remark of a lock file that was read is a warning, such as a new checksum of one version.
     remark = file.remark if is_lock_file(file.path) and file.structural_diff else None
-    return [warning for warning in (*errors[:1], *meaningful_reasons(file), remark) if warning]
+    return [warning for warning in (error, *meaningful_reasons(file), remark) if warning]
+
+
+def new_error_line(file: FileReview) -> int | None:
+    """Only for a file that parsed before. In any other, it is likelier that the grammar fails."""
+    errors = file.syntax_errors
+    return errors[0].line if file.before and errors and all(e.introduced for e in errors) else None
 
 
 def meaningful_reasons(file: FileReview) -> list[str]:

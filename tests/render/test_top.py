@@ -99,6 +99,10 @@ class TestTop:
         text = terminal(repeated(3, "early") | repeated(5, "late", "slow"))
         assert re.findall(r"(?m)^G\d .*\((\d) changes", text) == ["5", "3"]
 
+    def test_a_syntax_error_is_a_warning_only_in_a_file_that_parsed_before(self):
+        text = terminal({"a.py": "x = «1¦= 1»\n", "b.py": f"y = = 1\n{GAP}z = «2¦= 2»\n"})
+        assert re.findall("Warning in (.*)", text) == ["a.py: a new syntax error at line 1"]
+
     def test_one_warning_of_many_files_takes_one_line(self):
         text = terminal({f"{n}.rb": "«¦# frozen_string_literal: true\n»run\n" for n in range(9)})
         assert re.findall("Warning in (.*?):", text) == ["0.rb, 1.rb, 2.rb and 6 more"]
