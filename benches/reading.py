@@ -39,7 +39,8 @@ def run(args: Namespace) -> None:
     for repo in (source for source in args.sources if ":" not in source):
         for kind, commit, theirs in _commits(repo, args.skip):
             review = hostlib.review_diff(f"{commit}^!", repo=repo)
-            sizes[kind].append((len(hostlib.render_review(review, "llm")), theirs))
+            bare = len(git(repo, "diff", "-U0", f"{commit}^", commit).decode(errors="replace"))
+            sizes[kind].append((len(hostlib.render_review(review, "llm")), theirs, bare))
             by_git = partial(hostlib.review_diff, f"{commit}^!", repo=repo, jobs=0)
             times[kind].append((*_timed(_in_memory(_files(review))), *_timed(by_git)))
     if sizes:
@@ -51,6 +52,7 @@ def run(args: Namespace) -> None:
                 "In all",
                 "Median",
                 "Larger than git",
+                "In all, over git diff -U0",
                 "Time with / without groups",
                 "The same, with git",
             ),
@@ -120,14 +122,14 @@ def groups_switched_off() -> Iterator[None]:
 
 
 def _row(
-    kind: str, sizes: list[tuple[int, int]], times: list[tuple[float, ...]]
+    kind: str, sizes: list[tuple[int, int, int]], times: list[tuple[float, ...]]
 ) -> tuple[object, ...]:
-    ours, theirs = map(sum, zip(*sizes, strict=True))
+    ours, theirs, bare = map(sum, zip(*sizes, strict=True))
     with_groups, without, git_with, git_without = map(sum, zip(*times, strict=True))
-    ratios = [own / git_size for own, git_size in sizes]
+    ratios = [own / git_size for own, git_size, _ in sizes]
     larger = sum(ratio > 1 for ratio in ratios)
     costs = with_groups / without, git_with / git_without
-    return kind, len(sizes), ours / theirs, median(ratios), larger, *costs
+    return kind, len(sizes), ours / theirs, median(ratios), larger, ours / bare, *costs
 
 
 def _scaled(count: int, lines: int) -> tuple[object, ...]:

@@ -26,9 +26,11 @@ _TEST: Final = re.compile(
 )
 _PROSE: Final = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc|rdoc)$|(?:^|/)licen[cs]e$")
 _SETTINGS: Final = frozenset({"json", "yaml", "toml", "xml", "ini", None})
-# These reasons say only that there is no proof of a change being layout. Nobody can act on that.
+# These reasons say only that there is no proof of a change being layout, and nobody can act on
+# that. New line ends and a BOM are worth a warning all the same, since no line shows them.
 _MERE_DOUBT: Final = re.compile(
-    "no rule says|nothing vouches|does not parse|mixes them|directive is bound|seen by its reader"
+    "^(?!line ends|a BOM).*no rule says|nothing vouches|does not parse|mixes them"
+    "|directive is bound|seen by its reader"
 )
 # A smaller piece of a file or a hunk, in characters, tells too little to be worth its heading.
 _MIN_SHARE: Final = 500

@@ -316,6 +316,13 @@ def has_move(files):
     )
 
 
+@pytest.fixture
+def no_boilerplate(monkeypatch):
+    """Between files, that rule would refuse some of these moves too, and so hide the threshold."""
+    monkeypatch.setattr("hostlib.review.analysis.moves._is_boilerplate", lambda *_: False)
+
+
+@pytest.mark.usefixtures("no_boilerplate")
 @pytest.mark.parametrize(("distance", "field", "old", "new"), TOO_LITTLE)
 def test_too_little_is_no_move(distance, field, old, new, monkeypatch):
     files = files_with(distance, old, new)
@@ -324,6 +331,7 @@ def test_too_little_is_no_move(distance, field, old, new, monkeypatch):
     assert has_move(files)
 
 
+@pytest.mark.usefixtures("no_boilerplate")
 @pytest.mark.parametrize("distance", [Distance.FAR, Distance.OTHER_FILE])
 def test_a_name_alone_makes_no_move(distance, monkeypatch):
     old, new = (

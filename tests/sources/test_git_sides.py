@@ -48,7 +48,7 @@ def test_the_external_diff_agrees_with_the_review(repo, conversion):
     text, codec = check_out(repo, conversion)
     repo.write({"a.py": text.replace("7 = 7", "7 = 77").encode(codec)})
     expected = terminal(repo)
-    assert "1 change" in expected
+    assert expected.startswith("a.py  +1 -1\n")
     assert external(repo, "diff") == expected
     repo.commit()
     assert external(repo, "diff", "HEAD~", "HEAD") == expected

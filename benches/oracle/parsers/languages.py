@@ -20,7 +20,7 @@ from benches.oracle.parsers.tools import ParserFailedError, UnavailableError
 LANGUAGES: Final = {
     "python": Language("*.py", dumps.python, HASH),
     "javascript": Language("*.js *.mjs *.cjs", served.babel, SLASHES),
-    "typescript": Language("*.ts", served.babel, SLASHES),
+    "typescript": Language("*.ts *.mts *.cts", served.babel, SLASHES),
     "jsx": Language("*.jsx *.tsx", served.babel, SLASHES),
     "ruby": Language("*.rb", served.ruby, Comments("#", "\n=begin\n", "\n=end\n")),
     "php": Language("*.php", served.php, SLASHES),

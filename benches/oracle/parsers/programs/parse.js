@@ -17,7 +17,9 @@ const jsxText = (text) =>
     .join(" ");
 
 function script(suffix, text) {
-  const plugins = { ".ts": ["typescript"], ".tsx": ["typescript", "jsx"] }[suffix] ?? ["jsx"];
+  const unambiguous = [["typescript", { disallowAmbiguousJSXLike: true }]];
+  const bySuffix = { ".ts": ["typescript"], ".tsx": ["typescript", "jsx"], ".mts": unambiguous, ".cts": unambiguous };
+  const plugins = bySuffix[suffix] ?? ["jsx"];
   const { program } = babel.parse(text.replace(/^\uFEFF/, ""), {
     sourceType: "unambiguous",
     allowReturnOutsideFunction: true,
