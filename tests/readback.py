@@ -19,6 +19,7 @@ _NO_INK = re.compile(r"[\s\\]|↵|→|<BOM>|\ufeff")
 # Formats spell these out, and a file may hold the same spelling as text.
 _SPELLED_OUT = re.compile(
     r"[^\S \t\n\r]|\r(?!\n)|[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f]|(?s:.)\ufeff"
+    r"|\s[\ufe00-\ufe0f]"
 )
 
 

@@ -242,7 +242,8 @@ def opening_line(diff: ReadableDiff, index: int, *, above: int) -> str:
         text = "" if own is None else lines[own]
         # A line that starts with a closing bracket only ends the head of the block.
         if text.lstrip()[:1] not in ")]}" and len(margin_of(text)) < depth:
-            if earlier < above and _WORD.search(text):
+            # `if (` says nothing of where a line is.
+            if earlier < above and _WORD.search(text) and text.split()[1:] != ["("]:
                 return textwrap.shorten(text, _MAX_OPENER_CHARS, placeholder=" …").removeprefix("…")
             depth = len(margin_of(text))
     return ""

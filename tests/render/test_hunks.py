@@ -243,3 +243,11 @@ def test_a_change_whose_own_lines_are_as_they_were_is_still_shown(format, name, 
 def test_code_that_was_only_wrapped_anew_is_not_shown_for_an_edit_to_the_comment_above():
     lines = hunk("a.js", "// The «old¦new» price.\nrun(«\n  a,\n  b\n¦a, b»);\n")
     assert lines == ["- // The [-old-] price.", "+ // The {+new+} price."]
+
+
+def test_a_bare_keyword_and_bracket_head_no_hunk():
+    terms = "".join(f"    t{n} &&\n" for n in range(6))
+    before = f"it('adds', () => {{\n  if (\n{terms}    last\n  ) go()\n}})\n"
+    after = before.replace("last", "least")
+    review = hostlib.review_diff(files=[hostlib.FileChange("a.js", before, after)], jobs=0)
+    assert "\n@@ it('adds', () => {\n" in hostlib.render_review(review, "terminal")
