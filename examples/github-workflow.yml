@@ -1,5 +1,5 @@
-# Posts a structural review on each pull request. Copy it to .github/workflows/, and set the
-# repository variable HOSTLIB_SOURCE to a git URL of hostlib, such as git+https://…@COMMIT.
+# Posts a structural review on each pull request. Copy it to .github/workflows/, and set
+# HOSTLIB_SOURCE below.
 name: Structural review
 on: pull_request
 permissions:
@@ -18,7 +18,8 @@ jobs:
       BASE: ${{ github.event.pull_request.base.sha }}
       HEAD: ${{ github.event.pull_request.head.sha }}
       NUMBER: ${{ github.event.number }}
-      HOSTLIB_SOURCE: ${{ vars.HOSTLIB_SOURCE }}
+      # Set this to a git URL of hostlib. It is written here since a fork's run gets no `vars`.
+      HOSTLIB_SOURCE: git+https://HOST/OWNER/hostlib@COMMIT
     steps:
       - uses: actions/checkout@v4
         with:

@@ -67,9 +67,9 @@ def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Revie
     from hostlib.sources.entry import Entry, Version
     from hostlib.sources.patterns import Patterns
 
-    old, new = (Version(side.path, side.data) for side in (before, after))
+    old, new = (Version(side.path, side.data, is_generated=False) for side in (before, after))
     return review_remaining(
-        [Entry(old, new, is_generated=False, is_one_path=True)],
+        [Entry(old, new, is_one_path=True)],
         Patterns.of_caller(args.exclude),
         diff_options(args, tolerate=True),
         Runner(jobs=int(args.isolate)),

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from hostlib.diff.options import Options
 from hostlib.errors import Fallback
-from hostlib.syntax.choosing import candidates
-from hostlib.syntax.languages import canonical_name, resolve
+from hostlib.syntax.choosing import candidates, detect
+from hostlib.syntax.languages import canonical_name, is_known, resolve
 from hostlib.syntax.parsing import Deadline, parse
+from hostlib.syntax.payloads import long_payloads
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 
@@ -20,9 +21,12 @@ class Side(NamedTuple):
     is_utf8: bool = False
     #: False for the empty stand-in for a file that was added or deleted.
     exists: bool = True
+    #: Its lines are compared even if it holds a NUL.
+    is_text: bool = False
 
     def source(self, options: Options) -> Source:
-        return Source(self.data, None if self.is_utf8 else options.encoding, exists=self.exists)
+        encoding = None if self.is_utf8 else options.encoding
+        return Source(self.data, encoding, exists=self.exists, is_text=self.is_text)
 
 
 class Inputs:
@@ -43,15 +47,24 @@ class Inputs:
         return self._profile
 
     def _candidates(self) -> list[str]:
-        if self.old.is_binary or self.new.is_binary:
+        if self.old.has_nul or self.new.has_nul:  # No parser is trusted with one.
             raise Fallback("binary_input")
         size, limit = len(self.before.data) + len(self.after.data), self.options.max_bytes
-        if 0 < limit < size:
+        if 0 < limit < size and limit < size - self._payload_bytes():
             raise Fallback("byte_limit_exceeded", f"{size} bytes, over {limit}; raise max_bytes")
         if language := canonical_name(self.options.language):
             return [language]
         sides = (self.before.path, self.old.utf8), (self.after.path, self.new.utf8)
         return candidates(sides, self.options.mappings)
+
+    def _payload_bytes(self) -> int:
+        """A notebook's plots and logs are not parsed, and so do not count towards `max_bytes`."""
+        given = canonical_name(self.options.language)
+        name = given or detect(self.after.path, self.new.utf8, self.options.mappings)
+        if not (is_known(name) and resolve(name).is_notebook):
+            return 0
+        texts = self.old.utf8, self.new.utf8
+        return sum(end - start for text in texts for start, end in long_payloads(text))
 
     def _by_trial(self, usual: Profile, others: list[Profile]) -> Profile:
         """The first that parses both sides. If none does, the text decides only when tolerated."""

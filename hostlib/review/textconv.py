@@ -53,7 +53,7 @@ def for_display(
 def _converted_entry(repository: Repository, file: FileReview, sides: Sequence[Original]) -> Entry:
     before = converted(repository, sides[0], file.before) if file.old_mode else None
     after = converted(repository, sides[-1], file.after) if file.new_mode else None
-    return Entry(before, after, sides[-1].attributes.language)
+    return Entry(before, after)
 
 
 def _shown_as(file: FileReview, converted: FileReview) -> FileReview:

@@ -11,6 +11,7 @@ from hostlib.sources.entry import SYMLINK, Entry, Version, read_version
 from hostlib.sources.patterns import Patterns, Reason
 
 _NOT_CONTENT: Final = frozenset({".git", ".jj", ".hg"})
+_TOP: Final = "./"
 # Files that are left out are read only to count those that differ, and only this much of them.
 # The rest count as differing, so a large `node_modules` costs little and is never approved unread.
 _MAX_COUNTING_BYTES: Final = 32 << 20
@@ -25,6 +26,8 @@ class _Found(NamedTuple):
     path: str
     #: Why it is left out.
     reason: Reason | None
+    #: For a folder, why it cannot be listed.
+    problem: str | None = None
 
 
 def from_directories(
@@ -32,6 +35,7 @@ def from_directories(
 ) -> tuple[list[Entry], Counter[Reason]]:
     """The entries, and how many more were left out. A path that one side keeps is compared."""
     olds, news = (dict(_walk(root, exclude, skip_ignored)) for root in (before, after))
+    unlisted = _take_unlisted_folders(olds, news)
     left_out: Counter[Reason] = Counter()
     budget = _MAX_COUNTING_BYTES
     for name in sorted(olds.keys() | news.keys()):
@@ -44,7 +48,26 @@ def from_directories(
             if _modified(name, old.path, new.path) is None:
                 continue
         left_out[found[-1].reason] += 1
-    return _entries(olds, news), left_out
+    return _entries(olds, news) + unlisted, left_out
+
+
+def _take_unlisted_folders(olds: dict[str, _Found], news: dict[str, _Found]) -> list[Entry]:
+    """An entry for each folder that cannot be read, in the place of what the other side has in it.
+
+    Nobody can tell whether those files are gone, new or the same.
+    """
+    problems = {
+        name: found.problem
+        for side in (olds, news)
+        for name, found in side.items()
+        if found.problem and not found.reason
+    }
+    inside = tuple("" if name == _TOP else name for name in problems)
+    for side in (olds, news):
+        for name in [name for name in side if name.startswith(inside)]:
+            del side[name]
+    folders = (Version(name, b"", problem=problem) for name, problem in problems.items())
+    return [Entry(folder, folder) for folder in folders]
 
 
 def _cost_to_compare(old: str, new: str) -> int:
@@ -88,8 +111,8 @@ def _walk(root: str, exclude: Patterns, skip_ignored: bool) -> Iterator[tuple[st
         try:
             with os.scandir(folder.path) as listing:
                 items = {item.name: item for item in listing if item.name not in _NOT_CONTENT}
-        except OSError:
-            yield path_label(prefix[:-1] or "."), folder
+        except OSError as error:
+            yield path_label(prefix or _TOP), folder._replace(problem=error.strerror)
             continue
         if skip_ignored and not folder.reason and ".gitignore" in items:
             own = _patterns_in(_behind_stand_in(items[".gitignore"], prefix + ".gitignore"))

@@ -15,6 +15,8 @@ REGULAR: Final = "100644"
 EXECUTABLE: Final = "100755"
 SYMLINK: Final = "120000"
 SUBMODULE: Final = "160000"
+#: What git puts after the commit of a submodule whose files were edited.
+DIRTY: Final = b"-dirty"
 
 
 @dataclass(frozen=True)
@@ -40,19 +42,22 @@ class Version(NamedTuple):
     problem: str | None = None
     #: The caller gave text, or git converted it, so no declared encoding applies.
     is_utf8: bool = False
+    #: What the caller or git's attributes call it. A spelling that we lack is passed over.
+    language: str | None = None
+    #: None leaves it to the file's own name and header to say.
+    is_generated: bool | None = None
+    #: git's attributes call it binary, whatever it holds.
+    is_binary: bool = False
 
     @property
     def side(self) -> Side:
-        return Side(self.path, self.data, self.is_utf8)
+        """A review has sorted out the binary files before it compares any."""
+        return Side(self.path, self.data, self.is_utf8, is_text=True)
 
 
 class Entry(NamedTuple):
     before: Version | None
     after: Version | None
-    language: str | None = None
-    #: None leaves it to the file's own header to say.
-    is_generated: bool | None = None
-    is_binary: bool = False
     is_unmerged: bool = False
     #: The two paths are two copies of one file, and not a rename.
     is_one_path: bool = False
@@ -64,6 +69,12 @@ class Entry(NamedTuple):
     @property
     def path(self) -> str:
         return self.versions[-1].path
+
+    @property
+    def language(self) -> str | None:
+        """The one that is given for both sides."""
+        first, last = self.versions[0].language, self.versions[-1].language
+        return first if first == last else None
 
 
 def from_memory(files: Iterable[FileChange]) -> list[Entry]:
@@ -82,14 +93,17 @@ def from_memory(files: Iterable[FileChange]) -> list[Entry]:
             None
             if content is None
             else Version(
-                path_label(path), content_bytes(content, name), is_utf8=isinstance(content, str)
+                path_label(path),
+                content_bytes(content, name),
+                is_utf8=isinstance(content, str),
+                language=file.language,
             )
             for path, content in (
                 (file.old_path or file.path, file.before),
                 (file.path, file.after),
             )
         )
-        entries[file.path] = Entry(before, after, file.language)
+        entries[file.path] = Entry(before, after)
     return list(entries.values())
 
 

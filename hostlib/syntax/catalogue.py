@@ -82,9 +82,9 @@ class Catalogue:
 
 def _profiles_in(directory: str) -> dict[str, str]:
     return {
-        name.removesuffix(".toml").lower(): directory + os.sep + name
+        name.lower().removesuffix(".toml"): directory + os.sep + name
         for name in sorted(os.listdir(directory))
-        if name.endswith(".toml") and not name.startswith("_")
+        if name.lower().endswith(".toml") and not name.startswith("_")
     }
 
 

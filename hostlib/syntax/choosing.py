@@ -67,9 +67,9 @@ class _File:
         return self.by_name if is_on_trial else self.by_text or self.by_name
 
 
-def detect(path: str, text: bytes) -> str | None:
+def detect(path: str, text: bytes, mappings: Sequence[str] = ()) -> str | None:
     """The language of one file, as far as can be told without parsing it."""
-    language = _File(path, text, ()).language
+    language = _File(path, text, mappings).language
     return None if language == TEXT else language
 
 

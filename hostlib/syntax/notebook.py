@@ -15,8 +15,23 @@ _PIECE: Final = re.compile(rb"(?i)[^\\]+|\\ud[89ab]..\\ud[c-f]..|\\u....|\\.")
 _USUAL_ESCAPES: Final = {b"\\n": b"\n", b'\\"': b'"', b"\\\\": b"\\", b"\\t": b"\t"}
 _LINE_END: Final = re.compile(rb"\\r\\n")
 _PYTHON: Final = "ipython"
-# Any other cell magic, such as `%%bash` or `%%writefile`, takes the cell for its own.
-_FOREIGN_CELL: Final = re.compile(rb"\s*%%(?!(?:time|timeit|capture|prun)\b)")
+_PYTHON_KERNEL: Final = re.compile(r"(?i)x?python[\d.]*")
+# Any other cell magic, such as `%%bash` or `%%writefile`, takes the cell for its own, and does so
+# under one of these too. Databricks and Zeppelin name a cell's language with a single `%`.
+_CELL_MAGIC: Final = re.compile(
+    rb"(?m)^[ \t]*+%%(?!(?:time|timeit|capture|prun)\b)"
+    rb"|\A\s*+%(?:sql|sh|md|r|scala|fs|spark|pyspark)\b"
+)
+# Other kernels have commands that may parse as code, such as Julia's `;ls -l`.
+_KERNEL_COMMAND: Final = re.compile(rb"(?m)^[ \t]*+(?:[%!;?]|#!|[:\]] ?\w)")
+# Where an editor records that one cell is in a language of its own.
+_CELL_LANGUAGE_KEYS: Final = (
+    ("vscode", "languageId"),
+    ("language",),
+    ("kernel",),
+    ("dotnet_interactive", "language"),
+    ("polyglot_notebook", "kernelName"),
+)
 
 
 def members_of(node: Node | None) -> dict[str, Node]:
@@ -51,11 +66,24 @@ class Notebook:
 
 
 def _language_of(top: Node) -> str | None:
-    """That of the code cells. A notebook that names none is taken for Python."""
+    """That of the code cells, or None if it is in doubt. With no kernel named, it is Python."""
     metadata = value_at(top, "metadata")
-    places = ("language_info", "name"), ("kernelspec", "language")
-    word = next(filter(None, (_word(value_at(metadata, *keys)) for keys in places)), "python")
-    return _PYTHON if (name := language_called(word)) == "python" else name
+    kernel, declared, last_run = (
+        _word(value_at(metadata, *keys))
+        for keys in (("kernelspec", "name"), ("kernelspec", "language"), ("language_info", "name"))
+    )
+    if declared and not _language_named(kernel):
+        kernel = ""  # It is the name of someone's environment.
+    languages = {_language_named(word) for word in (kernel, declared, last_run) if word}
+    return None if len(languages) > 1 else next(iter(languages), _PYTHON)
+
+
+def _language_named(word: str) -> str | None:
+    """By a language's name or a kernel's."""
+    if _PYTHON_KERNEL.fullmatch(word):
+        return _PYTHON
+    name = language_called("r" if word == "ir" else word)
+    return _PYTHON if name == "python" else name
 
 
 def notebook_in(tree: SyntaxTree) -> Notebook | None:
@@ -114,10 +142,18 @@ class Cell(Worded):
         if (node := self.source) is None:
             return None
         tree, pieces = node.tree, list(_unescaped(node))
-        language = "markdown" if self.kind == "markdown" else None
-        if self.kind == "code" and not _FOREIGN_CELL.match(self.text):
-            language = self._code_language
-        return Block(pieces, (node.start, node.end), tree.source, language)
+        return Block(pieces, (node.start, node.end), tree.source, self._language())
+
+    def _language(self) -> str | None:
+        """None for a cell that can only be compared as text."""
+        if self.kind != "code":
+            return "markdown" if self.kind == "markdown" else None
+        language, metadata = self._code_language, self._value("metadata")
+        words = (_word(value_at(metadata, *keys)) for keys in _CELL_LANGUAGE_KEYS)
+        if any(word and _language_named(word) != language for word in words):
+            return None
+        command = _CELL_MAGIC if language == _PYTHON else _KERNEL_COMMAND
+        return None if command.search(self.text) else language
 
     @cached_property
     def text(self) -> bytes:

@@ -62,7 +62,14 @@ class Source:
     #: is such.
     unvouched: str | None = None
 
-    def __init__(self, data: bytes, encoding: str | None = None, *, exists: bool = True) -> None:
+    def __init__(
+        self,
+        data: bytes,
+        encoding: str | None = None,
+        *,
+        exists: bool = True,
+        is_text: bool = False,
+    ) -> None:
         self.data = data
         #: False for the empty stand-in for a file that was added or deleted.
         self.exists = exists
@@ -73,7 +80,9 @@ class Source:
         self.utf8 = data[self.bom_bytes :] if self.encoding == UTF_8 else to_bytes(text)
         #: False if some bytes are not valid in the encoding. They are kept, and compared.
         self.is_decoded = text.isascii() or len(text.encode(errors="ignore")) == len(self.utf8)
-        self.is_binary = "\0" in text
+        self.has_nul = "\0" in text
+        #: A binary file has no lines.
+        self.is_binary = self.has_nul and not is_text
 
     @property
     def lines_above(self) -> int:

@@ -1,5 +1,7 @@
 """Jupyter notebooks: on the wire, and as people read them."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -223,3 +225,96 @@ notebooks = st.builds(
 def test_no_edit_is_missed_and_each_is_told(before, after):
     diff = diff_of(before, after)
     assert len(shown(before, after)) > 1 or not diff.changed
+
+
+def is_approved(before, after, kernel=None, **members):
+    sides = (json.loads(notebook(code(source, **members))) for source in (before, after))
+    metadata = {} if kernel is None else {"metadata": kernel}
+    return not diff_of(*(json.dumps(side | metadata, indent=1) for side in sides)).changed
+
+
+class TestCellsThatAreNotPlainlyPython:
+    @pytest.mark.parametrize(
+        ("before", "after"),
+        [
+            ("!env \\\n  X=1\n", "!env \\\n  X = 1\n"),
+            ("%run a.py \\\n  --n \\\n  x=1\n", "%run a.py \\\n  --n \\\n  x = 1\n"),
+            ("%%time\n%%bash\nX=1\n", "%%time\n%%bash\nX = 1\n"),
+            ("%%capture\n\n%%writefile .env\nX=1\n", "%%capture\n\n%%writefile .env\nX = 1\n"),
+            ("%sh\nX=1\n", "%sh\nX = 1\n"),
+            ("ls -l", "ls - l"),
+            ("cd /tmp", "cd / tmp"),
+            ("tree -d", "tree - d"),
+            ("pwd", "# Where?\npwd"),
+        ],
+    )
+    def test_text_for_a_shell_is_never_layout(self, before, after):
+        assert not is_approved(before, after)
+
+    @pytest.mark.parametrize(
+        "source",
+        ["%%time\nx = f(a,b)", "!ls \\\n  -l\nx = f(a,b)", "time.sleep(a,b)", "run = f(a,b)"],
+    )
+    def test_python_beside_it_still_is(self, source):
+        assert is_approved(source, source.replace(",", ", "))
+
+    @pytest.mark.parametrize(
+        ("kernel", "is_python"),
+        [
+            ({}, True),
+            ({"kernelspec": {"name": "python3"}}, True),
+            ({"kernelspec": {"name": "conda-env-lab-py", "language": "python"}}, True),
+            ({"kernelspec": {"name": "bash"}}, False),
+            ({"kernelspec": {"name": "unheard-of"}}, False),
+            ({"kernelspec": {"name": "bash", "language": "python"}}, False),
+            ({"kernelspec": {"language": "bash"}, "language_info": {"name": "python"}}, False),
+        ],
+    )
+    def test_every_sign_of_the_kernel_must_say_python(self, kernel, is_python):
+        assert is_approved("X=1\n", "X = 1\n", kernel) == is_python
+
+    def test_another_kernel_has_its_own_rules_and_its_own_commands(self):
+        r, julia = {"kernelspec": {"name": "ir"}}, {"kernelspec": {"language": "julia"}}
+        assert is_approved("x<-1\n", "x <- 1\n", r) and not is_approved("x<-1\n", "x < -1\n", r)
+        assert not is_approved(";X=1\n", ";X = 1\n", julia)
+
+    @pytest.mark.parametrize(
+        "metadata", [{"vscode": {"languageId": "shellscript"}}, {"language": "sql"}]
+    )
+    def test_a_cell_may_name_a_language_of_its_own(self, metadata):
+        assert not is_approved("X=1\n", "X = 1\n", metadata=metadata)
+        assert is_approved("X=1\n", "X = 1\n", metadata={"vscode": {"languageId": "python"}})
+
+
+class TestLargeOutputs:
+    @staticmethod
+    def run(number, output, indent=1, epochs=20):
+        cells = [code(f"x = fit(epochs={epochs})", outputs=[output(number)]), code(PLOT)]
+        return notebook(*cells, indent=indent)
+
+    @pytest.mark.parametrize(
+        ("output", "indent"),
+        [
+            (lambda run: {"data": {"image/png": f"iVBOR{run}" * 200_000}}, 1),
+            (lambda run: {"text": [f'] "loss" {run}.{n}\n' for n in range(60_000)]}, 1),
+            (lambda run: {"data": {"x": [[run, n + 0.123456789] for n in range(60_000)]}}, None),
+        ],
+        ids=["picture", "log", "numbers"],
+    )
+    def test_they_count_towards_no_limit(self, output, indent):
+        sides = self.run(1, output, indent), self.run(2, output, indent, epochs=35)
+        files = [hostlib.FileChange("a.ipynb", *sides)]
+        review = hostlib.review_diff(files=files, jobs=0, max_bytes=10_000, max_nodes=1000)
+        text = hostlib.render_review(review, "llm")
+        assert "Outputs changed in cell 1." in text and "{+35+}" in text and len(text) < 1000
+
+    @pytest.mark.parametrize("edit", [("a b 7\\n", "a b 8\\n"), ("a b 7\\n", "a  b 7\\n")])
+    def test_they_are_still_compared(self, edit):
+        before = self.run(1, lambda _: {"text": [f"a b {n}\n" for n in range(80_000)]})
+        assert diff_of(before, before.replace(*edit)).changed
+
+    def test_a_log_that_is_all_new_is_one_change(self):
+        def log(run):
+            return {"text": [f"loss {run}.{n}\n" for n in range(50)]}
+
+        assert len(diff_of(self.run(1, log), self.run(2, log)).changes) == 1

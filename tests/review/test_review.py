@@ -210,6 +210,7 @@ class TestGit:
                 "i.png": b"\0a",
                 "m.go": generated,
                 "o.js": "a",
+                ".gitattributes": "o.js linguist-generated\n",
                 "run.sh": "a\n",
                 odd: "a",
             }
@@ -227,7 +228,7 @@ class TestGit:
                 odd: "b",
             }
         )
-        repo.write({".gitattributes": "o.js linguist-generated\n", "o.js": "b"})
+        repo.write({"o.js": "b"})
         repo.git("add", "-A")
         repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
         repo.git("commit", "-qm", "step")
@@ -237,7 +238,6 @@ class TestGit:
             f.path: (f.status, f.kind, f.classification, bool(f.structural_diff))
             for f in found.files
         } == {
-            ".gitattributes": ("added", "text", "changed", True),
             "caf\\xe9.py": ("modified", "text", "changed", True),
             "gone.py": ("deleted", "text", "changed", True),
             "i.png": ("modified", "binary", "changed", False),

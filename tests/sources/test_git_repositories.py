@@ -181,8 +181,9 @@ def test_a_bare_repository_and_longer_hashes(tmp_path, repo):
     source.commit({"a.py": TEXT, "b.py": "", ".gitattributes": "b.py -diff\n"})
     source.write({"a.py": EDITED})
     assert paths(review(source)) == ["a.py"]
+    source.commit({"b.py": "b\n"})
     bare = Repo(tmp_path / "bare", "clone", "--bare", source.path.as_uri())
-    assert [file.kind for file in review(bare, "HEAD^!").files] == ["text", "text", "binary"]
+    assert [file.kind for file in review(bare, "HEAD^!").files] == ["text", "binary"]
 
 
 def test_links_modes_submodules_and_pipes_in_the_work_tree(repo):

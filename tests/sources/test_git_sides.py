@@ -133,7 +133,7 @@ def test_a_file_that_git_calls_binary_is_binary(repo, attribute):
     repo.write({"a.py": TEXT + "\n"})
     assert external(repo, "diff") == terminal(repo) == "a.py  binary · 170 bytes -> 171 bytes"
     repo.git("mv", "a.py", "b.py")
-    assert listed(review(repo)) == [("b.py", "renamed", "binary")]
+    assert listed(review(repo)) == [("b.py", "renamed", "text")]
     assert external(repo, "diff", "HEAD") == terminal(repo)
 
 
@@ -182,7 +182,7 @@ class TestTextconv:
         plain = hostlib.render_review(review(repo), "terminal").strip()
         assert terminal(repo, "--no-textconv") == plain
         assert external(repo, "diff", options="--no-textconv") == plain
-        assert hostlib.call("review.diff", {"repo": str(repo.path)})["files"][0]["kind"] == "binary"
+        assert not hostlib.call("review.diff", {"repo": str(repo.path)})["files"][0]["remark"]
         assert not log.exists()
 
     @pytest.mark.parametrize(

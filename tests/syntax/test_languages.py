@@ -226,3 +226,9 @@ def test_the_command_lists_them():
     }
     missing = [name for name, available in listed.items() if not available]
     assert missing == ["harn"] * (find_spec("tree_sitter_harn") is None)
+
+
+def test_a_profiles_extension_may_be_in_capitals(tmp_path, monkeypatch):
+    (tmp_path / "Own.TOML").write_text('extends = "json"\nparser = { pack = "json" }')
+    monkeypatch.setenv("HOSTLIB_GRAMMARS", str(tmp_path))
+    assert hostlib.diff_text("[1,2]", "[1, 2]", language="own").formatting_only

@@ -14,10 +14,10 @@ from hostlib.diff.sequence import Indexes, gaps_between, pair_by_key
 from hostlib.diff.verdict.decision import JudgedBlock, Verdict
 from hostlib.syntax.node import Node
 from hostlib.syntax.notebook import Cell, Notebook, items_of, members_of
+from hostlib.syntax.payloads import LONG_PAYLOAD_BYTES
 
-# Longer outputs are pictures and tables, in which no word is worth finding.
-_MAX_NARROWED_BYTES: Final = 4000
-_PAYLOADS: Final = ("outputs", "attachments")
+# In outputs with more new lines than this, the numbers of a new run are not worth pairing.
+_MAX_NARROWED_LINES: Final = 10
 
 
 class NotebookComparer:
@@ -31,7 +31,7 @@ class NotebookComparer:
             if key == "cells":
                 self._cells(old, new)
             else:
-                self._as_json(before, after)
+                self._other_member(before, after)
 
     def _cells(self, old: Notebook, new: Notebook) -> None:
         pairs = pair_cells(old.cells, new.cells, self._budget)
@@ -49,15 +49,19 @@ class NotebookComparer:
             return
         self.has_same_sources &= old.kind == new.kind
         for key, before, after in self._members(old.node, new.node):
-            is_long = max(before.end - before.start, after.end - after.start) > _MAX_NARROWED_BYTES
             if key == "source":
                 self._source(old, new)
-            elif key in _PAYLOADS and is_long and before.key != after.key:
-                values = before.children[-1], after.children[-1]
-                gone, added = ((value.start, value.end) for value in values)
-                self.edits.append(Edit.between(values[0].kind, gone, added, Place(0, 0), *values))
             else:
-                self._as_json(before, after)
+                self._other_member(before, after)
+
+    def _other_member(self, before: Node, after: Node) -> None:
+        """Outputs, attachments or metadata. A reader gets only a summary of these."""
+        if before.key == after.key or _is_small_edit(before, after):
+            self._as_json(before, after)
+            return
+        values = before.children[-1], after.children[-1]
+        gone, added = ((value.start, value.end) for value in values)
+        self.edits.append(Edit.between(values[0].kind, gone, added, Place(0, 0), *values))
 
     def _source(self, before: Cell, after: Cell) -> None:
         old, new = before.block, after.block
@@ -84,6 +88,13 @@ class NotebookComparer:
 
     def _as_json(self, before: Node, after: Node) -> None:
         self.edits += edits_of(match(before, after, self._budget))
+
+
+def _is_small_edit(before: Node, after: Node) -> bool:
+    if max(before.end - before.start, after.end - after.start) > LONG_PAYLOAD_BYTES:
+        return False
+    olds, news = (set(node.text.splitlines()) for node in (before, after))
+    return min(len(olds - news), len(news - olds)) <= _MAX_NARROWED_LINES
 
 
 def _list_edits(before: Node, after: Node, pairs: list[Indexes]) -> Iterator[Edit]:

@@ -61,6 +61,8 @@ class _Row(NamedTuple):
 
 def sites_of(alignment: Alignment, wants_patterns: bool) -> Sites:
     old, new = alignment.sources
+    if alignment.pages and _edited_row_count(alignment) > _MAX_SEARCHED_LINES:
+        return Sites()  # These are the logs of a notebook's new run, which nobody is shown.
     lines = old.lines, new.lines
     if isinstance(alignment, LineAlignment):
         return _by_line(alignment, wants_patterns)
@@ -69,6 +71,11 @@ def sites_of(alignment: Alignment, wants_patterns: bool) -> Sites:
         site = _site(rows, frozenset(range(len(alignment.edits))), lines)
         return Sites([Run(site, ())], is_complete=True)
     return Sites(_runs(list(_edited_rows(alignment)), lines, wants_patterns), is_complete=True)
+
+
+def _edited_row_count(alignment: Alignment) -> int:
+    edits = range(len(alignment.edits))
+    return sum(len(alignment.rows(index, side)) for index in edits for side in (0, 1))
 
 
 def _edited_rows(alignment: Alignment) -> Iterator[list[_Row]]:

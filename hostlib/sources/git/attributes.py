@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Mapping
 from typing import Final, NamedTuple
 
-from hostlib.sources.entry import Entry, Version
+from hostlib.sources.entry import Version
 from hostlib.sources.git.repository import Repository, fields, terminated
 
 _NAMES: Final = (
@@ -67,14 +67,22 @@ def _understood(values: Mapping[str, str], repository: Repository) -> Attributes
     )
 
 
-def entry_with(
-    before: Version | None, after: Version | None, attributes: list[Attributes]
-) -> Entry:
-    """An entry, given the attributes of each side's path. Either path can make it binary."""
-    return Entry(
-        before,
-        after,
-        language=attributes[-1].language,
-        is_generated=attributes[-1].is_generated,
-        is_binary=any(each.is_binary for each in attributes),
+def granted(base: Attributes, own: Attributes) -> Attributes:
+    """A side's attributes, less whatever would hide or approve and is not the base's word too.
+
+    A change does not get to say how it is reviewed. It can only ask for more to be shown.
+    """
+    return own._replace(
+        language=base.language,
+        is_generated=base.is_generated if own.is_generated == base.is_generated else False,
+        is_binary=base.is_binary and own.is_binary,
+        textconv=own.textconv if own.textconv == base.textconv else None,
+    )
+
+
+def with_attributes(version: Version, attributes: Attributes) -> Version:
+    return version._replace(
+        language=attributes.language,
+        is_generated=attributes.is_generated,
+        is_binary=attributes.is_binary,
     )

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hostlib.errors import HostlibError
-from hostlib.sources.entry import SUBMODULE, Entry, Version
+from hostlib.sources.entry import DIRTY, SUBMODULE, Entry, Version
 from hostlib.sources.git import listing, ranges
-from hostlib.sources.git.attributes import Attributes, entry_with, read_attributes
+from hostlib.sources.git.attributes import Attributes, granted, read_attributes, with_attributes
 from hostlib.sources.git.filters import filters_off
 from hostlib.sources.git.listing import Blob, Pair
 from hostlib.sources.git.merge import Merge, carried_over, merge_commits
@@ -85,9 +85,31 @@ def read_commit(
     with scratch_for(repository) as scratch:
         if len(parents) < 2:
             return _read(scratch, base, head, selection)
+        if _is_stash(repository, parents):
+            return _read_stash(scratch, head, parents, selection)
         change = _by_hand(scratch, merge_commits(scratch, parents), PARENT_SIDES, head, selection)
         patch = (_read(scratch, base, head, selection) if for_forge else change).patch
     return change._replace(base=base, since=base, patch=patch)
+
+
+def _is_stash(repository: Repository, parents: list[str]) -> bool:
+    """git stores a stash as a merge of `HEAD`, the index and any untracked files."""
+    subjects = tuple(repository.description(parent)[-1] for parent in parents[1:])
+    starts = ("index on ", "untracked files on ")
+    if len(subjects) > len(starts) or not all(map(str.startswith, subjects, starts)):
+        return False
+    return ranges.commit_and_parents(repository, parents[1])[1] == parents[:1]
+
+
+def _read_stash(
+    scratch: Scratch, stash: str, parents: list[str], selection: Selection
+) -> GitChange:
+    """All that the stash holds, whether it was staged, unstaged or untracked."""
+    tree = stash
+    if untracked := parents[2:]:
+        commits = (*untracked, stash)
+        tree = scratch.tree_of(b for each in commits for b in listing.whole_tree(scratch.git, each))
+    return _read(scratch, parents[0], tree, selection)._replace(head=stash)
 
 
 def _by_hand(
@@ -151,7 +173,7 @@ class _Reader:
     ) -> None:
         self._scratch, repository = scratch, scratch.reading
         paths = {pair.path for pair in pairs}
-        on_disk = [pair.after for pair in pairs if pair.after and not pair.after.hash]
+        on_disk = [pair.after for pair in pairs if pair.after and pair.after.is_on_disk]
         places = listing.attribute_files(paths)
         old_files = listing.in_commit(repository, base, places)
         indexed = (
@@ -165,10 +187,10 @@ class _Reader:
         self._contents |= scratch.fetch({blob.hash for blob in needed if blob.is_stored})
         #: The new side's `.gitattributes` files.
         self.attribute_files = self._present(new_files)
-        self._attributes = self._read_attributes(paths, new_files, bool(head or staged))
-        # The base's blobs were stored under the base's own `working-tree-encoding`.
-        self._old_attributes = self._read_attributes(paths, old_files, True)
-        work_tree = WorkTree(scratch, self._present(indexed), self._attributes)
+        old = self._read_attributes(paths, old_files, True)
+        new = self._read_attributes(paths, new_files, bool(head or staged))
+        self._attributes = old, {path: granted(old[path], new[path]) for path in paths}
+        work_tree = WorkTree(scratch, self._present(indexed), new)
         self._on_disk = work_tree.store(on_disk)
 
     def _present(self, blobs: list[Blob]) -> list[Blob]:
@@ -187,8 +209,9 @@ class _Reader:
         """The pairs that do differ, read. Each blob then has a content or a problem."""
         pairs = []
         for before, after in listed:
-            after = self._on_disk[after.path] if after and not after.hash else after
-            if not (before and after and (before.mode, before.hash) == (after.mode, after.hash)):
+            if after and after.is_on_disk:
+                after = self._on_disk[after.path]._replace(is_dirty=after.is_dirty)
+            if not (before and after and before.is_same_as(after)):
                 pairs.append(Pair(before, after))
         hashes = {blob.hash for pair in pairs for blob in pair.blobs if blob.is_stored}
         self._contents |= self._scratch.git.blobs(hashes - self._contents.keys())
@@ -200,29 +223,28 @@ class _Reader:
         return blob
 
     def entry(self, pair: Pair) -> Entry:
-        return entry_with(
-            self._version(pair.before, self._old_attributes),
-            self._version(pair.after, self._attributes),
-            [self._attributes[blob.path] for blob in pair.blobs],
-        )
+        before, after = map(self._version, pair, self._attributes)
+        return Entry(before, after)
 
-    def _version(self, blob: Blob | None, attributes: Mapping[bytes, Attributes]) -> Version | None:
+    def _version(self, blob: Blob | None, by_path: Mapping[bytes, Attributes]) -> Version | None:
         if blob is None:
             return None
-        if blob.problem:
-            return Version(blob.label, b"", blob.mode, blob.problem)
-        is_utf8 = bool(attributes[blob.path].encoding)
-        return Version(blob.label, self.data(blob), blob.mode, is_utf8=is_utf8)
+        attributes = by_path[blob.path]
+        is_utf8 = bool(attributes.encoding)
+        version = Version(blob.label, self.data(blob), blob.mode, blob.problem, is_utf8)
+        return with_attributes(version, attributes)
 
     def data(self, blob: Blob | None) -> bytes:
         if blob is None or blob.problem:
             return b""
-        data = blob.hash.encode() if blob.mode == SUBMODULE else self._contents[blob.hash]
+        if blob.mode == SUBMODULE:
+            return blob.hash.encode() + (DIRTY if blob.is_dirty else b"")
+        data = self._contents[blob.hash]
         assert isinstance(data, bytes)
         return data
 
     def originals(self, pair: Pair) -> list[Original]:
         return [
-            Original(blob, self._attributes[blob.path], blob == self._on_disk.get(blob.path))
+            Original(blob, self._attributes[1][blob.path], blob == self._on_disk.get(blob.path))
             for blob in pair.blobs
         ]

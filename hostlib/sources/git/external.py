@@ -10,12 +10,13 @@ from typing import NamedTuple
 from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_file
 from hostlib.sources.entry import EXECUTABLE, REGULAR, Entry, Version
-from hostlib.sources.git.attributes import Attributes, entry_with, read_attributes
+from hostlib.sources.git.attributes import Attributes, read_attributes, with_attributes
 from hostlib.sources.git.listing import Blob, attribute_files, in_index
 from hostlib.sources.git.repository import Repository
 from hostlib.sources.git.scratch import scratch_for
 from hostlib.sources.git.textconv import Original
 from hostlib.sources.git.work_tree import WorkTree
+from hostlib.syntax.choosing import detect
 
 
 class Given(NamedTuple):
@@ -59,9 +60,9 @@ def read_external(before: Given | None, after: Given | None, *, has_two_paths: b
     if repository and not is_no_index:
         with suppress(HostlibError):
             versions = _as_stored(repository, sides, attributes)
-    versions = versions or [_as_given(side) for side in sides]
+    versions = list(map(with_attributes, versions or map(_as_given, sides), attributes))
     return External(
-        entry_with(versions[0] if before else None, versions[-1] if after else None, attributes),
+        Entry(versions[0] if before else None, versions[-1] if after else None),
         repository,
         [Original(s.blob, each, True, s.file) for s, each in zip(sides, attributes, strict=True)],
     )
@@ -77,10 +78,15 @@ def _cut_prefix(sides: list[Given]) -> str:
 
 
 def _attributes_of(repository: Repository | None, blob: Blob) -> Attributes:
+    """git does not say which commit a side is from, so these may be the change's own.
+
+    They therefore do not overrule the language of a file's name.
+    """
+    found = Attributes()
     if repository:
         with suppress(HostlibError):  # Under --no-index, a path may lie outside the repository.
-            return read_attributes(repository, [blob.path])[blob.path]
-    return Attributes()
+            found = read_attributes(repository, [blob.path])[blob.path]
+    return found._replace(language=None) if found.language and detect(blob.label, b"") else found
 
 
 def _as_given(side: Given) -> Version:

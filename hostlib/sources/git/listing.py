@@ -9,12 +9,13 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Final, NamedTuple
 
 from hostlib.files import path_label
-from hostlib.sources.entry import REGULAR, SUBMODULE
+from hostlib.sources.entry import DIRTY, REGULAR, SUBMODULE
 from hostlib.sources.git.repository import Repository, fields
 
-_RAW: Final = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty")
+_RAW: Final = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=untracked")
 _ABSENT_MODE: Final = "000000"
 _EXCLUDING: Final = re.compile(r":/?[!^]|:\([^)]*\bexclude\b")
+_UNREADABLE_FOLDER: Final = re.compile(rb"(?m)^warning: could not open directory '(.+)': (.+)$")
 # git tries each pathspec on each path, so for more than these it is faster to list everything.
 _MAX_PATHSPECS: Final = 32
 
@@ -28,6 +29,8 @@ class Blob(NamedTuple):
     hash: str = ""
     #: Why the content cannot be had.
     problem: str | None = None
+    #: It is a submodule with edits that are in none of its commits.
+    is_dirty: bool = False
 
     @property
     def label(self) -> str:
@@ -37,6 +40,14 @@ class Blob(NamedTuple):
     def is_stored(self) -> bool:
         """Its hash names an object of this repository, which a submodule's does not."""
         return bool(self.hash) and self.mode != SUBMODULE and not self.problem
+
+    @property
+    def is_on_disk(self) -> bool:
+        """It has yet to be read from the work tree."""
+        return not self.hash and not self.problem
+
+    def is_same_as(self, other: "Blob") -> bool:
+        return (self.mode, self.hash, self.is_dirty) == (other.mode, other.hash, other.is_dirty)
 
 
 class Pair(NamedTuple):
@@ -63,7 +74,25 @@ def against_index(git: Repository, base: str, paths: Sequence[str]) -> list[Pair
 
 def against_work_tree(git: Repository, base: str, paths: Sequence[str]) -> list[Pair]:
     """A file that was only touched is among these."""
-    return _pairs(git.run("diff-index", *_RAW, base, "--", *paths))
+    pairs = _pairs(git.run("diff-index", *_RAW, base, "--", *paths))
+    return [Pair(pair.before, _as_on_disk(git, pair)) for pair in pairs]
+
+
+def _as_on_disk(git: Repository, pair: Pair) -> Blob | None:
+    """The after side, with what git's listing leaves out."""
+    if pair.after is None:
+        # git lists a file as deleted if it may not look into the file's folder.
+        try:
+            os.lstat(git.top / os.fsdecode(pair.path))
+        except PermissionError as error:
+            return Blob(pair.path, pair.blobs[0].mode, problem=error.strerror)
+        except OSError:
+            pass
+    elif pair.after.mode == SUBMODULE:
+        options = ("--patch", "--submodule=short", "--ignore-submodules=untracked")
+        patch = git.at_top().run("diff-files", *options, "--", *_pathspecs([pair.path]))
+        return pair.after._replace(is_dirty=patch.endswith(DIRTY + b"\n"))
+    return pair.after
 
 
 def unmerged(git: Repository, base: str, paths: Sequence[str]) -> list[Blob]:
@@ -75,11 +104,14 @@ def untracked(git: Repository, paths: Sequence[str]) -> list[Pair]:
     # Left to itself, `ls-files` looks only below the current folder, and a diff everywhere.
     everywhere = [":/"] if all(map(_EXCLUDING.match, paths)) else []
     options = ("-z", "--others", "--exclude-standard", "--full-name")
-    found = fields(git.run("ls-files", *options, "--", *everywhere, *paths))
-    return [
-        Pair(None, Blob(path.removesuffix(b"/"), SUBMODULE if path.endswith(b"/") else REGULAR))
-        for path in found
+    done = git.finish("ls-files", *options, "--", *everywhere, *paths)
+    found = [
+        Blob(path.removesuffix(b"/"), SUBMODULE if path.endswith(b"/") else REGULAR)
+        for path in fields(done.stdout)
     ]
+    for folder, cause in _UNREADABLE_FOLDER.findall(done.stderr):
+        found.append(Blob(folder, REGULAR, problem=cause.decode(errors="replace")))
+    return [Pair(None, blob) for blob in found]
 
 
 def in_index(git: Repository, paths: Collection[bytes]) -> list[Blob]:
@@ -88,7 +120,8 @@ def in_index(git: Repository, paths: Collection[bytes]) -> list[Blob]:
     found = []
     for details, _, path in (row.partition(b"\t") for row in rows):
         if path in paths and details.endswith((b" 0", b" 2")):
-            found.append(Blob(path, *details.decode().split()[:2]))
+            mode, name, _stage = details.decode().split()
+            found.append(Blob(path, mode, name))
     return found
 
 
@@ -98,8 +131,11 @@ def in_commit(git: Repository, commit: str, paths: Collection[bytes]) -> list[Bl
 
 def whole_tree(git: Repository, commit: str, *pathspecs: str) -> list[Blob]:
     rows = fields(git.at_top().run("ls-tree", "-z", "-r", commit, "--", *pathspecs))
-    parts = (row.partition(b"\t") for row in rows)
-    return [Blob(path, *details.decode().split()[::2]) for details, _, path in parts]
+    found = []
+    for details, _, path in (row.partition(b"\t") for row in rows):
+        mode, _kind, name = details.decode().split()
+        found.append(Blob(path, mode, name))
+    return found
 
 
 def folders(paths: Iterable[bytes]) -> set[bytes]:

@@ -85,11 +85,17 @@ class Repository:
             ) from None
 
     def run(self, *args: str, stdin: bytes = b"", failure: ErrorKind = "backend_error") -> bytes:
+        return self.finish(*args, stdin=stdin, failure=failure).stdout
+
+    def finish(
+        self, *args: str, stdin: bytes = b"", failure: ErrorKind = "backend_error"
+    ) -> subprocess.CompletedProcess[bytes]:
+        """`run`, for a caller who reads git's warnings too."""
         done = self.attempt(*args, stdin=stdin)
         if done.returncode:
             cause = cause_in(done.stderr) or f"{args[0]} failed"
             raise HostlibError(failure, f"git, in {self._name}: {cause}")
-        return done.stdout
+        return done
 
     @cached_property
     def config(self) -> Mapping[str, str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Final
 
 from hostlib.errors import HostlibError
+from hostlib.files import MAX_FILE_BYTES
 from hostlib.sources.entry import REGULAR
 from hostlib.sources.git.listing import Blob
 from hostlib.sources.git.repository import NOT_HERE, Repository, cause_in, terminated
@@ -20,6 +21,8 @@ _SETTINGS: Final = (
     *("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false"),
     *("core.protectNTFS=false", "core.protectHFS=false", "core.ignoreStat=false"),
     *("core.looseCompression=0", "core.fsync=none"),
+    # git calls a larger file binary, and a patch would then have no line to put a comment on.
+    f"core.bigFileThreshold={MAX_FILE_BYTES}",
 )
 _NO_HOUSEKEEPING: Final = ("gc.auto=0", "maintenance.auto=false")
 # `git merge-file` exits with the number of conflicts, up to this, or else it has failed.

@@ -32,8 +32,9 @@ Originals = Mapping[tuple[str, bool], Sequence[Original]]
 
 def converted(repository: Repository, side: Original, data: bytes) -> Version:
     blob, command = side.blob, side.attributes.textconv
+    version = Version(blob.label, data, language=side.attributes.language)
     if not command:
-        return Version(blob.label, data, is_utf8=bool(side.attributes.encoding))
+        return version._replace(is_utf8=bool(side.attributes.encoding))
     # As in git, the command reads the form that a checkout has.
     if side.is_on_disk:
         data = read_file(repository.top / (side.file or os.fsdecode(blob.path)), "file")
@@ -41,7 +42,7 @@ def converted(repository: Repository, side: Original, data: bytes) -> Version:
         data = checked_out(repository, blob, data, side.attributes)
     with temporary_folder() as folder:
         copy = folder / Path(os.fsdecode(blob.path)).name
-        return Version(blob.label, _output_of(command, copy, data, repository.top))
+        return version._replace(data=_output_of(command, copy, data, repository.top))
 
 
 def _output_of(command: str, file: Path, data: bytes, top: Path) -> bytes:

@@ -1,0 +1,42 @@
+"""A notebook's long outputs, attachments and widget states, which are kept from the parser.
+
+They can be a thousand times the size of the code. Like any masked text, they are still compared.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Final
+
+from hostlib.syntax.source import Range
+
+#: A longer one is a picture, a table or a log, in which no word is worth finding.
+LONG_PAYLOAD_BYTES: Final = 4000
+
+# A smaller notebook is soon parsed whole, and a new layout of all its JSON can then be approved.
+_LARGE_NOTEBOOK_BYTES: Final = 1 << 20
+# Inside a string the closing quote would have a backslash, so this finds only real keys.
+_KEY: Final = re.compile(rb'"(?:outputs|attachments|widgets)"\s*:\s*(?=[\[{])')
+_BLANKED: Final = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+
+def long_payloads(text: bytes) -> Iterator[Range]:
+    """What lies between the brackets of each. JSON's own reader says where those close."""
+    if len(text) < _LARGE_NOTEBOOK_BYTES:
+        return
+    # Latin-1 has one character for each byte, and so keeps the offsets.
+    characters, decoder, end = text.decode("latin-1"), json.JSONDecoder(), 0
+    while key := _KEY.search(text, end):
+        try:
+            end = decoder.raw_decode(characters, key.end())[1]
+        except (ValueError, RecursionError):
+            return  # The parser will say what is wrong.
+        if end - key.end() > LONG_PAYLOAD_BYTES:
+            yield key.end() + 1, end - 1
+
+
+def without_payloads(text: bytes) -> bytes:
+    seen = bytearray(text)
+    for start, end in long_payloads(text):
+        seen[start:end] = text[start:end].translate(_BLANKED)
+    return bytes(seen)
