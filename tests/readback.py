@@ -230,7 +230,8 @@ def assert_context_is_shared(format, text, before, after):
     told, (olds, news) = _read(format, text, before, after)
     shared = {"", *map(ink, olds)}
     for row, shown in told.context:
-        assert _CUT.search(shown) or ink(shown) == ink(news[row - 1]), f"line {row} is misquoted"
+        is_cut = _CUT.search(shown) or _ABRIDGED.search(shown)
+        assert is_cut or ink(shown) == ink(news[row - 1]), f"line {row} is misquoted"
         assert ink(news[row - 1]) in shared, f"line {row} is new, and is printed as context"
 
 
