@@ -25,7 +25,7 @@ class Judgement:
     #: What the edit did, by the language's own parser.
     truth: Truth
     classification: str
-    #: The `changed` of `diff_text` with its default options.
+    #: The `changed` of `diff_text`, with syntax errors tolerated.
     wire_changed: bool
 
     @property
@@ -53,9 +53,7 @@ def reviews(sample: Sample, afters: Sequence[str]) -> list[hostlib.FileReview]:
 
 
 def wire_changed(entry: hostlib.FileReview) -> bool:
-    """Where a review tolerates errors, `diff_text` compares lines, and those always differ."""
-    diff = entry.structural_diff
-    return diff is None or entry.errors_tolerated or diff.changed
+    return entry.structural_diff is None or entry.structural_diff.changed
 
 
 def class_of(entry: hostlib.FileReview) -> str:

@@ -22,7 +22,8 @@ class Side(NamedTuple):
     exists: bool = True
 
     def source(self, options: Options) -> Source:
-        return Source(self.data, None if self.is_utf8 else options.encoding, exists=self.exists)
+        encoding = None if self.is_utf8 else options.encoding
+        return Source(self.data, encoding, exists=self.exists, path=self.path)
 
 
 class Inputs:

@@ -48,9 +48,6 @@ class Conventions:
     import_statement = _Pattern()
     access = _Pattern()
     public_access = _Pattern()
-    open_string = _Pattern()
-    open_comment = _Pattern()
-    ends_with_line = _Pattern()
 
     def __init__(self, common: Mapping[str, Any], own: Mapping[str, Any]) -> None:
         self.table = {**common, **own}

@@ -9,8 +9,10 @@ GAP_CHANGES: Final = frozenset(
     {"width", "space", "glue", "break", "blank_lines", "margin", "trailing"}
     | {"continuation", "form_feed", "lone_cr", "comment"}
 )
-#: The ways in which the same text can be saved otherwise.
-FILE_CHANGES: Final = frozenset({"crlf", "crlf_in_text", "bom", "final_newline"})
+#: A rule is about the others only if it names them, or says "all".
+_ALL_CHANGES: Final = GAP_CHANGES.union(
+    ("crlf", "crlf_in_text", "bom", "final_newline"), ("line_count", "style")
+)
 
 
 def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
@@ -42,8 +44,11 @@ def _words(source: str) -> frozenset[str]:
 
 #: For each condition, how its value is read. `Gap` has a method of that name which tests it.
 _CONDITIONS: Final[dict[str, Callable[[Any], object]]] = {
+    "language": _words,
+    "path": pattern,
     "has_crlf": bool,
     "has_bom": bool,
+    "may_be_misread": bool,
     "after_error": pattern,
     "before": pattern,
     "holds": pattern,
@@ -51,6 +56,10 @@ _CONDITIONS: Final[dict[str, Callable[[Any], object]]] = {
     "after": _ending,
     "beside": lambda source: (_ending(source), pattern(source)),
     "file": pattern,
+    "reads_own_text": bool,
+    "above_line_number": bool,
+    "above_macro": str.encode,
+    "stringified": pattern,
     "spanned_by": pattern,
     "within": _words,
     "even_within": _words,
@@ -85,8 +94,9 @@ def read_rules(tables: Mapping[str, Mapping[str, Any]]) -> tuple[Rule, ...]:
 
 
 def _read_rule(place: str, table: dict[str, Any]) -> Rule:
-    changes = _words(table.pop("changes", "")) or GAP_CHANGES
-    if unknown := changes - GAP_CHANGES - FILE_CHANGES:
+    named = table.pop("changes", "")
+    changes = _ALL_CHANGES if named == "all" else _words(named) or GAP_CHANGES
+    if unknown := changes - _ALL_CHANGES:
         raise ValueError(f"the rule '{place}' names an unknown change, '{min(unknown)}'")
     given = table.pop("unless", [])
     exceptions = given if isinstance(given, list) else [given]
@@ -132,8 +142,6 @@ class CommonRules:
 
     def __init__(self, table: Mapping[str, Any]) -> None:
         self.unsafe = read_rules(table["unsafe"])
-        #: For a profile that has a `layout` and no safe rules of its own.
-        self.assumed = read_rules(table["assumed"])
         self.comments = read_comment_patterns(table["comments"])
         self.marker, self.closer = pattern(table["marker"]), pattern(table["closer"])
         self.documentation = pattern(table["documentation"])

@@ -62,8 +62,12 @@ class Source:
     #: is such.
     unvouched: str | None = None
 
-    def __init__(self, data: bytes, encoding: str | None = None, *, exists: bool = True) -> None:
+    def __init__(
+        self, data: bytes, encoding: str | None = None, *, exists: bool = True, path: str = ""
+    ) -> None:
         self.data = data
+        #: The caller's label for a file. A block has none.
+        self.path = path
         #: False for the empty stand-in for a file that was added or deleted.
         self.exists = exists
         text, self.encoding = _decode(data, codec_name(encoding) if encoding else UTF_8)

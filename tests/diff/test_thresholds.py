@@ -15,7 +15,6 @@ import pytest
 import hostlib
 from hostlib import FileChange
 from hostlib.diff import edits, matching, reparsing, words
-from hostlib.diff.edits.broken import spacing_counts
 from hostlib.diff.matching.recognition import Distance
 from hostlib.diff.matching.similarity import likeness
 from hostlib.diff.options import Budget
@@ -461,18 +460,6 @@ def test_many_changed_lines_are_no_half_typed_line(monkeypatch):
     assert "integer" in kinds()
     remove(monkeypatch, "_MAX_LINES", NO_LIMIT)
     assert kinds() == {"ERROR"}
-
-
-def test_a_quote_far_back_on_a_broken_line_is_not_sought(monkeypatch):
-    text = b"' " + b"a " * 1100 + b"b c"
-    old, new = (
-        SimpleNamespace(text=side, has_error=True, has_failed=lambda *_: True, profile=resolve("c"))
-        for side in (text, text.replace(b"b c", b"b  c"))
-    )
-    gaps = old, (len(text) - 2, len(text) - 1), new, (len(text) - 2, len(text))
-    assert not spacing_counts(*gaps)
-    remove(monkeypatch, "_LOOK_BACK_BYTES", NO_LIMIT)
-    assert spacing_counts(*gaps)
 
 
 #: Numbers that are no thresholds.

@@ -31,7 +31,6 @@ LAYOUT = [
     ("a.scala", "object A {\n«  ¦    »val a = 1\n}\n"),
     ("a.html", '<head>«¦\n  »<meta name="a">«¦\n  »<script></script>«¦\n»</head>\n'),
     ("a.jsonl", '{"a":«¦ »1}\n{"a": 2}\n'),
-    ("a.pl", 'f(«¦ »1);\nmy $b = <<"";\nc\n\n'),
     ("a.php", "<?php«¦\r»\na();«¦\r»\n"),
 ]
 

@@ -45,6 +45,8 @@ LANGUAGES: Final = {
     # JSON has no comments, but its grammar takes these.
     "json": Language("*.json", data.json_value, SLASHES),
     "markdown": Language("*.md", markup.markdown, MARKUP),
+    "mkdocs": Language("*.md", markup.mkdocs, MARKUP),
+    "myst": Language("*.md", markup.myst, MARKUP),
     "html": Language("*.html", markup.html, MARKUP),
     "css": Language("*.css", markup.css, Comments("", "/*", "*/")),
     **components.LANGUAGES,

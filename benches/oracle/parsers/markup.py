@@ -1,7 +1,9 @@
 """Oracles for pages and their styles: what a reader would be shown."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, Final
 
 from benches.oracle.parsers.data import json_value, yaml
@@ -13,6 +15,20 @@ BLOCK: Final = re.compile(
     "|meta|nav|ol|optgroup|option|p|pre|script|section|style|summary|table|tbody|td|tfoot|th|thead"
     "|title|tr|ul"
 )
+MKDOCS_EXTENSIONS: Final = "abbr admonition attr_list def_list footnotes md_in_html tables toc"
+PYMDOWNX: Final = """arithmatex blocks.caption blocks.html caret critic details highlight
+    inlinehilite keys mark superfences tabbed tasklist tilde blocks.admonition blocks.tab"""
+#: By module.
+MYST_PLUGINS: Final = {
+    "amsmath": "amsmath",
+    "colon_fence": "colon_fence",
+    "deflist": "deflist",
+    "dollarmath": "dollarmath",
+    "field_list": "fieldlist",
+    "footnote": "footnote",
+    "myst_blocks": "myst_block",
+    "myst_role": "myst_role",
+}
 
 
 def html(name: str, text: str) -> object:
@@ -58,12 +74,33 @@ def drop_margins(state: Any) -> None:
 def markdown(name: str, text: str) -> object:
     from markdown_it import MarkdownIt
 
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-    front = re.match(r"(?s)---[ \t]*\n(.*?\n)---[ \t]*(\n|\Z)", text)
     parser = MarkdownIt("commonmark").enable("table")
     parser.core.ruler.before("inline", "drop_margins", drop_margins)
-    page = parser.render(text[front.end() if front else 0 :])
-    return front and yaml(name, front[1]), html(name, page)
+    return page(name, text, parser.render)
+
+
+def myst(name: str, text: str) -> object:
+    """CommonMark with maths, `:::` fences, roles and targets."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark").enable("table")
+    for module, plugin in MYST_PLUGINS.items():
+        parser.use(getattr(import_module(f"mdit_py_plugins.{module}"), f"{plugin}_plugin"))
+    parser.core.ruler.before("inline", "drop_margins", drop_margins)
+    return page(name, text, parser.render)
+
+
+def mkdocs(name: str, text: str) -> object:
+    """Python-Markdown, with the extensions that sites usually have. No snippet is read."""
+    extensions = [*MKDOCS_EXTENSIONS.split(), *(f"pymdownx.{each}" for each in PYMDOWNX.split())]
+    parser = import_module("markdown").Markdown(extensions=extensions)
+    return page(name, text, parser.convert)
+
+
+def page(name: str, text: str, render: Callable[[str], str]) -> object:
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    front = re.match(r"(?s)---[ \t]*\n(.*?\n)---[ \t]*(\n|\Z)", text)
+    return front and yaml(name, front[1]), html(name, render(text[front.end() if front else 0 :]))
 
 
 def css(name: str, text: str) -> object:

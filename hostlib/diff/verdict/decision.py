@@ -9,7 +9,7 @@ from hostlib.diff.edits import broken
 from hostlib.diff.options import Budget
 from hostlib.diff.result import Classification, SyntaxProblem
 from hostlib.diff.verdict.doubts import Doubt, objection_to, whitespace_edits
-from hostlib.diff.verdict.opinions import second_opinion
+from hostlib.diff.verdict.opinions import lexers_opinion, second_opinion
 from hostlib.diff.verdict.saving import Saving
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair, differing_gaps
@@ -59,36 +59,68 @@ def decide(
     """Judge what the matcher's edits and the blocks leave unmarked, and the comments among them."""
     if old.source.data == new.source.data:
         return Verdict("unchanged", None, [])
-    sides = Surroundings(old), Surroundings(new)
-    unvouched = why_unvouched(old, new)
-    is_code_kept = may_be_approved(edits, blocks)
-    # With the code kept, each comment is judged as a part of its gap.
-    comment_edits = edits if is_code_kept and not unvouched else []
-    covers = [block.cover for block in blocks]
-    pairs = list(
-        _pairs(sides, (old.root, new.root), ([] if comment_edits else edits) + covers, budget)
-    )
-    gap_doubts = list(_gap_doubts(pairs, Marked(edit.ranges for edit in comment_edits), budget))
-    reasons = [doubt.reason for doubt in gap_doubts[:1]]
-    reasons += [block.verdict.reason for block in blocks if block.verdict.reason][:1]
-    if edits and not (is_code_kept or reasons) and has_same_characters(old.text, new.text):
-        reasons.append(unvouched or _why_whitespace_counts(edits[0], sides[1]))
-    edits = edits + [edit for doubt in gap_doubts for edit in doubt.edits]
-    edits += [edit for block in blocks for edit in block.verdict.edits]
-    file_doubts = list(Saving(sides, edits, bool(unvouched)).doubts())
-    reasons[:0] = [doubt.reason for doubt in file_doubts]
-    edits += [edit for doubt in file_doubts for edit in doubt.edits]
-    if reasons or not is_code_kept:
-        return Verdict("changed", "; ".join(reasons) or None, edits or _marks(pairs, sides))
+    found = _Differences(old, new, edits, blocks, budget)
+
+    # Code changed, or no rule allows the change to a gap or to how the file is saved.
+    if not found.is_code_kept or found.reasons:
+        return found.changed("; ".join(found.reasons) or None, found.pairs)
+
+    # The grammar could not read what changed.
     if broken.differ_where_broken(old, new):
         # One mark is enough: free-form code that does not parse has usually just been respaced.
-        failed = [pair for pair in pairs if new.has_failed(*pair.ranges[1])]
+        failed = [pair for pair in found.pairs if new.has_failed(*pair.ranges[1])]
         reason = "something changed in code that does not parse"
-        return Verdict("changed", reason, edits or _marks((failed or pairs)[:1], sides))
-    objection = unvouched or _unread_comment(comment_edits, pairs)
-    if objection := objection or second_opinion(old, new, covers, budget.deadline):
-        return Verdict("changed", objection, edits or _marks(pairs[:_MAX_MARKED_GAPS], sides))
-    return Verdict("comments_only" if edits else "formatting_only", None, edits)
+        return found.changed(reason, (failed or found.pairs)[:1])
+
+    # The rules allow each change, but they may not apply, or another reader may object.
+    if objection := (
+        why_unvouched(old, new)
+        or _unread_comment(edits, found.pairs)
+        or lexers_opinion(*found.sides, has_same_comments=not edits)
+        or second_opinion(old, new, found.covers, budget.deadline)
+    ):
+        return found.changed(objection, found.pairs[:_MAX_MARKED_GAPS])
+
+    return Verdict("comments_only" if found.edits else "formatting_only", None, found.edits)
+
+
+class _Differences:
+    """All that differs between two sides, and what the rules say against each difference."""
+
+    def __init__(
+        self,
+        old: SyntaxTree,
+        new: SyntaxTree,
+        edits: list[Edit],
+        blocks: Sequence[JudgedBlock],
+        budget: Budget,
+    ) -> None:
+        self.sides = Surroundings(old), Surroundings(new)
+        self.is_code_kept = may_be_approved(edits, blocks)
+        self.covers = [block.cover for block in blocks]
+        unvouched = why_unvouched(old, new)
+        # With the code kept, each comment is judged as a part of its gap, and not passed over.
+        judged, skipped = (edits, []) if self.is_code_kept and not unvouched else ([], edits)
+        #: The gaps that differ.
+        self.pairs = list(_pairs(self.sides, (old.root, new.root), skipped + self.covers, budget))
+        gap_doubts = list(_gap_doubts(self.pairs, Marked(edit.ranges for edit in judged), budget))
+
+        #: The matcher's edits, the blocks', and one for each doubt.
+        self.edits = edits + [edit for doubt in gap_doubts for edit in doubt.edits]
+        self.edits += [edit for block in blocks for edit in block.verdict.edits]
+        file_doubts = list(Saving(self.sides, self.edits, bool(unvouched)).doubts())
+        self.edits += [edit for doubt in file_doubts for edit in doubt.edits]
+
+        in_text = [doubt.reason for doubt in gap_doubts[:1]]
+        in_text += [block.verdict.reason for block in blocks if block.verdict.reason][:1]
+        if edits and not (self.is_code_kept or in_text) and has_same_characters(old.text, new.text):
+            in_text.append(unvouched or _why_whitespace_counts(edits[0], self.sides[1]))
+        #: Each doubt about how the file is saved, and the first about a gap and about a block.
+        self.reasons = [doubt.reason for doubt in file_doubts] + in_text
+
+    def changed(self, reason: str | None, suspects: list[GapPair]) -> Verdict:
+        """The `suspects` are marked if nothing else is."""
+        return Verdict("changed", reason, self.edits or _marks(suspects, self.sides))
 
 
 def may_be_approved(edits: list[Edit], blocks: Sequence[JudgedBlock]) -> bool:
@@ -106,10 +138,10 @@ def unproven_edits(before: Node, after: Node, edits: list[Edit], budget: Budget)
 
 
 def why_unvouched(old: SyntaxTree, new: SyntaxTree) -> str | None:
-    if new.profile.layout == "unknown":
-        return (
-            f"{new.profile.name} has no profile, so nothing vouches for its whitespace or comments"
-        )
+    profile = new.profile
+    if profile.layout == "unknown" or not profile.safe:
+        lack = "no profile" if profile.layout == "unknown" else "no safe rule"
+        return f"{profile.name} has {lack}, so nothing vouches for its whitespace or comments"
     if not (old.source.is_decoded and new.source.is_decoded):
         return "nothing vouches for the whitespace or comments of a file that does not decode"
     return old.source.unvouched or new.source.unvouched

@@ -19,6 +19,7 @@ MAX_PROSE_BYTES: Final = 64 << 10
 _OPENER: Final = re.compile(rb"\W{0,3}")
 # Formatters align the parts of a tag. With no string in it, that changes nothing.
 _PLAIN_TAG: Final = re.compile(rb"""@[^"'\n]*""")
+_FLUSH_WORD: Final = re.compile(rb"\n\w")
 _BLANK_LINE: Final = re.compile(rb"\n[ \t]*\n")
 
 
@@ -32,6 +33,8 @@ class Directive(NamedTuple):
     opener: bytes
     #: Where it stands among the code around it.
     place: str
+    #: How many of its lines have blanks around them. Many tools match a whole line.
+    padded_lines: int = 0
 
 
 def directives_in(gap: Gap) -> list[Directive]:
@@ -40,10 +43,18 @@ def directives_in(gap: Gap) -> list[Directive]:
         return []
     if len(gap.text) > MAX_PROSE_BYTES:
         return [Directive("a comment too long to be prose", gap.text.strip(), b"", b"", "")]
-    found = list(_matches(gap.side, gap.comments))
-    places = _places(gap) if found else []
+    if not (found := list(_matches(gap.side, gap.comments))):
+        return []
+    places, padded = _places(gap), _padded(gap)
     return [
-        Directive(what, text, lead, comment_opener(gap.comments[index]), places[index])
+        Directive(
+            what,
+            text,
+            lead,
+            comment_opener(gap.comments[index]),
+            places[index],
+            padded[index : index + text.count(b"\n") + 1].count(True),
+        )
         for what, text, lead, index in found
     ]
 
@@ -142,3 +153,20 @@ def _places(gap: Gap) -> list[str]:
             places.append("apart" if is_parted else "next" if end == gap.end else "above")
         end = comment.start
     return places[::-1]
+
+
+def _padded(gap: Gap) -> list[bool]:
+    """For each comment, whether it has a line of the top level to itself, and blanks around it.
+
+    Further in, a formatter indents comments with their code, so no tool can want them flush.
+    """
+    side = gap.side
+    if gap.holder.parent and not _FLUSH_WORD.match(side.text, gap.end - 1):
+        return []
+    padded = []
+    for comment in gap.comments:
+        start, end = comment.visible_range()
+        margin = side.text[max(side.line_start(start), gap.start - 1) : start]
+        has_blanks = bool(margin) or side.text[end : end + 1] in (b" ", b"\t")
+        padded.append(has_blanks and not margin.strip() and not _is_documentation(comment))
+    return padded

@@ -8,7 +8,6 @@ from typing import Final, NamedTuple
 from rapidfuzz.distance import Prefix
 
 from hostlib.diff.edit import Edit, Place, Range
-from hostlib.diff.edits import broken
 from hostlib.diff.verdict.directives import binds_line, directives_in
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.gap_changes import changes_between, has_line_break
@@ -30,7 +29,10 @@ _TOLD: Final = {
     "trailing": "the space at a line's end changed",
     "comment": "a comment changed",
     "width": "the spacing changed",
+    "line_count": "the number of lines changed",
 }
+# These need no safe rule, since each comes with other changes that do.
+_SAFE_BY_DEFAULT: Final = ("comment", "line_count")
 # Inside a string or a paragraph, the matcher has already judged these by the token's style.
 _LEFT_TO_STYLES: Final = _TOLD.keys() - {"lone_cr", "form_feed"}
 _PIECE: Final = re.compile(rb"((?:[ \t\n\f\r]|\\\n)*+)(?:[^ \t\n\f\r]|\Z)")
@@ -61,9 +63,6 @@ def objection_to(pair: GapPair) -> str | None:
 
 def _objection(pair: GapPair) -> str | None:
     old, new, _ = pair
-    old_range, new_range = pair.ranges
-    if broken.spacing_counts(old.side.tree, old_range, new.side.tree, new_range):
-        return "whitespace changed in code that does not parse"
     if what := displaced_directive(old, new):
         return f"{what} was changed or moved"
     changes = changes_between(old, new)
@@ -84,8 +83,8 @@ def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
     if place := unsafe_place(change, old, new):
         return place
     _, safe = _rules_about(change, new.side.profile)
-    if change == "comment":
-        return None  # What it does to the spacing and the lines around it is judged as those.
+    if change in _SAFE_BY_DEFAULT:
+        return None
     if any(not (rule.conditions or rule.unless) for rule in safe):
         return None
     # The brackets that allow a line break may have come with it.
@@ -110,10 +109,9 @@ def unsafe_place(change: str, *gaps: Gap) -> str | None:
 @cache
 def _rules_about(change: str, profile: Profile) -> tuple[list[Rule], list[Rule]]:
     """The unsafe ones, and the safe ones."""
-    common = common_rules()
     unsafe, safe = (
         [rule for rule in rules if change in rule.changes]
-        for rules in ((*common.unsafe, *profile.unsafe), profile.safe or common.assumed)
+        for rules in ((*common_rules().unsafe, *profile.unsafe), profile.safe)
     )
     return unsafe, safe
 

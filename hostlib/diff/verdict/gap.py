@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Final
 
+from hostlib.diff.verdict.lexing import overlaps
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.node import Node
 from hostlib.syntax.rules import Conditions, Offside, Rule
@@ -68,6 +69,12 @@ class Gap:
         start = self.side.logical_line_start(self.start)
         return start < self.start and self.side.matches_at(pattern, start)
 
+    def language(self, names: frozenset[str]) -> bool:
+        return not names.isdisjoint((self.side.profile.name, self.side.profile.family))
+
+    def path(self, pattern: re.Pattern[bytes]) -> bool:
+        return self.side.has_path(pattern)
+
     def has_crlf(self, expected: bool) -> bool:
         source = self.side.tree.source
         return (len(source.utf8) > source.own_end) == expected
@@ -82,6 +89,28 @@ class Gap:
         spans = self.side.spans(pattern)
         index = bisect_left(spans, (self.start, 0))
         return index > 0 and self.end <= spans[index - 1][1]
+
+    def reads_own_text(self, expected: bool) -> bool:
+        return self.side.reads_own_text == expected
+
+    def above_line_number(self, expected: bool) -> bool:
+        return (self.start < self.side.end_of_numbered_lines) == expected
+
+    def above_macro(self, name: bytes) -> bool:
+        return self.start < self.side.end_of_last_use(name)
+
+    def stringified(self, known: re.Pattern[bytes]) -> bool:
+        return overlaps(self.side.stringified(known), self.start, self.end)
+
+    def may_be_misread(self, expected: bool) -> bool:
+        """The file has a syntax error, and no second lexer finds a gap here too."""
+        return (self.side.tree.has_error and not self._is_lexed_as_gap()) == expected
+
+    def _is_lexed_as_gap(self) -> bool:
+        lexed = self.side.lexed
+        if lexed is None or lexed.has_token_in(self.start, self.end):
+            return False
+        return not lexed.is_in_comment(self.end) or self.side.comment_at(self.end) is not None
 
     def after_error(self, pattern: re.Pattern[bytes]) -> bool:
         return self.side.tree.has_error and self.side.first_failure(pattern) < self.end

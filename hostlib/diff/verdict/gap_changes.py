@@ -54,7 +54,10 @@ def changes_between(before: Gap, after: Gap) -> frozenset[str]:
         blank_lines = [tuple(filter(None, counts)) for counts in blank_lines]
     if blank_lines[0] != blank_lines[1]:
         changes.add("blank_lines")
-    return frozenset(changes or {"width"})
+    changes = changes or {"width"}
+    if before.text.count(b"\n") != after.text.count(b"\n"):
+        changes.add("line_count")
+    return frozenset(changes)
 
 
 def has_line_break(gap: Gap) -> bool:

@@ -1,10 +1,11 @@
-"""Asking the language's own parser before an approval, where Python has that parser."""
+"""Asking the language's own parser or a second lexer before an approval, where there is one."""
 
 import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from hostlib.diff.edit import Edit
+from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.process import ignoring_warnings_from
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline
@@ -120,6 +121,20 @@ def second_opinion(
                 f"{parser.name} refuses the new text: {str(error).replace(_FILE_NAME + ', ', '')}"
             )
     return None if meanings[0] == meanings[1] else f"{parser.name} reads the new text otherwise"
+
+
+def lexers_opinion(old: Surroundings, new: Surroundings, *, has_same_comments: bool) -> str | None:
+    """For a file with a syntax error, the second lexer's objection to calling two sides the same."""
+    if not (old.tree.has_error or new.tree.has_error):
+        return None
+    if not (old.lexed and new.lexed):
+        return "nothing vouches for a file that does not parse"
+    agrees = (
+        old.lexed.spellings() == new.lexed.spellings()
+        and old.lexed.directives == new.lexed.directives
+        and not (has_same_comments and old.lexed.comment_words() != new.lexed.comment_words())
+    )
+    return None if agrees else "the file does not parse, and a second lexer reads it otherwise"
 
 
 def forbids_comments(tree: SyntaxTree) -> bool:

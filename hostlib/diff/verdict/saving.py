@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 
 from hostlib.diff.edit import Edit, Label, Marked, Place, Range, SavedAs
-from hostlib.diff.edits import broken
 from hostlib.diff.sequence import gaps_between, matching_pairs
 from hostlib.diff.verdict.doubts import Doubt, unproven_place
 from hostlib.diff.verdict.gap import Gap
@@ -61,8 +60,6 @@ class Saving:
         told = f"the final newline was {'removed' if new.added_ending else 'added'}"
         gaps = [(len(side.text.rstrip(BLANK)), len(side.text)) for side in (old, new)]
         reason = self._objection(told, "final_newline", *gaps)
-        if broken.spacing_counts(self._sides[0].tree, gaps[0], self._sides[1].tree, gaps[1]):
-            reason = f"{told} after code that does not parse"
         if not reason:
             return None
         # The last byte that the caller has, on the side whose text needed less added to it.
@@ -91,7 +88,7 @@ class Saving:
 
     def _is_in_text(self, *offsets: int) -> bool:
         return any(
-            side.node_at(at).is_text or side.tree.has_failed(at, at)
+            side.node_at(at).is_text or Gap(side, at, at + 1, []).may_be_misread(True)
             for side, at in zip(self._sides, offsets, strict=True)
         )
 

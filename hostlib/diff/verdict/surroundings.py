@@ -6,9 +6,14 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Final, cast
 
+from hostlib.diff.edit import Range
+from hostlib.diff.verdict import introspection
 from hostlib.diff.verdict.cursor import Cursor
+from hostlib.diff.verdict.lexing import LexedText, lexer_for
+from hostlib.diff.verdict.macros import Macros
 from hostlib.diff.verdict.margins import Margins
 from hostlib.syntax.node import Node, SyntaxTree
+from hostlib.syntax.source import to_bytes
 
 _LOGICAL_LINE_END: Final = re.compile(rb"(?<!\\)\n")
 # A comment's marker can be a child of a child of it, as in Rust's `///`.
@@ -27,6 +32,47 @@ class Surroundings(Cursor):
         self._spans: dict[re.Pattern[bytes], list[tuple[int, int]]] = {}
         self._failures: dict[re.Pattern[bytes], int] = {}
         self._brackets: dict[Node, list[tuple[int, bytes]]] = {}
+        self._paths: dict[re.Pattern[bytes], bool] = {}
+        self._stringified: dict[re.Pattern[bytes], list[Range]] = {}
+        self._last_uses: dict[bytes, int] = {}
+
+    @cached_property
+    def lexed(self) -> LexedText | None:
+        """None if the language has no second lexer."""
+        lexer = lexer_for(self.profile.name)
+        return lexer and LexedText(self.text, lexer)
+
+    @cached_property
+    def reads_own_text(self) -> bool:
+        return introspection.reads_own_text(self.tree)
+
+    @cached_property
+    def end_of_numbered_lines(self) -> int:
+        return introspection.end_of_numbered_lines(self.tree)
+
+    @cached_property
+    def _macros(self) -> Macros:
+        lexer = lexer_for("c")
+        assert lexer is not None
+        return Macros(self.lexed or LexedText(self.text, lexer))
+
+    def stringified(self, known: re.Pattern[bytes]) -> list[Range]:
+        if known not in self._stringified:
+            self._stringified[known] = self._macros.stringified(known)
+        return self._stringified[known]
+
+    def end_of_last_use(self, macro: bytes) -> int:
+        if macro not in self._last_uses:
+            self._last_uses[macro] = (
+                self._macros.end_of_last_use(macro) if macro in self.text else 0
+            )
+        return self._last_uses[macro]
+
+    def has_path(self, pattern: re.Pattern[bytes]) -> bool:
+        if pattern not in self._paths:
+            path = to_bytes(self.tree.source.path).replace(b"\\", b"/")
+            self._paths[pattern] = pattern.search(path) is not None
+        return self._paths[pattern]
 
     def comment_at(self, offset: int) -> Node | None:
         self._comments_sought += 1

@@ -66,7 +66,10 @@ def _judged(
     """The cosmetic edits, by index. If an edit is given twice, the later answer holds."""
     old, new = trees = sides[0].tree, sides[1].tree
     edits = alignment.edits
-    profile, is_sound = new.profile, not (old.has_error or new.has_error)
+    profile = new.profile
+    is_sound = not (old.has_error or new.has_error) and not unsafe_place(
+        "style", *(Gap(side, 0, 0, []) for side in sides)
+    )
     comments = {index for index, edit in enumerate(edits) if is_comment_edit(edit)}
     likely = set()
     if is_sound:

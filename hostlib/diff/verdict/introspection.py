@@ -1,0 +1,74 @@
+"""Whether a program reads its own text or line numbers, by `grammars/_introspection.toml`."""
+
+import re
+from functools import cache
+from typing import Final, NamedTuple
+
+from hostlib.syntax.catalogue import shared_table
+from hostlib.syntax.parsed_file import ParsedFile
+from hostlib.syntax.rules import pattern
+
+_WORD: Final = re.compile(rb"\w+")
+_ASSIGNMENT: Final = re.compile(
+    rb"(?<![\w-])(\w++)(?::[ ][\w.\[\]]{1,40}+)?[ \t]*+(?::?=(?![=>~])|<-)([^\n;]*+)"
+)
+# It takes the place of each spelling of the file's own path, which is then a name like any other.
+_OWN_PATH: Final = b"own_path_of_this_file"
+
+
+class _Signs(NamedTuple):
+    """The TOML file says what each one is."""
+
+    own_path: re.Pattern[bytes]
+    harmless: re.Pattern[bytes]
+    reads: re.Pattern[bytes]
+    own_text: re.Pattern[bytes]
+    function: re.Pattern[bytes]
+    function_text: re.Pattern[bytes]
+    line_number: re.Pattern[bytes]
+
+
+@cache
+def _signs_of(*languages: str) -> _Signs | None:
+    tables = shared_table("introspection")
+    for table in filter(None, map(tables.get, languages)):
+        flags = re.VERBOSE | re.MULTILINE
+        return _Signs(*(pattern(table.get(key, "(?!)"), flags) for key in _Signs._fields))
+    return None
+
+
+def reads_own_text(file: ParsedFile) -> bool:
+    if not (signs := _signs_of(file.profile.name, file.profile.family)):
+        return False
+    shown = _names(signs.function_text, file.text)
+    return bool(
+        signs.own_text.search(file.text)
+        or (shown and shown & _names(signs.function, file.text))
+        or _reads_own_path(file, signs)
+    )
+
+
+def _names(finder: re.Pattern[bytes], text: bytes) -> set[bytes]:
+    return {match[match.lastindex or 0] for match in finder.finditer(text)}
+
+
+def _reads_own_path(file: ParsedFile, signs: _Signs) -> bool:
+    name = re.split(r"[/\\]", file.source.path)[-1].encode(errors="replace")
+    is_named = b"." in name and name in file.text
+    if not (is_named or signs.own_path.search(file.text)):
+        return False
+    text = signs.own_path.sub(_OWN_PATH + b" ", signs.harmless.sub(b" ", file.text))
+    if is_named:
+        text = re.sub(rb"(?<![\w.-])%s(?![\w.-])" % re.escape(name), _OWN_PATH, text)
+    paths = {_OWN_PATH}
+    for variable, value in _ASSIGNMENT.findall(text):
+        if not paths.isdisjoint(_WORD.findall(value)):
+            paths.add(variable)
+    return any(not paths.isdisjoint(_WORD.findall(read[0])) for read in signs.reads.finditer(text))
+
+
+def end_of_numbered_lines(file: ParsedFile) -> int:
+    """The offset above which the program can tell how many lines there are; 0 if there is none."""
+    signs = _signs_of(file.profile.name, file.profile.family)
+    matches = signs.line_number.finditer(file.text) if signs else ()
+    return max((match.end() for match in matches), default=0)
