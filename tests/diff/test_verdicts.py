@@ -61,7 +61,8 @@ REASONS = [
     ("a.py", "f(a,« ¦\n  »b)  # noqa\n", "a line that a directive is bound to"),
     ("a.py", "«¦# Licensed.\n»#!/usr/bin/env python3\n", "a shebang"),
     ("a.json", '{«¦ // Pinned.»\n"a": 1}\n', "a strict JSON parser refuses"),
-    ("a.md", "- a\n«¦\n»- b\n", "a CommonMark parser"),
+    ("a.md", "- # a\n«¦\n»- b\n", "Python-Markdown"),
+    ("a.md", '[a](b "c«¦ » d")\n', "a CommonMark parser"),
     ("a.d", "void f() {\n«¦  »a;\n}\n", "d has no profile"),
     ("a.d", "// «old¦new»\n", "d has no profile"),
     ("a.c", "int a = 1 @«¦ » $ @ 2;\n", "does not parse"),
@@ -156,10 +157,16 @@ def test_what_is_too_deep_for_the_real_parser_is_not_approved():
     assert "too deeply nested" in diff.reason
 
 
-def test_a_users_profile_has_its_layout_taken_on_trust(tmp_path, monkeypatch):
-    (tmp_path / "dart.toml").write_text('layout = "free"\n')
-    monkeypatch.setenv("HOSTLIB_GRAMMARS", str(tmp_path))
-    assert checked_diff("dart", "f(){a;}", "f() {\r\n  a;\r\n}\r\n").formatting_only
+@pytest.mark.parametrize("edit", ["f()«¦ »{a;}\n", "// «Old¦New» words.\nf(){a;}\n"])
+def test_a_users_profile_approves_nothing_until_it_has_a_rule(tmp_path, monkeypatch, edit):
+    profile = 'layout = "free"\ntokens.comment = ["comment"]\n'
+    for folder, rules in (("bare", ""), ("ruled", 'safe.anywhere.changes = "space"\n')):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "dart.toml").write_text(profile + rules)
+        monkeypatch.setenv("HOSTLIB_GRAMMARS", str(tmp_path / folder))
+        diff = checked_diff("dart", *sides(edit))
+        assert (diff.classification == "changed") == (folder == "bare")
+        assert ("no safe rule" in (diff.reason or "")) == (folder == "bare")
 
 
 @pytest.mark.parametrize(

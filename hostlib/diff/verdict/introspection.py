@@ -10,7 +10,10 @@ from hostlib.syntax.rules import pattern
 
 _WORD: Final = re.compile(rb"\w+")
 _ASSIGNMENT: Final = re.compile(
-    rb"(?<![\w-])(\w++)(?::[ ][\w.\[\]]{1,40}+)?[ \t]*+(?::?=(?![=>~])|<-)([^\n;]*+)"
+    rb"""(?<![\w-]) (\w++ (?:,[ ]\w++){0,3}+)  # One variable, or a few.
+    (?: :[ ][\w.\[\]]{1,40}+ )?                # A type.
+    [ \t]*+ (?: :?=(?![=>~]) | <- ) ([^\n;]*+)""",
+    re.VERBOSE,
 )
 # It takes the place of each spelling of the file's own path, which is then a name like any other.
 _OWN_PATH: Final = b"own_path_of_this_file"
@@ -61,9 +64,9 @@ def _reads_own_path(file: ParsedFile, signs: _Signs) -> bool:
     if is_named:
         text = re.sub(rb"(?<![\w.-])%s(?![\w.-])" % re.escape(name), _OWN_PATH, text)
     paths = {_OWN_PATH}
-    for variable, value in _ASSIGNMENT.findall(text):
+    for variables, value in _ASSIGNMENT.findall(text):
         if not paths.isdisjoint(_WORD.findall(value)):
-            paths.add(variable)
+            paths.update(_WORD.findall(variables))
     return any(not paths.isdisjoint(_WORD.findall(read[0])) for read in signs.reads.finditer(text))
 
 
