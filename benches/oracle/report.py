@@ -16,7 +16,7 @@ from benches.oracle.sampling import Sample
 #: No tree-sitter grammar refuses all that its compiler does, and a build catches a broken file.
 MAX_BROKE_PERCENT: Final = 1
 #: Most of their whitespace is in running text, so their noise is another matter than code's.
-PROSE_LANGUAGES: Final = {"markdown", "html"}
+PROSE_LANGUAGES: Final = {"markdown", "mkdocs", "myst", "html"}
 HEADS: Final = {
     "files": "Files",
     "edits": "Edits",

@@ -247,13 +247,20 @@ def test_a_second_lexer_vouches_for_a_file_with_an_error(path, edit):
     assert file.classification in ("formatting_only", "comments_only"), file.reason
 
 
-@pytest.mark.parametrize(("path", "edit"), READS_ITSELF + COUNTS_LINES + MIGRATIONS + MISREAD[1:3])
+@pytest.mark.parametrize(
+    ("path", "edit"), READS_ITSELF + COUNTS_LINES + STRINGIFIED + MIGRATIONS + MISREAD[1:3] + PAGES
+)
 def test_a_mere_lack_of_proof_is_no_warning(path, edit):
     assert not [
         reason
         for reason in meaningful_reasons(reviewed(path, *sides(edit)))
         if not reason.startswith(("line ends", "a marker"))
     ]
+
+
+def test_the_second_lexer_can_refuse_what_the_rules_allow():
+    file = reviewed("a.sh", *sides("a &&«\n¦ »b\n" + SHELL_ERROR))
+    assert "a second lexer reads it otherwise" in file.reason
 
 
 def test_spacing_that_may_be_misread_is_marked_beside_a_real_edit():

@@ -8,6 +8,8 @@ from hostlib.syntax.catalogue import shared_table
 from hostlib.syntax.parsed_file import ParsedFile
 from hostlib.syntax.rules import pattern
 
+# Unlike a bare `(?!)`, it is not tried at every offset.
+_NOWHERE: Final = r"\A(?!)"
 _WORD: Final = re.compile(rb"\w+")
 _ASSIGNMENT: Final = re.compile(
     rb"""(?<![\w-]) (\w++ (?:,[ ]\w++){0,3}+)  # One variable, or a few.
@@ -36,7 +38,7 @@ def _signs_of(*languages: str) -> _Signs | None:
     tables = shared_table("introspection")
     for table in filter(None, map(tables.get, languages)):
         flags = re.VERBOSE | re.MULTILINE
-        return _Signs(*(pattern(table.get(key, "(?!)"), flags) for key in _Signs._fields))
+        return _Signs(*(pattern(table.get(key, _NOWHERE), flags) for key in _Signs._fields))
     return None
 
 

@@ -106,7 +106,7 @@ def _closing_parentheses(words: list[bytes], directives: list[range]) -> dict[in
                 unclosed.append(index)
             elif words[index] == b")" and unclosed:
                 closers[unclosed.pop()] = index
-        closers |= {opener: indexes[-1] for opener in unclosed}
+        closers |= dict.fromkeys(unclosed, indexes[-1])
     return closers
 
 

@@ -124,7 +124,7 @@ def second_opinion(
 
 
 def lexers_opinion(old: Surroundings, new: Surroundings, *, has_same_comments: bool) -> str | None:
-    """For a file with a syntax error, the second lexer's objection to calling two sides the same."""
+    """If a side has a syntax error, the second lexer's objection to calling the two the same."""
     if not (old.tree.has_error or new.tree.has_error):
         return None
     if not (old.lexed and new.lexed):
