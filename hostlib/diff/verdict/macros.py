@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from hostlib.diff.edit import Range
@@ -13,7 +14,7 @@ class _Macro(NamedTuple):
     name: bytes
     #: The indexes of its tokens, after its name and its parameters.
     body: range
-    has_parameters: bool
+    parameters: list[bytes]
 
 
 class Macros:
@@ -44,11 +45,18 @@ class Macros:
         quoting = {
             macro.name
             for macro in self._macros
-            if macro.has_parameters and b"#" in self._words_of(macro.body)
+            if macro.parameters and b"#" in self._words_of(macro.body)
         }
-        quoting.update(filter(known.fullmatch, set(self._words)))
-        arguments = list(self._arguments_of(_reached(quoting, self._users)))
-        quoted = _reached((word for each in arguments for word in self._words_of(each)), self._uses)
+        quoting = _reached(quoting.union(filter(known.fullmatch, set(self._words))), self._users)
+        # In `EACH(QUOTE)`, what quotes is a parameter of `EACH`.
+        is_passed = any(
+            word in quoting and following in (b",", b")")
+            for word, following in pairwise(self._words)
+        )
+        callers = {each.name for each in self._macros if is_passed and self._calls_parameter(each)}
+        arguments = list(self._arguments_of(quoting | _reached(callers, self._users)))
+        named = (word for each in arguments for word in self._words_of(each))
+        quoted = _reached(callers.union(named), self._uses)
         bodies = [macro.body for macro in self._macros if macro.name in quoted]
         # The blanks before the first token and after the last are left out of the string.
         return _merged(
@@ -72,13 +80,20 @@ class Macros:
 
     def _macro(self, line: range) -> _Macro:
         name, opener = line.start + 2, line.start + 3
-        has_parameters = (
-            opener in line
-            and opener in self._closers
-            and self._tokens[name][1] == self._tokens[opener][0]
-        )
-        first = self._closers[opener] + 1 if has_parameters else opener
-        return _Macro(self._words[name], range(first, line.stop), has_parameters)
+        # With a space before it, a parenthesis starts the body.
+        if opener in line and opener in self._closers and self._touch(name, opener):
+            closer = self._closers[opener]
+            body = range(closer + 1, line.stop)
+            return _Macro(self._words[name], body, self._words[opener + 1 : closer])
+        return _Macro(self._words[name], range(opener, line.stop), [])
+
+    def _touch(self, first: int, second: int) -> bool:
+        return self._tokens[first][1] == self._tokens[second][0]
+
+    def _calls_parameter(self, macro: _Macro) -> bool:
+        parameters = set(macro.parameters) - {b","}
+        pairs = pairwise(self._words_of(macro.body))
+        return any(word in parameters and following == b"(" for word, following in pairs)
 
     def _arguments_of(self, names: set[bytes]) -> Iterator[range]:
         """The indexes of the tokens between the parentheses of each outermost call."""

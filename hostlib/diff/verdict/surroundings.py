@@ -40,7 +40,7 @@ class Surroundings(Cursor):
     def lexed(self) -> LexedText | None:
         """None if the language has no second lexer."""
         lexer = lexer_for(self.profile.name)
-        return lexer and LexedText(self.text, lexer)
+        return LexedText(self.text, lexer) if lexer else None
 
     @cached_property
     def reads_own_text(self) -> bool:
