@@ -20,10 +20,13 @@ class Side(NamedTuple):
     is_utf8: bool = False
     #: False for the empty stand-in for a file that was added or deleted.
     exists: bool = True
+    #: False for a text that no other program reads from a file, such as a memory's body.
+    is_file: bool = True
 
     def source(self, options: Options) -> Source:
         encoding = None if self.is_utf8 else options.encoding
-        return Source(self.data, encoding, exists=self.exists, path=self.path)
+        path = self.path if self.is_file else None
+        return Source(self.data, encoding, exists=self.exists, path=path)
 
 
 class Inputs:

@@ -46,6 +46,7 @@ def _words(source: str) -> frozenset[str]:
 _CONDITIONS: Final[dict[str, Callable[[Any], object]]] = {
     "language": _words,
     "path": pattern,
+    "is_file": bool,
     "has_crlf": bool,
     "has_bom": bool,
     "may_be_misread": bool,

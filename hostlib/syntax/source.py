@@ -63,10 +63,15 @@ class Source:
     unvouched: str | None = None
 
     def __init__(
-        self, data: bytes, encoding: str | None = None, *, exists: bool = True, path: str = ""
+        self,
+        data: bytes,
+        encoding: str | None = None,
+        *,
+        exists: bool = True,
+        path: str | None = "",
     ) -> None:
         self.data = data
-        #: The caller's label for a file. A block has none.
+        #: The caller's label for a file: empty for a block, and None for a text that is in no file.
         self.path = path
         #: False for the empty stand-in for a file that was added or deleted.
         self.exists = exists

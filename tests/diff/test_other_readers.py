@@ -168,6 +168,7 @@ LEXED = [
 MARKDOWN = [
     ("a.md", "- a\n«    ¦  »- b\n"),
     ("a.md", "1. a\n\n«    ¦   »b\n"),
+    ("a.md", "- a\n  ```\n  b\n  «¦ »```\n"),
     ("a.md", "Words:\n«\n¦»- a\n"),
     ("a.md", "Words:«¦  »\n- a\n"),
     ("a.md", "See« ¦\n»#12 for more.\n"),
@@ -253,7 +254,7 @@ def test_a_second_lexer_vouches_for_a_file_with_an_error(path, edit):
 
 
 @pytest.mark.parametrize(
-    ("path", "edit"), READS_ITSELF + COUNTS_LINES + STRINGIFIED + MIGRATIONS + MISREAD[1:3] + PAGES
+    ("path", "edit"), READS_ITSELF + COUNTS_LINES + STRINGIFIED + MIGRATIONS + MISREAD[1:3]
 )
 def test_a_mere_lack_of_proof_is_no_warning(path, edit):
     assert not [

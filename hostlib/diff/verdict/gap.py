@@ -75,6 +75,9 @@ class Gap:
     def path(self, pattern: re.Pattern[bytes]) -> bool:
         return self.side.has_path(pattern)
 
+    def is_file(self, expected: bool) -> bool:
+        return (self.side.tree.source.path is not None) == expected
+
     def has_crlf(self, expected: bool) -> bool:
         source = self.side.tree.source
         return (len(source.utf8) > source.own_end) == expected

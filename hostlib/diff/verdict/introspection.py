@@ -58,7 +58,7 @@ def _names(finder: re.Pattern[bytes], text: bytes) -> set[bytes]:
 
 
 def _reads_own_path(file: ParsedFile, signs: _Signs) -> bool:
-    name = re.split(r"[/\\]", file.source.path)[-1].encode(errors="replace")
+    name = re.split(r"[/\\]", file.source.path or "")[-1].encode(errors="replace")
     is_named = b"." in name and name in file.text
     if not (is_named or signs.own_path.search(file.text)):
         return False

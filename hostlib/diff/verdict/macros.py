@@ -114,7 +114,7 @@ def _closing_parentheses(words: list[bytes], directives: list[range]) -> dict[in
     in_directives = {index for line in directives for index in line}
     code = [index for index in range(len(words)) if index not in in_directives]
     closers = {}
-    for indexes in (code, *directives):
+    for indexes in filter(None, (code, *directives)):
         unclosed = []
         for index in indexes:
             if words[index] == b"(":

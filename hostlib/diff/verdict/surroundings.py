@@ -70,7 +70,7 @@ class Surroundings(Cursor):
 
     def has_path(self, pattern: re.Pattern[bytes]) -> bool:
         if pattern not in self._paths:
-            path = to_bytes(self.tree.source.path).replace(b"\\", b"/")
+            path = to_bytes(self.tree.source.path or "").replace(b"\\", b"/")
             self._paths[pattern] = pattern.search(path) is not None
         return self._paths[pattern]
 

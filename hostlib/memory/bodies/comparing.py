@@ -71,7 +71,7 @@ def align_bodies(before: str, after: str, language: str | None) -> ComparedBodie
     chosen = language or likely_language(before, after)
     options = Options(chosen, on_parse_error="tolerate").checked()
     old, new = (
-        Side(name, content_bytes(body, name), is_utf8=True)
+        Side(name, content_bytes(body, name), is_utf8=True, is_file=False)
         for name, body in (("before", before), ("after", after))
     )
     try:
