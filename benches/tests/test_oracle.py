@@ -55,6 +55,8 @@ TEXTS = {
     "toml": ('a = ["b", nan]\n', 'a=[ # c\n"b", nan]', 'a = ["b ", nan]\n', "a =\n1\n"),
     "json": ('{"a": 1}', '{\n"a":1}\n', '{"a ": 1}', '{"a":\f1}'),
     "markdown": ("a `b c`\n", "a\n`b\n  c`\n\n", "a  \n`b c`\n", "---\na: b: c\n---\n"),
+    "mkdocs": ("- a\n    - b", "- a\n     - b", "- a\n  - b", None),
+    "myst": ("(a)=\nb c", "(a)=\nb\nc", "(a)= b c", None),
     "html": ("<p>a <b>c</b></p>", "<p>\n  a\n  <b>c</b></p><!-- d -->", "<p>a<b>c</b></p>", None),
     "css": ("a :b { c: d }", "a  :b{/* e */c:d}", "a:b { c: d }", 'a { b: "c\nd" }'),
     **test_settings.TEXTS, **test_building.TEXTS, **test_programming.TEXTS,

@@ -181,6 +181,7 @@ MARKDOWN = [
     ("a.md", "*[A]: b«\n¦ »*[C]: d\n"),
     ("a.md", ":::{code-block} python\na «¦ »b\n:::\n"),
     ("a.md", "> [!NOTE]«\n> ¦\n>\n> »a\n"),
+    ("a.md", "> a\n>« ¦»```\n> ```\n"),
     ("a.md", "(target)=«\n¦ »Words.\n"),
     (".github/ISSUE_TEMPLATE/bug.md", "Version«\n¦ »System\n"),
 ]
