@@ -23,10 +23,13 @@ class Side(NamedTuple):
     exists: bool = True
     #: Its lines are compared even if it holds a NUL.
     is_text: bool = False
+    #: False for a text that no other program reads from a file, such as a memory's body.
+    is_file: bool = True
 
     def source(self, options: Options) -> Source:
         encoding = None if self.is_utf8 else options.encoding
-        return Source(self.data, encoding, exists=self.exists, is_text=self.is_text)
+        path = self.path if self.is_file else None
+        return Source(self.data, encoding, exists=self.exists, is_text=self.is_text, path=path)
 
 
 class Inputs:

@@ -69,8 +69,11 @@ class Source:
         *,
         exists: bool = True,
         is_text: bool = False,
+        path: str | None = "",
     ) -> None:
         self.data = data
+        #: The caller's label for a file: empty for a block, and None for a text that is in no file.
+        self.path = path
         #: False for the empty stand-in for a file that was added or deleted.
         self.exists = exists
         text, self.encoding = _decode(data, codec_name(encoding) if encoding else UTF_8)
