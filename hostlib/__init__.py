@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         SyntaxProblem,
     )
     from hostlib.errors import HostlibError
+    from hostlib.lockfiles import LockWarning
     from hostlib.memory import memory_diff, memory_evolve, memory_history
     from hostlib.pack import pack_diff, pack_seal
     from hostlib.render.formats import render_review
@@ -63,6 +64,7 @@ __all__ = [
     "Limits",
     "Line",
     "LineDiff",
+    "LockWarning",
     "Mark",
     "Notice",
     "Rename",
@@ -111,6 +113,7 @@ _HOMES = {
     "review.results.anchors": ("Anchor", "Anchors"),
     "review.symbols.changeset": ("changeset_summary",),
     "review.results.symbols": ("ChangesetSummary", "FileWarning", "Symbol", "SymbolChange"),
+    "lockfiles": ("LockWarning",),
     "review.diffing": ("review_diff",),
     "review.analysis.enclosing": ("definition_text",),
     "review.results.review": (

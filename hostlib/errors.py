@@ -18,6 +18,7 @@ FallbackCode = Literal[
     "byte_limit_exceeded",
     "unsupported_language",
     "language_mismatch",
+    "lock_file",
     "depth_limit_exceeded",
     "time_limit_exceeded",
     "memory_limit_exceeded",

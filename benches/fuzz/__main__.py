@@ -14,6 +14,7 @@ from benches.inputs import history, read_cases
 from hostlib import FileChange
 from hostlib.lockfiles import is_lock_file
 from hostlib.syntax.choosing import detect
+from tests.review.analysis.lock_samples import BUMPED, FORMATS, OLD
 from tests.samples import SAMPLES
 from tests.support import ROOT
 
@@ -38,6 +39,8 @@ def _samples(sources: list[str]) -> dict[str, list[FileChange]]:
                 samples[kind].append(FileChange(case["file"], case["before"], case["after"]))
     for language, (text, *_) in () if sources else SAMPLES.items():
         samples[language].append(FileChange("sample", text, text, language=language))
+    for path, write in () if sources else FORMATS.values():
+        samples[_kind(path)].append(FileChange(path, write(OLD), write(BUMPED)))
     for source in sources:
         tried, taken = Counter(), Counter()
 

@@ -125,7 +125,8 @@ def _mechanical(file: FileChange, chance: Random) -> list[FileChange]:
 def _tampered(file: FileChange, chance: Random) -> list[FileChange]:
     """A real bump, with another host anywhere, or another word in a package that it left alone."""
     entries = re.finditer(r"(?s).+?(?:\n\n|\n {4,8}\},?\n|\Z)", file.after)
-    old_entries = [each for each in entries if each[0] in file.before]
+    # The hash of the manifest may become anything, and has a summary of its own.
+    old_entries = [each for each in entries if each[0] in file.before and "-hash" not in each[0]]
     entry = chance.choice(old_entries) if old_entries else None
     words = list(_WORD.finditer(file.after, *entry.span())) if entry else []
     hosts = [

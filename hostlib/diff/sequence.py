@@ -52,7 +52,7 @@ def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> li
     if len(old) + len(new) <= _MAX_ANCHORED_ITEMS:
         middle = max(middle, _long(old, new), key=_size)
     ends = (len(before) - tail, len(after) - tail, tail)
-    return _joined([(0, 0, head), *_shifted(middle, head, head), ends])
+    return joined([(0, 0, head), *_shifted(middle, head, head), ends])
 
 
 def common_ends(before: bytes, after: bytes) -> tuple[int, int]:
@@ -304,7 +304,7 @@ def _shifted(blocks: list[Block], before_by: int, after_by: int) -> list[Block]:
     return [(i + before_by, j + after_by, size) for i, j, size in blocks]
 
 
-def _joined(blocks: list[Block]) -> list[Block]:
+def joined(blocks: list[Block]) -> list[Block]:
     joined: list[Block] = []
     for i, j, size in blocks:
         if joined and (i - joined[-1][0] == j - joined[-1][1] == joined[-1][2]):

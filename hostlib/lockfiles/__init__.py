@@ -1,6 +1,6 @@
 """Lock files, read as the packages that changed."""
 
-from hostlib.lockfiles.explaining import is_lock_file, read_lock
-from hostlib.lockfiles.reading import LockReading
+from hostlib.lockfiles.reading import format_of, is_lock_file, not_checked, read_lock
+from hostlib.lockfiles.results import LockReading, LockWarning
 
-__all__ = ["LockReading", "is_lock_file", "read_lock"]
+__all__ = ["LockReading", "LockWarning", "format_of", "is_lock_file", "not_checked", "read_lock"]

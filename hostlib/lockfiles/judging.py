@@ -1,132 +1,234 @@
-"""What the versions that came and went explain, in their entries and outside all entries."""
+"""Which rows of a lock file each package's summary explains, and which must be shown."""
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from typing import Final
 
-from hostlib.lockfiles.ledger import (
-    UNEXPLAINED,
-    Difference,
-    Ledger,
-    differing,
-    unmatched,
-)
-from hostlib.lockfiles.model import Entry, Fact, Role, pattern
-from hostlib.lockfiles.origins import Origins, tampering
-from hostlib.lockfiles.package import Package
+from hostlib.diff.align.lines import LineAlignment
+from hostlib.lockfiles.model import Entry, Fact, Format, Role, pattern
+from hostlib.lockfiles.origins import Origins
+from hostlib.lockfiles.package import Package, differing
 from hostlib.lockfiles.references import References
+from hostlib.lockfiles.results import Doubt, Fault, LockReading, summed_up
 from hostlib.lockfiles.sides import Sides
+from hostlib.syntax.source import Source
 
 _BY_VERSION: Final = (Role.IDENTITY, Role.ARTIFACT, Role.REQUIREMENT, Role.ANSWER, Role.DETAIL)
+# The owner of a row that nothing explains.
+_SHOWN: Final = ""
 _NEW_HASH: Final = "content-hash: changed"
 _ADDED: Final = "lock file: added"
 _REMOVED: Final = "lock file: removed"
 
 
-def judge(sides: Sides) -> Ledger:
-    ledger = Ledger()
-    packages = {name: Package(name, *both) for name, both in sides.packages().items()}
-    before, after = sides.both
-    if after.is_empty:
-        _judge_removal(ledger, packages, before.row_count)
-        return ledger
-    origins = Origins(before)
-    for package in packages.values():
-        if package.name:
-            _judge_versions(ledger, package, origins)
-            _judge_strays(ledger, package)
-    references = References(ledger, packages, _ADDED if before.is_empty else UNEXPLAINED)
-    for package in packages.values():
-        references.judge(package)
-    _judge_outer_lines(ledger, sides)
-    others = {*ledger.owners[0].values(), *ledger.owners[1].values()} & {_ADDED, _NEW_HASH}
-    ledger.summaries = [each.summary for each in packages.values() if each.summary] + [*others]
-    return ledger
+def judge(form: Format, before: Source, after: Source) -> LockReading:
+    return _Judge(Sides(form, before, after)).reading(before, after)
 
 
-def _judge_removal(ledger: Ledger, packages: dict[str, Package], row_count: int) -> None:
-    for package in packages.values():
-        if package.summary:
-            ledger.summaries.append(package.summary)
-            for entry in package.entries[0]:
-                ledger.mark_entry(0, entry, package.summary)
-    ledger.mark(0, range(row_count), _REMOVED)
-    ledger.summaries.append(_REMOVED)
+class _Judge:
+    def __init__(self, sides: Sides) -> None:
+        self._sides, self._form = sides, sides.form
+        self._packages = packages = sides.packages()
+        self._origins, self._references = Origins(sides.both[0]), References(sides.form, packages)
+        self._is_added, self._is_removed = (not side.blocks for side in sides.both)
+        #: For each side, the summary that explains a row if it differs.
+        self._owners: tuple[dict[int, str], dict[int, str]] = {}, {}
+        #: For each side, rows that the diff may not pair, such as those of unexplained facts.
+        self._unmatched: tuple[set[int], set[int]] = set(), set()
+        self._doubts: list[Doubt] = []
+        #: The summaries that explain a line of the project's own requirements.
+        self._direct: set[str] = set()
+        self._first_rows = [
+            {entry.rows.start for each in packages.values() for entry in each.entries[side]}
+            for side in (0, 1)
+        ]
+        self._references.note_switches()
+        self._references.note_stranded()
+        # A requirement's owner is another package's summary, so all of those come first.
+        for package in packages.values():
+            self._sum_up(package)
+        for package in packages.values():
+            self._judge_versions(package)
+            self._judge_twins(package)
 
+    def reading(self, before: Source, after: Source) -> LockReading:
+        lines = before.own_lines(), after.own_lines()
+        headings, partners = self._entries_by_row()
+        alignment = LineAlignment(before, after)
+        alignment.equal_rows, alignment.headings = self._sides.equal_rows(lines, partners), headings
+        told = [package for package in self._packages.values() if package.summary]
+        told.sort(key=lambda each: (not each.has_downgrade, each.summary not in self._direct))
+        rows: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        rows.update((package.summary, ([], [])) for package in told)
+        for run in alignment.differing_rows():
+            owners = [
+                (side, row, self._owner(side, row, lines[side][row], row in headings[side]))
+                for side in (0, 1)
+                for row in run[side]
+            ]
+            # A bracket, a comma or a blank line goes with the line above it, or else with the next.
+            last = next((owner for *_, owner in owners if owner is not None), _SHOWN)
+            for side, row, owner in owners:
+                last = last if owner is None else owner
+                rows[last][side].append(row)
+        rows.pop(_SHOWN, None)
+        return LockReading(alignment, rows, summed_up(self._doubts))
 
-def _judge_versions(ledger: Ledger, package: Package, origins: Origins) -> None:
-    forerunners = package.forerunners()
-    gone, come = package.unpaired
-    doubts = list(origins.doubts(package, forerunners))
-    ledger.warnings += doubts
-    # A new member of the workspace comes from no registry, and is no cause for alarm.
-    if doubts or any(new.is_project and new not in forerunners for new in come):
-        package.summary = UNEXPLAINED
-    if not package.summary:
-        ledger.leave_whole(package.unpaired)
-        return
-    for side, entries in enumerate(package.unpaired):
-        for entry in entries:
-            ledger.mark_entry(side, entry, package.summary)
-    replaced = set(gone)
-    for new in come:
-        old = forerunners.get(new)
-        compared = ((0, old), (1, new)) if old and old in replaced else ((1, new),)
-        facts = differing(old, new)
-        usual = {(fact.path, fact.part("range")) for fact in facts[0]}
-        for side, _ in compared:
-            for fact in facts[side]:
-                if not _comes_with_version(fact, old, new, len(compared) == 2, usual):
-                    ledger.leave(side, fact, compared)
+    def _sum_up(self, package: Package) -> None:
+        gone, come = package.unpaired
+        doubts = list(self._origins.new_versions(package)) if package.name else []
+        for entry in () if package.entries[1] else package.stranded[:1]:
+            label = package.entries[0][0].label
+            doubts.append(Doubt(Fault.UNLOCKED, label, entry.rows.start, entry.label))
+        self._doubts += doubts
+        # A new member of the workspace comes from no registry, and is no cause for alarm.
+        is_member = any(new.is_project and new not in package.forerunners for new in come)
+        is_odd = package.stranded or self._references.has_stray_folder(package)
+        if not (doubts or is_odd or is_member):
+            asides = (self._form.aside(gone, come), self._references.new_needs(package))
+            package.summary = package.summed_up(asides)
+        olds, news = package.releases
+        for version in sorted({entry.version for strays in package.strays for entry in strays}):
+            self._doubts += self._origins.same_version(olds[version], news[version])
 
+    def _judge_versions(self, package: Package) -> None:
+        """Judge the entries that came or went."""
+        for side in (0, 1) if package.name else ():
+            for entry in package.strays[side] + ([] if package.summary else package.unpaired[side]):
+                self._show(side, {row for fact in entry.facts for row in fact.rows})
+            for entry in package.unpaired[side] if package.summary else ():
+                self._explain(side, entry.rows, package.summary)
+        replaced = set(package.bumps)
+        for new in package.unpaired[1] if package.summary else ():
+            old = package.forerunners.get(new)
+            is_bump = (old, new) in replaced
+            facts = differing(old, new)
+            asked = {(fact.path, fact.part("range")) for fact in facts[0]}
+            for side in (0, 1) if is_bump else (1,):
+                for fact in facts[side]:
+                    if not self._comes_with_version(fact, side, old, new, is_bump, asked):
+                        self._leave(side, fact)
 
-def _comes_with_version(
-    fact: Fact,
-    old: Entry | None,
-    new: Entry,
-    is_replaced: bool,
-    usual: set[tuple[tuple[str, ...], str]],
-) -> bool:
-    """Whether a fact in which a new entry differs from its forerunner is explained."""
-    if fact.parts is None:
-        return False
-    if old is None:
-        return True
-    if fact.role is Role.TRAIT:
-        return not is_replaced
-    if old.version == new.version:  # A copy may only be elsewhere, and have other peers.
-        is_repinned = fact.role is Role.REQUIREMENT and (fact.path, fact.part("range")) in usual
-        return fact.role is Role.IDENTITY or is_repinned
-    return fact.role in _BY_VERSION or Role.LICENCE not in old.roles
+    def _comes_with_version(
+        self,
+        fact: Fact,
+        side: int,
+        old: Entry | None,
+        new: Entry,
+        is_bump: bool,
+        asked: set[tuple[tuple[str, ...], str]],
+    ) -> bool:
+        """Whether a fact in which a new entry differs from its forerunner is explained."""
+        if not fact.is_usual:
+            return False
+        if fact.role is Role.ARTIFACT:
+            entry = new if side or not old else old
+            if not self._origins.is_told_by_version(fact, entry, has_forerunner=old is not None):
+                return False
+        if fact.role is Role.REQUIREMENT and side and not self._references.is_accounted_for(fact):
+            return False
+        if old is None:
+            return True
+        if fact.role is Role.TRAIT:
+            return not is_bump
+        if old.version == new.version:  # A copy may only be elsewhere, and have other peers.
+            is_repinned = fact.role is Role.REQUIREMENT and (fact.path, fact.part("range")) in asked
+            return fact.role is Role.IDENTITY or is_repinned
+        return fact.role in _BY_VERSION or not old.having(Role.LICENCE)
 
-
-def _judge_strays(ledger: Ledger, package: Package) -> None:
-    ledger.leave_whole(package.strays)
-    # With a bump, Go drops the hash of the old code and keeps that of its go.mod.
-    is_tidied = bool(package.summary) and not package.strays[1]
-    for version in sorted({entry.version for strays in package.strays for entry in strays}):
-        olds, news = (releases[version] for releases in package.releases)
-        # Go adds the hash of a version's code when it first needs more than the go.mod. That is
-        # shown, but it contradicts no checksum.
-        if not (set(package.strays[0]).isdisjoint(olds) and all(map(_is_bare_hash, news))):
-            ledger.warnings += tampering(olds, news, may_lose_some=is_tidied)
-
-
-def _is_bare_hash(entry: Entry) -> bool:
-    return all(fact.role is Role.ARTIFACT and not fact.part("url") for fact in entry.facts)
-
-
-def _judge_outer_lines(ledger: Ledger, sides: Sides) -> None:
-    before = sides.both[0]
-    usual, summary = before.form.content_hash, _NEW_HASH
-    if before.is_empty:
-        usual, summary = f"{usual}|{before.form.boilerplate}", _ADDED
-    keys = ([(key, text.rstrip(",")) for _, key, text in own.outer_lines] for own in sides.both)
-    for side, indexes in enumerate(unmatched(*keys)):
-        ledger.mark(side, sides.reordered_rows(side), UNEXPLAINED)
-        for row, key, text in (sides.both[side].outer_lines[index] for index in indexes):
-            if not (words := text.split()):
+    def _judge_twins(self, package: Package) -> None:
+        """Under a version that stays, only a reference to a package that changed is explained."""
+        pairs: list[tuple[Entry | None, Entry | None]] = [*package.twins]
+        if not package.name:  # A project that came or went is compared with nothing.
+            pairs += [(old, None) for old in package.unpaired[0] + package.strays[0]]
+            pairs += [(None, new) for new in package.unpaired[1] + package.strays[1]]
+        # With a new format, a version's checksums may pass from one section to another.
+        regrouped = {entry.version for strays in package.strays for entry in strays}
+        for old, new in pairs:
+            if not any(facts := differing(old, new)):
                 continue
-            if pattern(usual).fullmatch(text):
-                ledger.mark(side, [row], summary)
-            else:
-                ledger.mark(side, [row], UNEXPLAINED)
-                ledger.differences.append(Difference(side, row, text, (key, words[0])))
+            if old and new and new.version not in regrouped:
+                self._doubts += self._origins.same_version([old], [new])
+            owned = list(self._owners_in_twins(package, (old, new), facts))
+            for side, fact, owner in owned:
+                if owner:
+                    self._explain(side, fact.rows[:1], owner)
+                else:
+                    self._leave(side, fact)
+            owners = [owner for *_, owner in owned]
+            if any(entry and entry.is_project for entry in (old, new)):
+                self._direct.update(owners)
+            # The other lines of an entry differ too if it has another place in the file.
+            for side, entry in enumerate((old, new)):
+                if entry and (all(owners) or self._is_added):
+                    self._explain(side, entry.rows, owners[0])
+                    if entry.version in package.moved:  # The diff must keep its neighbours.
+                        self._unmatched[side].update(entry.rows)
+
+    def _owners_in_twins(
+        self,
+        package: Package,
+        pair: tuple[Entry | None, Entry | None],
+        facts: tuple[list[Fact], list[Fact]],
+    ) -> Iterable[tuple[int, Fact, str]]:
+        requirements: dict[Hashable, tuple[list[Fact], list[Fact]]] = defaultdict(lambda: ([], []))
+        for side, entry in enumerate(pair):
+            for fact in facts[side] if entry else ():
+                if not fact.is_usual:
+                    yield side, fact, _SHOWN
+                elif fact.role is Role.REQUIREMENT:
+                    key = fact.path, fact.part("name"), fact.part("terms")
+                    requirements[key][side].append(fact)
+                elif fact.role is Role.ANSWER:
+                    yield side, fact, self._references.owner_of_answer(side, fact)
+                elif entry and fact is entry.facts[0] and entry.version in package.moved:
+                    yield side, fact, package.summary
+                else:
+                    yield side, fact, _ADDED if self._is_added else _SHOWN
+        for both in requirements.values():
+            owner = self._references.owner_of_requirement(pair, *both)
+            yield from ((side, fact, owner) for side, own in enumerate(both) for fact in own)
+
+    def _explain(self, side: int, rows: Iterable[int], owner: str) -> None:
+        """A row keeps its first owner, and one that is shown stays so."""
+        owners = self._owners[side]
+        for row in rows:
+            owners.setdefault(row, owner)
+
+    def _show(self, side: int, rows: Iterable[int]) -> None:
+        self._owners[side].update(dict.fromkeys(rows, _SHOWN))
+
+    def _leave(self, side: int, fact: Fact) -> None:
+        """Leave a fact to be seen, with the keys above it."""
+        self._show(side, fact.rows)
+        self._unmatched[side].add(fact.rows[0])
+
+    def _owner(self, side: int, row: int, line: bytes, is_in_entry: bool) -> str | None:
+        """None for a line in which no fact differs."""
+        owner = self._owners[side].get(row)
+        if self._is_removed:
+            return owner or _REMOVED
+        if owner is not None:
+            return owner
+        if row in self._first_rows[side]:  # Its entry has only changed places.
+            return _SHOWN
+        if is_in_entry or not line.strip():
+            return None
+        usual, summary = self._form.content_hash, _NEW_HASH
+        if self._is_added:
+            usual, summary = f"{usual}|{self._form.boilerplate}", _ADDED
+        return summary if pattern(usual).fullmatch(line.decode()) else _SHOWN
+
+    def _entries_by_row(self) -> tuple[list[dict[int, str]], list[dict[int, Hashable]]]:
+        """For each side, the label of each row's entry, and what the row's counterpart shares."""
+        headings: list[dict[int, str]] = [{}, {}]
+        partners: list[dict[int, Hashable]] = [{}, {}]
+        for package in self._packages.values():
+            olds = {new: old for old, new in (*package.twins, *package.bumps)}
+            for side, entries in enumerate(package.entries):
+                for entry in entries:
+                    headings[side].update(dict.fromkeys(entry.rows, entry.label))
+                    partners[side].update(dict.fromkeys(entry.rows, olds.get(entry, entry)))
+        for side, rows in enumerate(self._unmatched):
+            partners[side].update(dict.fromkeys(rows, side))
+        return headings, partners

@@ -1,10 +1,10 @@
 """What every format is read into: entries, each made of facts that have a role."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from functools import cache, cached_property
+from functools import cache
 from typing import Final, NamedTuple
 
 from hostlib.lockfiles.outline import Node
@@ -13,15 +13,14 @@ from hostlib.lockfiles.outline import Node
 NAME: Final = r"@?\w[\w.~/+-]{0,213}"
 VERSION: Final = r"(?:v?\d|dev-)[\w.+!-]{0,127}"
 #: Versions that a registry is asked for. No URL, path, alias or git shorthand can match.
-RANGE: Final = r"[\w .,+*^~<>=!|-]*"
-DIGEST: Final = r"[\w +/=:-]*"
+RANGE: Final = r"(?!\.)[\w .,+*^~<>=!|-]*(?<!\.tgz)(?<!\.tar)(?<!\.gz)"
 #: The licences that a package may arrive with unseen.
 PERMISSIVE: Final = r"MIT|MIT-0|ISC|0BSD|BSD-[23]-Clause|Apache-2\.0|BlueOak-1\.0\.0|CC0-1\.0"
 ANYTHING: Final = ".*"
 #: What `Format.registry` calls the ecosystem's own.
 DEFAULT: Final = "the default registry"
-
-_MAX_QUOTED_CHARS: Final = 120
+#: Followed by a name, the origin of a public package that is locked under another name.
+RENAMED: Final = f"{DEFAULT}, as "
 
 
 @cache
@@ -29,8 +28,9 @@ def pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.ASCII)
 
 
-def clipped(text: str) -> str:
-    return text if len(text) <= _MAX_QUOTED_CHARS else f"{text[:_MAX_QUOTED_CHARS]}…"
+def checksum(form: str) -> str:
+    """The pattern of a checksum. A tool may take one of another form as none, and check nothing."""
+    return rf'(?:(?P<digest>{form})|(?P<void>[^\t",}}]*+))'
 
 
 class Role(IntEnum):
@@ -38,8 +38,8 @@ class Role(IntEnum):
 
     #: The name and the version, or the place at which they are installed.
     IDENTITY = auto()
-    #: Where the code comes from. Its parts are `url` or `file`, and `digest`. A part named
-    #: `content` must be the same wherever one version has it.
+    #: Where the code comes from. Its parts are `url`, `file`, `commit` and `digest` or `void`.
+    #: `scope` says what a digest is of, if that is no `file`, and `built` marks a prebuilt file.
     ARTIFACT = auto()
     #: On another package. Its parts are `name`, `version` or `range`, `peers` and `terms`.
     REQUIREMENT = auto()
@@ -75,8 +75,12 @@ class Fact(NamedTuple):
     def part(self, name: str) -> str:
         return (self.parts and self.parts.get(name)) or ""
 
+    @property
+    def is_usual(self) -> bool:
+        return self.parts is not None and self.parts.get("void") is None
 
-@dataclass(eq=False)
+
+@dataclass(eq=False, slots=True)
 class Entry:
     """One version of a package, as one section of the file records it."""
 
@@ -86,24 +90,34 @@ class Entry:
     section: str
     #: What tells it from the others of its name and section. Two in one place are a duplicate.
     place: str
-    #: Its facts, from the one on its first line. Those of most entries are never asked for.
-    unread: Iterable[Fact]
+    #: The first is on the entry's first line.
+    facts: list[Fact]
     #: It is in the repository, so its requirements repeat a manifest that the review also shows.
     is_project: bool = False
+    #: The package's name in its registry, if the file says that `name` is an alias.
+    real_name: str = ""
+    #: From its first line to the next entry's. `LockSide` sets them.
+    rows: range = range(0)
+    artifacts: list[Fact] = field(init=False)
 
-    @cached_property
-    def facts(self) -> list[Fact]:
-        return list(self.unread)
-
-    @cached_property
-    def roles(self) -> dict[Role, list[Fact]]:
-        found: dict[Role, list[Fact]] = {}
-        for fact in self.facts:
-            found.setdefault(fact.role, []).append(fact)
-        return found
+    def __post_init__(self) -> None:
+        self.artifacts = self.having(Role.ARTIFACT)
 
     def having(self, role: Role) -> list[Fact]:
-        return self.roles.get(role, [])
+        return [fact for fact in self.facts if fact.role is role]
+
+    @property
+    def folder(self) -> str:
+        """Where folders nest, the place whose `node_modules` it is in. Empty at the top."""
+        return self.place.rpartition("/node_modules/")[0]
+
+    @property
+    def label(self) -> str:
+        return (
+            f"{self.name} {self.version}".strip()
+            or self.place.removeprefix("node_modules/").strip(".")
+            or "the project"
+        )
 
 
 class Section(NamedTuple):
@@ -126,8 +140,9 @@ class Block(NamedTuple):
 
 
 class Format(NamedTuple):
-    """Only the blocks that differ, and those of the same packages, are ever parsed."""
+    """Only the blocks that differ, and those of the packages that they concern, are ever parsed."""
 
+    #: It raises `UnreadableError` if an entry may lie outside the blocks.
     sections: Callable[[str], Iterable[Section]]
     #: A quick look for the names of a block's entries, given its label and text.
     names: Callable[[str, str], Iterable[str]]
@@ -135,30 +150,45 @@ class Format(NamedTuple):
     #: The registry that a URL is in, if the URL is of that entry's own name and version.
     #: Empty for a value that says nothing of the origin.
     registry: Callable[[str, Entry], str | None] = lambda _url, _entry: None
+    #: The keys of the requirements that install a package, which must then be locked too.
+    needs: Collection[str] = ("dependencies",)
+    #: A quick look for the names that a block requires. None is needed if each requirement has its
+    #: version, and the tool refuses a file that lacks it.
+    required: str = ""
+    #: A requirement is met by the nearest folder with its name, as in `node_modules`.
+    is_nested: bool = False
+    #: What a summary must add, given the entries that went and those that came.
+    aside: Callable[[list[Entry], list[Entry]], str] = lambda _gone, _come: ""
+    #: A line outside the entries that gives a version of the format which hostlib does not know.
+    unknown_version: str = "(?!)"
     #: The lines outside entries that any file of the format has.
     boilerplate: str = ""
     #: The line with the hash of the manifest.
     content_hash: str = ""
 
 
+_NO_RULE: Final = Role.OTHER, "(?!)"
+
+
 def facts_of(
     nodes: Iterable[Node], rules: Rules, above: tuple[int, ...], path: tuple[str, ...] = ()
-) -> Iterator[Fact]:
+) -> list[Fact]:
     """A fact for each value in some nodes. `above` are the rows of the keys that hold them."""
-    for node in nodes:
-        own, rows = (*path, node.key), (node.row, *above)
-        if node.children:
-            yield from facts_of(node.children, rules, rows, own)
+    facts = []
+    for key, value, text, row, children in nodes:
+        own, rows = (*path, key), (row, *above)
+        if children:
+            facts += facts_of(children, rules, rows, own)
         else:
-            role, form = rules.get(own[0], (Role.OTHER, ""))
-            found = pattern(form).fullmatch("\t".join((*own[1:], node.value))) if form else None
-            yield Fact(own, node.text, rows, role, found.groupdict() if found else None)
+            role, form = rules.get(own[0], _NO_RULE)
+            found = pattern(form).fullmatch("\t".join((*own[1:], value)) if path else value)
+            facts.append(Fact(own, text, rows, role, found.groupdict() if found else None))
+    return facts
 
 
-def headed(node: Node, rules: Rules, text: str = "") -> Iterator[Fact]:
+def headed(node: Node, rules: Rules, text: str = "") -> list[Fact]:
     """The facts of an entry whose first line only names it."""
-    yield heading(node, text=text)
-    yield from facts_of(node.children, rules, (node.row,))
+    return [heading(node, text=text), *facts_of(node.children, rules, (node.row,))]
 
 
 def heading(node: Node, role: Role = Role.IDENTITY, text: str = "", **parts: str) -> Fact:

@@ -1,151 +1,218 @@
-"""Where a package's code comes from and how it is checked, and the warnings about both."""
+"""Where a package's code comes from and how it is checked, and the doubts about both."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Final
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from operator import attrgetter
+from typing import Final, NamedTuple
+from urllib.parse import unquote
 
-from hostlib.lockfiles.model import DEFAULT, Entry, Fact, Role, clipped
+from hostlib.lockfiles.model import DEFAULT, RENAMED, Entry, Fact, Role
 from hostlib.lockfiles.package import Package
+from hostlib.lockfiles.results import Doubt, Fault
 from hostlib.lockfiles.sides import LockSide
 
-_HOST: Final = re.compile(r"(?<=[^/])/(?!/)")
-_REVISION: Final = re.compile(r"(?<![^/#=])(?:[0-9a-f]{32,}|[0-9a-f]{7,}(?=#|$))")
-# A bare digest names no algorithm, and is judged by its length.
-_STRONG: Final = re.compile(r"sha(?:256|384|512)|(?<![0-9a-f])[0-9a-f]{64}")
+# What a `/` or a domain follows is an owner or a host, however much it looks like a commit.
+_COMMIT: Final = re.compile(
+    r"\b[0-9a-f]{40}\b(?![/@:-]|\.(?!zip|tar))|(?<=[#@=])[0-9a-f]{7,64}(?=[\"' }]*+$|#)"
+)
+_ALGORITHM: Final = re.compile(r"([a-z\d]+)[-:=]")
+# By a checksum's algorithm. Any other is taken to be as strong as SHA-256.
+_STRENGTHS: Final = {"md5": 1, "sha1": 1, "hex40": 1, "sha384": 3, "sha512": 4, "hex128": 4}
+_USUAL_STRENGTH: Final = 2
 
-#: A registry, or else a fact's keys and what is left of its URL without version and revision.
-_Origin = str | tuple[str, ...]
+
+class _Origin(NamedTuple):
+    """A registry, or else a URL without the package's version and commit."""
+
+    name: str
+    is_registry: bool
+
+
+_DEFAULT: Final = _Origin(DEFAULT, is_registry=True)
+
+
+class _Provenance:
+    """What some entries of one version say of its code, however their format spells it."""
+
+    def __init__(self, origins: "Origins", entries: list[Entry]) -> None:
+        self.entry = entries[-1]
+        #: Each with a fact to quote.
+        self.origins: dict[_Origin, Fact | None] = {}
+        #: The commits, and in full the URLs that are in no registry.
+        self.addresses: dict[str, Fact] = {}
+        self.files: dict[str, Fact] = {}
+        #: By what they are of and their algorithm.
+        self.digests: dict[tuple[str, str], dict[str, Fact]] = defaultdict(dict)
+        self.is_built = self.is_exempt = False
+        #: By a file, or else by an empty name, the strength of its best checksum.
+        strengths: dict[str, int] = {}
+        for entry in entries:
+            for fact in entry.artifacts:
+                parts = fact.parts or {}
+                if origin := origins.of(fact, entry):
+                    self.origins.setdefault(origin, fact)
+                    if not origin.is_registry:
+                        self.addresses[_secure(unquote(_address(fact)))] = fact
+                if commit := parts.get("commit"):
+                    self.addresses[commit] = fact
+                    self.digests["", "commit"][commit] = fact
+                if file := parts.get("file") or "":
+                    self.files[file], strengths[file] = fact, strengths.get(file, 0)
+                for digest in (parts.get("digest") or "").split():
+                    algorithm = _algorithm(digest)
+                    self.digests[parts.get("scope") or file, algorithm][digest] = fact
+                    strength = _STRENGTHS.get(algorithm, _USUAL_STRENGTH)
+                    strengths[file] = max(strengths.get(file, 0), strength)
+                self.is_built |= bool(parts.get("built"))
+                self.is_exempt |= bool(parts.get("exempt"))
+        self.strength = min(strengths.values(), default=0)
+        self.origins = self.origins or {_DEFAULT: None}
+        #: Where a later entry may come from: the same origins, or the same ones by HTTPS.
+        self.allowed = {*self.origins}
+        for fact in filter(None, self.origins.values()):
+            if (url := _address(fact)) != _secure(url):
+                secure = fact._replace(parts={"url": _secure(url)})
+                self.allowed.update(filter(None, [origins.of(secure, self.entry)]))
+
+    def doubt(self, fault: Fault, fact: Fact | None = None, evidence: str = "") -> Doubt:
+        row = (fact or (self.entry.artifacts or self.entry.facts)[0]).rows[0]
+        return Doubt(fault, self.entry.label, row, evidence)
+
+    def foreign(self, fault: Fault, origins: list[_Origin]) -> Doubt:
+        """It quotes a URL if it can, which says more than a revision or a kind of source."""
+        quotes = {each: _address(f) if (f := self.origins[each]) else DEFAULT for each in origins}
+        origin = next((each for each in origins if "/" in quotes[each]), origins[0])
+        return self.doubt(fault, self.origins[origin], quotes[origin])._replace(source=origin.name)
+
+    def losses_since(self, old: "_Provenance") -> Iterator[Doubt]:
+        if self.strength < old.strength and not self.is_exempt:
+            yield self.doubt(Fault.WEAKER_CHECKSUM if self.strength else Fault.LOST_CHECKSUM)
+        if old.is_built and not self.is_built:
+            yield self.doubt(Fault.UNBUILT)
 
 
 class Origins:
     def __init__(self, before: LockSide) -> None:
-        self._registry = before.form.registry
-        self._known: set[_Origin] = {DEFAULT}
-        self._unread = before.all_entries()
+        self._registry = cache(before.form.registry)
+        self._known = {_DEFAULT}
+        self._unread = before.readable_entries()
 
-    def doubts(self, package: Package, forerunners: Mapping[Entry, Entry]) -> Iterator[str]:
-        """A warning for each new version that has another source or a weaker checksum."""
-        if package.has_duplicate():
-            yield f"{clipped(package.name)} is locked twice"
+    def of(self, fact: Fact, entry: Entry) -> _Origin | None:
+        """None for a fact that says nothing of the origin."""
+        if not (url := _address(fact)):
+            return None
+        registry = None if fact.parts is None else self._registry(url, entry)
+        if registry is None:
+            return _Origin(_template(url, entry.version), is_registry=False)
+        return _Origin(registry, is_registry=True) if registry else None
+
+    def is_told_by_version(self, fact: Fact, entry: Entry, has_forerunner: bool) -> bool:
+        """A version says which file of a registry is meant, but not which commit or other URL."""
+        origin = self.of(fact, entry)
+        return not origin or (origin.is_registry and (has_forerunner or self._is_known(origin)))
+
+    def new_versions(self, package: Package) -> Iterator[Doubt]:
+        """The doubts about the entries that came."""
+        olds, news = package.releases
+        if _duplicates(package.entries[1]) > _duplicates(package.entries[0]):
+            yield Doubt(Fault.DUPLICATE, package.name, package.entries[1][-1].rows.start)
         if not package.unpaired[1]:
             return
-        origins = {
-            entry: self._origins(entry) for entry in package.entries[0] + package.unpaired[1]
-        }
-        usual = {origin for entry in package.entries[0] for origin in origins[entry]}
+        earlier = {version: _Provenance(self, entries) for version, entries in olds.items()}
+        weakest = min(earlier.values(), key=attrgetter("strength"), default=None)
         for new in package.unpaired[1]:
-            own, old = origins[new], forerunners.get(new)
+            old = package.forerunners.get(new)
             if old and old.version == new.version:
-                yield from tampering([old], [new])
+                yield from self.same_version([old], [new])
+            elif old and old.artifacts and len(news[new.version]) > 1:
+                # One copy's checksum does not stand for another's.
+                yield from _Provenance(self, [new]).losses_since(_Provenance(self, [old]))
+        for version in sorted(package.versions[1]):
+            if version in olds:  # It may have been in another section only.
+                yield from self.same_version(olds[version], news[version])
                 continue
-            if old:
-                own, olds = own or {DEFAULT: DEFAULT}, origins[old] or {DEFAULT: DEFAULT}
-                foreign = [url for origin, url in own.items() if origin not in olds]
-                foreign += [] if olds.keys() <= own.keys() else own.values()
-                yield from _weakening([old], [new])
-            elif usual:
-                foreign = [url for origin, url in own.items() if origin not in usual]
-            else:
-                foreign = [url for origin, url in own.items() if not self._is_known(origin)]
-            if foreign and (old or not new.is_project):
-                yield f"{_label(new)} comes from a new source: {clipped(_likeliest(foreign))}"
-        yield from _release_doubts(package)
+            release = _Provenance(self, news[version])
+            forerunners = filter(None, map(package.forerunners.get, news[version]))
+            replaced = [earlier[each] for each in sorted({old.version for old in forerunners})]
+            yield from self._new_version(release, replaced or ([weakest] if weakest else []))
 
-    def _origins(self, entry: Entry) -> dict[_Origin, str]:
-        """The origins of an entry, each with one of its URLs to quote in a warning."""
-        found: dict[_Origin, str] = {}
-        for fact in entry.having(Role.ARTIFACT):
-            if url := _address(fact):
-                registry = None if fact.parts is None else self._registry(url, entry)
-                if registry != "":
-                    found[registry or (*fact.path, _template(url, entry.version))] = url
-        return found
+    def same_version(self, olds: list[Entry], news: list[Entry]) -> Iterator[Doubt]:
+        """What differs in the code that some entries of one version stand for."""
+        before, after = _Provenance(self, olds), _Provenance(self, news)
+        if foreign := [origin for origin in after.origins if origin not in before.allowed]:
+            yield after.foreign(Fault.OTHER_SOURCE, foreign)
+        elif commits := [f for url, f in after.addresses.items() if url not in before.addresses]:
+            yield after.doubt(Fault.NEW_COMMIT, commits[-1], _address(commits[-1]))
+        else:
+            # A checksum by another algorithm, or for another cache, contradicts no old one.
+            for key, digests in after.digests.items():
+                for digest, fact in digests.items() if key in before.digests else ():
+                    if digest not in before.digests[key]:
+                        yield after.doubt(Fault.OTHER_CHECKSUM, fact)
+            yield from after.losses_since(before)
+            for file, fact in after.files.items() if before.files else ():
+                if file not in before.files:
+                    yield after.doubt(Fault.NEW_FILE, fact, file)
+
+    def _new_version(self, release: _Provenance, replaced: list[_Provenance]) -> Iterator[Doubt]:
+        """A package that replaces nothing may come from any registry that is in use."""
+        if replaced:
+            foreign = [o for o in release.origins if not any(o in old.allowed for old in replaced)]
+            # Its index may have stayed, while its files went from a mirror to the public one.
+            if not foreign and all(len(old.origins) > len(release.origins) for old in replaced):
+                foreign = list(release.origins)
+        else:
+            foreign = [
+                origin
+                for origin in (() if release.entry.is_project else release.origins)
+                if not (origin.name.startswith(RENAMED) or self._is_known(origin))
+            ]
+        if foreign:
+            yield release.foreign(Fault.NEW_SOURCE, foreign)
+            return
+        for old in replaced:
+            yield from release.losses_since(old)
+        if any(len(digests) > 1 for digests in release.digests.values()):
+            yield release.doubt(Fault.DISAGREEMENT)
 
     def _is_known(self, origin: _Origin) -> bool:
-        """Whether it is a registry of the before side, which is read only as far as needed."""
-        if not isinstance(origin, str):
-            return False
+        """Whether the before side has it, which is read only as far as needed."""
         while origin not in self._known and (entry := next(self._unread, None)):
-            self._known.update(self._origins(entry))
+            self._known.update(filter(None, (self.of(fact, entry) for fact in entry.artifacts)))
         return origin in self._known
 
 
-def tampering(olds: list[Entry], news: list[Entry], may_lose_some: bool = False) -> Iterator[str]:
-    """What differs in the code that some entries of one version stand for."""
-    before, after = _artifacts(olds), _artifacts(news)
-    label = _label(news[0])
-    changed = [url for url in before.keys() & after.keys() if before[url] != after[url]]
-    if urls := sorted(after.keys() - before.keys() - {""}):
-        is_added = any(before) and before.keys() <= after.keys()
-        what = "a new file" if is_added else "another source"
-        yield f"{label} has {what} under the same version: {clipped(_likeliest(urls))}"
-    elif _strength(news) < _strength(olds):
-        yield from _weakening(olds, news)
-    elif any(before[url] and after[url] - before[url] for url in changed):
-        yield f"{label} has another checksum under the same version"
-    elif any(before[url] for url in changed) and not may_lose_some:
-        yield f"{label} has lost a checksum"
-    elif _sources(olds) - _sources(news):
-        yield f"{label} no longer says where it comes from"
-
-
-def _weakening(olds: list[Entry], news: list[Entry]) -> Iterator[str]:
-    if (strength := _strength(news)) < _strength(olds):
-        yield f"{_label(news[0])} has {'a weaker' if strength else 'lost a'} checksum"
-
-
-def _release_doubts(package: Package) -> Iterator[str]:
-    """A version's entries may each look well alone, and still disagree or lack the checksum."""
-    olds, news = package.releases
-    weakest = min(olds.values(), key=_strength, default=[])
-    for version in sorted(news.keys() - olds.keys()):
-        yield from _weakening(weakest, news[version])
-        if len({fact.part("content") for fact in _facts(news[version])} - {""}) > 1:
-            yield f"{_label(news[version][0])} has checksums or revisions that disagree"
-
-
-def _facts(entries: list[Entry]) -> list[Fact]:
-    return [fact for entry in entries for fact in entry.having(Role.ARTIFACT)]
-
-
-def _artifacts(entries: list[Entry]) -> dict[str, set[str]]:
-    """The digests of each URL or file. Those that stand alone are under an empty name."""
-    found: dict[str, set[str]] = {}
-    for fact in _facts(entries):
-        found.setdefault(_address(fact), set()).update(filter(None, [fact.part("digest")]))
-    return found
-
-
-def _sources(entries: list[Entry]) -> set[str]:
-    return {fact.part("url") for fact in _facts(entries) if not fact.part("file")} - {""}
+def _duplicates(entries: list[Entry]) -> int:
+    """An entry may not share its place, nor a yarn entry a range that it answers."""
+    if len(entries) < 2:
+        return 0
+    claims = [(entry.section, entry.place) for entry in entries]
+    claims += [("answer", fact.text) for entry in entries for fact in entry.having(Role.ANSWER)]
+    return len(claims) - len(set(claims))
 
 
 def _address(fact: Fact) -> str:
-    return fact.text if fact.parts is None else fact.part("url") or fact.part("file")
+    if fact.parts is None:
+        return fact.text
+    return fact.parts.get("url") or fact.parts.get("file") or fact.parts.get("commit") or ""
 
 
-def _strength(entries: list[Entry]) -> int:
-    """0 with no checksum, 1 for MD5 or SHA-1, else 2. Of several files, the weakest counts."""
-    facts = _facts(entries)
-    if files := [fact for fact in facts if fact.part("file")]:
-        return min(map(_digest_strength, files))
-    return max(map(_digest_strength, facts), default=0)
+def _secure(url: str) -> str:
+    scheme, _, rest = url.partition("://")
+    return f"https://{rest}" if scheme in ("http", "git") else url
 
 
-def _digest_strength(fact: Fact) -> int:
-    return bool(digest := fact.part("digest")) + bool(_STRONG.search(digest))
+def _algorithm(digest: str) -> str:
+    """A bare digest names none, and is judged by its length."""
+    named = _ALGORITHM.match(digest)
+    return named[1] if named else f"hex{len(digest)}"
 
 
 def _template(url: str, version: str) -> str:
-    start = found.start() if "//" in url and (found := _HOST.search(url)) else 0
-    rest = _REVISION.sub("\t", url[start:])
-    return url[:start] + (rest.replace(version, "\n") if version else rest)
-
-
-def _likeliest(addresses: list[str]) -> str:
-    """A URL says more than a revision or a kind of source."""
-    return next((address for address in addresses if "/" in address), addresses[0])
-
-
-def _label(entry: Entry) -> str:
-    return clipped(f"{entry.name} {entry.version}".strip())
+    folder, slash, file = _COMMIT.sub("", unquote(url)).rpartition("/")
+    if version:  # A release's file has its version, as may its folder, but no owner's name does.
+        folder = folder.removesuffix(f"/v{version}").removesuffix(f"/{version}")
+        file = file.replace(version, "")
+    return folder + slash + file

@@ -10,6 +10,8 @@ import tomllib
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
+from hostlib.lockfiles.results import UnreadableError, clipped
+
 _STRING: Final = r'"(?:[^"\\\n]++|\\.)*+"'
 _SIMPLE_STRING: Final = re.compile(r""""([^"\\]*)"|'([^']*)'""")
 # Some parsers end a line at these, and a tab separates the parts of a fact.
@@ -30,17 +32,9 @@ _YAML_LINE: Final = (
 
 _TOML_KEY: Final = r'[\w-]+|"[^"\\]*"'
 _TOML_LINE: Final = re.compile(rf"(?:({_TOML_KEY}) = )?(.+)")
-_TOML_TABLE: Final = re.compile(r"\[package((?:\.[\w-]+)+)\]")
+_TOML_TABLE: Final = re.compile(rf"\[package((?:\.(?:{_TOML_KEY}))+)\]|\[\[package\.[\w.-]+\]\]")
 # Most values are one of these, and `tomllib` takes ten times as long over them.
 _TOML_SIMPLE: Final = re.compile(r'"[^"\\]*"|\{ ?(?:[\w-]+ = (?:"[^"\\]*"|\d+)(?:, )?+)++ ?\}')
-
-
-class UnreadableError(ValueError):
-    """The text is not as a package manager writes it."""
-
-
-class RepeatedKeyError(UnreadableError):
-    """Tools disagree on which of the two counts."""
 
 
 class Node(NamedTuple):
@@ -60,8 +54,6 @@ class Node(NamedTuple):
 
 def json_nodes(text: str, row: int) -> list[Node]:
     """Some members of an object, or items of a list."""
-    if "\r" in text:
-        raise UnreadableError
     whole = text.strip().removesuffix(",")
     json.loads(f"[{whole}]" if whole.startswith("{") else f"{{{whole}}}")
     stack: list[list[Node]] = [[]]
@@ -78,7 +70,7 @@ def json_nodes(text: str, row: int) -> list[Node]:
             stack[-1].append(node := Node(key, "" if opens else string or other, line, number, []))
             if opens:
                 stack.append(node.children)
-    return _checked(stack[0])
+    return unique(stack[0])
 
 
 def yaml_nodes(text: str, row: int, line_form: str = _YAML_LINE) -> list[Node]:
@@ -100,7 +92,7 @@ def yaml_nodes(text: str, row: int, line_form: str = _YAML_LINE) -> list[Node]:
         prose_indent = indent + 2 if value.startswith(("|", ">")) else None
         if prose_indent or not value:
             stack.append(node.children)
-    return _checked(stack[0])
+    return unique(stack[0])
 
 
 def toml_node(text: str, row: int) -> Node:
@@ -108,12 +100,13 @@ def toml_node(text: str, row: int) -> Node:
     root = Node("", "", "", row, [])
     table, array = root, None
     for number, _, line in _lines(text, row):
-        if number == row and line == "[[package]]":
+        if number == row and line in ("[[package]]", "[root]"):
             continue
         if array is not None and line == "]":
             array = None
         elif array is None and (header := _TOML_TABLE.fullmatch(line)):
-            root.children.append(table := Node(header[1][1:], "", line, number, []))
+            key = header[1][1:] if header[1] else "-"
+            root.children.append(table := Node(key, "", line, number, []))
         else:
             line = line if array is None else line.removesuffix(",")
             key, value = _parts(_TOML_LINE, line)
@@ -125,7 +118,7 @@ def toml_node(text: str, row: int) -> Node:
             array = node if opens else array
     if array is not None:
         raise UnreadableError
-    return _checked([root])[0]
+    return unique([root])[0]
 
 
 def _toml(value: str) -> str:
@@ -155,12 +148,14 @@ def _unquoted(text: str) -> str:
     return simple[1] or simple[2] or "" if simple else text
 
 
-def _checked(nodes: list[Node]) -> list[Node]:
+def unique(nodes: list[Node]) -> list[Node]:
+    """The nodes, if none repeats a key."""
     seen = set()
     for key, _, _, row, children in nodes:
         if key in seen and key != "-":
-            raise RepeatedKeyError(f"line {row + 1} repeats the key {key[:80]!r}")
+            # Tools disagree on which of the two counts.
+            raise UnreadableError(f"repeats the key {clipped(key)!r}", row + 1)
         seen.add(key)
         if children:
-            _checked(children)
+            unique(children)
     return nodes

@@ -1,23 +1,35 @@
 """One package's entries on both sides: which became which, and how to say so."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Final
 
-from hostlib.diff.sequence import pair_by_key
-from hostlib.lockfiles.model import NAME, VERSION, Entry, Role, pattern
+from hostlib.diff.sequence import matching_pairs, pair_by_key
+from hostlib.lockfiles.model import NAME, VERSION, Entry, Fact, Role, pattern
+
+#: The section of the entries that record a version's manifest, and none of its code.
+MANIFEST_ONLY: Final = "manifest"
 
 Pair = tuple[Entry, Entry]
 _Key = Callable[[Entry], Hashable]
 
+_NUMBER: Final = re.compile(r"\d+")
+_RELEASE: Final = re.compile(r"v?([\d.]*)")
+_MAX_NAMED_DEPENDANTS: Final = 2
+
 _SAME_VERSION: Final[tuple[_Key, ...]] = (
     lambda entry: (entry.section, entry.version, entry.place),
+    # pnpm keeps a copy for each set of peers, and has their versions in its key.
+    lambda entry: (entry.section, entry.version, _NUMBER.sub("", entry.place)),
     lambda entry: (entry.section, entry.version),
 )
 # Ways to find the old entry that a new version replaced, which is its "forerunner". The surest
 # comes first.
 _FORERUNNER: Final[tuple[_Key, ...]] = (
     lambda entry: (entry.section, entry.place),
+    lambda entry: (entry.section, *entry.version.split(".")[:2], _NUMBER.sub("", entry.place)),
+    lambda entry: (entry.section, *entry.version.split(".")[:2]),
     lambda entry: (entry.section, entry.version.partition(".")[0]),
     lambda entry: entry.section,
 )
@@ -30,39 +42,96 @@ class Package:
         #: For each side, the entries of each version.
         self.releases = _by_version(before), _by_version(after)
         gone, come = list(before), list(after)
-        #: Entries of the same version. A project without a name is only ever its own twin.
-        self.twins = _take_pairs(gone, come, _SAME_VERSION if name else _SAME_VERSION[:1])
-        shared = {entry.section for entry in gone} & {entry.section for entry in come}
+        #: Entries of the same version.
+        self.twins: list[Pair] = []
         #: For each side, the entries that came or went in one section while their version stayed.
-        self.strays = self._take_strays(gone, 0, shared), self._take_strays(come, 1, shared)
+        self.strays: tuple[list[Entry], list[Entry]] = [], []
+        if not self.releases[0].keys().isdisjoint(self.releases[1]):
+            # A project without a name is only ever its own twin.
+            self.twins = _take_pairs(gone, come, _SAME_VERSION if name else _SAME_VERSION[:1])
+            shared = {entry.section for entry in gone} & {entry.section for entry in come}
+            self.strays = self._take_strays(gone, 0, shared), self._take_strays(come, 1, shared)
         #: For each side, the entries that the summary tells of.
         self.unpaired = gone, come
         self.versions = {entry.version for entry in gone}, {entry.version for entry in come}
-        self.moved = self._moved_versions()
-        #: Empty if nothing of the package is to be folded.
-        self.summary = self._summary()
+        #: Entries that went, each with the one that took its place.
+        self.bumps = _bumps(gone, come) if name else []
+        #: What to compare each entry that came with, if the package was there before.
+        self.forerunners = {new: old for old, new in self.bumps}
+        if name and before and come and (self.twins or len(self.bumps) < len(come)):
+            self.forerunners = (
+                _lookup(come, before, _FORERUNNER)
+                | _lookup(come, gone, _FORERUNNER)
+                | self.forerunners
+                | _lookup(come, before, _SAME_VERSION[-1:])
+            )
+        self.moved = self._moved_versions() if self.twins else set()
+        #: By an old and a new version, the dependants that go from the one to the other.
+        self.switches: dict[tuple[str, str], set[str]] = defaultdict(set)
+        #: Entries that still require it, and no longer get any version that is locked.
+        self.stranded: list[Entry] = []
+        #: Empty if nothing of the package is to be folded. `judge` sets it.
+        self.summary = ""
 
-    def forerunners(self) -> dict[Entry, Entry]:
-        """What to compare each entry that came with, if the package was there before."""
-        gone, come = self.unpaired
-        copied = _lookup(come, self.entries[0], _SAME_VERSION[1:])
-        rest = [entry for entry in come if entry not in copied]
-        return (
-            _lookup(rest, self.entries[0], _FORERUNNER) | _lookup(rest, gone, _FORERUNNER) | copied
-        )
+    @property
+    def has_several_versions(self) -> bool:
+        return len(self.releases[0]) > 1 or len(self.releases[1]) > 1
 
-    def has_duplicate(self) -> bool:
-        """An entry may not share its place, nor a yarn entry a range that it answers."""
-        for entries in self.entries:
-            claims = [(entry.section, entry.place) for entry in entries]
-            claims += [
-                ("answer", fact.text) for entry in entries for fact in entry.having(Role.ANSWER)
-            ]
-            if len(set(claims)) < len(claims):
-                return True
-        return False
+    @property
+    def has_downgrade(self) -> bool:
+        steps = [*self.switches, *((old.version, new.version) for old, new in self.bumps)]
+        return any(is_older(new, old) for old, new in steps)
+
+    def summed_up(self, asides: Iterable[str]) -> str:
+        """Empty if no version changed, or if a name or a version is not fit to be quoted."""
+        switched = {version for switch in self.switches for version in switch}
+        told = self.versions[0] | self.versions[1] | self.moved | switched
+        if not (told and pattern(NAME).fullmatch(self.name)):
+            return ""
+        if not all(map(pattern(VERSION).fullmatch, told)):
+            return ""
+        parts = self._switches_told() if self.switches else []
+        gone = self.versions[0].difference(old for old, _ in self.switches)
+        come = self.versions[1].difference(new for _, new in self.switches)
+        if gone and come:
+            parts.append(f"{_listed(gone)} → {_listed(come)}")
+        else:
+            parts += self._told_alone(gone, 0) + self._told_alone(come, 1)
+        if self.moved:
+            parts.append(f"moved {_listed(self.moved)}")
+        return f"{self.name}: {'; '.join([*parts, *filter(None, asides)])}"
+
+    def _switches_told(self) -> list[str]:
+        replaced, parts = defaultdict(set), []
+        for (old, new), dependants in sorted(self.switches.items()):
+            if old in self.releases[1]:
+                names = sorted(dependants)
+                more = len(names) - _MAX_NAMED_DEPENDANTS
+                rest = f" and {more:,} more" if more > 0 else ""
+                parts.append(f"{old} → {new} for {', '.join(names[:_MAX_NAMED_DEPENDANTS])}{rest}")
+            else:
+                replaced[new].add(old)
+        whole = [f"{_listed(replaced[new])} → {new}" for new in sorted(replaced, key=_by_number)]
+        return whole + parts
+
+    def _told_alone(self, versions: set[str], side: int) -> list[str]:
+        """Versions that only went or only came, and the others, which a dependant may now get."""
+        verb, joint = (("removed", ", leaving"), ("added", " beside"))[side]
+        copies = versions & self.releases[1 - side].keys()
+        parts = [f"{verb} a copy of {_listed(copies)}"] if copies else []
+        if whole := versions - copies:
+            staying = {
+                entry.version
+                for entry in ([new for _, new in self.twins] if side else self.entries[1])
+                if entry.section != MANIFEST_ONLY and pattern(VERSION).fullmatch(entry.version)
+            }
+            others = f"{joint} {_listed(staying)}" if staying else ""
+            parts.insert(0, f"{verb} {_listed(whole)}{others}")
+        return parts
 
     def _take_strays(self, entries: list[Entry], side: int, shared: set[str]) -> list[Entry]:
+        if not entries:
+            return []
         # Go keeps the hash of an old version's go.mod, so one section alone may have a bump.
         known = shared | {(each.section, each.version) for each in self.entries[1 - side]}
         strays = {
@@ -79,30 +148,32 @@ class Package:
         moves = [
             (old, new)
             for old, new in self.twins
-            if old.place != new.place and old.facts[0].role is Role.IDENTITY
+            if old.place != new.place
+            if old.facts[0].role is Role.IDENTITY and old.facts[0].text != new.facts[0].text
         ]
         # Two versions that trade places are an upgrade and a downgrade, not moves.
         is_trade = not {old.place for old, _ in moves}.isdisjoint(new.place for _, new in moves)
         return set() if is_trade else {new.version for _, new in moves}
 
-    def _summary(self) -> str:
-        gone, come = self.versions
-        is_plain = pattern(NAME).fullmatch(self.name) and all(
-            map(pattern(VERSION).fullmatch, gone | come | self.moved)
-        )
-        if not is_plain or not (gone or come or self.moved):
-            return ""
-        parts = [f"{_listed(gone)} → {_listed(come)}"] if gone and come else []
-        if not parts:
-            for side, verb in enumerate(("removed", "added")):
-                copies = self.versions[side] & self.releases[1 - side].keys()
-                if whole := self.versions[side] - copies:
-                    parts.append(f"{verb} {_listed(whole)}")
-                if copies:
-                    parts.append(f"{verb} a copy of {_listed(copies)}")
-        if self.moved:
-            parts.append(f"moved {_listed(self.moved)}")
-        return f"{self.name}: {'; '.join(parts)}"
+
+def differing(old: Entry | None, new: Entry | None) -> tuple[list[Fact], list[Fact]]:
+    """The facts that each entry has alone, or in another order."""
+    olds, news = old.facts if old else [], new.facts if new else []
+    before, after = [fact[:2] for fact in olds], [fact[:2] for fact in news]
+    if before == after:
+        return [], []
+    kept = dict(matching_pairs(before, after))
+    taken = set(kept.values())
+    return (
+        [fact for index, fact in enumerate(olds) if index not in kept],
+        [fact for index, fact in enumerate(news) if index not in taken],
+    )
+
+
+def is_older(version: str, other: str) -> bool:
+    """By the leading numbers alone, since each ecosystem orders what follows in its own way."""
+    one, two = (_by_number(_RELEASE.split(each, 1)[1])[:-1] for each in (version, other))
+    return one < two
 
 
 def _by_version(entries: list[Entry]) -> dict[str, list[Entry]]:
@@ -112,10 +183,21 @@ def _by_version(entries: list[Entry]) -> dict[str, list[Entry]]:
     return found
 
 
+def _bumps(gone: list[Entry], come: list[Entry]) -> list[Pair]:
+    sections = [entry.section for entry in gone]
+    if sections == [entry.section for entry in come] and len(set(sections)) == len(sections):
+        return list(zip(gone, come, strict=True))  # Most packages leave no choice.
+    return _take_pairs(list(gone), list(come), _FORERUNNER)
+
+
 def _take_pairs(gone: list[Entry], come: list[Entry], keys: Iterable[_Key]) -> list[Pair]:
     """Pair entries by each key in turn, and take them out of the lists."""
     pairs: list[Pair] = []
     for key in keys:
+        if not (gone and come):
+            break
+        if set(map(key, gone)).isdisjoint(map(key, come)):
+            continue
         pairs += [(gone[i], come[j]) for i, j in pair_by_key(map(key, gone), map(key, come))]
         taken = {entry for pair in pairs for entry in pair}
         for entries in (gone, come):
@@ -132,8 +214,9 @@ def _lookup(entries: list[Entry], among: list[Entry], keys: Iterable[_Key]) -> d
     return found
 
 
-def _listed(versions: set[str]) -> str:
-    def by_number(version: str) -> list[str]:
-        return [*(part.zfill(20) for part in re.findall(r"\d+", version)), version]
+def _by_number(version: str) -> list[str]:
+    return [*(part.zfill(20) for part in _NUMBER.findall(version)), version]
 
-    return ", ".join(sorted(versions, key=by_number))
+
+def _listed(versions: set[str]) -> str:
+    return ", ".join(sorted(versions, key=_by_number) if len(versions) > 1 else versions)

@@ -1,22 +1,54 @@
-"""What reading a lock file gives."""
+"""Which files are lock files, and the reader of each."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from importlib import import_module
+from typing import Final
+
+from hostlib.diff.align.lines import LineAlignment
+from hostlib.errors import InternalError
+from hostlib.lockfiles.results import LockReading, LockWarning, UnreadableError
+from hostlib.syntax.source import Source
+
+#: By a file's name, the module of `formats` that reads it.
+_FORMATS: Final = {
+    "package-lock.json": "npm",
+    "npm-shrinkwrap.json": "npm",
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "Cargo.lock": "cargo",
+    "uv.lock": "uv",
+    "poetry.lock": "poetry",
+    "go.sum": "go",
+    "go.work.sum": "go",
+    "Gemfile.lock": "bundler",
+    "gems.locked": "bundler",
+    "composer.lock": "composer",
+}
+_OTHER_ENDINGS: Final = (".lock", ".lock.json", ".lock.hcl", ".lockfile", "Package.resolved")
 
 
-class Dependency(NamedTuple):
-    """A package that came, went or has another version. No two share a change or a row."""
-
-    #: `serde: 1.0.1 → 1.0.2`
-    summary: str
-    #: The indexes of the diff's changes that it explains.
-    changes: Sequence[int]
-    #: In a line diff, the rows that it explains on each side. In a structural one, those that it
-    #: explains of an insert or a delete that is not wholly explained, such as a whole new file.
-    rows: tuple[Sequence[int], Sequence[int]]
+def is_lock_file(path: str) -> bool:
+    """Also true for one in a format that is not read."""
+    return bool(format_of(path)) or path.endswith(_OTHER_ENDINGS)
 
 
-class LockReading(NamedTuple):
-    dependencies: Sequence[Dependency] = ()
-    #: What a reviewer must not miss, such as a new checksum under the same version.
-    warnings: Sequence[str] = ()
+def format_of(path: str) -> str | None:
+    return _FORMATS.get(path.rpartition("/")[2])
+
+
+def read_lock(format_name: str, before: Source, after: Source) -> LockReading:
+    """A file that cannot be read with certainty gets a plain line diff, and a warning."""
+    from hostlib.lockfiles.judging import judge  # Most reviews have no lock file.
+
+    try:
+        return judge(import_module(f"{__package__}.formats.{format_name}").FORMAT, before, after)
+    except UnreadableError as error:
+        warning = not_checked(str(error), error.line)
+    except Exception as error:  # A bug of ours must not cost the review of the other files.
+        warning = not_checked(InternalError.of(error).cause)
+    # A file that is deleted installs nothing, whatever it held.
+    return LockReading(LineAlignment(before, after), {}, [warning] if after.exists else [])
+
+
+def not_checked(reason: str, line: int = 1) -> LockWarning:
+    return LockWarning(f"its packages were not checked: {reason}", line, ())

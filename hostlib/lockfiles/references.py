@@ -1,135 +1,190 @@
-"""What differs in an entry whose version stayed. Only a reference to a bump is explained."""
+"""Which version each requirement gets, and which summary explains a requirement that changed."""
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
 from typing import Final
 
-from hostlib.lockfiles.ledger import UNEXPLAINED, Compared, Ledger, differing
-from hostlib.lockfiles.model import Entry, Fact, Role
-from hostlib.lockfiles.origins import tampering
-from hostlib.lockfiles.package import Package
+from hostlib.lockfiles.model import NAME, Entry, Fact, Format, Role, pattern
+from hostlib.lockfiles.package import Package, is_older
 
 # In pnpm's `(react@18.2.0)`, or `_react@18.2.0+@types+node@20.1.0` before version 6.
 _PEER: Final = re.compile(r"(@[\w.-]+[/+][\w.-]+|[^\W_][\w.-]*+)@(\d[^()+_]*)|[^()+]+")
 
-_Facts = tuple[list[Fact], list[Fact]]
+#: By a package's name, its versions that an entry or a fact leads to.
+_Pins = dict[str, set[str]]
 
 
 class References:
-    def __init__(self, ledger: Ledger, packages: Mapping[str, Package], new_file: str) -> None:
-        """`new_file` is the summary that says that the whole file is new, if it is."""
-        self._ledger, self._packages, self._new_file = ledger, packages, new_file
-        #: The ranges that versions which came or went ask for or answer, and their summaries.
-        self._ranges = {
-            (side, fact.role, *_asked(fact)): package.summary
-            for package in packages.values()
-            for side, entries in enumerate(package.unpaired if package.summary else ())
-            for entry in entries
-            for fact in entry.facts
-            if fact.role is Role.REQUIREMENT or fact.role is Role.ANSWER
-        }
-        self._answered = {
-            (side, *_asked(fact))
-            for package in packages.values()
-            for side, entries in enumerate(package.entries)
-            for entry in entries
-            for fact in entry.having(Role.ANSWER)
-        }
+    def __init__(self, form: Format, packages: Mapping[str, Package]) -> None:
+        self._form, self._packages = form, packages
+        self._folders_above = cache(self._find_folders_above)
+        self._contested = {name for name, each in packages.items() if each.has_several_versions}
+        #: By a side, a name and a range, the version that answers it in a yarn key.
+        self._answers: dict[tuple[int, str, str], str] = {}
+        #: By a side, a section and a folder, the version of each package in its `node_modules`.
+        self._folders: dict[tuple[int, str, str], dict[str, str]] = defaultdict(dict)
+        for name, package in packages.items():
+            for side, entries in enumerate(package.entries):
+                for entry in entries:
+                    for fact in entry.facts:
+                        if fact.role is Role.ANSWER and fact.parts:
+                            self._answers[side, name, fact.part("range")] = entry.version
+                    if form.is_nested:
+                        self._folders[side, entry.section, entry.folder][name] = entry.version
 
-    def judge(self, package: Package) -> None:
-        pairs: list[tuple[Entry | None, Entry | None]] = [*package.twins]
-        if not package.name:  # A project that came or went is compared with nothing.
-            pairs += [(old, None) for old in package.unpaired[0] + package.strays[0]]
-            pairs += [(None, new) for new in package.unpaired[1] + package.strays[1]]
-        for old, new in pairs:
-            if any(facts := differing(old, new)):
-                if old and new:
-                    self._ledger.warnings += tampering([old], [new])
-                compared = tuple((side, entry) for side, entry in enumerate((old, new)) if entry)
-                for side, fact, owner in self._owners(package, compared, facts):
-                    if owner:
-                        self._ledger.mark(side, fact.rows[:1], owner)
-                    else:
-                        self._ledger.leave(side, fact, compared)
+    def note_switches(self) -> None:
+        """Tell each package with several versions which dependants go from one to another."""
+        for (side, name, asked), old in self._answers.items():
+            new = self._answers.get((1, name, asked), old)
+            if side == 0 and new != old and name in self._contested:
+                self._packages[name].switches[old, new].add(asked or "a range")
+        for package in self._packages.values() if self._contested else ():
+            dependant = package.name if pattern(NAME).fullmatch(package.name) else "the project"
+            for pair in (*package.twins, *package.bumps):
+                before, after = (
+                    self._pins(side, entry, entry.having(Role.REQUIREMENT))
+                    for side, entry in enumerate(pair)
+                )
+                for name in (before.keys() & after.keys() & self._contested) - {package.name}:
+                    gone, come = before[name] - after[name], after[name] - before[name]
+                    # A requirement has one version, and only its peers' peers can have more.
+                    for switch in zip(sorted(gone), sorted(come), strict=False):
+                        self._packages[name].switches[switch].add(dependant)
 
-    def _owners(
-        self, package: Package, compared: Compared, facts: _Facts
-    ) -> Iterator[tuple[int, Fact, str]]:
-        requirements: dict[Hashable, _Facts] = defaultdict(lambda: ([], []))
-        for side, entry in compared:
-            for fact in facts[side]:
-                if fact.parts is None:
-                    yield side, fact, UNEXPLAINED
-                elif fact.role is Role.REQUIREMENT:
-                    requirements[fact.path, fact.part("name"), fact.part("terms")][side].append(
-                        fact
-                    )
-                elif fact.role is Role.ANSWER:
-                    yield side, fact, self._answer_owner(side, fact)
-                elif fact is entry.facts[0] and entry.version in package.moved:
-                    yield side, fact, package.summary
-                else:
-                    yield side, fact, self._new_file
-        is_project = all(entry.is_project for _, entry in compared)
-        for both in requirements.values():
-            owner = self._requirement_owner(*both, is_project)
-            yield from ((side, fact, owner) for side, own in enumerate(both) for fact in own)
+    def note_stranded(self) -> None:
+        """Tell each package who still needs a copy that went. The tool would fetch any version."""
+        for package in self._packages.values() if self._form.required else ():
+            for old, new in (*package.twins, *package.bumps):
+                for fact in new.facts:
+                    name = fact.part("name") if fact.path[0] in self._form.needs else ""
+                    needed = self._packages.get(name) if name else None
+                    if needed and not self._is_met(1, new, fact) and self._is_met(0, old, fact):
+                        needed.stranded.append(new)
 
-    def _answer_owner(self, side: int, fact: Fact) -> str:
+    def _is_met(self, side: int, entry: Entry, fact: Fact) -> bool:
+        name = fact.part("name")
+        if self._form.is_nested:
+            return any(name in folder for folder in self._folders_above(side, entry))
+        if self._answers:
+            return (side, name, fact.part("range")) in self._answers
+        return bool(self._packages[name].entries[side])
+
+    def has_stray_folder(self, package: Package) -> bool:
+        """Whether a copy is new in a folder of no package, where the project's code may load it."""
+        if not self._form.is_nested:
+            return False
+        known = {"", *(entry.folder for entry in package.entries[0])}
+        return any(
+            e.folder not in known and e.folder not in self._places for e in package.entries[1]
+        )
+
+    @cached_property
+    def _places(self) -> set[str]:
+        return {entry.place for each in self._packages.values() for entry in each.entries[1]}
+
+    def new_needs(self, package: Package) -> str:
+        """What new versions now install, of the packages that no summary calls added."""
+        olds, news = (
+            {f.part("name") for entry in own for f in entry.facts if f.path[0] in self._form.needs}
+            for own in package.unpaired
+        )
+        known = (self._packages.get(name) for name in (news - olds if package.bumps else ()))
+        names = {each.name for each in known if each and each.name and each.entries[0]}
+        return f"now needs {', '.join(sorted(names))}" if names else ""
+
+    def is_accounted_for(self, fact: Fact) -> bool:
+        """Whether a new version's requirement is on something locked, whose fate is told."""
+        package, version = self._packages.get(fact.part("name")), fact.part("version")
+        if not (package and package.entries[1]):
+            return fact.path[0] not in self._form.needs and not version
+        is_told = bool(package.summary) or not package.switches
+        return is_told and (not version or version in package.releases[1])
+
+    def owner_of_answer(self, side: int, fact: Fact) -> str:
         """The summary that explains a range in a yarn key, such as `^1.2`.
 
         Either another version of the package now answers it, or the package that asked for it
         changed.
         """
-        if (1 - side, *_asked(fact)) in self._answered:
-            return self._ranges.get((1 - side, Role.ANSWER, *_asked(fact)), UNEXPLAINED)
-        return self._ranges.get((side, Role.REQUIREMENT, *_asked(fact)), UNEXPLAINED)
+        name, asked = fact.part("name"), fact.part("range")
+        old, new = (self._answers.get((each, name, asked)) for each in (0, 1))
+        if old and new:
+            return self._owner_of_switch(name, {old}, {new})
+        return self._askers.get((side, name, asked), "")
 
-    def _requirement_owner(self, olds: list[Fact], news: list[Fact], is_project: bool) -> str:
+    def owner_of_requirement(
+        self, pair: tuple[Entry | None, Entry | None], olds: list[Fact], news: list[Fact]
+    ) -> str:
+        """The summary that explains a requirement of an entry whose own version stayed."""
         package = self._packages.get((olds or news)[0].part("name"))
+        is_project = all(entry.is_project for entry in pair if entry)
         if not package or len(olds) > 1 or len(news) > 1:
-            return UNEXPLAINED
+            return ""
         if not news:
-            return UNEXPLAINED if package.entries[1] else package.summary
-        if not olds:
-            return package.summary if is_project and not package.entries[0] else UNEXPLAINED
+            return "" if package.entries[1] else package.summary
+        if not self.is_accounted_for(news[0]):
+            return ""
+        if not (olds and pair[0] and pair[1]):
+            return package.summary if is_project and not package.entries[0] else ""
         if olds[0].part("range") != news[0].part("range"):
             is_bumped = package.releases[0].keys() != package.releases[1].keys()
-            return package.summary if is_project and is_bumped else UNEXPLAINED
-        before, after = _pins(olds[0]), _pins(news[0])
-        if (old := olds[0].part("version")) != (new := news[0].part("version")):
-            return self._pin_owner(package.name, {old}, {new})  # It has peers of its own.
+            return package.summary if is_project and is_bumped else ""
+        before, after = self._pins(0, pair[0], olds), self._pins(1, pair[1], news)
+        if before == after:  # Cargo leaves the version out while there is only one.
+            return package.summary
+        if before[package.name] != after[package.name]:  # Another version has peers of its own.
+            return self._owner_of_switch(package.name, before[package.name], after[package.name])
         owners = [
-            self._pin_owner(name, before[name] - after[name], after[name] - before[name])
+            self._owner_of_switch(name, before[name] - after[name], after[name] - before[name])
             for name in sorted(before.keys() | after.keys())
             if before[name] != after[name]
         ]
-        return owners[0] if owners and all(owners) else UNEXPLAINED
+        return owners[0] if owners and all(owners) else ""
 
-    def _pin_owner(self, name: str, gone: set[str], come: set[str]) -> str:
-        """The summary of a package, if it has the versions that a reference left and took."""
+    def _owner_of_switch(self, name: str, gone: set[str], come: set[str]) -> str:
+        """A step between two versions that both stay is shown, as is one back to an old version."""
         package = self._packages.get(name)
-        if not package or not all(version in package.releases[1] for version in come - {""}):
-            return UNEXPLAINED
-        if "" in gone | come:  # Cargo leaves the version out while there is only one.
+        if not package or not come <= package.releases[1].keys():
+            return ""
+        if come and come <= package.versions[1]:
             return package.summary
-        told = [
-            own <= versions
-            for own, versions in zip((gone, come), package.versions, strict=True)
-            if own and versions
-        ]
-        return package.summary if told and all(told) else UNEXPLAINED
+        is_back = bool(gone and come) and is_older(min(come), min(gone))
+        return package.summary if gone and gone <= package.versions[0] and not is_back else ""
 
+    @cached_property
+    def _askers(self) -> dict[tuple[int, str, str], str]:
+        """By a side, a name and a range, the summary of a version that asks for it."""
+        return {
+            (side, fact.part("name"), fact.part("range")): package.summary
+            for package in self._packages.values()
+            for side, entries in enumerate(package.unpaired if package.summary else ())
+            for entry in entries
+            for fact in entry.having(Role.REQUIREMENT)
+        }
 
-def _asked(fact: Fact) -> tuple[str, str]:
-    return fact.part("name"), fact.part("range")
+    def _pins(self, side: int, entry: Entry, requirements: Iterable[Fact]) -> _Pins:
+        """The versions that requirements and their peers get. A hash of peers has no name."""
+        pins: _Pins = defaultdict(set)
+        for fact in requirements:
+            name, version = fact.part("name"), fact.part("version")
+            if not version and name in self._contested:
+                folders = self._folders_above(side, entry)
+                nearest = next((folder[name] for folder in folders if name in folder), "")
+                version = self._answers.get((side, name, fact.part("range")), nearest)
+            releases = self._packages[name].releases[side] if name in self._packages else {}
+            if not version and len(releases) == 1 and not self._form.is_nested:
+                [version] = releases
+            if version:
+                pins[name].add(version)
+            for peer in _PEER.finditer(peers[1:]) if (peers := fact.part("peers")) else ():
+                pins[(peer[1] or "").replace("+", "/")].add(peer[2] or peer[0])
+        return pins
 
-
-def _pins(fact: Fact) -> dict[str, set[str]]:
-    """The versions that a requirement names, its peers' too. A hash of peers is no package's."""
-    pins: dict[str, set[str]] = defaultdict(set)
-    pins[fact.part("name")].add(fact.part("version"))
-    for peer in _PEER.finditer(fact.part("peers")[1:]):
-        pins[(peer[1] or "").replace("+", "/")].add(peer[2] or peer[0])
-    return pins
+    def _find_folders_above(self, side: int, entry: Entry) -> list[dict[str, str]]:
+        """Where Node looks for an entry's requirements, the nearest first."""
+        paths = [entry.place] if self._form.is_nested else []
+        while paths and paths[-1]:
+            paths.append(paths[-1].rpartition("/")[0])
+        return [each for path in paths if (each := self._folders.get((side, entry.section, path)))]

@@ -1,99 +1,147 @@
 """The two sides of a lock file, cut into blocks that are parsed only when they matter."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from itertools import accumulate, repeat
-from operator import add
+from typing import Final
 
-from hostlib.diff.sequence import gaps_around, matching_blocks
-from hostlib.lockfiles.model import Block, Entry, Format
-from hostlib.lockfiles.outline import UnreadableError
+from hostlib.diff.sequence import Block as EqualRows
+from hostlib.diff.sequence import gaps_around, joined, matching_blocks
+from hostlib.lockfiles.model import Block, Entry, Format, Role, pattern
+from hostlib.lockfiles.package import Package
+from hostlib.lockfiles.results import UnreadableError, clipped
 from hostlib.syntax.source import Source
 
-#: A line outside the entries: its row, the first line of its section and its own text.
-OuterLine = tuple[int, str, str]
+_CONFLICT: Final = re.compile(r"\n(?:<{7}|>{7})")
 
 
 class LockSide:
-    def __init__(self, source: Source, form: Format) -> None:
-        text = source.text.decode()[:-1]
-        if "<<<<<<<" in text or ">>>>>>>" in text:
-            raise UnreadableError
-        self.form = form
-        self.is_empty = not text
-        self.outer_lines: list[OuterLine] = []
-        #: The label and the text of each block.
-        self.blocks: list[tuple[str, str]] = []
-        self._rows: list[int] = []
-        self._head_rows: list[int] = []
-        self.entries_at = cache(self._parse)
-        row = 0
-        for head, label, blocks in form.sections(text) if text else ():
-            lines = [] if head is None else head.split("\n")
-            self.outer_lines += (
-                (row + n, lines[0] if n else "", line) for n, line in enumerate(lines)
-            )
-            self.blocks += zip(repeat(label), blocks, strict=False)
-            self._head_rows += [row] * len(blocks)
-            heights = map(add, map(str.count, blocks, repeat("\n")), repeat(1))
-            *starts, row = accumulate(heights, initial=row + len(lines))
-            self._rows += starts
-        self.row_count = row
+    def __init__(self, form: Format, source: Source, *, is_old: bool) -> None:
+        self.form, self._is_old = form, is_old
+        #: The label and the text of each block. A line outside the entries has no label.
+        self.blocks: list[tuple[str | None, str]] = []
+        self._head_indexes: list[int] = []
+        #: By a block's index.
+        self.parsed: dict[int, list[Entry]] = {}
+        with self._explaining_errors(None):
+            text = source.text.decode()[:-1]
+            if conflict := _CONFLICT.search(f"\n{text}"):
+                raise UnreadableError(
+                    "has a conflict marker", text.count("\n", 0, conflict.start()) + 1
+                )
+            if "\r" in text:  # Some tools end a line there, and so a comment.
+                raise UnreadableError
+            for head, label, blocks in form.sections(text) if text else ():
+                start = len(self.blocks)
+                self.blocks += ((None, line) for line in (() if head is None else head.split("\n")))
+                self.blocks += zip(repeat(label), blocks, strict=False)
+                self._head_indexes += [start] * (len(self.blocks) - start)
+            #: The first row of each block, and then the number of rows.
+            self.starts = list(accumulate((t.count("\n") + 1 for _, t in self.blocks), initial=0))
+            for row, (kind, line) in zip(self.starts, self.blocks, strict=False):
+                if kind is None and pattern(form.unknown_version).match(line):
+                    version = clipped(line.strip(" ,"))
+                    raise UnreadableError(f"names an unknown format ({version})", row + 1)
 
-    def rows_at(self, index: int) -> range:
-        return range(self._rows[index], self._rows[index] + self.blocks[index][1].count("\n") + 1)
-
-    def all_entries(self) -> Iterator[Entry]:
-        return (entry for index in range(len(self.blocks)) for entry in self.entries_at(index))
-
-    def _parse(self, index: int) -> list[Entry]:
-        block = Block(*self.blocks[index], self._rows[index], self._head_rows[index])
-        entries = list(self.form.entries(block))
-        if not all(entry.name or entry.is_project for entry in entries):
-            raise UnreadableError
+    def entries_at(self, index: int) -> list[Entry]:
+        label, text = self.blocks[index]
+        if label is None or index in self.parsed:
+            return self.parsed.get(index, [])
+        row, stop = self.starts[index : index + 2]
+        with self._explaining_errors(row):
+            block = Block(label, text, row, self.starts[self._head_indexes[index]])
+            self.parsed[index] = entries = list(self.form.entries(block))
+            for entry in reversed(entries):
+                entry.rows = range(entry.facts[0].rows[-1], stop)
+                stop = entry.rows.start
+                if not (entry.name or entry.is_project):
+                    raise UnreadableError
         return entries
+
+    def readable_entries(self) -> Iterator[Entry]:
+        for index in range(len(self.blocks)):
+            with suppress(UnreadableError):
+                yield from self.entries_at(index)
+
+    @contextmanager
+    def _explaining_errors(self, row: int | None) -> Iterator[None]:
+        """Turn what a reader, a parser or a decoder raises into a reason with its place."""
+        try:
+            yield
+        except (ValueError, RecursionError) as error:
+            cause = error if isinstance(error, UnreadableError) else UnreadableError()
+            line = cause.line or (row or 0) + 1
+            place = "line" if cause.line else "the entry at line" if row is not None else ""
+            subject = f"{place} {line}" if place else "the file"
+            if self._is_old:
+                subject, line = f"before the change, {subject}", 1
+            raise UnreadableError(f"{subject} {cause}", line) from None
 
 
 class Sides:
     """What differs between two sides, by whole blocks."""
 
-    def __init__(self, before: LockSide, after: LockSide) -> None:
-        self.both = before, after
-        # The last block has no comma and no blank line after it, and is the same block anywhere.
-        self._keys = [[(label, t.rstrip(",\n")) for label, t in own.blocks] for own in self.both]
-        self._kept = matching_blocks(*self._keys)
-        self._differing: tuple[list[int], list[int]] = [], []
-        for gone, added, _ in gaps_around(self._kept, len(before.blocks), len(after.blocks)):
-            self._differing[0].extend(gone)
-            self._differing[1].extend(added)
+    def __init__(self, form: Format, before: Source, after: Source) -> None:
+        self.form = form
+        new = LockSide(form, after, is_old=False)
+        self.both = LockSide(form, before, is_old=True), new
+        kept = matching_blocks(self.both[0].blocks, new.blocks)
+        self._gaps = list(gaps_around(kept, len(self.both[0].blocks), len(new.blocks)))
 
-    def reordered_rows(self, side: int) -> Iterator[int]:
-        """Those of the blocks that only changed places."""
-        others = {self._keys[1 - side][index] for index in self._differing[1 - side]}
-        for index in self._differing[side]:
-            if self._keys[side][index] in others:
-                yield from self.both[side].rows_at(index)
-
-    def packages(self) -> dict[str, tuple[list[Entry], list[Entry]]]:
-        """For each name that a differing block has, all of its entries on each side."""
-        indexes = [set(each) for each in self._differing]
-        wanted = {
-            entry.name
-            for side, own in zip(self.both, indexes, strict=True)
-            for index in own
-            for entry in side.entries_at(index)
-        }
-        blocks, names = self.both[0].blocks, self.both[0].form.names
-        for i, j, size in self._kept:
-            for step, (label, text) in enumerate(blocks[i : i + size]):
-                if not wanted.isdisjoint(names(label, text)):
-                    indexes[0].add(i + step)
-                    indexes[1].add(j + step)
+    def packages(self) -> dict[str, Package]:
+        """The packages that differ, their dependants, and what they require or lie in."""
+        old, new = self.both
+        differing = [
+            entry
+            for side in (1, 0)
+            for gap in self._gaps
+            for index in gap[:2][side]
+            for entry in self.both[side].entries_at(index)
+        ]
+        changed = {entry.name for entry in differing}
+        required = {f.part("name") for entry in differing for f in entry.having(Role.REQUIREMENT)}
+        if self.form.is_nested:
+            required |= {entry.folder.rpartition("node_modules/")[2] for entry in differing}
+        kept = [
+            (gone.stop + step, added.stop + step, label, text)
+            for gone, added, size in self._gaps
+            for step, (label, text) in enumerate(old.blocks[gone.stop : gone.stop + size])
+            if label is not None
+        ]
+        wanted, required_by = changed | required, pattern(self.form.required).findall
+        for i, j, label, text in kept:
+            # A package may get another version, or lose its own, with no edit to its entry.
+            is_wanted = not wanted.isdisjoint(self.form.names(label, text))
+            if is_wanted or (self.form.required and not changed.isdisjoint(required_by(text))):
+                new.entries_at(j)
+                old.entries_at(i)
         found: dict[str, tuple[list[Entry], list[Entry]]] = defaultdict(lambda: ([], []))
         for number, side in enumerate(self.both):
-            for index in sorted(indexes[number]):
-                for entry in side.entries_at(index):
-                    if entry.name in wanted:
-                        found[entry.name][number].append(entry)
-        return dict(sorted(found.items()))
+            for index in sorted(side.parsed):
+                for entry in side.parsed[index]:
+                    found[entry.name][number].append(entry)
+        return {name: Package(name, *found[name]) for name in sorted(found)}
+
+    def equal_rows(
+        self, lines: Sequence[list[bytes]], partners: Sequence[Mapping[int, Hashable]]
+    ) -> list[EqualRows]:
+        """A line diff in which two lines are equal only if their rows have the same partner.
+
+        A plain line diff would pair an added package's `"hasInstallScript": true` with that of a
+        removed one, and so show neither.
+        """
+        found: list[EqualRows] = []
+        old, new = (side.starts for side in self.both)
+        for gone, added, size in self._gaps:
+            rows = range(old[gone.start], old[gone.stop]), range(new[added.start], new[added.stop])
+            olds, news = (
+                list(zip(map(partner.get, own), text[own.start : own.stop], strict=False))
+                for own, text, partner in zip(rows, lines, partners, strict=True)
+            )
+            found += (
+                (rows[0].start + i, rows[1].start + j, n) for i, j, n in matching_blocks(olds, news)
+            )
+            found.append((rows[0].stop, rows[1].stop, old[gone.stop + size] - rows[0].stop))
+        return joined(found)

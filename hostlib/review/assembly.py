@@ -8,8 +8,9 @@ from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import Classification, Span
 from hostlib.errors import Fallback
+from hostlib.lockfiles import LockWarning, format_of, not_checked
 from hostlib.review.analysis import triage
-from hostlib.review.analysis.file import Analysis, analyse
+from hostlib.review.analysis.file import Analysis, analyse, analyse_lock
 from hostlib.review.analysis.moved_edits import with_edits
 from hostlib.review.analysis.moves import find_moves
 from hostlib.review.analysis.renames import Renames
@@ -26,6 +27,8 @@ from hostlib.sources.entry import Entry
 from hostlib.syntax.languages import is_known
 
 _BY_STRENGTH: Final[tuple[Classification, ...]] = get_args(Classification)
+# A remark is one line for a person. `lock_warnings` has them all.
+_MAX_REMARKED_WARNINGS: Final = 20
 
 
 def review_entries(
@@ -37,16 +40,12 @@ def review_entries(
     commits: tuple[str | None, str | None] = (None, None),
     git_patch: Callable[[], bytes] | None = None,
 ) -> Review:
-    """Review some entries. Generated files are only listed, unless `generated` is true."""
+    """Review some entries. Generated files but lock files are only listed, unless `generated`."""
     entries = sorted(entries, key=lambda entry: entry.path)
-    kinds = [triage.kind_of(entry, options) for entry in entries]
+    kinds = [_kind_of(entry, options) for entry in entries]
     compared = ("text", "generated") if generated else ("text",)
-    numbers = [
-        n for n, entry in enumerate(entries) if kinds[n] in compared and not entry.is_unmerged
-    ]
-    analyses = dict(
-        zip(numbers, _analyse_all([entries[n] for n in numbers], options, runner), strict=True)
-    )
+    chosen = {n: e for n, e in enumerate(entries) if kinds[n] in compared and not e.is_unmerged}
+    analyses = _analyse_all(chosen, options, runner)
     pairs = find_moves(list(analyses.values()))
     moves = sorted(
         with_edits(pairs, options, runner),
@@ -63,6 +62,13 @@ def review_entries(
     return with_groups(review, analyses, renames.clashes)
 
 
+def _kind_of(entry: Entry, options: Options) -> FileKind:
+    """Many projects call a lock file generated or binary, to be spared the lines that we fold."""
+    if format_of(entry.path):
+        entry = entry._replace(is_generated=False, is_binary=False)
+    return triage.kind_of(entry, options)
+
+
 def _sides(entry: Entry) -> tuple[Side, Side]:
     """A file that is added or deleted is compared with an empty one."""
     before, after = (
@@ -72,16 +78,37 @@ def _sides(entry: Entry) -> tuple[Side, Side]:
     return before, after
 
 
-def _analyse_all(entries: list[Entry], options: Options, runner: Runner) -> list[Analysis]:
-    tasks = []
-    for entry in entries:
+def _analyse_all(
+    entries: dict[int, Entry], options: Options, runner: Runner
+) -> dict[int, Analysis]:
+    found, tasks = {}, {}
+    for number, entry in entries.items():
+        if format_name := format_of(entry.path):
+            found[number] = analyse_lock(format_name, *_sides(entry), options)
+            continue
         # A repository's attributes may name a language in a spelling that we lack.
         language = options.language or (entry.language if is_known(entry.language) else None)
-        tasks.append((*_sides(entry), options._replace(language=language), len(entries) > 1))
-    return [
-        Analysis(*engine.give_up(*task[:3], result)[:2]) if isinstance(result, Fallback) else result
-        for task, result in zip(tasks, runner.map(analyse, tasks, options.max_seconds), strict=True)
-    ]
+        tasks[number] = *_sides(entry), options._replace(language=language), len(entries) > 1
+    results = runner.map(analyse, list(tasks.values()), options.max_seconds)
+    for (number, task), result in zip(tasks.items(), results, strict=True):
+        if isinstance(result, Fallback):
+            found[number] = Analysis(*engine.give_up(*task[:3], result)[:2])
+        else:
+            found[number] = result
+    return dict(sorted(found.items()))
+
+
+def _lock_warnings(entry: Entry, kind: FileKind, analysis: Analysis | None) -> list[LockWarning]:
+    if not (format_of(entry.path) and entry.after):
+        return []
+    if not (analysis and analysis.lock):
+        return [not_checked("it has conflicts" if entry.is_unmerged else f"it is no text ({kind})")]
+    old_path = entry.before.path if entry.before and not entry.is_one_path else entry.path
+    if format_of(old_path) != format_of(entry.path):
+        # What the file already held is installed from now on, and no line shows that.
+        reason = "it was no such lock file before it was renamed"
+        return [not_checked(reason), *analysis.lock.warnings]
+    return analysis.lock.warnings
 
 
 class _Notes:
@@ -108,7 +135,11 @@ def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes
     before, after = _sides(entry)
     diff = analysis.diff if analysis else None
     remarks = [diff.remark if diff and diff.remark else triage.remark_on(entry, kind)]
-    remarks += (*analysis.lock.warnings, analysis.remark) if analysis else ()
+    warnings = _lock_warnings(entry, kind, analysis)
+    remarks += (warning.text for warning in warnings[:_MAX_REMARKED_WARNINGS])
+    if warnings[_MAX_REMARKED_WARNINGS:]:
+        remarks.append(f"{len(warnings):,} warnings in all")
+    remarks.append(analysis.remark if analysis else None)
     return FileReview(
         path=entry.path,
         old_path=before.path if status == "renamed" else None,
@@ -126,4 +157,5 @@ def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes
         alignment=analysis.alignment if analysis else None,
         reason=diff.reason if diff else None,
         syntax_errors=diff.syntax_errors if diff else (),
+        lock_warnings=tuple(warnings),
     )

@@ -42,6 +42,8 @@ class Alignment:
         self.sources, self._edits, self._extents = (old, new), edits, extents
         #: For a notebook that is to be read by cell, each side as its cells' sources.
         self.pages: Pages | None = None
+        #: For a lock file, by side and row, the package that a line is about.
+        self.headings: Sequence[dict[int, str]] = {}, {}
         self._segments: dict[int, list[Segment]] = {}
         self._kept_counts: dict[int, tuple[list[Segment], list[int]]] = {}
 

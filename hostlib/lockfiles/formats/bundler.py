@@ -13,20 +13,22 @@ from hostlib.lockfiles.model import (
     Format,
     Role,
     Section,
+    checksum,
     finder,
     pattern,
     split,
 )
-from hostlib.lockfiles.outline import UnreadableError
+from hostlib.lockfiles.results import UnreadableError
 
-_GEM: Final = rf" +({NAME}) \(([\w.]+)(?:-([\w.-]+))?\)(?: (sha\d+=\w+))?"
+_CHECKSUM: Final = checksum("sha256=[0-9a-f]{64}")
+_GEM: Final = rf" +({NAME}) \(([\w.]+)(?:-([\w.-]+))?\)(?: {_CHECKSUM})?"
 _REQUIREMENT: Final = rf"(?P<name>{NAME})(?: \((?P<range>{RANGE})\))?(?P<terms>!?)"
 
 
 def _sections(text: str) -> Iterator[Section]:
     for part in split(text, r"\S"):
         title = part.partition("\n")[0]
-        if title in ("GEM", "GIT", "PATH"):
+        if title in ("GEM", "GIT", "PATH", "PLUGIN SOURCE"):
             head, *blocks = split(part, r"    \S")
             yield Section(head, head, blocks)
         elif title == "CHECKSUMS":
@@ -34,8 +36,10 @@ def _sections(text: str) -> Iterator[Section]:
             yield Section(head, title, blocks)
         elif title == "DEPENDENCIES":
             yield Section(None, title, [part])
-        else:
+        elif pattern(r"[A-Z ]+(?<! )|").fullmatch(title) and "\n    " not in part:
             yield Section(part)
+        else:
+            raise UnreadableError
 
 
 def _entries(block: Block) -> Iterator[Entry]:
@@ -46,32 +50,44 @@ def _entries(block: Block) -> Iterator[Entry]:
         found = pattern(" " * (2 if is_project else 6) + _REQUIREMENT).fullmatch(line)
         if not found or block.label == "CHECKSUMS":
             raise UnreadableError
-        facts.append(Fact((), line, (row,), Role.REQUIREMENT, found.groupdict()))
+        facts.append(Fact(("dependencies",), line, (row,), Role.REQUIREMENT, found.groupdict()))
     if is_project:
         yield Entry("", "", block.label, "", facts, is_project=True)
         return
-    if not (gem := pattern(_GEM).fullmatch(first)) or (gem[4] and block.label != "CHECKSUMS"):
+    if not (gem := pattern(_GEM).fullmatch(first)) or (
+        block.label != "CHECKSUMS" and not first.endswith(")")
+    ):
         raise UnreadableError
-    name, version, platform, digest = gem.groups("")
+    name, version, platform = gem.groups("")[:3]
+    file = "-".join(filter(None, (name, version, platform))) + ".gem"
     if block.label == "CHECKSUMS":
-        facts = [Fact((), first, (block.row,), Role.ARTIFACT, {"digest": digest})]
+        facts = [Fact(("",), first, (block.row,), Role.ARTIFACT, {**gem.groupdict(), "file": file})]
         yield Entry(name, version, f"checksum {platform}", version, facts)
         return
     kind, *source = block.label.split("\n")
+    if kind == "GEM":
+        parts = {"file": file, "built": platform}
+        facts.append(Fact(("",), file, (block.row,), Role.ARTIFACT, parts))
     for row, line in enumerate(source, block.head_row + 1):
         key, _, url = line.strip().partition(": ")
         if url:
-            # Each platform has a file of its own.
-            parts = {"url": f"{url} ({platform})" if platform and key == "remote" else url}
-            facts.append(Fact((kind, key), line, (row,), Role.ARTIFACT, parts))
+            facts.append(Fact((kind, key), line, (row, block.row), Role.ARTIFACT, {"url": url}))
     yield Entry(name, version, platform, version, facts, is_project=kind == "PATH")
 
 
 def _registry(url: str, entry: Entry) -> str | None:
+    if url.startswith(f"{entry.name}-{entry.version}") and url.endswith(".gem"):
+        return ""
     if entry.facts[-1].path != ("GEM", "remote"):
         return None
-    remote = url.removesuffix(f" ({entry.section})")
-    return DEFAULT if remote == "https://rubygems.org/" else remote
+    return DEFAULT if url == "https://rubygems.org/" else url
+
+
+def _lost_platforms(gone: list[Entry], come: list[Entry]) -> str:
+    """A gem that has no file for a platform is compiled there, which runs its code."""
+    olds, news = ({f.part("built") for e in own for f in e.artifacts} for own in (gone, come))
+    lost = sorted(olds - news - {""})
+    return f"no prebuilt gem for {', '.join(lost)}" if lost and come else ""
 
 
 FORMAT: Final = Format(
@@ -79,5 +95,7 @@ FORMAT: Final = Format(
     finder(r" +(\S+) \("),
     _entries,
     _registry,
+    required=r"\n +([^\s!]+)",
+    aside=_lost_platforms,
     boilerplate=r"GEM|  remote: https://rubygems\.org/|  specs:|CHECKSUMS",
 )

@@ -8,9 +8,9 @@ from hostlib.lockfiles.formats.layouts import json_sections
 from hostlib.lockfiles.model import (
     ANYTHING,
     DEFAULT,
-    DIGEST,
     NAME,
     PERMISSIVE,
+    RENAMED,
     Block,
     Entry,
     Format,
@@ -23,6 +23,12 @@ from hostlib.lockfiles.model import (
 )
 from hostlib.lockfiles.outline import json_nodes
 
+_ON_GITHUB: Final = (
+    r"https://github\.com/([\w-]+/[\w.-]+?)(?:\.git)?"
+    r"|https://api\.github\.com/repos/([\w-]+/[\w.-]+)/zipball/[0-9a-f]{40}"
+)
+# Fewer digits could be matched by another commit that was made for it.
+_COMMIT_DIGITS: Final = 16
 _DETAILS: Final = "description homepage keywords authors support funding time suggest abandoned"
 _RULES: Final[Rules] = {
     **dict.fromkeys(("name", "version"), (Role.IDENTITY, r"[^\t]*")),
@@ -30,8 +36,8 @@ _RULES: Final[Rules] = {
         ("source", "dist"),
         (
             Role.ARTIFACT,
-            r"(?:type|url|reference)\t(?P<url>(?:[^\t]*/)?(?P<content>[0-9a-f]{40})|[^\t]*)"
-            rf"|shasum\t(?P<digest>{DIGEST})",
+            r"(?:url|reference)\t(?P<url>(?:[^\t]*/)?(?P<commit>[0-9a-f]{40})|[^\t]*)"
+            r"|type\t(?:git|zip)|shasum\t(?P<digest>[0-9a-f]{40})?",
         ),
     ),
     **dict.fromkeys(
@@ -53,7 +59,7 @@ def _entries(block: Block) -> Iterator[Entry]:
     for node in json_nodes(block.text, block.row):
         facts = [
             heading(node, text="{"),
-            heading(node, Role.TRAIT, f"a place in {block.label}"),
+            heading(node, Role.DETAIL, block.label),
             *facts_of(node.children, _RULES, (node.row,)),
         ]
         yield Entry(node.get("name"), node.get("version"), "", "", facts)
@@ -61,13 +67,21 @@ def _entries(block: Block) -> Iterator[Entry]:
 
 def _registry(url: str, entry: Entry) -> str | None:
     """Packagist keeps no code, so only a repository with the package's own name is evidence."""
-    if pattern(r"git|zip|[0-9a-f]+").fullmatch(url):
+    if pattern("[0-9a-f]{40}").fullmatch(url):
         return ""
-    own = (
-        f"https://github.com/{entry.name}.git",
-        f"https://api.github.com/repos/{entry.name}/zipball/",
-    )
-    return DEFAULT if url.lower().rstrip("0123456789abcdef") in own else None
+    if not (found := pattern(_ON_GITHUB).fullmatch(url)):
+        return None
+    repository = (found[1] or found[2]).lower()
+    return DEFAULT if repository == entry.name else RENAMED + repository
+
+
+def _aside(gone: list[Entry], come: list[Entry]) -> str:
+    """Composer installs the commit that is locked, whether or not the version's tag is on it."""
+    commits = {fact.part("commit") for entry in come for fact in entry.artifacts} - {""}
+    told = [f"commit {commit[:_COMMIT_DIGITS]}" for commit in sorted(commits)]
+    if gone and come and gone[0].facts[1].text != come[0].facts[1].text:
+        told.append(f"now in {come[0].facts[1].text}")
+    return "; ".join(told)
 
 
 FORMAT: Final = Format(
@@ -75,6 +89,8 @@ FORMAT: Final = Format(
     finder(r'\s*\{\s*"name": "([^"]+)'),
     _entries,
     _registry,
+    needs=(),
+    aside=_aside,
     boilerplate=r'\s*(?:[{}\]],?|"(?:_readme|packages|packages-dev)": \[|"[\w-]+": (?:\[\]|\{\}),?'
     r'|"This file (?:locks the dependencies of your project to a known state|is @generated'
     r' automatically)",?|"Read more about it at https://getcomposer\.org/[\w/.#-]+",'

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from typing import Final
 
-from hostlib.lockfiles.model import Block, Entry, Fact, Format, Role, Section, pattern
-from hostlib.lockfiles.outline import UnreadableError
+from hostlib.lockfiles.model import Block, Entry, Fact, Format, Role, Section, checksum, pattern
+from hostlib.lockfiles.package import MANIFEST_ONLY
+from hostlib.lockfiles.results import UnreadableError
+
+_LINE: Final = r"([!-~]+) ([\w.+-]+)(?P<scope>/go\.mod)? (?=\S++$)" + checksum(
+    "h1:[A-Za-z0-9+/]{43}="
+)
 
 
 def _entries(block: Block) -> Iterator[Entry]:
-    if found := pattern(r"([!-~]+) ([\w.+-]+)(/go\.mod)? (h1:[\w+/=]+)").fullmatch(block.text):
-        name, version, section, digest = found.groups("")
-        fact = Fact((), block.text, (block.row,), Role.ARTIFACT, {"digest": digest})
-        yield Entry(name, version, section, version, [fact])
+    if found := pattern(_LINE).fullmatch(block.text):
+        fact = Fact(("",), block.text, (block.row,), Role.ARTIFACT, found.groupdict())
+        yield Entry(found[1], found[2], MANIFEST_ONLY if found["scope"] else "", found[2], [fact])
     elif block.text:
         raise UnreadableError
 

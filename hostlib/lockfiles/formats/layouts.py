@@ -1,36 +1,51 @@
-"""How the formats that share a syntax are cut into sections."""
+"""How the formats that share a syntax are cut into sections, with no entry left outside them."""
 
+import json
 import re
+import tomllib
 from collections.abc import Collection, Iterator
 
 from hostlib.lockfiles.model import Section, split
-from hostlib.lockfiles.outline import UnreadableError
+from hostlib.lockfiles.results import UnreadableError
+
+
+def without_last_commas(text: str) -> str:
+    """Bun ends every member with a comma, which JSON does not allow of the last."""
+    return re.sub(r",(?=\n\s*+[\]}])", "", text)
 
 
 def json_sections(text: str, keys: Collection[str]) -> Iterator[Section]:
     """Each member or item under one of some top keys is a block."""
     if not (start := re.match(r'\{\n([ \t]{1,8})"', text)):
         raise UnreadableError
-    indent = start[1]
+    indent, outline = start[1], []
     for part in split(text, rf"{indent}\S|\}}"):
         key = re.match(rf'{indent}"([\w-]+)": [{{\[]\n(?={indent * 2}["{{])', part)
         if key and key[1] in keys:
             head, *blocks = split(part, rf'{indent * 2}["{{]')
+            outline.append(head)
             yield Section(head, key[1], blocks)
         else:
+            outline.append(part)
             yield Section(part)
+    members = json.loads(without_last_commas("\n".join(outline)), object_pairs_hook=list)
+    lists = [value for name, value in members if name in keys]
+    if any(lists) or len(dict(members)) < len(members):
+        raise UnreadableError
 
 
 def toml_sections(text: str, lists: dict[str, str]) -> Iterator[Section]:
-    """Each `[[package]]` is a block. `lists` has other tables, and how their blocks start."""
+    """Each package is a block. `lists` has other tables, and how their blocks start."""
     blocks: list[str] = []
-    for part in split(text, r"\[(?!package\.)"):
-        if part.startswith("[[package]]\n"):
+    for part in split(text, r"\[(?!\[?package\.)"):
+        if part.startswith(("[[package]]\n", "[root]\n")):
             blocks.append(part)
             continue
         yield Section(None, "package", blocks)
         blocks = []
         table = part.partition("\n")[0]
         head, *items = split(part, lists[table]) if table in lists else [part]
+        if tomllib.loads(head).get("package"):
+            raise UnreadableError
         yield Section(head, table, items)
     yield Section(None, "package", blocks)

@@ -9,27 +9,44 @@ from hostlib.lockfiles.formats.layouts import json_sections
 from hostlib.lockfiles.model import (
     ANYTHING,
     DEFAULT,
-    DIGEST,
     NAME,
     PERMISSIVE,
     RANGE,
+    RENAMED,
+    VERSION,
     Block,
     Entry,
+    Fact,
     Format,
     Role,
     Rules,
+    checksum,
     headed,
+    heading,
+    pattern,
 )
 from hostlib.lockfiles.outline import Node, json_nodes
+from hostlib.lockfiles.results import UnreadableError
+
+_DIGITS: Final = "[A-Za-z0-9+/]"
+_HASH: Final = (
+    rf"(?:sha512-{_DIGITS}{{86}}==|sha384-{_DIGITS}{{64}}|sha256-{_DIGITS}{{43}}="
+    rf"|sha1-{_DIGITS}{{27}}=)"
+)
+INTEGRITY: Final = checksum(rf"{_HASH}(?: {_HASH})*+")
 
 _PUBLIC: Final = ("https://registry.npmjs.org", "https://registry.yarnpkg.com")
+_GITHUB: Final = "https://npm.pkg.github.com"
+_ROOT: Final = r"https?://[^\s?#]+"
+# No system installs at a longer path, and each step of one is looked up.
+_MAX_PLACE_CHARS: Final = 4096
 _KEY: Final = re.compile(r'": \{\n\s+"version"')
 
 _REQUIREMENTS: Final = "requires dependencies devDependencies optionalDependencies peerDependencies"
-_RULES: Final[Rules] = {
+RULES: Final[Rules] = {
     "version": (Role.IDENTITY, r"[^\t]*"),
     "resolved": (Role.ARTIFACT, r"(?P<url>[^\t]*)"),
-    "integrity": (Role.ARTIFACT, rf"(?P<content>(?P<digest>{DIGEST}))"),
+    "integrity": (Role.ARTIFACT, INTEGRITY),
     "license": (Role.LICENCE, PERMISSIVE),
     **dict.fromkeys(
         _REQUIREMENTS.split(), (Role.REQUIREMENT, rf"(?P<name>{NAME})\t(?P<range>{RANGE})|\{{\}}")
@@ -41,14 +58,37 @@ _RULES: Final[Rules] = {
         ("dev", "optional", "devOptional", "peer", "os", "cpu", "libc"), (Role.TRAIT, ANYTHING)
     ),
 }
+PROJECT_RULES: Final[Rules] = {**RULES, "name": RULES["version"]}
 
 
 def registry(url: str, entry: Entry) -> str | None:
-    tarball = f"/{entry.name}/-/{entry.name.rpartition('/')[2]}-{entry.version}.tgz"
-    if not url.endswith(tarball):
-        return None
-    root = url.removesuffix(tarball)
-    return DEFAULT if root in _PUBLIC else root
+    """A tarball's registry. Yarn and Bun say `name@npm:version` for the default one."""
+    name = entry.real_name or entry.name
+    root = url.removesuffix(f"/{name}/-/{name.rpartition('/')[2]}-{entry.version}.tgz")
+    if root == url:  # Artifactory repeats the scope, and GitHub ends with a hash.
+        root = url.removesuffix(f"/{name}/-/{name}-{entry.version}.tgz")
+        if pattern("/[0-9a-f]+$").sub("", url) == f"{_GITHUB}/download/{name}/{entry.version}":
+            root = _GITHUB
+    if url == f"{name}@npm:{entry.version}" or (root != url and root in _PUBLIC):
+        return DEFAULT if name == entry.name else RENAMED + name
+    is_tarball = root != url and name == entry.name and pattern(_ROOT).fullmatch(root)
+    return root if is_tarball else None
+
+
+def installed_at(
+    place: str, name: str, version: str, section: str, facts: list[Fact], *, is_link: bool
+) -> Entry:
+    """The entry of a package in a folder. `name` is the one that it was published under."""
+    if len(place) > _MAX_PLACE_CHARS:
+        raise UnreadableError
+    _, is_installed, folder = f"/{place}".rpartition("/node_modules/")
+    if not is_installed:
+        return Entry("", "", section, place, facts, is_project=True)
+    return Entry(folder, version, section, place, facts, is_link, name)
+
+
+def is_folder(address: str) -> bool:
+    return address.startswith("file:") and not address.endswith((".tgz", ".gz", ".tar"))
 
 
 def _names(label: str, text: str) -> Iterable[str]:
@@ -61,24 +101,28 @@ def _entries(block: Block) -> Iterator[Entry]:
     for node in json_nodes(block.text, block.row):
         if block.label == "dependencies":
             yield from _nested(node, "")
-            continue
-        _, is_installed, name = f"/{node.key}".rpartition("/node_modules/")
-        rules = _RULES if is_installed else {**_RULES, "name": _RULES["version"]}
-        facts = headed(node, rules)
-        if is_installed:
-            yield Entry(name, node.get("version"), block.label, node.key, facts)
         else:
-            yield Entry("", "", block.label, node.key, facts, is_project=True)
+            facts = headed(node, RULES if "node_modules/" in node.key else PROJECT_RULES)
+            name, version, link = map(node.get, ("name", "version", "link"))
+            yield installed_at(node.key, name, version, block.label, facts, is_link=link == "true")
 
 
 def _nested(node: Node, parent: str) -> Iterator[Entry]:
-    place = f"{parent}/node_modules/{node.key}"
+    place = f"{parent}node_modules/{node.key}"
     own = [child for child in node.children if child.key != "dependencies" or not child.children]
-    facts = headed(node._replace(children=own), _RULES, f"a place at {place[1:]}")
-    yield Entry(node.key, node.get("version"), "dependencies", place, facts)
+    facts = headed(node._replace(children=own), RULES, place)
+    name, version = "", node.get("version")
+    if version.startswith("npm:"):
+        name, _, version = version.removeprefix("npm:").rpartition("@")
+    elif not pattern(VERSION).fullmatch(version):  # This format has a URL in its place.
+        facts.append(heading(node, Role.ARTIFACT, "a source", url=version))
+        version = ""
+    yield installed_at(
+        place, name, version, "dependencies", facts, is_link=is_folder(node.get("version"))
+    )
     for child in node.children:
         for inner in child.children if child.key == "dependencies" else ():
-            yield from _nested(inner, place)
+            yield from _nested(inner, f"{place}/")
 
 
 FORMAT: Final = Format(
@@ -86,6 +130,10 @@ FORMAT: Final = Format(
     _names,
     _entries,
     registry,
+    needs=("dependencies", "devDependencies", "requires"),
+    required=r'"([^"\n]++)": "',
+    is_nested=True,
+    unknown_version=r'\s*+"lockfileVersion": (?![123],?$)',
     boilerplate=r'\s*(?:[{}],?|"(?:name|version|lockfileVersion|requires)": "?[\w@/.-]*"?,'
     r'|"(?:packages|dependencies)": \{)',
 )

@@ -6,10 +6,9 @@ Version 9 drops the slash, and moves the peers and the requirements to `snapshot
 from collections.abc import Iterator
 from typing import Final
 
-from hostlib.lockfiles.formats.npm import registry
+from hostlib.lockfiles.formats.npm import INTEGRITY, is_folder, registry
 from hostlib.lockfiles.model import (
     ANYTHING,
-    DIGEST,
     NAME,
     RANGE,
     Block,
@@ -24,17 +23,19 @@ from hostlib.lockfiles.model import (
     split,
 )
 from hostlib.lockfiles.outline import Node, yaml_nodes
+from hostlib.lockfiles.results import UnreadableError
 
 _NAME: Final = r"(?:@[\w.-]+/)?[\w.-]+"
 _PIN: Final = r"(?P<version>\d+\.[A-Za-z\d.+-]*+)(?P<peers>[(_][\w.@/+()-]*)?"
-_KEY: Final = rf"/?(?P<name>{_NAME})[@/]{_PIN}"
+_KEY: Final = rf"/?(?P<name>{_NAME})[@/]{_PIN}(?![/#])"
 _ASKED: Final = rf"(?P<range>{RANGE})"
+_SECTIONS: Final = ("importers", "packages", "snapshots")
 _LISTS: Final = ("dependencies", "devDependencies", "optionalDependencies")
 
 _RULES: Final[Rules] = {
     "resolution": (
         Role.ARTIFACT,
-        rf"\{{ ?(?:integrity: (?P<digest>{DIGEST})(?:, )?)?"
+        rf"\{{ ?(?:integrity: {INTEGRITY}(?:, )?)?"
         r"(?:tarball: '?(?P<url>[^\s',]+)'?)? ?\}",
     ),
     **dict.fromkeys(_LISTS, (Role.REQUIREMENT, rf"(?P<name>{NAME})\t{_PIN}")),
@@ -54,15 +55,32 @@ _PROJECT_RULES: Final[Rules] = {
 
 
 def _sections(text: str) -> Iterator[Section]:
-    for part in split(text, r"\S"):
-        key = part.partition("\n")[0].removesuffix(":")
+    """pnpm's own packages have a document of their own, above the project's."""
+    parts = split(text, r"\S")
+    documents_below = sum(part.rstrip() == "---" for part in parts)
+    for part in parts:
+        line, _, body = part.partition("\n")
+        key = line.removesuffix(":")
         if key in _PROJECT_RULES:
-            yield Section(None, "root", [part])
-        elif key in ("importers", "packages", "snapshots"):
+            yield Section(None, f"root {documents_below}", [part])
+        elif key in _SECTIONS:
             head, *blocks = split(part, r"  \S")
-            yield Section(head, key, blocks)
+            if head.rstrip("\n") != line:
+                raise UnreadableError
+            yield Section(head, f"{key} {documents_below}", blocks)
         else:
+            if part.rstrip() == "---":
+                documents_below -= 1
+            elif not _is_setting(body if line.startswith("#") else part):
+                raise UnreadableError
             yield Section(part)
+
+
+def _is_setting(text: str) -> bool:
+    """False for entries that are laid out in another way, and for those below a comment."""
+    nodes = yaml_nodes(text, 0)
+    has_entries = any(node.key in _SECTIONS and node.value != "{}" for node in nodes)
+    return not has_entries and not text.lstrip("\n").startswith(" ")
 
 
 def _names(_label: str, text: str) -> tuple[str, ...]:
@@ -79,10 +97,10 @@ def _outside_name(key: str) -> str:
 
 def _entries(block: Block) -> Iterator[Entry]:
     for node in yaml_nodes(block.text, block.row):
-        if block.label == "root":
-            facts = list(facts_of([node], _PROJECT_RULES, ()))
+        if block.label.startswith("root"):
+            facts = facts_of([node], _PROJECT_RULES, ())
             yield Entry("", "", block.label, node.key, facts, is_project=True)
-        elif block.label == "importers":
+        elif block.label.startswith("importers"):
             facts = [heading(node), *facts_of(_members(node), _PROJECT_RULES, (node.row,))]
             yield Entry("", "", block.label, node.key, facts, is_project=True)
         else:
@@ -90,16 +108,19 @@ def _entries(block: Block) -> Iterator[Entry]:
 
 
 def _package(node: Node, section: str) -> Entry:
-    rules = _RULES
-    if key := pattern(_KEY).fullmatch(node.key):
+    rules, is_project = _RULES, False
+    if key := pattern(_KEY).match(node.key):
         name, version = key["name"], key["version"]
         first = heading(node, Role.REQUIREMENT, **key.groupdict(""))
+        if key.end() < len(node.key):  # It has a patch, or a peer from a URL.
+            first = first._replace(parts=None)
     else:
         name, version = node.get("name") or _outside_name(node.key) or node.key, node.get("version")
-        first = heading(node, Role.ARTIFACT, url=node.key)
+        address = node.key.removeprefix(f"{name}@").partition("(")[0]
+        first, is_project = heading(node, Role.ARTIFACT, url=address), is_folder(address)
         rules = {**rules, **dict.fromkeys(("name", "version"), (Role.IDENTITY, ANYTHING))}
     facts = [first, *facts_of(_members(node), rules, (node.row,))]
-    return Entry(name, version, section, node.key, facts)
+    return Entry(name, version, section, node.key, facts, is_project)
 
 
 def _members(node: Node) -> list[Node]:
@@ -112,6 +133,8 @@ FORMAT: Final = Format(
     _names,
     _entries,
     registry,
-    boilerplate=r"lockfileVersion: '?[\d.]+'?|(?:settings|importers|packages|snapshots):"
+    needs=_LISTS,
+    unknown_version=r"""lockfileVersion: (?!['"]?[569](?:\.\d)?['"]?$)""",
+    boilerplate=r"---|lockfileVersion: '?[\d.]+'?|(?:settings|importers|packages|snapshots):"
     r"|  autoInstallPeers: true|  excludeLinksFromLockfile: false",
 )

@@ -5,11 +5,10 @@ from functools import partial
 from typing import Final
 
 from hostlib.lockfiles.formats.layouts import toml_sections
-from hostlib.lockfiles.formats.wheels import FILE, is_own_file
+from hostlib.lockfiles.formats.wheels import FILE, HASH, is_own_file, lost_wheels
 from hostlib.lockfiles.model import (
     ANYTHING,
     DEFAULT,
-    DIGEST,
     NAME,
     RANGE,
     VERSION,
@@ -28,8 +27,10 @@ _PUBLIC: Final = (
     '{ registry = "https://pypi.org/simple" }',
     "https://files.pythonhosted.org/packages",
 )
+_HASH_FOLDERS: Final = r"(?:/[0-9a-f]{2,3}){0,2}/[0-9a-f]{13,128}$"
+_NEEDS: Final = ("dependencies", "optional-dependencies", "dev-dependencies")
 _ARCHIVE: Final = (
-    rf'(?:-\t)?\{{ url = "(?P<url>[^"\\]*/(?P<file>{FILE}))"(?:, hash = "(?P<digest>{DIGEST})")?'
+    rf'(?:-\t)?\{{ url = "(?P<url>[^"\\?#]*/{FILE})"(?:, hash = "{HASH}")?'
     r'(?:, size = \d+)?(?:, upload[-_]time = "[\w:.-]+")? \}'
 )
 _TERMS: Final = r'(?P<terms>(?:, extras? = \[[\w", .-]*\])?(?:, marker = "[^"\\]*")?)'
@@ -45,9 +46,7 @@ _RULES: Final[Rules] = {
     **dict.fromkeys(("name", "version"), (Role.IDENTITY, r"[^\t]*")),
     "source": (Role.ARTIFACT, r"(?P<url>[^\t]+)"),
     **dict.fromkeys(("sdist", "wheels"), (Role.ARTIFACT, _ARCHIVE)),
-    **dict.fromkeys(
-        ("dependencies", "optional-dependencies", "dev-dependencies"), (Role.REQUIREMENT, _LOCKED)
-    ),
+    **dict.fromkeys(_NEEDS, (Role.REQUIREMENT, _LOCKED)),
     **dict.fromkeys(("metadata", "metadata.requires-dev"), (Role.REQUIREMENT, _ASKED)),
     "resolution-markers": (Role.DETAIL, ANYTHING),
 }
@@ -56,9 +55,9 @@ _RULES: Final[Rules] = {
 def _entries(block: Block) -> Iterator[Entry]:
     node = toml_node(block.text, block.row)
     facts = headed(node, _RULES)
-    is_project = node.get("source").startswith(("{ editable = ", "{ virtual = "))
-    version = node.get("version")
-    yield Entry(node.get("name"), version, block.label, version, facts, is_project)
+    name, version, source = map(node.get, ("name", "version", "source"))
+    is_project = source.startswith(("{ editable = ", "{ virtual = "))
+    yield Entry(name, version, block.label, f"{version} {source}", facts, is_project)
 
 
 def _registry(url: str, entry: Entry) -> str | None:
@@ -68,7 +67,7 @@ def _registry(url: str, entry: Entry) -> str | None:
             return None
         # Indexes keep a file under parts of its hash, or under its name and version.
         url = folder.removesuffix(f"/{entry.version}").removesuffix(f"/{entry.name}")
-        url = pattern(r"(?:/[0-9a-f]++){1,3}$").sub("", url)
+        url = pattern(_HASH_FOLDERS).sub("", url)
     return DEFAULT if url in _PUBLIC else url
 
 
@@ -77,5 +76,8 @@ FORMAT: Final = Format(
     finder(r'\[\[package\]\]\nname = "([^"]+)'),
     _entries,
     _registry,
+    needs=_NEEDS,
+    aside=lost_wheels,
+    unknown_version=r"version = (?!1$)",
     boilerplate=r'(?:version|revision) = \d+|requires-python = "[^"]*"',
 )

@@ -1,21 +1,78 @@
-"""What uv and Poetry share: the names of Python's distribution files."""
+"""What uv and Poetry share: Python's distribution files."""
 
 import re
+from collections.abc import Iterable
+from itertools import product
 from typing import Final
 
-from hostlib.lockfiles.model import Entry
+from hostlib.lockfiles.model import Entry, checksum
 
-FILE: Final = r"[\w.+!%-]+"
+FILE: Final = r"(?P<file>[\w.+!%-]+?(?P<built>\.whl)?)"
+HASH: Final = checksum(
+    "sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}|md5:[0-9a-f]{32}"
+)
 
 _SEPARATORS: Final = str.maketrans("_.", "--")
-# What follows the version: an archive's suffix, or a wheel's build number and tags.
-_ENDING: Final = re.compile(r"tar-gz|tar-bz2|zip|(?:\d+-)?(?:py|cp|pp|graalpy)[\w-]+-(?:whl|egg)")
+_WHEEL: Final = re.compile(r"([^-]+)-([^-]+)(?:-\d[^-]*)?-([^-]+)-([^-]+)-([^-]+)\.whl")
+_ARCHIVE: Final = re.compile(r"(.+?)-([^-]+?)(?:\.tar\.gz|\.tar\.bz2|\.zip|-py\d\.\d+\.egg)")
+# The loss of a wheel for one of these is told. Wheels for rarer systems come and go all the time.
+_SYSTEMS: Final = {
+    "Linux on x86-64": r"manylinux[\d_]{0,9}_x86_64",
+    "Linux on ARM": r"manylinux[\d_]{0,9}_aarch64",
+    "musl Linux": r"musllinux[\d_]{0,9}_x86_64",
+    "macOS on ARM": r"macosx[\d_]{0,9}_(?:arm64|universal2)",
+    "macOS on x86-64": r"macosx[\d_]{0,9}_(?:x86_64|universal2?|intel)",
+    "Windows": "win_amd64",
+}
+# This stands for each minor version of Python that no wheel names.
+_LATER: Final = 99
 
 
 def normal(name: str) -> str:
     return name.lower().translate(_SEPARATORS)
 
 
+def name_and_version(file: str) -> tuple[str, str]:
+    found = _WHEEL.fullmatch(file) or _ARCHIVE.fullmatch(file)
+    return (normal(found[1]), found[2].replace("%2B", "+")) if found else ("", "")
+
+
 def is_own_file(file: str, entry: Entry) -> bool:
-    file, stem = normal(file.replace("%2B", "+")), normal(f"{entry.name}-{entry.version}-")
-    return file.startswith(stem) and bool(_ENDING.fullmatch(file, len(stem)))
+    return name_and_version(file) == (normal(entry.name), entry.version)
+
+
+def lost_wheels(gone: list[Entry], come: list[Entry]) -> str:
+    """Where a new version has no wheel, its source is built, and that runs its code."""
+    files = [[f.part("file") for e in entries for f in e.artifacts] for entries in (gone, come)]
+    olds, news = ({w.group(3, 4, 5) for f in own if (w := _WHEEL.fullmatch(f))} for own in files)
+    if not news:
+        return "built from source" if any(files[1]) else ""
+    if olds <= news:
+        return ""
+    named = {int(n) for python, *_ in olds | news for n in re.findall(r"cp3(\d\d?)\b", python)}
+    before, after = (set(_targets(tags, {*named, _LATER})) for tags in (olds, news))
+    minors, systems = {minor for minor, _ in after}, {system for _, system in after}
+    lost = dict.fromkeys(
+        system
+        if system not in systems
+        else _python(minor) + (f" on {system}" if minor in minors else "")
+        for minor, system in sorted(before - after)
+    )
+    return f"no wheel for {', '.join(lost)}" if lost else ""
+
+
+def _targets(wheels: Iterable[tuple[str, ...]], minors: set[int]) -> Iterable[tuple[int, str]]:
+    """The minor versions of CPython 3, each with a system, that some wheels serve."""
+    for python, abi, platform in wheels:
+        if cpython := re.fullmatch(r"cp3(\d\d?)", python):
+            least = int(cpython[1])
+            served = {n for n in minors if n >= least} if abi == "abi3" else {least}
+        else:
+            served = minors if "py3" in python else set()
+        systems = [s for s, form in _SYSTEMS.items() if re.search(f"^any$|{form}", platform)]
+        # A wheel for the free-threaded build does not install on the usual one.
+        yield from () if abi.endswith("t") else product(served, systems)
+
+
+def _python(minor: int) -> str:
+    return "later Pythons" if minor == _LATER else f"Python 3.{minor}"

@@ -1,13 +1,13 @@
 """yarn.lock: a syntax of its own in yarn 1, and YAML since. A key lists the ranges it answers."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Final
+from urllib.parse import unquote
 
 from hostlib.lockfiles.formats import npm
 from hostlib.lockfiles.model import (
     ANYTHING,
-    DEFAULT,
-    DIGEST,
     NAME,
     RANGE,
     Block,
@@ -18,11 +18,12 @@ from hostlib.lockfiles.model import (
     Rules,
     Section,
     facts_of,
-    finder,
     pattern,
 )
-from hostlib.lockfiles.outline import yaml_nodes
+from hostlib.lockfiles.outline import Node, yaml_nodes
+from hostlib.lockfiles.results import UnreadableError
 
+_NEEDS: Final = ("dependencies", "optionalDependencies")
 _WORD: Final = r'(?:"[^"\\]*"|[\w@^~][^\s",:]*+)'
 _CLASSIC_LINE: Final = rf"(?P<key>{_WORD}(?:, {_WORD})*+)(?::| (?P<value>{_WORD}))"
 _ASKED: Final = rf"(?:npm:)?(?P<range>{RANGE})"
@@ -31,16 +32,19 @@ _BUILT_IN: Final = (
     r"patch:(?P=name)@(?:npm%3A)?[\w.^~*%-]+#(?:~|optional!)?builtin<compat/(?P=name)>"
 )
 
+_HEAD_LINE: Final = r"#.*|__metadata:|  \w+: \w+|"
+
 _RULES: Final[Rules] = {
     "version": (Role.IDENTITY, r"[^\t]*"),
     # After a tarball's `#` is its SHA-1, but after a repository's is a revision.
-    "resolved": (Role.ARTIFACT, r"(?P<url>[^\t#]*\.tgz(?=#\w+$)|[^\t]*)(?:#(?P<digest>\w+))?"),
-    "resolution": (Role.ARTIFACT, r"(?P<url>[^\t]*)"),
-    **dict.fromkeys(("integrity", "checksum"), (Role.ARTIFACT, rf"(?P<digest>{DIGEST})")),
-    **dict.fromkeys(
-        ("dependencies", "optionalDependencies", "peerDependencies"),
-        (Role.REQUIREMENT, rf"(?P<name>{NAME})\t{_ASKED}"),
+    "resolved": (
+        Role.ARTIFACT,
+        r"(?P<url>[^\t#]*\.tgz(?=#[0-9a-f]{40}$)|[^\t]*)(?:#(?P<digest>\w+))?",
     ),
+    "resolution": (Role.ARTIFACT, r"(?P<url>[^\t]*)"),
+    "integrity": (Role.ARTIFACT, npm.INTEGRITY),
+    **dict.fromkeys(_NEEDS, (Role.REQUIREMENT, rf"(?P<name>{NAME})\t{_ASKED}")),
+    "peerDependencies": (Role.DETAIL, rf"{NAME}\t{_ASKED}"),
     "peerDependenciesMeta": (Role.DETAIL, ANYTHING),
     "dependenciesMeta": (Role.DETAIL, rf"{NAME}\toptional\ttrue"),
     "conditions": (Role.TRAIT, ANYTHING),
@@ -50,45 +54,78 @@ _RULES: Final[Rules] = {
 
 
 def _sections(text: str) -> Iterator[Section]:
+    """The label is empty for Yarn 1, and since then has the key of the cache."""
     parts = [f"{part}\n" for part in pattern(r'\n\n(?=[\w"])').split(text)]
     parts[-1] = parts[-1][:-1]
-    heads = 0
-    while heads < len(parts) and not parts[heads].lstrip("\n")[:1].strip("#_"):
-        heads += 1
-    head = "\n".join(parts[:heads])
-    yield Section(head if heads else None, "berry" if "__metadata:" in head else "", parts[heads:])
+    heads = list(takewhile(pattern(r"\n*+(?:#|__metadata:|\Z)").match, parts))
+    head = "\n".join(heads)
+    if not all(map(pattern(_HEAD_LINE).fullmatch, head.split("\n"))):
+        raise UnreadableError
+    cache_key = "".join(pattern(r"\n  cacheKey: (\w+)").findall(head))
+    label = f"cache {cache_key}" if "__metadata:" in head.split("\n") else ""
+    yield Section(head if heads else None, label, parts[len(heads) :])
+
+
+def _names(_label: str, text: str) -> list[str]:
+    return pattern(r'(?:^|, )"?(@?[^@ ]++)@').findall(text.partition("\n")[0])
 
 
 def _entries(block: Block) -> Iterator[Entry]:
-    syntax = () if block.label == "berry" else (_CLASSIC_LINE,)
+    syntax = () if block.label else (_CLASSIC_LINE,)
     for node in yaml_nodes(block.text, block.row, *syntax):
         keys = [key.strip('"') for key in node.key.split(", ")]
-        name = keys[0][: keys[0].find("@", 1)]
+        name, real_name = _named(keys)
         facts = []
         for key in keys:
             found = pattern(rf"(?P<name>{NAME})@(?:{_ASKED}|{_BUILT_IN})").fullmatch(key)
-            parts = found.groupdict() if found and found["name"] == name else None
-            facts.append(Fact(("",), key, (node.row,), Role.ANSWER, parts))
-        facts += facts_of(node.children or [node], _RULES if node.children else {}, (node.row,))
+            facts.append(Fact(("",), key, (node.row,), Role.ANSWER, found and found.groupdict()))
         resolution = node.get("resolution")
         section = "patch" if resolution.startswith(f"{name}@patch:") else ""
+        members = [child for child in node.children if child.key != "checksum"]
+        facts += facts_of(members or [node], _RULES if members else {}, (node.row,))
+        facts += _checksums(node, block.label.removeprefix("cache "), section and resolution)
         is_project = resolution.startswith(f"{name}@workspace:")
-        place = resolution or f"{node.get('version')} {node.get('resolved')}"
-        yield Entry(name, node.get("version"), section, place, facts, is_project)
+        yield Entry(name, node.get("version"), section, node.key, facts, is_project, real_name)
+
+
+def _named(keys: list[str]) -> tuple[str, str]:
+    """The name of an entry, and its real one if it has only aliases, as in `a@npm:b@^1`."""
+    found = [pattern(r"(@?[^@]*)(?:@npm:(@?[^@]+)@)?").split(key, 1)[1:3] for key in keys]
+    if len({real or name for name, real in found}) > 1:
+        raise UnreadableError
+    name, real = min(found, key=lambda names: bool(names[1]))
+    return name, real or ""
+
+
+def _checksums(node: Node, cache_key: str, patch: str) -> Iterator[Fact]:
+    """A checksum is of an archive in a cache, and counts only if that is the file's cache."""
+    for child in node.children:
+        if child.key == "checksum":
+            digest = child.value.removeprefix(f"{cache_key}/")
+            kind = "digest" if pattern("[0-9a-f]{128}").fullmatch(digest) else "void"
+            parts = {kind: digest, "scope": f"{cache_key} {patch}"}
+            yield Fact(("checksum",), child.text, (child.row, node.row), Role.ARTIFACT, parts)
+        elif child.key == "conditions":  # Yarn records none for what some systems do not install.
+            yield Fact(("checksum",), "", (child.row, node.row), Role.ARTIFACT, {"exempt": "yes"})
 
 
 def _registry(url: str, entry: Entry) -> str | None:
     patched = rf"(?P<name>{NAME})@{_BUILT_IN}::version=(?P<version>[\w.-]+)&hash=\w+"
-    if found := pattern(patched).fullmatch(url):
+    if "@patch:" in url and (found := pattern(patched).fullmatch(url)):
         url = f"{found['name']}@npm:{found['version']}" if f"{found['version']}#" in url else url
-    return DEFAULT if url == f"{entry.name}@npm:{entry.version}" else npm.registry(url, entry)
+    locator, _, archive = url.partition("::__archiveUrl=")
+    is_private = archive and locator == f"{entry.name}@npm:{entry.version}"
+    return npm.registry(unquote(archive) if is_private else url, entry)
 
 
 FORMAT: Final = Format(
     _sections,
-    finder(r'"?(@?[^@\n]+)@'),
+    _names,
     _entries,
     _registry,
+    needs=_NEEDS,
+    required=r'\n    "?([^\s":]+)',
+    unknown_version=r"  version: (?!(?:[2-9]|10)$)|# yarn lockfile v(?!1$)",
     boilerplate=r"# THIS IS AN AUTOGENERATED FILE\. DO NOT EDIT THIS FILE DIRECTLY\."
     r'|# yarn lockfile v1|# This file is generated by running "yarn install" inside your project\.'
     r"|# Manual changes might be lost - proceed with caution!"

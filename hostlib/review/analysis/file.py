@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Final, NamedTuple
 
 from hostlib.diff import engine
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.edit import Inside, Marked, levels_of
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import Inputs, Side
 from hostlib.diff.options import Options
+from hostlib.diff.responses import line_response
 from hostlib.diff.result import StructuralDiff
 from hostlib.diff.verdict.cosmetic.judging import label_cosmetic
 from hostlib.errors import Fallback
@@ -43,7 +45,7 @@ class Analysis(NamedTuple):
     known: tuple[Known, ...] = ()
     gone: tuple[Loose, ...] = ()
     new: tuple[Loose, ...] = ()
-    lock: LockReading = LockReading()
+    lock: LockReading | None = None
     sites: Sites = Sites()
     #: For a person, if the analysis was cut short.
     remark: str | None = None
@@ -57,11 +59,21 @@ def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> An
     with engine.comparing(before, after, options) as comparison:
         diff, alignment = comparison[:2]
         alignment.pages = comparison.trees and pages_of(comparison.trees)
-        plain = Analysis(diff, alignment, lock=read_lock(alignment, diff))
+        plain = Analysis(diff, alignment)
         try:
             return _with_notes(plain, comparison, (before, after), find_loose)
         except Fallback:  # The diff is done and true, and is worth more than its notes.
             return plain._replace(known=(_UNKNOWN,) * len(diff.changes), remark=_NO_NOTES)
+
+
+def analyse_lock(format_name: str, before: Side, after: Side, options: Options) -> Analysis:
+    """No tree is made, so no limit of size or time can cost a lock file its warnings."""
+    inputs = Inputs(before, after, options)
+    lock = read_lock(format_name, inputs.old, inputs.new)
+    reason = Fallback("lock_file", "a review reads it by line")
+    diff = line_response(inputs, lock.alignment, reason, ())
+    diff = replace(diff, fallback_reason=str(reason), fallback_code=reason.code)
+    return Analysis(diff, lock.alignment, lock=lock, sites=sites_of(lock.alignment, False))
 
 
 def _with_notes(

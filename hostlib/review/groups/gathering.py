@@ -75,16 +75,11 @@ def _styles(files: list[Compared]) -> Iterator[Found]:
 
 def _dependencies(files: list[Compared]) -> Iterator[Found]:
     """One group for a package that changed alike in several lock files."""
-    changes: dict[str, list[ChangeKey]] = defaultdict(list)
     rows = defaultdict(list)
     for file in files:
-        for package in file.analysis.lock.dependencies:
-            changes[package.summary] += [(file.number, index) for index in package.changes]
-            rows[package.summary].append((file.number, package.rows))
-    return (
-        Found("dependency", (Quote(summary, mark=""),), changes[summary], rows[summary])
-        for summary in changes
-    )
+        for summary, own in file.analysis.lock.summaries.items() if file.analysis.lock else ():
+            rows[summary].append((file.number, own))
+    return (Found("dependency", (Quote(text, mark=""),), (), own) for text, own in rows.items())
 
 
 class _Groups:
@@ -112,7 +107,7 @@ class _Groups:
                 count += max(map(len, edited))
                 for side, own in enumerate(edited):
                     self._rows[number, side].update(dict.fromkeys(own, index))
-            # Another package's change may hold all of this one's, which must still be named.
+            # A package is named though it explains no line, as when a dependant only moved.
             if numbers := sorted({number for number, _ in (*changes, *found.rows)}):
                 for move in found.moves:
                     self.of_moves.setdefault(move.after, index)

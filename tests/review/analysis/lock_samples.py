@@ -1,5 +1,6 @@
 """Small lock files in each format, written from a list of packages."""
 
+import base64
 import hashlib
 import json
 from typing import NamedTuple
@@ -28,8 +29,16 @@ class Pkg(NamedTuple):
         return hashlib.sha256(f"{self.name}{self.version}{self.salt}".encode()).hexdigest()
 
     @property
+    def integrity(self):
+        return "sha512-" + base64.b64encode(bytes.fromhex(self.digest * 2)).decode()
+
+    @property
     def file(self):
         return self.file_of or self.name
+
+    @property
+    def wheel(self):
+        return f"{self.file.replace('-', '_')}-{self.version}-py3-none-any.whl"
 
     @property
     def tarball(self):
@@ -37,6 +46,11 @@ class Pkg(NamedTuple):
 
     def signed(self, text):
         return "" if self.salt is None else text
+
+
+ALPHA, BETA, GAMMA = Pkg("alpha", "1.0.0", ("beta",)), Pkg("beta", "2.0.0"), Pkg("gamma", "3.0.0")
+NEW_BETA = BETA._replace(version="2.1.0")
+OLD, BUMPED = [ALPHA, BETA, GAMMA], [ALPHA, NEW_BETA, GAMMA]
 
 
 def _versions(packages):
@@ -47,7 +61,7 @@ def _npm_entry(p, needs_key):
     entry = {
         "version": p.version,
         "resolved": p.tarball,
-        "integrity": p.signed(f"sha512-{p.digest}=="),
+        "integrity": p.signed(p.integrity),
         "hasInstallScript": p.runs_code,
         "license": p.licence,
         needs_key: dict.fromkeys(p.needs, "*"),
@@ -66,6 +80,26 @@ def npm(packages, version=3):
     return json.dumps(lock, indent=2) + "\n"
 
 
+def bun(packages):
+    first = packages[0]
+    text = '{\n  "lockfileVersion": 1,\n  "workspaces": {\n    "": {\n      "name": "app",\n'
+    text += f'      "dependencies": {{\n        "{first.name}": "^{first.version}",\n      }},\n    }},\n  }},\n'
+    lines = []
+    for p in packages:
+        keys = {
+            "dependencies": dict.fromkeys(p.needs, "*"),
+            "bin": p.runs_code and {"node": "run.js"},
+        }
+        entry = [
+            f"{p.name}@{p.version}",
+            p.tarball if p.host or p.file_of else "",
+            {key: value for key, value in keys.items() if value},
+            p.signed(p.integrity),
+        ]
+        lines.append(f'    "{p.name}": {json.dumps(entry)},\n')
+    return text + '  "packages": {\n' + "\n".join(lines) + "  }\n}\n"
+
+
 def pnpm(packages, version=9):
     first, versions = packages[0], _versions(packages)
     text = f"lockfileVersion: '{version}.0'\n\n"
@@ -78,7 +112,7 @@ def pnpm(packages, version=9):
     for p in packages:
         key = {5: "/{}/{}", 6: "/{}@{}", 9: "{}@{}"}[version].format(p.name, p.version)
         parts = [
-            p.signed(f"integrity: sha512-{p.digest}=="),
+            p.signed(f"integrity: {p.integrity}"),
             (p.host or p.file_of) and f"tarball: {p.tarball}",
         ]
         needs = "    dependencies:\n" * bool(p.needs) + "".join(
@@ -94,13 +128,13 @@ def yarn(packages):
     text = "# yarn lockfile v1\n\n"
     for p in packages:
         text += f'\n{p.name}@*:\n  version "{p.version}"\n  resolved "{p.tarball}"\n'
-        text += p.signed(f"  integrity sha512-{p.digest}==\n") + '  uid "x"\n' * p.runs_code
+        text += p.signed(f"  integrity {p.integrity}\n") + '  uid "x"\n' * p.runs_code
         text += "  dependencies:\n" * bool(p.needs) + "".join(f'    {n} "*"\n' for n in p.needs)
     return text
 
 
 def berry(packages):
-    text = "__metadata:\n  version: 8\n"
+    text = "__metadata:\n  version: 8\n  cacheKey: 10c0\n"
     for p in packages:
         archive = f"::__archiveUrl={quote(p.tarball, safe='')}" * bool(p.host)
         text += f'\n"{p.name}@npm:*":\n  version: {p.version}\n  resolution: "{p.file}@npm:{p.version}{archive}"\n'
@@ -108,7 +142,7 @@ def berry(packages):
             f'    {n}: "npm:*"\n' for n in p.needs
         )
         text += "  bin:\n    node: run.js\n" * p.runs_code + p.signed(
-            f"  checksum: 10c0/{p.digest}\n"
+            f"  checksum: 10c0/{p.digest * 2}\n"
         )
         text += "  languageName: node\n  linkType: hard\n"
     return text
@@ -149,18 +183,14 @@ def uv(packages):
             "dependencies", [f'{{ name = "{n}" }}' for n in p.needs]
         )
         text += f'sdist = {{ url = "{folder}/{p.name}-{p.version}.tar.gz"{rest}\n'
-        text += _array(
-            "wheels", [f'{{ url = "{folder}/{p.file}-{p.version}-py3-none-any.whl"{rest}']
-        )
+        text += _array("wheels", [f'{{ url = "{folder}/{p.wheel}"{rest}'])
     return text
 
 
 def poetry(packages, version=2):
     text = files = ""
     for p in packages:
-        wheels = [
-            f'{{file = "{p.file}-{p.version}-py3-none-any.whl", hash = "{p.signed(f"sha256:{p.digest}")}"}}'
-        ]
+        wheels = [f'{{file = "{p.wheel}", hash = "{p.signed(f"sha256:{p.digest}")}"}}']
         text += f'[[package]]\nname = "{p.name}"\nversion = "{p.version}"\ndescription = "At {p.version}"\n'
         text += "develop = true\n" * p.runs_code + _array("files", wheels) * (version == 2)
         text += "\n[package.dependencies]\n" * bool(p.needs) + "".join(
@@ -179,8 +209,8 @@ def poetry(packages, version=2):
 
 def go(packages):
     return "".join(
-        p.signed(f"{p.name} v{p.version} h1:{p.digest}=\n")
-        + f"{p.name} v{p.version}/go.mod h1:{p.digest[::-1]}=\n"
+        p.signed(f"{p.name} v{p.version} h1:{p.digest[:43]}=\n")
+        + f"{p.name} v{p.version}/go.mod h1:{p.digest[-43:]}=\n"
         for p in packages
     )
 
@@ -239,6 +269,7 @@ FORMATS = {
     "pnpm 9": ("pnpm-lock.yaml", pnpm),
     "yarn": ("yarn.lock", yarn),
     "berry": ("yarn.lock", berry),
+    "bun": ("bun.lock", bun),
     "cargo 1": ("Cargo.lock", lambda packages: cargo(packages, 1)),
     "cargo 3": ("Cargo.lock", cargo),
     "uv": ("uv.lock", uv),

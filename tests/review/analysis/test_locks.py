@@ -12,7 +12,13 @@ from hypothesis import strategies as st
 
 import hostlib
 from tests.review.analysis.lock_samples import (
+    ALPHA,
+    BETA,
+    BUMPED,
     FORMATS,
+    GAMMA,
+    NEW_BETA,
+    OLD,
     Pkg,
     bundler,
     cargo,
@@ -26,12 +32,8 @@ from tests.review.analysis.lock_samples import (
 from tests.support import ROOT
 
 EVIL = "https://evil.example"
-ALPHA, BETA, GAMMA = Pkg("alpha", "1.0.0", ("beta",)), Pkg("beta", "2.0.0"), Pkg("gamma", "3.0.0")
-NEW_BETA = BETA._replace(version="2.1.0")
-OLD, BUMPED = [ALPHA, BETA, GAMMA], [ALPHA, NEW_BETA, GAMMA]
 
 each_format = pytest.mark.parametrize("name", FORMATS)
-in_each_mode = pytest.mark.parametrize("limits", [{}, {"max_nodes": 1}], ids=["nodes", "lines"])
 
 
 class Seen(NamedTuple):
@@ -41,13 +43,13 @@ class Seen(NamedTuple):
     remark: str
 
 
-def seen(path, before, after, **limits):
-    review = hostlib.review_diff(files=[hostlib.FileChange(path, before, after)], jobs=0, **limits)
+def seen(path, before, after):
+    review = hostlib.review_diff(files=[hostlib.FileChange(path, before, after)], jobs=0)
     [file] = review.files
     lines = (line for row in review.view(file, folded=True) for line in (row.before, row.after))
     return Seen(
         [
-            re.sub(r"^acme/|\bv(?=\d)", "", g.summary)
+            re.sub(r"^acme/|\bv(?=\d)|; commit \w+", "", g.summary)
             for g in review.groups
             if g.kind == "dependency"
         ],
@@ -56,14 +58,13 @@ def seen(path, before, after, **limits):
     )
 
 
-def seen_in(name, before, after, **limits):
+def seen_in(name, before, after):
     path, write = FORMATS[name]
-    return seen(f"web/{path}", before and write(before), after and write(after), **limits)
+    return seen(f"web/{path}", before and write(before), after and write(after))
 
 
 @each_format
-@in_each_mode
-def test_a_bump_is_wholly_explained(name, limits):
+def test_a_bump_is_wholly_explained(name):
     after = [
         ALPHA._replace(version="1.1.0", needs=("beta", "delta")),
         NEW_BETA,
@@ -75,8 +76,8 @@ def test_a_bump_is_wholly_explained(name, limits):
         "delta: added 0.4.0",
         "gamma: removed 3.0.0",
     ]
-    assert seen_in(name, OLD, after, **limits) == (summaries, "", "")
-    assert seen_in(name, OLD, BUMPED, **limits) == (summaries[1:2], "", "")
+    assert seen_in(name, OLD, after) == (summaries, "", "")
+    assert seen_in(name, OLD, BUMPED) == (summaries[1:2], "", "")
 
 
 @each_format
@@ -111,6 +112,8 @@ HARMS = {
     "licence": {"licence": "SSPL-1.0"},
     "requirement": {"needs": ("aaa",)},
 }
+# Many of Composer's packages have a repository of another name. That is shown, with no warning.
+ANY_REPOSITORY = "composer", "added", "file"
 FATES = {
     "stays": ("1.0.0", "1.0.0"),
     "bumped": ("1.0.0", "1.2.0"),
@@ -148,7 +151,7 @@ def test_a_harmful_edit_in_a_bump_is_never_folded(name, packages, data):
     possible = [harm for harm in harmed if write(harmed[harm]) != write(after)]
     assume(possible)
     planted = harmed[harm := data.draw(st.sampled_from(possible))]
-    found = seen_in(name, before, planted, **data.draw(st.sampled_from([{}, {"max_nodes": 1}])))
+    found = seen_in(name, before, planted)
     assert found.shown
     sign = {"host": "evil", "file": "trojan", "licence": "SSPL", "requirement": "aaa"}.get(harm, "")
     assert sign in found.shown + found.remark
@@ -157,7 +160,7 @@ def test_a_harmful_edit_in_a_bump_is_never_folded(name, packages, data):
             key in found.shown + found.remark
             for key in ("Script", "uild", "uid", "bin", "replace", "develop", "files")
         )
-    elif harm not in ("licence", "requirement"):
+    elif harm not in ("licence", "requirement") and (name, fate, harm) != ANY_REPOSITORY:
         assert victim.name in found.remark
 
 
@@ -174,7 +177,7 @@ def test_a_stray_line_anywhere_is_shown(name, data):
     indent = lines[row][: -len(lines[row].lstrip()) or None]
     joint = data.draw(st.sampled_from([f"\n{indent}", " ", "\r"]))
     lines[row] += joint + stray
-    found = seen(path, write(OLD), "\n".join(lines), max_nodes=data.draw(st.sampled_from([0, 1])))
+    found = seen(path, write(OLD), "\n".join(lines))
     assert "zzz" in found.shown
 
 
@@ -191,7 +194,7 @@ def test_a_damaged_file_raises_nothing(name, data):
         + text[start + data.draw(st.integers(1, 90)) :]
     )
     sides = data.draw(st.permutations([write(OLD), damaged]))
-    assert all(summary.isprintable() for summary in seen(path, *sides, max_nodes=1).summaries)
+    assert all(summary.isprintable() for summary in seen(path, *sides).summaries)
 
 
 @pytest.mark.parametrize(
@@ -218,8 +221,8 @@ def test_a_warning_names_the_package_and_the_rest_is_still_folded(change, warnin
 @each_format
 def test_a_private_registry_that_is_in_use_explains_as_the_default_does(name):
     old, new = ([p._replace(host="https://corp.example") for p in side] for side in (OLD, BUMPED))
-    assert seen_in(name, old, new) == (["beta: 2.0.0 → 2.1.0"], "", "")
-    if name not in ("berry", "composer"):  # Their URLs do not tell a registry from any other host.
+    if name != "composer":  # Its URLs do not tell a registry from any other host.
+        assert seen_in(name, old, new) == (["beta: 2.0.0 → 2.1.0"], "", "")
         assert seen_in(name, old[:2], old) == (["gamma: added 3.0.0"], "", "")
     if name != "go":
         assert (
@@ -229,7 +232,7 @@ def test_a_private_registry_that_is_in_use_explains_as_the_default_does(name):
 
 
 EDITS = {
-    "a weaker checksum": ("npm 3", f"sha512-{NEW_BETA.digest}", "sha1-zzz", "weaker"),
+    "a weaker checksum": ("npm 3", NEW_BETA.integrity, f"sha1-{'z' * 27}=", "weaker"),
     "a second key": (
         "npm 3",
         '"version": "2.1.0",',
@@ -261,7 +264,7 @@ EDITS = {
     "a new wheel": (
         "poetry 2",
         '    {file = "gamma',
-        '    {file = "gamma-3.0.0-zzz.whl", hash = "sha256:0"},\n    {file = "gamma',
+        '    {file = "gamma-3.0.0-py3-none-zzz.whl", hash = "sha256:0"},\n    {file = "gamma',
         "gamma 3.0.0 has a new file",
     ),
     "a new platform": (
@@ -281,24 +284,22 @@ EDITS = {
 
 
 @pytest.mark.parametrize(("name", "old", "new", "warning"), EDITS.values(), ids=EDITS)
-@in_each_mode
-def test_what_no_summary_explains_is_shown(name, old, new, warning, limits):
+def test_what_no_summary_explains_is_shown(name, old, new, warning):
     path, write = FORMATS[name]
-    found = seen(path, write(OLD), write(BUMPED).replace(old, new, 1), **limits)
+    found = seen(path, write(OLD), write(BUMPED).replace(old, new, 1))
     assert "zzz" in found.shown
     assert warning in found.remark
 
 
-@in_each_mode
-def test_a_line_that_the_diff_pairs_with_another_package_is_told(limits):
+def test_a_line_is_never_paired_with_that_of_another_package():
     before, after = ([ALPHA, BETA, Pkg(name, "1.0.0", runs_code=True)] for name in ("old", "new"))
-    found = seen_in("npm 3", before, after, **limits)
+    found = seen_in("npm 3", before, after)
     assert "node_modules/new" in found.shown
-    assert "hasInstallScript" in found.shown + found.remark
+    assert "hasInstallScript" in found.shown
 
 
 def test_the_two_sections_of_npm_must_agree():
-    after = npm(BUMPED, 2).replace(NEW_BETA.digest, "0" * 64, 1)
+    after = npm(BUMPED, 2).replace(NEW_BETA.integrity, BETA.integrity, 1)
     assert "disagree" in seen("package-lock.json", npm(OLD, 2), after).remark
 
 
@@ -309,7 +310,7 @@ def test_a_minified_file_is_not_explained():
 
 def test_entries_that_only_change_places_are_shown():
     delta = Pkg("delta", "4.0.0")
-    assert seen_in("cargo 3", [*OLD, delta], [ALPHA, NEW_BETA, delta, GAMMA], max_nodes=1).shown
+    assert seen_in("cargo 3", [*OLD, delta], [ALPHA, NEW_BETA, delta, GAMMA]).shown
 
 
 def test_only_the_versions_that_differ_are_told():
@@ -376,7 +377,7 @@ def test_go_may_keep_the_hash_of_an_old_go_mod():
 def test_go_may_add_the_hash_of_the_code_beside_that_of_its_go_mod():
     code, manifest = go([BETA]).splitlines(keepends=True)
     assert seen("go.sum", manifest, code + manifest) == ([], code.rstrip(), "")
-    altered = manifest.replace("h1:", "h1:A")
+    altered = manifest.replace(BETA.digest[-9:], "A" * 9)
     assert "another checksum" in seen("go.sum", manifest, code + altered).remark
 
 
@@ -386,7 +387,7 @@ def test_a_gem_from_git_may_not_change_its_revision_unseen():
         "Gemfile.lock", git.format("a" * 40) + bundler(OLD), git.format("b" * 40) + bundler(BUMPED)
     )
     assert (found.summaries, found.shown.count("revision")) == (["beta: 2.0.0 → 2.1.0"], 2)
-    assert found.remark.startswith("delta 1.0 has another source")
+    assert found.remark.startswith("delta 1.0 has another commit")
 
 
 def test_a_project_may_gain_a_requirement_on_an_added_package():

@@ -1,0 +1,86 @@
+"""bun.lock. A package is one line: its folder, then a list of its name, source, keys and hash."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, Final
+
+from hostlib.lockfiles.formats import npm
+from hostlib.lockfiles.formats.layouts import json_sections, without_last_commas
+from hostlib.lockfiles.model import (
+    ANYTHING,
+    VERSION,
+    Block,
+    Entry,
+    Format,
+    Role,
+    Rules,
+    facts_of,
+    finder,
+    headed,
+    heading,
+    pattern,
+)
+from hostlib.lockfiles.outline import Node, json_nodes, unique
+from hostlib.lockfiles.results import UnreadableError
+
+_FOLDER: Final = re.compile(r"(?:@[^/]+/)?[^/]+")
+_RULES: Final[Rules] = {**npm.RULES, "optionalPeers": (Role.DETAIL, ANYTHING)}
+
+
+def _entries(block: Block) -> Iterator[Entry]:
+    if block.label == "workspaces":
+        for node in json_nodes(without_last_commas(block.text), block.row):
+            # The packages of a member alone are under its name, and not under its path.
+            place = _place(node.get("name")) if node.key else ""
+            facts = headed(node, npm.PROJECT_RULES)
+            yield Entry("", "", "", place or node.key, facts, is_project=True)
+        return
+    line = block.text.rstrip("\n").removesuffix(",")
+    match json.loads(f"{{{line}}}", object_pairs_hook=tuple):
+        case [(str(key), [str(specifier), *rest])] if "\n" not in line:
+            yield _package(Node(key, "", line, block.row, []), specifier, rest)
+        case _:
+            raise UnreadableError
+
+
+def _package(node: Node, specifier: str, rest: list[Any]) -> Entry:
+    at = specifier.find("@", 1)
+    name, version = specifier[:at], specifier[at + 1 :]
+    match rest:
+        case [str(url), tuple(keys), str(integrity)] if pattern(VERSION).fullmatch(version):
+            url = url or f"{name}@npm:{version}"
+            members = (*keys, ("resolved", url), ("integrity", integrity))
+        case _:  # A repository, a tarball or a folder has its address in the place of a version.
+            members = ("resolved", version), ("", json.dumps(rest))
+            version = ""
+    own = unique([_node(key, value, node.row) for key, value in (("version", version), *members)])
+    facts = [heading(node), *facts_of(own, _RULES, ())]
+    is_link = specifier.startswith("@workspace:", at)
+    return npm.installed_at(_place(node.key), name, version, "", facts, is_link=is_link)
+
+
+def _node(key: str, value: object, row: int) -> Node:
+    if isinstance(value, tuple) and value:
+        return Node(key, "", "", row, [_node(name, each, row) for name, each in value])
+    text = value if isinstance(value, str) else json.dumps(value)
+    return Node(key, text, text, row, [])
+
+
+def _place(key: str) -> str:
+    """A key such as `@babel/core/semver`, as a path."""
+    return "/".join(f"node_modules/{name}" for name in _FOLDER.findall(key))
+
+
+FORMAT: Final = Format(
+    partial(json_sections, keys=("workspaces", "packages")),
+    finder(r'\s*+"(?:(?:@[^/"]++/)?+[^/"]++/)*+([^"]++)": \['),
+    _entries,
+    npm.registry,
+    needs=npm.FORMAT.needs,
+    required=npm.FORMAT.required,
+    is_nested=True,
+    unknown_version=r'\s*+"lockfileVersion": (?![012],?$)',
+    boilerplate=r'\s*(?:[{}],?|"(?:lockfile|config)Version": \d+,|"(?:workspaces|packages)": \{)',
+)

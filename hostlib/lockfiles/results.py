@@ -1,0 +1,102 @@
+"""What reading a lock file gives, with its warnings in an order and a number that can be read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Final, NamedTuple
+
+from hostlib.diff.align.lines import LineAlignment
+
+# More packages than this with the same fault share one warning, which names a few of them.
+_MAX_SEPARATE: Final = 3
+_MAX_NAMED: Final = 8
+_MAX_QUOTED_CHARS: Final = 160
+
+
+@dataclass(frozen=True)
+class LockWarning:
+    """Something in a lock file that no new version explains."""
+
+    #: One line. It quotes the file, so it is a stranger's text.
+    text: str
+    #: Counted from 1, on the after side.
+    line: int
+    #: Each as "name version". The text may name only the first few.
+    packages: tuple[str, ...]
+
+
+class LockReading(NamedTuple):
+    alignment: LineAlignment
+    #: By a summary such as `serde: 1.0.1 → 1.0.2`, the rows that it explains on each side.
+    summaries: Mapping[str, tuple[list[int], list[int]]]
+    warnings: list[LockWarning]
+
+
+class UnreadableError(ValueError):
+    """The text is not as a package manager writes it."""
+
+    def __init__(self, reason: str = "is not as its tool writes it", line: int = 0) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+class Fault(Enum):
+    """The gravest first."""
+
+    OTHER_CHECKSUM = "has another checksum under the same version"
+    OTHER_SOURCE = "has another source under the same version"
+    NEW_SOURCE = "comes from a new source"
+    DUPLICATE = "is locked twice"
+    UNLOCKED = "is no longer locked, though this still requires it"
+    DISAGREEMENT = "has checksums or revisions that disagree"
+    LOST_CHECKSUM = "has lost a checksum"
+    WEAKER_CHECKSUM = "has a weaker checksum"
+    UNBUILT = "has no prebuilt file any more, so its build script runs when it is installed"
+    NEW_COMMIT = "has another commit under the same version"
+    NEW_FILE = "has a new file under the same version"
+
+
+class Doubt(NamedTuple):
+    """One fault of one package."""
+
+    fault: Fault
+    package: str
+    row: int
+    #: A URL or a file to quote.
+    evidence: str = ""
+    #: Packages with a new source share a warning only if it is the same source.
+    source: str = ""
+
+
+def summed_up(doubts: Iterable[Doubt]) -> list[LockWarning]:
+    """The first warning of each fault comes before the second of any, so none is crowded out."""
+    alike: dict[tuple[Fault, str], dict[str, Doubt]] = defaultdict(dict)
+    for doubt in doubts:
+        alike[doubt.fault, doubt.source].setdefault(doubt.package, doubt)
+    turns, gravity = Counter[Fault](), list(Fault).index
+    ranked = []
+    # One package from a source of its own is more suspect than hundreds from a new mirror.
+    for (fault, _), by_package in sorted(alike.items(), key=lambda item: len(item[1])):
+        own = list(by_package.values())
+        for told in [own] if len(own) > _MAX_SEPARATE else [[doubt] for doubt in own]:
+            turns[fault] += 1
+            ranked.append(((turns[fault], gravity(fault)), _warning(told)))
+    return [warning for _, warning in sorted(ranked, key=lambda item: item[0])]
+
+
+def _warning(doubts: list[Doubt]) -> LockWarning:
+    first, packages = doubts[0], [clipped(doubt.package) for doubt in doubts]
+    text = f"{packages[0]} {first.fault.value}"
+    if first.evidence:
+        text += f": {clipped(first.evidence)}"
+    if others := packages[1:_MAX_NAMED]:
+        more = f" and {len(packages) - _MAX_NAMED:,} more" if packages[_MAX_NAMED:] else ""
+        text += f" (likewise {', '.join(others)}{more})"
+    return LockWarning(text, first.row + 1, tuple(packages))
+
+
+def clipped(text: str) -> str:
+    """The start of a URL has its host, and the end its file or commit."""
+    half = _MAX_QUOTED_CHARS // 2
+    return text if len(text) <= _MAX_QUOTED_CHARS else f"{text[:half]}…{text[-half:]}"
