@@ -3,14 +3,15 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Final
 
 from hostlib.diff.align.lines import LineAlignment
-from hostlib.lockfiles import is_lock_file
+from hostlib.lockfiles import LockWarning
 from hostlib.render.buried import Comment, buried_edits
-from hostlib.render.findings import Finding, is_prose, on_after_side, quoted, rows_of
+from hostlib.render.findings import Finding, is_prose, on_after_side, quoted
 from hostlib.render.importance import meaningful_reasons, new_error_line, rank_of
 from hostlib.render.markdown import code, fenced
 from hostlib.render.text import count, visible
@@ -44,8 +45,8 @@ _IN_PROSE, _IN_CODE = (
 )
 # By this much text on each side, a character is known as one that was there before.
 _NEIGHBOUR_CHARS: Final = 3
-# A package's checksum is at most this many lines below its name.
-_ENTRY_LINES: Final = 8
+_MAX_LOCK_COMMENTS: Final = 5
+_MAX_COMMENT_CHARS: Final = 60_000
 _MAX_PLACES: Final = 5
 # The forge shows an edit to a directive, such as `# noqa`, as plainly as any other.
 _DIRECTIVE_EDIT: Final = "changed or moved"
@@ -62,7 +63,9 @@ def comments(review: Review, diff: ForgeDiff, *, has_left_side: bool) -> list[Co
     for file, finding in found:
         if not (finding.side or has_left_side) and (view := review.view(file, as_cells=True)):
             [finding] = on_after_side([finding], view)
-        by_line.setdefault((file.path, finding.side, finding.rows), (file, finding))
+        # Another comment on its line never replaces a lock file's.
+        key = file.path, finding.side, finding.rows, finding.kind == "lock_file"
+        by_line.setdefault(key, (file, finding))
     return list(_without_repeats(by_line.values()))
 
 
@@ -82,12 +85,13 @@ def _without_repeats(found: Iterable[Comment]) -> Iterator[Comment]:
 
 
 def _warnings(file: FileReview) -> Iterator[Finding]:
+    yield from _lock_warnings(file.lock_warnings)
     if not file.alignment or file.status == "deleted":
         return
-    lines = LineAlignment(*file.alignment.sources)
+    lines = file.alignment
+    if not isinstance(lines, LineAlignment):
+        lines = LineAlignment(*lines.sources)
     yield from _invisible_characters(_IN_PROSE if is_prose(file) else _IN_CODE, lines)
-    if file.remark and is_lock_file(file.path):
-        yield _lock_warning(file, file.remark, lines)
     if line := new_error_line(file):
         sentence = "hostlib can no longer parse this file: this line may have a syntax error."
         yield _at("syntax", sentence, line - 1)
@@ -118,28 +122,19 @@ def _invisible_characters(pattern: re.Pattern[str], lines: LineAlignment) -> Ite
         yield _at("invisible", f"{sentence}\n\n{fenced(shown, 'diff')}", row)
 
 
-def _lock_warning(file: FileReview, remark: str, lines: LineAlignment) -> Finding:
-    """It goes on a line of the first package that it names, and that no new version explains."""
-    changes = file.structural_diff.changes if file.structural_diff else ()
-    explained = {(side, row) for side in (0, 1) for row in file.grouped_rows[side]} | {
-        (side, row)
-        for change, note in zip(changes, file.notes, strict=True)
-        for side, span in enumerate((change.before, change.after))
-        for row in (rows_of(span) if span and note.group is not None else ())
-    }
-    package = remark.split()[0]
-
-    def unlikeliness(place: tuple[int, int]) -> tuple[bool, ...]:
-        side, row = place
-        entry = lines.sources[side].lines[max(row - _ENTRY_LINES, 0) : row + 1]
-        return place in explained, package not in "".join(entry), side == 0
-
-    places = [
-        (side, row) for rows in lines.differing_rows() for side in (0, 1) for row in rows[side]
-    ]
-    side, row = min(places, key=unlikeliness, default=(1, 0))
-    warnings = "".join(f"\n- {code(visible(warning))}" for warning in remark.split("; "))
-    return _at("lock_file", f"This lock file changes more than versions:\n{warnings}", row, side)
+def _lock_warnings(warnings: Sequence[LockWarning]) -> Iterator[Finding]:
+    """The first few stand on their own lines, and the last of those lists the rest."""
+    by_line = defaultdict(list)
+    for number, warning in enumerate(warnings):
+        line = warnings[min(number, _MAX_LOCK_COMMENTS - 1)].line
+        by_line[line].append(f"\n- {code(visible(warning.text))}")
+    for line, items in by_line.items():
+        # GitHub refuses a whole review if one comment is too long.
+        kept = sum(size <= _MAX_COMMENT_CHARS for size in accumulate(map(len, items)))
+        rest = f"\n- And {count(len(items) - kept, 'more warning')}." if items[kept:] else ""
+        yield _at(
+            "lock_file", f"This lock file needs reading:\n{''.join(items[:kept])}{rest}", line - 1
+        )
 
 
 def _whitespace_that_counts(reason: str, lines: LineAlignment) -> Iterator[Finding]:

@@ -22,9 +22,8 @@ MARKER: Final = "<!-- hostlib-review -->"
 #: A forge takes 65,536 characters.
 MAX_BYTES: Final = 60_000
 
-# Warnings may take half of the room. The top, and the groups that follow it, each a fifth of what
-# is left. The files' lines come next, and the long lists last.
-_WARNINGS_SHARE: Final = 0.5
+# Warnings take all the room that they need. The top, and the groups that follow it, each get a
+# fifth of what is left. The files' lines come next, and the long lists last.
 _LIST_SHARE: Final = 0.2
 # Kept back for the sentence that says what was cut.
 _CUT_NOTE_BYTES: Final = 1500
@@ -100,7 +99,7 @@ class _Comment:
             f"\n- **Warning** in {some_of(list(map(_path, paths)))}: {code(visible(text))}"
             for text, paths in top.warnings
         ]
-        self._warnings = room.take(warnings, "warning", "\n", share=_WARNINGS_SHARE)
+        self._warnings = room.take(warnings, "warning", "\n")
         listed = set(map(id, (*top.files, *top.later_files)))
         quiet = [file for file in review.files if id(file) not in listed]
         files = [*top.files, *top.later_files, *quiet]

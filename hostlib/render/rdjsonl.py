@@ -41,6 +41,9 @@ def _from_the_root(review: Review, expand: bool) -> Iterator[dict[str, Any]]:
 
 
 def _every_change(review: Review, file: FileReview) -> Iterator[dict[str, Any]]:
+    for warning in warnings_of(file) if file.status != "deleted" else ():
+        told = f"This file needs reading: {code(visible(warning))}."
+        yield _diagnostic("file", told, {"path": file.path})
     view = review.view(file, as_cells=True)
     is_there = view is not None and file.status != "deleted"
     found = findings(review, file, view, each_use=True) if view and is_there else []
@@ -55,9 +58,6 @@ def _every_change(review: Review, file: FileReview) -> Iterator[dict[str, Any]]:
             told = ", ".join(code(visible(fact.text)) for fact in facts(file))
             yield _diagnostic("file", f"This file: {told}.", {"path": file.path})
         return
-    for warning in warnings_of(file):
-        told = f"This file needs reading: {code(visible(warning))}."
-        yield _diagnostic("file", told, {"path": file.path})
     is_utf8 = view.diff.encodings[1] == UTF_8
     # The format has no old side.
     for finding, placed in zip(found, on_after_side(found, view), strict=True):

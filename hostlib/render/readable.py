@@ -50,7 +50,7 @@ class ReadableReview:
             if expand or index in self.folded or group.kind not in ("repeat", "style")
         ]
         # Hundreds of version bumps would push all other groups out of sight.
-        told.sort(key=lambda index: (groups[index].kind == "dependency", -groups[index].count))
+        told.sort(key=lambda i: 1 if groups[i].kind == "dependency" else -groups[i].count)
         #: By index and in the order of telling: the largest first, and then the dependencies.
         self.groups: dict[int, Group] = {index: groups[index] for index in told}
         self._places = {index: place for place, index in enumerate(told)}

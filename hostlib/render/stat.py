@@ -44,5 +44,5 @@ def stat_lines(review: Review, style: Style) -> Iterator[str]:
         moves=top.moves + top.later_moves,
         later_moves=[],
     )
-    if summary := list(summary_lines(readable, whole, style, lists_files=False)):
+    if summary := list(summary_lines(readable, whole, style, lists_files=False, is_all=True)):
         yield from ["", *summary] if review.files else summary

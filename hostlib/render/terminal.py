@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Final
 
+from hostlib.lockfiles import is_lock_file
 from hostlib.render.overview import about, move_words
 from hostlib.render.painter import Gutter, Painter, beside, line_runs
 from hostlib.render.readable import ReadableReview
@@ -35,7 +36,8 @@ def review_lines(review: Review, style: Style) -> Iterator[str]:
     yield from summary
     highlighter = Highlighter(style.color and style.syntax)
     is_first, follows_block = not summary, True
-    for file in sorted(review.files, key=lambda file: not needs_reading(readable, file)):
+    files = sorted(review.files, key=lambda f: is_lock_file(f.path) and not f.lock_warnings)
+    for file in sorted(files, key=lambda file: not needs_reading(readable, file)):
         diff = readable.diff(file) if style.formatting else readable.unfolded_diff(file)
         body = []
         if diff is not None:
@@ -46,22 +48,32 @@ def review_lines(review: Review, style: Style) -> Iterator[str]:
         yield from wrapped([(visible(file.path), BOLD), (told and f"  {told}", HEADING)], style)
         yield from body
         is_first, follows_block = False, bool(body)
+    if later := top.warnings[_MAX_WARNINGS:]:
+        yield from ("", style.paint("The other warnings", BOLD))
+        yield from (line for each in later for line in wrapped(_warning(*each), style))
     if top.later_groups:
-        yield from ("", style.paint("The other groups", BOLD))
+        yield from ("", style.paint(_later_title(top), BOLD))
         yield from (line for entry in top.later_groups for line in _group_lines(entry, style))
 
 
 def summary_lines(
-    readable: ReadableReview, top: Top, style: Style, *, lists_files: bool
+    readable: ReadableReview, top: Top, style: Style, *, lists_files: bool, is_all: bool = False
 ) -> Iterator[str]:
-    """A single file needs no totals and no warning: its own heading has them."""
+    """A single file needs no totals, and its own heading has any warning but a lock file's.
+
+    With `is_all`, nothing follows, so no warning is kept for later.
+    """
     review = readable.review
     lines: list[list[Run]] = []
     if len(review.files) > 1:
         lines.append([(totals(review), BOLD)])
-        lines += _warnings(top)
     elif not review.files and not review.left_out:
         lines.append([("no changes", BOLD)])
+    if len(review.files) > 1 or any(file.lock_warnings for file in review.files):
+        shown = top.warnings if is_all else top.warnings[:_MAX_WARNINGS]
+        lines += (_warning(*each) for each in shown)
+        if later := len(top.warnings) - len(shown):
+            lines.append([(f"And {count(later, 'more warning')}, at the end.", EDITED[0])])
     if review.left_out:
         lines.append([(left_out(review), HEADING)])
     if lists_files:
@@ -78,11 +90,8 @@ def summary_lines(
         yield from wrapped([(f"And {more} between files, labelled below.", DIM)], style)
 
 
-def _warnings(top: Top) -> Iterator[list[Run]]:
-    for text, paths in top.warnings[:_MAX_WARNINGS]:
-        yield [("Warning", EDITED[0]), (visible(f" in {some_of(paths)}: {text}"), "")]
-    if more := len(top.warnings[_MAX_WARNINGS:]):
-        yield [(f"And {count(more, 'more warning')}, beside the files' names.", EDITED[0])]
+def _warning(text: str, paths: list[str]) -> list[Run]:
+    return [("Warning", EDITED[0]), (visible(f" in {some_of(paths)}: {text}"), "")]
 
 
 def _file_list(readable: ReadableReview, top: Top) -> Iterator[list[Run]]:
@@ -98,6 +107,11 @@ def _file_list(readable: ReadableReview, top: Top) -> Iterator[list[Run]]:
         ]
     if top.later_files:
         yield [(f"  and {count(len(top.later_files), 'more file')} to read", DIM)]
+
+
+def _later_title(top: Top) -> str:
+    are_packages = all(entry.group.kind == "dependency" for entry in top.later_groups)
+    return "The other packages" if are_packages else "The other groups"
 
 
 def _later_groups(top: Top) -> str:

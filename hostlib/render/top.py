@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
+from operator import itemgetter
 from typing import Final, NamedTuple
 
 from hostlib.diff.align.edited_lines import alike_lines
-from hostlib.lockfiles import is_lock_file
 from hostlib.render.importance import rank_of, warnings_of
 from hostlib.render.kinds import in_words
 from hostlib.render.readable import ReadableReview
@@ -18,6 +18,8 @@ MAX_FILES: Final = 12
 _MAX_MOVES: Final = 5
 # However long the list of files is, groups get this many lines.
 _MIN_GROUP_LINES: Final = 10
+# A longer list of packages would look more important than the code below it.
+_MAX_PACKAGES: Final = 5
 # Warnings that differ only in this are told as one.
 _LINE_NUMBER: Final = re.compile(r" \(line \d+\)$| at line \d+$")
 
@@ -58,7 +60,7 @@ class GroupEntry(NamedTuple):
 
 
 class Top(NamedTuple):
-    #: Each text, which may quote a file, with the paths that it is true of. Lock files come first.
+    #: Each text, which may quote a file, with the paths that it is true of.
     warnings: list[tuple[str, list[str]]]
     #: The files with real edits: the most important first, and of those the largest.
     files: list[FileReview]
@@ -80,15 +82,22 @@ def top_of(readable: ReadableReview) -> Top:
     room = _SCREEN_LINES - len(warnings) - len(files[:MAX_FILES]) - len(moves[:_MAX_MOVES])
     room = max(room, _MIN_GROUP_LINES)
     first, later = list[GroupEntry](), list[GroupEntry]()
-    for entry in group_entries(readable):
+    entries = group_entries(readable)
+    packages = [entry for entry in entries if entry.group.kind == "dependency"]
+    for entry in entries[: len(entries) - len(packages)]:
         if room and (line_count := entry.line_count) <= room:
             first.append(entry)
             room -= line_count
             continue
         later.append(entry)
-        if room and entry.group.kind != "dependency":  # Its title may still fit.
+        if room:  # Its title may still fit.
             first.append(entry._replace(example=None, relocations=[]))
             room -= 1
+    # The line that counts the rest would take the place of one more package.
+    if files and len(packages) > _MAX_PACKAGES + 1:
+        room = min(room, _MAX_PACKAGES)
+    first += packages[:room]
+    later += packages[room:]
     return Top(
         warnings,
         files[:MAX_FILES],
@@ -101,10 +110,12 @@ def top_of(readable: ReadableReview) -> Top:
 
 
 def warnings_in(review: Review) -> list[tuple[str, list[str]]]:
+    """Each file's first warning comes before any file's second, so that none crowds out another."""
     found: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for file in sorted(review.files, key=lambda file: not is_lock_file(file.path)):
-        for text in warnings_of(file):
-            found[_LINE_NUMBER.sub("", text)].append((text, file.path))
+    files = sorted(review.files, key=lambda file: not file.lock_warnings)
+    turns = [(n, text, file.path) for file in files for n, text in enumerate(warnings_of(file))]
+    for _, text, path in sorted(turns, key=itemgetter(0)):
+        found[_LINE_NUMBER.sub("", text)].append((text, path))
     return [
         (own[0][0] if len(own) == 1 else shared, [path for _, path in own])
         for shared, own in found.items()

@@ -18,6 +18,8 @@ from hostlib.validation import Count, Request
 
 # Some clients cut a reply of 30,000 characters.
 _DEFAULT_MAX_CHARS: Final = 29_000
+# In a shorter reply, the hint would take the place of a warning.
+_MIN_CHARS_FOR_HINT: Final = 400
 _MAX_NAMED_ERRORS: Final = 10
 _HOW_TO_GET_MORE: Final = (
     "! For what was left out, call review again with those files in `paths`, "
@@ -44,8 +46,9 @@ def review_text(request: ReviewToolRequest) -> str:
     whole = lead + render_review(review, "llm")
     if not limit or len(whole) <= limit:
         return whole
-    room = max(limit - len(lead) - len(_HOW_TO_GET_MORE), 1)
-    return (lead + render_review(review, "llm", max_chars=room) + _HOW_TO_GET_MORE)[:limit]
+    hint = _HOW_TO_GET_MORE if limit >= _MIN_CHARS_FOR_HINT else ""
+    room = max(limit - len(lead) - len(hint), 1)
+    return (lead + render_review(review, "llm", max_chars=room) + hint)[:limit]
 
 
 def _reviewed(request: ReviewToolRequest) -> Review:

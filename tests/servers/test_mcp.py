@@ -9,6 +9,7 @@ import pytest
 
 import hostlib
 from hostlib.api import METHODS
+from tests.review.analysis.lock_samples import BUMPED, OLD, npm
 from tests.servers.rpc import Client, is_alive, is_hung, needs_proc, wait_for
 from tests.support import HOSTLIB, ROOT
 
@@ -243,6 +244,18 @@ class TestReview:
         )
         assert review(base="HEAD~", paths=["src/a.py"]) == review(head="HEAD")
         assert json.loads(review(base="nothing"))["kind"] == "not_found"
+
+    def test_a_lock_files_warning_outlasts_all_else(self, repo, review):
+        repo.commit({"package-lock.json": npm(OLD)})
+        repo.write(
+            {
+                "package-lock.json": npm([p._replace(salt="x") for p in BUMPED]),
+                "c.py": "c = 1\n" * 999,
+            }
+        )
+        for limit in (120, 400, 1000):
+            text = review(max_chars=limit)
+            assert "alpha 1.0.0 has another checksum" in text and len(text) <= limit
 
     def test_a_new_syntax_error_leads_whatever_the_budget(self, repo, review):
         (repo.path / "b.py").write_text("b = 1\nc = = 2\n")

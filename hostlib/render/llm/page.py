@@ -6,6 +6,7 @@ So nothing in a file can pass for a heading, or for another line.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 from operator import itemgetter
 from typing import Final
 
@@ -25,6 +26,7 @@ _SUMMARY_SHARE: Final = 0.25
 _MIN_NAMES_CHARS: Final = 40
 _IN_PART: Final = "some of "
 _NO_ROOM: Final = "! Left out: all, for lack of room\n"
+_NO_ROOM_LEFT: Final = "\n! Left out: the rest\n"
 
 
 def llm_text(review: Review, context: int, max_chars: int | None, *, expand: bool) -> str:
@@ -37,9 +39,13 @@ def llm_text(review: Review, context: int, max_chars: int | None, *, expand: boo
     parts = [part for part in (summary, *parts) if part.size]
     lines = [line for part in parts for line in part.lines()]
     head = _head(review, {sign for part in parts for sign in part.signs})
-    if max_chars and size_of(head) + size_of(lines) > max_chars:
-        return _fitted(head, [_warnings(review), *parts], summary, max_chars)
-    return _joined([*head, *lines])
+    # A file's heading has its other warnings, but under a budget the file may be left out.
+    warnings = _warnings(review)
+    first = warnings if any(file.lock_warnings for file in review.files) else []
+    if not max_chars or size_of([*head, *first, *lines]) <= max_chars:
+        return _joined([*head, *first, *lines])
+    text = _fitted(head, warnings, parts, summary, max_chars)
+    return text if len(text) <= max_chars else _only_warnings(warnings, max_chars)
 
 
 def _joined(lines: list[str]) -> str:
@@ -77,13 +83,27 @@ def _files(readable: ReadableReview, groups: GroupWriter) -> list[Part]:
     return [part for _, part in sorted(parts, key=itemgetter(0))]
 
 
-def _warnings(review: Review) -> Part:
-    """A file's heading has its warnings too, but under a budget the file may be left out."""
-    lines = [
+def _warnings(review: Review) -> list[str]:
+    return [
         f"! Warning in {some_of(list(map(quoted_path, paths)))}: {visible(text)}"
         for text, paths in warnings_in(review)
     ]
-    return Part("the warnings", None, [Hunk("", lines)] if lines else [], Rank.ALARMING)
+
+
+def _only_warnings(warnings: list[str], max_chars: int) -> str:
+    """As many as fit, or else the start of the first."""
+    note = f"! Left out: {count(len(warnings), 'warning')}, and all else"
+    sizes = accumulate(len(line) + 1 for line in warnings)
+    if kept := sum(size + len(note) < max_chars for size in sizes):
+        more = f"{count(len(warnings) - kept, 'warning')}, and " if warnings[kept:] else ""
+        return _joined([*warnings[:kept], f"! Left out: {more}all else"])
+    if not warnings:
+        return _NO_ROOM[:max_chars]
+    room = max_chars - len(_NO_ROOM_LEFT)
+    start = warnings[0] if len(warnings[0]) <= room else warnings[0][: max(room - 1, 0)] + "…"
+    return (
+        (start + _NO_ROOM_LEFT)[:max_chars] if room > len("! Warning") else "! Warning…"[:max_chars]
+    )
 
 
 def _about(file: FileReview, readable: ReadableReview, groups: GroupWriter) -> Iterator[str]:
@@ -92,9 +112,11 @@ def _about(file: FileReview, readable: ReadableReview, groups: GroupWriter) -> I
         yield f"{'only' if readable.is_explained(file) else 'also'} {grouped}"
 
 
-def _fitted(head: list[str], parts: list[Part], summary: Part, max_chars: int) -> str:
-    room = max_chars - size_of(head)
-    parts = [part for part in parts if part.size]
+def _fitted(
+    head: list[str], warnings: list[str], parts: list[Part], summary: Part, max_chars: int
+) -> str:
+    """It is too long if the head and the warnings leave no room to say what is left out."""
+    room = max_chars - size_of(head) - size_of(warnings)
     files = [part for part in parts if part is not summary]
     kept_back = int(room * _SUMMARY_SHARE)
     all_names = size_of([_cut_line(parts, room)]) + len(_IN_PART) * len(parts)
@@ -105,8 +127,7 @@ def _fitted(head: list[str], parts: list[Part], summary: Part, max_chars: int) -
     # The summary gets what the files could not use, and the names what it could not.
     room -= summary.cut_to(room - names_room)
     cut = [_cut_line([part for part in parts if not part.is_whole], room)]
-    text = _joined([*head, *cut, *(line for part in parts for line in part.lines())])
-    return text if len(text) <= max_chars else _NO_ROOM[:max_chars]
+    return _joined([*head, *cut, *warnings, *(line for part in parts for line in part.lines())])
 
 
 def _cut_line(parts: list[Part], room: int) -> str:

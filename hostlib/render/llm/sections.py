@@ -78,6 +78,9 @@ class _Headings:
 
     def over(self, lines: list[Shown]) -> list[str]:
         """A heading for each line. One with no change stands under its neighbour's."""
+        if any(packages := self._view.alignment.headings):
+            places = ((int(line.sign not in "-^<"), line.number - 1) for line in lines)
+            return [visible(packages[side].get(row, "")) for side, row in places]
         own = [None if line.change is None else self._of(line, line.change) for line in lines]
         current = next((heading for heading in own if heading is not None), "")
         return [current := current if heading is None else heading for heading in own]
