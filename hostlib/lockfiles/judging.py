@@ -1,5 +1,6 @@
 """Which rows of a lock file each package's summary explains, and which must be shown."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Final
@@ -23,6 +24,14 @@ _REMOVED: Final = "lock file: removed"
 
 def judge(form: Format, before: Source, after: Source) -> LockReading:
     return _Judge(Sides(form, before, after)).reading(before, after)
+
+
+def _on_edited_row(doubt: Doubt, edited: list[int], headings: dict[int, str]) -> Doubt:
+    """A forge takes a comment only on an edited line, so the entry's nearest is chosen."""
+    at = bisect_left(edited, doubt.row)
+    near = edited[at : at + 1] + edited[max(at - 1, 0) : at]
+    own = (row for row in near if headings.get(row) == headings.get(doubt.row))
+    return doubt._replace(row=next(own, doubt.row))
 
 
 class _Judge:
@@ -72,7 +81,9 @@ class _Judge:
                 last = last if owner is None else owner
                 rows[last][side].append(row)
         rows.pop(_SHOWN, None)
-        return LockReading(alignment, rows, summed_up(self._doubts))
+        edited = [row for _, added in alignment.differing_rows() for row in added]
+        doubts = (_on_edited_row(doubt, edited, headings[1]) for doubt in self._doubts)
+        return LockReading(alignment, rows, summed_up(doubts))
 
     def _sum_up(self, package: Package) -> None:
         gone, come = package.unpaired
@@ -225,9 +236,10 @@ class _Judge:
         partners: list[dict[int, Hashable]] = [{}, {}]
         for package in self._packages.values():
             olds = {new: old for old, new in (*package.twins, *package.bumps)}
+            news = dict(package.bumps)
             for side, entries in enumerate(package.entries):
                 for entry in entries:
-                    headings[side].update(dict.fromkeys(entry.rows, entry.label))
+                    headings[side].update(dict.fromkeys(entry.rows, news.get(entry, entry).label))
                     partners[side].update(dict.fromkeys(entry.rows, olds.get(entry, entry)))
         for side, rows in enumerate(self._unmatched):
             partners[side].update(dict.fromkeys(rows, side))

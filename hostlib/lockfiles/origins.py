@@ -17,6 +17,10 @@ from hostlib.lockfiles.sides import LockSide
 _COMMIT: Final = re.compile(
     r"\b[0-9a-f]{40}\b(?![/@:-]|\.(?!zip|tar))|(?<=[#@=])[0-9a-f]{7,64}(?=[\"' }]*+$|#)"
 )
+_ON_GITHUB: Final = re.compile(
+    r"(?:github:|(?:git\+ssh://git@|git\+https://|https://codeload\.)?github\.com/)"
+    r"([\w-]+/[\w.-]+?)(?:\.git#|#|/tar\.gz/|/)([0-9a-f]{40})"
+)
 _ALGORITHM: Final = re.compile(r"([a-z\d]+)[-:=]")
 # By a checksum's algorithm. Any other is taken to be as strong as SHA-256.
 _STRENGTHS: Final = {"md5": 1, "sha1": 1, "hex40": 1, "sha384": 3, "sha512": 4, "hex128": 4}
@@ -54,7 +58,7 @@ class _Provenance:
                 if origin := origins.of(fact, entry):
                     self.origins.setdefault(origin, fact)
                     if not origin.is_registry:
-                        self.addresses[_secure(unquote(_address(fact)))] = fact
+                        self.addresses[_secure(_respelled(_address(fact)))] = fact
                 if commit := parts.get("commit"):
                     self.addresses[commit] = fact
                     self.digests["", "commit"][commit] = fact
@@ -199,6 +203,12 @@ def _address(fact: Fact) -> str:
     return fact.parts.get("url") or fact.parts.get("file") or fact.parts.get("commit") or ""
 
 
+def _respelled(url: str) -> str:
+    """Each version of a format has its own way to write one commit on GitHub, and to escape."""
+    found = _ON_GITHUB.fullmatch(url)
+    return f"github:{found[1]}#{found[2]}" if found else unquote(url)
+
+
 def _secure(url: str) -> str:
     scheme, _, rest = url.partition("://")
     return f"https://{rest}" if scheme in ("http", "git") else url
@@ -211,7 +221,7 @@ def _algorithm(digest: str) -> str:
 
 
 def _template(url: str, version: str) -> str:
-    folder, slash, file = _COMMIT.sub("", unquote(url)).rpartition("/")
+    folder, slash, file = _COMMIT.sub("", _respelled(url)).rpartition("/")
     if version:  # A release's file has its version, as may its folder, but no owner's name does.
         folder = folder.removesuffix(f"/v{version}").removesuffix(f"/{version}")
         file = file.replace(version, "")

@@ -111,6 +111,14 @@ def test_a_comment_stands_on_the_line_that_it_is_about(among_bumps):
     assert VICTIM._replace(salt="x").integrity in line
 
 
+def test_a_warning_of_a_line_that_went_stands_on_an_edited_line_of_its_entry():
+    change = FileChange(PATH, npm([VICTIM]), npm([VICTIM._replace(version="1.1.0", salt=None)]))
+    lock = FileChange(
+        "Cargo.lock", cargo([VICTIM]), cargo([VICTIM._replace(version="1.1.0", salt=None)])
+    )
+    assert len(json.loads(hostlib.render_review(reviewed(change, lock), "github"))["comments"]) == 2
+
+
 @pytest.mark.parametrize("limit", [{"max_bytes": 1}, {"max_nodes": 1}, {"max_seconds": 1e-9}])
 def test_no_limit_costs_the_warning(limit):
     [file] = reviewed(tampered(), **limit).files

@@ -496,7 +496,21 @@ LINKED["packages"] |= {
 }
 GIT_CRATE = f'{PACKAGE}source = "git+{REPOSITORY}?branch=fix/x#{OLD_COMMIT}"\n'
 WEAK = npm(OLD).replace(BETA.integrity, f"sha1-{'A' * 27}=")
+ARCHIVE = f"https://codeload.github.com/acme/dep/tar.gz/{OLD_COMMIT}"
+RESOLVED = f"    resolution: {{tarball: {ARCHIVE}}}\n"
 HARMLESS = {
+    "a commit, from pnpm 6 to 9": (
+        "pnpm-lock.yaml",
+        f"packages:\n\n  github.com/acme/dep/{OLD_COMMIT}:\n{RESOLVED}    name: dep\n    version: 1.0.0\n",
+        f"packages:\n\n  dep@{ARCHIVE}:\n{RESOLVED}    version: 1.0.0\n\nsnapshots:\n\n  dep@{ARCHIVE}: {{}}\n",
+    ),
+    "a commit, from npm 1 to 3": (
+        "package-lock.json",
+        FROM_GIT["npm 1"][1].replace(f"git+{REPOSITORY}#COMMIT", f"github:acme/dep#{OLD_COMMIT}"),
+        FROM_GIT["npm 3"][1].replace(
+            f"{REPOSITORY}#COMMIT", f"ssh://git@github.com/acme/dep.git#{OLD_COMMIT}"
+        ),
+    ),
     "npm 1 to 2": ("package-lock.json", npm(OLD, 1), npm(OLD, 2)),
     "npm 1 to 3": ("package-lock.json", npm(OLD, 1), npm(BUMPED, 3)),
     "npm 2 to 3": ("package-lock.json", npm(OLD, 2), npm(OLD, 3)),
