@@ -41,9 +41,8 @@ _MAX_LINE_CHARS: Final = 400
 def warnings_of(file: FileReview) -> list[str]:
     """What a reader must not miss, and may not notice in the lines. It quotes the file."""
     error = (line := new_error_line(file)) and f"a new syntax error at line {line}"
-    # The remark of a lock file that was read is a warning, such as a new checksum of one version.
-    remark = file.remark if is_lock_file(file.path) and file.structural_diff else None
-    return [warning for warning in (error, *meaningful_reasons(file), remark) if warning]
+    locks = (warning.text for warning in file.lock_warnings)
+    return [warning for warning in (error, *meaningful_reasons(file), *locks) if warning]
 
 
 def new_error_line(file: FileReview) -> int | None:

@@ -155,10 +155,15 @@ def facts(file: FileReview) -> Iterator[FileFact]:
         yield FileFact(file.kind)
     if file.classification != "changed":
         yield FileFact(CLASS_NAMES[file.classification])
-    if file.remark and file.classification != "unchanged":
-        yield FileFact(file.remark, quotes=True)
+    remark = file.remark or ""
+    if file.lock_warnings:  # Each has a line of its own at the top of the review.
+        remark = remark.partition(file.lock_warnings[0].text)[0].removesuffix("; ")
+        yield FileFact(count(len(file.lock_warnings), "warning"))
+    if remark and file.classification != "unchanged":
+        yield FileFact(remark, quotes=True)
     if (diff := file.structural_diff) and not diff.identical:
-        if (code := diff.fallback_code) and file.status not in ("added", "deleted"):
+        code = diff.fallback_code
+        if code and code != "lock_file" and file.status not in ("added", "deleted"):
             yield FileFact(
                 "by line: " + code.replace("_", " "), is_evident=code == "unsupported_language"
             )
@@ -196,7 +201,7 @@ def hunk_heading(
     file: FileReview, diff: ReadableDiff, hunk: range, rows: Sequence[ReadableRow]
 ) -> str:
     """Where a hunk is: the definitions that its changes lie in, or else the block. Not inert."""
-    if names := _definitions(file, rows):
+    if names := _definitions(file, rows) or _packages(diff, rows):
         more = ", …" if len(names) > _NAMED_DEFINITIONS else ""
         return ", ".join(names[:_NAMED_DEFINITIONS]) + more
     changed = (
@@ -224,6 +229,14 @@ def _definitions(file: FileReview, rows: Sequence[ReadableRow]) -> list[str]:
     steps = zip(*map(_STEP.findall, names), strict=False)
     shared = "".join(each[0] for each in takewhile(lambda each: len(set(each)) == 1, steps))
     return [shared.removesuffix(" > ")] if shared else names
+
+
+def _packages(diff: ReadableDiff, rows: Sequence[ReadableRow]) -> list[str]:
+    edited = (row for row in rows if row.pairing != "same" and not row.groups)
+    lines = ((1, row.after) if row.after else (0, row.before) for row in edited)
+    headings = diff.view.alignment.headings
+    names = (headings[side].get(line.row) for side, line in lines if line and line.text.strip())
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def opening_line(diff: ReadableDiff, index: int, *, above: int) -> str:

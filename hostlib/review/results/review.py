@@ -15,6 +15,7 @@ from hostlib.diff.result import (
     StructuralDiff,
     SyntaxProblem,
 )
+from hostlib.lockfiles import LockWarning
 from hostlib.view import AlignedView
 from hostlib.view.notebook import NotebookView
 
@@ -81,6 +82,8 @@ class FileReview:
     #: Why a difference that looks harmless is a change: "line ends became CRLF in a script".
     reason: str | None = None
     syntax_errors: tuple[SyntaxProblem, ...] = ()
+    #: What a lock file's new versions do not explain. `remark` ends with the first 20.
+    lock_warnings: tuple[LockWarning, ...] = ()
     #: Indexes into `groups`, if together they explain every change to the content. Else empty.
     explained_by: tuple[int, ...] = ()
     #: In a line diff, which has no notes: for each side, the group that explains a row.
