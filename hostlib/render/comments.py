@@ -103,6 +103,8 @@ def _warnings(file: FileReview) -> Iterator[Finding]:
 def _invisible_characters(pattern: re.Pattern[str], lines: LineAlignment) -> Iterator[Finding]:
     def found_in(source: Source) -> Iterator[tuple[int, str, str]]:
         for row, line in enumerate(source.lines):
+            if line.isascii() and line.isprintable():  # The search is far slower than this.
+                continue
             for found in pattern.finditer(line.removesuffix("\r")):
                 start = max(found.start() - _NEIGHBOUR_CHARS, 0)
                 yield row, found[0], line[start : found.end() + _NEIGHBOUR_CHARS]
