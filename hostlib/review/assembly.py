@@ -42,7 +42,7 @@ def review_entries(
 ) -> Review:
     """Review some entries. Generated files but lock files are only listed, unless `generated`."""
     entries = sorted(entries, key=lambda entry: entry.path)
-    kinds = [_kind_of(entry, options) for entry in entries]
+    kinds = [triage.kind_of(entry, options) for entry in entries]
     compared = ("text", "generated") if generated else ("text",)
     chosen = {n: e for n, e in enumerate(entries) if kinds[n] in compared and not e.is_unmerged}
     analyses = _analyse_all(chosen, options, runner)
@@ -62,13 +62,6 @@ def review_entries(
     return with_groups(review, analyses, renames.clashes)
 
 
-def _kind_of(entry: Entry, options: Options) -> FileKind:
-    """Many projects call a lock file generated or binary, to be spared the lines that we fold."""
-    if format_of(entry.path):
-        entry = entry._replace(is_generated=False, is_binary=False)
-    return triage.kind_of(entry, options)
-
-
 def _sides(entry: Entry) -> tuple[Side, Side]:
     """A file that is added or deleted is compared with an empty one."""
     before, after = (
@@ -85,10 +78,12 @@ def _analyse_all(
     for number, entry in entries.items():
         if format_name := format_of(entry.path):
             found[number] = analyse_lock(format_name, *_sides(entry), options)
-            continue
-        # A repository's attributes may name a language in a spelling that we lack.
-        language = options.language or (entry.language if is_known(entry.language) else None)
-        tasks[number] = *_sides(entry), options._replace(language=language), len(entries) > 1
+        elif mismatch := triage.language_mismatch(entry, options):
+            found[number] = Analysis(*engine.give_up(*_sides(entry), options, mismatch)[:2])
+        else:
+            # A repository's attributes may name a language in a spelling that we lack.
+            language = options.language or (entry.language if is_known(entry.language) else None)
+            tasks[number] = *_sides(entry), options._replace(language=language), len(entries) > 1
     results = runner.map(analyse, list(tasks.values()), options.max_seconds)
     for (number, task), result in zip(tasks.items(), results, strict=True):
         if isinstance(result, Fallback):

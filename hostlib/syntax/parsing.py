@@ -13,6 +13,7 @@ from hostlib.syntax import guards
 from hostlib.syntax.grammar import load_grammar
 from hostlib.syntax.masks import masked
 from hostlib.syntax.old_binding import NEEDS_TIMEOUTS, parse_by
+from hostlib.syntax.payloads import without_payloads
 from hostlib.syntax.profile import Profile
 
 T = TypeVar("T")
@@ -71,6 +72,8 @@ def parse(text: bytes, profile: Profile, deadline: Deadline, is_masked: bool = F
 
 
 def as_seen(text: bytes, profile: Profile, is_masked: bool) -> bytes:
+    if profile.is_notebook:
+        text = without_payloads(text)
     return masked(text, (mask for mask in profile.masks if is_masked or mask.is_always))
 
 

@@ -11,6 +11,7 @@ from typing import Final
 from hostlib.diff.options import Options
 from hostlib.diff.result import Classification, StructuralDiff
 from hostlib.errors import Fallback
+from hostlib.lockfiles import format_of
 from hostlib.review.results.review import FileKind, Status
 from hostlib.sources.entry import DIRTY, SUBMODULE, SYMLINK, Entry, Version
 from hostlib.syntax.choosing import detect
@@ -44,6 +45,9 @@ def kind_of(entry: Entry, options: Options) -> FileKind:
         return "unreadable"
     if SUBMODULE in modes or SYMLINK in modes:
         return "submodule" if SUBMODULE in modes else "symlink"
+    if format_of(entry.path):
+        # Many projects call a lock file generated or binary, to be spared the lines that we fold.
+        return "binary" if _holds_binary_data(entry, options) else "text"
     if all(version.is_binary for version in versions) or _holds_binary_data(entry, options):
         return "binary"
     if entry.before is None:  # The change chose a new file's name and its header.
