@@ -40,12 +40,18 @@ def package_of(profile: Profile) -> str | None:
     """The module that holds a profile's grammar. None for a compiled library."""
     if "library" in profile.parser:
         return None
-    return profile.parser.get("module") or _OUTSIDE_PACK.get(profile.parser["pack"], _PACK)
+    return _module_of(profile.parser) or _OUTSIDE_PACK.get(profile.parser["pack"], _PACK)
+
+
+def _module_of(parser: Mapping[str, str]) -> str | None:
+    """A profile that names the pack's grammar too does not need its module to be installed."""
+    module = parser.get("module")
+    return None if module and "pack" in parser and not find_spec(module) else module
 
 
 def _binding(name: str, parser: Mapping[str, str]) -> object:
-    if "module" in parser:
-        return getattr(import_module(parser["module"]), parser.get("function", "language"))()
+    if module := _module_of(parser):
+        return getattr(import_module(module), parser.get("function", "language"))()
     if "library" in parser:
         return library_binding(parser["library"], parser.get("symbol", f"tree_sitter_{name}"))
     return _pack_binding(parser["pack"])

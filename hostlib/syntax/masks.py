@@ -4,7 +4,7 @@ A mask keeps every offset, and nodes are read from the true text. So what is hid
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -15,9 +15,10 @@ class Mask:
     """One entry of a profile's `[masks]`."""
 
     def __init__(self, what: str, table: Mapping[str, Any]) -> None:
-        if unknown := table.keys() - {"pattern", "fill", "rewrite", "always"}:
+        if unknown := table.keys() - {"pattern", "inside", "fill", "rewrite", "always"}:
             raise ValueError(f"the mask '{what}' has an unknown key, '{min(unknown)}'")
         self._source: str = table["pattern"]
+        self._inside: str | None = table.get("inside")
         self._fill: bytes = table.get("fill", " ").encode()
         self._rewrite: bytes | None = table["rewrite"].encode() if "rewrite" in table else None
         #: False if it is only tried on a text that does not parse without it.
@@ -30,20 +31,39 @@ class Mask:
         """Its first group is what to hide. A match without that group passes text over."""
         return pattern(self._source)
 
-    def hide(self, match: re.Match[bytes]) -> bytes:
-        whole, hidden = match[0], match[1]
-        if hidden is None:
-            return whole
-        if self._rewrite is not None:
-            rewritten = match.expand(self._rewrite)
-            return rewritten if len(rewritten) == len(whole) else whole
+    @cached_property
+    def inside(self) -> re.Pattern[bytes] | None:
+        """Its first group is the text to search, if not all."""
+        return None if self._inside is None else pattern(self._inside)
+
+    def apply(self, text: bytes) -> bytes:
+        if self.inside is None:
+            return self._hidden_in(text)
+        return self.inside.sub(lambda match: _with_group(match, self._hidden_in), text)
+
+    def _hidden_in(self, text: bytes) -> bytes:
+        return self.pattern.sub(self._hide, text)
+
+    def _hide(self, match: re.Match[bytes]) -> bytes:
+        if self._rewrite is None or match[1] is None:
+            return _with_group(match, self._filled)
+        rewritten = match.expand(self._rewrite)
+        return rewritten if len(rewritten) == len(match[0]) else match[0]
+
+    def _filled(self, hidden: bytes) -> bytes:
         # Line breaks stay, so that rows do.
-        filled = b"\n".join(self._fill * len(line) for line in hidden.split(b"\n"))
-        start = match.start(1) - match.start()
-        return whole[:start] + filled + whole[start + len(hidden) :]
+        return b"\n".join(self._fill * len(line) for line in hidden.split(b"\n"))
+
+
+def _with_group(match: re.Match[bytes], change: Callable[[bytes], bytes]) -> bytes:
+    """A match's text, with its first group changed if that took part."""
+    if match[1] is None:
+        return match[0]
+    start, end = (at - match.start() for at in match.span(1))
+    return match[0][:start] + change(match[1]) + match[0][end:]
 
 
 def masked(text: bytes, masks: Iterable[Mask]) -> bytes:
     for mask in masks:
-        text = mask.pattern.sub(mask.hide, text)
+        text = mask.apply(text)
     return text
