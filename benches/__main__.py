@@ -8,6 +8,7 @@ BENCHES = (
     "harn",
     "commits",
     "coverage",
+    "errors",
     "blocks",
     "scaling",
     "startup",

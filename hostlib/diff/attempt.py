@@ -59,6 +59,7 @@ class Attempt:
 
     def __init__(self, options: Options) -> None:
         self._options = options
+        self._is_strict = options.on_parse_error == "fallback"
         self.deadline = Deadline(options.max_seconds)
         self.budget = Budget(options.max_graph_edges, self.deadline)
         self._trees: list[LazyTree] = []
@@ -145,10 +146,10 @@ class Attempt:
     ) -> tuple[SyntaxTree, tuple[SyntaxProblem, ...]]:
         """Its tree and the errors of both, if both pass the checks that come after parsing."""
         options, new = self._options, self.tree(source, old.profile, parsed)
-        errors = syntax_errors(old, new)
+        errors, errors_differ = syntax_errors(old, new, self.deadline)
         if not source.depth:
             self.errors = errors
-        if errors and (source.is_excerpt or options.on_parse_error == "fallback"):
+        if (errors and source.is_excerpt) or (errors_differ and self._is_strict):
             raise Fallback("parse_error")
         if 0 < options.max_nodes < (count := max(old.node_count, new.node_count)):
             detail = f"{count} nodes, over {options.max_nodes}; raise max_nodes"
@@ -196,6 +197,9 @@ class Attempt:
         errors: tuple[SyntaxProblem, ...],
     ) -> Outcome:
         verdict = decide(old, new, found.edits, self.budget, found.blocks)
+        # The wire cannot say that errors were tolerated, and its callers approve what is unchanged.
+        if errors and self._is_strict and not verdict.edits:
+            raise Fallback("parse_error")
         if len(verdict.edits) > 1 and (old.profile.hosts or old.profile.is_notebook):
             from hostlib.diff.blocks.moves import with_moves_between_blocks
 

@@ -54,13 +54,11 @@ class Inputs:
         return candidates(sides, self.options.mappings)
 
     def _by_trial(self, usual: Profile, others: list[Profile]) -> Profile:
-        """The first that parses both sides. If none does, the text decides only when tolerated."""
+        """The first that parses both sides. If none does, the one that the text suggests."""
         deadline = Deadline(self.options.max_seconds)
         texts = dict.fromkeys((self.new.text, self.old.text))
-        last_resort = others[0] if self.options.on_parse_error == "tolerate" else usual
-        if others == [last_resort]:  # It is the answer whether or not it parses them.
-            others = []
-        for profile in (usual, *others):
+        # A lone other one is the answer whether or not it parses them.
+        for profile in (usual, *others) if len(others) > 1 else (usual,):
             if not any(parse(text, profile, deadline).tree.root_node.has_error for text in texts):
                 return profile
-        return last_resort
+        return others[0]

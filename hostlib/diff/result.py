@@ -88,6 +88,9 @@ class SyntaxProblem:
     line: int
     #: True if the before side has no error at the matching place.
     introduced: bool
+    #: The other side lacks it, and it is surely an error: the language's own parser says so, or a
+    #: bracket or a string is left open. Any other may be valid code that the grammar does not know.
+    confirmed: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,63 +1,167 @@
-"""Where each side fails to parse, and whether the change brought that about."""
+"""Where each side fails to parse, and whether the change brought that about.
 
+A grammar refuses some valid code, so there are three degrees. An error that the other side has too
+says nothing of the change. One that the other side lacks may be a slip, or new syntax. Only one
+that `slips.py` finds evidence for is called a syntax error to the author's face.
+"""
+
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from typing import Final
+from functools import cached_property
+from typing import Final, Literal, NamedTuple
+
+import tree_sitter
 
 from hostlib.diff.reparsing import changed_lines
 from hostlib.diff.result import SyntaxProblem
+from hostlib.diff.slips import slip_row
 from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.parsing import Deadline
 
 #: Of each side. The macros of one C header can make thousands.
 MAX_LISTED: Final = 20
+# How far from an error its statement's start, or the next token, is sought.
+_REACH_BYTES: Final = 400
+# A parser gets over a slip within a few lines. An open bracket is the exception, and is counted.
+_MAX_SLIP_ROWS: Final = 3
+_WORD: Final = re.compile(rb"\w+")
+_STATEMENT_END: Final = re.compile(rb"[;{}]\n|\n(?=\n)")
+_LAST_WORD: Final = re.compile(rb"(?<!\w)(\w++)\W*+\Z")
 
 
-def syntax_errors(old: SyntaxTree, new: SyntaxTree) -> tuple[SyntaxProblem, ...]:
+class SyntaxErrors(NamedTuple):
+    listed: tuple[SyntaxProblem, ...] = ()
+    #: One side has an error that the other lacks.
+    differ: bool = False
+
+
+def syntax_errors(old: SyntaxTree, new: SyntaxTree, deadline: Deadline) -> SyntaxErrors:
     if not (old.has_error or new.has_error):
-        return ()
-    olds, news = (
-        sorted(set(_failed_rows(tree)), key=lambda rows: rows.start) for tree in (old, new)
+        return SyntaxErrors()
+    before, after = _Side("before", old), _Side("after", new)
+    sides = before.errors_beside(after, deadline), after.errors_beside(before, deadline)
+    return SyntaxErrors(
+        listed([error for side in sides for error in side.listed]),
+        any(side.differ for side in sides),
     )
-    found = []
-    old_line, new_line = (tree.source.lines_above + 1 for tree in (old, new))
-    if news:
-        lines = _Lines(old.text, new.text)
-        failed_before = sorted({row for rows in olds for row in rows})
-        for rows in news:
-            origin = lines.origin(rows)
-            index = bisect_left(failed_before, origin.start)
-            is_new = index == len(failed_before) or failed_before[index] >= origin.stop
-            row = lines.first_edited(rows) if is_new else rows.start
-            found.append(SyntaxProblem("after", new_line + row, introduced=is_new))
-    found += [SyntaxProblem("before", old_line + rows.start, False) for rows in olds]
-    return listed(found)
 
 
 def listed(errors: list[SyntaxProblem]) -> tuple[SyntaxProblem, ...]:
     """Those of the after side, with the ones that were introduced first; then the before side's."""
-    ordered = sorted(set(errors), key=lambda each: (not each.introduced, each.line))
-    news, olds = ([each for each in ordered if each.side == side] for side in ("after", "before"))
+    ordered = sorted(errors, key=lambda each: (not each.confirmed, not each.introduced, each.line))
+    by_line: dict[tuple[str, int], SyntaxProblem] = {}
+    for each in ordered:
+        by_line.setdefault((each.side, each.line), each)
+    news, olds = ([e for e in by_line.values() if e.side == side] for side in ("after", "before"))
     return (*news[:MAX_LISTED], *olds[:MAX_LISTED])
 
 
-def _failed_rows(tree: SyntaxTree) -> Iterator[range]:
-    """The rows of each ERROR node, and of each place where a token is missing."""
-    stack = [tree.raw_root] if tree.has_error else []
+class _Failure(NamedTuple):
+    """An ERROR node, or a place where a token is missing."""
+
+    raw: tree_sitter.Node
+    parent: tree_sitter.Node
+    rows: range
+    #: No ERROR node holds it.
+    is_outermost: bool
+
+    @property
+    def is_wide(self) -> bool:
+        return self.raw.end_point[0] - self.raw.start_point[0] > _MAX_SLIP_ROWS
+
+
+class _Side:
+    def __init__(self, name: Literal["before", "after"], tree: SyntaxTree) -> None:
+        self._name, self._tree = name, tree
+        self._failures = list(_failures(tree))
+        self._failed_rows = sorted({row for each in self._failures for row in each.rows})
+
+    def errors_beside(self, other: "_Side", deadline: Deadline) -> SyntaxErrors:
+        if not self._failures:
+            return SyntaxErrors()
+        lines = _Lines(other._tree.text, self._tree.text)
+        first_line, is_after = self._tree.source.lines_above + 1, self._name == "after"
+        found, own = [], []
+        for failure in deadline.checking(self._failures):
+            if not self._is_shared(failure, other, lines):
+                own.append(row := lines.first_edited(failure.rows))
+                found.append(SyntaxProblem(self._name, first_line + row, is_after))
+            elif failure.is_outermost:
+                found.append(SyntaxProblem(self._name, first_line + failure.rows.start, False))
+        slip = slip_row(self._tree, other._tree, own, deadline)
+        if slip is not None:
+            found.append(SyntaxProblem(self._name, first_line + slip, is_after, confirmed=True))
+        return SyntaxErrors(tuple(found), bool(own) or slip is not None)
+
+    def _is_shared(self, failure: _Failure, other: "_Side", lines: "_Lines") -> bool:
+        origin = lines.origin(failure.rows)
+        index = bisect_left(other._failed_rows, origin.start)
+        if index < len(other._failed_rows) and other._failed_rows[index] < origin.stop:
+            return True
+        if not (other._failures and self._tree.profile.conventions.has_macros):
+            return False
+        # Where macros make a parser fail, any edit can change how it recovers, even far away.
+        return (
+            failure.is_wide
+            or lines.are_kept(self._rows_with_neighbours(failure))
+            or self._likeness(failure) in other._likenesses
+            or self._is_at_macro(failure)
+        )
+
+    def _rows_with_neighbours(self, failure: _Failure) -> range:
+        """A parser notices a slip at the token before it or after it, as often as at the slip."""
+        text, (start, end) = self._tree.text, failure.raw.byte_range
+        above, below = text[max(start - _REACH_BYTES, 0) : start], text[end : end + _REACH_BYTES]
+        rows_above = above[len(above.rstrip()) :].count(b"\n")
+        rows_below = below[: -len(below.lstrip()) or None].count(b"\n")
+        return range(max(failure.rows.start - rows_above, 0), failure.rows.stop + rows_below)
+
+    @cached_property
+    def _likenesses(self) -> set[tuple[str, str, bytes]]:
+        return set(map(self._likeness, self._failures))
+
+    def _likeness(self, failure: _Failure) -> tuple[str, str, bytes]:
+        """What two uses of one macro share: the way they fail, and the word that leads them."""
+        text, start = self._tree.text, failure.parent.start_byte
+        if failure.parent.start_point[0] < failure.rows.start:
+            start = failure.raw.start_byte
+        word = _WORD.match(text, start) or _LAST_WORD.search(
+            text, max(start - _REACH_BYTES, 0), start
+        )
+        return failure.parent.type, failure.raw.type, word[word.lastindex or 0] if word else b""
+
+    def _is_at_macro(self, failure: _Failure) -> bool:
+        """Looks from the start of its statement to the end of the line of the next token."""
+        text, at = self._tree.text, failure.raw.start_byte
+        first = max(at - _REACH_BYTES, 0)
+        start = max((end.end() for end in _STATEMENT_END.finditer(text, first, at)), default=first)
+        ahead = text[at : at + _REACH_BYTES]
+        end = at + len(ahead) - len(ahead.lstrip().partition(b"\n")[2])
+        signs = self._tree.profile.conventions.macro.finditer(text, start, end)
+        return any(sign[1] is not None for sign in signs)
+
+
+def _failures(tree: SyntaxTree) -> Iterator[_Failure]:
+    stack = [(tree.raw_root, tree.raw_root, True)] if tree.has_error else []
     while stack:
-        raw = stack.pop()
-        if not raw.is_error and (broken := [child for child in raw.children if child.has_error]):
-            stack += broken
-            continue
+        raw, parent, is_outermost = stack.pop()
+        broken = [child for child in raw.children if child.has_error]
+        stack += [(child, raw, is_outermost and not raw.is_error) for child in broken]
         (first, _), (last, column) = raw.start_point, raw.end_point
-        last = max(first, last - (column == 0))
-        yield range(first, last + 1)
+        if not broken:
+            last = max(first, last - (column == 0))
+            yield _Failure(raw, parent, range(first, last + 1), is_outermost)
+        elif raw.is_error:
+            # Most of such a node has parsed well, and a new slip there must not pass for an old one.
+            yield _Failure(raw, parent, range(first, first + 1), is_outermost)
 
 
 class _Lines:
-    """Which lines of the after side were kept, and where each came from."""
+    """Which lines of one side the other has too, and where."""
 
-    def __init__(self, before: bytes, after: bytes) -> None:
-        old, new = (text.translate(None, b" \t") for text in (before, after))
+    def __init__(self, other: bytes, own: bytes) -> None:
+        old, new = (text.translate(None, b" \t") for text in (other, own))
         self._blocks = [(0, 0, 0)]
         i = j = 0
         for hunk in changed_lines(old, new):
@@ -68,7 +172,7 @@ class _Lines:
         self._starts = [new_row for _, new_row, _ in self._blocks]
 
     def origin(self, rows: range) -> range:
-        """The old rows that some new rows are, or took the place of."""
+        """The other side's rows that some rows are, or took the place of."""
         return range(self._origin(rows[0]).start, self._origin(rows[-1]).stop)
 
     def _origin(self, row: int) -> range:
@@ -78,8 +182,14 @@ class _Lines:
             return range(old_row + row - new_row, old_row + row - new_row + 1)
         return range(old_row + size, self._blocks[index][0])
 
+    def are_kept(self, rows: range) -> bool:
+        return rows.stop <= self._end_of_kept(rows.start)
+
     def first_edited(self, rows: range) -> int:
         """One slip can fail a whole function, so the line to look at is the one that changed."""
-        _, new_row, size = self._blocks[bisect_right(self._starts, rows.start) - 1]
-        row = max(new_row + size, rows.start)
+        row = max(self._end_of_kept(rows.start), rows.start)
         return row if row in rows else rows.start
+
+    def _end_of_kept(self, row: int) -> int:
+        _, new_row, size = self._blocks[bisect_right(self._starts, row) - 1]
+        return new_row + size

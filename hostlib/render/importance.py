@@ -47,9 +47,9 @@ def warnings_of(file: FileReview) -> list[str]:
 
 
 def new_error_line(file: FileReview) -> int | None:
-    """Only for a file that parsed before. In any other, it is likelier that the grammar fails."""
-    errors = file.syntax_errors
-    return errors[0].line if file.before and errors and all(e.introduced for e in errors) else None
+    """Only of a sure one. In a new file it may be meant, as in a test's input or a template."""
+    lines = (error.line for error in file.syntax_errors if error.introduced and error.confirmed)
+    return next(lines, None) if file.before else None
 
 
 def meaningful_reasons(file: FileReview) -> list[str]:

@@ -164,16 +164,18 @@ def facts(file: FileReview) -> Iterator[FileFact]:
             )
         if file.reason:
             yield FileFact(file.reason, quotes=True)
-        if file.syntax_errors:
-            yield FileFact(_syntax_errors(file))
+        if error := _syntax_error(file):
+            yield FileFact(error)
 
 
-def _syntax_errors(file: FileReview) -> str:
-    """The error that matters most, which comes first in the list."""
-    first = file.syntax_errors[0]
-    told = "syntax errors tolerated" if file.errors_tolerated else "syntax errors"
-    where = "new at" if first.introduced else "at" if first.side == "after" else "gone from"
-    return f"{told} ({where} line {first.line})"
+def _syntax_error(file: FileReview) -> str | None:
+    """What the change did to the parse. Errors that were there before tell a reader nothing."""
+    errors = file.syntax_errors
+    if errors and errors[0].introduced and errors[0].confirmed:
+        return f"a new syntax error at line {errors[0].line}"
+    if errors and file.before and all(error.introduced for error in errors):
+        return f"could not parse line {errors[0].line}"
+    return None
 
 
 def totals(review: Review) -> str:

@@ -67,7 +67,7 @@ def _new_syntax_errors(review: Review) -> str:
         f"{quoted_path(file.path)}:{error.line}"
         for file in review.files
         for error in file.syntax_errors
-        if error.introduced
+        if error.introduced and error.confirmed
     ]
     if not places:
         return ""

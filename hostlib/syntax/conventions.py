@@ -51,6 +51,8 @@ class Conventions:
     open_string = _Pattern()
     open_comment = _Pattern()
     ends_with_line = _Pattern()
+    macro = _Pattern()
+    unpaired = _Pattern()
 
     def __init__(self, common: Mapping[str, Any], own: Mapping[str, Any]) -> None:
         self.table = {**common, **own}
@@ -65,5 +67,6 @@ class Conventions:
             if isinstance(value, str):
                 setattr(self, key, pattern(value))  # A bad one is reported as the profile loads.
         self.implicit_self: bool = self.table["implicit_self"]
+        self.has_macros = "macro" in own
         self.statement_suffixes = tuple(map(str, self.table["statement_suffixes"]))
         self.body_suffixes = tuple(map(str, self.table["body_suffixes"]))

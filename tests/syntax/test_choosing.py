@@ -86,19 +86,18 @@ def test_the_text_decides(path, text, language):
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "on_the_wire", "tolerated"),
+    ("before", "after", "language"),
     [
-        (C, C + CPP, "cpp", "cpp"),
-        (CPP, "", "cpp", "cpp"),
-        ("", OBJC, "objc", "objc"),
-        (C, "#include <vector>\n", "c", "c"),
-        (CPP, CPP + "}}(", "c", "cpp"),
-        (C, C + "}}(", "c", "c"),
+        (C, C + CPP, "cpp"),
+        (CPP, "", "cpp"),
+        ("", OBJC, "objc"),
+        (C, "#include <vector>\n", "c"),
+        (CPP, CPP + "}}(", "cpp"),
+        (C, C + "}}(", "c"),
     ],
 )
-def test_a_header_is_c_unless_only_another_grammar_parses_it(before, after, on_the_wire, tolerated):
-    assert language_of("a.h", before, after) == on_the_wire
-    assert language_of("a.h", before, after, on_parse_error="tolerate") == tolerated
+def test_a_header_is_c_unless_it_fails_as_c_and_reads_as_another(before, after, language):
+    assert language_of("a.h", before, after) == language
 
 
 def test_a_c_header_gets_no_trial(monkeypatch):

@@ -137,8 +137,7 @@ def test_thousands_of_identical_siblings_stay_aligned():
 def test_a_lock_file_too_long_for_the_grammar_gets_a_small_diff():
     before = "".join(f"pkg-{n}:\n  version: 1.{n}.0\n" for n in range(17_000))
     after = before.replace(" 1.5.0", " 2.5.0").replace(" 1.16900.0", " 2.16900.0")
-    assert hostlib.diff_text(before, after, language="yaml").fallback_reason == "parse_error"
-    diff = hostlib.diff_text(before, after, language="yaml", on_parse_error="tolerate")
+    diff = hostlib.diff_text(before, after, language="yaml")
     assert [change.after.start_row for change in diff.changes] == [11, 33_801]
     dedented = before.replace("  version: 1.9.0", "version: 1.9.0")
     assert hostlib.diff_text(before, dedented, language="yaml", on_parse_error="tolerate").changed

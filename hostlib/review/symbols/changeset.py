@@ -75,6 +75,8 @@ def changeset_summary(files: Iterable[FileChange]) -> ChangesetSummary:
         summaries.append(summary)
         if summary.reason or (summary.classification == "structural" and symbols is None):
             warnings.append(FileWarning(path=after.path, reason=summary.reason or NO_SYMBOLS))
+        elif diff and diff.errors_tolerated:
+            warnings.append(FileWarning(path=after.path, reason="parse_error"))
         for found, rows in zip((olds, news), symbols or (), strict=False):
             found += (Symbol(**row.fields) for row in rows)
     changes = symbol_changes(olds, news, by_signature)

@@ -1,5 +1,7 @@
 """A file's definitions with their signatures, as plain data that can leave a worker."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, Final, NamedTuple
@@ -32,30 +34,75 @@ class Placed(NamedTuple):
 
 Symbols = list[Placed]
 
+
+class SideSymbols(NamedTuple):
+    rows: Symbols
+    #: All of the side parsed, so none is missing.
+    is_whole: bool
+
+
 #: The warning for a file whose language has no definitions that we know of.
 NO_SYMBOLS: Final = "symbol_projection_unavailable"
+_WORD: Final = re.compile(r"\w+")
 
 
 def symbols_of(
     before: Side, after: Side, options: Options
 ) -> tuple[StructuralDiff, tuple[Symbols, Symbols] | None]:
     """A file's diff, and the symbols of both sides if its language has any."""
-    with engine.comparing(before, after, options) as (diff, _, trees, _):
-        if trees is None or not trees[0].profile.has_definitions:
+    with engine.comparing(before, after, options) as (diff, alignment, trees, _):
+        is_parsed = trees or diff.fallback_code == "parse_error"
+        if not (is_parsed and diff.language and resolve(diff.language).has_definitions):
             return diff, None
-        old, new = (
-            list(_symbols(tree, after.path, tree.source)) if diff.changes else [] for tree in trees
-        )
-        return diff, (old, new)
+        if not diff.changed or is_broken(diff):
+            return diff, ([], [])
+        sources = alignment.sources
+        if trees:
+            old, new = (
+                SideSymbols(list(_symbols(tree, after.path, tree.source)), not tree.has_error)
+                for tree in trees
+            )
+        else:
+            old, new = (symbols_in(after.path, source, diff.language) for source in sources)
+        return diff, comparable(old, new, sources)
 
 
-def symbols_in(path: str, source: Source, language: str) -> tuple[Symbols, bool]:
-    """Those of one side, with its scripts and cells, and whether all of it parsed."""
+def is_broken(diff: StructuralDiff) -> bool:
+    """True if a side has a sure error. An open bracket puts all that follows in the wrong place."""
+    return any(error.confirmed for error in diff.syntax_errors)
+
+
+def symbols_in(path: str, source: Source, language: str) -> SideSymbols:
+    """Those of one side, with its scripts and cells."""
     with closing(Attempt(Options())) as attempt:
         file = attempt.tree(source, resolve(language))
         trees = [file, *map(attempt.block_tree, _code_blocks(file))]
         found = [row for tree in trees if tree for row in _symbols(tree, path, source)]
-        return found, all(tree and not tree.has_error for tree in trees)
+        return SideSymbols(found, all(tree and not tree.has_error for tree in trees))
+
+
+def comparable(
+    old: SideSymbols, new: SideSymbols, sources: tuple[Source, Source]
+) -> tuple[Symbols, Symbols]:
+    """Without those that only seem to come or go, because a parser lost its way on one side.
+
+    To add or remove a definition changes how often its name is in the file.
+    """
+    if old.is_whole and new.is_whole:
+        return old.rows, new.rows
+    uses = [Counter(_WORD.findall(side.text.decode(errors="replace"))) for side in sources]
+    olds, news = (Counter(map(_identity, side.rows)) for side in (old, new))
+
+    def is_sure(row: Placed) -> bool:
+        gain = news[_identity(row)] - olds[_identity(row)]
+        words = _WORD.findall(row.fields["name"])
+        return not gain or any((uses[1][word] - uses[0][word]) * gain > 0 for word in words)
+
+    return list(filter(is_sure, old.rows)), list(filter(is_sure, new.rows))
+
+
+def _identity(row: Placed) -> tuple[str, str, str | None]:
+    return row.fields["name"], row.fields["kind"], row.fields["container"]
 
 
 def _code_blocks(file: SyntaxTree) -> list[Block]:

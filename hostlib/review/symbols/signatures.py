@@ -14,7 +14,7 @@ from hostlib.review.results.review import FileReview, Review
 from hostlib.review.results.symbols import FileWarning, Symbol, SymbolChange
 from hostlib.review.runner import Runner
 from hostlib.review.symbols.pairing import symbol_changes
-from hostlib.review.symbols.reading import NO_SYMBOLS, Symbols, symbols_in
+from hostlib.review.symbols.reading import NO_SYMBOLS, Symbols, comparable, is_broken, symbols_in
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.source import Range, Source
 
@@ -65,10 +65,11 @@ def signature_changes(
         if isinstance(before, Fallback) or isinstance(after, Fallback):
             reasons[file.path] = next(r.code for r in (before, after) if isinstance(r, Fallback))
             continue
-        for side, (rows, is_whole) in ((olds, before), (news, after)):
-            side.add(rows)
-            if not is_whole:
-                reasons[file.path] = "parse_error"
+        gone, added = comparable(before, after, _alignment_of(file).sources)
+        olds.add(gone)
+        news.add(added)
+        if not (before.is_whole and after.is_whole):
+            reasons[file.path] = "parse_error"
     partners = {id(old): new for old, new in _as_reviewed(review, read, olds, news)}
 
     def as_reviewed(gone: list[Symbol], added: list[Symbol]) -> list[Indexes]:
@@ -113,8 +114,7 @@ def _why_unread(file: FileReview) -> str | None:
         return "unmerged" if file.status == "unmerged" else file.kind
     if diff.fallback_code or not diff.language:
         return diff.fallback_code
-    # What a new error hides from the parser would be told as removed.
-    if file.before and any(error.introduced for error in file.syntax_errors):
+    if file.before and file.after and is_broken(diff):
         return "parse_error"
     profile = resolve(diff.language)
     return None if profile.has_definitions or profile.hosts or profile.is_notebook else NO_SYMBOLS

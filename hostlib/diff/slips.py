@@ -1,0 +1,148 @@
+"""Evidence that code is broken, and not merely newer or stranger than its grammar."""
+
+import re
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+import tree_sitter
+
+from hostlib.diff.reparsing import changed_lines
+from hostlib.diff.verdict.opinions import _PARSERS, _is_too_deep
+from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.parsing import Deadline
+
+_PAIRS: Final = (b"()", b"[]", b"{}", b'""', b"''")
+# An escaped character and an apostrophe pair with nothing.
+_NO_DELIMITER: Final = re.compile(rb"\\.|(?<=\w\w)'(?=\w)|(?<=\bI)'")
+_CONFLICT: Final = re.compile(rb"(?m)^<{7} .*\n(?:(?![<=]{7}).*\n)*+={7}$")
+_LINE_IN_MESSAGE: Final = re.compile(r"\bline (\d+)")
+# What a line may hold that is newer than the parser which this Python has.
+_NEWER: Final = {
+    # Type aliases and parameters, freer f-strings, t-strings, and `except` with no brackets.
+    "python": re.compile(
+        rb"""^\s*(?:type|lazy) \w|\b(?:def|class) \w+\[|(?i:\br?[ft]r?["'])|\bexcept\b[^(]*,"""
+    ),
+    # An inline table over lines or with a last comma, two escapes, and a time with no seconds.
+    "toml": re.compile(rb"\{[^{}]*+$|,\s*\}|\\[ex]|(?<![\d:])\d\d:\d\d(?![\d:])"),
+}
+
+
+class _Opinion(NamedTuple):
+    """What the language's own parser says of a text. With neither, it cannot tell."""
+
+    is_valid: bool = False
+    refused_row: int | None = None
+
+
+class _Edit(NamedTuple):
+    #: For lines that were only deleted, the row that follows.
+    rows: range
+    old: bytes
+    new: bytes
+
+
+def slip_row(
+    tree: SyntaxTree, other: SyntaxTree, failed_rows: list[int], deadline: Deadline
+) -> int | None:
+    """The row of a sure error that the other side lacks, if there is one.
+
+    `failed_rows` are where the grammar fails on this side alone.
+    """
+    opinion = _opinion_of(tree, deadline) if failed_rows else _Opinion()
+    if opinion.is_valid or tree.profile.layout == "unknown":
+        return None
+    edits = list(_edits(tree, other))
+    # A parser that refuses the other side too is older than the file, or speaks another dialect.
+    if (row := opinion.refused_row) is not None and _opinion_of(other, deadline).is_valid:
+        # A parser misses a comma only when it has read on to the next line.
+        return row - 1 if any(edit.new and edit.rows.stop == row for edit in edits) else row
+    conflict = _CONFLICT.search(tree.text)
+    if conflict and tree.has_failed(*conflict.span()) and not _CONFLICT.search(other.text):
+        return tree.text.count(b"\n", 0, conflict.start())
+    if rows := _unpaired_rows(tree, other, edits):
+        last_row = tree.text.count(b"\n") - 1
+        return min(last_row, *(set(rows).intersection(failed_rows) or rows))
+    return None
+
+
+def _opinion_of(tree: SyntaxTree, deadline: Deadline) -> _Opinion:
+    name = tree.profile.second_opinion or ""
+    parser = _PARSERS.get(name)
+    if not parser or len(tree.text) > parser.max_bytes or _is_too_deep(tree):
+        return _Opinion()
+    try:
+        if tree.source.exists and tree.source.is_decoded:
+            parser.read(tree.text, deadline)
+    except (RecursionError, MemoryError):
+        return _Opinion()
+    except (SyntaxError, ValueError) as error:
+        lines = tree.text.split(b"\n")[:-1]
+        named = _LINE_IN_MESSAGE.findall(str(error))
+        row = min(int(named[-1]) if named else len(lines), len(lines)) - 1
+        if name in _NEWER and _NEWER[name].search(lines[row]):
+            return _Opinion()
+        # Where the grammar reads on and the parser does not, the syntax is newer than the parser.
+        start = sum(map(len, lines[:row])) + row
+        is_agreed = tree.has_failed(len(tree.text[:start].rstrip()), start + len(lines[row]) + 1)
+        return _Opinion(refused_row=row if is_agreed else None)
+    return _Opinion(is_valid=True)
+
+
+def _edits(tree: SyntaxTree, other: SyntaxTree) -> Iterator[_Edit]:
+    shift = 0
+    for hunk in changed_lines(other.text, tree.text):
+        first, shift = hunk.row + shift, shift + hunk.new_rows - hunk.old_rows
+        yield _Edit(
+            range(first, first + max(hunk.new_rows, 1)),
+            other.text[hunk.start : hunk.end],
+            tree.text[hunk.new_start : hunk.new_end],
+        )
+
+
+def _unpaired_rows(tree: SyntaxTree, other: SyntaxTree, edits: list[_Edit]) -> list[int]:
+    """Those of the edits that leave a bracket or a quote without its partner.
+
+    That takes two witnesses. A count of characters takes in strings and comments, and a parser that
+    is lost may read those as code.
+    """
+    if any(tree.profile.conventions.unpaired.search(edit.old + edit.new) for edit in edits):
+        return []
+    olds, news = b"".join(edit.old for edit in edits), b"".join(edit.new for edit in edits)
+    for pair in _PAIRS:
+        is_upset = _excess(pair, olds) != _excess(pair, news)
+        if is_upset and abs(_loose_excess(pair, tree)) > abs(_loose_excess(pair, other)):
+            upsetting = (e for e in edits if _excess(pair, e.old) != _excess(pair, e.new))
+            return [row for edit in upsetting for row in edit.rows]
+    return []
+
+
+def _excess(pair: bytes, text: bytes) -> int:
+    """How many more are opened than closed. Of a quote, 1 if one is left open."""
+    opened, closed = map(_NO_DELIMITER.sub(b"", text).count, pair)
+    return opened % 2 if pair[0] == pair[1] else opened - closed
+
+
+def _loose_excess(pair: bytes, tree: SyntaxTree) -> int:
+    """In what did not parse. The rest is paired, or needs no partner, as a shell's `case` shows."""
+    loose, made_up = [], []
+    stack = [tree.raw_root] if tree.has_error else []
+    while stack:
+        raw = stack.pop()
+        stack += [child for child in raw.children if child.has_error]
+        if raw.is_missing:
+            made_up.append(raw.type.encode())
+        elif raw.is_error:
+            loose += _unplaced(tree.text, raw)
+    excess = _excess(pair, b" ".join(loose)) - _excess(pair, b" ".join(made_up))
+    return excess % 2 if pair[0] == pair[1] else excess
+
+
+def _unplaced(text: bytes, error: tree_sitter.Node) -> Iterator[bytes]:
+    """The punctuation in an ERROR node, and what the parser skipped, without what it could read."""
+    at = error.start_byte
+    for child in error.children:
+        is_delimiter = not child.is_named or child.type.endswith(("_start", "_end"))
+        is_loose = is_delimiter and not (child.child_count or child.has_error)
+        yield text[at : child.end_byte if is_loose else child.start_byte]
+        at = child.end_byte
+    yield text[at : error.end_byte]
