@@ -14,6 +14,7 @@ from hostlib.syntax.parsing import Deadline
 _PAIRS: Final = (b"()", b"[]", b"{}", b'""', b"''")
 # An escaped character and an apostrophe pair with nothing.
 _NO_DELIMITER: Final = re.compile(rb"\\.|(?<=\w\w)'(?=\w)|(?<=\bI)'")
+_AROUND_BYTES: Final = 160
 _CONFLICT: Final = re.compile(rb"(?m)^<{7} .*\n(?:(?![<=]{7}).*\n)*+={7}$")
 _LINE_IN_MESSAGE: Final = re.compile(r"\bline (\d+)")
 # What a line may hold that is newer than the parser which this Python has.
@@ -39,6 +40,8 @@ class _Edit(NamedTuple):
     rows: range
     old: bytes
     new: bytes
+    #: The new lines with their neighbours.
+    around: bytes
 
 
 def slip_row(
@@ -96,6 +99,7 @@ def _edits(tree: SyntaxTree, other: SyntaxTree) -> Iterator[_Edit]:
             range(first, first + max(hunk.new_rows, 1)),
             other.text[hunk.start : hunk.end],
             tree.text[hunk.new_start : hunk.new_end],
+            tree.text[max(hunk.new_start - _AROUND_BYTES, 0) : hunk.new_end + _AROUND_BYTES],
         )
 
 
@@ -105,13 +109,13 @@ def _unpaired_rows(tree: SyntaxTree, other: SyntaxTree, edits: list[_Edit]) -> l
     That takes two witnesses. A count of characters takes in strings and comments, and a parser that
     is lost may read those as code.
     """
-    if any(tree.profile.conventions.unpaired.search(edit.old + edit.new) for edit in edits):
-        return []
     olds, news = b"".join(edit.old for edit in edits), b"".join(edit.new for edit in edits)
     for pair in _PAIRS:
         is_upset = _excess(pair, olds) != _excess(pair, news)
         if is_upset and abs(_loose_excess(pair, tree)) > abs(_loose_excess(pair, other)):
-            upsetting = (e for e in edits if _excess(pair, e.old) != _excess(pair, e.new))
+            upsetting = [e for e in edits if _excess(pair, e.old) != _excess(pair, e.new)]
+            if any(tree.profile.conventions.unpaired.search(e.old + e.around) for e in upsetting):
+                return []
             return [row for edit in upsetting for row in edit.rows]
     return []
 
@@ -124,7 +128,8 @@ def _excess(pair: bytes, text: bytes) -> int:
 
 def _loose_excess(pair: bytes, tree: SyntaxTree) -> int:
     """In what did not parse. The rest is paired, or needs no partner, as a shell's `case` shows."""
-    loose, made_up = [], []
+    loose: list[bytes] = []
+    made_up: list[bytes] = []
     stack = [tree.raw_root] if tree.has_error else []
     while stack:
         raw = stack.pop()

@@ -9,6 +9,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Final, Literal, NamedTuple
 
 import tree_sitter
@@ -17,16 +18,19 @@ from hostlib.diff.reparsing import changed_lines
 from hostlib.diff.result import SyntaxProblem
 from hostlib.diff.slips import slip_row
 from hostlib.syntax.node import SyntaxTree
-from hostlib.syntax.parsing import Deadline
+from hostlib.syntax.parsing import Deadline, parse
+from hostlib.syntax.source import Range
 
 #: Of each side. The macros of one C header can make thousands.
 MAX_LISTED: Final = 20
-# How far from an error its statement's start, or the next token, is sought.
+# How far from an error the ends of its statement, or the next token, are sought.
 _REACH_BYTES: Final = 400
 # A parser gets over a slip within a few lines. An open bracket is the exception, and is counted.
 _MAX_SLIP_ROWS: Final = 3
 _WORD: Final = re.compile(rb"\w+")
-_STATEMENT_END: Final = re.compile(rb"[;{}]\n|\n(?=\n)")
+_STATEMENT_END: Final = re.compile(rb"[;{}](?: */[/*].*)?\n")
+# A directive that stands between two statements breaks neither.
+_STATEMENT_START: Final = re.compile(rb"(?:%s|\n\n|\A)(?:\s*#.*\n)*" % _STATEMENT_END.pattern)
 _LAST_WORD: Final = re.compile(rb"(?<!\w)(\w++)\W*+\Z")
 
 
@@ -50,11 +54,10 @@ def syntax_errors(old: SyntaxTree, new: SyntaxTree, deadline: Deadline) -> Synta
 def listed(errors: list[SyntaxProblem]) -> tuple[SyntaxProblem, ...]:
     """Those of the after side, with the ones that were introduced first; then the before side's."""
     ordered = sorted(errors, key=lambda each: (not each.confirmed, not each.introduced, each.line))
-    by_line: dict[tuple[str, int], SyntaxProblem] = {}
+    by_line: dict[str, dict[int, SyntaxProblem]] = {"after": {}, "before": {}}
     for each in ordered:
-        by_line.setdefault((each.side, each.line), each)
-    news, olds = ([e for e in by_line.values() if e.side == side] for side in ("after", "before"))
-    return (*news[:MAX_LISTED], *olds[:MAX_LISTED])
+        by_line[each.side].setdefault(each.line, each)
+    return tuple(each for side in by_line.values() for each in islice(side.values(), MAX_LISTED))
 
 
 class _Failure(NamedTuple):
@@ -74,7 +77,7 @@ class _Failure(NamedTuple):
 class _Side:
     def __init__(self, name: Literal["before", "after"], tree: SyntaxTree) -> None:
         self._name, self._tree = name, tree
-        self._failures = list(_failures(tree))
+        self._failures = list(_failures(tree.raw_root)) if tree.has_error else []
         self._failed_rows = sorted({row for each in self._failures for row in each.rows})
 
     def errors_beside(self, other: "_Side", deadline: Deadline) -> SyntaxErrors:
@@ -82,31 +85,35 @@ class _Side:
             return SyntaxErrors()
         lines = _Lines(other._tree.text, self._tree.text)
         first_line, is_after = self._tree.source.lines_above + 1, self._name == "after"
-        found, own = [], []
-        for failure in deadline.checking(self._failures):
-            if not self._is_shared(failure, other, lines):
-                own.append(row := lines.first_edited(failure.rows))
-                found.append(SyntaxProblem(self._name, first_line + row, is_after))
-            elif failure.is_outermost:
-                found.append(SyntaxProblem(self._name, first_line + failure.rows.start, False))
+        failures = deadline.checking(self._failures)
+        unshared = [each for each in failures if not other._fails_at(lines.origin(each.rows))]
+        if self._tree.profile.conventions.has_macros and other._tree.source.exists:
+            if other._failures:
+                unshared = [each for each in unshared if not self._is_echo(each, other, lines)]
+            unshared = self._not_from_macros(unshared, deadline)
+        own = [lines.first_edited(each.rows) for each in unshared]
+        shared = set(self._failures) - set(unshared)
+        found = [SyntaxProblem(self._name, first_line + row, is_after) for row in own]
+        found += (
+            SyntaxProblem(self._name, first_line + each.rows.start, False)
+            for each in shared
+            if each.is_outermost
+        )
         slip = slip_row(self._tree, other._tree, own, deadline)
         if slip is not None:
             found.append(SyntaxProblem(self._name, first_line + slip, is_after, confirmed=True))
         return SyntaxErrors(tuple(found), bool(own) or slip is not None)
 
-    def _is_shared(self, failure: _Failure, other: "_Side", lines: "_Lines") -> bool:
-        origin = lines.origin(failure.rows)
-        index = bisect_left(other._failed_rows, origin.start)
-        if index < len(other._failed_rows) and other._failed_rows[index] < origin.stop:
-            return True
-        if not (other._failures and self._tree.profile.conventions.has_macros):
-            return False
-        # Where macros make a parser fail, any edit can change how it recovers, even far away.
+    def _fails_at(self, rows: range) -> bool:
+        index = bisect_left(self._failed_rows, rows.start)
+        return index < len(self._failed_rows) and self._failed_rows[index] < rows.stop
+
+    def _is_echo(self, failure: _Failure, other: "_Side", lines: "_Lines") -> bool:
+        """Where macros make a parser fail, any edit can change how it recovers, even far away."""
         return (
-            failure.is_wide
+            (failure.is_wide and lines.are_kept(failure.rows[:1]))
             or lines.are_kept(self._rows_with_neighbours(failure))
             or self._likeness(failure) in other._likenesses
-            or self._is_at_macro(failure)
         )
 
     def _rows_with_neighbours(self, failure: _Failure) -> range:
@@ -131,19 +138,40 @@ class _Side:
         )
         return failure.parent.type, failure.raw.type, word[word.lastindex or 0] if word else b""
 
-    def _is_at_macro(self, failure: _Failure) -> bool:
-        """Looks from the start of its statement to the end of the line of the next token."""
+    def _macros_at(self, failure: _Failure) -> list[Range]:
+        """Those from the start of its statement to its end."""
         text, at = self._tree.text, failure.raw.start_byte
-        first = max(at - _REACH_BYTES, 0)
-        start = max((end.end() for end in _STATEMENT_END.finditer(text, first, at)), default=first)
-        ahead = text[at : at + _REACH_BYTES]
-        end = at + len(ahead) - len(ahead.lstrip().partition(b"\n")[2])
-        signs = self._tree.profile.conventions.macro.finditer(text, start, end)
-        return any(sign[1] is not None for sign in signs)
+        first, last = max(at - _REACH_BYTES, 0), at + _REACH_BYTES
+        starts = (match.end() for match in _STATEMENT_START.finditer(text, first, at))
+        ending = _STATEMENT_END.search(text, at, last)
+        found = self._tree.profile.conventions.macro.finditer(
+            text, max(starts, default=first), ending.end() if ending else last
+        )
+        return [match.span(1) for match in found if match[1] is not None]
+
+    def _not_from_macros(self, failures: list[_Failure], deadline: Deadline) -> list[_Failure]:
+        """Those that stay if the macros near them are blanked, and if only their arguments are.
+
+        The first makes `API void f();` parse, and the second `a = va_arg(b, struct c *);`.
+        """
+        text, profile = self._tree.text, self._tree.profile
+        macros = {span for each in deadline.checking(failures) for span in self._macros_at(each)}
+        calls = ((text.find(b"(", *span), span[1]) for span in macros if text.endswith(b")", *span))
+        arguments = {(opening + 1, end - 1) for opening, end in calls if opening > 0}
+        for spans in (macros, arguments):
+            if not (failures and spans):
+                break
+            blanked = bytearray(text)
+            for start, end in spans:
+                blanked[start:end] = re.sub(rb".", b" ", text[start:end])
+            root = parse(bytes(blanked), profile, deadline).tree.root_node
+            left = {each.rows.start for each in _failures(root)}
+            failures = [each for each in failures if not left.isdisjoint(each.rows)]
+        return failures
 
 
-def _failures(tree: SyntaxTree) -> Iterator[_Failure]:
-    stack = [(tree.raw_root, tree.raw_root, True)] if tree.has_error else []
+def _failures(root: tree_sitter.Node) -> Iterator[_Failure]:
+    stack = [(root, root, True)] if root.has_error else []
     while stack:
         raw, parent, is_outermost = stack.pop()
         broken = [child for child in raw.children if child.has_error]
@@ -153,7 +181,7 @@ def _failures(tree: SyntaxTree) -> Iterator[_Failure]:
             last = max(first, last - (column == 0))
             yield _Failure(raw, parent, range(first, last + 1), is_outermost)
         elif raw.is_error:
-            # Most of such a node has parsed well, and a new slip there must not pass for an old one.
+            # Most of such a node has parsed, and a new slip there must not pass for an old one.
             yield _Failure(raw, parent, range(first, first + 1), is_outermost)
 
 

@@ -129,7 +129,7 @@ UNSURE = [
     ("a.rs", "fn f() {}\n«¦pub macro a($b:expr) { \":(\" }\n»"),
     ("a.jsx", "a = <p>{b}«¦ & it's » {c}</p>;\n"),
     ("a.c", "void f() {\n«¦#ifdef A\n  if (a) {\n#else\n»  if (b) {\n«¦#endif\n»  }\n}\n"),
-    ("a.c", "«¦API void clear(int id);\n»int a;\n"),
+    ("a.c", "void f() {\n#ifdef A\n  «a();¦if (a) {»\n#else\n  «b();¦if (b) {»\n#endif\n«  if (c) {\n¦»  }\n}\n"),
     ("a.sql", "select 1;\n«¦# 1) It's one.\n»"),
     ("A.java", "class A { int a = 1«;¦» }\n"),
 ]  # fmt: skip

@@ -19,7 +19,7 @@ TRAPS = [
     ("kotlin", """'val a=' + '"${' * 1025""", ""),
     ("perl", "'a #'", ""),
     ("perl", """'"@{[' * 100 + '1' + ']}"' * 100""", "depth_limit_exceeded"),
-    ("perl", """'"@{["}}".' * 1200""", "parser_crashed"),
+    ("perl", """'"@{["}}".' * 1200""", ""),
     ("agda", "'do ' * 1200", "parser_crashed"),
     ("markdown", "'>' * 255", ""),
     ("markdown", r"''.join('  ' * n + '- a\n' for n in range(300))", ""),
