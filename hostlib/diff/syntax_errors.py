@@ -25,12 +25,16 @@ from hostlib.syntax.source import Range
 MAX_LISTED: Final = 20
 # How far from an error the ends of its statement, or the next token, are sought.
 _REACH_BYTES: Final = 400
+# Of one failure. They nest, so to search each whole would take quadratic time.
+_MAX_SEARCHED_BYTES: Final = 4000
 # A parser gets over a slip within a few lines. An open bracket is the exception, and is counted.
 _MAX_SLIP_ROWS: Final = 3
 _WORD: Final = re.compile(rb"\w+")
 _STATEMENT_END: Final = re.compile(rb"[;{}](?: */[/*].*)?\n")
 # A directive that stands between two statements breaks neither.
-_STATEMENT_START: Final = re.compile(rb"(?:%s|\n\n|\A)(?:\s*#.*\n)*" % _STATEMENT_END.pattern)
+_STATEMENT_START: Final = re.compile(
+    rb"(?:%s|\n\n|\A)(?:\s*#.*\n(?!\s*else\b))*" % _STATEMENT_END.pattern
+)
 _LAST_WORD: Final = re.compile(rb"(?<!\w)(\w++)\W*+\Z")
 
 
@@ -141,9 +145,10 @@ class _Side:
     def _macros_at(self, failure: _Failure) -> list[Range]:
         """Those from the start of its statement to its end."""
         text, at = self._tree.text, failure.raw.start_byte
-        first, last = max(at - _REACH_BYTES, 0), at + _REACH_BYTES
+        end = min(failure.raw.end_byte, at + _MAX_SEARCHED_BYTES)
+        first, last = max(at - _REACH_BYTES, 0), end + _REACH_BYTES
         starts = (match.end() for match in _STATEMENT_START.finditer(text, first, at))
-        ending = _STATEMENT_END.search(text, at, last)
+        ending = _STATEMENT_END.search(text, max(at, end - 1), last)
         found = self._tree.profile.conventions.macro.finditer(
             text, max(starts, default=first), ending.end() if ending else last
         )
