@@ -29,7 +29,7 @@ class _DiffRequest(DiffLimits):
     language: str | None = None
     """A grammar's name. By default the paths decide, then a shebang."""
     on_parse_error: OnParseError = "fallback"
-    """On a syntax error, give a line diff or compare the broken regions token by token."""
+    """If a syntax error came or went, give a line diff or compare it token by token."""
     encoding: str | None = None
     """That of a file with no BOM, such as `windows-1252`. By default UTF-8. Text needs none."""
     isolate: bool = False

@@ -39,8 +39,8 @@ def structural_diff(
 ) -> StructuralDiff:
     """Say which syntax nodes were inserted, deleted, replaced or moved between two files.
 
-    Past a limit (0 turns one off), with no grammar, or on a syntax error that is not
-    tolerated, the result is a line diff with the reason. `isolate` parses in a child process.
+    Past a limit (0 turns one off), with no grammar, or on a syntax error that came or
+    went, the result is a line diff with the reason. `isolate` parses in a child process.
     `encoding` is that of a file with no BOM; by default UTF-8.
     """
     with raised_by("ast.structural_diff"):
