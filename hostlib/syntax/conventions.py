@@ -43,6 +43,8 @@ class Conventions:
     type_name = _Pattern()
     equals = _Pattern()
     construction = _Pattern()
+    macro = _Pattern()
+    unpaired = _Pattern()
     stock_code = _Pattern()
     stock_word = _Pattern()
     import_statement = _Pattern()
@@ -51,8 +53,6 @@ class Conventions:
     open_string = _Pattern()
     open_comment = _Pattern()
     ends_with_line = _Pattern()
-    macro = _Pattern()
-    unpaired = _Pattern()
 
     def __init__(self, common: Mapping[str, Any], own: Mapping[str, Any]) -> None:
         self.table = {**common, **own}
