@@ -32,9 +32,7 @@ _MAX_SLIP_ROWS: Final = 3
 _WORD: Final = re.compile(rb"\w+")
 _STATEMENT_END: Final = re.compile(rb"[;{}](?: */[/*].*)?\n")
 # A directive that stands between two statements breaks neither.
-_STATEMENT_START: Final = re.compile(
-    rb"(?:%s|\n\n|\A)(?:\s*#.*\n(?!\s*else\b))*" % _STATEMENT_END.pattern
-)
+_STATEMENT_START: Final = re.compile(rb"(?:%s|\n\n|\A)(?:\s*#.*\n)*" % _STATEMENT_END.pattern)
 _LAST_WORD: Final = re.compile(rb"(?<!\w)(\w++)\W*+\Z")
 
 
@@ -147,7 +145,8 @@ class _Side:
         text, at = self._tree.text, failure.raw.start_byte
         end = min(failure.raw.end_byte, at + _MAX_SEARCHED_BYTES)
         first, last = max(at - _REACH_BYTES, 0), end + _REACH_BYTES
-        starts = (match.end() for match in _STATEMENT_START.finditer(text, first, at))
+        boundary = _STATEMENT_END if text.startswith((b"else", b"}"), at) else _STATEMENT_START
+        starts = (match.end() for match in boundary.finditer(text, first, at))
         ending = _STATEMENT_END.search(text, max(at, end - 1), last)
         found = self._tree.profile.conventions.macro.finditer(
             text, max(starts, default=first), ending.end() if ending else last
