@@ -14,6 +14,7 @@ from hostlib.syntax.parsing import Deadline
 _PAIRS: Final = (b"()", b"[]", b"{}", b'""', b"''")
 # An escaped character and an apostrophe pair with nothing.
 _NO_DELIMITER: Final = re.compile(rb"\\.|(?<=\w\w)'(?=\w)|(?<=\bI)'")
+# About three lines. A branch that opens a bracket mostly does so at its end.
 _AROUND_BYTES: Final = 160
 _CONFLICT: Final = re.compile(rb"(?m)^<{7} .*\n(?:(?![<=]{7}).*\n)*+={7}$")
 _LINE_IN_MESSAGE: Final = re.compile(r"\bline (\d+)")
@@ -21,7 +22,7 @@ _LINE_IN_MESSAGE: Final = re.compile(r"\bline (\d+)")
 _NEWER: Final = {
     # Type aliases and parameters, freer f-strings, t-strings, and `except` with no brackets.
     "python": re.compile(
-        rb"""^\s*(?:type|lazy) \w|\b(?:def|class) \w+\[|(?i:\br?[ft]r?["'])|\bexcept\b[^(]*,"""
+        rb"""^\s*(?:type|lazy) \w|\b(?:def|class) \w+\[|(?i:\br?[ft]r?["'])|\bexcept [\w.]+,"""
     ),
     # An inline table over lines or with a last comma, two escapes, and a time with no seconds.
     "toml": re.compile(rb"\{[^{}]*+$|,\s*\}|\\[ex]|(?<![\d:])\d\d:\d\d(?![\d:])"),
@@ -79,7 +80,7 @@ def _opinion_of(tree: SyntaxTree, deadline: Deadline) -> _Opinion:
     except (RecursionError, MemoryError):
         return _Opinion()
     except (SyntaxError, ValueError) as error:
-        lines = tree.text.split(b"\n")[:-1]
+        lines = tree.text.removesuffix(b"\n").split(b"\n")
         named = _LINE_IN_MESSAGE.findall(str(error))
         row = min(int(named[-1]) if named else len(lines), len(lines)) - 1
         if name in _NEWER and _NEWER[name].search(lines[row]):

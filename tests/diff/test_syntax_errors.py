@@ -185,3 +185,8 @@ def symbols(path, text):
 )  # fmt: skip
 def test_symbols_are_listed_as_far_as_they_are_sure(path, text, changes):
     assert symbols(path, text) == (changes, ["parse_error"])
+
+
+def test_an_empty_side_that_the_real_parser_refuses_is_no_trouble():
+    diff = hostlib.diff_text("", '{"a": 1 "b": 2}', language="json")
+    assert diff.syntax_errors == (SyntaxProblem("after", 1, True, False),)
