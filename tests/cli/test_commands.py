@@ -87,7 +87,7 @@ def test_only_json_falls_back_on_a_syntax_error(tmp_path):
         ]
         == "ok"
     )
-    assert "syntax errors tolerated" in run_hostlib("diff", *pair).stdout
+    assert "a new syntax error at line 1" in run_hostlib("diff", *pair).stdout
     assert "by line: parse error" in run_hostlib("diff", *pair, "--no-tolerate-errors").stdout
 
 
