@@ -32,7 +32,7 @@ _MAX_SLIP_ROWS: Final = 3
 _WORD: Final = re.compile(rb"\w+")
 _STATEMENT_END: Final = re.compile(rb"[;{}](?: */[/*].*)?\n")
 # A directive that stands between two statements breaks neither.
-_STATEMENT_START: Final = re.compile(rb"(?:%s|\n\n|\A)(?:\s*#.*\n)*" % _STATEMENT_END.pattern)
+_STATEMENT_START: Final = re.compile(rb"(?:%s|\A)(?:\s*#.*\n)*" % _STATEMENT_END.pattern)
 _LAST_WORD: Final = re.compile(rb"(?<!\w)(\w++)\W*+\Z")
 
 
