@@ -91,7 +91,7 @@ def _broken_forms(data: bytes, language: str, rng: Random) -> Iterator[tuple[str
                 continue
             is_delimiter = not node.is_named or node.type.endswith(("_start", "_end"))
             if is_delimiter and not re.search(
-                "interpol|substitution|token_|preproc", node.parent.type
+                "interpol|substitution|token_|preproc|lifetime|label", node.parent.type
             ):
                 yield slip, text[:at] + damaged + text[at + 1 :]
                 break
