@@ -1,63 +1,199 @@
-"""Where each side fails to parse, and whether the change brought that about."""
+"""Where each side fails to parse, and whether the change brought that about.
 
+A grammar refuses some valid code, so there are three degrees. An error that the other side has too
+says nothing of the change. One that the other side lacks may be a slip, or new syntax. Only one
+that `slips.py` finds evidence for is called a syntax error to the author's face.
+"""
+
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from typing import Final
+from functools import cached_property
+from itertools import islice
+from typing import Final, Literal, NamedTuple
+
+import tree_sitter
 
 from hostlib.diff.reparsing import changed_lines
 from hostlib.diff.result import SyntaxProblem
+from hostlib.diff.slips import slip_row
 from hostlib.syntax.node import SyntaxTree
+from hostlib.syntax.parsing import Deadline, parse
+from hostlib.syntax.source import Range
 
 #: Of each side. The macros of one C header can make thousands.
 MAX_LISTED: Final = 20
+# How far from an error the ends of its statement, or the next token, are sought.
+_REACH_BYTES: Final = 400
+# Of one failure. They nest, so to search each whole would take quadratic time.
+_MAX_SEARCHED_BYTES: Final = 4000
+# A parser gets over a slip within a few lines. An open bracket is the exception, and is counted.
+_MAX_SLIP_ROWS: Final = 3
+_WORD: Final = re.compile(rb"\w+")
+_STATEMENT_END: Final = re.compile(rb"[;{}](?: */[/*].*)?\n")
+# A directive that stands between two statements breaks neither.
+_STATEMENT_START: Final = re.compile(rb"(?:%s|\A)(?:\s*#.*\n)*" % _STATEMENT_END.pattern)
+_LAST_WORD: Final = re.compile(rb"(?<!\w)(\w++)\W*+\Z")
 
 
-def syntax_errors(old: SyntaxTree, new: SyntaxTree) -> tuple[SyntaxProblem, ...]:
+class SyntaxErrors(NamedTuple):
+    listed: tuple[SyntaxProblem, ...] = ()
+    #: One side has an error that the other lacks.
+    differ: bool = False
+
+
+def syntax_errors(old: SyntaxTree, new: SyntaxTree, deadline: Deadline) -> SyntaxErrors:
     if not (old.has_error or new.has_error):
-        return ()
-    olds, news = (
-        sorted(set(_failed_rows(tree)), key=lambda rows: rows.start) for tree in (old, new)
+        return SyntaxErrors()
+    before, after = _Side("before", old), _Side("after", new)
+    sides = before.errors_beside(after, deadline), after.errors_beside(before, deadline)
+    return SyntaxErrors(
+        listed([error for side in sides for error in side.listed]),
+        any(side.differ for side in sides),
     )
-    found = []
-    old_line, new_line = (tree.source.lines_above + 1 for tree in (old, new))
-    if news:
-        lines = _Lines(old.text, new.text)
-        failed_before = sorted({row for rows in olds for row in rows})
-        for rows in news:
-            origin = lines.origin(rows)
-            index = bisect_left(failed_before, origin.start)
-            is_new = index == len(failed_before) or failed_before[index] >= origin.stop
-            row = lines.first_edited(rows) if is_new else rows.start
-            found.append(SyntaxProblem("after", new_line + row, introduced=is_new))
-    found += [SyntaxProblem("before", old_line + rows.start, False) for rows in olds]
-    return listed(found)
 
 
 def listed(errors: list[SyntaxProblem]) -> tuple[SyntaxProblem, ...]:
     """Those of the after side, with the ones that were introduced first; then the before side's."""
-    ordered = sorted(set(errors), key=lambda each: (not each.introduced, each.line))
-    news, olds = ([each for each in ordered if each.side == side] for side in ("after", "before"))
-    return (*news[:MAX_LISTED], *olds[:MAX_LISTED])
+    ordered = sorted(errors, key=lambda each: (not each.confirmed, not each.introduced, each.line))
+    by_line: dict[str, dict[int, SyntaxProblem]] = {"after": {}, "before": {}}
+    for each in ordered:
+        by_line[each.side].setdefault(each.line, each)
+    return tuple(each for side in by_line.values() for each in islice(side.values(), MAX_LISTED))
 
 
-def _failed_rows(tree: SyntaxTree) -> Iterator[range]:
-    """The rows of each ERROR node, and of each place where a token is missing."""
-    stack = [tree.raw_root] if tree.has_error else []
+class _Failure(NamedTuple):
+    """An ERROR node, or a place where a token is missing."""
+
+    raw: tree_sitter.Node
+    parent: tree_sitter.Node
+    rows: range
+    #: No ERROR node holds it.
+    is_outermost: bool
+
+    @property
+    def is_wide(self) -> bool:
+        return self.raw.end_point[0] - self.raw.start_point[0] > _MAX_SLIP_ROWS
+
+
+class _Side:
+    def __init__(self, name: Literal["before", "after"], tree: SyntaxTree) -> None:
+        self._name, self._tree = name, tree
+        self._failures = list(_failures(tree.raw_root)) if tree.has_error else []
+        self._failed_rows = sorted({row for each in self._failures for row in each.rows})
+
+    def errors_beside(self, other: "_Side", deadline: Deadline) -> SyntaxErrors:
+        if not self._failures:
+            return SyntaxErrors()
+        lines = _Lines(other._tree.text, self._tree.text)
+        first_line, is_after = self._tree.source.lines_above + 1, self._name == "after"
+        failures = deadline.checking(self._failures)
+        unshared = [each for each in failures if not other._fails_at(lines.origin(each.rows))]
+        if self._tree.profile.conventions.has_macros and other._tree.source.exists:
+            if other._failures:
+                unshared = [each for each in unshared if not self._is_echo(each, other, lines)]
+            unshared = self._not_from_macros(unshared, deadline)
+        own = [lines.first_edited(each.rows) for each in unshared]
+        shared = set(self._failures) - set(unshared)
+        found = [SyntaxProblem(self._name, first_line + row, is_after) for row in own]
+        found += (
+            SyntaxProblem(self._name, first_line + each.rows.start, False)
+            for each in shared
+            if each.is_outermost
+        )
+        slip = slip_row(self._tree, other._tree, own, deadline)
+        if slip is not None:
+            found.append(SyntaxProblem(self._name, first_line + slip, is_after, confirmed=True))
+        return SyntaxErrors(tuple(found), bool(own) or slip is not None)
+
+    def _fails_at(self, rows: range) -> bool:
+        index = bisect_left(self._failed_rows, rows.start)
+        return index < len(self._failed_rows) and self._failed_rows[index] < rows.stop
+
+    def _is_echo(self, failure: _Failure, other: "_Side", lines: "_Lines") -> bool:
+        """Where macros make a parser fail, any edit can change how it recovers, even far away."""
+        return (
+            (failure.is_wide and lines.are_kept(failure.rows[:1]))
+            or lines.are_kept(self._rows_with_neighbours(failure))
+            or self._likeness(failure) in other._likenesses
+        )
+
+    def _rows_with_neighbours(self, failure: _Failure) -> range:
+        """A parser notices a slip at the token before it or after it, as often as at the slip."""
+        text, (start, end) = self._tree.text, failure.raw.byte_range
+        above, below = text[max(start - _REACH_BYTES, 0) : start], text[end : end + _REACH_BYTES]
+        rows_above = above[len(above.rstrip()) :].count(b"\n")
+        rows_below = below[: -len(below.lstrip()) or None].count(b"\n")
+        return range(max(failure.rows.start - rows_above, 0), failure.rows.stop + rows_below)
+
+    @cached_property
+    def _likenesses(self) -> set[tuple[str, str, bytes]]:
+        return set(map(self._likeness, self._failures))
+
+    def _likeness(self, failure: _Failure) -> tuple[str, str, bytes]:
+        """What two uses of one macro share: the way they fail, and the word that leads them."""
+        text, start = self._tree.text, failure.parent.start_byte
+        if failure.parent.start_point[0] < failure.rows.start:
+            start = failure.raw.start_byte
+        word = _WORD.match(text, start) or _LAST_WORD.search(
+            text, max(start - _REACH_BYTES, 0), start
+        )
+        return failure.parent.type, failure.raw.type, word[word.lastindex or 0] if word else b""
+
+    def _macros_at(self, failure: _Failure) -> list[Range]:
+        """Those from the start of its statement to its end."""
+        text, at = self._tree.text, failure.raw.start_byte
+        end = min(failure.raw.end_byte, at + _MAX_SEARCHED_BYTES)
+        first, last = max(at - _REACH_BYTES, 0), end + _REACH_BYTES
+        boundary = _STATEMENT_END if text.startswith((b"else", b"}"), at) else _STATEMENT_START
+        starts = (match.end() for match in boundary.finditer(text, first, at))
+        ending = _STATEMENT_END.search(text, max(at, end - 1), last)
+        found = self._tree.profile.conventions.macro.finditer(
+            text, max(starts, default=first), ending.end() if ending else last
+        )
+        return [match.span(1) for match in found if match[1] is not None]
+
+    def _not_from_macros(self, failures: list[_Failure], deadline: Deadline) -> list[_Failure]:
+        """Those that stay if the macros near them are blanked, and if only their arguments are.
+
+        The first makes `API void f();` parse, and the second `a = va_arg(b, struct c *);`.
+        """
+        text, profile = self._tree.text, self._tree.profile
+        macros = {span for each in deadline.checking(failures) for span in self._macros_at(each)}
+        calls = ((text.find(b"(", *span), span[1]) for span in macros if text.endswith(b")", *span))
+        arguments = {(opening + 1, end - 1) for opening, end in calls if opening > 0}
+        for spans in (macros, arguments):
+            if not (failures and spans):
+                break
+            blanked = bytearray(text)
+            for start, end in spans:
+                blanked[start:end] = re.sub(rb".", b" ", text[start:end])
+            root = parse(bytes(blanked), profile, deadline).tree.root_node
+            left = {each.rows.start for each in _failures(root)}
+            failures = [each for each in failures if not left.isdisjoint(each.rows)]
+        return failures
+
+
+def _failures(root: tree_sitter.Node) -> Iterator[_Failure]:
+    stack = [(root, root, True)] if root.has_error else []
     while stack:
-        raw = stack.pop()
-        if not raw.is_error and (broken := [child for child in raw.children if child.has_error]):
-            stack += broken
-            continue
+        raw, parent, is_outermost = stack.pop()
+        broken = [child for child in raw.children if child.has_error]
+        stack += [(child, raw, is_outermost and not raw.is_error) for child in broken]
         (first, _), (last, column) = raw.start_point, raw.end_point
-        last = max(first, last - (column == 0))
-        yield range(first, last + 1)
+        if not broken:
+            last = max(first, last - (column == 0))
+            yield _Failure(raw, parent, range(first, last + 1), is_outermost)
+        elif raw.is_error:
+            # Most of such a node has parsed, and a new slip there must not pass for an old one.
+            yield _Failure(raw, parent, range(first, first + 1), is_outermost)
 
 
 class _Lines:
-    """Which lines of the after side were kept, and where each came from."""
+    """Which lines of one side the other has too, and where."""
 
-    def __init__(self, before: bytes, after: bytes) -> None:
-        old, new = (text.translate(None, b" \t") for text in (before, after))
+    def __init__(self, other: bytes, own: bytes) -> None:
+        old, new = (text.translate(None, b" \t") for text in (other, own))
         self._blocks = [(0, 0, 0)]
         i = j = 0
         for hunk in changed_lines(old, new):
@@ -68,7 +204,7 @@ class _Lines:
         self._starts = [new_row for _, new_row, _ in self._blocks]
 
     def origin(self, rows: range) -> range:
-        """The old rows that some new rows are, or took the place of."""
+        """The other side's rows that some rows are, or took the place of."""
         return range(self._origin(rows[0]).start, self._origin(rows[-1]).stop)
 
     def _origin(self, row: int) -> range:
@@ -78,8 +214,14 @@ class _Lines:
             return range(old_row + row - new_row, old_row + row - new_row + 1)
         return range(old_row + size, self._blocks[index][0])
 
+    def are_kept(self, rows: range) -> bool:
+        return rows.stop <= self._end_of_kept(rows.start)
+
     def first_edited(self, rows: range) -> int:
         """One slip can fail a whole function, so the line to look at is the one that changed."""
-        _, new_row, size = self._blocks[bisect_right(self._starts, rows.start) - 1]
-        row = max(new_row + size, rows.start)
+        row = max(self._end_of_kept(rows.start), rows.start)
         return row if row in rows else rows.start
+
+    def _end_of_kept(self, row: int) -> int:
+        _, new_row, size = self._blocks[bisect_right(self._starts, row) - 1]
+        return new_row + size

@@ -43,6 +43,8 @@ class Conventions:
     type_name = _Pattern()
     equals = _Pattern()
     construction = _Pattern()
+    macro = _Pattern()
+    unpaired = _Pattern()
     stock_code = _Pattern()
     stock_word = _Pattern()
     import_statement = _Pattern()
@@ -62,5 +64,6 @@ class Conventions:
             if isinstance(value, str):
                 setattr(self, key, pattern(value))  # A bad one is reported as the profile loads.
         self.implicit_self: bool = self.table["implicit_self"]
+        self.has_macros = "macro" in own
         self.statement_suffixes = tuple(map(str, self.table["statement_suffixes"]))
         self.body_suffixes = tuple(map(str, self.table["body_suffixes"]))
