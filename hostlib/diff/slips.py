@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 import tree_sitter
 
 from hostlib.diff.reparsing import changed_lines
-from hostlib.diff.verdict.opinions import _PARSERS, _is_too_deep
+from hostlib.diff.verdict.opinions import PARSERS, is_too_deep
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline
 
@@ -71,8 +71,8 @@ def slip_row(
 
 def _opinion_of(tree: SyntaxTree, deadline: Deadline) -> _Opinion:
     name = tree.profile.second_opinion or ""
-    parser = _PARSERS.get(name)
-    if not parser or len(tree.text) > parser.max_bytes or _is_too_deep(tree):
+    parser = PARSERS.get(name)
+    if not parser or len(tree.text) > parser.max_bytes or is_too_deep(tree):
         return _Opinion()
     try:
         if tree.source.exists and tree.source.is_decoded:

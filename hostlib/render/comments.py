@@ -93,8 +93,7 @@ def _warnings(file: FileReview) -> Iterator[Finding]:
         lines = LineAlignment(*lines.sources)
     yield from _invisible_characters(_IN_PROSE if is_prose(file) else _IN_CODE, lines)
     if line := new_error_line(file):
-        sentence = "hostlib can no longer parse this file: this line may have a syntax error."
-        yield _at("syntax", sentence, line - 1)
+        yield _at("syntax", "A new syntax error: the file no longer parses here.", line - 1)
     for reason in () if is_prose(file) else meaningful_reasons(file):
         if _DIRECTIVE_EDIT not in reason:
             yield from _whitespace_that_counts(reason, lines)

@@ -29,7 +29,7 @@ _SETTINGS: Final = frozenset({"json", "yaml", "toml", "xml", "ini", None})
 # These reasons say only that there is no proof of a change being layout, and nobody can act on
 # that. New line ends and a BOM are worth a warning all the same, since no line shows them.
 _MERE_DOUBT: Final = re.compile(
-    "^(?!line ends|a BOM).*no rule says|nothing vouches|does not parse|mixes them"
+    "^(?!line ends|a BOM).*(?:no rule says|nothing vouches|does not parse)|mixes them"
     "|directive is bound|seen by its reader"
 )
 # A smaller piece of a file or a hunk, in characters, tells too little to be worth its heading.

@@ -84,7 +84,7 @@ class _Parser(NamedTuple):
     has_comments: bool = True
 
 
-_PARSERS: Final = {
+PARSERS: Final = {
     "python": _Parser("Python's own parser", _python, 2 << 20),
     "json": _Parser("a strict JSON parser", _json, 64 << 20, has_comments=False),
     "toml": _Parser("Python's TOML parser", _toml, 4 << 20),
@@ -100,13 +100,13 @@ def second_opinion(
     The blocks under `covers` have been judged already, and it would take their layout for text. So
     it is shown the old blocks on both sides.
     """
-    if not (parser := _PARSERS.get(new.profile.second_opinion or "")):
+    if not (parser := PARSERS.get(new.profile.second_opinion or "")):
         return None
     too_much = f"the file is too large or too deeply nested for {parser.name} to confirm it"
     meanings = []
     for tree in (old, new):
         deadline.check()
-        if len(tree.text) > parser.max_bytes or _is_too_deep(tree):
+        if len(tree.text) > parser.max_bytes or is_too_deep(tree):
             return too_much
         bom = "\ufeff".encode() if tree.source.bom_bytes else b""
         try:
@@ -139,7 +139,7 @@ def lexers_opinion(old: Surroundings, new: Surroundings, *, has_same_comments: b
 
 def forbids_comments(tree: SyntaxTree) -> bool:
     """True for a text in the strict form of a language whose grammar also takes a looser one."""
-    parser = _PARSERS.get(tree.profile.second_opinion or "")
+    parser = PARSERS.get(tree.profile.second_opinion or "")
     if parser is None or parser.has_comments:
         return False
     try:
@@ -161,7 +161,7 @@ def _with_old_blocks(old: SyntaxTree, tree: SyntaxTree, covers: list[Edit]) -> b
     return b"".join(pieces) + tree.text[at : tree.source.own_end]
 
 
-def _is_too_deep(tree: SyntaxTree) -> bool:
+def is_too_deep(tree: SyntaxTree) -> bool:
     stack = [(tree.raw_root, _MAX_DEPTH)]
     while stack:
         raw, room = stack.pop()
