@@ -7,11 +7,12 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import hostlib
 from benches.measure import GROWTH_HEADS, growth, print_table
-from hostlib.memory import evolve_file, evolve_file_batch, list_memories
+from hostlib.memory import evolve_file, evolve_file_batch, evolve_store_batch, list_memories
 
 Work = Callable[[], object]
 
@@ -145,6 +146,13 @@ def _batch(directory: Path, writes: int) -> Work:
     return apply
 
 
+def _store_batch(directory: Path, writes: int) -> Work:
+    requests = [{**request, "user_id": "u"} for request in _writes(writes)]
+    return lambda: evolve_store_batch(
+        Path(tempfile.mkdtemp(dir=directory), "facts.db"), requests, create=True
+    )
+
+
 def _reading(directory: Path, memories: int) -> Work:
     evolve_file_batch(
         path := Path(tempfile.mkdtemp(dir=directory), "state.json"), _writes(memories), create=True
@@ -166,6 +174,9 @@ def _rows(directory: Path) -> Iterator[tuple[object, ...]]:
         ("Seal a ledger of {:,} items", 1000, _seal),
         ("Verify and compare two ledgers of {:,} items", 1000, _pack_diff),
     ]
+    if find_spec("contextdb"):
+        title = "A batch of {:,} writes of one user to a SQLite store"
+        cases.append((title, 1000, partial(_store_batch, directory)))
     return ((title.format(size), *growth(case, size)) for title, size, case in cases)
 
 

@@ -7,30 +7,28 @@ by --json.
 
 import argparse
 import json
-import warnings
 from collections.abc import Iterator
+from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
-from hostlib.cli.memory_arguments import add_body_language, add_places
-from hostlib.cli.output import complain, write, write_json
+from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
+from hostlib.cli.output import write, write_json
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import read_argument
 from hostlib.memory.evolve.applying import EvolveParams
 from hostlib.memory.evolve.batch import (
     Batch,
-    Input,
-    checked_batch,
-    explained,
+    checked_writes,
     is_wrapped,
-    parse_input,
+    json_values,
+    numbered,
     with_options,
+    write_options,
 )
 from hostlib.memory.evolve.contextdb.store import StoreOptions, write_to_store
 from hostlib.memory.evolve.facts import Facts
 from hostlib.memory.evolve.locking import LOCK_SECONDS
-from hostlib.memory.evolve.planner import apply_write
 from hostlib.memory.evolve.response import AppliedWrite, Effect
-from hostlib.memory.evolve.screening import redact
 from hostlib.memory.evolve.state import EvolveState
 from hostlib.memory.evolve.state_file import write_to_file
 from hostlib.validation import validate
@@ -41,9 +39,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "input", nargs="?", default="-", metavar="REQUEST", help="a JSON file (default: stdin)"
     )
     add_places(parser.add_mutually_exclusive_group())
+    add_tenant(parser)
     parser.add_argument("--speaker", help="who asserts it, if not the user")
     parser.add_argument(
-        "--exact", action="store_true", help="a change of case, spacing or outer .!? is a new value"
+        "--exact",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="a change of case, spacing or outer .!? is a new value (default: it is)",
+    )
+    parser.add_argument(
+        "--no-redact", dest="redact", action="store_false", help="keep personal data as it is"
+    )
+    parser.add_argument(
+        "--allow-other-slot",
+        action="store_true",
+        help="take an older memory that may have had the request's keys to have them",
     )
     add_body_language(parser)
     parser.add_argument("--create", action="store_true", help="start one if there is none")
@@ -55,16 +65,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="how long to wait for another writer (default: %(default)s)",
     )
-    parser.add_argument(
-        "--json",
+    parser.add_argument("--json", action="store_true", help="print each write's {response, diffs}")
+    state = parser.add_mutually_exclusive_group()
+    state.add_argument(
+        "--with-state",
         action="store_true",
-        help="print {response, diffs, state}; for many writes, each one's {response, diffs}",
+        help="add the next state of a --state file, with every user's memories, to the last answer",
     )
-    parser.add_argument("--no-state", action="store_true", help="leave the state out of --json")
-    parser.add_argument(
-        "--allow-other-slot",
-        action="store_true",
-        help="let a --store write to a slot that it guesses from the text, or shares among keys",
+    state.add_argument(
+        "--no-state", action="store_true", help="leave out the next state, though one was given"
     )
     models = parser.add_argument_group("models of a --store (none is called unless it is named)")
     models.add_argument("--embedding-model", metavar="NAME", help="the store's own embedder")
@@ -74,81 +83,72 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with raised_by("memory.evolve"):
-        given = parse_input(read_argument(args.input, "the request"))
-        batch = _checked(args, given)
-        effects: list[Effect] = []
-        try:
-            state = _apply(args, batch, effects)
-        except HostlibError:
-            if effects:  # A store failed on the way. What it did apply is still answered.
-                _answer(args, given, batch, effects, None)
-            raise
-    _answer(args, given, batch, effects, state)
+        if args.store is None and (args.embedding_model or args.llm_model):
+            raise HostlibError("invalid_parameter", "only a --store uses a model")
+        if args.store is not None and args.with_state:
+            raise HostlibError("invalid_parameter", "a --store has no state to print")
+        values = list(json_values(read_argument(args.input, "the request")))
+        is_array = len(values) == 1 and isinstance(values[0][1], list)
+        named = numbered(values[0][1]) if is_array else _by_line(values)
+        is_kept = args.state is not None or args.store is not None
+        batch, effects, state = _apply(args, named) if is_kept else _apply_to_given(args, named)
+    answers = batch.explained(effects)
+    if not args.json:
+        show(_readable(args, batch, answers), args)
+        return 0
+    replies = [answer.to_dict() for answer in answers]
+    if replies and state and (args.with_state or not (is_kept or args.no_state)):
+        replies[-1]["state"] = state.to_dict()
+    if len(values) == 1:
+        write_json(replies if is_array else replies[0])
+    else:
+        write("".join(f"{json.dumps(reply)}\n" for reply in replies))
     return 0
 
 
-def _checked(args: argparse.Namespace, given: Input) -> Batch:
-    if args.store is None and (args.embedding_model or args.llm_model):
-        raise HostlibError("invalid_parameter", "only a --store uses a model")
-    options = {name: getattr(args, name) for name in ("speaker", "exact", "language")}
-    is_kept = args.state is not None or args.store is not None
-    one = given.values.get("")
-    if not is_kept and not is_wrapped(one):
-        raise HostlibError("missing_parameter", "say where to write, with --state or --store")
-    if given.form != "one":
-        return checked_batch(given.values, **options)
-    params = validate(EvolveParams, with_options(one, **options))
-    if is_kept and params.state is not None:
-        raise HostlibError("invalid_parameter", "the input has a state: drop --state or --store")
-    return {"": params}
+def _by_line(values: list[tuple[int, Any]]) -> dict[str, Any]:
+    if len(values) == 1:
+        return {"": values[0][1]}
+    named = {f"line {line}": value for line, value in values}
+    if len(named) < len(values):
+        raise HostlibError("invalid_parameter", "each write must start on a line of its own")
+    return named
 
 
-def _apply(args: argparse.Namespace, batch: Batch, effects: list[Effect]) -> EvolveState | None:
-    if args.store is not None:
-        options = StoreOptions(*(getattr(args, name) for name in StoreOptions._fields))
-        with warnings.catch_warnings(record=True) as caught:
-            effects[:] = write_to_store(args.store, batch, options, effects)
-        # A store's own, as when the text overrules the slot.
-        for message in dict.fromkeys(str(warning.message) for warning in caught):
-            complain(f"hostlib: warning: {redact(message)}")
-        return None
-    if args.state is not None:
-        effects[:], state = write_to_file(
+def _apply(
+    args: argparse.Namespace, named: dict[str, Any]
+) -> tuple[Batch, list[Effect], EvolveState | None]:
+    for value in filter(is_wrapped, named.values()):
+        if value.pop("state", None) is not None:
+            cause = "the input has a state: drop --state or --store"
+            raise HostlibError("invalid_parameter", cause)
+    batch = Batch(checked_writes(named, **write_options(vars(args))), args.tenant_id)
+    if args.store is None:
+        return batch, *write_to_file(
             args.state, batch, args.create, args.dry_run, args.lock_seconds
         )
-        return state
-    params = batch[""]
-    assert isinstance(params, EvolveParams)
-    facts = Facts(params.state)
-    effects.append(apply_write(facts, params))
-    return facts.state()
+    options = StoreOptions(*(getattr(args, name) for name in StoreOptions._fields))
+    return batch, write_to_store(args.store, batch, options), None
 
 
-def _answer(
-    args: argparse.Namespace,
-    given: Input,
-    batch: Batch,
-    effects: list[Effect],
-    state: EvolveState | None,
-) -> None:
-    answers = explained(batch, effects)
-    if not args.json:
-        show(_readable(args, batch, answers), args)
-    elif given.form == "one":
-        rest = {"state": state.to_dict()} if state and not args.no_state else {}
-        write_json(answers[0].to_dict() | rest)
-    elif given.form == "array":
-        write_json([answer.to_dict() for answer in answers])
-    else:
-        write("".join(f"{json.dumps(answer.to_dict())}\n" for answer in answers))
+def _apply_to_given(
+    args: argparse.Namespace, named: dict[str, Any]
+) -> tuple[Batch, list[Effect], EvolveState | None]:
+    if not is_wrapped(named.get("")):
+        raise HostlibError("missing_parameter", "say where to write, with --state or --store")
+    given = with_options(named[""], **write_options(vars(args)), tenant_id=args.tenant_id)
+    params = validate(EvolveParams, given)
+    batch, facts = Batch({"": params}, params.tenant_id), Facts(params.state, params.tenant_id)
+    return batch, batch.apply(facts), facts.state()
 
 
 def _readable(args: argparse.Namespace, batch: Batch, answers: list[AppliedWrite]) -> Iterator[str]:
     from hostlib.render.memory.facts import write_lines
 
     style = style_of(args)
-    for index, (each, answer) in enumerate(zip(batch.values(), answers, strict=False)):
-        yield from [""] * bool(index)
+    for index, (each, answer) in enumerate(zip(batch.writes.values(), answers, strict=True)):
+        if index:
+            yield ""
         yield from write_lines(answer, each.language, style)
     if args.dry_run or not (args.state or args.store):
         yield from ("", "Nothing was saved.")

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
-from hostlib.cli.memory_arguments import add_body_language, add_places
+from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
 from hostlib.cli.output import complain, write, write_json
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import parse_json, read_file
@@ -28,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_places(source)
     parser.add_argument("--namespace", help="that of a --db (default: global)")
+    add_tenant(parser)
     parser.add_argument("--user", metavar="ID", help="whose fact it is, if several users have one")
     add_body_language(parser)
     parser.add_argument(
@@ -61,7 +62,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    names = ("db", "state", "store", "language", "no_body", "tz", "live", "last", "compare")
+    names: tuple[str, ...] = ("db", "state", "store", "tenant_id", "language", "no_body", "tz")
+    names += ("live", "last", "compare")
     options = {name: getattr(args, name) for name in (*names, *Shaping.model_fields)}
     if args.versions is not None:
         with raised_by("memory.history"):

@@ -3,13 +3,14 @@
 import argparse
 
 from hostlib.cli.display import add_display_options, show, style_of
-from hostlib.cli.memory_arguments import add_places
+from hostlib.cli.memory_arguments import add_places, add_tenant
 from hostlib.cli.output import write_json
 from hostlib.memory import list_memories
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_places(parser.add_mutually_exclusive_group(required=True))
+    add_tenant(parser)
     parser.add_argument("--user", metavar="ID", help="list only this user's")
     parser.add_argument(
         "--as-of", metavar="TIME", help="list what was current then: ISO 8601, by default in UTC"
@@ -23,6 +24,7 @@ def run(args: argparse.Namespace) -> int:
     memories = list_memories(
         state=args.state,
         store=args.store,
+        tenant_id=args.tenant_id,
         user_id=args.user,
         as_of=args.as_of,
         superseded=args.superseded,

@@ -10,7 +10,16 @@ def add_places(group: argparse._MutuallyExclusiveGroup) -> None:
     )
 
 
+def add_tenant(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--tenant",
+        dest="tenant_id",
+        metavar="ID",
+        help="only this tenant's memories (default: only those of no tenant)",
+    )
+
+
 def add_body_language(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--language", help="that of the bodies (default: JSON or YAML if plainly so, else Markdown)"
+        "--language", help="that of the bodies (default: JSON if they are that, else Markdown)"
     )

@@ -6,13 +6,12 @@ from hostlib.memory.evolve.contextdb.client import evolve_client
 from hostlib.memory.evolve.contextdb.store import evolve_store, evolve_store_batch
 from hostlib.memory.evolve.request import EvolveRequest
 from hostlib.memory.evolve.response import AppliedWrite, EvolveResponse, Memory, MemoryDiff
-from hostlib.memory.evolve.state import EvolveState
+from hostlib.memory.evolve.state import EvolveState, WrittenMemory
 from hostlib.memory.evolve.state_file import evolve_file, evolve_file_batch
 from hostlib.memory.history.listing import list_memories
 from hostlib.memory.history.reading import History, memory_history
 from hostlib.memory.history.shaping import HistoryCount, HistoryWithheld
 from hostlib.memory.history.versions import HistoryVersion
-from hostlib.memory.history.written import WrittenMemory
 
 __all__ = [
     "AppliedWrite",

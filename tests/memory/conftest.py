@@ -12,6 +12,9 @@ from pathlib import Path
 
 import pytest
 
+import hostlib
+from hostlib.memory import evolve_file, evolve_store, list_memories
+
 _DATABASE_NUMBERS = count()
 
 
@@ -111,3 +114,38 @@ def postgres_store(contextdb, postgres_socket):
 def store(request):
     """The place for a store, with nothing in it yet."""
     return request.getfixturevalue(f"{request.param}_store")
+
+
+class Place:
+    def __init__(self, function, **where):
+        self.where, (self.at,) = where, where.values()
+        self.flags = (f"--{next(iter(where))}", self.at)
+        self._function = function
+
+    def apply(self, request, speaker=None, **options):
+        return self._function(self.at, request, speaker, create=True, **options)
+
+    def write(self, request, speaker=None, **options):
+        response = self.apply(request, speaker, **options).response
+        return response.memory and response.memory.id
+
+    def delete(self, memory_id, **options):
+        request = {"user_id": "u-1", "operation": "delete", "target_memory_id": memory_id}
+        self.write(request, **options)
+
+    def history(self, name="profile/editor", **options):
+        return hostlib.memory_history(name, **self.where, **options)
+
+    def memories(self, **options):
+        return list_memories(**self.where, **options)
+
+    def texts(self, **options):
+        return [memory.content for memory in self.memories(**options)]
+
+
+@pytest.fixture(params=["state", "sqlite_store", "postgres_store"])
+def place(request, tmp_path):
+    """Each of the places that `evolve` writes to."""
+    if request.param == "state":
+        return Place(evolve_file, state=tmp_path / "state.json")
+    return Place(evolve_store, store=request.getfixturevalue(request.param).url)

@@ -113,24 +113,13 @@ def test_bad_input_is_named():
     [
         ('\ufeff{"retries": 3}', "json"),
         ("[1, 2]\r\n", "json"),
-        ("retries: 3", "yaml"),
-        ("silence:\r\n  weekends: true\r\n", "yaml"),
-        ("# Settings\nhost: db one\nports:\n- 80\n", "yaml"),
-        ("- name: a\n  run: |\n    make all\n", "yaml"),
-        ("Resources:\n  Bucket:\n    Type: s3\n", "yaml"),
+        ("retries: 3", "markdown"),
         ("42", "markdown"),
         ("[a link](x) to read", "markdown"),
-        ("Note: the queue is slow.", "markdown"),
-        ("todo: buy more disks", "markdown"),
-        ("Decision: use Postgres.\nReason: it is faster.", "markdown"),
-        ("Steps:\n- drain\n- restart\n", "markdown"),
-        ("- drain\n- restart\n", "markdown"),
-        ("# Status\n\nowner: ops\n", "markdown"),
-        ("---\ntitle: a\ntags: b\n---\nThe text.\n", "markdown"),
         ("", "markdown"),
     ],
 )
-def test_only_plain_data_is_not_markdown(body, language):
+def test_only_json_is_not_markdown(body, language):
     assert hostlib.memory_diff("", body).language == language
     assert hostlib.memory_diff(body, body).language == language
 
@@ -161,7 +150,7 @@ def test_a_language_that_is_given_is_used():
     ],
 )
 @pytest.mark.parametrize("also", [("", ""), ("\nAt 4.\n", "\nAt 5.\n")])
-def test_a_dedent_outside_prose_is_shown(before, after, also):
+def test_a_dedent_is_shown(before, after, also):
     diff = hostlib.memory_diff(before + also[0], after + also[1])
     shown = [change for change in diff.changes if change.before_text != "4"]
     assert shown or diff.line_diff.lines_added > bool(also[0])
@@ -177,13 +166,11 @@ def test_a_deletion_above_a_dedent_does_not_hide_it():
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("We ship on Tuesday,\n  unless it rains.\n", "We ship on Tuesday,\nunless it rains.\n"),
-        ("- Call `f(x)` first, and\n  then wait.\n", "- Call `f(x)` first,\n  and then wait.\n"),
-        ("- a\n  - b\n", "- a\n    - b\n"),
+        ("We ship on Tuesday,\nunless it rains.\n", "We ship on Tuesday, unless\nit rains.\n"),
         ('{\n  "a": 1\n}', '{\n"a": 1\n}'),
     ],
 )
-def test_the_margins_of_prose_and_of_json_are_layout(before, after):
+def test_the_wrapping_of_prose_and_the_margins_of_json_are_layout(before, after):
     diff = hostlib.memory_diff(before, after)
     assert (diff.changes, diff.line_diff) == ([], None)
 

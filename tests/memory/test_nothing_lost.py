@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hostlib import HostlibError
 from hostlib.memory import evolve_file_batch, list_memories
-from hostlib.memory.evolve.slots import ascii_slot, written_slot
+from hostlib.memory.evolve.slots import ascii_slot, slot_of
 from tests.memory.helpers import DATA
 
 OLD = json.loads((DATA / "evolve-state-v1.json").read_bytes())
@@ -72,13 +72,14 @@ def test_a_batch_is_applied_whole_or_not_at_all_and_touches_only_what_it_names(
             assert path.read_text() == text
             del batch[int(error.cause.partition("write ")[2].partition(":")[0]) - 1]
     saved = {memory["id"]: memory for memory in json.loads(path.read_bytes())["memories"]}
-    named = {(each["user_id"], written_slot(each["entity"], "editor")) for each in batch}
+    named = {(each["user_id"], slot_of(each["entity"], "editor")) for each in batch}
     targets = {each.get("target_memory_id") for each in batch}
     deleted = {each for result in results for each in result.response.deleted_memory_ids}
     for old in state["memories"]:
-        slot = old["user_id"], written_slot(old["entity_key"], "editor")
+        slot = old["user_id"], slot_of(old["entity_key"], "editor")
         if old["id"] not in targets and slot not in named:
-            assert old.items() <= saved[old["id"]].items()
+            kept = {key: value for key, value in old.items() if key != "value_hash"}
+            assert kept.items() <= saved[old["id"]].items()
         assert old["id"] in deleted or saved[old["id"]]["content"] == old["content"]
     written = {result.response.memory.id for result in results if result.response.memory}
     assert written - deleted <= saved.keys()

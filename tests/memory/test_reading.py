@@ -1,6 +1,7 @@
 """Reading what `evolve` wrote, and the migration that gave a state its times."""
 
 import json
+import re
 import shutil
 from datetime import UTC, datetime
 from functools import partial
@@ -9,7 +10,7 @@ import pytest
 
 import hostlib
 from hostlib.ids import pack_memory_id
-from hostlib.memory import evolve_file, evolve_store, list_memories
+from hostlib.memory import evolve_file, list_memories
 from tests.memory.helpers import (
     DATA,
     GRAPHRAG,
@@ -22,34 +23,7 @@ from tests.memory.helpers import (
 )
 from tests.support import own_schema, run_hostlib
 
-V1, V2 = DATA / "evolve-state-v1.json", DATA / "evolve-state-v2.json"
-
-
-class Place:
-    def __init__(self, function, **where):
-        self.where, (self.at,) = where, where.values()
-        self.flags = (f"--{next(iter(where))}", self.at)
-        self._function = function
-
-    def write(self, request, speaker=None):
-        response = self._function(self.at, request, speaker, create=True).response
-        return response.memory and response.memory.id
-
-    def delete(self, memory_id):
-        self.write({"user_id": "u-1", "operation": "delete", "target_memory_id": memory_id})
-
-    def history(self, name="profile/editor", **options):
-        return hostlib.memory_history(name, **self.where, **options)
-
-    def texts(self, **options):
-        return [memory.content for memory in list_memories(**self.where, **options)]
-
-
-@pytest.fixture(params=["state", "sqlite_store", "postgres_store"])
-def place(request, tmp_path):
-    if request.param == "state":
-        return Place(evolve_file, state=tmp_path / "state.json")
-    return Place(evolve_store, store=request.getfixturevalue(request.param).url)
+V1, V2, V3 = (DATA / f"evolve-state-v{number}.json" for number in (1, 2, 3))
 
 
 def bodies(history):
@@ -106,10 +80,27 @@ def test_the_past_is_listed_but_for_what_was_deleted(place):
     assert not list_memories(**place.where, as_of=second)[0].contested
     place.delete(second_id)
     assert place.texts(as_of=second) == []
-    assert place.texts(superseded=True) == bodies(place.history()) == ["Uses Vim.", "Uses Ed."]
-    refused("not_found", "no memory", place.history, second_id)
+    assert place.texts(superseded=True) == ["Uses Vim.", "Uses Ed."]
+    assert bodies(place.history(second_id)) == ["Uses Vim.", "Uses Ed.", ""]
     place.delete(third_id)
     assert place.history().deleted
+
+
+@pytest.mark.parametrize("keys", [{}, {"entity": None, "attribute": None}])
+def test_a_delete_has_its_time_in_the_history(place, keys):
+    memory_id, start = place.write(write("add", "Erased.", **keys)), datetime.now(UTC)
+    place.delete(memory_id, speaker="clerk")
+    history = place.history(memory_id if keys else "profile/editor", diff=True)
+    [version] = history.versions
+    assert (version.action, version.changed_by, history.deleted) == (
+        "deleted",
+        "session:clerk",
+        True,
+    )
+    assert int(start.timestamp()) <= version.created_at <= datetime.now(UTC).timestamp()
+    shown = run_hostlib("history", memory_id, *place.flags).stdout
+    assert f"deleted by session:clerk  {version.created_at_iso}" in shown and "Erased" not in shown
+    published("history.schema.json").validate(history.to_dict())
 
 
 def test_the_commands_only_read_and_show_no_personal_data(place, monkeypatch):
@@ -147,16 +138,13 @@ def test_a_bad_source_is_named(options, kind, cause):
     refused(kind, cause, list_memories, **options)
 
 
-def test_a_migration_keeps_every_field_and_finds_the_times_that_it_can(tmp_path):
+def test_a_migration_finds_the_times_that_it_can(tmp_path):
     path = shutil.copyfile(V1, tmp_path / "state.json")
     assert [each.start is None for each in list_memories(state=path)] == [False, True]
     assert "(time unknown)" in run_hostlib("history", "profile/editor", "--state", path).stdout
     assert files_in(tmp_path) == {"state.json": V1.read_bytes()}
     evolve_file(path, write("add", attribute="other"))
     old, new = (json.loads(each.read_bytes()) for each in (V1, path))
-    assert (new["schema"], new["value_key"]) == ("hostlib.evolve_state.v2", old["value_key"])
-    for was, now in zip(old["memories"], new["memories"][:-1], strict=True):
-        assert was.items() <= now.items()
     assert new["memories"][1]["valid_from"] == old["memories"][0]["valid_until"]
     assert [each.content for each in list_memories(state=path, as_of="2000-01-01")] == [
         "Uses Vim.",
@@ -164,10 +152,19 @@ def test_a_migration_keeps_every_field_and_finds_the_times_that_it_can(tmp_path)
     ]
 
 
-def test_the_second_format_still_opens():
-    state = json.loads(V2.read_bytes())
-    result = hostlib.memory_evolve(state, write("update", "Uses Helix."), exact=True)
-    assert (result.response.outcome, result.state.to_dict()) == ("noop", state)
+@pytest.mark.parametrize("sample", [V1, V2, V3])
+def test_each_format_opens_whole_but_for_its_key_and_hashes(tmp_path, sample):
+    path = shutil.copyfile(sample, tmp_path / "state.json")
+    assert evolve_file(path, write("update", "Uses Helix.")).response.outcome == "noop"
+    old, new = (json.loads(each.read_bytes()) for each in (sample, path))
+    assert new["schema"] == "hostlib.evolve_state.v3"
+    assert (new["memory_version"], new["deletions"]) == (
+        old["memory_version"],
+        old.get("deletions", []),
+    )
+    assert not re.search("[0-9a-f]{64}", path.read_text("utf-8"))
+    for was, now in zip(old["memories"], new["memories"], strict=True):
+        assert {item for item in was if was[item] != now.get(item)} <= {"value_hash", "text_hash"}
 
 
 def test_a_history_finds_a_memory_under_its_old_key():

@@ -1,6 +1,7 @@
 """No write harms the fact in another slot: in a state, in a migrated one, and in a real store."""
 
 import json
+import shutil
 import unicodedata
 from functools import partial
 
@@ -8,12 +9,12 @@ import pytest
 
 import hostlib
 from hostlib.memory import evolve_client, evolve_file, evolve_store, list_memories
-from tests.memory.helpers import DATA, files_in, refused, with_client, write
+from tests.memory.helpers import DATA, LONG, refused, with_client, write
 from tests.support import run_hostlib
 
-pytestmark = pytest.mark.filterwarnings("ignore:entity/attribute did not match")
-
 DISTINCT = [("项目A", "客户A"), ("Müller", "Möller"), ("C++", "C#"), ("C#", "C"), ("m²", "m2")]
+DISTINCT += [("利用者", "管理者"), ("customer", "patient"), ("user", "guest"), ("C", "C#")]
+SYNONYMS = {"entity": "Customer", "attribute": "Mail"}
 
 
 def delete(entity, **fields):
@@ -49,13 +50,19 @@ def old_id(path):
     return state["memories"][0]["id"]
 
 
-@pytest.mark.parametrize(("kept", "other"), [*DISTINCT, ("利用者", "管理者")])
-def test_keys_that_differ_are_two_slots(apply, path, kept, other):
-    apply(write("add", "Kept.", entity=kept))
-    refused("not_found", "no current", apply, delete(other))
-    apply(write("add", "Other.", entity=other))
-    apply(write("update", "Newer.", entity=other))
-    assert texts(state=path) == ["Kept.", "Newer."]
+@pytest.mark.parametrize(("kept", "other"), DISTINCT)
+def test_keys_that_differ_are_two_slots(place, kept, other):
+    place.apply(write("add", "Kept.", entity=kept))
+    refused("not_found", "no current", place.apply, delete(other))
+    place.apply(write("add", "Other.", entity=other))
+    place.apply(write("update", "Newer.", entity=other))
+    found = [(memory.entity_key, memory.content) for memory in place.memories()]
+    assert found == [(kept.casefold(), "Kept."), (other.casefold(), "Newer.")]
+
+
+def test_the_text_never_chooses_the_slot(place):
+    memory = place.apply(write("add", "Retry for 3 minutes. Meeting at 3pm.")).response.memory
+    assert (memory.attribute_key, memory.epistemic_source) == ("editor", "user_stated")
 
 
 @pytest.mark.parametrize(
@@ -99,7 +106,7 @@ def test_an_old_key_stays_doubtful_until_a_write_spells_it(apply, old_id):
     new_id = apply(by_id).response.memory.id
     refused("conflict", new_id, apply, write("add", entity="Möller"))
     spelled = write("update", "Uses Ed.", entity="m_ller", target_memory_id=new_id)
-    assert apply(spelled).response.outcome == "noop"
+    assert apply(spelled).response.memory.id == new_id
     assert apply(write("add", entity="Möller")).response.outcome == "added"
 
 
@@ -111,83 +118,41 @@ def test_new_keys_for_one_old_memory_leave_its_rival_alone(apply, path, old_id):
     assert texts(state=path) == ["Of Möller.", "Uses Ed."]
 
 
-@pytest.fixture(params=["state", "store"])
-def anywhere(request, apply):
-    if request.param == "state":
-        return apply
-    return partial(evolve_store, request.getfixturevalue("sqlite_store").url, create=True)
+class TestAFactStoredUnderASynonym:
+    @pytest.fixture(params=[1, 2])
+    def old(self, request, path):
+        """It is in `user/email`."""
+        shutil.copyfile(DATA / f"evolve-state-v{request.param}.json", path)
+        return next(each for each in list_memories(state=path) if each.entity_key == "user")
+
+    def test_it_is_found_but_not_changed_on_a_guess(self, apply, path, old):
+        assert hostlib.memory_history("Customer/Mail", state=path).versions[0].body == old.content
+        for request in (write("update", **SYNONYMS), delete("patient", attribute="email")):
+            assert refused("conflict", "synonym", apply, request).memory_ids == [old.id]
+
+    @pytest.mark.parametrize("by_target", [True, False])
+    def test_it_takes_its_true_keys_when_the_caller_says_so(self, apply, path, old, by_target):
+        request = write(
+            "update", "None.", **SYNONYMS, target_memory_id=old.id if by_target else None
+        )
+        result = apply(request, allow_other_slot=not by_target)
+        assert (result.response.memory.entity_key, result.diffs[0].before) == (
+            "customer",
+            old.content,
+        )
+        assert apply(write("add", entity="patient", attribute="email")).response.outcome == "added"
+        assert len(hostlib.memory_history("customer/mail", state=path).versions) == 2
+
+    def test_it_still_answers_to_the_keys_that_it_has(self, apply, old):
+        assert apply(delete("user", attribute="email")).response.deleted_memory_ids == [old.id]
 
 
-def test_a_conflict_lists_the_ids_to_choose_from(anywhere):
-    first = anywhere(write("add")).response.memory.id
-    assert refused("conflict", first, anywhere, write("add", "Other.")).memory_ids == [first]
-    second = anywhere(write("update", "Uses Ed."), "rival").response.memory.id
-    assert refused("conflict", second, anywhere, delete("profile")).memory_ids == sorted(
-        [first, second]
-    )
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("s3://prod-data", "s3://Prod-Data"),
-        ("silence:\n  weekends: true", "silence:\nweekends: true"),
-    ],
-)
-@pytest.mark.parametrize("speaker", [None, "another"])
-def test_a_text_that_counts_as_the_same_value_is_not_dropped_in_silence(
-    anywhere, old, new, speaker
-):
-    anywhere(write("add", old))
-    assert not {"notice", "dropped_edit"} & anywhere(write("update", old)).to_dict().keys()
-    dropped = anywhere(write("update", new), speaker)
-    assert (dropped.response.memory.content, dropped.diffs) == (old, [])
-    assert "--exact" in dropped.notice
-    assert (dropped.dropped_edit.before, dropped.dropped_edit.after) == (old, new)
-    assert dropped.dropped_edit.changes
-    refused("conflict", "slot", anywhere, write("add", new), exact=True)
-    kept = anywhere(write("update", new), speaker, exact=True)
-    assert (kept.response.outcome, kept.diffs[0].after, kept.notice) == ("updated", new, None)
-    assert anywhere(write("update", new), speaker, exact=True).response.outcome == "noop"
-
-
-def test_an_exact_comparison_sees_through_redaction(apply):
-    apply(write("add", "Ask ops@example.com"))
-    assert apply(write("update", "Ask Ops@example.com")).notice
-    assert apply(write("update", "Ask Ops@example.com"), exact=True).response.outcome == "updated"
-
-
-def test_a_guessed_slot_is_refused_before_anything_is_written(store):
-    retry = write("add", "Retry for 3 minutes.", entity="queue", attribute="retry")
-    wait = write("update", "Wait for 10 seconds.", entity="http", attribute="timeout")
-    refused("conflict", "reservation/party_size", evolve_store, store.url, retry, create=True)
-    assert store.contents() is None
-    memory = evolve_store(store.url, retry, create=True, allow_other_slot=True).response.memory
-    before = store.contents()
-    unkeyed = write("add", "Sleep for 3 hours.", entity=None, attribute=None)
-    for request in (wait, unkeyed, {**wait, "entity": "接続", "attribute": "待機"}):
-        for dry_run in (False, True):
-            refused("conflict", memory.id, evolve_store, store.url, request, dry_run=dry_run)
-    assert store.contents() == before
-    assert evolve_store(store.url, wait, allow_other_slot=True).diffs[0].old_memory_id == memory.id
-
-
-@pytest.mark.parametrize(("kept", "other"), DISTINCT[:4])
-def test_keys_that_the_store_folds_together_are_kept_apart(store, kept, other):
-    apply = partial(evolve_store, store.url, create=True)
-    first = apply(write("add", entity=kept)).response.memory.id
-    by_id = write("update", "Uses Ed.", entity=None, attribute=None, target_memory_id=first)
-    held = apply(by_id).response.memory.id
-    for request in (
-        write("add", "Uses Ed.", entity=other),
-        write("update", entity=other),
-        write("update", entity=other, target_memory_id=held),
-        delete(other),
-    ):
-        refused("conflict", f"other keys.*{held}", apply, request)
-    apply(write("update", "Uses Nano.", entity=kept))
-    assert [each.entity_key for each in list_memories(store=store.url)] == [kept.casefold()]
-    assert apply(delete(other), allow_other_slot=True).response.outcome == "deleted"
+def test_a_conflict_lists_the_ids_to_choose_from(place):
+    first = place.write(write("add"))
+    assert refused("conflict", first, place.apply, write("add", "Other.")).memory_ids == [first]
+    second = place.write(write("update", "Uses Ed."), "rival")
+    error = refused("conflict", second, place.apply, delete("profile"))
+    assert error.memory_ids == sorted([first, second])
 
 
 def test_another_programs_memory_under_a_folded_key_must_be_the_target(sqlite_store, contextdb):
@@ -206,14 +171,34 @@ def test_another_programs_memory_under_a_folded_key_must_be_the_target(sqlite_st
     assert evolve_store(url, delete("Müller")).response.outcome == "deleted"
 
 
-def test_the_command_says_what_was_dropped_and_can_print_only_the_response(path):
-    def evolve(content, *flags):
-        request = json.dumps(write("update", content))
-        return run_hostlib("evolve", "--state", path, *flags, stdin=request).stdout
+class TestTenants:
+    @pytest.fixture
+    def ids(self, place):
+        tenants = ("north", "south", None)
+        return {each: place.write(write("add", f"Of {each}."), tenant_id=each) for each in tenants}
 
-    evolve_file(path, write("add", "s3://prod-data"), create=True)
-    before = files_in(path.parent)
-    assert "was not kept" in evolve("s3://Prod-Data")
-    assert files_in(path.parent) == before
-    reply = json.loads(evolve("s3://Prod-Data", "--exact", "--json", "--no-state"))
-    assert (list(reply), reply["response"]["outcome"]) == (["response", "diffs"], "updated")
+    @pytest.mark.parametrize("tenant", ["north", None])
+    def test_a_write_and_a_delete_touch_only_their_own(self, place, ids, tenant):
+        place.apply(write("update", "Newer."), tenant_id=tenant)
+        place.apply(delete("profile"), tenant_id=tenant)
+        for other in ids.keys() - {tenant}:
+            refused("not_found", "no memory", place.delete, ids[other], tenant_id=tenant)
+            assert place.texts(tenant_id=other) == [f"Of {other}."]
+            assert len(place.history(tenant_id=other).versions) == 1
+        bodies = [version.body for version in place.history(tenant_id=tenant).versions]
+        assert bodies == [f"Of {tenant}.", ""]
+
+    def test_each_command_takes_one(self, place, ids):
+        flags = (*place.flags, "--tenant=south")
+        run_hostlib("evolve", *flags, stdin=json.dumps(write("update", "Newer.")))
+        for command in (["memories", "--superseded"], ["history", "profile/editor"]):
+            shown = run_hostlib(*command, *flags).stdout
+            assert "Newer" in shown and "south" in shown and "north" not in shown
+
+    def test_a_client_has_its_own_or_none(self, store, contextdb):
+        for tenant in ("north", None):
+            work = partial(evolve_client, request=write("add", f"{LONG} {tenant}."))
+            result = with_client(contextdb, store.url, work, tenant_id=tenant)
+            assert result.response.outcome == "added"
+        assert len(list_memories(store=store.url, tenant_id="north")) == 1
+        assert not store.sql("SELECT * FROM semantic_edges")

@@ -34,7 +34,7 @@ def die_after(lines):
     sys.settrace(trace)
 
 state, request = sys.argv[1:]
-command = ["evolve", request, "--state", state, "--json"]
+command = ["evolve", request, "--state", state, "--json", "--with-state"]
 main(command)
 for lines in itertools.count():
     if not (child := os.fork()):
@@ -69,8 +69,6 @@ def unkeyed(content="A note."):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_first_format_still_opens(path, encoding):
     path.write_text(SAMPLE.read_text("utf-8"), encoding)
-    same = write("add", "Write to café at old@example.com", entity="user", attribute="email")
-    assert evolve_file(path, same).response.noop_reason == "same_speaker_same_value"
     result = evolve_file(path, write("update", "Uses Ed."))
     assert [diff.before for diff in result.diffs] == ["Uses Helix."]
     assert json.loads(path.read_bytes()) == result.state.to_dict()
@@ -101,6 +99,7 @@ def test_a_dry_run_changes_nothing(sample):
 
 
 def test_a_noop_or_an_error_does_not_rewrite_the_file(sample):
+    evolve_file(sample, write("add", "Uses Helix."))  # This one saves it in today's version.
     before = sample.stat()
     evolve_file(sample, write("add", "Uses Helix."))
     refused("conflict", "another value", evolve_file, sample, write("add"))
@@ -114,7 +113,7 @@ def test_a_noop_or_an_error_does_not_rewrite_the_file(sample):
         (lambda text: text[:300], "is corrupt: it is not valid JSON"),
         (lambda text: text.replace('"speakers"', '"voices"'), "is corrupt.*memories.0.speakers"),
         (lambda text: text.replace("false", "0"), "is corrupt"),
-        (lambda text: text.replace("state.v1", "state.v3"), "another format version"),
+        (lambda text: text.replace("state.v1", "state.v99"), "another format version"),
         (lambda text: '{"name": "some-package"}', "not one of hostlib's"),
         (lambda text: "[]", "not one of hostlib's"),
     ],

@@ -12,13 +12,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from hostlib.memory import evolve_client, evolve_file, evolve_store
+from hostlib.memory import evolve_client, evolve_file, evolve_store, list_memories
 from tests.memory.helpers import (
     CASES,
     GRAPHRAG,
+    LONG,
     PERSONAL,
     REDACTED,
-    SECRETS,
     Replay,
     assert_no_secret,
     files_in,
@@ -29,9 +29,6 @@ from tests.memory.helpers import (
     write,
 )
 from tests.support import run_hostlib
-
-# The store says so whenever the text overrules the slot that was asked for.
-pytestmark = pytest.mark.filterwarnings("ignore:entity/attribute did not match")
 
 
 class _ModelHandler(BaseHTTPRequestHandler):
@@ -71,9 +68,7 @@ def test_recorded_cases_hold_and_a_dry_run_foretells_each_step(store, case):
         rehearsals.append(foretold.step(request, speaker))
         return apply(request, speaker)
 
-    apply = partial(
-        evolve_store, store.url, create=True, allow_other_slot=case["guesses_from_text"]
-    )
+    apply = partial(evolve_store, store.url, create=True)
     replay, rehearsals = Replay(rehearse_then_apply), []
     for step in case["steps"]:
         seen, diffs = replay.step(step["request"], step.get("speaker"))
@@ -86,7 +81,7 @@ def test_recorded_cases_hold_and_a_dry_run_foretells_each_step(store, case):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_the_planner_agrees_with_the_store_on_random_writes(sqlite_store, tmp_path, seed):
+def test_a_store_and_a_state_agree_on_random_writes(sqlite_store, tmp_path, seed):
     real = Replay(partial(evolve_store, sqlite_store.url, create=True))
     planned = Replay(partial(evolve_file, tmp_path / "state.json", create=True))
     for request, speaker in random_writes(seed, 90):
@@ -207,16 +202,16 @@ def test_a_locked_file_is_an_error_and_the_command_ends(sqlite_store):
     assert sqlite_store.contents() == before
 
 
-def test_a_locked_table_is_an_error(postgres_store, monkeypatch):
+def test_a_locked_table_is_an_error(postgres_store):
     import asyncpg
 
     async def while_locked():
         holder = await asyncpg.connect(postgres_store.url)
         await holder.execute("BEGIN; LOCK memories IN EXCLUSIVE MODE")
-        refused("backend_error", "lock timeout", evolve_store, postgres_store.url, update)
+        url = postgres_store.url
+        refused("backend_error", "lock timeout", evolve_store, url, update, lock_seconds=0.1)
         await holder.close()
 
-    monkeypatch.setattr("hostlib.memory.evolve.contextdb.survey.BUSY_SECONDS", 0.1)
     evolve_store(postgres_store.url, write("add"), create=True)
     before, update = postgres_store.contents(), write("update", "Uses Helix.")
     asyncio.run(while_locked())
@@ -231,20 +226,8 @@ def test_a_dry_run_never_opens_the_store_through_pycontextdb(store, contextdb, m
     )
     (diff,) = evolve_store(store.url, write("update", "Uses Ed."), dry_run=True).diffs
     assert (diff.before, diff.after) == ("Uses Vim.", "Uses Ed.")
-    assert opened == ["sqlite://:memory:"]
+    assert opened == []
     assert store.contents() == before
-
-
-def test_a_redirected_write_is_diffed_against_the_slot_that_it_reached(store):
-    evolve_store(store.url, write("add"), create=True)
-    unkeyed = write("add", "The meeting is at 3pm.", entity=None, attribute=None)
-    evolve_store(store.url, unkeyed)
-    result = evolve_store(
-        store.url, write("update", "The meeting is at 4pm."), allow_other_slot=True
-    )
-    (diff,) = result.diffs
-    assert result.response.memory.entity_key == "meeting"
-    assert (diff.before, diff.added_chars, diff.removed_chars) == ("The meeting is at 3pm.", 1, 1)
 
 
 @pytest.mark.parametrize("by_id", [True, False])
@@ -258,19 +241,60 @@ def test_a_deleted_memory_is_read_before_it_goes(store, by_id):
 
 
 @pytest.mark.parametrize("pii_action", ["redact", "allow"])
-def test_personal_data_that_the_store_keeps_is_never_shown(store, monkeypatch, caplog, pii_action):
+def test_what_is_shown_as_redacted_is_not_stored(store, monkeypatch, caplog, pii_action):
     monkeypatch.setenv("CONTEXTDB_PII_ACTION", pii_action)
     apply = partial(evolve_store, store.url, create=True)
-    slot = {"entity": "user", "attribute": "email"}
     results = [
-        apply(write("add", PERSONAL, **slot)),
-        apply(write("update", f"{PERSONAL} Also new@example.org", **slot), dry_run=True),
-        apply({"user_id": "u-1", "operation": "noop", "noop_reason": PERSONAL, **slot}),
+        apply(write("add", PERSONAL, metadata={"note": [PERSONAL]})),
+        apply(write("update", f"{PERSONAL} Still.")),
+        apply({"user_id": "u-1", "operation": "noop", "noop_reason": PERSONAL}),
     ]
-    assert SECRETS[0] in str(store.contents())
-    results.append(apply({"user_id": "u-1", "operation": "delete", **slot}))
-    assert results[0].response.memory.content == results[-1].diffs[0].before == REDACTED
-    assert_no_secret(results, [result.to_dict() for result in results], caplog.text)
+    assert results[0].response.memory.content == results[1].diffs[0].before == REDACTED
+    assert_no_secret(results, store.contents(), caplog.text)
+    assert store.sql("SELECT DISTINCT pii_annotations, slot_value FROM memories") == [
+        {"pii_annotations": "[]", "slot_value": None}
+    ]
+
+
+def test_what_another_program_kept_in_clear_is_neither_shown_nor_altered(store, contextdb):
+    request = write("add", PERSONAL, entity="user", attribute="email", metadata={"to": PERSONAL})
+    with_client(contextdb, store.url, lambda it: it.evolve(**request), pii_action="allow")
+    assert_no_secret(list_memories(store=store.url))
+    result = evolve_store(store.url, {**request, "operation": "update", "content": "None."})
+    assert result.diffs[0].before == REDACTED
+    old = store.sql("SELECT content, metadata FROM memories ORDER BY created_at")[0]
+    assert (old["content"], json.loads(old["metadata"])) == (PERSONAL, {"to": PERSONAL})
+
+
+def test_a_new_store_is_readable_only_by_its_owner(sqlite_store):
+    evolve_store(sqlite_store.url, write("add"), create=True)
+    assert sqlite_store.path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_delete_leaves_no_text_behind(store):
+    apply = partial(evolve_store, store.url, create=True)
+    first = apply(write("add", "Takes lithium.")).response.memory.id
+    apply(write("update", "Takes nothing."))
+    apply({"user_id": "u-1", "operation": "delete", "target_memory_id": first})
+    assert "lithium" not in str(store.contents())
+
+
+def test_the_stores_owner_finds_what_we_wrote_and_can_go_on_from_it(store, contextdb):
+    keys = {"entity": "Patient", "attribute": "Mobile"}
+
+    async def work(client):
+        assert await client.search("plan", user_id="u-1") == []  # Loads its index of vectors.
+        first = evolve_store(store.url, write("add", f"{LONG} Red.", **keys)).response.memory
+        second = evolve_store(store.url, write("update", f"{LONG} Blue.", **keys))
+        [found] = await client.slot_facts("patient", "mobile", user_id="u-1")
+        assert [item.id for item in await client.search("plan", user_id="u-1")] == [found.id]
+        assert (await client.explain(found.id)).supersede_chain == [first.id, found.id]
+        assert (await client.consistency_token()).memory_version == second.response.memory_version
+        again = await client.evolve(**write("update", f"{LONG} Blue.", **keys))
+        return found.content, again.outcome.value, await client.audit.verify_chain()
+
+    assert with_client(contextdb, store.url, work) == (f"{LONG} Blue.", "noop", True)
+    assert store.sql("SELECT * FROM semantic_edges")
 
 
 def test_a_drivers_error_does_not_quote_the_row(postgres_store):
@@ -313,13 +337,35 @@ def test_the_callers_own_client_is_used_and_left_open(contextdb):
     assert old.corroborated_by == ["session:s-1"]
 
 
+def test_the_callers_policy_hooks_and_redaction_of_names_apply(contextdb):
+    heard = []
+
+    async def work(client):
+        client.on("*", lambda event, payload: heard.append((event, payload["memory_id"])))
+        text = "My name is Ada Lovelace and I take aspirin."
+        request = write("add", text, entity="user", attribute="medication", action_relevant=True)
+        return (await evolve_client(client, request)).response.memory
+
+    settings = {
+        "trust_policy": contextdb.TrustPolicy.hospital(),
+        "pii_detect_names_and_addresses": True,
+    }
+    memory = with_client(contextdb, "sqlite://:memory:", work, **settings)
+    assert "[NAME]" in memory.content and memory.requires_confirmation
+    assert heard == [("write", memory.id)]
+    assert not with_client(contextdb, "sqlite://:memory:", work).requires_confirmation
+
+
+def test_a_client_of_one_user_writes_for_no_other(contextdb):
+    work = partial(evolve_client, request=write("add"))
+    url = "sqlite://:memory:"
+    refused("backend_error", "scoped to user_id", with_client, contextdb, url, work, user_id="u-2")
+
+
 def test_the_command_writes_to_a_store(sqlite_store):
-    command = ("evolve", "--store", sqlite_store.path, "--create", "--json", "--allow-other-slot")
+    command = ("evolve", "--store", sqlite_store.path, "--create", "--json")
     done = run_hostlib(*command, stdin=json.dumps(write("add", PERSONAL)))
-    assert list(json.loads(done.stdout)) == ["response", "diffs"]
-    # The address in the text overrules the slot, and the store says so.
-    assert done.stderr.startswith("hostlib: warning: entity/attribute did not match")
-    assert done.stderr.count("\n") == 1
+    assert list(json.loads(done.stdout)) == ["response", "diffs", "redacted", "notice"]
     assert sqlite_store.sql("SELECT content FROM memories") == [{"content": REDACTED}]
 
 

@@ -13,13 +13,13 @@ from hostlib.diff.result import Change, LineDiff, StructuralDiff
 from hostlib.diff.verdict.cosmetic.order import shifted_commas
 from hostlib.errors import Fallback, raised_by
 from hostlib.memory.bodies.counting import count_characters
-from hostlib.memory.bodies.language import has_unseen_indent, likely_language
+from hostlib.memory.bodies.language import default_language, has_unseen_indent
 from hostlib.structural import content_bytes, guarded
 from hostlib.validation import Request, Shape, validate
 
 BodyLanguage = Annotated[
     str | None,
-    Field(description="That of the bodies. By default JSON or YAML if plainly so, else Markdown."),
+    Field(description="That of the bodies. By default JSON if they are that, else Markdown."),
 ]
 
 
@@ -49,7 +49,7 @@ class BodyDiff(Shape):
 def memory_diff(before: str, after: str, *, language: str | None = None) -> BodyDiff:
     """Say what changed between two bodies, and count the code points added and removed.
 
-    With no `language`, bodies that are plainly JSON or YAML are read as that, others as Markdown.
+    With no `language`, bodies that are JSON are read as that, and others as Markdown.
     """
     with raised_by("memory.diff"):
         request = validate(DiffRequest, {"before": before, "after": after, "language": language})
@@ -68,7 +68,7 @@ class ComparedBodies(NamedTuple):
 
 
 def align_bodies(before: str, after: str, language: str | None) -> ComparedBodies:
-    chosen = language or likely_language(before, after)
+    chosen = language or default_language(before, after)
     options = Options(chosen, on_parse_error="tolerate").checked()
     old, new = (
         Side(name, content_bytes(body, name), is_utf8=True)
@@ -80,7 +80,7 @@ def align_bodies(before: str, after: str, language: str | None) -> ComparedBodie
         return ComparedBodies(*engine.give_up(old, new, options, lost)[:2])
     if not language and chosen == "markdown" and has_unseen_indent(before, after, compared.diff):
         reason = Fallback(
-            "unsupported_language", "the indentation changed in text that is not prose"
+            "unsupported_language", "the indentation changed, and no language is named"
         )
         return ComparedBodies(*engine.give_up(old, new, Options(), reason)[:2])
     return compared

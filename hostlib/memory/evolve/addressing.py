@@ -6,45 +6,42 @@ No message here repeats anything of the request: even a key may be personal.
 from typing import NamedTuple
 
 from hostlib.errors import HostlibError
-from hostlib.memory.evolve.facts import Facts
-from hostlib.memory.evolve.request import EvolveRequest
-from hostlib.memory.evolve.slots import Slot, fold_slot, lossy_slots, written_slot
-from hostlib.memory.evolve.state import StoredMemory
-
-Memories = tuple[StoredMemory, ...]
+from hostlib.memory.evolve.facts import Facts, Memories
+from hostlib.memory.evolve.request import EvolveRequest, Write
+from hostlib.memory.evolve.slots import Slot, ascii_slots, merged_slot, slot_of
+from hostlib.memory.evolve.state import WrittenMemory
 
 
 class Place(NamedTuple):
     """Where an add or an update goes."""
 
     slot: Slot | None
+    #: One whose keys were in doubt has those of the request here.
     current: Memories
-    #: The slot is a target's, whose keys may have lost characters.
-    ascii_keys: bool = False
-    #: A target from version 1 of the state, now with the keys that the request gives it.
-    rekeyed: StoredMemory | None = None
+    #: The memory that gave the slot, if the request named none. Its keys may be in doubt.
+    keyed_by: WrittenMemory | None = None
 
 
-def place_to_write(facts: Facts, request: EvolveRequest) -> Place:
-    slot = written_slot(request.entity, request.attribute)
+def place_to_write(facts: Facts, write: Write) -> Place:
+    request = write.request
+    slot = slot_of(request.entity, request.attribute)
     if not request.target_memory_id:
         if request.operation == "update":
             _named_slot(request)
-        return Place(slot, _current(facts, request, slot))
+        return Place(slot, _current(facts, write, slot))
     target = _target(facts, request)
     if target.slot is None:
         raise HostlibError("target_required", "the target has no slot: delete it and add anew")
-    if not (slot and target.ascii_keys):
-        return Place(target.slot, facts.current(request.user_id, target.slot), target.ascii_keys)
-    # Only the target moves to the new keys. Another memory in `m_ller` may be of another person.
-    keys = {"entity_key": slot.entity, "attribute_key": slot.attribute, "ascii_keys": False}
-    rekeyed = target.model_copy(update=keys)
+    if not slot:
+        return Place(target.slot, facts.current(request.user_id, target.slot), target)
+    # Only the target takes the new keys. Another memory in `m_ller` may be of another person.
     others = (each for each in facts.current(request.user_id, slot) if each.id != target.id)
-    return Place(slot, (rekeyed, *others), rekeyed=rekeyed)
+    return Place(slot, (_with_keys(target, slot), *others))
 
 
-def referent(facts: Facts, request: EvolveRequest) -> StoredMemory | None:
+def referent(facts: Facts, write: Write) -> WrittenMemory | None:
     """The one memory that a delete or a noop is about. A noop need not name any."""
+    request = write.request
     if request.target_memory_id:
         target = _target(facts, request)
         if request.operation == "noop" and request.entity:
@@ -52,7 +49,7 @@ def referent(facts: Facts, request: EvolveRequest) -> StoredMemory | None:
         return target
     if not request.entity:
         return None
-    current = _current(facts, request, _named_slot(request))
+    current = _current(facts, write, _named_slot(request))
     if not current:
         raise HostlibError("not_found", "the slot has no current memory")
     if len(current) > 1:
@@ -65,42 +62,58 @@ def conflict(cause: str, memories: Memories) -> HostlibError:
     return HostlibError("conflict", cause, (memory.id for memory in memories))
 
 
-def _current(facts: Facts, request: EvolveRequest, slot: Slot | None) -> Memories:
-    if current := facts.current(request.user_id, slot):
+def may_have_had_keys(memory: WrittenMemory, entity: str | None, attribute: str | None) -> bool:
+    """True if these keys would have been folded into the memory's, when it was written."""
+    if memory.ascii_keys and memory.slot in ascii_slots(entity, attribute):
+        return True
+    return memory.merged_keys and memory.slot == merged_slot(entity, attribute)
+
+
+def _current(facts: Facts, write: Write, slot: Slot | None) -> Memories:
+    user_id, keys = write.request.user_id, (write.request.entity, write.request.attribute)
+    if (current := facts.current(user_id, slot)) or not slot:
         return current
     perhaps_meant = tuple(
         memory
-        for old_slot in lossy_slots(request.entity, request.attribute)
-        for memory in facts.current(request.user_id, old_slot)
-        if memory.ascii_keys
+        for folded in {merged_slot(*keys), *ascii_slots(*keys)}
+        for memory in facts.current(user_id, folded)
+        if may_have_had_keys(memory, *keys)
     )
-    if perhaps_meant:
+    if perhaps_meant and not write.allow_other_slot:
         raise conflict(
-            "an older memory may have had these keys, but only their ASCII letters and digits "
-            "were kept; update it under its true keys, or delete it, with 'target_memory_id'",
+            "an older memory may have had these keys, but it was stored under a synonym or under "
+            "their ASCII letters; if it is the one meant, pass --allow-other-slot, or else update "
+            "it under its true keys with 'target_memory_id'",
             perhaps_meant,
         )
-    return ()
+    return tuple(_with_keys(memory, slot) for memory in perhaps_meant)
 
 
-def _target(facts: Facts, request: EvolveRequest) -> StoredMemory:
+def _with_keys(memory: WrittenMemory, slot: Slot) -> WrittenMemory:
+    if not (memory.ascii_keys or memory.merged_keys):
+        return memory
+    keys = {"entity_key": slot.entity, "attribute_key": slot.attribute}
+    return memory.model_copy(update={**keys, "ascii_keys": False, "merged_keys": False})
+
+
+def _target(facts: Facts, request: EvolveRequest) -> WrittenMemory:
     target = facts.get(request.user_id, request.target_memory_id or "")
     if target is None:
         raise HostlibError("not_found", "this user has no memory with the target's id")
     if not target.is_current and request.operation != "delete":
         raise HostlibError("not_found", "the target memory is no longer current")
-    slot = fold_slot(request.entity, request.attribute)
-    old_slots = lossy_slots(request.entity, request.attribute) if target.ascii_keys else set()
+    keys = request.entity, request.attribute
+    slot = slot_of(*keys)
     has_nothing_to_update = request.operation == "update" and target.slot is None
-    if slot and target.slot not in {slot, *old_slots} and not has_nothing_to_update:
-        cause = "the target memory is not in the slot that was given"
-        in_slot = facts.current(request.user_id, slot)
-        raise conflict(cause + ", which holds" * bool(in_slot), in_slot)
-    return target
+    if slot in (None, target.slot) or may_have_had_keys(target, *keys) or has_nothing_to_update:
+        return target
+    cause = "the target memory is not in the slot that was given"
+    in_slot = facts.current(request.user_id, slot)
+    raise conflict(f"{cause}, which holds" if in_slot else cause, in_slot)
 
 
 def _named_slot(request: EvolveRequest) -> Slot:
-    slot = fold_slot(request.entity, request.attribute)
+    slot = slot_of(request.entity, request.attribute)
     if slot is None:
         cause = "the keys name no slot: each needs more than spaces and -_./"
         raise HostlibError("target_required", cause)

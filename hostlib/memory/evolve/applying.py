@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from hostlib.errors import raised_by
+from hostlib.memory.evolve.batch import Batch, with_options
 from hostlib.memory.evolve.facts import Facts
-from hostlib.memory.evolve.planner import apply_write
-from hostlib.memory.evolve.request import AnyRequest, Write, checked_write
+from hostlib.memory.evolve.request import AnyRequest, TenantId, Write
 from hostlib.memory.evolve.response import AppliedWrite
 from hostlib.memory.evolve.state import EvolveState
 from hostlib.validation import validate
@@ -17,6 +17,7 @@ class EvolveParams(Write):
 
     state: EvolveState | None = None
     """What the last write returned. Null is an empty state."""
+    tenant_id: TenantId = None
 
 
 class Evolution(AppliedWrite):
@@ -30,18 +31,30 @@ def memory_evolve(
     request: AnyRequest,
     speaker: str | None = None,
     *,
-    exact: bool = False,
+    tenant_id: str | None = None,
+    exact: bool = True,
+    redact: bool = True,
+    allow_other_slot: bool = False,
     language: str | None = None,
 ) -> Evolution:
     """Apply one write to a state, where None is an empty one. The state given is not changed.
 
-    With `exact`, texts that differ only in case, spacing or outer `.!?` are different values.
-    `language` is that of the texts, as in `memory_diff`.
+    Without `exact`, texts that differ only in case, spacing or outer `.!?` are one value. Without
+    `redact`, personal data is kept. `allow_other_slot` takes an older memory that may have had the
+    request's keys to have them. `language` is that of the texts, as in `memory_diff`.
     """
     with raised_by("memory.evolve"):
-        write = checked_write(request, speaker, exact, language)
-        plain = dict(state) if isinstance(state, Mapping) else state
-        return evolve(validate(EvolveParams, {**vars(write), "state": plain}))
+        params = with_options(
+            request,
+            state=dict(state) if isinstance(state, Mapping) else state,
+            speaker=speaker,
+            tenant_id=tenant_id,
+            exact=exact,
+            redact=redact,
+            allow_other_slot=allow_other_slot,
+            language=language,
+        )
+        return evolve(validate(EvolveParams, params))
 
 
 def answer_evolve(params: EvolveParams) -> dict[str, Any]:
@@ -49,6 +62,6 @@ def answer_evolve(params: EvolveParams) -> dict[str, Any]:
 
 
 def evolve(params: EvolveParams) -> Evolution:
-    facts = Facts(params.state)
-    applied = apply_write(facts, params).explained(params.language)
+    batch, facts = Batch({"": params}, params.tenant_id), Facts(params.state, params.tenant_id)
+    [applied] = batch.explained(batch.apply(facts))
     return Evolution(**vars(applied), state=facts.state())

@@ -1,73 +1,131 @@
-"""Many writes at once, each with a name by which an error can point at it."""
+"""Writes that are applied together, each with a name by which an error can point at it."""
 
 import io
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Final
 
+from hostlib import redaction
 from hostlib.errors import HostlibError, naming
-from hostlib.files import parse_json
-from hostlib.memory.evolve.request import Write
+from hostlib.memory.evolve.facts import Facts
+from hostlib.memory.evolve.planner import apply_write
+from hostlib.memory.evolve.request import Write, checked_tenant
 from hostlib.memory.evolve.response import AppliedWrite, Effect
 from hostlib.validation import validate
 
-#: By names such as "line 7". A write that comes alone has an empty name.
-Batch = Mapping[str, Write]
+Redactor = Callable[[str], redaction.Redacted]
+
+_NOT_BLANK: Final = re.compile(r"\S")
 
 
-class Input(NamedTuple):
-    form: Literal["one", "array", "lines"]
-    values: dict[str, Any]
+class Batch:
+    """Its writes are redacted as it is made, so that no later step can see what was taken out."""
+
+    def __init__(
+        self,
+        writes: Mapping[str, Write],
+        tenant_id: str | None,
+        redact: Redactor = redaction.redact,
+    ) -> None:
+        """The names are such as "line 7". A write that comes alone has an empty one."""
+        self.tenant_id = checked_tenant(tenant_id)
+        self.writes: dict[str, Write] = {}
+        #: By a write's name, the kinds of data that were taken out of it.
+        self.redacted: dict[str, list[str]] = {}
+        for name, write in writes.items():
+            self.writes[name], self.redacted[name] = _redacted(write, redact)
+
+    def apply(self, facts: Facts) -> list[Effect]:
+        """After an error the facts must be thrown away."""
+        effects: list[Effect] = []
+        try:
+            for name, write in self.writes.items():
+                with naming(name):
+                    effects.append(apply_write(facts, write))
+        except HostlibError as error:
+            self._name_unsaved(error, effects)
+            raise
+        return effects
+
+    def explained(self, effects: Iterable[Effect]) -> list[AppliedWrite]:
+        named = zip(self.writes.items(), effects, strict=True)
+        return [
+            effect.explained(write.language, self.redacted[name]) for (name, write), effect in named
+        ]
+
+    def _name_unsaved(self, error: HostlibError, effects: list[Effect]) -> None:
+        """The ids that the batch issued are gone, so the error names their writes instead."""
+        makers = {
+            memory.id: name
+            for name, effect in zip(self.writes, effects, strict=False)
+            if (memory := effect.new_memory)
+        }
+        if unsaved := [makers[each] for each in error.memory_ids if each in makers]:
+            error.cause += f" (it meets {' and '.join(unsaved)})"
+            error.memory_ids = [each for each in error.memory_ids if each not in makers]
+        if len(self.writes) > 1:
+            error.cause = f"nothing was applied: {error.cause}"
+
+
+def _redacted(write: Write, redact: Redactor) -> tuple[Write, list[str]]:
+    kinds: list[str] = []
+
+    def noting_kinds(text: str) -> str:
+        text, found = redact(text)
+        kinds.extend(found)
+        return text
+
+    if write.redact:
+        texts = write.request.model_dump(include={"content", "noop_reason", "metadata"})
+        request = write.request.model_copy(update=with_texts(texts, noting_kinds))
+        write = write.model_copy(update={"request": request})
+    return write, kinds
+
+
+def with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """Some JSON, with a function applied to each of its strings but the keys."""
+    if isinstance(value, dict):
+        return {key: with_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def numbered(values: Iterable[Any]) -> dict[str, Any]:
     return {f"write {number}": value for number, value in enumerate(values, 1)}
 
 
-def parse_input(data: bytes) -> Input:
-    """One JSON value, an array of them, or JSON Lines."""
+def json_values(data: bytes) -> Iterator[tuple[int, Any]]:
+    """The values that follow one another in some input, each with the line that it starts on."""
     try:
-        whole = parse_json(data, "the request")
-    except HostlibError:
-        if not (lines := _json_lines(data)):
-            raise
-        return Input("lines", {name: _parsed(name, line) for name, line in lines.items()})
-    return Input("array", numbered(whole)) if isinstance(whole, list) else Input("one", {"": whole})
+        text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+    except UnicodeError as error:
+        raise HostlibError("invalid_parameter", f"the input is not text: {error}") from None
+    decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
+    while found := _NOT_BLANK.search(text, end):
+        line, start = line + text.count("\n", start, found.start()), found.start()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            why = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            cause = f"the value at line {line} is not valid JSON: {why}"
+            raise HostlibError("invalid_parameter", cause) from None
+        yield line, value
 
 
-def _json_lines(data: bytes) -> dict[str, str]:
-    """None unless the first or the last line is an object, unlike those of indented JSON."""
-    text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "surrogateescape")
-    try:
-        lines = {f"line {n}": line.strip() for n, line in enumerate(text, 1) if line.strip()}
-    except UnicodeError:
-        return {}
-    ends = [*lines.values()][:: max(len(lines) - 1, 1)]
-    is_lines = len(ends) == 2 and any(line[0] + line[-1] == "{}" for line in ends)
-    return lines if is_lines else {}
+def write_options(arguments: Mapping[str, object]) -> dict[str, object]:
+    """Those of a function's or a command's arguments that say how to apply each write."""
+    return {name: arguments[name] for name in Write.model_fields.keys() - {"request"}}
 
 
-def _parsed(name: str, line: str) -> Any:
-    try:
-        line.encode()
-        return json.loads(line)
-    except UnicodeEncodeError:
-        cause = "is not UTF-8"
-    except json.JSONDecodeError as error:
-        cause = f"is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-    except (ValueError, RecursionError):
-        cause = "is nested too deeply, or holds too long a number"
-    raise HostlibError("invalid_parameter", f"{name} {cause}")
-
-
-def checked_batch(values: Mapping[str, Any], **for_all: object) -> Batch:
+def checked_writes(values: Mapping[str, Any], **for_all: object) -> dict[str, Write]:
     """Each value is a request, or a `Write`. `for_all` fills the latter's other fields."""
-    batch = {}
+    writes = {}
     for name, value in values.items():
         with naming(name):
-            batch[name] = validate(Write, with_options(value, **for_all))
-    return batch
+            writes[name] = validate(Write, with_options(value, **for_all))
+    return writes
 
 
 def is_wrapped(value: object) -> bool:
@@ -79,36 +137,10 @@ def with_options(value: Any, **options: object) -> dict[str, Any]:
     value = dict(value) if isinstance(value, Mapping) else value
     given: dict[str, Any] = value if is_wrapped(value) else {"request": value}
     for name, option in options.items():
-        if option is None or option is False:
+        field = Write.model_fields.get(name)
+        if option is (field.default if field else None):
             continue
         if given.get(name) not in (None, option):
-            raise HostlibError("invalid_parameter", f"--{name} and the input name two {name}s")
+            raise HostlibError("invalid_parameter", f"the options and the input name two {name}s")
         given[name] = option
     return given
-
-
-def explained(batch: Batch, effects: Iterable[Effect]) -> list[AppliedWrite]:
-    """There are fewer effects than writes if a store failed on the way."""
-    pairs = zip(batch.values(), effects, strict=False)
-    return [effect.explained(write.language) for write, effect in pairs]
-
-
-@contextmanager
-def saving_nothing(batch: Batch, effects: list[Effect]) -> Iterator[None]:
-    """If the block fails, the ids that it issued are gone. An error names their writes instead."""
-    try:
-        yield
-    except HostlibError as error:
-        makers = {
-            memory.id: name
-            for name, effect in zip(batch, effects, strict=False)
-            if (memory := effect.response.memory)
-            and effect.response.outcome != "noop"
-            and memory.id not in effect.response.previous_memory_ids
-        }
-        if unsaved := [makers[each] for each in error.memory_ids if each in makers]:
-            error.cause += f" (it meets {' and '.join(unsaved)})"
-            error.memory_ids = [each for each in error.memory_ids if each not in makers]
-        if len(batch) > 1:
-            error.cause = f"nothing was applied: {error.cause}"
-        raise

@@ -11,13 +11,17 @@ from hostlib.files import path_label
 LOCK_SECONDS: Final = 10
 
 
+def check_lock_seconds(seconds: float) -> None:
+    if type(seconds) not in (int, float) or not 0 <= seconds <= 1e6:
+        raise HostlibError("invalid_parameter", "lock_seconds must be a number from 0 to 1,000,000")
+
+
 @contextmanager
 def locked(file: Path, seconds: float) -> Iterator[None]:
     """Hold `FILE.lock`. The system frees it when its holder dies, so it is never stale."""
     from filelock import FileLock, Timeout  # Slow to import, and only a write needs it.
 
-    if type(seconds) not in (int, float) or not 0 <= seconds <= 1e9:
-        raise HostlibError("invalid_parameter", "lock_seconds must be a number, 0 or more")
+    check_lock_seconds(seconds)
     name = path_label(file)
     # filelock would make the directories of a mistyped path.
     if not file.parent.is_dir():

@@ -60,7 +60,7 @@ class EvolveRequest(Request):
     action_relevant: bool | None = None
     """By default the content decides."""
     metadata: Annotated[dict[str, Any], Field(max_length=50)] | None = Field(None, repr=False)
-    """Kept by a real store only, and never returned."""
+    """Kept with the memory, and redacted as its content is."""
     entity: Key | None = None
     """With `attribute`, the slot. To update or delete, give a slot, a target or both."""
     attribute: Key | None = None
@@ -106,20 +106,34 @@ class Write(Request):
     request: EvolveRequest
     speaker: Identifier | None = None
     """Who asserts it, if not the user: a session, say."""
-    exact: bool = False
-    """Texts that differ only in case, spacing or outer `.!?` are different values."""
+    exact: bool = True
+    """If false, texts that differ only in case, spacing or outer `.!?` are one value."""
+    redact: bool = True
+    """If false, personal data is kept as it was written."""
+    allow_other_slot: bool = False
+    """Take an older memory, which may have had the request's keys, to have them."""
     language: BodyLanguage = None
+
+    @property
+    def speaker_id(self) -> str:
+        return f"session:{self.speaker}" if self.speaker else f"user:{self.request.user_id}"
 
 
 AnyRequest = EvolveRequest | Mapping[str, Any]
+TenantId = Annotated[
+    Identifier | None,
+    Field(
+        description="Only this tenant's memories are found. With none, only those that have none."
+    ),
+]
 
 
-def checked_write(
-    request: AnyRequest, speaker: str | None, exact: bool, language: str | None
-) -> Write:
-    plain = dict(request) if isinstance(request, Mapping) else request
-    given = {"request": plain, "speaker": speaker, "exact": exact, "language": language}
-    return validate(Write, given)
+class _Tenant(Request):
+    tenant_id: TenantId = None
+
+
+def checked_tenant(tenant_id: str | None) -> str | None:
+    return validate(_Tenant, {"tenant_id": tenant_id}).tenant_id
 
 
 def _missing(what: str) -> HostlibError:

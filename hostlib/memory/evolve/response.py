@@ -1,20 +1,21 @@
 """What a write did: ContextDB's EvolveResponse, and the body diffs that travel beside it."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from typing import Annotated, Final, Literal, NamedTuple
 
 from pydantic import Field
 
 from hostlib.memory.bodies.comparing import BodyDiff, compare_bodies
 from hostlib.memory.evolve.request import Confidence, Operation, Source
-from hostlib.memory.evolve.screening import redact
+from hostlib.redaction import has_placeholder
 from hostlib.validation import Count, Omitted, Shape
 
 Outcome = Literal["added", "updated", "deleted", "noop", "contested"]
 
 _DROPPED: Final = (
     "The text differs from the stored one, but counts as the same value, so it was not kept. "
-    "To keep it, update with --exact."
+    "To keep it, update without --no-exact."
 )
 
 
@@ -72,6 +73,8 @@ class MemoryDiff(BodyDiff):
     """Null for an added memory."""
     new_memory_id: str | None
     """Null for a deleted one."""
+    replaces_redacted: Omitted[bool] = None
+    """Both texts are redacted, so what was taken out may have changed where they look the same."""
     before: str = Field("", exclude=True)
     """The redacted text that the spans index. Not on the wire."""
     after: str = Field("", exclude=True)
@@ -82,6 +85,8 @@ class AppliedWrite(Shape):
 
     response: EvolveResponse
     diffs: list[MemoryDiff]
+    redacted: Omitted[list[str]] = None
+    """The kind of each piece of personal data that was taken out of the write, such as `EMAIL`."""
     notice: Omitted[str] = None
     """For a person: what the response does not show, such as a text that was not kept."""
     dropped_edit: Omitted[MemoryDiff] = None
@@ -94,36 +99,41 @@ class Effect(NamedTuple):
     response: EvolveResponse
     #: By id, the texts of the memories that it replaced, contested or deleted.
     old_texts: Mapping[str, str]
-    #: The redacted text that was sent, if another one was kept in its place.
-    dropped_text: str | None = None
+    #: The ids of those that it contested.
+    rival_ids: Collection[str]
+    #: Whether the response's memory is contested, by this write or an earlier one.
+    is_contested: bool
+    #: The text that was sent, if another one was kept in its place.
+    dropped_text: str | None
 
-    def explained(self, language: str | None) -> AppliedWrite:
-        response, dropped = self.response, None
-        if response.memory and self.dropped_text is not None:
-            kept = response.memory
-            dropped = _diff(kept.id, kept.content, None, self.dropped_text, language)
+    @property
+    def new_memory(self) -> Memory | None:
+        response, memory = self.response, self.response.memory
+        is_old = response.outcome == "noop" or (
+            memory and memory.id in response.previous_memory_ids
+        )
+        return None if is_old else memory
+
+    def explained(self, language: str | None, redacted: list[str]) -> AppliedWrite:
+        memory, dropped = self.response.memory, None
+        new_id, text = (memory.id, memory.content) if memory else (None, "")
+        olds = [(None, "")] if self.response.outcome == "added" else sorted(self.old_texts.items())
+        notices = [_redaction_notice(redacted)] if redacted else []
+        if self.dropped_text is not None:
+            dropped = _diff(new_id, text, None, self.dropped_text, language)
+            notices.append(_DROPPED)
         return AppliedWrite(
-            response=response,
-            diffs=[_diff(*pair, language) for pair in self._pairs()],
-            notice=_DROPPED if dropped else None,
+            response=self.response,
+            diffs=[_diff(old_id, old, new_id, text, language) for old_id, old in olds],
+            redacted=redacted or None,
+            notice=" ".join(notices) or None,
             dropped_edit=dropped,
         )
 
-    def _pairs(self) -> list[tuple[str | None, str, str | None, str]]:
-        """The old id and text, and the new, of each memory whose text the write touched."""
-        response, memory = self.response, self.response.memory
-        new_id, after = (memory.id, memory.content) if memory else (None, "")
-        if response.outcome == "added":
-            return [(None, "", new_id, after)]
-        if new_id in response.previous_memory_ids:
-            return []  # A corroboration changes no text.
-        # A store may have been told to keep personal data, and a state may be written by hand.
-        # An id with no text is of a memory that another writer erased before it could be read.
-        return [
-            (old_id, redact(self.old_texts[old_id]), new_id, after)
-            for old_id in response.previous_memory_ids + response.deleted_memory_ids
-            if old_id in self.old_texts
-        ]
+
+def _redaction_notice(kinds: list[str]) -> str:
+    listed = ", ".join(f"{number} [{kind}]" for kind, number in Counter(kinds).items())
+    return f"Redacted: {listed}. To keep such text, pass --no-redact."
 
 
 def _diff(
@@ -133,6 +143,7 @@ def _diff(
         **vars(compare_bodies(before, after, language)),
         old_memory_id=old_id,
         new_memory_id=new_id,
+        replaces_redacted=(has_placeholder(before) and has_placeholder(after)) or None,
         before=before,
         after=after,
     )

@@ -7,6 +7,8 @@ from typing import Final, NamedTuple
 _WORD: Final = re.compile(r"[^-\s_./]+")
 _ASCII_WORD: Final = re.compile("[a-z0-9]+")
 
+# ContextDB takes each of these for the word that it leads to. hostlib does not, but its first
+# releases did, and the words still say how much harm a wrong fact can do.
 _ENTITY_ALIASES: Final = {
     **dict.fromkeys(("appt", "booking"), "appointment"),
     **dict.fromkeys(("customer", "client", "patient", "person", "guest"), "user"),
@@ -14,7 +16,7 @@ _ENTITY_ALIASES: Final = {
 _ATTRIBUTE_ALIASES: Final = {
     **dict.fromkeys(("when", "datetime"), "time"),
     **dict.fromkeys(("party", "seats", "covers", "headcount"), "party_size"),
-    **dict.fromkeys(("e-mail", "mail"), "email"),
+    **dict.fromkeys(("e_mail", "mail"), "email"),
     **dict.fromkeys(("telephone", "mobile"), "phone"),
     **dict.fromkeys(("allergies", "allergic"), "allergy"),
     "date": "day",
@@ -47,57 +49,60 @@ class Slot(NamedTuple):
     attribute: str
 
     @property
+    def has_synonyms(self) -> bool:
+        entities, attributes = _ENTITY_ALIASES.values(), _ATTRIBUTE_ALIASES.values()
+        return self.entity in entities or self.attribute in attributes
+
+    @property
     def is_sensitive(self) -> bool:
-        return self.attribute in _SENSITIVE.get(self.entity, ())
+        entity, attribute = _merged(self)
+        return attribute in _SENSITIVE.get(entity, ())
 
     @property
     def is_classified(self) -> bool:
-        family = "appointment" if self.entity.endswith("_appointment") else self.entity
-        return self.is_sensitive or self.attribute in _EVERYDAY.get(family, ())
+        entity, attribute = _merged(self)
+        family = "appointment" if entity.endswith("_appointment") else entity
+        return self.is_sensitive or attribute in _EVERYDAY.get(family, ())
 
 
-def fold_slot(entity: str | None, attribute: str | None) -> Slot | None:
+def slot_of(entity: str | None, attribute: str | None) -> Slot | None:
     """The slot that two keys name, or None if either is absent or holds only separators.
 
     Case, Unicode normal form and separators are folded, and every other character is kept.
     """
-    return _folded(entity, attribute, _WORD)
+    return _joined(_WORD, _caseless(entity or ""), _caseless(attribute or ""))
 
 
-def written_slot(entity: str | None, attribute: str | None) -> Slot | None:
-    """A store folds a write's keys twice, which is how `office phone` reaches its alias."""
-    slot = fold_slot(entity, attribute)
-    return slot and fold_slot(*slot)
+def merged_slot(entity: str | None, attribute: str | None) -> Slot | None:
+    """Where a version 2 state kept these keys: `Customer` and `Mobile` are `user` and `phone`."""
+    slot = slot_of(entity, attribute)
+    return slot and _merged(slot)
 
 
 def ascii_slot(entity: str | None, attribute: str | None) -> Slot | None:
     """Where pycontextdb, or a version 1 state, keeps these keys: `Müller` becomes `m_ller`."""
-    slot = _folded(entity, attribute, _ASCII_WORD, is_composed=False)
-    return slot and fold_slot(*slot)
+    slot = _joined(_ASCII_WORD, (entity or "").casefold(), (attribute or "").casefold())
+    return slot and _merged(slot)
 
 
-def _folded(
-    entity: str | None, attribute: str | None, word: re.Pattern[str], *, is_composed: bool = True
-) -> Slot | None:
-    def fold(key: str, aliases: dict[str, str]) -> str:
-        key = _caseless(key) if is_composed else key.casefold()
-        return "_".join(word.findall(aliases.get(key.strip(), key)))
-
-    slot = Slot(fold(entity or "", _ENTITY_ALIASES), fold(attribute or "", _ATTRIBUTE_ALIASES))
-    return slot if all(slot) else None
-
-
-def _caseless(key: str) -> str:
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", key).casefold())
-
-
-def lossy_slots(entity: str | None, attribute: str | None) -> set[Slot]:
-    """Where the ASCII folding may have put these keys, if it lost something of them.
-
-    An accent was folded one way when it was a character of its own, and another when it was not.
-    """
+def ascii_slots(entity: str | None, attribute: str | None) -> set[Slot]:
+    """An accent was folded one way as a character of its own, and another as a part of a letter."""
     spellings = (
         ascii_slot(*(unicodedata.normalize(form, key or "") for key in (entity, attribute)))
         for form in ("NFC", "NFD")
     )
-    return {slot for slot in spellings if slot and slot != written_slot(entity, attribute)}
+    return {slot for slot in spellings if slot}
+
+
+def _joined(word: re.Pattern[str], entity: str, attribute: str) -> Slot | None:
+    slot = Slot("_".join(word.findall(entity)), "_".join(word.findall(attribute)))
+    return slot if all(slot) else None
+
+
+def _merged(slot: Slot) -> Slot:
+    entity, attribute = slot
+    return Slot(_ENTITY_ALIASES.get(entity, entity), _ATTRIBUTE_ALIASES.get(attribute, attribute))
+
+
+def _caseless(key: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", key).casefold())

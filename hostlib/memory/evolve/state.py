@@ -1,61 +1,93 @@
 """The planner's whole store, as one JSON value."""
 
-import hmac
-import secrets
-from typing import Annotated, Final, Literal, Self
+from datetime import UTC, datetime
+from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from hostlib.memory.evolve.response import Fact, Memory
-from hostlib.memory.evolve.screening import redact
-from hostlib.memory.evolve.slots import Slot, ascii_slot, written_slot
+from hostlib.memory.evolve.slots import Slot, ascii_slot, slot_of
 from hostlib.validation import Count, Shape
 
-STATE_SCHEMA: Final = "hostlib.evolve_state.v2"
-StateSchema = Literal["hostlib.evolve_state.v1", "hostlib.evolve_state.v2"]
+STATE_SCHEMA: Final = "hostlib.evolve_state.v3"
+StateSchema = Literal[
+    "hostlib.evolve_state.v1", "hostlib.evolve_state.v2", "hostlib.evolve_state.v3"
+]
 
 _TRUSTED_CONFIDENCE: Final = 0.7
 _ENOUGH_SPEAKERS: Final = 2
 _ENOUGH_SPEAKERS_IF_SENSITIVE: Final = 3
 
-Hex256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+
+def in_zone(time: datetime) -> datetime:
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-class StoredMemory(Fact):
-    """A memory, with what a later decision needs to know about it."""
+def _parsed_time(text: str) -> datetime:
+    try:
+        return in_zone(datetime.fromisoformat(text))
+    except ValueError:
+        raise ValueError("it is not an ISO 8601 time") from None
 
-    value_hash: Hex256
-    """A keyed hash of the text before redaction, so that two addresses still differ."""
-    speakers: Annotated[list[str], Field(min_length=1)]
-    """Who has asserted it."""
-    contested: bool
-    valid_from: str | None = None
+
+def _checked_time(text: str) -> str:
+    _parsed_time(text)
+    return text
+
+
+Time = Annotated[str, AfterValidator(_checked_time)]
+#: A key or a hash of versions 1 and 2. It is dropped as it is read, since it would confirm a guess
+#: at redacted text.
+Discarded = Annotated[str | None, AfterValidator(lambda _: None), Field(exclude=True, repr=False)]
+
+
+class WrittenMemory(Fact):
+    """A memory that is or was believed."""
+
+    tenant_id: str | None = None
+    valid_from: Time | None = None
     """When it was written. Null if version 1 of the state left no trace of that."""
-    text_hash: Hex256 | None = None
-    """As `value_hash`, of the text exactly as it was sent. Version 1 had none."""
+    valid_until: Time | None
+    """Null while the memory is current."""
+    speakers: list[str]
+    """Who asserts it."""
+    contested: bool
+    metadata: dict[str, Any] = Field(default_factory=dict)
     ascii_keys: bool = False
-    """Its keys were folded as in version 1, so `m_ller` may have been `Müller` or `Möller`."""
+    """Only the ASCII letters and digits of its keys were kept: `m_ller` may have been `Müller`."""
+    merged_keys: bool = False
+    """ContextDB's synonyms were merged in its keys: `user` may have been `patient`."""
+    value_hash: Discarded = None
+    text_hash: Discarded = None
 
     @property
     def slot(self) -> Slot | None:
-        return written_slot(self.entity_key, self.attribute_key)
+        return slot_of(self.entity_key, self.attribute_key)
+
+    @property
+    def start(self) -> datetime | None:
+        return _parsed_time(self.valid_from) if self.valid_from else None
+
+    @property
+    def end(self) -> datetime | None:
+        return _parsed_time(self.valid_until) if self.valid_until else None
 
     @property
     def is_current(self) -> bool:
-        return self.valid_until is None
+        """A store's memory may also have been given an end that is yet to come."""
+        end = self.end
+        return end is None or (self.superseded_by is None and end > datetime.now(UTC))
 
     @property
     def is_first_party(self) -> bool:
         return self.confirmed or self.epistemic_source == "user_stated"
 
-    def shown(self) -> Memory:
-        """As a response carries it."""
-        fields = {name: getattr(self, name) for name in Fact.model_fields}
-        fields["content"] = redact(self.content)  # A state may have been written by hand.
+    def in_response(self) -> Memory:
+        speaker_count = max(len(self.speakers), 1)  # A store's oldest rows name nobody.
         return Memory(
-            **fields,
-            corroboration_count=len(self.speakers),
-            independent_corroboration=len(self.speakers),
+            **{name: getattr(self, name) for name in Fact.model_fields},
+            corroboration_count=speaker_count,
+            independent_corroboration=speaker_count,
             requires_confirmation=self.action_relevant and not self._is_trusted(),
         )
 
@@ -71,14 +103,34 @@ class StoredMemory(Fact):
         return self.epistemic_source == "user_stated" and self.confidence >= _TRUSTED_CONFIDENCE
 
 
+class Deletion(Shape):
+    """All that is left of a deleted memory: where it stood, and when it went."""
+
+    id: str
+    user_id: str | None
+    tenant_id: str | None
+    entity_key: str | None
+    attribute_key: str | None
+    deleted_at: Time
+    deleted_by: str
+
+    @property
+    def slot(self) -> Slot | None:
+        return slot_of(self.entity_key, self.attribute_key)
+
+    @property
+    def time(self) -> datetime:
+        return _parsed_time(self.deleted_at)
+
+
 class EvolveState(Shape):
     """Every user's memories, oldest first. Pass it to the next write as it is."""
 
     format: StateSchema = Field(alias="schema")
     memory_version: Count
-    value_key: Hex256
-    """Random for each state, so that a hash says nothing about another state's."""
-    memories: list[StoredMemory]
+    memories: list[WrittenMemory]
+    deletions: list[Deletion] = Field(default_factory=list)
+    value_key: Discarded = None
 
     @model_validator(mode="after")
     def _check_ids(self) -> Self:
@@ -86,33 +138,32 @@ class EvolveState(Shape):
             raise ValueError("two memories have the same id")
         return self
 
-    def hash_value(self, content: str) -> str:
-        """Equal for two texts that differ only in case, spacing and their outer `.!?`."""
-        return self.hash_text(" ".join(content.casefold().split()).strip(" .!?"))
-
-    def hash_text(self, content: str) -> str:
-        return hmac.digest(bytes.fromhex(self.value_key), content.encode(), "sha256").hex()
-
 
 def empty_state() -> EvolveState:
-    key = secrets.token_hex(32)
-    return EvolveState(schema=STATE_SCHEMA, memory_version=0, value_key=key, memories=[])
+    return EvolveState(schema=STATE_SCHEMA, memory_version=0, memories=[])
 
 
 def migrated(state: EvolveState) -> EvolveState:
-    """The state in today's version. Fields are only added, so nothing is lost."""
-    if state.format == STATE_SCHEMA:
-        return state
-    # Version 1 knew when a memory was closed, and that is when its successor was written.
-    starts = {memory.superseded_by: memory.valid_until for memory in state.memories}
-    memories = [
-        memory.model_copy(
-            update={
-                "valid_from": starts.get(memory.id),
-                # Keys with no ASCII letter or digit named no slot then, and were kept whole.
-                "ascii_keys": ascii_slot(memory.entity_key, memory.attribute_key) is not None,
-            }
-        )
-        for memory in state.memories
-    ]
+    """The state in today's version."""
+    memories = state.memories
+    if state.format == "hostlib.evolve_state.v1":
+        # Version 1 knew when a memory was closed, and that is when its successor was written.
+        starts = {memory.superseded_by: memory.valid_until for memory in memories}
+        memories = [
+            memory.model_copy(
+                update={
+                    "valid_from": starts.get(memory.id),
+                    # Keys with no ASCII letter or digit named no slot then, and were kept whole.
+                    "ascii_keys": ascii_slot(memory.entity_key, memory.attribute_key) is not None,
+                }
+            )
+            for memory in memories
+        ]
+    if state.format != STATE_SCHEMA:
+        memories = [
+            memory.model_copy(
+                update={"merged_keys": bool(memory.slot and memory.slot.has_synonyms)}
+            )
+            for memory in memories
+        ]
     return state.model_copy(update={"format": STATE_SCHEMA, "memories": memories})

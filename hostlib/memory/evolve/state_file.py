@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import get_args
 
-from hostlib.errors import HostlibError, naming, raised_by
+from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath, check_size, parse_json, path_label, read_file
 from hostlib.memory.evolve.applying import Evolution
-from hostlib.memory.evolve.batch import Batch, checked_batch, explained, numbered, saving_nothing
+from hostlib.memory.evolve.batch import Batch, checked_writes, numbered, write_options
 from hostlib.memory.evolve.facts import Facts
 from hostlib.memory.evolve.locking import LOCK_SECONDS, locked
-from hostlib.memory.evolve.planner import apply_write
-from hostlib.memory.evolve.request import AnyRequest, checked_write
+from hostlib.memory.evolve.request import AnyRequest
 from hostlib.memory.evolve.response import AppliedWrite, Effect
 from hostlib.memory.evolve.state import STATE_SCHEMA, EvolveState, StateSchema
 from hostlib.saving import replace_file
@@ -26,7 +25,10 @@ def evolve_file(
     request: AnyRequest,
     speaker: str | None = None,
     *,
-    exact: bool = False,
+    tenant_id: str | None = None,
+    exact: bool = True,
+    redact: bool = True,
+    allow_other_slot: bool = False,
     language: str | None = None,
     create: bool = False,
     dry_run: bool = False,
@@ -37,9 +39,9 @@ def evolve_file(
     A missing file is an error unless `create` is set. `dry_run` writes nothing, not even a lock.
     """
     with raised_by("memory.evolve"):
-        batch = {"": checked_write(request, speaker, exact, language)}
+        batch = Batch(checked_writes({"": request}, **write_options(locals())), tenant_id)
         effects, state = write_to_file(path, batch, create, dry_run, lock_seconds)
-        return Evolution(**vars(explained(batch, effects)[0]), state=state)
+        return Evolution(**vars(batch.explained(effects)[0]), state=state)
 
 
 def evolve_file_batch(
@@ -47,7 +49,10 @@ def evolve_file_batch(
     requests: Iterable[AnyRequest],
     speaker: str | None = None,
     *,
-    exact: bool = False,
+    tenant_id: str | None = None,
+    exact: bool = True,
+    redact: bool = True,
+    allow_other_slot: bool = False,
     language: str | None = None,
     create: bool = False,
     dry_run: bool = False,
@@ -58,8 +63,8 @@ def evolve_file_batch(
     Each is a request, or `{"request": ..., "speaker": ...}`.
     """
     with raised_by("memory.evolve"):
-        batch = checked_batch(numbered(requests), speaker=speaker, exact=exact, language=language)
-        return explained(batch, write_to_file(path, batch, create, dry_run, lock_seconds)[0])
+        batch = Batch(checked_writes(numbered(requests), **write_options(locals())), tenant_id)
+        return batch.explained(write_to_file(path, batch, create, dry_run, lock_seconds)[0])
 
 
 def write_to_file(
@@ -69,16 +74,17 @@ def write_to_file(
     data = _read(path, create=create, hint="; to start a new one, pass --create")
     state = _parse(path, data)
     if dry_run:
-        facts = Facts(state)
-        return _applied(facts, batch), facts.state()
+        facts = Facts(state, batch.tenant_id)
+        return batch.apply(facts), facts.state()
     # Through any link: all writers share one lock, and the link stays a link.
     file = Path(real_path(path))
     with locked(file, lock_seconds):
         if (latest := _read(path, create=create)) != data:
             state = _parse(path, latest)
-        facts = Facts(state)
-        effects = _applied(facts, batch)
-        if facts.has_changed or state is None:
+        facts = Facts(state, batch.tenant_id)
+        effects = batch.apply(facts)
+        # Even a noop saves an older version anew, which drops its hashes.
+        if not state or (state.format, state.memory_version) != (STATE_SCHEMA, facts.version):
             _save(file, facts.state())
     return effects, facts.state()
 
@@ -86,15 +92,6 @@ def write_to_file(
 def read_state(path: StrPath) -> EvolveState | None:
     """It takes no lock: a writer replaces the file whole. A file that holds `null` gives None."""
     return _parse(path, _read(path, create=False))
-
-
-def _applied(facts: Facts, batch: Batch) -> list[Effect]:
-    effects: list[Effect] = []
-    with saving_nothing(batch, effects):
-        for name, write in batch.items():
-            with naming(name):
-                effects.append(apply_write(facts, write))
-    return effects
 
 
 def _read(path: StrPath, *, create: bool, hint: str = "") -> bytes | None:

@@ -3,54 +3,68 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from heapq import merge
+from operator import itemgetter
 from typing import Final
 
 from hostlib.errors import HostlibError
 from hostlib.ids import pack_memory_id
-from hostlib.memory.evolve.slots import lossy_slots, written_slot
-from hostlib.memory.history.versions import Lineage, Snapshot
-from hostlib.memory.history.written import WrittenMemory
+from hostlib.memory.evolve.addressing import may_have_had_keys
+from hostlib.memory.evolve.slots import slot_of
+from hostlib.memory.evolve.state import Deletion, WrittenMemory
+from hostlib.memory.history.versions import EPOCH, Lineage, Snapshot
+from hostlib.memory.history.written import Written
 
 _NEVER: Final = datetime.max.replace(tzinfo=UTC)
 
+Record = WrittenMemory | Deletion
 
-def fact_lineage(memories: list[WrittenMemory], name: str, user_id: str | None) -> Lineage:
+
+def fact_lineage(written: Written, name: str) -> Lineage:
     """`name` is `ENTITY/ATTRIBUTE`, or the id of any of the fact's memories."""
-    owned = [memory for memory in memories if user_id in (None, memory.user_id)]
-    named = _named(owned, name)
-    of_user = [memory for memory in owned if memory.user_id == named.user_id]
-    newest = _newest(of_user, named)
+    named = _named(written, name)
+    of_user = [memory for memory in written.memories if memory.user_id == named.user_id]
+    newest = _newest(of_user, named) if isinstance(named, WrittenMemory) else named
     versions = _versions(of_user, newest)
+    deletions = [
+        deletion
+        for deletion in written.deletions
+        if deletion is named
+        or (newest.slot and (deletion.user_id, deletion.slot) == (newest.user_id, newest.slot))
+    ]
+    timed = merge(_snapshots(versions), map(_deletion_snapshot, deletions), key=itemgetter(0))
     return Lineage(
         _name(newest),
         newest.user_id or "global",
         not any(memory.is_current for memory in versions),
-        list(_snapshots(versions)),
+        [snapshot for _, snapshot in timed],
     )
 
 
-def _name(memory: WrittenMemory) -> str:
-    return "/".join(memory.slot) if memory.slot else memory.id
+def _name(record: Record) -> str:
+    return "/".join(record.slot) if record.slot else record.id
 
 
-def _named(memories: list[WrittenMemory], name: str) -> WrittenMemory:
+def _named(written: Written, name: str) -> Record:
+    records: list[Record] = [*written.deletions, *written.memories]
     wanted = pack_memory_id(name)
-    if by_id := next((each for each in memories if pack_memory_id(each.id) == wanted), None):
+    if by_id := next((each for each in records if pack_memory_id(each.id) == wanted), None):
         return by_id
     # A key may hold a slash itself.
-    keys = [(name[:at], name[at + 1 :]) for at, mark in enumerate(name) if mark == "/"]
-    slots = {written_slot(*each) for each in keys} - {None}
-    ascii_slots = {slot for each in keys for slot in lossy_slots(*each)}
-    found = [each for each in memories if each.slot in slots] or [
-        each for each in memories if each.ascii_keys and each.slot in ascii_slots
+    spellings = [(name[:at], name[at + 1 :]) for at, mark in enumerate(name) if mark == "/"]
+    slots = {slot_of(*keys) for keys in spellings} - {None}
+    found = [each for each in records if each.slot in slots] or [
+        memory
+        for memory in written.memories
+        if any(may_have_had_keys(memory, *keys) for keys in spellings)
     ]
-    facts = {(memory.user_id, memory.slot): memory for memory in found}
+    facts = {(each.user_id, each.slot): each for each in found}
     if not facts:
         raise HostlibError("not_found", f"no memory has the id or the ENTITY/ATTRIBUTE '{name}'")
     if len(facts) > 1:
-        by_user = " --user or" * (len({user for user, _ in facts}) > 1)
+        by_user = " --user or" if len({user for user, _ in facts}) > 1 else ""
         cause = f"'{name}' names {len(facts)} facts; give{by_user} one of their ids"
-        raise HostlibError("conflict", cause, (memory.id for memory in facts.values()))
+        raise HostlibError("conflict", cause, (each.id for each in facts.values()))
     return found[-1]
 
 
@@ -62,19 +76,20 @@ def _newest(memories: list[WrittenMemory], memory: WrittenMemory) -> WrittenMemo
     return memory
 
 
-def _versions(memories: list[WrittenMemory], newest: WrittenMemory) -> list[WrittenMemory]:
+def _versions(memories: list[WrittenMemory], newest: Record) -> list[WrittenMemory]:
     predecessors = defaultdict(list)
     for memory in memories:
         predecessors[memory.superseded_by].append(memory)
-    waiting = [each for each in memories if each.slot == newest.slot] if newest.slot else [newest]
+    waiting: list[Record] = [newest]
+    waiting += (memory for memory in memories if newest.slot and memory.slot == newest.slot)
     ids = set()
     while waiting:
-        ids.add((memory := waiting.pop()).id)
-        waiting += predecessors.pop(memory.id, ())
+        ids.add((record := waiting.pop()).id)
+        waiting += predecessors.pop(record.id, ())
     return [memory for memory in memories if memory.id in ids]
 
 
-def _snapshots(versions: list[WrittenMemory]) -> Iterator[Snapshot]:
+def _snapshots(versions: list[WrittenMemory]) -> Iterator[tuple[datetime, Snapshot]]:
     last_end = None
     for memory in versions:
         start = memory.start
@@ -85,7 +100,7 @@ def _snapshots(versions: list[WrittenMemory]) -> Iterator[Snapshot]:
         else:
             reason = "update"
         last_end = max(filter(None, (last_end, memory.end or _NEVER)))
-        yield Snapshot(
+        snapshot = Snapshot(
             body=memory.content,
             name=_name(memory),
             type="fact",
@@ -101,3 +116,16 @@ def _snapshots(versions: list[WrittenMemory]) -> Iterator[Snapshot]:
             changed_by=next(iter(memory.speakers), None),
             created_at=int(start.timestamp()) if start else 0,
         )
+        yield start or EPOCH, snapshot
+
+
+def _deletion_snapshot(deletion: Deletion) -> tuple[datetime, Snapshot]:
+    return deletion.time, Snapshot(
+        body="",
+        name=_name(deletion),
+        type="fact",
+        metadata={"memory_id": deletion.id},
+        change_reason="delete",
+        changed_by=deletion.deleted_by,
+        created_at=int(deletion.time.timestamp()),
+    )

@@ -5,25 +5,28 @@ from datetime import datetime
 
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath
-from hostlib.memory.history.written import AnyState, WrittenMemory, in_zone, read_written
+from hostlib.memory.evolve.state import WrittenMemory, in_zone
+from hostlib.memory.history.written import AnyState, read_written
 
 
 def list_memories(
     *,
     state: AnyState | None = None,
     store: StrPath | None = None,
+    tenant_id: str | None = None,
     user_id: str | None = None,
     as_of: datetime | str | None = None,
     superseded: bool = False,
 ) -> list[WrittenMemory]:
     """The current memories of a state, a state file or a pycontextdb store, oldest first.
 
+    They are those of one tenant, or with none named, those that have none.
     With `as_of`, those that were current then; a time with no zone is in UTC. With `superseded`,
     also those that had been replaced. A deleted memory is erased, and is never listed.
     """
     with raised_by("memory.list"):
         time = _time(as_of)
-        found = [each for each in read_written(state, store) if user_id in (None, each.user_id)]
+        found = read_written(state, store, tenant_id, user_id).memories
         if time is None:
             return [each for each in found if superseded or each.is_current]
         # A memory with no known start may have been believed at any time before its end.

@@ -55,6 +55,7 @@ def memory_history(
     versions: Versions | None = None,
     state: AnyState | None = None,
     store: StrPath | None = None,
+    tenant_id: str | None = None,
     user_id: str | None = None,
     namespace: str = "global",
     deleted: bool = False,
@@ -78,6 +79,7 @@ def memory_history(
     versions: Versions | None = None,
     state: AnyState | None = None,
     store: StrPath | None = None,
+    tenant_id: str | None = None,
     user_id: str | None = None,
     namespace: str = "global",
     deleted: bool = False,
@@ -100,6 +102,7 @@ def memory_history(
     versions: Versions | None = None,
     state: AnyState | None = None,
     store: StrPath | None = None,
+    tenant_id: str | None = None,
     user_id: str | None = None,
     namespace: str = "global",
     deleted: bool = False,
@@ -179,7 +182,8 @@ def _lineage(request: HistoryRequest) -> Lineage:
     if request.versions is not None:
         return Lineage(name, namespace, request.deleted, request.versions)
     if request.db is None:
-        return fact_lineage(read_written(request.state, request.store), name, request.user_id)
+        written = read_written(request.state, request.store, request.tenant_id, request.user_id)
+        return fact_lineage(written, name)
     needs_bodies = request.diff or bool(request.compare) or not request.no_body
     return read_lineage(
         request.db, namespace, name, with_bodies=needs_bodies and not request.count_only

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from hostlib.errors import HostlibError
 from hostlib.memory.bodies.comparing import BodyLanguage
-from hostlib.memory.evolve.request import USER_ID
+from hostlib.memory.evolve.request import USER_ID, TenantId
 from hostlib.memory.evolve.state import EvolveState
 from hostlib.memory.history.shaping import Shaping
 from hostlib.memory.history.versions import SnapshotOrBody, VersionNumber
@@ -30,6 +30,7 @@ class HistoryRequest(Shaping):
     """What `memory.evolve` returned, or the path of a state file."""
     store: str | None = None
     """A pycontextdb store. It is only read."""
+    tenant_id: TenantId = None
     user_id: str | None = None
     """With `state` or `store`: whose fact it is, if several users have one."""
     deleted: bool = False
@@ -59,8 +60,8 @@ class HistoryRequest(Shaping):
         unfit += ["deleted"] * (self.deleted and source != "versions")
         if source in ("state", "store"):
             unfit += ["namespace"] * (self.namespace != "global")
-        elif self.user_id is not None:
-            unfit.append("user_id")
+        else:
+            unfit += [name for name in ("user_id", "tenant_id") if getattr(self, name) is not None]
         if unfit:
             raise ValueError(f"'{source}' cannot be given with '{unfit[0]}'")
         if getattr(self, source) == "":

@@ -19,6 +19,7 @@ _ACTIONS: Final = {
     "merge": "merged",
     "forget": "forgotten",
     "contest": "contested",
+    "delete": "deleted",
 }
 
 VersionNumber = Annotated[int, Field(ge=1)]

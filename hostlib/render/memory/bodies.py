@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 from hostlib.diff.result import Change
 from hostlib.memory.bodies.comparing import ComparedBodies, align_bodies
 from hostlib.memory.bodies.counting import count_characters
+from hostlib.redaction import has_placeholder
 from hostlib.render.screen import BOLD
 from hostlib.render.terminal import Style, hunk_lines
 from hostlib.render.text import visible
@@ -29,11 +30,18 @@ class Bodies(NamedTuple):
     def counts(self) -> str:
         return counts(*count_characters(self.found.alignment))
 
-    def lines(self, style: Style) -> Iterator[str]:
+    def lines(self, style: Style, *, is_fact: bool = False) -> Iterator[str]:
+        """The two texts of a fact were each redacted as they were written."""
         diff = self.found.diff
-        if diff.identical or diff.formatting_only:
+        is_redacted = is_fact and has_placeholder(self.before) and has_placeholder(self.after)
+        if is_redacted and diff.identical:
+            yield "  The redacted value changed, or was written again."
+            yield from quoted(self.after)
+        elif is_redacted:
+            yield "  What is redacted may have changed too."
+        elif diff.identical or diff.formatting_only:
             yield "  The text is the same." if diff.identical else "  Only the layout changed."
-        elif diff.reason:
+        if diff.reason:
             yield f"  More than layout: {visible(diff.reason)}."
         elif diff.fallback_reason:
             yield f"  Compared by line: {visible(diff.fallback_reason)}"

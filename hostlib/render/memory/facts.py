@@ -14,7 +14,7 @@ def write_lines(write: AppliedWrite, language: str | None, style: Style) -> Iter
     is_restated = memory and memory.id in response.previous_memory_ids
     outcome = (
         "corroborated"
-        if memory and is_restated and memory.corroboration_count > 1
+        if memory and is_restated and memory.corroboration_count > 1 and not write.diffs
         else response.outcome
     )
     yield title(style, outcome, *ids, f"(store version {response.memory_version})")
@@ -37,7 +37,7 @@ def write_lines(write: AppliedWrite, language: str | None, style: Style) -> Iter
 
 def _diff(subject: str, diff: MemoryDiff, language: str | None, style: Style) -> Iterator[str]:
     yield from ("", title(style, subject, counts(diff.added_chars, diff.removed_chars)))
-    yield from Bodies.compared(diff.before, diff.after, language).lines(style)
+    yield from Bodies.compared(diff.before, diff.after, language).lines(style, is_fact=True)
 
 
 def _standing(memory: Memory) -> str:

@@ -68,6 +68,10 @@ def _version(
     *,
     is_cut: bool,
 ) -> list[str]:
+    is_fact = version.type == "fact" and "memory_id" in version.metadata
+    if is_fact and version.change_reason == "delete":
+        erased = visible(f"  {version.metadata['memory_id']} was erased, with its text.")
+        return ["", title(style, *_heading(version)), erased]
     counted = version.changes and counts(version.changes.added_chars, version.changes.removed_chars)
     before, after = previous.body if previous else "", version.body
     if after is None:
@@ -76,9 +80,8 @@ def _version(
         body = [f"  body: {after!r}"]  # A diff of it would report edits that nobody made.
     else:
         bodies = Bodies.compared(before, after, language)
-        counted, body = counted or bodies.counts(), list(bodies.lines(style))
+        counted, body = counted or bodies.counts(), list(bodies.lines(style, is_fact=is_fact))
     heading = title(style, *_heading(version), *[counted] if counted else [])
-    is_fact = version.type == "fact" and "memory_id" in version.metadata
     about = [_standing(version)] if is_fact else _described(version, previous)
     return ["", heading, *about, *body]
 

@@ -52,7 +52,8 @@ class ItemTexts:
         yield from self._diff(old, new)
 
     def _diff(self, old: WrittenMemory, new: WrittenMemory) -> Iterator[str]:
-        return Bodies.compared(old.content, new.content, self._language).lines(self._style)
+        bodies = Bodies.compared(old.content, new.content, self._language)
+        return bodies.lines(self._style, is_fact=True)
 
     def _next(self, item_id: str | None) -> str | None:
         memory = self._memories.get(item_id or "")

@@ -1,144 +1,160 @@
-"""One write through an open pycontextdb client, answered in hostlib's terms."""
+"""Writing through an open pycontextdb client, with its embedder, its policy and its hooks."""
 
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Final
-from uuid import uuid4
 
+from hostlib import redaction
 from hostlib.errors import HostlibError, raised_by, require_extra
-from hostlib.memory.evolve.contextdb import foresight
-from hostlib.memory.evolve.contextdb.exact import comparing_exactly
-from hostlib.memory.evolve.request import (
-    MAX_REASON_CHARS,
-    AnyRequest,
-    EvolveRequest,
-    Write,
-    checked_write,
-)
-from hostlib.memory.evolve.response import AppliedWrite, Effect, EvolveResponse, Memory
-from hostlib.memory.evolve.screening import redact
-from hostlib.memory.evolve.slots import Slot
+from hostlib.memory.evolve.batch import Batch, checked_writes
+from hostlib.memory.evolve.contextdb.database import Row
+from hostlib.memory.evolve.contextdb.saving import save_batch
+from hostlib.memory.evolve.facts import Facts
+from hostlib.memory.evolve.request import AnyRequest
+from hostlib.memory.evolve.response import AppliedWrite, Effect
 
 if TYPE_CHECKING:
-    from contextdb import ContextDB, MemoryEvolutionResult, MemoryItem
+    from contextdb import ContextDB
 
 _MAX_CAUSE_CHARS: Final = 300
+_TEXTS_PER_EMBEDDING_CALL: Final = 100
+# To link a memory to similar ones, the store compares it with all of its user's. In a large batch
+# that time would grow with the square of the size.
+_MAX_LINKED_WRITES: Final = 100
 
 
 async def evolve_client(
     client: "ContextDB",
     request: AnyRequest,
     *,
-    exact: bool = False,
-    language: str | None = None,
+    exact: bool = True,
+    redact: bool = True,
     allow_other_slot: bool = False,
+    language: str | None = None,
 ) -> AppliedWrite:
     """`evolve_store` through the caller's own pycontextdb client, which is left open.
 
-    The client's models and policy apply, and its `session_id` is the speaker.
+    The client's tenant, models and trust policy apply, and its `session_id` is the speaker.
     """
-    with raised_by("memory.evolve"):
-        write = checked_write(request, None, exact, language)
-        with translated_errors("the store"):
-            effect = await write_through(client, write, allow_other_slot)
-        return effect.explained(write.language)
+    with raised_by("memory.evolve"), translated_errors("the store"):
+        writes = checked_writes(
+            {"": request},
+            speaker=client.session_id,
+            exact=exact,
+            redact=redact,
+            allow_other_slot=allow_other_slot,
+            language=language,
+        )
+        await client.consistency_token()  # Opens the store.
+        batch = Batch(writes, client.tenant_id, partial(_redacted_for, client))
+        effects = await write_through(client, batch)
+    return batch.explained(effects)[0]
 
 
-async def write_through(client: "ContextDB", write: Write, allow_other_slot: bool) -> Effect:
-    from contextdb import EvolutionOperationConflictError
-
-    await client.consistency_token()  # Opens the store.
-    request = write.request
+def _redacted_for(client: "ContextDB", text: str) -> redaction.Redacted:
+    """A client may have been told to redact names and street addresses too."""
+    text, kinds = redaction.redact(text)
     assert client._pii
-    text = client._pii.process(request.content)[0] if request.content else ""
-    target = await _target(client, request)
-    named = foresight.store_slot(request, target)
-    guess = foresight.guessed_slot(request, named)
-    current = await _current(client, request, guess or named)
-    # The store says itself that a target is missing.
-    if not allow_other_slot and (target or not request.target_memory_id):
-        foresight.refuse_guess(request, guess, [old.id for old in current if old.content != text])
-        foresight.refuse_shared_slot(request, target, current)
-    fields = dict(vars(request))
-    fields["metadata"] = foresight.metadata_with_keys(request, target, None if guess else named)
-    writer = comparing_exactly(client, text) if write.exact else client
-    try:
-        result = await writer.evolve(**fields)
-    except EvolutionOperationConflictError as error:
-        raise HostlibError("conflict", _first_line(error), (old.id for old in current)) from None
-    # Another writer may have come in between, so what was replaced is read again.
-    store = client._require_store()
-    olds = [target, *current, *[await store.get_raw(each) for each in result.previous_memory_ids]]
-    is_dropped = text and result.memory and result.memory.content != text
-    return Effect(
-        _response(client, result),
-        {old.id: old.content for old in olds if old},
-        redact(text) if is_dropped else None,
-    )
+    for found in reversed(client._pii.detect(text)):
+        if (kind := found.pii_type.name) in ("NAME", "ADDRESS"):
+            text, kinds = f"{text[: found.start]}[{kind}]{text[found.end :]}", (*kinds, kind)
+    return redaction.Redacted(text, kinds)
 
 
-async def _target(client: "ContextDB", request: EvolveRequest) -> "MemoryItem | None":
-    if not request.target_memory_id:
-        return None
-    # The public reads count as accesses and are audited, which a diff should not cause.
-    target = await client._require_store().get_raw(request.target_memory_id)
-    if not target or target.user_id != request.user_id:
-        return None
-    return target if request.operation == "delete" or target.is_valid_at(client.clock()) else None
+async def write_through(client: "ContextDB", batch: Batch) -> list[Effect]:
+    """No model is waited for while the store is locked."""
+    for write in batch.writes.values():
+        client._resolve_user(write.request.user_id)  # Refuses another user than the client's own.
+    effects, facts = await save_batch(client, batch, await _embeddings(client, batch))
+    wal_position = (await client.consistency_token()).primary_wal_lsn
+    if client.config.enable_auto_link:
+        await _link(client, effects, facts)
+    for write, effect in zip(batch.writes.values(), effects, strict=True):
+        await _call_hooks(client, write.request.user_id, effect)
+    return [_as_the_client_answers(client, effect, wal_position) for effect in effects]
 
 
-async def _current(
-    client: "ContextDB", request: EvolveRequest, slot: Slot | None
-) -> "list[MemoryItem]":
-    rows = (
-        await client._require_store().list_by_slot(*slot, user_id=request.user_id) if slot else []
-    )
-    return [row for row in rows if row.is_valid_at(client.clock())]
+async def _embeddings(client: "ContextDB", batch: Batch) -> dict[str, Row]:
+    texts, shadows = {}, {}
+    for name, write in batch.writes.items():
+        if content := write.request.content:
+            # The store finds a redacted text by these words, when a query holds a real address.
+            kinds = " ".join(sorted(set(batch.redacted[name]))).lower()
+            shadows[name] = f"user {kinds} on file. {content}" if kinds else None
+            texts[name] = shadows[name] or content
+    assert client._embedder
+    names, columns = list(texts), {}
+    for start in range(0, len(names), _TEXTS_PER_EMBEDDING_CALL):
+        some = names[start : start + _TEXTS_PER_EMBEDDING_CALL]
+        vectors = await client._embedder.embed_documents([texts[name] for name in some])
+        for name, vector in zip(some, vectors, strict=True):
+            columns[name] = {
+                "embedding": array("f", vector).tobytes(),
+                "embedding_dim": len(vector),
+                "embedding_model_id": client.config.embedding_model,
+                "pii_shadow": shadows[name],
+            }
+    return columns
+
+
+async def _link(client: "ContextDB", effects: Sequence[Effect], facts: Facts) -> None:
+    """The store's graphs only help its searches. As in the store itself, a failure is ignored."""
+    from contextdb.dynamics.evolution import AutoLinker
+
+    graphs = dict(client._graphs)
+    # A client of no tenant sees every tenant's memories, and would link to them.
+    sees_others = client.tenant_id is None and any(m.tenant_id for m in facts.first.memories)
+    if sees_others or len(effects) > _MAX_LINKED_WRITES:
+        is_worth_asking = "entity" in graphs and client.config.llm_model != "mock"
+        graphs = {"entity": graphs["entity"]} if is_worth_asking else {}
+    for effect in effects if graphs else ():
+        if effect.new_memory and (
+            item := await client._require_store().get_raw(effect.new_memory.id)
+        ):
+            node = {name: getattr(item, name) for name in ("content", "embedding", "event_time")}
+            await AutoLinker(graphs).link(item.id, node)
+
+
+async def _call_hooks(client: "ContextDB", user_id: str, effect: Effect) -> None:
+    response, emit = effect.response, partial(client._emit, user_id=user_id)
+    if (new := effect.new_memory) and new.injection_suspect:
+        await emit("injection_suspect", memory_id=new.id, content=new.content)
+    if response.memory and response.requested_operation != "noop":
+        await emit("write", memory_id=response.memory.id, outcome=response.outcome)
+    for memory_id in response.deleted_memory_ids:
+        await emit("forget", memory_id=memory_id, count=1)
+
+
+def _as_the_client_answers(client: "ContextDB", effect: Effect, wal_position: str | None) -> Effect:
+    from contextdb import MemoryItem
+    from contextdb.core.slots import canonicalize_slot
+
+    if memory := effect.response.memory:
+        slot = canonicalize_slot(memory.entity_key, memory.attribute_key)
+        fields = memory.model_dump(
+            include=MemoryItem.model_fields.keys() & type(memory).model_fields
+        )
+        item = MemoryItem(
+            **fields, contested=effect.is_contested, slot_class=slot.slot_class if slot else None
+        )
+        verdict = {"requires_confirmation": client.trust_policy.requires_confirmation(item)}
+        memory = memory.model_copy(update=verdict)
+    update = {"memory": memory, "primary_wal_lsn": wal_position}
+    return effect._replace(response=effect.response.model_copy(update=update))
 
 
 @contextmanager
 def translated_errors(store: str) -> Iterator[None]:
     """Turn whatever the store, its driver or a model raises into an error that is safe to show."""
     require_extra("contextdb", "contextdb")
-    import contextdb
-
     try:
         yield
     except HostlibError:
         raise
-    except contextdb.EvolutionTargetNotFoundError:
-        raise HostlibError("not_found", "this user has no such target or current memory") from None
     except Exception as error:
-        if isinstance(error, contextdb.EvolutionTargetRequiredError):
-            raise HostlibError("target_required", _first_line(error)) from None
-        parts = (f"cannot use {store}", type(error).__name__, _first_line(error))
+        # A driver's later lines quote the row.
+        first_line = redaction.redact(str(error).partition("\n")[0]).text[:_MAX_CAUSE_CHARS]
+        parts = (f"cannot use {store}", type(error).__name__, first_line)
         raise HostlibError("backend_error", ": ".join(filter(None, parts))) from None
-
-
-def _first_line(error: Exception) -> str:
-    """A driver's details quote the row, personal data and all."""
-    return redact(str(error).partition("\n")[0])[:_MAX_CAUSE_CHARS]
-
-
-def _response(client: "ContextDB", result: "MemoryEvolutionResult") -> EvolveResponse:
-    return EvolveResponse(
-        requested_operation=result.requested_operation.value,
-        applied_operation=result.applied_operation.value,
-        outcome=result.outcome.value,
-        memory=_memory(client, result.memory) if result.memory else None,
-        previous_memory_ids=list(result.previous_memory_ids),
-        deleted_memory_ids=list(result.deleted_memory_ids),
-        noop_reason=result.noop_reason and redact(result.noop_reason)[:MAX_REASON_CHARS],
-        memory_version=result.consistency_token.memory_version,
-        primary_wal_lsn=result.consistency_token.primary_wal_lsn,
-        request_id=str(uuid4()),
-    )
-
-
-def _memory(client: "ContextDB", item: "MemoryItem") -> Memory:
-    """Only the response's own fields: the item also holds the personal data that was redacted."""
-    fields = {name: getattr(item, name) for name in Memory.model_fields}
-    fields["content"] = redact(item.content)  # A store can be told not to redact.
-    fields["valid_until"] = item.valid_until and item.valid_until.isoformat()
-    fields["requires_confirmation"] = client.trust_policy.requires_confirmation(item)
-    return Memory(**fields)

@@ -4,30 +4,18 @@ Merely opening one creates a missing file, adds tables to a foreign one and rela
 """
 
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any, Final, NamedTuple
+from collections.abc import Collection
+from typing import Final, NamedTuple
 
 from hostlib.errors import HostlibError
+from hostlib.memory.evolve.contextdb import rows
+from hostlib.memory.evolve.contextdb.database import columns_by_table, reading
 from hostlib.memory.evolve.contextdb.location import Location
-from hostlib.memory.sqlite import BUSY_SECONDS, columns_of, snapshot, unreadable
-
-Row = dict[str, Any]
-Query = Callable[..., Awaitable[list[Row]]]
+from hostlib.memory.evolve.state import EvolveState
 
 MOCK_MODELS: Final = ("mock", "test")
-_CONNECT_SECONDS: Final = 10
 
-# All that a decision reads. Not `pii_annotations`, which holds personal data in clear.
-_DECIDING_COLUMNS: Final = (
-    *("id", "content", "user_id", "memory_type", "status", "confidence", "epistemic_source"),
-    *("ingestion_time", "created_at", "updated_at", "valid_from", "valid_until", "superseded_by"),
-    *("entity_key", "attribute_key", "slot_class", "slot_value", "negated", "write_generation"),
-    *("corroboration_count", "corroborated_by", "action_relevant", "injection_suspect"),
-    *("confirmed", "contested", "tenant_id", "agent_id", "session_id", "metadata"),
-)
-_SELECT: Final = f"SELECT {', '.join(_DECIDING_COLUMNS)} FROM memories"
-_NEEDED_COLUMNS: Final = {*_DECIDING_COLUMNS, "embedding_model_id", "embedding_dim"}
+_NEEDED_COLUMNS: Final = {*rows.COLUMNS, "embedding_model_id", "embedding_dim"}
 
 
 class Embedder(NamedTuple):
@@ -38,33 +26,41 @@ class Embedder(NamedTuple):
 
 class Survey(NamedTuple):
     embedders: list[Embedder]
-    #: By table, what a rehearsal needs of the store.
-    rows: dict[str, list[Row]]
-    is_new: bool = False
+    #: The memories of the users who were asked for. None for a store that is yet to be made.
+    state: EvolveState | None
 
 
-class _Reader(NamedTuple):
-    tables: set[str]
-    memory_columns: set[str]
-    query: Query
-
-
-async def survey(location: Location, *, create: bool, rows_of: Collection[str] = ()) -> Survey:
+async def survey(
+    location: Location, users: Collection[str], tenant_id: str | None, *, create: bool
+) -> Survey:
     """Refuse a foreign store, and a missing one unless it is to be created."""
+    from contextdb.store.sqlite_store import scoped_revision_key
+
     if location.file is None or os.path.exists(location.file):
-        async with _reading(location) as reader:
-            if reader.tables:
-                return await _survey_tables(location, reader, rows_of)
+        async with reading(location) as connection:
+            if tables := await columns_by_table(connection, location):
+                _check_layout(location, tables)
+                embedders = await connection.fetch(
+                    "SELECT embedding_model_id, embedding_dim FROM memories"
+                    " WHERE embedding_dim IS NOT NULL GROUP BY 1, 2 ORDER BY count(*) DESC, 1, 2"
+                )
+                version, counter = 0, scoped_revision_key(tenant_id, None)
+                if "contextdb_meta" in tables:
+                    version = await rows.read_version(connection, counter)
+                state = rows.state_of(await rows.read_rows(connection, users), version)
+                return Survey([Embedder(*row.values()) for row in embedders], state)
     if not create:
-        raise refusal(location, "does not exist, or is empty; to start a new one, pass --create")
-    return Survey([], {}, is_new=True)
+        raise _refusal(location, "does not exist, or is empty; to start a new one, pass --create")
+    return Survey([], None)
 
 
-async def active_rows(location: Location) -> list[Row]:
-    """Every user's memories, oldest first. Those that were superseded are still active."""
-    async with _reading(location) as reader:
-        _check_layout(location, reader)
-        return await reader.query(f"{_SELECT} WHERE status = 'ACTIVE' ORDER BY created_at, id")
+async def read_store(location: Location) -> EvolveState:
+    """All that a store holds, as a state."""
+    async with reading(location) as connection:
+        tables = await columns_by_table(connection, location)
+        _check_layout(location, tables)
+        deletions = await rows.read_deletions(connection) if "audit_log" in tables else ()
+        return rows.state_of(await rows.read_rows(connection, None), deletions=deletions)
 
 
 def choose_embedder(location: Location, found: list[Embedder], named: str | None) -> Embedder:
@@ -86,73 +82,11 @@ def choose_embedder(location: Location, found: list[Embedder], named: str | None
     )
 
 
-def refusal(location: Location, cause: str) -> HostlibError:
+def _refusal(location: Location, cause: str) -> HostlibError:
     return HostlibError("backend_error", f"{location.name} {cause}")
 
 
-def _check_layout(location: Location, reader: _Reader) -> None:
-    if missing := _NEEDED_COLUMNS - reader.memory_columns:
-        lack = f"column memories.{min(missing)}" if reader.memory_columns else "table memories"
-        raise refusal(location, f"is not a pycontextdb 0.4 store: it has no {lack}")
-
-
-async def _survey_tables(location: Location, reader: _Reader, users: Collection[str]) -> Survey:
-    _check_layout(location, reader)
-    embedders = await reader.query(
-        "SELECT embedding_model_id, embedding_dim FROM memories WHERE embedding_dim IS NOT NULL"
-        " GROUP BY 1, 2 ORDER BY count(*) DESC, 1, 2"
-    )
-    rows = {}
-    if users:
-        of_user = f"{_SELECT} WHERE user_id = $1"
-        rows["memories"] = [row for user in users for row in await reader.query(of_user, user)]
-        if "contextdb_meta" in reader.tables:
-            rows["contextdb_meta"] = await reader.query("SELECT key, value FROM contextdb_meta")
-    return Survey([Embedder(*row.values()) for row in embedders], rows)
-
-
-def _reading(location: Location) -> AbstractAsyncContextManager[_Reader]:
-    return _read_sqlite(location.file) if location.file else _read_postgres(location.url)
-
-
-@asynccontextmanager
-async def _read_sqlite(path: str) -> AsyncIterator[_Reader]:
-    with snapshot(path) as database:
-
-        async def query(sql: str, *values: object) -> list[Row]:
-            return [dict(row) for row in database.execute(sql.replace("$1", "?"), values)]
-
-        # A write touches tables that nothing here reads, and would stop halfway at a bad page.
-        if database.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-            raise unreadable(path, "it is corrupt")
-        tables = {row["name"] for row in await query("SELECT name FROM sqlite_master")}
-        yield _Reader(tables, columns_of(database, "memories"), query)
-
-
-@asynccontextmanager
-async def _read_postgres(url: str) -> AsyncIterator[_Reader]:
-    async with (
-        postgres_pool(url) as pool,
-        pool.acquire() as connection,
-        connection.transaction(isolation="repeatable_read", readonly=True),
-    ):
-
-        async def query(sql: str, *values: object) -> list[Row]:
-            return [dict(row) for row in await connection.fetch(sql, *values)]
-
-        columns = await query(
-            "SELECT relname, attname FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid"
-            " WHERE relnamespace = current_schema()::regnamespace AND relkind IN ('r', 'p')"
-        )
-        of_memories = {row["attname"] for row in columns if row["relname"] == "memories"}
-        yield _Reader({row["relname"] for row in columns}, of_memories, query)
-
-
-def postgres_pool(url: str) -> Any:
-    """A pool that gives up on a lock or a silent server. pycontextdb's own would wait for ever."""
-    import asyncpg  # type: ignore[import-untyped]
-
-    async def limit_waiting(connection: Any) -> None:
-        await connection.execute(f"SET lock_timeout = '{BUSY_SECONDS}s'")
-
-    return asyncpg.create_pool(url, min_size=1, timeout=_CONNECT_SECONDS, setup=limit_waiting)
+def _check_layout(location: Location, tables: dict[str, set[str]]) -> None:
+    if missing := _NEEDED_COLUMNS - tables.get("memories", set()):
+        lack = f"column memories.{min(missing)}" if "memories" in tables else "table memories"
+        raise _refusal(location, f"is not a pycontextdb 0.4 store: it has no {lack}")
