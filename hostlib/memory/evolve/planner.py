@@ -9,13 +9,16 @@ from hostlib.errors import HostlibError
 from hostlib.memory.evolve.addressing import Place, conflict, place_to_write, referent
 from hostlib.memory.evolve.facts import Facts, Memories
 from hostlib.memory.evolve.request import MAX_REASON_CHARS, Operation, Write
-from hostlib.memory.evolve.response import Effect, EvolveResponse, Outcome
+from hostlib.memory.evolve.response import Effect, EvolveResponse, Fact, Memory, Outcome
 from hostlib.memory.evolve.screening import is_action_relevant, is_injection_suspect
 from hostlib.memory.evolve.state import WrittenMemory
 from hostlib.redaction import has_placeholder
 
 # The most ids that a response may list.
 _MAX_CURRENT: Final = 100
+_TRUSTED_CONFIDENCE: Final = 0.7
+_ENOUGH_SPEAKERS: Final = 2
+_ENOUGH_SPEAKERS_IF_SENSITIVE: Final = 3
 _APPLIED: Final[dict[Outcome, Operation]] = {
     "added": "add",
     "updated": "update",
@@ -46,7 +49,7 @@ def apply_write(facts: Facts, write: Write) -> Effect:
         requested_operation=write.request.operation,
         applied_operation=_APPLIED[result.outcome],
         outcome=result.outcome,
-        memory=result.memory.in_response() if result.memory else None,
+        memory=_in_response(result.memory) if result.memory else None,
         previous_memory_ids=sorted(memory.id for memory in result.previous),
         deleted_memory_ids=list(displaced) if result.outcome == "deleted" else [],
         noop_reason=result.noop_reason,
@@ -189,3 +192,25 @@ def _new_memory(facts: Facts, write: Write, place: Place) -> WrittenMemory:
         ascii_keys=bool(keyed_by and keyed_by.ascii_keys),
         merged_keys=bool(keyed_by and keyed_by.merged_keys),
     )
+
+
+def _in_response(memory: WrittenMemory) -> Memory:
+    speaker_count = max(len(memory.speakers), 1)  # A store's oldest rows name nobody.
+    return Memory(
+        **{name: getattr(memory, name) for name in Fact.model_fields},
+        corroboration_count=speaker_count,
+        independent_corroboration=speaker_count,
+        requires_confirmation=memory.action_relevant and not _is_trusted(memory),
+    )
+
+
+def _is_trusted(memory: WrittenMemory) -> bool:
+    if memory.injection_suspect or memory.confirmed or memory.contested:
+        return memory.confirmed and not memory.injection_suspect
+    slot = memory.slot
+    enough = _ENOUGH_SPEAKERS_IF_SENSITIVE if slot and slot.is_sensitive else _ENOUGH_SPEAKERS
+    if len(memory.speakers) >= enough:
+        return True
+    if memory.entity_key and memory.attribute_key and not (slot and slot.is_classified):
+        return False
+    return memory.epistemic_source == "user_stated" and memory.confidence >= _TRUSTED_CONFIDENCE

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from hostlib.memory.evolve.response import Fact, Memory
+from hostlib.memory.evolve.response import Fact
 from hostlib.memory.evolve.slots import Slot, ascii_slot, slot_of
 from hostlib.validation import Count, Shape
 
@@ -13,10 +13,6 @@ STATE_SCHEMA: Final = "hostlib.evolve_state.v3"
 StateSchema = Literal[
     "hostlib.evolve_state.v1", "hostlib.evolve_state.v2", "hostlib.evolve_state.v3"
 ]
-
-_TRUSTED_CONFIDENCE: Final = 0.7
-_ENOUGH_SPEAKERS: Final = 2
-_ENOUGH_SPEAKERS_IF_SENSITIVE: Final = 3
 
 
 def in_zone(time: datetime) -> datetime:
@@ -81,26 +77,6 @@ class WrittenMemory(Fact):
     @property
     def is_first_party(self) -> bool:
         return self.confirmed or self.epistemic_source == "user_stated"
-
-    def in_response(self) -> Memory:
-        speaker_count = max(len(self.speakers), 1)  # A store's oldest rows name nobody.
-        return Memory(
-            **{name: getattr(self, name) for name in Fact.model_fields},
-            corroboration_count=speaker_count,
-            independent_corroboration=speaker_count,
-            requires_confirmation=self.action_relevant and not self._is_trusted(),
-        )
-
-    def _is_trusted(self) -> bool:
-        if self.injection_suspect or self.confirmed or self.contested:
-            return self.confirmed and not self.injection_suspect
-        slot = self.slot
-        enough = _ENOUGH_SPEAKERS_IF_SENSITIVE if slot and slot.is_sensitive else _ENOUGH_SPEAKERS
-        if len(self.speakers) >= enough:
-            return True
-        if self.entity_key and self.attribute_key and not (slot and slot.is_classified):
-            return False
-        return self.epistemic_source == "user_stated" and self.confidence >= _TRUSTED_CONFIDENCE
 
 
 class Deletion(Shape):
