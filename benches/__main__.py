@@ -19,6 +19,7 @@ BENCHES = (
     "page",
     "editor",
     "memory",
+    "redaction",
     "hard",
     "load",
     "nesting",
