@@ -1,15 +1,27 @@
-"""A memory's id as a pack spells it. A UUID and a ULID are both 128 bits."""
+"""Ids as a pack spells them: a prefix and a ULID, which like a UUID is 128 bits."""
 
 import re
 from typing import Final
 from uuid import UUID
 
+from blake3 import blake3
 from ulid import ULID
 
-UUID_PATTERN: Final = "[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}"
+ULID_PATTERN: Final = "[0-7][0-9A-HJKMNP-TV-Z]{25}"
+_ULID: Final = re.compile(ULID_PATTERN)
+_UUID: Final = re.compile("[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}")
 
 
-def pack_memory_id(memory_id: str) -> str:
-    """`mem_` and a ULID for a UUID. Any other id is left as it is."""
-    bare = memory_id.removeprefix("mem_")
-    return f"mem_{ULID.from_uuid(UUID(bare))}" if re.fullmatch(UUID_PATTERN, bare) else memory_id
+def prefixed_ulid(prefix: str, any_id: str) -> str:
+    """A ULID or a UUID keeps its bits, with or without the prefix. Any other id is hashed."""
+    bare = any_id.removeprefix(prefix)
+    if _ULID.fullmatch(bare):
+        return prefix + bare
+    if _UUID.fullmatch(bare):
+        return f"{prefix}{ULID.from_uuid(UUID(bare))}"
+    digest = blake3(any_id.encode(errors="surrogatepass")).digest(length=16)
+    return f"{prefix}{ULID.from_bytes(digest)}"
+
+
+def pack_memory_id(any_id: str) -> str:
+    return prefixed_ulid("mem_", any_id)

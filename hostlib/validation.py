@@ -1,6 +1,7 @@
 """Checking wire input with pydantic, and saying what is wrong in hostlib's own terms."""
 
-from typing import Annotated, Any, TypeVar
+from collections.abc import Iterator
+from typing import Annotated, Any, Final, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -11,8 +12,9 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic_core import ErrorDetails
 
-from hostlib.errors import ErrorKind, HostlibError
+from hostlib.errors import HostlibError
 
 Count = Annotated[int, Field(ge=0)]
 
@@ -21,6 +23,9 @@ T = TypeVar("T")
 Omitted = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
 
 M = TypeVar("M", bound=BaseModel)
+
+# A script that makes a mistake in one item of a list makes it in thousands.
+_MAX_PLACES_NAMED: Final = 5
 
 
 class Shape(BaseModel):
@@ -63,23 +68,57 @@ class Request(Shape):
             raise
 
 
+class Document(Shape):
+    """Parameters so long that all of their mistakes are told at once."""
+
+    @classmethod
+    def model_contradictions(cls, params: dict[str, Any]) -> Iterator[HostlibError]:
+        """The mistakes between fields, which pydantic looks for only once every field is right."""
+        return iter(())
+
+
 def validate(model: type[M], params: object) -> M:
     """The model for `params`. An error names the parameter, and never repeats its value."""
     if not isinstance(params, dict | model):
         raise HostlibError("invalid_parameter", "the parameters must be a JSON object")
     try:
-        return model.model_validate(params, by_name=False)
+        valid, problems = model.model_validate(params, by_name=False), []
     except ValidationError as error:
-        problems = error.errors(include_input=False, include_url=False)
+        valid, problems = None, error.errors(include_input=False, include_url=False)
     # A misspelt key is both unknown and missing; what is missing is the more useful to hear.
-    problem = min(problems, key=lambda found: found["type"] != "missing")
-    name = ".".join(map(str, problem["loc"]))
-    kind: ErrorKind = "invalid_parameter"
-    if problem["type"] == "missing":
-        kind, cause = "missing_parameter", f"missing parameter '{name}'"
-    elif problem["type"] == "extra_forbidden":
-        cause = f"unknown parameter '{name}'"
+    problems.sort(key=lambda found: found["type"] != "missing")
+    if issubclass(model, Document):
+        given = params if isinstance(params, dict) else params.model_dump()
+        mistakes = [*map(_mistake, _alike(problems)), *model.model_contradictions(given)]
     else:
-        what = f"parameter '{name}'" if name else "request"
-        cause = f"invalid {what}: {problem['msg'].removeprefix('Value error, ')}"
-    raise HostlibError(kind, cause)
+        mistakes = [_mistake([problem]) for problem in problems[:1]]
+    if valid is None or mistakes:
+        raise HostlibError(mistakes[0].kind, "; ".join(each.cause for each in mistakes))
+    return valid
+
+
+def listed(places: list[str]) -> str:
+    """The first few places, and how many more there are."""
+    named, more = ", ".join(places[:_MAX_PLACES_NAMED]), len(places) - _MAX_PLACES_NAMED
+    return f"{named} and {more} more" if more > 0 else named
+
+
+def _alike(problems: list[ErrorDetails]) -> list[list[ErrorDetails]]:
+    """The problems in groups that differ only in their place in a list."""
+    groups: dict[tuple[str, ...], list[ErrorDetails]] = {}
+    for problem in problems:
+        keys = (part for part in problem["loc"] if isinstance(part, str))
+        groups.setdefault((problem["msg"], *keys), []).append(problem)
+    return list(groups.values())
+
+
+def _mistake(alike: list[ErrorDetails]) -> HostlibError:
+    problem = alike[0]
+    names = listed([f"'{'.'.join(map(str, each['loc']))}'" for each in alike])
+    if problem["type"] == "missing":
+        return HostlibError("missing_parameter", f"missing parameter {names}")
+    if problem["type"] == "extra_forbidden":
+        return HostlibError("invalid_parameter", f"unknown parameter {names}")
+    what = f"parameter {names}" if problem["loc"] else "request"
+    cause = f"invalid {what}: {problem['msg'].removeprefix('Value error, ')}"
+    return HostlibError("invalid_parameter", cause)

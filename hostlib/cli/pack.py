@@ -10,7 +10,7 @@ from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.memory_arguments import add_body_language, add_places
-from hostlib.cli.output import write, write_json
+from hostlib.cli.output import complain, write, write_json
 from hostlib.errors import HostlibError, naming, raised_by
 from hostlib.files import parse_json, path_label, read_argument
 from hostlib.pack import PackDiff, PackFile, PackItem, pack_diff, pack_seal, pack_verify
@@ -31,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", metavar="FILE", help="save the pack, and describe it (default: print it)"
     )
     seal.add_argument("--json", action="store_true", help="print the pack, even with --output")
+    seal.add_argument("--no-redact", action="store_true", help="keep personal data as it is")
     summary = "verify two pack files, and compare them"
     diff = actions.add_parser("diff", help=summary, description=summary, allow_abbrev=False)
     diff.add_argument("a", metavar="A", help="the old pack")
@@ -55,7 +56,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _seal(args: argparse.Namespace) -> int:
-    pack = pack_seal(parse_json(read_argument(args.draft, "the draft"), "the draft"))
+    draft = parse_json(read_argument(args.draft, "the draft"), "the draft")
+    pack = pack_seal(draft, redact=not args.no_redact)
     if args.output is not None:
         _save(pack, args.output, args.draft)
     if args.json or args.output is None:
@@ -64,6 +66,10 @@ def _seal(args: argparse.Namespace) -> int:
         from hostlib.render.memory.pack import render_sealed
 
         write(render_sealed(pack))
+    if pack.redacted:
+        from hostlib.render.memory.pack import redaction_notice
+
+        complain(redaction_notice(pack))
     return 0
 
 

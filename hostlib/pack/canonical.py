@@ -9,7 +9,7 @@ from blake3 import blake3
 
 MAX_BYTES: Final = 16 << 20
 MAX_DEPTH: Final = 64
-_MAX_EXACT_INTEGER: Final = 2**53 - 1
+MAX_EXACT_INTEGER: Final = 2**53 - 1
 
 
 class NotCanonicalError(ValueError):
@@ -43,7 +43,7 @@ def from_canonical(data: bytes) -> Any:
 
     def number(digits: str) -> int | float:
         # 1e20 is written out in full, and as an integer it would have no canonical form.
-        return int(digits) if abs(int(digits)) <= _MAX_EXACT_INTEGER else float(digits)
+        return int(digits) if abs(int(digits)) <= MAX_EXACT_INTEGER else float(digits)
 
     return json.loads(data, parse_int=number)
 
@@ -63,7 +63,7 @@ def _marking_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _bounded_integer(digits: str) -> int | float:
     # Python refuses to convert thousands of digits, and far fewer are already too many.
-    return int(digits) if len(digits) <= len(str(-_MAX_EXACT_INTEGER)) else math.nan
+    return int(digits) if len(digits) <= len(str(-MAX_EXACT_INTEGER)) else math.nan
 
 
 def _check_depth(value: Any) -> None:

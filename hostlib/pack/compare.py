@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any, Final, NamedTuple
 
 from hostlib.diff.sequence import pair_by_key
-from hostlib.pack.canonical import canonical
+from hostlib.pack.canonical import canonical, hash_bytes
 
 Json = dict[str, Any]
 
@@ -34,7 +34,7 @@ def compare_ledgers(old: Json, new: Json) -> Json:
     a, b = old["record"], new["record"]
     diff["summary"] |= {
         "hashMatch": a["packHash"] == b["packHash"],
-        "queryMatch": a["query"]["hash"] == b["query"]["hash"],
+        "queryMatch": _is_same_query(a["query"], b["query"]),
         "profileMatch": a["profile"] == b["profile"],
         "tokenDelta": b["usedTokens"] - a["usedTokens"],
         "replayable": True,
@@ -48,6 +48,16 @@ def unreplayable() -> Json:
     diff["summary"] |= dict.fromkeys(("hashMatch", "queryMatch", "profileMatch", "tokenDelta"))
     diff["summary"]["replayable"] = False
     return {**diff, "likelyCauses": ["ledger_unavailable_or_untrusted"]}
+
+
+def _is_same_query(a: Json, b: Json) -> bool:
+    """Earlier releases hashed a query before it was redacted. Such a hash differs from today's,
+    which is of the redacted text, even if the query is the same: only the texts can be compared.
+    """
+    hashes, text = {a["hash"], b["hash"]}, a["redactedText"]
+    if text is not None and text == b["redactedText"] and hash_bytes(text.encode()) in hashes:
+        return True
+    return len(hashes) == 1
 
 
 def _align(old: list[Json], new: list[Json], *, key: Callable[[Json], Hashable]) -> _Alignment:

@@ -1,49 +1,109 @@
-"""A pack before it is sealed, with plain text in place of hashes."""
+"""A pack before it is sealed: plain text in place of hashes, and values as people write them."""
 
 import re
-from typing import Annotated, Any, Final, Literal, Self
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Annotated, Any, Final, Literal
+from uuid import UUID
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from hostlib.errors import HostlibError
-from hostlib.ids import UUID_PATTERN, pack_memory_id
+from hostlib.ids import pack_memory_id
+from hostlib.pack.canonical import MAX_EXACT_INTEGER, canonical
 from hostlib.pack.fields import (
-    ULID_PATTERN,
+    RFC_3339,
     DateTime,
     Hash,
     Names,
-    PackId,
     PackObject,
-    Positive,
     Profile,
+    Section,
     Text,
-    WorkspaceId,
+    TrustClass,
 )
-from hostlib.pack.ledger import LEDGER_SCHEMA, Choice, Degradation, DerivedAsset
-from hostlib.validation import Count
+from hostlib.pack.ledger import LEDGER_SCHEMA, Degradation, DerivedAsset, Scores
+from hostlib.validation import Document, listed
 
 _NOT_RECORDED: Final = DerivedAsset(status="not_recorded", manifest_hash=None)
 # A draft may be laid out like the file that it will become, or be wrapped as one parameter.
 _GROUPS: Final = ("draft", "ledger", "record")
-_MEMORY_ID: Final = f"^(mem_{ULID_PATTERN}|(mem_)?{UUID_PATTERN})$"
+# Not `4.000`, which to many is four thousand.
+_WHOLE_NUMBER: Final = re.compile(r"(\d{1,20}|\d{1,3}(,\d{3}){1,6})(\.00?)?")
+# From 1973 to 2286. In that span, a time's size tells seconds from milliseconds and finer units.
+_MIN_SECONDS: Final = 10**8
+_MAX_SECONDS: Final = 10**10
 
 
-class DraftItem(Choice):
+def _id_text(value: object) -> object:
+    return str(value) if type(value) is int or isinstance(value, UUID) else value
+
+
+def _whole(value: object) -> object:
+    if isinstance(value, str) and (number := _WHOLE_NUMBER.fullmatch(value.strip())):
+        return int(number[1].replace(",", ""))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _time_text(value: object) -> str:
+    """A time in RFC 3339's form. One that is already so is kept to the letter."""
+    if isinstance(value, str) and RFC_3339.fullmatch(value):
+        return value
+    try:
+        time = _time(value)
+    except (ValueError, OverflowError):
+        raise ValueError(
+            "it must be a time, such as 2026-03-01 09:30 or 2026-03-01T09:30:00+01:00, "
+            "or the seconds or milliseconds since 1970"
+        ) from None
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).isoformat().replace("+00:00", "Z")
+
+
+def _time(value: object) -> datetime:
+    if isinstance(value, datetime):
+        return value
+    text = str(value).strip().upper()
+    # Eight digits are a date, as in 20260301.
+    if not re.fullmatch(r"\d{9,}(\.\d+)?(E\+\d+)?", text) and not isinstance(value, float):
+        text = re.sub(r" ?(UTC|GMT)$", "Z", text).replace("/", "-")
+        return datetime.fromisoformat(re.sub(r"(?<![\d.,])(\d)(?!\d)", r"0\1", text))
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if _MIN_SECONDS <= (seconds := float(text) / per_second) < _MAX_SECONDS:
+            return datetime.fromtimestamp(seconds, UTC)
+    raise ValueError
+
+
+def _encodable(text: str) -> str:
+    if re.search(r"[\ud800-\udfff]", text):
+        raise ValueError("it holds half a surrogate pair")
+    return text
+
+
+def _strict_json(entry: Degradation) -> Degradation:
+    canonical(dict(entry))
+    return entry
+
+
+AnyId = Annotated[Text, BeforeValidator(_id_text, json_schema_input_type=Text | int)]
+AnyTime = Annotated[DateTime, BeforeValidator(_time_text, json_schema_input_type=str | float)]
+AnyText = Annotated[str, AfterValidator(_encodable)]
+AnyCount = Annotated[int, Field(ge=0, le=MAX_EXACT_INTEGER), BeforeValidator(_whole)]
+AnyPositive = Annotated[int, Field(ge=1, le=MAX_EXACT_INTEGER), BeforeValidator(_whole)]
+
+
+class DraftItem(PackObject):
     """A memory that was chosen for the pack."""
 
-    memory_id: Annotated[str, Field(json_schema_extra={"pattern": _MEMORY_ID})]
-    """`mem_` and a ULID, or a UUID from `memory.evolve`, which is sealed in that form."""
+    memory_id: AnyId
+    """Any id. It is sealed as `mem_` and a ULID, the same each time."""
+    rank: AnyPositive
+    section: Section
+    scores: Scores
+    trust_class: TrustClass
     redaction_classes: Names = Field(default_factory=list)
-    trust_subclass: str | None = None
-    why: str
+    trust_subclass: AnyText | None = None
+    why: AnyText
     """Only its hash is kept."""
-
-    @field_validator("memory_id")
-    @classmethod
-    def _as_ulid(cls, memory_id: str) -> str:
-        if not re.fullmatch(_MEMORY_ID, memory_id):
-            raise ValueError("it must be a UUID, or mem_ and a ULID")
-        return pack_memory_id(memory_id)
 
 
 class DraftAssets(PackObject):
@@ -53,54 +113,96 @@ class DraftAssets(PackObject):
     graph_snapshot: DerivedAsset = _NOT_RECORDED
 
 
-class PackDraft(PackObject):
+class PackDraft(PackObject, Document):
     """A draft: the keys of a pack's record and ledger, with plain text in place of hashes."""
 
-    id: PackId | None = None
-    """By default a new one."""
-    workspace_id: WorkspaceId
+    id: AnyId | None = None
+    """Any id, which is sealed as `pack_` and a ULID. By default a new one."""
+    workspace_id: AnyId
+    """Any id, which is sealed as `wsp_` and a ULID."""
     query: Text
     redacted_query: Text | None = None
-    """Kept in place of the query. It needs `redactionReasons`."""
+    """Kept and hashed in place of the query. It needs `redactionReasons`."""
     redaction_reasons: Names = Field(default_factory=list)
     profile: Profile
-    max_tokens: Positive
-    used_tokens: Count
-    item_count: Count | None = None
+    max_tokens: AnyPositive
+    used_tokens: AnyCount
+    item_count: AnyCount | None = None
     """If given, it must be the number of items."""
-    omitted_count: Count = 0
+    omitted_count: AnyCount = 0
     pack_hash: Hash | None = None
     """By default the hash of the items."""
-    created_at: DateTime | None = None
-    """By default now."""
-    created_by: str | None = None
+    created_at: AnyTime | None = None
+    """ISO 8601, in UTC if it has no zone, or seconds or milliseconds since 1970. By default now."""
+    created_by: AnyText | None = None
     """Only its hash is kept."""
-    command_surface: str
+    command_surface: AnyText
     """Only its hash is kept."""
     format: Literal["hostlib.pack_ledger.v1"] = Field(LEDGER_SCHEMA, alias="schema")
     items: list[DraftItem]
-    degraded: list[Degradation] = Field(default_factory=list)
+    degraded: list[Annotated[Degradation, AfterValidator(_strict_json)]] = Field(
+        default_factory=list
+    )
     derived_assets: DraftAssets = DraftAssets()
+    redact: bool = True
+    """Take personal data out of every text and id before it is kept or hashed."""
 
     @model_validator(mode="before")
     @classmethod
     def _flattened(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        draft = dict(value)
-        for group in _GROUPS:
-            if isinstance(draft.get(group), dict):
-                inner = draft.pop(group)
-                if repeated := draft.keys() & inner.keys():
-                    raise ValueError(f"{min(repeated)!r} is given twice")
-                draft |= inner
+        draft, repeated = _flat(value)
+        if repeated:
+            raise ValueError(f"{', '.join(sorted(map(repr, repeated)))} is given twice")
         known = {field.alias for field in cls.model_fields.values()}
         return {key: item for key, item in draft.items() if item is not None or key not in known}
 
-    @model_validator(mode="after")
-    def _check_redaction(self) -> Self:
-        if bool(self.redacted_query) != bool(self.redaction_reasons):
-            name = "redactionReasons" if self.redacted_query else "redactedQuery"
+    @classmethod
+    def model_contradictions(cls, params: dict[str, Any]) -> Iterator[HostlibError]:
+        draft, _ = _flat(params)
+        if bool(draft.get("redactedQuery")) != bool(draft.get("redactionReasons")):
+            name = "redactionReasons" if draft.get("redactedQuery") else "redactedQuery"
             cause = f"missing parameter '{name}': a redacted query needs its text and its reasons"
-            raise HostlibError("missing_parameter", cause)
-        return self
+            yield HostlibError("missing_parameter", cause)
+        yield from (HostlibError("invalid_parameter", cause) for cause in _contradictions(draft))
+
+
+def _flat(params: dict[str, Any]) -> tuple[dict[str, Any], set[str]]:
+    """The draft with no groups, and the keys that it has twice."""
+    draft, repeated = dict(params), set()
+    for group in _GROUPS:
+        if isinstance(draft.get(group), dict):
+            inner = draft.pop(group)
+            repeated |= draft.keys() & inner.keys()
+            draft |= inner
+    return draft, repeated
+
+
+def _contradictions(draft: dict[str, Any]) -> Iterator[str]:
+    """Any value may be of the wrong type, which is told elsewhere."""
+    used, most, count = (_whole(draft.get(key)) for key in ("usedTokens", "maxTokens", "itemCount"))
+    if type(used) is int and type(most) is int and used > most:
+        yield "usedTokens is over maxTokens"
+    if not isinstance(given := draft.get("items"), list):
+        return
+    if type(count) is int and count != len(given):
+        yield "itemCount is not the number of items"
+    plain = (item.to_dict() if isinstance(item, DraftItem) else item for item in given)
+    items = {at: item for at, item in enumerate(plain) if isinstance(item, dict)}
+    ranks = {at: _whole(item.get("rank")) for at, item in items.items()}
+    ids = {at: _id_text(item.get("memoryId")) for at, item in items.items()}
+    yield from repeats("rank", {at: rank for at, rank in ranks.items() if type(rank) is int})
+    yield from repeats(
+        "memoryId", {at: pack_memory_id(each) for at, each in ids.items() if isinstance(each, str)}
+    )
+
+
+def repeats(key: str, values: dict[int, object]) -> Iterator[str]:
+    """One sentence, if items have the same value. `values` is by place in the list."""
+    first: dict[object, int] = {}
+    pairs = [
+        (first[value], at) for at, value in values.items() if first.setdefault(value, at) != at
+    ]
+    if pairs:
+        yield f"items {listed([f'{a} and {b}' for a, b in pairs])} have the same {key}"

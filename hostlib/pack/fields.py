@@ -14,11 +14,11 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from hostlib.ids import ULID_PATTERN
 from hostlib.validation import Shape
 
-ULID_PATTERN: Final = "[0-7][0-9A-HJKMNP-TV-Z]{25}"
 PACK_ID: Final = f"^pack_{ULID_PATTERN}$"
-_RFC_3339: Final = re.compile(
+RFC_3339: Final = re.compile(
     r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)", re.ASCII | re.I
 )
 
@@ -41,7 +41,7 @@ class SparseObject(PackObject):
 
 
 def _date_time(text: str) -> str:
-    match = _RFC_3339.fullmatch(text)
+    match = RFC_3339.fullmatch(text)
     try:
         datetime.strptime(match[1] if match else "", "%Y-%m-%dT%H:%M:%S")
     except ValueError:

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from hostlib.pack.canonical import hash_bytes
 from hostlib.pack.fields import (
@@ -45,7 +46,7 @@ class PlainQuery(PackObject):
 
 class RedactedQuery(SparseObject):
     hash: Hash
-    """Of the query before it was redacted."""
+    """Of `redactedText`. Earlier releases hashed the query before it was redacted."""
     redacted: Yes
     redaction_reasons: Annotated[Names, Field(min_length=1)]
     text: None = None
@@ -81,19 +82,14 @@ class Scores(PackObject):
     utility: Score
 
 
-class Choice(PackObject):
-    """What an item of a draft and of a ledger have in common."""
+class PackItem(PackObject):
+    """A memory that was chosen for the pack."""
 
     memory_id: MemoryId
     rank: Positive
     section: Section
     scores: Scores
     trust_class: TrustClass
-
-
-class PackItem(Choice):
-    """A memory that was chosen for the pack."""
-
     redaction_classes: Names
     trust_subclass: str | None
     why_hash: Hash
@@ -157,3 +153,5 @@ class PackFile(PackObject):
 
     record: PackRecord
     ledger: Ledger
+    redacted: SkipJsonSchema[dict[str, list[str]]] = Field(default_factory=dict, exclude=True)
+    """What sealing took out of each key of the draft. It is not in the file."""

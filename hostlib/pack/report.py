@@ -64,6 +64,7 @@ class DiffSummary(PackObject):
     derived_asset_change_count: Count
     hash_match: bool | None
     query_match: bool | None
+    """Of redacted queries, it says only that what is left of them is the same."""
     profile_match: bool | None
     token_delta: int | None
     replayable: bool

@@ -1,76 +1,159 @@
-"""`pack.seal`: a draft in plain text in, a pack file with its hashes out."""
+"""`pack.seal`: a draft in plain text in, a pack file with its hashes and no personal data out."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 from ulid import ULID
 
+from hostlib import redaction
 from hostlib.errors import HostlibError, raised_by
+from hostlib.ids import prefixed_ulid
 from hostlib.pack.canonical import NotCanonicalError, canonical, from_canonical, hash_bytes
-from hostlib.pack.draft import DraftItem, PackDraft
+from hostlib.pack.draft import DraftItem, PackDraft, repeats
 from hostlib.pack.ledger import LEDGER_SCHEMA, PackFile
 from hostlib.validation import validate
 
 
-def pack_seal(draft: PackDraft | Mapping[str, Any]) -> PackFile:
-    """Make a pack file from a typed or a JSON draft. The result's `to_dict()` is what to save."""
+def pack_seal(draft: PackDraft | Mapping[str, Any], *, redact: bool = True) -> PackFile:
+    """Make a pack file from a typed or a JSON draft. The result's `to_dict()` is what to save.
+
+    Personal data is redacted, unless `redact` is false here or in the draft.
+    """
     with raised_by("pack.seal"):
+        if not isinstance(redact, bool):
+            raise HostlibError("invalid_parameter", "redact must be true or false")
         request = validate(PackDraft, dict(draft) if isinstance(draft, Mapping) else draft)
-        return _seal(request)
+        return _seal(request, _Redactor(is_on=redact and request.redact))
 
 
 def answer_seal(draft: PackDraft) -> dict[str, Any]:
-    return _seal(draft).to_dict()
+    return _seal(draft, _Redactor(is_on=draft.redact)).to_dict()
 
 
-def _seal(draft: PackDraft) -> PackFile:
+class _Redactor:
+    """Redacts the parts of one draft, and notes what it took out of each."""
+
+    def __init__(self, *, is_on: bool) -> None:
+        self._is_on = is_on
+        self.kinds: dict[str, list[str]] = {}
+
+    def text(self, place: str, text: str) -> str:
+        if not self._is_on:
+            return text
+        found = redaction.redact(text)
+        if found.kinds:
+            self.kinds.setdefault(place, []).extend(found.kinds)
+        return found.text
+
+    def hash(self, place: str, text: str) -> str:
+        return hash_bytes(self.text(place, text).encode())
+
+    def id(self, place: str, prefix: str, given: str) -> str:
+        """An id is redacted too: its hash would confirm a guess at the address that it is."""
+        # A row's number may pass for a card's by chance.
+        return prefixed_ulid(prefix, given if given.isdecimal() else self.text(place, given))
+
+    def classes(self, place: str, given: list[str], *of_places: str) -> list[str]:
+        """The caller's own names for what is redacted, and ours for what went from those places."""
+        ours = [kind.lower() for each in of_places for kind in self.kinds.get(each, ())]
+        return list(dict.fromkeys([*(self.text(place, name) for name in given), *ours]))
+
+    def json(self, place: str, value: Any, key: str = "") -> Any:
+        if isinstance(value, list):
+            return [self.json(place, each, key) for each in value]
+        if isinstance(value, dict):
+            return self._object(place, value)
+        if isinstance(value, bool) or not isinstance(value, str | int):
+            return value
+        # The key says what a value is, as in {"phone": 4155550132}.
+        label = "" if re.search(r"[\d@＠]", key) else f"{key}: "
+        text = f"{label}{value}"
+        redacted = self.text(place, text)
+        return value if redacted == text else redacted.removeprefix(label)
+
+    def _object(self, place: str, given: dict[str, Any]) -> dict[str, Any]:
+        # The keys are numbered in an order that tells nothing of what was taken out of them.
+        entries = [
+            (self.text(place, key), self.json(place, value, key), key)
+            for key, value in given.items()
+        ]
+        entries.sort(key=lambda entry: canonical(entry[:2]))
+        redacted = {}
+        for at, (name, value, key) in enumerate(entries):
+            # Two addresses that were keys must not become one key.
+            while name != key and (name in redacted or name in given):
+                name += f" ({at})"
+            redacted[name] = value
+        return redacted
+
+
+def _seal(draft: PackDraft, redactor: _Redactor) -> PackFile:
+    items = [_item(item, f"items.{at}", redactor) for at, item in enumerate(draft.items)]
+    for cause in repeats("memoryId", {at: item["memoryId"] for at, item in enumerate(items)}):
+        raise HostlibError(
+            "invalid_parameter",
+            f"{cause} once it is redacted: use ids with no personal data, or turn redaction off",
+        )
     try:
-        items = [_sealed_item(item) for item in draft.items]
-        record = _record(draft, draft.pack_hash or hash_bytes(canonical(items)))
+        record = _record(draft, draft.pack_hash or hash_bytes(canonical(items)), redactor)
         ledger = {
             "schema": LEDGER_SCHEMA,
             "record": record,
             "items": items,
-            "degraded": [entry.to_dict() for entry in draft.degraded],
+            "degraded": [
+                redactor.json(f"degraded.{at}", from_canonical(canonical(entry.to_dict())))
+                for at, entry in enumerate(draft.degraded)
+            ],
             "derivedAssets": draft.derived_assets.to_dict(),
         }
         data = canonical(ledger)
     except NotCanonicalError as error:
         raise HostlibError("invalid_parameter", f"the draft cannot be sealed: {error}") from None
     pack = {"record": {**record, "ledgerHash": hash_bytes(data)}, "ledger": from_canonical(data)}
-    return validate(PackFile, pack)
+    return validate(PackFile, {**pack, "redacted": redactor.kinds})
 
 
-def _sealed_item(item: DraftItem) -> dict[str, Any]:
-    return {**item.model_dump(exclude={"why"}), "whyHash": _hash_text(item.why)}
-
-
-def _record(draft: PackDraft, pack_hash: str) -> dict[str, Any]:
-    query = {
-        "hash": _hash_text(draft.query),
-        "redacted": bool(draft.redacted_query),
-        "redactionReasons": draft.redaction_reasons,
-        "redactedText": draft.redacted_query,
-    }
+def _item(item: DraftItem, place: str, redactor: _Redactor) -> dict[str, Any]:
+    memory, subclass, why = (f"{place}.{key}" for key in ("memoryId", "trustSubclass", "why"))
     return {
-        "id": draft.id or f"pack_{ULID()}",
-        "workspaceId": draft.workspace_id,
-        "query": query if draft.redacted_query else {**query, "text": draft.query},
+        **item.model_dump(exclude={"why"}),
+        "memoryId": redactor.id(memory, "mem_", item.memory_id),
+        "trustSubclass": item.trust_subclass and redactor.text(subclass, item.trust_subclass),
+        "whyHash": redactor.hash(why, item.why),
+        "redactionClasses": redactor.classes(
+            f"{place}.redactionClasses", item.redaction_classes, memory, subclass, why
+        ),
+    }
+
+
+def _record(draft: PackDraft, pack_hash: str, redactor: _Redactor) -> dict[str, Any]:
+    creator = draft.created_by
+    return {
+        "id": redactor.id("id", "pack_", draft.id) if draft.id else f"pack_{ULID()}",
+        "workspaceId": redactor.id("workspaceId", "wsp_", draft.workspace_id),
+        "query": _query(draft, redactor),
         "profile": draft.profile,
         "maxTokens": draft.max_tokens,
         "usedTokens": draft.used_tokens,
-        "itemCount": len(draft.items) if draft.item_count is None else draft.item_count,
+        "itemCount": len(draft.items),
         "omittedCount": draft.omitted_count,
         "packHash": pack_hash,
         "createdAt": draft.created_at or f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
-        "createdByHash": None if draft.created_by is None else _hash_text(draft.created_by),
-        "commandSurfaceHash": _hash_text(draft.command_surface),
+        "createdByHash": None if creator is None else redactor.hash("createdBy", creator),
+        "commandSurfaceHash": redactor.hash("commandSurface", draft.command_surface),
     }
 
 
-def _hash_text(text: str) -> str:
-    try:
-        return hash_bytes(text.encode())
-    except UnicodeEncodeError:
-        raise NotCanonicalError("a text in it holds half a surrogate pair") from None
+def _query(draft: PackDraft, redactor: _Redactor) -> dict[str, Any]:
+    """The hash is of the text that is kept, so that it confirms no guess at the rest."""
+    place = "redactedQuery" if draft.redacted_query else "query"
+    text = redactor.text(place, draft.redacted_query or draft.query)
+    reasons = redactor.classes("redactionReasons", draft.redaction_reasons, place)
+    query = {
+        "hash": hash_bytes(text.encode()),
+        "redacted": bool(reasons),
+        "redactionReasons": reasons,
+    }
+    return query | ({"redactedText": text} if reasons else {"redactedText": None, "text": text})

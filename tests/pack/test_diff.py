@@ -67,7 +67,7 @@ def test_degradations_compare_whole_and_keep_their_order():
     [
         ({}, ["no_change"]),
         ({"usedTokens": 300, "omittedCount": 4}, ["no_change"]),
-        ({"redactedQuery": "[all]", "redactionReasons": ["r"]}, ["no_change"]),
+        ({"redactedQuery": "[all]", "redactionReasons": ["r"]}, ["query_changed"]),
         ({"packHash": hashed("other")}, ["memory_or_index_state_changed"]),
         ({"query": "Other"}, ["query_changed"]),
         ({"maxTokens": 999}, ["budget_changed"]),

@@ -47,10 +47,7 @@ def test_a_uuid_is_sealed_as_the_ulid_of_the_same_bits(spell, bits, ulid):
     assert hostlib.pack_seal(given).ledger.items[0].memory_id == f"mem_{ulid}"
 
 
-def test_other_ids_and_one_memory_in_two_spellings_are_refused():
-    given = draft()
-    given["items"][0]["memoryId"] = "m-1"
-    refused("invalid_parameter", "a UUID, or mem_", hostlib.pack_seal, given)
+def test_one_memory_in_two_spellings_is_refused():
     twice = typed_draft(str(UUID(int=1)), f"mem_{1:026}")
     refused("invalid_parameter", "same memoryId", hostlib.pack_seal, twice)
 

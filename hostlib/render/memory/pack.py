@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Final
 
 from hostlib.pack import PackDiff, PackFile, PackItem
-from hostlib.pack.ledger import Degradation, DerivedAsset, PackRecord
+from hostlib.pack.canonical import hash_bytes
+from hostlib.pack.ledger import Degradation, DerivedAsset, PackRecord, RedactedQuery
 from hostlib.pack.report import Cause, ChangedItem, LedgerDiff, UntrustedRecord, VerifiedRecord
 from hostlib.render.screen import Style
+from hostlib.validation import listed
 
 if TYPE_CHECKING:
     from hostlib.render.memory.pack_texts import ItemTexts
@@ -41,6 +43,16 @@ def render_sealed(pack: PackFile) -> str:
     return f"Sealed {_record(pack.record)}\n"
 
 
+def redaction_notice(pack: PackFile) -> str:
+    """What a seal took out, and from where: `Redacted EMAIL from query, createdBy.`"""
+    places: dict[str, list[str]] = {}
+    for place, kinds in pack.redacted.items():
+        for kind in dict.fromkeys(kinds):
+            places.setdefault(kind, []).append(place)
+    taken = "; ".join(f"{kind} from {listed(each)}" for kind, each in places.items())
+    return f"Redacted {taken}. --no-redact keeps the text."
+
+
 def pack_diff_lines(
     report: PackDiff, style: Style, texts: "ItemTexts | None" = None, kept: Sequence[PackItem] = ()
 ) -> Iterator[str]:
@@ -54,8 +66,18 @@ def pack_diff_lines(
 
 
 def _causes(diff: LedgerDiff, a: AnyRecord, b: AnyRecord) -> Iterator[str]:
-    delta = diff.summary.token_delta
-    yield from (_CAUSES[cause] for cause in diff.likely_causes if not delta or cause != "no_change")
+    delta, words = diff.summary.token_delta, dict(_CAUSES)
+    redacted = [record.query for record in (a, b) if isinstance(record.query, RedactedQuery)]
+    if len(redacted) == 1:
+        words["query_changed"] = "The query changed, or only its redaction did."
+    yield from (words[cause] for cause in diff.likely_causes if cause != "no_change")
+    is_partly_hashed = any(
+        each.hash == hash_bytes(each.redacted_text.encode()) for each in redacted
+    )
+    if is_partly_hashed and diff.summary.query_match and a.ledger_hash != b.ledger_hash:
+        yield "The queries read the same, but what was redacted from them may differ."
+    elif diff.likely_causes == ["no_change"] and not delta:
+        yield words["no_change"]
     if delta:
         yield f"The tokens used went from {a.used_tokens} to {b.used_tokens} ({delta:+})."
 
