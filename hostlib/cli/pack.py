@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
-from hostlib.cli.memory_arguments import add_body_language, add_places
+from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
 from hostlib.cli.output import complain, write, write_json
 from hostlib.errors import HostlibError, naming, raised_by
 from hostlib.files import parse_json, path_label, read_argument
@@ -42,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     texts = diff.add_argument_group("where the readable diff finds each item's text")
     add_places(texts.add_mutually_exclusive_group())
+    add_tenant(diff)
     add_body_language(diff)
     add_display_options(diff)
     summary = "say whether pack files can be trusted, and exit with 1 if one cannot"
@@ -93,7 +94,9 @@ def _readable(args: argparse.Namespace, report: PackDiff, new_pack: Any) -> Iter
     from hostlib.memory import list_memories
     from hostlib.render.memory.pack_texts import ItemTexts
 
-    memories = list_memories(state=args.state, store=args.store, superseded=True)
+    memories = list_memories(
+        state=args.state, store=args.store, tenant_id=args.tenant_id, superseded=True
+    )
     trusted = verify(new_pack, "pack B")
     assert isinstance(trusted, Trusted)
     items = sorted(

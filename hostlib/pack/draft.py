@@ -145,7 +145,7 @@ class PackDraft(PackObject, Document):
     )
     derived_assets: DraftAssets = DraftAssets()
     redact: bool = True
-    """Take personal data out of every text and id before it is kept or hashed."""
+    """Take personal data out of every text before it is kept or hashed."""
 
     @model_validator(mode="before")
     @classmethod
@@ -192,13 +192,13 @@ def _contradictions(draft: dict[str, Any]) -> Iterator[str]:
     items = {at: item for at, item in enumerate(plain) if isinstance(item, dict)}
     ranks = {at: _whole(item.get("rank")) for at, item in items.items()}
     ids = {at: _id_text(item.get("memoryId")) for at, item in items.items()}
-    yield from repeats("rank", {at: rank for at, rank in ranks.items() if type(rank) is int})
-    yield from repeats(
+    yield from _repeats("rank", {at: rank for at, rank in ranks.items() if type(rank) is int})
+    yield from _repeats(
         "memoryId", {at: pack_memory_id(each) for at, each in ids.items() if isinstance(each, str)}
     )
 
 
-def repeats(key: str, values: dict[int, object]) -> Iterator[str]:
+def _repeats(key: str, values: dict[int, object]) -> Iterator[str]:
     """One sentence, if items have the same value. `values` is by place in the list."""
     first: dict[object, int] = {}
     pairs = [

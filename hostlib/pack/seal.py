@@ -9,9 +9,9 @@ from ulid import ULID
 
 from hostlib import redaction
 from hostlib.errors import HostlibError, raised_by
-from hostlib.ids import prefixed_ulid
+from hostlib.ids import pack_memory_id, prefixed_ulid
 from hostlib.pack.canonical import NotCanonicalError, canonical, from_canonical, hash_bytes
-from hostlib.pack.draft import DraftItem, PackDraft, repeats
+from hostlib.pack.draft import DraftItem, PackDraft
 from hostlib.pack.ledger import LEDGER_SCHEMA, PackFile
 from hostlib.validation import validate
 
@@ -50,11 +50,6 @@ class _Redactor:
     def hash(self, place: str, text: str) -> str:
         return hash_bytes(self.text(place, text).encode())
 
-    def id(self, place: str, prefix: str, given: str) -> str:
-        """An id is redacted too: its hash would confirm a guess at the address that it is."""
-        # A row's number may pass for a card's by chance.
-        return prefixed_ulid(prefix, given if given.isdecimal() else self.text(place, given))
-
     def classes(self, place: str, given: list[str], *of_places: str) -> list[str]:
         """The caller's own names for what is redacted, and ours for what went from those places."""
         ours = [kind.lower() for each in of_places for kind in self.kinds.get(each, ())]
@@ -91,11 +86,6 @@ class _Redactor:
 
 def _seal(draft: PackDraft, redactor: _Redactor) -> PackFile:
     items = [_item(item, f"items.{at}", redactor) for at, item in enumerate(draft.items)]
-    for cause in repeats("memoryId", {at: item["memoryId"] for at, item in enumerate(items)}):
-        raise HostlibError(
-            "invalid_parameter",
-            f"{cause} once it is redacted: use ids with no personal data, or turn redaction off",
-        )
     try:
         record = _record(draft, draft.pack_hash or hash_bytes(canonical(items)), redactor)
         ledger = {
@@ -116,14 +106,14 @@ def _seal(draft: PackDraft, redactor: _Redactor) -> PackFile:
 
 
 def _item(item: DraftItem, place: str, redactor: _Redactor) -> dict[str, Any]:
-    memory, subclass, why = (f"{place}.{key}" for key in ("memoryId", "trustSubclass", "why"))
+    subclass, why = f"{place}.trustSubclass", f"{place}.why"
     return {
         **item.model_dump(exclude={"why"}),
-        "memoryId": redactor.id(memory, "mem_", item.memory_id),
+        "memoryId": pack_memory_id(item.memory_id),
         "trustSubclass": item.trust_subclass and redactor.text(subclass, item.trust_subclass),
         "whyHash": redactor.hash(why, item.why),
         "redactionClasses": redactor.classes(
-            f"{place}.redactionClasses", item.redaction_classes, memory, subclass, why
+            f"{place}.redactionClasses", item.redaction_classes, subclass, why
         ),
     }
 
@@ -131,8 +121,8 @@ def _item(item: DraftItem, place: str, redactor: _Redactor) -> dict[str, Any]:
 def _record(draft: PackDraft, pack_hash: str, redactor: _Redactor) -> dict[str, Any]:
     creator = draft.created_by
     return {
-        "id": redactor.id("id", "pack_", draft.id) if draft.id else f"pack_{ULID()}",
-        "workspaceId": redactor.id("workspaceId", "wsp_", draft.workspace_id),
+        "id": prefixed_ulid("pack_", draft.id) if draft.id else f"pack_{ULID()}",
+        "workspaceId": prefixed_ulid("wsp_", draft.workspace_id),
         "query": _query(draft, redactor),
         "profile": draft.profile,
         "maxTokens": draft.max_tokens,

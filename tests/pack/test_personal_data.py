@@ -6,7 +6,6 @@ import pytest
 
 import hostlib
 from hostlib.pack import pack_verify
-from tests.memory.helpers import refused
 from tests.pack.helpers import SAMPLE, compared, draft, hashed, item, published, sealed
 from tests.support import run_hostlib
 
@@ -25,10 +24,9 @@ def about(address, phone, **fields):
         "details": {"phone": int(phone), "seen": {address: [said, 1.5], "mm@example.com": None}},
         address: True,
     }
-    chosen = item(1, memoryId=f"{address}/1", why=said, trustSubclass=said, redactionClasses=[said])
+    chosen = item(1, why=said, trustSubclass=said, redactionClasses=[said])
     return draft(
-        id=f"run of {address}",
-        workspaceId=address,
+        id="run 1",
         query=f"{said}, or call {phone}",
         createdAt="2026-03-01",
         createdBy=address,
@@ -60,7 +58,7 @@ def test_a_seal_says_what_it_redacted():
     }
     assert pack.ledger.items[0].redaction_classes == ["Ask [EMAIL]", "email"]
     assert pack.redacted["query"] == ["EMAIL", "PHONE"]
-    assert {"id", "createdBy", "items.0.why", "degraded.0"} < pack.redacted.keys()
+    assert {"createdBy", "items.0.why", "degraded.0"} < pack.redacted.keys()
     assert pack.to_dict().keys() == {"record", "ledger"}
     details = pack.ledger.degraded[0].details
     assert (details["phone"], len(details["seen"])) == ("[PHONE]", 2)
@@ -89,11 +87,9 @@ def test_the_command_says_what_it_redacted_beside_the_pack():
     assert done.stderr.startswith("Redacted PHONE from query; EMAIL from query, createdBy.")
 
 
-def test_memories_that_only_personal_data_tells_apart_are_not_merged():
-    given = draft(items=[item(1, memoryId="a@example.com"), item(2, memoryId="b@example.com")])
-    refused("invalid_parameter", "same memoryId once it is redacted", hostlib.pack_seal, given)
-    numbered = [item(1, memoryId=4111111111111111), item(2, memoryId="4242424242424242")]
-    assert hostlib.pack_seal(draft(items=numbered)).redacted == {}
+def test_ids_are_not_redacted_since_that_would_merge_them():
+    a, b = (sealed(items=[item(1, memoryId=f"{name}@example.com")]) for name in "ab")
+    assert compared(a, b)["diff"]["summary"]["addedCount"] == 1
 
 
 def shown(tmp_path, a, b):

@@ -1,6 +1,6 @@
 """What the text of a write says about it: relevance to actions, injection.
 
-The words are English. Those for actions are ContextDB's, so that a plan agrees with a real store.
+The words are English. Those for actions are ContextDB's, so that a store's other writers agree.
 """
 
 import re
