@@ -20,6 +20,7 @@ BENCHES = (
     "page",
     "editor",
     "memory",
+    "redaction",
     "hard",
     "load",
     "nesting",

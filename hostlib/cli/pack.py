@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
-from hostlib.cli.memory_arguments import add_body_language, add_places
-from hostlib.cli.output import write, write_json
+from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
+from hostlib.cli.output import complain, write, write_json
 from hostlib.errors import HostlibError, naming, raised_by
 from hostlib.files import parse_json, path_label, read_argument
 from hostlib.pack import PackDiff, PackFile, PackItem, pack_diff, pack_seal, pack_verify
@@ -31,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", metavar="FILE", help="save the pack, and describe it (default: print it)"
     )
     seal.add_argument("--json", action="store_true", help="print the pack, even with --output")
+    seal.add_argument("--no-redact", action="store_true", help="keep personal data as it is")
     summary = "verify two pack files, and compare them"
     diff = actions.add_parser("diff", help=summary, description=summary, allow_abbrev=False)
     diff.add_argument("a", metavar="A", help="the old pack")
@@ -41,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     texts = diff.add_argument_group("where the readable diff finds each item's text")
     add_places(texts.add_mutually_exclusive_group())
+    add_tenant(diff)
     add_body_language(diff)
     add_display_options(diff)
     summary = "say whether pack files can be trusted, and exit with 1 if one cannot"
@@ -55,7 +57,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _seal(args: argparse.Namespace) -> int:
-    pack = pack_seal(parse_json(read_argument(args.draft, "the draft"), "the draft"))
+    draft = parse_json(read_argument(args.draft, "the draft"), "the draft")
+    pack = pack_seal(draft, redact=not args.no_redact)
     if args.output is not None:
         _save(pack, args.output, args.draft)
     if args.json or args.output is None:
@@ -64,6 +67,10 @@ def _seal(args: argparse.Namespace) -> int:
         from hostlib.render.memory.pack import render_sealed
 
         write(render_sealed(pack))
+    if pack.redacted:
+        from hostlib.render.memory.pack import redaction_notice
+
+        complain(redaction_notice(pack))
     return 0
 
 
@@ -87,7 +94,9 @@ def _readable(args: argparse.Namespace, report: PackDiff, new_pack: Any) -> Iter
     from hostlib.memory import list_memories
     from hostlib.render.memory.pack_texts import ItemTexts
 
-    memories = list_memories(state=args.state, store=args.store, superseded=True)
+    memories = list_memories(
+        state=args.state, store=args.store, tenant_id=args.tenant_id, superseded=True
+    )
     trusted = verify(new_pack, "pack B")
     assert isinstance(trusted, Trusted)
     items = sorted(
