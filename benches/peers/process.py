@@ -30,6 +30,8 @@ class Finished(NamedTuple):
     stdout: bytes
     stderr: bytes
     seconds: float
+    #: Of the command and all that it started.
+    cpu_seconds: float
     peak_mib: float
 
 
@@ -41,7 +43,7 @@ def compile_hostlib() -> None:
 
 def hostlib_command() -> tuple[str, ...]:
     compile_hostlib()
-    return sys.executable, "-m", "hostlib"
+    return (str(Path(sys.executable).with_name("hostlib")),)
 
 
 def run_measured(
@@ -61,5 +63,5 @@ def run_measured(
             env=os.environ | _SETTINGS | ({"HOME": folder} if empty_home else {}),
             check=True,
         )
-        status, seconds, mib = report.read_text().split()
-    return Finished(int(status), done.stdout or b"", done.stderr, float(seconds), float(mib))
+        status, *figures = report.read_text().split()
+    return Finished(int(status), done.stdout or b"", done.stderr, *map(float, figures))
