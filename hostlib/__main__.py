@@ -1,7 +1,18 @@
-"""`python -m hostlib`."""
+"""The `hostlib` program, which is also `python -m hostlib`."""
 
+import os
 import sys
+from typing import NoReturn
 
 from hostlib.cli import main
 
-sys.exit(main())
+
+def run() -> NoReturn:
+    status = main()
+    sys.stderr.flush()
+    # The command has cleared up. To free each object and module too would take a tenth of its time.
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    run()

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from functools import cache
 from pkgutil import resolve_name
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
 from hostlib.errors import HostlibError, raised_by
+from hostlib.records import NamedTuple
 
 
 class Method(NamedTuple):

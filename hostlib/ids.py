@@ -1,15 +1,16 @@
 """Ids as a pack spells them: a prefix and a ULID, which like a UUID is 128 bits."""
 
-import re
 from typing import Final
 from uuid import UUID
 
 from blake3 import blake3
 from ulid import ULID
 
+from hostlib.lazy import regex
+
 ULID_PATTERN: Final = "[0-7][0-9A-HJKMNP-TV-Z]{25}"
-_ULID: Final = re.compile(ULID_PATTERN)
-_UUID: Final = re.compile("[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}")
+_ULID: Final = regex(ULID_PATTERN)
+_UUID: Final = regex("[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}")
 
 
 def prefixed_ulid(prefix: str, any_id: str) -> str:

@@ -2,6 +2,7 @@
 
 import gc
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,8 +11,8 @@ from typing import Any, Final
 # New objects between two collections. Python's own is a few hundred.
 _COLLECTION_THRESHOLD: Final = 100_000
 
-
 _is_worker = False
+_is_command = False
 
 
 class NeedsWorker(Exception):  # noqa: N818 - the work starts again there, and the caller sees no error
@@ -21,14 +22,29 @@ class NeedsWorker(Exception):  # noqa: N818 - the work starts again there, and t
 def become_worker() -> None:
     global _is_worker
     _is_worker = True
-    collect_rarely()
+    _collect_rarely()
+    gc.freeze()  # In a fork, to visit the parent's objects would copy all of its memory.
+
+
+def become_command() -> None:
+    """The process is ours, and will end soon."""
+    global _is_command
+    _is_command = True
+    _collect_rarely()
+
+
+def can_fork() -> bool:
+    """A fork has none of the other threads, but has their locks. On macOS the system has some."""
+    threading = sys.modules.get("threading")
+    is_alone = threading is None or threading.active_count() == 1
+    return _is_command and sys.platform == "linux" and is_alone
 
 
 def is_worker() -> bool:
     return _is_worker
 
 
-def collect_rarely() -> None:
+def _collect_rarely() -> None:
     """For short commands and workers only. A diff makes many nodes, and frees them itself."""
     gc.set_threshold(_COLLECTION_THRESHOLD)
 

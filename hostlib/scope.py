@@ -7,9 +7,10 @@ import os
 import stat
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from hostlib.errors import HostlibError
+from hostlib.records import NamedTuple
 
 if TYPE_CHECKING:
     import threading

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from hostlib import scope
 from hostlib.diff import engine
@@ -18,7 +18,7 @@ from hostlib.diff.options import (
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import Fallback, HostlibError, raised_by
 from hostlib.files import StrPath, check_size, path_label, read_file
-from hostlib.process import NeedsWorker
+from hostlib.process import NeedsWorker, can_fork
 from hostlib.syntax.source import to_bytes
 
 T = TypeVar("T")
@@ -105,6 +105,14 @@ def guarded(task: Callable[..., T], *arguments: object, seconds: float, isolate:
     if not isolate and scope.current.get() is None:
         with suppress(NeedsWorker):
             return task(*arguments)
-    from hostlib.workers.pool import supervised  # Slow to import, and seldom wanted.
+    # Workers are slow to import, and seldom wanted.
+    if not can_fork():
+        from hostlib.workers.pool import supervised
 
-    return supervised(task, *arguments, seconds=seconds)
+        return supervised(task, *arguments, seconds=seconds)
+    from hostlib.workers.forking import replies
+
+    [(_, (result, error))] = replies(task, [arguments], 1, seconds)
+    if error:
+        raise error
+    return cast(T, result)

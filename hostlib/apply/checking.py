@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.apply.drafting import Drafts
 from hostlib.diff import engine
@@ -12,6 +12,7 @@ from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import HostlibError
+from hostlib.records import NamedTuple
 from hostlib.syntax.source import UTF_8, Range, Source
 
 _OTHER_MEANING: Final = "the result's layout would change what it means"

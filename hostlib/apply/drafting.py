@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from operator import is_not
-from typing import NamedTuple
 
 from hostlib.apply.margins import Indenter
 from hostlib.apply.merging import NEW, OLD, Merger
@@ -10,6 +9,7 @@ from hostlib.apply.outline import Outline
 from hostlib.apply.writing import DraftLine, Writer
 from hostlib.diff.align.alignment import Alignment
 from hostlib.errors import HostlibError
+from hostlib.records import NamedTuple
 from hostlib.syntax.source import UTF_8, Source
 from hostlib.syntax.spacing import BLANK_RUN
 

@@ -3,13 +3,14 @@
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
 from hostlib.apply.outline import Outline
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.align.segments import Segment
 from hostlib.diff.verdict.decision import is_comment_edit
 from hostlib.errors import HostlibError
+from hostlib.records import NamedTuple
 from hostlib.syntax.source import Range, Source
 from hostlib.syntax.spacing import BLANK_RUN
 

@@ -1,16 +1,16 @@
 """How the lines of a text nest, going by their margins."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Final
 
 from hostlib.diff.verdict.cursor import Cursor
+from hostlib.lazy import regex
 from hostlib.syntax.node import SyntaxTree
 
 #: In place of a row, for the parent of a line that lies under no other.
 TOP: Final = -1
 
-_MARGIN: Final = re.compile(rb"[ \t]*")
+_MARGIN: Final = regex(rb"[ \t]*")
 
 #: A row that has a margin of its own, that margin, and whether the row starts with a comment.
 CodeRow = tuple[int, bytes, bool]

@@ -1,17 +1,18 @@
 """Writing portions, and the whitespace between them, as lines that know where they came from."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.apply.merging import NEW, OLD, Portion
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.segments import KEPT
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.source import Range
 
-_WORD: Final = re.compile(rb"[\w\x80-\xff]+")
+_WORD: Final = regex(rb"[\w\x80-\xff]+")
 
 
 class MoveStart(NamedTuple):

@@ -11,7 +11,7 @@ from typing import Any, Final, NoReturn
 from hostlib import __version__
 from hostlib.cli.output import complain
 from hostlib.errors import HostlibError, InternalError
-from hostlib.process import collect_rarely
+from hostlib.process import become_command
 
 #: Each is a module of this package with `configure(parser)` and `run(args) -> status`.
 #: Only the one that is asked for is imported.
@@ -53,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # This is the program, and not a call from someone else's.
         argv = sys.argv[1:]
         if _SERVERS.isdisjoint(argv[:1]):
-            collect_rarely()
+            become_command()
     try:
         status = _run(list(argv))
         sys.stdout.flush()

@@ -13,6 +13,7 @@ from hostlib.cli.display import add_display_options, style_of
 from hostlib.cli.output import write
 from hostlib.cli.reporting import add_textconv_option
 from hostlib.files import path_label
+from hostlib.lazy import regex
 from hostlib.render.terminal import review_lines
 from hostlib.review.assembly import review_entries
 from hostlib.review.runner import Runner
@@ -21,7 +22,7 @@ from hostlib.sources.entry import Entry, Version
 from hostlib.sources.git.external import External, Given, read_external
 
 _ABSENT: Final = "."
-_HASH_AND_MODE: Final = re.compile(r"[0-9a-f]{7,64} [0-7]{6}|\. \.")
+_HASH_AND_MODE: Final = regex(r"[0-9a-f]{7,64} [0-7]{6}|\. \.")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

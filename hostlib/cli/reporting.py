@@ -14,6 +14,8 @@ from hostlib.files import read_file
 if TYPE_CHECKING:
     from hostlib.review.results.review import Review
 
+#: These anchor their comments in git's own patch.
+FORGE_FORMATS: Final = ("github", "rdjsonl")
 # A run that ends sooner than this needs no progress line.
 _QUIET_SECONDS: Final = 0.5
 
@@ -92,7 +94,6 @@ def add_textconv_option(parser: argparse.ArgumentParser) -> None:
 
 def report(review: "Review", args: argparse.Namespace, folder: str = "") -> int:
     """Print a review, and return the exit status. `folder` is ours, from the repository's root."""
-    from hostlib.render.formats import render_review
     from hostlib.review.results.ignoring import ignoring
 
     review = ignoring(review, args.ignore)
@@ -101,6 +102,8 @@ def report(review: "Review", args: argparse.Namespace, folder: str = "") -> int:
     elif args.format == "json":
         write_json(review.to_dict())
     else:
+        from hostlib.render.formats import render_review
+
         patch = read_file(args.patch, "--patch") if args.patch else None
         write(
             render_review(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hostlib.cli.arguments import add_diff_options, diff_options
 from hostlib.cli.reporting import (
+    FORGE_FORMATS,
     ProgressLine,
     add_report_options,
     add_textconv_option,
@@ -17,7 +18,7 @@ from hostlib.cli.reporting import (
 )
 from hostlib.diff.options import require_count
 from hostlib.errors import raised_by
-from hostlib.review.diffing import review_change
+from hostlib.review.from_git import review_change
 from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
 from hostlib.scope import real_path
@@ -64,6 +65,7 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
 
 def run(args: argparse.Namespace) -> int:
     selection = Selection(args.base, args.head, args.staged, args.untracked, args.paths, args.since)
+    selection = selection._replace(with_patch=args.format in FORGE_FORMATS)
     return report(
         reviewed(args, lambda repository: read_change(repository, selection)),
         args,

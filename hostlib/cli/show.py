@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from hostlib.cli.display import show, style_of, terminal_lines
-from hostlib.cli.reporting import exit_status, report
+from hostlib.cli.reporting import FORGE_FORMATS, exit_status, report
 from hostlib.cli.review import add_repository_options, own_folder, parse, reviewed
 from hostlib.render.screen import HEADING
 from hostlib.render.text import visible
@@ -29,9 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    for_forge = args.format in ("github", "rdjsonl")
+    with_patch = args.format in FORGE_FORMATS
     review = reviewed(
-        args, partial(read_commit, revision=args.revision, paths=args.paths, for_forge=for_forge)
+        args, partial(read_commit, revision=args.revision, paths=args.paths, with_patch=with_patch)
     )
     if args.format != "terminal" or args.listing == "--name-only":
         return report(review, args, own_folder(args))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, Final
 
 from hostlib.diff.edit import Edit
 from hostlib.diff.edits.by_line import plainer_edits
@@ -21,6 +21,7 @@ from hostlib.diff.verdict.decision import (
     unproven_edits,
 )
 from hostlib.errors import Fallback
+from hostlib.records import NamedTuple
 from hostlib.syntax.guards import check_block
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Node, SyntaxTree

@@ -3,9 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
 from hostlib.diff.result import ASPECTS, Aspect, ChangeKind
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.source import Range as Range
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.lines import LineAlignment
@@ -14,6 +14,7 @@ from hostlib.diff.reparsing import Parser
 from hostlib.diff.responses import line_response, structural_response
 from hostlib.diff.result import StructuralDiff, SyntaxProblem
 from hostlib.errors import Fallback
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import SyntaxTree
 
 # Writing the response cannot be interrupted, so its time must be left.

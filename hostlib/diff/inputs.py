@@ -1,9 +1,8 @@
 """The two sides of a diff, and the checks that come before parsing them."""
 
-from typing import NamedTuple
-
 from hostlib.diff.options import Options
 from hostlib.errors import Fallback
+from hostlib.records import NamedTuple
 from hostlib.syntax.choosing import candidates, detect
 from hostlib.syntax.languages import canonical_name, is_known, resolve
 from hostlib.syntax.parsing import Deadline, parse

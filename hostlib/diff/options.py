@@ -2,10 +2,11 @@
 
 import os
 from time import monotonic
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
 from hostlib.diff.result import Limits
 from hostlib.errors import Fallback, HostlibError
+from hostlib.records import NamedTuple
 from hostlib.syntax.choosing import MAPPINGS_VARIABLE, checked_mapping
 from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.source import codec_name

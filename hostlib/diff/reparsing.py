@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Final, NamedTuple
+from typing import Final
 
 import tree_sitter
 from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.diff.sequence import differing_ranges
+from hostlib.records import NamedTuple
 from hostlib.syntax.parsing import Deadline, Parsed, as_seen, parse, run_parser
 from hostlib.syntax.profile import Profile
 

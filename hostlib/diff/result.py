@@ -1,7 +1,8 @@
 """The response of `ast.structural_diff`, as typed values."""
 
-from dataclasses import dataclass, field, fields
 from typing import Any, Final, Literal, get_args
+
+from hostlib.records import field, field_options, record
 
 ChangeKind = Literal["insert", "delete", "replace", "move"]
 Classification = Literal["unchanged", "formatting_only", "comments_only", "changed"]
@@ -15,7 +16,7 @@ TYPED_ONLY: Final = {"typed_only": True}
 ON_REQUEST: Final = {"on_request": True}
 
 
-@dataclass(frozen=True)
+@record
 class Span:
     """A range of the caller's own bytes. All counts are from 0, in bytes, with the end left out."""
 
@@ -33,7 +34,7 @@ class Span:
         return self.end_row - (self.end_col == 0 and self.end_row > self.start_row)
 
 
-@dataclass(frozen=True)
+@record
 class Change:
     """One thing that the author did. Only a move may hold other changes."""
 
@@ -45,7 +46,7 @@ class Change:
     after_text: str | None
 
 
-@dataclass(frozen=True)
+@record
 class LineDiff:
     """A unified diff, given when a structural one cannot be."""
 
@@ -55,7 +56,7 @@ class LineDiff:
     lines_removed: int
 
 
-@dataclass(frozen=True)
+@record
 class Summary:
     """Counts of changes, of lines (in a line diff only) and of nodes (in a structural one)."""
 
@@ -70,7 +71,7 @@ class Summary:
     nodes_after: int
 
 
-@dataclass(frozen=True)
+@record
 class Limits:
     """The limits that were in force; 0 means none."""
 
@@ -79,7 +80,7 @@ class Limits:
     max_graph_edges: int
 
 
-@dataclass(frozen=True)
+@record
 class SyntaxProblem:
     """A place that the grammar could not parse."""
 
@@ -93,7 +94,7 @@ class SyntaxProblem:
     confirmed: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class StructuralDiff:
     """What changed between two files: nodes if `mode` is "structural", else lines."""
 
@@ -139,7 +140,7 @@ class StructuralDiff:
 
     def to_dict(self) -> dict[str, Any]:
         """The wire response. (`dataclasses.asdict` would cost as much as the diff.)"""
-        response = {name: getattr(self, name) for name in _WIRE_FIELDS}
+        response = {name: getattr(self, name) for name in wire_fields(self)}
         response["changes"] = [
             {**vars(change), "before": _flat(change.before), "after": _flat(change.after)}
             for change in self.changes
@@ -149,7 +150,10 @@ class StructuralDiff:
         return response
 
 
-_WIRE_FIELDS: Final = [each.name for each in fields(StructuralDiff) if each.metadata != TYPED_ONLY]
+def wire_fields(result: object) -> list[str]:
+    """The fields of a result that are sent. Empty for anything that is no result."""
+    options = field_options(result)
+    return [name for name in options if options[name].get("metadata") != TYPED_ONLY]
 
 
 def _flat(value: object) -> dict[str, Any] | None:

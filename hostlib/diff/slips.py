@@ -1,31 +1,32 @@
 """Evidence that code is broken, and not merely newer or stranger than its grammar."""
 
-import re
 from collections.abc import Iterator
-from typing import Final, NamedTuple
+from typing import Final
 
 import tree_sitter
 
 from hostlib.diff.reparsing import changed_lines
 from hostlib.diff.verdict.opinions import PARSERS, is_too_deep
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline
 
 _PAIRS: Final = (b"()", b"[]", b"{}", b'""', b"''")
 # An escaped character and an apostrophe pair with nothing.
-_NO_DELIMITER: Final = re.compile(rb"\\.|(?<=\w\w)'(?=\w)|(?<=\bI)'")
+_NO_DELIMITER: Final = regex(rb"\\.|(?<=\w\w)'(?=\w)|(?<=\bI)'")
 # About three lines. A branch that opens a bracket mostly does so at its end.
 _AROUND_BYTES: Final = 160
-_CONFLICT: Final = re.compile(rb"(?m)^<{7} .*\n(?:(?![<=]{7}).*\n)*+={7}$")
-_LINE_IN_MESSAGE: Final = re.compile(r"\bline (\d+)")
+_CONFLICT: Final = regex(rb"(?m)^<{7} .*\n(?:(?![<=]{7}).*\n)*+={7}$")
+_LINE_IN_MESSAGE: Final = regex(r"\bline (\d+)")
 # What a line may hold that is newer than the parser which this Python has.
 _NEWER: Final = {
     # Type aliases and parameters, freer f-strings, t-strings, and `except` with no brackets.
-    "python": re.compile(
+    "python": regex(
         rb"""^\s*(?:type|lazy) \w|\b(?:def|class) \w+\[|(?i:\br?[ft]r?["'])|\bexcept [\w.]+,"""
     ),
     # An inline table over lines or with a last comma, two escapes, and a time with no seconds.
-    "toml": re.compile(rb"\{[^{}]*+$|,\s*\}|\\[ex]|(?<![\d:])\d\d:\d\d(?![\d:])"),
+    "toml": regex(rb"\{[^{}]*+$|,\s*\}|\\[ex]|(?<![\d:])\d\d:\d\d(?![\d:])"),
 }
 
 

@@ -8,15 +8,16 @@ that `slips.py` finds evidence for is called a syntax error to the author's face
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
 import tree_sitter
 
 from hostlib.diff.reparsing import changed_lines
 from hostlib.diff.result import SyntaxProblem
 from hostlib.diff.slips import slip_row
+from hostlib.lazy import cached_property, regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline, parse
 from hostlib.syntax.source import Range
@@ -29,11 +30,11 @@ _REACH_BYTES: Final = 400
 _MAX_SEARCHED_BYTES: Final = 4000
 # A parser gets over a slip within a few lines. An open bracket is the exception, and is counted.
 _MAX_SLIP_ROWS: Final = 3
-_WORD: Final = re.compile(rb"\w+")
-_STATEMENT_END: Final = re.compile(rb"[;{}](?: */[/*].*)?\n")
+_WORD: Final = regex(rb"\w+")
+_STATEMENT_END: Final = regex(rb"[;{}](?: */[/*].*)?\n")
 # A directive that stands between two statements breaks neither.
-_STATEMENT_START: Final = re.compile(rb"(?:%s|\A)(?:\s*#.*\n)*" % _STATEMENT_END.pattern)
-_LAST_WORD: Final = re.compile(rb"(?<!\w)(\w++)\W*+\Z")
+_STATEMENT_START: Final = regex(rb"(?:%s|\A)(?:\s*#.*\n)*" % _STATEMENT_END.pattern)
+_LAST_WORD: Final = regex(rb"(?<!\w)(\w++)\W*+\Z")
 
 
 class SyntaxErrors(NamedTuple):

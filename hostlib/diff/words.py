@@ -5,10 +5,11 @@ from itertools import accumulate
 from typing import Final
 
 from hostlib.diff.sequence import Indexes, common_ends, readable_pairs, runs_of, skips_around
+from hostlib.lazy import regex
 
 # A word, an escape, or any other one character. Scripts that put no space between words, the
 # general punctuation and emoji (UTF-8 from E2 on) go a character at a time.
-_WORD: Final = re.compile(
+_WORD: Final = regex(
     rb"((?:\w++|[\xc2-\xe1][\x80-\xbf]++)++|\\[!-~\n]|[\xc0-\xff][\x80-\xbf]*|`+|//+!?|[^ \t\n\f])"
 )
 # Enough for a deleted line to slide over its neighbour, and for a kept phrase not to look a stray.
@@ -17,7 +18,7 @@ _CONTEXT_BYTES: Final = 80
 _MIN_KEPT_SHARE: Final = 0.3
 # Between two rewritten phrases, an `a` or a comma is kept only by chance.
 _STRAY_LETTERS: Final = 4
-_NOT_LETTERS: Final = re.compile(rb"[^\w\x80-\xff]+")
+_NOT_LETTERS: Final = regex(rb"[^\w\x80-\xff]+")
 
 
 class Words:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from functools import cache
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.lockfiles.outline import Node
+from hostlib.records import NamedTuple
 
 # Only what matches these is ever put in a summary.
 NAME: Final = r"@?\w[\w.~/+-]{0,213}"

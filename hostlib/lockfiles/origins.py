@@ -1,27 +1,28 @@
 """Where a package's code comes from and how it is checked, and the doubts about both."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from operator import attrgetter
-from typing import Final, NamedTuple
+from typing import Final
 from urllib.parse import unquote
 
+from hostlib.lazy import regex
 from hostlib.lockfiles.model import DEFAULT, RENAMED, Entry, Fact, Role
 from hostlib.lockfiles.package import Package
 from hostlib.lockfiles.results import Doubt, Fault
 from hostlib.lockfiles.sides import LockSide
+from hostlib.records import NamedTuple
 
 # What a `/` or a domain follows is an owner or a host, however much it looks like a commit.
-_COMMIT: Final = re.compile(
+_COMMIT: Final = regex(
     r"\b[0-9a-f]{40}\b(?![/@:-]|\.(?!zip|tar))|(?<=[#@=])[0-9a-f]{7,64}(?=[\"' }]*+$|#)"
 )
-_ON_GITHUB: Final = re.compile(
+_ON_GITHUB: Final = regex(
     r"(?:github:|(?:git\+ssh://git@|git\+https://|https://codeload\.)?github\.com/)"
     r"([\w-]+/[\w.-]+?)(?:\.git#|#|/tar\.gz/|/)([0-9a-f]{40})"
 )
-_ALGORITHM: Final = re.compile(r"([a-z\d]+)[-:=]")
+_ALGORITHM: Final = regex(r"([a-z\d]+)[-:=]")
 # By a checksum's algorithm. Any other is taken to be as strong as SHA-256.
 _STRENGTHS: Final = {"md5": 1, "sha1": 1, "hex40": 1, "sha384": 3, "sha512": 4, "hex128": 4}
 _USUAL_STRENGTH: Final = 2

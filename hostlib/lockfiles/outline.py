@@ -8,17 +8,19 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.lazy import regex
 from hostlib.lockfiles.results import UnreadableError, clipped
+from hostlib.records import NamedTuple
 
 _STRING: Final = r'"(?:[^"\\\n]++|\\.)*+"'
-_SIMPLE_STRING: Final = re.compile(r""""([^"\\]*)"|'([^']*)'""")
+_SIMPLE_STRING: Final = regex(r""""([^"\\]*)"|'([^']*)'""")
 # Some parsers end a line at these, and a tab separates the parts of a fact.
-_CONTROL: Final = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]")
+_CONTROL: Final = regex(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]")
 
 # The line without its indent and comma, its key, and its value as a simple string or as any other.
-_JSON_LINE: Final = re.compile(
+_JSON_LINE: Final = regex(
     rf'[ \t]*+((?:({_STRING}) ?: ?)?(?:"([^"\\\n]*+)"|(.*[^,\s])))?[, \t]*+\n'
 )
 
@@ -31,10 +33,10 @@ _YAML_LINE: Final = (
 )
 
 _TOML_KEY: Final = r'[\w-]+|"[^"\\]*"'
-_TOML_LINE: Final = re.compile(rf"(?:({_TOML_KEY}) = )?(.+)")
-_TOML_TABLE: Final = re.compile(rf"\[package((?:\.(?:{_TOML_KEY}))+)\]|\[\[package\.[\w.-]+\]\]")
+_TOML_LINE: Final = regex(rf"(?:({_TOML_KEY}) = )?(.+)")
+_TOML_TABLE: Final = regex(rf"\[package((?:\.(?:{_TOML_KEY}))+)\]|\[\[package\.[\w.-]+\]\]")
 # Most values are one of these, and `tomllib` takes ten times as long over them.
-_TOML_SIMPLE: Final = re.compile(r'"[^"\\]*"|\{ ?(?:[\w-]+ = (?:"[^"\\]*"|\d+)(?:, )?+)++ ?\}')
+_TOML_SIMPLE: Final = regex(r'"[^"\\]*"|\{ ?(?:[\w-]+ = (?:"[^"\\]*"|\d+)(?:, )?+)++ ?\}')
 
 
 class Node(NamedTuple):

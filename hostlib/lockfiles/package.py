@@ -1,11 +1,11 @@
 """One package's entries on both sides: which became which, and how to say so."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Final
 
 from hostlib.diff.sequence import matching_pairs, pair_by_key
+from hostlib.lazy import regex
 from hostlib.lockfiles.model import NAME, VERSION, Entry, Fact, Role, pattern
 
 #: The section of the entries that record a version's manifest, and none of its code.
@@ -14,8 +14,8 @@ MANIFEST_ONLY: Final = "manifest"
 Pair = tuple[Entry, Entry]
 _Key = Callable[[Entry], Hashable]
 
-_NUMBER: Final = re.compile(r"\d+")
-_RELEASE: Final = re.compile(r"v?([\d.]*)")
+_NUMBER: Final = regex(r"\d+")
+_RELEASE: Final = regex(r"v?([\d.]*)")
 _MAX_NAMED_DEPENDANTS: Final = 2
 
 _SAME_VERSION: Final[tuple[_Key, ...]] = (

@@ -1,16 +1,16 @@
 """Which version each requirement gets, and which summary explains a requirement that changed."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Final
 
+from hostlib.lazy import cached_property, regex
 from hostlib.lockfiles.model import NAME, Entry, Fact, Format, Role, pattern
 from hostlib.lockfiles.package import Package, is_older
 
 # In pnpm's `(react@18.2.0)`, or `_react@18.2.0+@types+node@20.1.0` before version 6.
-_PEER: Final = re.compile(r"(@[\w.-]+[/+][\w.-]+|[^\W_][\w.-]*+)@(\d[^()+_]*)|[^()+]+")
+_PEER: Final = regex(r"(@[\w.-]+[/+][\w.-]+|[^\W_][\w.-]*+)@(\d[^()+_]*)|[^()+]+")
 
 #: By a package's name, its versions that an entry or a fact leads to.
 _Pins = dict[str, set[str]]

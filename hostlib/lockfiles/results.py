@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from enum import Enum
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.align.lines import LineAlignment
+from hostlib.records import NamedTuple, record
 
 # More packages than this with the same fault share one warning, which names a few of them.
 _MAX_SEPARATE: Final = 3
@@ -14,7 +14,7 @@ _MAX_NAMED: Final = 8
 _MAX_QUOTED_CHARS: Final = 160
 
 
-@dataclass(frozen=True)
+@record
 class LockWarning:
     """Something in a lock file that no new version explains."""
 

@@ -1,6 +1,5 @@
 """The two sides of a lock file, cut into blocks that are parsed only when they matter."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -9,12 +8,13 @@ from typing import Final
 
 from hostlib.diff.sequence import Block as EqualRows
 from hostlib.diff.sequence import gaps_around, joined, matching_blocks
+from hostlib.lazy import regex
 from hostlib.lockfiles.model import Block, Entry, Format, Role, pattern
 from hostlib.lockfiles.package import Package
 from hostlib.lockfiles.results import UnreadableError, clipped
 from hostlib.syntax.source import Source
 
-_CONFLICT: Final = re.compile(r"\n(?:<{7}|>{7})")
+_CONFLICT: Final = regex(r"\n(?:<{7}|>{7})")
 
 
 class LockSide:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Hashable
 from operator import itemgetter
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
 from hostlib.diff.sequence import pair_by_key
 from hostlib.pack.canonical import canonical, hash_bytes
+from hostlib.records import NamedTuple
 
 Json = dict[str, Any]
 

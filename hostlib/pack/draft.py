@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from hostlib.errors import HostlibError
 from hostlib.ids import pack_memory_id
+from hostlib.lazy import regex
 from hostlib.pack.canonical import MAX_EXACT_INTEGER, canonical
 from hostlib.pack.fields import (
     RFC_3339,
@@ -29,7 +30,7 @@ _NOT_RECORDED: Final = DerivedAsset(status="not_recorded", manifest_hash=None)
 # A draft may be laid out like the file that it will become, or be wrapped as one parameter.
 _GROUPS: Final = ("draft", "ledger", "record")
 # Not `4.000`, which to many is four thousand.
-_WHOLE_NUMBER: Final = re.compile(r"(\d{1,20}|\d{1,3}(,\d{3}){1,6})(\.00?)?")
+_WHOLE_NUMBER: Final = regex(r"(\d{1,20}|\d{1,3}(,\d{3}){1,6})(\.00?)?")
 # From 1973 to 2286. In that span, a time's size tells seconds from milliseconds and finer units.
 _MIN_SECONDS: Final = 10**8
 _MAX_SECONDS: Final = 10**10

@@ -15,10 +15,11 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from hostlib.ids import ULID_PATTERN
+from hostlib.lazy import regex
 from hostlib.validation import Shape
 
 PACK_ID: Final = f"^pack_{ULID_PATTERN}$"
-RFC_3339: Final = re.compile(
+RFC_3339: Final = regex(
     r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)", re.ASCII | re.I
 )
 

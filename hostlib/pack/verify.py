@@ -1,7 +1,7 @@
 """Deciding whether a pack can be trusted. Of one that cannot, only the id gets past here."""
 
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from hostlib.errors import HostlibError
 from hostlib.pack.canonical import (
@@ -14,6 +14,7 @@ from hostlib.pack.canonical import (
 )
 from hostlib.pack.fields import PACK_ID
 from hostlib.pack.ledger import Ledger
+from hostlib.records import NamedTuple
 
 Fault = Literal["missing", "malformed", "hash_mismatch"]
 

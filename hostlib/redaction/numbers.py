@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.records import NamedTuple
 from hostlib.redaction.plain import any_case, lead_in, pattern
 
 _Finder = Callable[[str, str], Iterator[tuple[int, int]]]

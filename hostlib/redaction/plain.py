@@ -10,12 +10,14 @@ from functools import lru_cache
 from string import ascii_letters
 from typing import Final
 
-_UNSPACED_SCRIPT: Final = re.compile(
+from hostlib.lazy import regex
+
+_UNSPACED_SCRIPT: Final = regex(
     "CJK|IDEOGRAPHIC|HIRAGANA|KATAKANA|HALFWIDTH|BOPOMOFO|HANGUL|THAI|LAO|KHMER|MYANMAR|TIBETAN"
 )
 # How far back the words are read that say what a number or an address is.
 CONTEXT_CHARS: Final = 60
-_SENTENCE_END: Final = re.compile(r"(?<=\w{4})[.!?]\s|。|\n\s*\n")
+_SENTENCE_END: Final = regex(r"(?<=\w{4})[.!?]\s|。|\n\s*\n")
 
 
 def pattern(source: str) -> re.Pattern[str]:

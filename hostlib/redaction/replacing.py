@@ -1,15 +1,16 @@
 """Finding all that is personal in a text, and replacing it."""
 
-import re
 from collections.abc import Iterator
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.redaction.plain import plain_copy
 
 # pycontextdb can be told to redact names and addresses too.
-_PLACEHOLDER: Final = re.compile(r"\[(?:EMAIL|SSN|CREDIT_CARD|PHONE|NAME|ADDRESS)\]")
-_SEVEN_DIGITS: Final = re.compile(r"\d(?:\D{0,3}+\d){6}")
-_AT_SIGN: Final = re.compile("[@＠]|%40")
+_PLACEHOLDER: Final = regex(r"\[(?:EMAIL|SSN|CREDIT_CARD|PHONE|NAME|ADDRESS)\]")
+_SEVEN_DIGITS: Final = regex(r"\d(?:\D{0,3}+\d){6}")
+_AT_SIGN: Final = regex("[@＠]|%40")
 
 
 class Redacted(NamedTuple):

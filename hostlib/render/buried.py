@@ -4,14 +4,15 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
-from functools import cached_property
 from itertools import groupby, zip_longest
 from math import ceil
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.result import Change
 from hostlib.diff.sequence import gaps_between, matching_pairs
+from hostlib.lazy import cached_property, regex
 from hostlib.lockfiles import is_lock_file
+from hostlib.records import NamedTuple
 from hostlib.render.findings import Finding, excerpt, is_prose, quoted
 from hostlib.render.markdown import code, fenced
 from hostlib.render.text import visible
@@ -36,7 +37,7 @@ _APART: Final = 3
 _FEW: Final = 3
 _QUOTED_EDITS: Final = 10
 _MECHANICAL: Final = ("rename", "repeat", "style", "dependency")
-_WORD: Final = re.compile(r"\w+")
+_WORD: Final = regex(r"\w+")
 
 Comment = tuple[FileReview, Finding]
 #: What a change has before and after.

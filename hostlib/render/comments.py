@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate
 from typing import Final
 
 from hostlib.diff.align.lines import LineAlignment
+from hostlib.lazy import regex
 from hostlib.lockfiles import LockWarning
+from hostlib.records import replace
 from hostlib.render.buried import Comment, buried_edits
 from hostlib.render.findings import Finding, is_prose, on_after_side, quoted
 from hostlib.render.importance import meaningful_reasons, new_error_line, rank_of
@@ -40,7 +41,7 @@ _INVISIBLE: Final = (
 _ODD_SPACES: Final = "\xa0\u2000-\u200a\u202f\u205f"
 # Emoji and many scripts need invisible characters, so those count only between ASCII ones.
 _IN_PROSE, _IN_CODE = (
-    re.compile(f"[{_DECEPTIVE}]+|(?<![^\t -~])[{chars}]+(?![^\t -~])")
+    regex(f"[{_DECEPTIVE}]+|(?<![^\t -~])[{chars}]+(?![^\t -~])")
     for chars in (_INVISIBLE, _INVISIBLE + _ODD_SPACES)
 )
 # By this much text on each side, a character is known as one that was there before.

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from textwrap import dedent
-from typing import Final, NamedTuple
+from typing import Final
 
 from rapidfuzz.distance import Prefix
 
 from hostlib.diff.result import Change, Span
+from hostlib.records import NamedTuple, replace
 from hostlib.render.importance import Rank, rank_of
 from hostlib.render.kinds import in_words
 from hostlib.render.markdown import code

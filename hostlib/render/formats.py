@@ -1,14 +1,10 @@
-"""One entry to every format."""
+"""One entry to every format. Each is imported only when it is asked for."""
 
 import json
 from typing import Literal
 
 from hostlib.diff.options import require_count
 from hostlib.errors import HostlibError
-from hostlib.render.github import github_review
-from hostlib.render.markdown import markdown
-from hostlib.render.rdjsonl import diagnostics
-from hostlib.render.terminal import Style, review_lines
 from hostlib.review.results.review import Review
 from hostlib.syntax.source import to_bytes
 
@@ -48,18 +44,26 @@ def render_review(
 
         return llm_text(review, context, max_chars, expand=expand)
     if format == "terminal":
+        from hostlib.render.terminal import Style, review_lines
+
         return "".join(
             f"{line}\n" for line in review_lines(review, Style(context=context, expand=expand))
         )
     if format == "html":
-        from hostlib.render.page import html_page  # Jinja is slow to import.
+        from hostlib.render.page import html_page
 
         return html_page(review, context, expand=expand, syntax=syntax)
     if format == "markdown":
+        from hostlib.render.markdown import markdown
+
         return markdown(review, context, expand=expand)
     if format == "github":
+        from hostlib.render.github import github_review
+
         forge_patch = None if patch is None else to_bytes(patch)
         return json.dumps(github_review(review, forge_patch, all_comments)) + "\n"
     if format == "rdjsonl":
+        from hostlib.render.rdjsonl import diagnostics
+
         return "".join(json.dumps(each) + "\n" for each in diagnostics(review, expand, folder))
     raise HostlibError("invalid_parameter", f"unknown format {format!r}")

@@ -1,8 +1,9 @@
 """A review as the body of GitHub's "create a review" request."""
 
 from collections.abc import Iterator
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
+from hostlib.records import NamedTuple
 from hostlib.render.comments import comments
 from hostlib.render.findings import Finding, findings, on_after_side
 from hostlib.render.markdown import code, fitted

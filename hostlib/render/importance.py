@@ -1,11 +1,11 @@
 """Which files a reader should see first, and how they share too little room."""
 
-import re
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 from itertools import filterfalse, groupby
 from typing import Final
 
+from hostlib.lazy import regex
 from hostlib.lockfiles import is_lock_file
 from hostlib.review.results.review import FileReview
 
@@ -21,14 +21,14 @@ class Rank(IntEnum):
     MINOR = 6
 
 
-_TEST: Final = re.compile(
+_TEST: Final = regex(
     r"(?:^|[/._-])(?:tests?|specs?|testdata|fixtures?|snapshots?|snap)[/._-]|[a-z]Tests?\.\w+$"
 )
-_PROSE: Final = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc|rdoc)$|(?:^|/)licen[cs]e$")
+_PROSE: Final = regex(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc|rdoc)$|(?:^|/)licen[cs]e$")
 _SETTINGS: Final = frozenset({"json", "yaml", "toml", "xml", "ini", None})
 # These reasons say only that there is no proof of a change being layout, and nobody can act on
 # that. New line ends and a BOM are worth a warning all the same, since no line shows them.
-_MERE_DOUBT: Final = re.compile(
+_MERE_DOUBT: Final = regex(
     "^(?!line ends|a BOM).*(?:no rule says|nothing vouches|does not parse)|mixes them"
     "|directive is bound|seen by its reader"
 )

@@ -7,6 +7,7 @@ from itertools import accumulate, takewhile
 from textwrap import indent
 from typing import Final
 
+from hostlib.lazy import regex
 from hostlib.render.importance import abridged, rank_of_lines, share_out
 from hostlib.render.kinds import in_words
 from hostlib.render.readable import ReadableReview
@@ -33,8 +34,8 @@ _GUTTER_BYTES: Final = 5
 _NEVER_CUT_CHARS: Final = 160
 _REST_IS_CUT: Final = "@@ The rest is cut."
 _TABLE_HEAD: Final = "\n\n| File | What happened |\n|---|---|"
-_NEEDS_NO_ESCAPE: Final = re.compile(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s])?")
-_PLAIN_WORDS: Final = re.compile(r"[A-Za-z0-9 ,'()]+")
+_NEEDS_NO_ESCAPE: Final = regex(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s])?")
+_PLAIN_WORDS: Final = regex(r"[A-Za-z0-9 ,'()]+")
 
 
 def code(text: str) -> str:

@@ -1,10 +1,10 @@
 """The rows of a view as a terminal's lines: side by side, or inline."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Final
 
+from hostlib.records import replace
 from hostlib.render.inline import quiet_sign, shows_old_line, stanzas
 from hostlib.render.screen import DIM, EDITED, MOVED, SIGN_COLORS, Run, Style, wrap
 from hostlib.render.syntax import Highlighter, colored_segments

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.records import NamedTuple
 from hostlib.render.summary import shown_groups
 from hostlib.review.results.review import FileReview, Group, Review
 from hostlib.view.readable import ReadableDiff

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
-from wcwidth import wcwidth
+from hostlib.records import NamedTuple
 
 Layout = Literal["auto", "side-by-side", "inline"]
 #: Text and the SGR parameters that it is drawn with.
@@ -82,12 +82,21 @@ class _Cell(NamedTuple):
     columns: int
 
 
+def columns_of(text: str) -> int:
+    """How wide a terminal draws text that has no control character."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth  # It takes as long to import as a diff takes to make.
+
+    return max(wcswidth(text), 0)
+
+
 def _cells(runs: list[Run]) -> Iterator[_Cell]:
     column = 0
     for text, sgr in runs:
         for char in text:
             for own in " " * (_TAB_COLUMNS - column % _TAB_COLUMNS) if char == "\t" else char:
-                columns = 1 if own.isascii() else max(wcwidth(own), 0)
+                columns = columns_of(own)
                 column += columns
                 yield _Cell(own, sgr, columns)
 

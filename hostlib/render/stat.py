@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from math import ceil
 from typing import Final
 
-from wcwidth import wcswidth
-
 from hostlib.render.overview import about
 from hostlib.render.readable import ReadableReview
-from hostlib.render.screen import HEADING, SIGN_COLORS, Style, wrapped
+from hostlib.render.screen import HEADING, SIGN_COLORS, Style, columns_of, wrapped
 from hostlib.render.terminal import summary_lines
 from hostlib.render.text import visible
 from hostlib.render.top import group_entries, top_of
@@ -30,9 +28,9 @@ def stat_lines(review: Review, style: Style) -> Iterator[str]:
     bars = [{sign: ceil(each[sign] * scale) for sign in "+-><"} for each in counts]
     bar_columns = max((sum(bar.values()) for bar in bars), default=0)
     paths = [visible(file.path).expandtabs(1) for file in review.files]
-    path_columns = min(max(map(wcswidth, paths), default=0), _MAX_PATH_COLUMNS)
+    path_columns = min(max(map(columns_of, paths), default=0), _MAX_PATH_COLUMNS)
     for file, path, own, bar in zip(review.files, paths, counts, bars, strict=True):
-        padding = " " * (path_columns - wcswidth(path))
+        padding = " " * (path_columns - columns_of(path))
         runs = [(f"{path}{padding} | {own.total():>{len(str(most))}} ", "")]
         runs += [(sign * size, SIGN_COLORS[sign]) for sign, size in bar.items()]
         runs += [(" " * (bar_columns - sum(bar.values()) + 1), "")]

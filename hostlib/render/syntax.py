@@ -1,12 +1,12 @@
 """Syntax colours for the lines of a view, within a limit of time."""
 
-import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Final
 
 from hostlib.errors import Fallback, HostlibError
+from hostlib.lazy import regex
 from hostlib.render.text import segments
 from hostlib.view import AlignedView, Line, Mark
 
@@ -23,7 +23,7 @@ _REVIEW_SECONDS: Final = 5.0
 _MAX_ROWS: Final = 20_000
 # A longer line is data or minified code, and is shown cut short.
 _MAX_LINE_CHARS: Final = 500
-_CELL_HEADING: Final = re.compile(r"── (\w+) cell ──")
+_CELL_HEADING: Final = regex(r"── (\w+) cell ──")
 
 
 class Highlighter:

@@ -5,24 +5,26 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence, Sized
 from itertools import takewhile
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.result import Span
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.review.results.review import FileReview, Review
 from hostlib.syntax.spacing import margin_of
 from hostlib.view import Line, Mark
 from hostlib.view.readable import MoveLabel, ReadableDiff, ReadableRow, Shift
 
-_UNUSUAL: Final = re.compile(r"[^\t -~]")
+_UNUSUAL: Final = regex(r"[^\t -~]")
 # Controls, bidirectional and other format characters, surrogates, line separators and odd spaces.
 _UNSEEN_CATEGORIES: Final = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp", "Zs"})
 # Letters and marks that draw nothing: fillers, the blank Braille cell and variation selectors.
-_DRAWS_NOTHING: Final = re.compile(
+_DRAWS_NOTHING: Final = regex(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
     "\U000e0100-\U000e01ef]"
 )
 # These do show where they belong: in an emoji, and a wide space beside Chinese or Japanese text.
-_IN_ITS_PLACE: Final = re.compile(
+_IN_ITS_PLACE: Final = regex(
     "\u200d[\u2600-\U0001faff]|(?<=[\u2000-\u2bff\U0001f000-\U0001faff\xa9\xae])[\ufe0e\ufe0f]"
     "|\ufe0f\u20e3|(?<=[\u3001-\u9fff])\u3000|\u3000[\u3001-\u9fff]"
 )
@@ -38,8 +40,8 @@ _LONG_MOVE_LINES: Final = 8
 # The line that opens a block is looked for this far above a hunk, and is cut to this length.
 _MAX_OPENER_ROWS: Final = 300
 _MAX_OPENER_CHARS: Final = 80
-_WORD: Final = re.compile(r"\w")
-_STEP: Final = re.compile(r"\[[^\]]*\]?| > |\.?(?:(?! > )[^.\[]|\.(?=\d))+|\.")
+_WORD: Final = regex(r"\w")
+_STEP: Final = regex(r"\[[^\]]*\]?| > |\.?(?:(?! > )[^.\[]|\.(?=\d))+|\.")
 
 CLASS_NAMES: Final = {
     "unchanged": "identical",

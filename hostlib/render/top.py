@@ -1,11 +1,12 @@
 """What the top of a review says, in about a screen: warnings, the files to read, then groups."""
 
-import re
 from collections import Counter, defaultdict
 from operator import itemgetter
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.align.edited_lines import alike_lines
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.render.importance import rank_of, warnings_of
 from hostlib.render.kinds import in_words
 from hostlib.render.readable import ReadableReview
@@ -21,7 +22,7 @@ _MIN_GROUP_LINES: Final = 10
 # A longer list of packages would look more important than the code below it.
 _MAX_PACKAGES: Final = 5
 # Warnings that differ only in this are told as one.
-_LINE_NUMBER: Final = re.compile(r" \(line \d+\)$| at line \d+$")
+_LINE_NUMBER: Final = regex(r" \(line \d+\)$| at line \d+$")
 
 
 class Relocation(NamedTuple):

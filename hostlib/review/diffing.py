@@ -1,9 +1,7 @@
 """The typed function behind `review.diff`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
-from typing import Final
 
 from hostlib.diff.options import (
     MAX_BYTES,
@@ -18,17 +16,14 @@ from hostlib.diff.result import Aspect
 from hostlib.errors import HostlibError, raised_by
 from hostlib.files import StrPath
 from hostlib.review.excluding import review_remaining
+from hostlib.review.from_git import review_change
 from hostlib.review.results.ignoring import checked_aspects, ignoring
-from hostlib.review.results.review import Commit, FileReview, Review
+from hostlib.review.results.review import Review
 from hostlib.review.runner import Progress, Runner
-from hostlib.review.textconv import for_display
 from hostlib.sources.entry import FileChange, from_memory
-from hostlib.sources.git.change import GitChange, Selection, read_change
+from hostlib.sources.git.change import Selection, read_change
 from hostlib.sources.git.repository import Repository
 from hostlib.sources.patterns import Patterns
-
-# A page lists the subjects of at most this many commits.
-_MAX_COMMITS: Final = 250
 
 
 def review_diff(
@@ -77,7 +72,8 @@ def review_diff(
         excluded, aspects = Patterns.of_caller(exclude), checked_aspects(ignore)
         if files is None:
             repository = Repository(repo)
-            change = read_change(repository, Selection(base, head, staged, untracked, paths, since))
+            selection = Selection(base, head, staged, untracked, paths, since, with_patch=True)
+            change = read_change(repository, selection)
             review = review_change(
                 repository, change, excluded, options, runner, generated=generated
             )
@@ -89,42 +85,3 @@ def review_diff(
             entries = from_memory(files)
             review = review_remaining(entries, excluded, options, runner, generated=generated)
         return ignoring(review, aspects)
-
-
-def review_change(
-    repository: Repository,
-    change: GitChange,
-    excluded: Patterns,
-    options: Options,
-    runner: Runner,
-    *,
-    generated: bool,
-    textconv: bool = False,
-) -> Review:
-    """With `textconv`, the result is only fit for a person to look at."""
-    review = review_remaining(change.entries, excluded, options, runner, generated=generated)
-    files = tuple(_with_resolution(file, change.resolved) for file in review.files)
-    start, head = change.since or change.base, change.head
-    subjects = repository.subjects(start, head, _MAX_COMMITS) if head else []
-    review = replace(
-        review,
-        commits=tuple(Commit(*each) for each in subjects),
-        base=change.base,
-        head=change.head,
-        since=change.since,
-        git_patch=change.patch,
-        files=files,
-        classification=review.classification if files == review.files else "changed",
-    )
-    if textconv:
-        return for_display(review, repository, change.originals, options, runner)
-    return review
-
-
-def _with_resolution(file: FileReview, resolved: Mapping[str, str]) -> FileReview:
-    """A conflict has no one true before side, so no resolution is approved."""
-    remark = resolved.get(file.path) or resolved.get(file.old_path or "")
-    if not remark:
-        return file
-    remarks = filter(None, (remark, file.remark))
-    return replace(file, classification="changed", remark="; ".join(remarks))

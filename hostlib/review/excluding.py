@@ -1,9 +1,9 @@
 """Leaving files out of a review. They are counted, and never approved."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from hostlib.diff.options import Options
+from hostlib.records import replace
 from hostlib.review.analysis import triage
 from hostlib.review.assembly import review_entries
 from hostlib.review.results.review import LeftOut, Review

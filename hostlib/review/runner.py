@@ -1,109 +1,133 @@
 """Where a review's tasks run: here, in supervised workers, or on the caller's executor."""
 
 import os
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from functools import partial
 from math import ceil
-from typing import Any, Final, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 from hostlib import scope
 from hostlib.errors import Fallback, HostlibError, InternalError
-from hostlib.process import NeedsWorker
-from hostlib.workers.pool import supervised
+from hostlib.process import can_fork
+from hostlib.records import NamedTuple
+from hostlib.structural import guarded
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 T = TypeVar("T")
 #: Told how many files are done, and how many there are.
 Progress = Callable[[int, int], None]
+_Arguments = Sequence[tuple[Any, ...]]
+#: Each task's index, with its result or the reason why it has none, as the tasks finish.
+_Finishing = Generator[tuple[int, T | Fallback], None, None]
 
-# Starting a worker costs about as much as this many files.
+# Starting a worker, and warming its caches, costs about as much as this many files.
 _TASKS_PER_WORKER: Final = 12
 
 
 class Runner(NamedTuple):
     #: 0 runs in this process all that is safe here; None chooses by the cores and the work.
     jobs: int | None = None
-    executor: Executor | None = None
+    executor: "Executor | None" = None
     progress: Progress | None = None
 
     def map(
-        self, task: Callable[..., T], arguments: Sequence[tuple[Any, ...]], seconds: float
+        self, task: Callable[..., T], arguments: _Arguments, seconds: float
     ) -> list[T | Fallback]:
         """Each task's result, or why it has none. No task's failure stops another."""
-        if self.executor:
-            return self._gather(self.executor, task, arguments, seconds)
-        if self.jobs == 0 and scope.current.get() is None:
-            results = []
-            for each in arguments:
-                results.append(_attempt(task, each, seconds, prefers_here=True))
-                self._report(len(results), len(arguments))
-            return results
-        jobs = self.jobs or min(_cores(), ceil(len(arguments) / _TASKS_PER_WORKER) or 1)
-        abandoned = threading.Event()
-        with ThreadPoolExecutor(
-            jobs, initializer=scope.current.set, initargs=(scope.current.get(),)
-        ) as threads:
-            try:
-                return self._gather(threads, task, arguments, seconds, abandoned)
-            finally:
-                abandoned.set()  # After Ctrl-C, the files at work are not waited for.
+        results = {}
+        if arguments:
+            with closing(self._start(task, arguments, seconds)) as finishing:
+                for index, result in finishing:
+                    results[index] = result
+                    if self.progress:
+                        self.progress(len(results), len(arguments))
+        return [results[index] for index in range(len(arguments))]
 
-    def _gather(
-        self,
-        executor: Executor,
-        task: Callable[..., T],
-        arguments: Sequence[tuple[Any, ...]],
-        seconds: float,
-        abandoned: threading.Event | None = None,
-    ) -> list[T | Fallback]:
-        futures: list[Future[T | Fallback]] = []
+    def _start(
+        self, task: Callable[..., T], arguments: _Arguments, seconds: float
+    ) -> _Finishing[T]:
+        # Each way imports what it needs, which for the others would be a tenth of a short run.
+        if self.executor:
+            return _on_executor(self.executor, task, arguments, seconds)
+        if self.jobs == 0 and scope.current.get() is None:
+            run = partial(guarded, task, seconds=seconds)
+            return ((index, _attempt(run, each)) for index, each in enumerate(arguments))
+        jobs = self.jobs or min(_cores(), ceil(len(arguments) / _TASKS_PER_WORKER))
+        return (_in_forks if can_fork() else _in_threads)(jobs, task, arguments, seconds)
+
+
+def _in_forks(
+    jobs: int, task: Callable[..., T], arguments: _Arguments, seconds: float
+) -> _Finishing[T]:
+    from hostlib.workers.forking import replies
+
+    with closing(replies(task, arguments, jobs, seconds)) as finishing:
+        for index, (result, error) in finishing:
+            yield index, _as_fallback(error) if error else result
+
+
+def _in_threads(
+    jobs: int, task: Callable[..., T], arguments: _Arguments, seconds: float
+) -> _Finishing[T]:
+    """Each thread watches one worker of the pool."""
+    import threading
+    from concurrent.futures import ThreadPoolExecutor
+
+    abandoned = threading.Event()
+    with ThreadPoolExecutor(
+        jobs, initializer=scope.current.set, initargs=(scope.current.get(),)
+    ) as threads:
         try:
-            futures += (executor.submit(_attempt, task, e, seconds, abandoned) for e in arguments)
-            for done, _ in enumerate(as_completed(futures), 1):
-                self._report(done, len(futures))
+            yield from _on_executor(threads, task, arguments, seconds, abandoned=abandoned)
         finally:
-            for future in futures:
-                future.cancel()
-        results: list[T | Fallback] = []
-        for future in futures:
+            abandoned.set()  # After Ctrl-C, the files at work are not waited for.
+
+
+def _on_executor(
+    executor: "Executor",
+    task: Callable[..., T],
+    arguments: _Arguments,
+    seconds: float,
+    **options: Any,
+) -> _Finishing[T]:
+    from concurrent.futures import as_completed
+
+    from hostlib.workers.pool import supervised
+
+    run = partial(supervised, task, seconds=seconds, **options)
+    indexes = {}
+    try:
+        for index, each in enumerate(arguments):
+            indexes[executor.submit(_attempt, run, each)] = index
+        for future in as_completed(indexes):
             try:
-                results.append(future.result())
+                result = future.result()
             except HostlibError:
                 raise
             except Exception as error:  # The executor itself lost the task.
-                results.append(
-                    Fallback("worker_unavailable", f"the executor failed with {error!r}")
-                )
-        return results
-
-    def _report(self, done: int, total: int) -> None:
-        if self.progress:
-            self.progress(done, total)
+                result = Fallback("worker_unavailable", f"the executor failed with {error!r}")
+            yield indexes[future], result
+    finally:
+        for future in indexes:
+            future.cancel()
 
 
-def _attempt(
-    task: Callable[..., T],
-    arguments: tuple[Any, ...],
-    seconds: float,
-    abandoned: threading.Event | None = None,
-    *,
-    prefers_here: bool = False,
-) -> T | Fallback:
-    """Run a task in a worker of this process. With `prefers_here`, only if it needs one."""
+def _attempt(run: Callable[..., T], arguments: tuple[Any, ...]) -> T | Fallback:
     try:
-        if prefers_here:
-            with suppress(NeedsWorker):
-                return task(*arguments)
-        return supervised(task, *arguments, seconds=seconds, abandoned=abandoned)
-    except Fallback as stop:
-        return stop
-    except InternalError as error:
-        bug = error
-    except HostlibError:  # Such as a bad profile: the caller must mend that.
-        raise
+        return run(*arguments)
     except Exception as error:
-        bug = InternalError.of(error)
+        return _as_fallback(error)
+
+
+def _as_fallback(error: Exception) -> Fallback:
+    if isinstance(error, Fallback):
+        return error
+    if isinstance(error, HostlibError) and not isinstance(error, InternalError):
+        raise error  # Such as a bad profile: the caller must mend that.
+    bug = error if isinstance(error, InternalError) else InternalError.of(error)
     return Fallback("internal_error", bug.cause.partition(": ")[2])
 
 

@@ -4,10 +4,10 @@ Such a command can hide anything. So it runs only once a review is complete, and
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from hostlib.diff.options import Options
 from hostlib.errors import HostlibError
+from hostlib.records import replace
 from hostlib.review.assembly import review_entries
 from hostlib.review.results.review import FileReview, Review
 from hostlib.review.runner import Runner

@@ -1,6 +1,5 @@
 """What an editor offers at the cursor: the old code, and edits that undo a change."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Final
 
@@ -8,6 +7,7 @@ from hostlib.apply.undoing import ConflictError, undone
 from hostlib.diff import engine
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.sequence import differing_ranges
+from hostlib.lazy import regex
 from hostlib.render.text import count
 from hostlib.servers.buffer import BufferDiff, Job
 from hostlib.servers.positions import Json
@@ -17,7 +17,7 @@ from hostlib.syntax.source import Source
 Position = tuple[int, int]
 
 # To LSP a lone CR ends a line too.
-_AFTER_LINE_END: Final = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
+_AFTER_LINE_END: Final = regex(r"(?<=\n)|(?<=\r)(?!\n)")
 
 
 def old_code(job: Job, line: int) -> Json | None:

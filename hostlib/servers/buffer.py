@@ -2,13 +2,14 @@
 
 import codecs
 from collections import OrderedDict
-from functools import cached_property
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff import engine
 from hostlib.diff.options import Options
 from hostlib.diff.reparsing import Parser
 from hostlib.diff.result import Change
+from hostlib.lazy import cached_property
+from hostlib.records import NamedTuple
 from hostlib.render.text import visible
 from hostlib.servers.positions import Json, Positions
 from hostlib.sources.git.buffer import Sides

@@ -1,7 +1,7 @@
 """From an editor's request to the two sides that it means."""
 
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from pydantic import ConfigDict, model_validator
 from pydantic.alias_generators import to_camel
@@ -10,6 +10,7 @@ from hostlib.diff.inputs import Side
 from hostlib.diff.options import OnParseError, Options
 from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_file
+from hostlib.records import NamedTuple
 from hostlib.requests import DiffLimits
 from hostlib.servers.buffer import Job
 from hostlib.sources.git.base import Base

@@ -8,7 +8,7 @@ from hostlib.diff.options import Options
 from hostlib.errors import raised_by
 from hostlib.render.formats import render_review
 from hostlib.render.llm.lines import quoted_path
-from hostlib.review.diffing import review_change
+from hostlib.review.from_git import review_change
 from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
 from hostlib.sources.git.change import Selection, read_change, read_commit
@@ -55,7 +55,7 @@ def _reviewed(request: ReviewToolRequest) -> Review:
     # At the top, so that a path from the reply can be passed back as it is.
     repository = Repository(Repository(request.repo).top)
     if request.base is None and request.head is not None:
-        change = read_commit(repository, request.head, request.paths, for_forge=False)
+        change = read_commit(repository, request.head, request.paths)
     else:
         selection = Selection(request.base, request.head, untracked=True, paths=request.paths)
         change = read_change(repository, selection)

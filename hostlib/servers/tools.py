@@ -1,8 +1,9 @@
 """The MCP tools as a model reads of them. Every character here is paid for in each conversation."""
 
 from collections.abc import Mapping
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
+from hostlib.records import NamedTuple
 from hostlib.schemas import model_schema, request_schema, response_schema
 
 

@@ -4,9 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.files import path_label
+from hostlib.records import NamedTuple
 from hostlib.sources.entry import SYMLINK, Entry, Version, read_version
 from hostlib.sources.patterns import Patterns, Reason
 

@@ -3,12 +3,12 @@
 import os
 import stat
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.inputs import Side
 from hostlib.errors import HostlibError
 from hostlib.files import StrPath, path_label, read_file
+from hostlib.records import NamedTuple, record
 from hostlib.structural import content_bytes
 
 REGULAR: Final = "100644"
@@ -19,7 +19,7 @@ SUBMODULE: Final = "160000"
 DIRTY: Final = b"-dirty"
 
 
-@dataclass(frozen=True)
+@record
 class FileChange:
     """A file to review. A side that does not exist is None."""
 

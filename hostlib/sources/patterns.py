@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import accumulate
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
 from hostlib.errors import HostlibError
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 
 #: Why a file is left out: by the caller's pattern, or by a `.gitignore`.
 Reason = Literal["excluded", "ignored"]
 
 # In pathspec's regular expressions, a `*` and what follows it up to the next `*` of the same name.
-_INNER_STAR: Final = re.compile(r"\[\^/\]\*((?:\[\^/\]|[^/])*?)(?=\[\^/\]\*)")
+_INNER_STAR: Final = regex(r"\[\^/\]\*((?:\[\^/\]|[^/])*?)(?=\[\^/\]\*)")
 
 
 class _Rule(NamedTuple):

@@ -1,12 +1,14 @@
 """Where a language binds a name, as a profile's `[bindings]` table says."""
 
-import re
 from collections.abc import Mapping
-from typing import Final, NamedTuple
+from typing import Final
 
 import tree_sitter
 
-_PLACE: Final = re.compile(r"(?:(\w+)>)?(\w+)(?:\.(\w+)|:(\w+))?(?:/(.+))?")
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
+
+_PLACE: Final = regex(r"(?:(\w+)>)?(\w+)(?:\.(\w+)|:(\w+))?(?:/(.+))?")
 
 
 class _Condition(NamedTuple):

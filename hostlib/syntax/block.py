@@ -1,11 +1,12 @@
 """Code of one language inside another, taken out so that it can be compared as a file is."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.inner import Inner
 from hostlib.syntax.languages import profile_called
 from hostlib.syntax.node import Node
@@ -17,7 +18,7 @@ from hostlib.syntax.spacing import BLANK, fence_margin
 _AROUND_EXPRESSION: Final = b"[", b"\n]"
 # How many bytes of the opening tag or fence are searched for the name of the language.
 _HEAD_BYTES: Final = 2000
-_LINE: Final = re.compile(rb"[^\n]*\n|[^\n]+")
+_LINE: Final = regex(rb"[^\n]*\n|[^\n]+")
 
 
 class Piece(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Any, Final
 from hostlib.errors import HostlibError
 from hostlib.syntax.index import Index
 from hostlib.syntax.profile import Profile
+from hostlib.syntax.rules import checking_patterns
 
 #: Directories of the user's own profiles, separated as in PATH. They come before ours.
 GRAMMARS_VARIABLE: Final = "HOSTLIB_GRAMMARS"
@@ -46,12 +47,13 @@ class Catalogue:
         if name not in self._paths:
             return Profile(name, {}, conventions)
         try:
-            profile = Profile(name, self._inherit(name, ()), conventions)
-            if self._paths[name] != self._built_in.get(name):
-                # A user hears of a bad rule now, and not in mid-review.
-                _ = profile.style, profile.bindings, profile.modules
-            else:
+            if self._paths[name] == self._built_in.get(name):
+                profile = Profile(name, self._inherit(name, ()), conventions)
                 profile.is_probed = profile.layout != "unknown"
+                return profile
+            with checking_patterns():  # A user hears of a bad rule now, and not in mid-review.
+                profile = Profile(name, self._inherit(name, ()), conventions)
+                _ = profile.style, profile.bindings, profile.modules
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise _bad_profile(self._paths[name], error) from None
         return profile

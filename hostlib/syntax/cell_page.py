@@ -1,19 +1,20 @@
 """One side of a notebook as a reader wants it: each cell's source, under its type."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from operator import attrgetter
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.block import Block, Piece
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.notebook import Notebook, members_of, notebook_in
 from hostlib.syntax.source import UTF_8, Range, Source
 
 #: The line that starts a cell on its page.
-HEADING: Final = re.compile("(?m)^── [^\n]* cell ──\n".encode())
+HEADING: Final = regex("(?m)^── [^\n]* cell ──\n".encode())
 
 
 class Part(NamedTuple):

@@ -6,50 +6,40 @@ from typing import Any
 
 from hostlib.syntax.rules import pattern
 
-
-class _Pattern:
-    """Compiled at its first use: most diffs need few of them, and start-up is measured."""
-
-    def __set_name__(self, _owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, conventions: "Conventions", _owner: type) -> re.Pattern[bytes]:
-        compiled = pattern(conventions.table[self._name])
-        setattr(conventions, self._name, compiled)
-        return compiled
+_Pattern = re.Pattern[bytes]
 
 
 class Conventions:
     """The TOML file says what each one is."""
 
-    line_end = _Pattern()
-    chain_link = _Pattern()
-    assignment = _Pattern()
-    tag = _Pattern()
-    record_name = _Pattern()
-    import_kinds = _Pattern()
-    export_kinds = _Pattern()
-    name_kinds = _Pattern()
-    name = _Pattern()
-    qualifier = _Pattern()
-    own_object = _Pattern()
-    parameter_kinds = _Pattern()
-    type_parameter_kinds = _Pattern()
-    apart = _Pattern()
-    call = _Pattern()
-    receiver = _Pattern()
-    constructor = _Pattern()
-    base_type = _Pattern()
-    type_name = _Pattern()
-    equals = _Pattern()
-    construction = _Pattern()
-    macro = _Pattern()
-    unpaired = _Pattern()
-    stock_code = _Pattern()
-    stock_word = _Pattern()
-    import_statement = _Pattern()
-    access = _Pattern()
-    public_access = _Pattern()
+    line_end: _Pattern
+    chain_link: _Pattern
+    assignment: _Pattern
+    tag: _Pattern
+    record_name: _Pattern
+    import_kinds: _Pattern
+    export_kinds: _Pattern
+    name_kinds: _Pattern
+    name: _Pattern
+    qualifier: _Pattern
+    own_object: _Pattern
+    parameter_kinds: _Pattern
+    type_parameter_kinds: _Pattern
+    apart: _Pattern
+    call: _Pattern
+    receiver: _Pattern
+    constructor: _Pattern
+    base_type: _Pattern
+    type_name: _Pattern
+    equals: _Pattern
+    construction: _Pattern
+    macro: _Pattern
+    unpaired: _Pattern
+    stock_code: _Pattern
+    stock_word: _Pattern
+    import_statement: _Pattern
+    access: _Pattern
+    public_access: _Pattern
 
     def __init__(self, common: Mapping[str, Any], own: Mapping[str, Any]) -> None:
         self.table = {**common, **own}
@@ -61,8 +51,8 @@ class Conventions:
                     type(common[key])
                 ]
                 raise ValueError(f"'conventions.{key}' must be {wanted}")
-            if isinstance(value, str):
-                setattr(self, key, pattern(value))  # A bad one is reported as the profile loads.
+        for key in Conventions.__annotations__:
+            setattr(self, key, pattern(self.table[key]))
         self.implicit_self: bool = self.table["implicit_self"]
         self.has_macros = "macro" in own
         self.statement_suffixes = tuple(map(str, self.table["statement_suffixes"]))

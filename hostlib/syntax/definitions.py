@@ -1,10 +1,11 @@
 """The definitions of a parsed file: all of them, or those around one place."""
 
 from collections.abc import Callable, Iterator
-from typing import Final, NamedTuple
+from typing import Final
 
 import tree_sitter
 
+from hostlib.records import NamedTuple
 from hostlib.syntax.names import body_of, definition_in, name_range, naming_of
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.old_binding import child_from

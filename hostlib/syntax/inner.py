@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
+from hostlib.records import NamedTuple
 from hostlib.syntax.rules import pattern
 
 _KEYS: Final = frozenset(

@@ -1,6 +1,5 @@
 """Where a change lies in a file of settings or data: `jobs.test.steps[checkout].with`."""
 
-import re
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from typing import Final
 
 import tree_sitter
 
+from hostlib.lazy import regex
 from hostlib.syntax.names import name_range
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.old_binding import child_from
@@ -18,9 +18,9 @@ _MAX_PATH_CHARS: Final = 160
 # An item says what it is near its start. This many of its nodes are looked at.
 _MAX_SEARCHED_NODES: Final = 60
 # What follows a key: `: a`, `="a"`, or `>a<`.
-_VALUE: Final = re.compile(rb"""["']?[ \t]*[:=>][ \t]*["']?([^\s"'<{\[|>&*][^"'<\n,}#]*)""")
+_VALUE: Final = regex(rb"""["']?[ \t]*[:=>][ \t]*["']?([^\s"'<{\[|>&*][^"'<\n,}#]*)""")
 # Of `actions/checkout@v4`, the name.
-_ACTION: Final = re.compile(r"[\w./-]*/([\w.-]+)@\S+")
+_ACTION: Final = regex(r"[\w./-]*/([\w.-]+)@\S+")
 
 
 class KeyPaths:

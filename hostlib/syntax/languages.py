@@ -1,9 +1,9 @@
 """Finding a language's profile by one of its names."""
 
 from functools import cache
-from typing import NamedTuple
 
 from hostlib.errors import Fallback
+from hostlib.records import NamedTuple
 from hostlib.syntax.catalogue import GRAMMARS_VARIABLE, catalogue, shared_table
 from hostlib.syntax.choosing import candidates
 from hostlib.syntax.profile import Profile

@@ -5,7 +5,6 @@ A mask keeps every offset, and nodes are read from the true text. So what is hid
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
 from typing import Any
 
 from hostlib.syntax.rules import pattern
@@ -17,24 +16,16 @@ class Mask:
     def __init__(self, what: str, table: Mapping[str, Any]) -> None:
         if unknown := table.keys() - {"pattern", "inside", "fill", "rewrite", "always"}:
             raise ValueError(f"the mask '{what}' has an unknown key, '{min(unknown)}'")
-        self._source: str = table["pattern"]
-        self._inside: str | None = table.get("inside")
+        #: Its first group is what to hide. A match without that group passes text over.
+        self.pattern = pattern(table["pattern"])
+        #: Its first group is the text to search, if not all.
+        self.inside = pattern(table["inside"]) if "inside" in table else None
         self._fill: bytes = table.get("fill", " ").encode()
         self._rewrite: bytes | None = table["rewrite"].encode() if "rewrite" in table else None
         #: False if it is only tried on a text that does not parse without it.
         self.is_always: bool = table.get("always", False)
         if len(self._fill) != 1:
             raise ValueError(f"the mask '{what}' must have one ASCII character as its fill")
-
-    @cached_property
-    def pattern(self) -> re.Pattern[bytes]:
-        """Its first group is what to hide. A match without that group passes text over."""
-        return pattern(self._source)
-
-    @cached_property
-    def inside(self) -> re.Pattern[bytes] | None:
-        """Its first group is the text to search, if not all."""
-        return None if self._inside is None else pattern(self._inside)
 
     def apply(self, text: bytes) -> bytes:
         if self.inside is None:

@@ -8,9 +8,10 @@ root, so the same method is also at `* shop cart Cart total`.
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
+from hostlib.lazy import cached_property, regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.rules import pattern
 
 Address = tuple[str, ...]
@@ -20,7 +21,7 @@ Addresses = tuple[Address, ...]
 _FROM_ROOT: Final = "/"
 _BY_NAME: Final = "*"
 _OUTSIDE: Final = "?"
-_QUOTED: Final = re.compile(rb"""["']([^"']*)["']""")
+_QUOTED: Final = regex(rb"""["']([^"']*)["']""")
 _KEYS: Final = {
     "imports",
     "package",
@@ -31,8 +32,8 @@ _KEYS: Final = {
     "source_roots",
     "anchors",
 }
-_WORD: Final = re.compile(r"[\w$]+")
-_ITEM_PART: Final = re.compile(rb"#.*|//.*|/\*(?s:.*?)\*/|::|=>|[\w$\x80-\xff]+|[{}(),*:]")
+_WORD: Final = regex(r"[\w$]+")
+_ITEM_PART: Final = regex(rb"#.*|//.*|/\*(?s:.*?)\*/|::|=>|[\w$\x80-\xff]+|[{}(),*:]")
 _BEFORE_ALIAS: Final = (b"as", b"=>", b":")
 
 

@@ -10,10 +10,11 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 import tree_sitter
 
+from hostlib.lazy import cached_property
 from hostlib.syntax.names import definition_in, is_function, name_of
 from hostlib.syntax.parsed_file import ParsedFile
 from hostlib.syntax.spacing import (
@@ -36,22 +37,6 @@ _NEWLINE: Final = ord("\n")
 # nesting keeps its own copy of the same text.
 _CHARGED_BYTES: Final = 256
 _BYTES_PER_WORD_BYTE: Final = 8
-
-
-if TYPE_CHECKING:
-    from functools import cached_property as lazy
-else:
-
-    class lazy:  # noqa: N801 - it is used as a decorator
-        """`functools.cached_property` without the lock that makes it slow in Python 3.11."""
-
-        def __init__(self, compute):
-            self._compute, self._name = compute, compute.__name__
-
-        def __get__(self, node, _owner):
-            value = self._compute(node)
-            setattr(node, self._name, value)
-            return value
 
 
 class SyntaxTree(ParsedFile, ABC):
@@ -103,7 +88,7 @@ class Node:
     def __repr__(self) -> str:
         return f"<{self.kind} {self.text[:40]!r}>"
 
-    @lazy
+    @cached_property
     def children(self) -> list[Node]:
         return [] if self.style else self.tree.expand(self)
 
@@ -111,7 +96,7 @@ class Node:
     def text(self) -> bytes:
         return self.tree.text[self.start : self.end]
 
-    @lazy
+    @cached_property
     def key(self) -> bytes:
         """What the node is compared by.
 
@@ -129,18 +114,18 @@ class Node:
         around = (parent.start, parent.end), tree.profile.absorbs_space
         return STYLES[self.style](Excerpt(tree.text, self.start, self.end, *around))
 
-    @lazy
+    @cached_property
     def name(self) -> bytes | None:
         """What a definition, a record or a mapping entry pairs by, layout aside."""
         return name_of(self.tree, self.raw) if self.raw else None
 
-    @lazy
+    @cached_property
     def words(self) -> list[bytes]:
         if self.end - self.start > _CHARGED_BYTES:
             self.tree.charge(_BYTES_PER_WORD_BYTE * (self.end - self.start))
         return split_words(self.text)
 
-    @lazy
+    @cached_property
     def punctuation(self) -> bytes:
         return punctuation_of(self.key)
 
@@ -192,7 +177,7 @@ class Node:
         margin = text[max(start - _WIDEST_MARGIN, 0) : start].rstrip(b" \t")
         return not margin or margin[-1] == _NEWLINE
 
-    @lazy
+    @cached_property
     def is_statement(self) -> bool:
         """True for what a reader takes in as a unit: a named node with lines to itself, or
         one whose kind says that it is a statement."""
@@ -219,7 +204,7 @@ class Node:
     def holds(self, other: Node) -> bool:
         return self.start <= other.start and other.end <= self.end
 
-    @lazy
+    @cached_property
     def function(self) -> Node | None:
         """The innermost function, method or test that holds the node."""
         holder = self.parent
@@ -273,15 +258,15 @@ class Worded(ABC):
     @abstractmethod
     def text(self) -> bytes: ...
 
-    @lazy
+    @cached_property
     def key(self) -> bytes:
         return self.text.translate(None, BLANK)
 
-    @lazy
+    @cached_property
     def words(self) -> list[bytes]:
         return split_words(self.text)
 
-    @lazy
+    @cached_property
     def punctuation(self) -> bytes:
         return punctuation_of(self.key)
 

@@ -1,29 +1,28 @@
 """The parts of a Jupyter notebook, read from the tree of its JSON."""
 
 import json
-import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, Final
 
+from hostlib.lazy import cached_property, regex
 from hostlib.syntax.block import Block, Piece, language_called
 from hostlib.syntax.node import Node, SyntaxTree, Worded
 from hostlib.syntax.source import to_bytes
 
-_STRING: Final = re.compile(rb'"((?:[^"\\]++|\\.)*+)"')
-_PIECE: Final = re.compile(rb"(?i)[^\\]+|\\ud[89ab]..\\ud[c-f]..|\\u....|\\.")
+_STRING: Final = regex(rb'"((?:[^"\\]++|\\.)*+)"')
+_PIECE: Final = regex(rb"(?i)[^\\]+|\\ud[89ab]..\\ud[c-f]..|\\u....|\\.")
 _USUAL_ESCAPES: Final = {b"\\n": b"\n", b'\\"': b'"', b"\\\\": b"\\", b"\\t": b"\t"}
-_LINE_END: Final = re.compile(rb"\\r\\n")
+_LINE_END: Final = regex(rb"\\r\\n")
 _PYTHON: Final = "ipython"
-_PYTHON_KERNEL: Final = re.compile(r"(?i)x?python[\d.]*")
+_PYTHON_KERNEL: Final = regex(r"(?i)x?python[\d.]*")
 # Any other cell magic, such as `%%bash` or `%%writefile`, takes the cell for its own, and does so
 # under one of these too. Databricks and Zeppelin name a cell's language with a single `%`.
-_CELL_MAGIC: Final = re.compile(
+_CELL_MAGIC: Final = regex(
     rb"(?m)^[ \t]*+%%(?!(?:time|timeit|capture|prun)\b)"
     rb"|\A\s*+%(?:sql|sh|md|r|scala|fs|spark|pyspark)\b"
 )
 # Other kernels have commands that may parse as code, such as Julia's `;ls -l`.
-_KERNEL_COMMAND: Final = re.compile(rb"(?m)^[ \t]*+(?:[%!;?]|#!|[:\]] ?\w)")
+_KERNEL_COMMAND: Final = regex(rb"(?m)^[ \t]*+(?:[%!;?]|#!|[:\]] ?\w)")
 # Where an editor records that one cell is in a language of its own.
 _CELL_LANGUAGE_KEYS: Final = (
     ("vscode", "languageId"),

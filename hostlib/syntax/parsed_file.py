@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections import Counter
-from functools import cached_property
 from typing import Final
 
 from hostlib.errors import Fallback
+from hostlib.lazy import cached_property
 from hostlib.syntax.parsing import Parsed
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source

@@ -4,11 +4,12 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Final, NamedTuple, TypeVar
+from typing import Final, TypeVar
 
 import tree_sitter
 
 from hostlib.errors import Fallback
+from hostlib.records import NamedTuple
 from hostlib.syntax import guards
 from hostlib.syntax.grammar import load_grammar
 from hostlib.syntax.masks import masked

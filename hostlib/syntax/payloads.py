@@ -4,10 +4,10 @@ They can be a thousand times the size of the code. Like any masked text, they ar
 """
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Final
 
+from hostlib.lazy import regex
 from hostlib.syntax.source import Range
 
 #: A longer one is a picture, a table or a log, in which no word is worth finding.
@@ -16,7 +16,7 @@ LONG_PAYLOAD_BYTES: Final = 4000
 # A smaller notebook is soon parsed whole, and a new layout of all its JSON can then be approved.
 _LARGE_NOTEBOOK_BYTES: Final = 1 << 20
 # Inside a string the closing quote would have a backslash, so this finds only real keys.
-_KEY: Final = re.compile(rb'"(?:outputs|attachments|widgets)"\s*:\s*(?=[\[{])')
+_KEY: Final = regex(rb'"(?:outputs|attachments|widgets)"\s*:\s*(?=[\[{])')
 _BLANKED: Final = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 

@@ -5,9 +5,10 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
+from hostlib.lazy import cached_property, regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.bindings import Bindings, read_bindings
 from hostlib.syntax.conventions import Conventions
 from hostlib.syntax.inner import read_inner
@@ -40,7 +41,7 @@ _TYPES: Final[dict[str, type]] = {
 _SECOND_OPINIONS: Final = ("python", "json", "toml", "commonmark")
 
 # With no profile to say so, a kind's name is all that tells text from code.
-_SUGGESTS_TEXT: Final = re.compile(
+_SUGGESTS_TEXT: Final = regex(
     r"string|heredoc|nowdoc|verbatim|quoted|regex|(?:^|_)(?:raw|str|text|char|character)(?:_|$)"
 )
 

@@ -7,11 +7,13 @@ object of unknown type, has none.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
-from typing import Final, NamedTuple
+from functools import cache
+from typing import Final
 
 from tree_sitter import Node
 
+from hostlib.lazy import cached_property
+from hostlib.records import NamedTuple
 from hostlib.syntax.modules import Address, Addresses, Imported, Module, words_of
 from hostlib.syntax.names import body_of
 from hostlib.syntax.node import SyntaxTree

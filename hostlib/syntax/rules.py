@@ -1,8 +1,13 @@
 """A profile's rules about gaps and comments. `docs/verdicts.md` describes every key."""
 
 import re
-from collections.abc import Callable, Mapping
-from typing import Any, Final, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Final
+
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 
 #: The ways in which a gap can change.
 GAP_CHANGES: Final = frozenset(
@@ -15,7 +20,22 @@ _ALL_CHANGES: Final = GAP_CHANGES.union(
 )
 
 
+_is_checking = ContextVar("is_checking", default=False)
+
+
+@contextmanager
+def checking_patterns() -> Iterator[None]:
+    """Compile patterns as they are read, so that a bad one raises ValueError at once."""
+    token = _is_checking.set(True)
+    try:
+        yield
+    finally:
+        _is_checking.reset(token)
+
+
 def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
+    if not _is_checking.get():
+        return regex(source.encode(), flags)
     try:
         return re.compile(source.encode(), flags)
     except re.error as error:

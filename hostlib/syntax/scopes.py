@@ -1,14 +1,14 @@
 """The scopes of a parsed file, and the places in them that bind each name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Final, Literal, NamedTuple
+from functools import cache
+from typing import Final, Literal
 
 from tree_sitter import Node
 
+from hostlib.lazy import cached_property, regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.bindings import Places
 from hostlib.syntax.definitions import TYPES, Definition, definition_at
 from hostlib.syntax.modules import Imported
@@ -25,20 +25,24 @@ _SCOPE_OF_CATEGORY: Final[dict[str, ScopeKind]] = {
 }
 # These are named after something that is defined elsewhere, or by a title.
 _NOT_BINDING: Final = ("impl", "rule", "section", "test")
-_WORD: Final = re.compile(rb"[\w\x80-\xff]+")
-_INITIALISER: Final = re.compile(rb"[ \t]*(?::[^=\n]{1,200})?=(?![=>])")
+_WORD: Final = regex(rb"[\w\x80-\xff]+")
+_INITIALISER: Final = regex(rb"[ \t]*(?::[^=\n]{1,200})?=(?![=>])")
 # How far before a member's dot its object is sought.
 _QUALIFIER_BYTES: Final = 80
 
 
-@dataclass(frozen=True, eq=False)
 class Scope:
-    kind: ScopeKind
-    raw: Node
-    parent: "Scope | None"
-    definition: Definition | None = None
-    #: In it, `this` is an object of no named type.
-    has_own_object: bool = False
+    def __init__(
+        self,
+        kind: ScopeKind,
+        raw: Node,
+        parent: "Scope | None",
+        definition: Definition | None = None,
+        has_own_object: bool = False,
+    ) -> None:
+        self.kind, self.raw, self.parent, self.definition = kind, raw, parent, definition
+        #: In it, `this` is an object of no named type.
+        self.has_own_object = has_own_object
 
     @property
     def key(self) -> tuple[int, int]:

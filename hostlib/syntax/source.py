@@ -3,11 +3,13 @@
 import codecs
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from itertools import accumulate
-from typing import Final, NamedTuple
+from typing import Final
 
 import webencodings
+
+from hostlib.lazy import cached_property
+from hostlib.records import NamedTuple
 
 Range = tuple[int, int]
 

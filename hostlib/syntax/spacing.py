@@ -6,22 +6,25 @@ A style maps a token to its canonical form, and touches nothing but whitespace (
 
 import re
 from collections.abc import Callable
-from typing import Final, NamedTuple
+from typing import Final
 
 from rapidfuzz.distance import Prefix
+
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 
 #: What the matcher passes over. Whether it is layout is for a profile's rules to say.
 BLANK: Final = b" \t\n\f\r"
 #: Any amount of it, with line continuations.
-BLANK_RUN: Final = re.compile(rb"(?:[ \t\n\f\r]++|\\\n)*+")
+BLANK_RUN: Final = regex(rb"(?:[ \t\n\f\r]++|\\\n)*+")
 
 # The lookbehinds keep a long run of spaces from being scanned once for each of them.
-_LINE_BREAK: Final = re.compile(rb"(?<![ \t])[ \t]*\n[ \t\n]*")
-_SPACES: Final = re.compile(rb"[ \t\n\f]+")
-INDENT: Final = re.compile(rb"\n[ \t]+")
-_ESCAPE_OR_CONTINUATION: Final = re.compile(rb"\\[ \t]*\n[ \t\n]*|(\\.)")
-_BLOCK_OPENING: Final = re.compile(rb"""[$#~A-Za-z]*("{3}|'{3})|<<<""")
-_CODE_SPAN_OR_SPACES: Final = re.compile(rb"\\[\\`]|(`++)(?s:.{1,2000}?)(?<!`)\1(?!`)|[ \t\n]+")
+_LINE_BREAK: Final = regex(rb"(?<![ \t])[ \t]*\n[ \t\n]*")
+_SPACES: Final = regex(rb"[ \t\n\f]+")
+INDENT: Final = regex(rb"\n[ \t]+")
+_ESCAPE_OR_CONTINUATION: Final = regex(rb"\\[ \t]*\n[ \t\n]*|(\\.)")
+_BLOCK_OPENING: Final = regex(rb"""[$#~A-Za-z]*("{3}|'{3})|<<<""")
+_CODE_SPAN_OR_SPACES: Final = regex(rb"\\[\\`]|(`++)(?s:.{1,2000}?)(?<!`)\1(?!`)|[ \t\n]+")
 
 
 class Excerpt(NamedTuple):

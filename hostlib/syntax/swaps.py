@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
 import tree_sitter
 
+from hostlib.records import NamedTuple
 from hostlib.syntax.modules import Address, Addresses
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.references import References

@@ -1,8 +1,6 @@
 """An alignment as rows of marked lines, and the choice of those worth showing."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate
 from typing import Final, Literal, cast
 
@@ -12,6 +10,8 @@ from hostlib.diff.align.notices import Notice, notices
 from hostlib.diff.align.rows import PairedRows, RowPair
 from hostlib.diff.result import Change, Span, StructuralDiff
 from hostlib.diff.spans import alignment_of
+from hostlib.lazy import cached_property
+from hostlib.records import record
 from hostlib.view.painting import Line, Mark, PaintedSide
 from hostlib.view.word_marks import word_marks
 
@@ -23,7 +23,7 @@ _LONG_TOKEN_CHARS: Final = 20
 _EMPHASISED_LINE_MARKS: Final = range(1, 50)
 
 
-@dataclass(frozen=True)
+@record
 class Row:
     """Two lines that belong side by side. One may be absent."""
 

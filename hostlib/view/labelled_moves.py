@@ -8,7 +8,6 @@ came and one that was edited:
     + return lookup(weight)
 """
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Final, Literal
@@ -17,6 +16,7 @@ from hostlib.diff.align.alignment import OUTSIDE_MOVES
 from hostlib.diff.align.rows import Passage
 from hostlib.diff.align.segments import KEPT
 from hostlib.diff.result import Span
+from hostlib.lazy import regex
 from hostlib.syntax.spacing import without_layout
 from hostlib.view.aligned import AlignedView
 
@@ -31,9 +31,9 @@ _SHORT_MOVE_LINES: Final = 3
 # If less than this of its text is kept, the label spares less than the jump to its other end costs.
 _MIN_KEPT_SHARE: Final = 0.6
 _MIN_KEPT_OF_SHORT: Final = 0.8
-_WORD: Final = re.compile(r"\w")
+_WORD: Final = regex(r"\w")
 # A move is still of whole lines if it leaves no more than a bullet or a comma on them.
-_NO_WORDS: Final = re.compile(r"\W*")
+_NO_WORDS: Final = regex(r"\W*")
 
 
 def move_forms(view: AlignedView, kept: Sequence[Passage]) -> dict[int, MoveForm]:

@@ -1,10 +1,10 @@
 """The marks that a reader is shown on each line. They start as the tree's, and may be replaced."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple, replace
 from hostlib.syntax.languages import is_known, resolve
 from hostlib.syntax.spacing import margin_of
 from hostlib.view.aligned import AlignedView
@@ -21,7 +21,7 @@ Place = tuple[int, int]
 #: "none": lines that keep nothing of those beside them.
 Pairing = Literal["same", "tokens", "words", "rewrapped", "none"]
 
-_WORD: Final = re.compile(r"\w")
+_WORD: Final = regex(r"\w")
 
 
 class Stretch(NamedTuple):

@@ -1,9 +1,7 @@
 """The aligned view of a notebook: its cells as source, and all else summed up in notices."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Final
 
 from hostlib.diff.align.alignment import Alignment
@@ -11,6 +9,8 @@ from hostlib.diff.align.notices import Notice, listed
 from hostlib.diff.align.pages import on_pages
 from hostlib.diff.result import Change, Span, StructuralDiff
 from hostlib.diff.spans import from_changes, to_spans
+from hostlib.lazy import regex
+from hostlib.records import replace
 from hostlib.syntax.cell_page import Part
 from hostlib.view.aligned import AlignedView
 
@@ -23,7 +23,7 @@ _TOPICS: Final = {
     "metadata": "Metadata",
 }
 # An output repeats its cell's count.
-_COUNT: Final = re.compile(rb'"execution_count"\s*:\s*\Z')
+_COUNT: Final = regex(rb'"execution_count"\s*:\s*\Z')
 _NO_OUTPUTS: Final = len(b'"outputs": []')
 
 

@@ -3,15 +3,15 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
 from hostlib.diff.result import ChangeKind, Span
+from hostlib.records import record, replace
 from hostlib.syntax.source import Source
 
 
-@dataclass(frozen=True)
+@record
 class Mark:
     """A range of a line's text, in characters. The marks of a line are in order and disjoint."""
 
@@ -26,7 +26,7 @@ class Mark:
     kept: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Line:
     """A line of one side, counted from 0, without its line end."""
 

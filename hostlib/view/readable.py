@@ -4,17 +4,17 @@
 labels only some moves, shows a rewritten block whole, and folds what a group explains.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import groupby, takewhile, zip_longest
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.rows import RowPair, passages
 from hostlib.diff.result import Span
+from hostlib.lazy import cached_property, regex
+from hostlib.records import NamedTuple, record, replace
 from hostlib.syntax.spacing import margin_of
 from hostlib.view.aligned import AlignedView, hunks_around
 from hostlib.view.labelled_moves import MoveForm, edits_in_moves_between_files
@@ -32,10 +32,10 @@ _MOVED: Final[tuple[Sign, Sign]] = "<", ">"
 # So few grouped rows right beside a real edit are a part of it, and are not folded.
 _MAX_ATTACHED_ROWS: Final = 6
 # What each line of a comment starts with.
-_LEADER: Final = re.compile(r"\s*([^\w\s]+)\s")
+_LEADER: Final = regex(r"\s*([^\w\s]+)\s")
 
 
-@dataclass(frozen=True)
+@record
 class ReadableRow:
     """Two lines that stand side by side. One may be absent."""
 

@@ -4,15 +4,15 @@ The tree says which lines keep which text, and that is used where it helps. Wher
 scattered tokens, or shows more lines than a line diff would, the lines are compared as lines.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Final
 
 from hostlib.diff.align.edited_lines import alike_lines
 from hostlib.diff.align.rows import Passage, passages
+from hostlib.lazy import regex
+from hostlib.records import replace
 from hostlib.syntax.spacing import has_same_characters, margin_of
 from hostlib.view.aligned import AlignedView
 from hostlib.view.by_line import LineComparer
@@ -29,7 +29,7 @@ _MIN_SHARE_OF_REWRITE: Final = 0.55
 _MAX_WORDS_SHARE: Final = 0.5
 # Shorter marks are taken in at a glance.
 _SHORT_MARK_CHARS: Final = 8
-_WORD: Final = re.compile(r"\w+")
+_WORD: Final = regex(r"\w+")
 
 
 def stretches_of(view: AlignedView) -> tuple[list[Stretch], MarkedLines]:

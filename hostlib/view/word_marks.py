@@ -1,6 +1,5 @@
 """Marks on the words that differ in two lines."""
 
-import re
 from collections.abc import Iterator
 from itertools import accumulate, cycle, pairwise
 from typing import Final
@@ -10,6 +9,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from hostlib.diff.result import ChangeKind
 from hostlib.diff.sequence import Indexes, gaps_between
 from hostlib.diff.words import Words, kept_words
+from hostlib.lazy import regex
 from hostlib.syntax.source import Range, to_bytes
 from hostlib.view.painting import Mark
 
@@ -17,7 +17,7 @@ from hostlib.view.painting import Mark
 _END_CHARS: Final = 100
 # As the engine's words, but `1.2.3` and `>=` are one each. A backslash is by itself, since it is
 # more often in a path than an escape.
-_WORD: Final = re.compile(
+_WORD: Final = regex(
     rb"((?:\w++|(?<=\d)\.(?=\d)|[\xc2-\xe1][\x80-\xbf]++)++|[<>=!]=++|&&|\|\||[-=]>"
     rb"|[\xc0-\xff][\x80-\xbf]*|`+|//+!?|[^ \t\n\f])"
 )

@@ -7,34 +7,49 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any, BinaryIO, NoReturn
 
 from hostlib.errors import Fallback, HostlibError, InternalError
 from hostlib.process import become_worker
 from hostlib.syntax.languages import GRAMMARS_VARIABLE
 
+Call = tuple[Callable[..., object], tuple[object, ...]]
+#: A task's result and its error, one of which is None.
+Reply = tuple[Any, Exception | None]
 
-def serve(lifeline: int) -> None:
+
+def serve_standard_streams(lifeline: int) -> NoReturn:
+    """The program of a worker that is a new Python."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
-    if lifeline >= 0:
-        _die_with_parent(lifeline)
     # A grammar that prints must not write into the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    with suppress(BrokenPipeError):
+        pickle.dump("ready", replies)
+        replies.flush()
+
+    def receive() -> Call:
+        os.environ[GRAMMARS_VARIABLE], task, args = pickle.load(sys.stdin.buffer)
+        return task, args
+
+    serve(receive, replies, lifeline)
+
+
+def serve(receive: Callable[[], Call], replies: BinaryIO, lifeline: int) -> NoReturn:
+    if lifeline >= 0:
+        _die_with_parent(lifeline)
     become_worker()
-    reply = pickle.dumps("ready")
     with suppress(EOFError, BrokenPipeError):
         while True:
-            replies.write(reply)
+            replies.write(_answer(*receive()))
             replies.flush()
             # A review leaves a few cycles that hold whole texts, too few to set off a collection.
             gc.collect(1)
-            reply = _answer(*pickle.load(sys.stdin.buffer))
     os._exit(0)
 
 
-def _answer(grammars: str, task: Callable[..., object], args: tuple[object, ...]) -> bytes:
-    """A pickle of the result and the error, one of which is None."""
-    os.environ[GRAMMARS_VARIABLE] = grammars
+def _answer(task: Callable[..., object], args: tuple[object, ...]) -> bytes:
+    """A pickled `Reply`."""
     failure: Exception
     try:
         return pickle.dumps((task(*args), None), pickle.HIGHEST_PROTOCOL)

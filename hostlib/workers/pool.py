@@ -1,4 +1,4 @@
-"""The parent's side: keep workers warm, watch the one at work, and replace any that is lost.
+"""The library's and the servers' workers: keep them warm, watch each, and replace any that is lost.
 
 Workers start through `subprocess`, since a process that is itself a pool's worker (Dask's, say)
 may not use `multiprocessing`.
@@ -8,7 +8,6 @@ import atexit
 import os
 import pickle
 import queue
-import signal
 import subprocess
 import sys
 import threading
@@ -24,23 +23,18 @@ from hostlib.errors import Fallback, HostlibError
 from hostlib.syntax.guards import resident_bytes
 from hostlib.syntax.languages import GRAMMARS_VARIABLE
 from hostlib.syntax.parsing import Deadline
+from hostlib.workers import losses
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
-MAX_WORKER_BYTES: Final = 1800 << 20
-#: Past its own deadline a healthy worker stops by itself; this is its time to say so.
-_GRACE_SECONDS: Final = 1.5
 #: A cancelled task that ends this soon keeps its worker, and what that has cached.
 _CANCEL_GRACE_SECONDS: Final = 0.5
-_POLL_SECONDS: Final = 0.05
 _START_SECONDS: Final = 60
-#: Freed trees leave a process large, so one that has grown this much is not kept.
-_MAX_IDLE_BYTES: Final = 400 << 20
 _LOST: Final = object()
 _BOOT: Final = (
     "import sys; sys.path[:] = sys.argv[2:]; "
-    "from hostlib.workers.child import serve; serve(int(sys.argv[1]))"
+    "from hostlib.workers.child import serve_standard_streams as serve; serve(int(sys.argv[1]))"
 )
 
 
@@ -78,7 +72,7 @@ class _Worker:
         if abandoned and abandoned.is_set():
             raise _cancelled()
         try:
-            return self._replies.get(timeout=_POLL_SECONDS)
+            return self._replies.get(timeout=losses.POLL_SECONDS)
         except queue.Empty:
             return None
 
@@ -92,7 +86,7 @@ class _Worker:
     @property
     def is_fit(self) -> bool:
         process = self._process
-        return process.poll() is None and resident_bytes(process.pid) < _MAX_IDLE_BYTES
+        return process.poll() is None and resident_bytes(process.pid) < losses.MAX_IDLE_BYTES
 
     def run(
         self,
@@ -104,19 +98,16 @@ class _Worker:
         assert self._process.stdin is not None
         self._wait_until_ready(abandoned)
         deadline = Deadline(seconds)
-        end = deadline.moment + _GRACE_SECONDS
+        end = deadline.moment + losses.GRACE_SECONDS
         with suppress(OSError):  # If the worker is gone, the listener says so.
             pickle.dump(message, self._process.stdin, pickle.HIGHEST_PROTOCOL)
             self._process.stdin.flush()
         while time.monotonic() < end:
             if (reply := self._poll(abandoned)) is _LOST:
-                raise Fallback("parser_crashed", f"the worker {_fate(self.stop())}")
+                raise losses.crashed(self.stop())
             if reply is not None:
                 return reply
-            if resident_bytes(self._process.pid) > MAX_WORKER_BYTES:
-                raise Fallback(
-                    "memory_limit_exceeded", f"the worker took over {MAX_WORKER_BYTES >> 20} MiB"
-                )
+            losses.check_memory(resident_bytes(self._process.pid))
             if cancelled and cancelled.is_set():
                 end = min(end, time.monotonic() + _CANCEL_GRACE_SECONDS)
         raise deadline.exceeded()
@@ -145,12 +136,6 @@ def _import_path() -> list[str]:
 
 def _cancelled() -> HostlibError:
     return HostlibError("backend_error", "the request was cancelled")
-
-
-def _fate(status: int) -> str:
-    with suppress(ValueError):
-        return f"was ended by {signal.Signals(-status).name}"
-    return f"exited with status {status}"
 
 
 # Last in, first out: one caller at a time always meets the same worker, and its caches.

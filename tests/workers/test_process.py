@@ -98,7 +98,7 @@ def test_a_worker_keeps_no_text_of_an_earlier_task():
 @pytest.mark.parametrize(("command", "is_rare"), [("diff", True), ("lsp", False), ("mcp", False)])
 def test_only_a_short_command_collects_rarely(monkeypatch, command, is_rare):
     calls = []
-    monkeypatch.setattr(dispatch, "collect_rarely", lambda: calls.append(command))
+    monkeypatch.setattr(dispatch, "become_command", lambda: calls.append(command))
     monkeypatch.setattr(sys, "argv", ["hostlib", command, "--no-such-flag"])
     assert dispatch.main() == 2
     assert bool(calls) == is_rare

@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import groupby
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.align.segments import KEPT, Cut, Segment, segments_of
 from hostlib.diff.edit import Edit, Label
+from hostlib.lazy import cached_property
+from hostlib.records import NamedTuple
 from hostlib.syntax.cell_page import Pages
 from hostlib.syntax.source import Range, Source
 from hostlib.syntax.spacing import BLANK, without_layout

@@ -1,12 +1,12 @@
 """A line diff as an alignment: each run of lines that differ is one edit."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.segments import Segment
 from hostlib.diff.edit import Edit, Place
 from hostlib.diff.sequence import Block, gaps_around, matching_blocks
+from hostlib.lazy import cached_property
 from hostlib.syntax.source import Range, Source
 
 

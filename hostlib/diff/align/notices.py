@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Final
 
+from hostlib.records import record
 from hostlib.syntax.source import Source
 
 _ENDS: Final = {"\r\n": "CRLF", "\n": "LF", "\r": "CR", "": "nothing"}
 _LISTED: Final = 5
 
 
-@dataclass(frozen=True)
+@record
 class Notice:
     """A difference that is told in words, and the after side's first row that has it."""
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import NamedTuple
 
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.align.edited_lines import edited_rows
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.segments import KEPT, Segment
 from hostlib.diff.sequence import Block, Link, gaps_around, gaps_between, heaviest_chain
+from hostlib.records import NamedTuple
 
 #: An old and a new row that belong side by side. One may be absent.
 RowPair = tuple[int | None, int | None]

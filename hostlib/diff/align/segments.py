@@ -5,10 +5,11 @@ pass over both finds what is which, and no second diff is needed.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
 from hostlib.diff.result import ChangeKind
 from hostlib.diff.sequence import common_length, gaps_between, matching_pairs
+from hostlib.records import NamedTuple
 from hostlib.syntax.source import Range
 from hostlib.syntax.spacing import BLANK, BLANK_RUN
 

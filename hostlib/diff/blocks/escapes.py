@@ -12,12 +12,13 @@ from typing import Final
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.edit import ESCAPE, Edit, Place, Range
 from hostlib.diff.sequence import gaps_between, matching_pairs
+from hostlib.lazy import regex
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import BLANK
 
 # What parts two strings is one unit, so that its comma is not taken for one of the code's.
-_UNIT: Final = re.compile(rb'\\u[0-9a-fA-F]{4}|\\.|"\s*,\s*"|[\w\x80-\xff]+|\S')
-_BLANK_LINES: Final = re.compile(rb'(?: *+(?:\\[nrt]|"\s*,\s*"))++ *')
+_UNIT: Final = regex(rb'\\u[0-9a-fA-F]{4}|\\.|"\s*,\s*"|[\w\x80-\xff]+|\S')
+_BLANK_LINES: Final = regex(rb'(?: *+(?:\\[nrt]|"\s*,\s*"))++ *')
 
 
 def escape_edits(old: Source, new: Source, whole: Edit, edits: list[Edit]) -> Iterator[Edit]:

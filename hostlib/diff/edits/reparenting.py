@@ -8,11 +8,10 @@ tree. Each is reported as a move of what now has another parent. There are three
 - Nothing is marked, and yet the kinds above a kept token are other kinds.
 """
 
-from typing import NamedTuple
-
 from hostlib.diff.matching.holes import Hole, Region
 from hostlib.diff.matching.mapping import Mapping, Pair
 from hostlib.diff.matching.steps import Step
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import FLOWING_STYLES
 

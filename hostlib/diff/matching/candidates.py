@@ -4,9 +4,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import chain
 from operator import attrgetter, itemgetter
-from typing import Final, Generic, NamedTuple, TypeVar
+from typing import Final, Generic, TypeVar
 
 from hostlib.diff.matching.similarity import Code, WordIndex, kept_bytes, likeness
+from hostlib.records import NamedTuple
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Code)

@@ -6,10 +6,11 @@ No grammar has a node for `.url(u)`, and most nest each link inside the next, so
 tree's shape would replace every name from the first link that differs.
 """
 
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.matching.holes import Hole
 from hostlib.diff.sequence import TIE_BREAK, heaviest_chain, pair_by_key
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node, is_same
 
 # A dot, type arguments, a name and arguments. A longer stretch with no dot is no part of a chain.

@@ -1,8 +1,9 @@
 """Where two paired nodes differ. Everything outside the holes is equal."""
 
 from bisect import bisect_left, insort
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import is_blank
 

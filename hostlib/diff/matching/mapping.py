@@ -1,10 +1,10 @@
 """The one store of which node is which. The passes add to it, and the edits are read from it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
 from hostlib.diff.options import Budget
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 
 

@@ -7,9 +7,10 @@ swapped with the line below it has moved. Deleted here and added 300 lines down,
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.matching.candidates import C, Offer, best_first, candidates, content
+from hostlib.records import NamedTuple
 
 #: Code that occurs this often, such as `return nil`, was typed again and did not come from afar.
 COMMON_COUNT: Final = 3

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
 from hostlib.diff.matching.mapping import Mapping, Pair
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 
 

@@ -7,10 +7,11 @@ Both have brackets and a comma. To keep those would chop one clean replacement i
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.matching.similarity import WORD_WEIGHT
 from hostlib.diff.sequence import Indexes, runs_of, skips_around
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 
 # A run of this many words is no accident.

@@ -1,7 +1,7 @@
 """The verdict. A file is approved only if each difference is proven to be layout or prose."""
 
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.edit import Edit, Marked, Place
@@ -13,6 +13,7 @@ from hostlib.diff.verdict.opinions import lexers_opinion, second_opinion
 from hostlib.diff.verdict.saving import Saving
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair, differing_gaps
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.spacing import has_same_characters
 

@@ -4,10 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, zip_longest
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.languages import common_rules
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import INDENT
@@ -16,11 +18,11 @@ from hostlib.syntax.spacing import INDENT
 #: stopped at the deadline.
 MAX_PROSE_BYTES: Final = 64 << 10
 
-_OPENER: Final = re.compile(rb"\W{0,3}")
+_OPENER: Final = regex(rb"\W{0,3}")
 # Formatters align the parts of a tag. With no string in it, that changes nothing.
-_PLAIN_TAG: Final = re.compile(rb"""@[^"'\n]*""")
-_FLUSH_WORD: Final = re.compile(rb"\n\w")
-_BLANK_LINE: Final = re.compile(rb"\n[ \t]*\n")
+_PLAIN_TAG: Final = regex(rb"""@[^"'\n]*""")
+_FLUSH_WORD: Final = regex(rb"\n\w")
+_BLANK_LINE: Final = regex(rb"\n[ \t]*\n")
 
 
 class Directive(NamedTuple):

@@ -1,9 +1,8 @@
 """Putting each changed gap to the profile's rules. What no rule calls safe is a doubt."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Final, NamedTuple
+from typing import Final
 
 from rapidfuzz.distance import Prefix
 
@@ -12,6 +11,8 @@ from hostlib.diff.verdict.directives import binds_line, directives_in
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.gap_changes import changes_between, has_line_break
 from hostlib.diff.verdict.walk import GapPair
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.languages import common_rules
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.rules import Rule
@@ -35,9 +36,9 @@ _TOLD: Final = {
 _SAFE_BY_DEFAULT: Final = ("comment", "line_count")
 # Inside a string or a paragraph, the matcher has already judged these by the token's style.
 _LEFT_TO_STYLES: Final = _TOLD.keys() - {"lone_cr", "form_feed"}
-_PIECE: Final = re.compile(rb"((?:[ \t\n\f\r]|\\\n)*+)(?:[^ \t\n\f\r]|\Z)")
-_BLANK: Final = re.compile(rb"\\\n|[ \t\n\f\r]")
-_UNIT: Final = re.compile(rb"(?s)\\\n|.")
+_PIECE: Final = regex(rb"((?:[ \t\n\f\r]|\\\n)*+)(?:[^ \t\n\f\r]|\Z)")
+_BLANK: Final = regex(rb"\\\n|[ \t\n\f\r]")
+_UNIT: Final = regex(rb"(?s)\\\n|.")
 # Only this much of a file can hold what must stand on its first lines.
 _HEAD_BYTES: Final = 1000
 

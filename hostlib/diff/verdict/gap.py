@@ -3,18 +3,18 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Final
 
 from hostlib.diff.verdict.lexing import overlaps
 from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.lazy import cached_property, regex
 from hostlib.syntax.node import Node
 from hostlib.syntax.rules import Conditions, Offside, Rule
 from hostlib.syntax.spacing import BLANK
 
 # How far back along its line an `after` pattern can see.
 _LOOK_BACK_BYTES: Final = 120
-_CALLED_NAME: Final = re.compile(rb"\w+(?=\s*!?\s*[(\[{])")
+_CALLED_NAME: Final = regex(rb"\w+(?=\s*!?\s*[(\[{])")
 
 
 class Gap:

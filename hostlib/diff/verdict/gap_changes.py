@@ -2,21 +2,23 @@
 
 import re
 from functools import lru_cache
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.verdict.gap import Gap
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 
 # A quote counts as a letter: `r "a"` and `r"a"` are not the same.
-_LETTER: Final = re.compile(rb"""[\w$"'`\x80-\xff]{2}""")
-_OPERATOR: Final = re.compile(rb"[-!#$%&*+./:<=>?@\\^|~]{2}")
+_LETTER: Final = regex(rb"""[\w$"'`\x80-\xff]{2}""")
+_OPERATOR: Final = regex(rb"[-!#$%&*+./:<=>?@\\^|~]{2}")
 # What a number can take in: `1 .a`, `0xe + 1` and `. 5`.
-_OPEN_NUMBER: Final = re.compile(rb"(?<![\w.$])\d[\w.]*\Z")
-_NUMBER_GOES_ON: Final = re.compile(rb"\w\.|[eEpP][-+]")
-_FRACTION: Final = re.compile(rb"\.\d")
+_OPEN_NUMBER: Final = regex(rb"(?<![\w.$])\d[\w.]*\Z")
+_NUMBER_GOES_ON: Final = regex(rb"\w\.|[eEpP][-+]")
+_FRACTION: Final = regex(rb"\.\d")
 # The shapes of gaps up to this size are remembered: a reformat has few, many times over.
 _USUAL_BYTES: Final = 200
-_TRAILING: Final = re.compile(rb"(?<![ \t])[ \t]+(?=\n)")
-_BLANK_LINE: Final = re.compile(rb"\n(?=[ \t\f]*\n)")
+_TRAILING: Final = regex(rb"(?<![ \t])[ \t]+(?=\n)")
+_BLANK_LINE: Final = regex(rb"\n(?=[ \t\f]*\n)")
 
 
 class _Shape(NamedTuple):

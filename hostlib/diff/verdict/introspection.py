@@ -2,16 +2,18 @@
 
 import re
 from functools import cache
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.catalogue import shared_table
 from hostlib.syntax.parsed_file import ParsedFile
 from hostlib.syntax.rules import pattern
 
 # Unlike a bare `(?!)`, it is not tried at every offset.
 _NOWHERE: Final = r"\A(?!)"
-_WORD: Final = re.compile(rb"\w+")
-_ASSIGNMENT: Final = re.compile(
+_WORD: Final = regex(rb"\w+")
+_ASSIGNMENT: Final = regex(
     rb"""(?<![\w-]) (\w++ (?:,[ ]\w++){0,3}+)  # One variable, or a few.
     (?: :[ ][\w.\[\]]{1,40}+ )?                # A type.
     [ \t]*+ (?: :?=(?![=>~]) | <- ) ([^\n;]*+)""",

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
-from typing import NamedTuple
 
 from hostlib.diff.edit import Range
 from hostlib.diff.verdict.lexing import LexedText
+from hostlib.records import NamedTuple
 
 
 class _Macro(NamedTuple):

@@ -3,15 +3,15 @@
 A grammar builds the right tree from a statement that is one column off. A compiler refuses it.
 """
 
-import re
 from typing import Final
 
 from hostlib.diff.verdict.cursor import Cursor
+from hostlib.lazy import regex
 from hostlib.syntax.node import Node
 from hostlib.syntax.rules import Offside
 
-_MARGIN: Final = re.compile(rb"(?m)^[ \t]*(?=[^ \t\n])")
-_NOT_TAB: Final = re.compile(rb"[^\t]")
+_MARGIN: Final = regex(rb"(?m)^[ \t]*(?=[^ \t\n])")
+_NOT_TAB: Final = regex(rb"[^\t]")
 
 
 class Margins:

@@ -1,12 +1,14 @@
 """Asking the language's own parser or a second lexer before an approval, where there is one."""
 
+import operator
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, Any, Final
 
 from hostlib.diff.edit import Edit
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.process import ignoring_warnings_from
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline
 
@@ -22,15 +24,30 @@ def _python(text: bytes, _deadline: Deadline) -> object:
     import ast
 
     with ignoring_warnings_from(_FILE_NAME):
-        tree = ast.parse(text, _FILE_NAME)
+        return ast.parse(text, _FILE_NAME)
 
-    def flat(value: object) -> object:
-        if isinstance(value, list):
-            return [flat(item) for item in value]
-        return type(value) if isinstance(value, ast.AST) else value
 
-    # `ast.dump` would recurse, once for each `elif`.
-    return [[flat(value) for _, value in ast.iter_fields(node)] for node in ast.walk(tree)]
+def _are_same_python(old: Any, new: Any) -> bool:
+    """Walk two ASTs in step. `ast.dump` is far slower, and would recurse once for each `elif`."""
+    olds, news = [old], [new]
+    while olds:
+        old, new = olds.pop(), news.pop()
+        if (kind := type(old)) is not type(new):
+            return False
+        if kind is list:
+            if len(old) != len(new):
+                return False
+            olds += old
+            news += new
+        elif hasattr(kind, "_fields"):
+            for name in kind._fields:
+                # Two equal names are one object, as are two operators.
+                if (one := getattr(old, name)) is not (other := getattr(new, name)):
+                    olds.append(one)
+                    news.append(other)
+        elif old != new:
+            return False
+    return True
 
 
 def _json(text: bytes, _deadline: Deadline) -> object:
@@ -82,10 +99,11 @@ class _Parser(NamedTuple):
     #: Most cannot be interrupted, so none gets more than it reads in a second or two.
     max_bytes: int
     has_comments: bool = True
+    are_same: Callable[[Any, Any], bool] = operator.eq
 
 
 PARSERS: Final = {
-    "python": _Parser("Python's own parser", _python, 2 << 20),
+    "python": _Parser("Python's own parser", _python, 2 << 20, are_same=_are_same_python),
     "json": _Parser("a strict JSON parser", _json, 64 << 20, has_comments=False),
     "toml": _Parser("Python's TOML parser", _toml, 4 << 20),
     "commonmark": _Parser("a CommonMark parser", _commonmark, 1 << 20),
@@ -120,7 +138,7 @@ def second_opinion(
             return (
                 f"{parser.name} refuses the new text: {str(error).replace(_FILE_NAME + ', ', '')}"
             )
-    return None if meanings[0] == meanings[1] else f"{parser.name} reads the new text otherwise"
+    return None if parser.are_same(*meanings) else f"{parser.name} reads the new text otherwise"
 
 
 def lexers_opinion(old: Surroundings, new: Surroundings, *, has_same_comments: bool) -> str | None:

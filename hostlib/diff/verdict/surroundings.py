@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property
 from operator import itemgetter
 from typing import Final, cast
 
@@ -12,10 +11,11 @@ from hostlib.diff.verdict.cursor import Cursor
 from hostlib.diff.verdict.lexing import LexedText, lexer_for
 from hostlib.diff.verdict.macros import Macros
 from hostlib.diff.verdict.margins import Margins
+from hostlib.lazy import cached_property, regex
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.source import to_bytes
 
-_LOGICAL_LINE_END: Final = re.compile(rb"(?<!\\)\n")
+_LOGICAL_LINE_END: Final = regex(rb"(?<!\\)\n")
 # A comment's marker can be a child of a child of it, as in Rust's `///`.
 _COMMENT_LEVELS: Final = 3
 _FEW_LOOKUPS: Final = 200

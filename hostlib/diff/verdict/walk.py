@@ -1,12 +1,12 @@
 """Walking the kept text of both sides in step, to find the gaps that differ."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from hostlib.diff.edit import Range
 from hostlib.diff.sequence import common_length
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import BLANK, BLANK_RUN
 

@@ -1,11 +1,11 @@
 """bun.lock. A package is one line: its folder, then a list of its name, source, keys and hash."""
 
 import json
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, Final
 
+from hostlib.lazy import regex
 from hostlib.lockfiles.formats import npm
 from hostlib.lockfiles.formats.layouts import json_sections, without_last_commas
 from hostlib.lockfiles.model import (
@@ -25,7 +25,7 @@ from hostlib.lockfiles.model import (
 from hostlib.lockfiles.outline import Node, json_nodes, unique
 from hostlib.lockfiles.results import UnreadableError
 
-_FOLDER: Final = re.compile(r"(?:@[^/]+/)?[^/]+")
+_FOLDER: Final = regex(r"(?:@[^/]+/)?[^/]+")
 _RULES: Final[Rules] = {**npm.RULES, "optionalPeers": (Role.DETAIL, ANYTHING)}
 
 

@@ -1,10 +1,10 @@
 """npm's package-lock.json. Version 1 nests `dependencies`, 3 lists `packages`, and 2 has both."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Final
 
+from hostlib.lazy import regex
 from hostlib.lockfiles.formats.layouts import json_sections
 from hostlib.lockfiles.model import (
     ANYTHING,
@@ -40,7 +40,7 @@ _GITHUB: Final = "https://npm.pkg.github.com"
 _ROOT: Final = r"https?://[^\s?#]+"
 # No system installs at a longer path, and each step of one is looked up.
 _MAX_PLACE_CHARS: Final = 4096
-_KEY: Final = re.compile(r'": \{\n\s+"version"')
+_KEY: Final = regex(r'": \{\n\s+"version"')
 
 _REQUIREMENTS: Final = "requires dependencies devDependencies optionalDependencies peerDependencies"
 RULES: Final[Rules] = {

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import Final
 
+from hostlib.lazy import regex
 from hostlib.lockfiles.model import Entry, checksum
 
 FILE: Final = r"(?P<file>[\w.+!%-]+?(?P<built>\.whl)?)"
@@ -13,8 +14,8 @@ HASH: Final = checksum(
 )
 
 _SEPARATORS: Final = str.maketrans("_.", "--")
-_WHEEL: Final = re.compile(r"([^-]+)-([^-]+)(?:-\d[^-]*)?-([^-]+)-([^-]+)-([^-]+)\.whl")
-_ARCHIVE: Final = re.compile(r"(.+?)-([^-]+?)(?:\.tar\.gz|\.tar\.bz2|\.zip|-py\d\.\d+\.egg)")
+_WHEEL: Final = regex(r"([^-]+)-([^-]+)(?:-\d[^-]*)?-([^-]+)-([^-]+)-([^-]+)\.whl")
+_ARCHIVE: Final = regex(r"(.+?)-([^-]+?)(?:\.tar\.gz|\.tar\.bz2|\.zip|-py\d\.\d+\.egg)")
 # The loss of a wheel for one of these is told. Wheels for rarer systems come and go all the time.
 _SYSTEMS: Final = {
     "Linux on x86-64": r"manylinux[\d_]{0,9}_x86_64",

@@ -1,7 +1,7 @@
 """`memory.diff`: two bodies compared in the language that they are written in."""
 
 from collections.abc import Collection
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from hostlib.diff.verdict.cosmetic.order import shifted_commas
 from hostlib.errors import Fallback, raised_by
 from hostlib.memory.bodies.counting import count_characters
 from hostlib.memory.bodies.language import default_language, has_unseen_indent
+from hostlib.records import NamedTuple
 from hostlib.structural import content_bytes, guarded
 from hostlib.validation import Request, Shape, validate
 

@@ -3,13 +3,12 @@
 No message here repeats anything of the request: even a key may be personal.
 """
 
-from typing import NamedTuple
-
 from hostlib.errors import HostlibError
 from hostlib.memory.evolve.facts import Facts, Memories
 from hostlib.memory.evolve.request import EvolveRequest, Write
 from hostlib.memory.evolve.slots import Slot, ascii_slots, merged_slot, slot_of
 from hostlib.memory.evolve.state import WrittenMemory
+from hostlib.records import NamedTuple
 
 
 class Place(NamedTuple):

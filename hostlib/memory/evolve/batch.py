@@ -2,12 +2,12 @@
 
 import io
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Final
 
 from hostlib import redaction
 from hostlib.errors import HostlibError, naming
+from hostlib.lazy import regex
 from hostlib.memory.evolve.facts import Facts
 from hostlib.memory.evolve.planner import apply_write
 from hostlib.memory.evolve.request import Write, checked_tenant
@@ -16,7 +16,7 @@ from hostlib.validation import validate
 
 Redactor = Callable[[str], redaction.Redacted]
 
-_NOT_BLANK: Final = re.compile(r"\S")
+_NOT_BLANK: Final = regex(r"\S")
 
 
 class Batch:

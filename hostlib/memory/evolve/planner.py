@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 from uuid import uuid4
 
 from hostlib.errors import HostlibError
@@ -12,6 +12,7 @@ from hostlib.memory.evolve.request import MAX_REASON_CHARS, Operation, Write
 from hostlib.memory.evolve.response import Effect, EvolveResponse, Fact, Memory, Outcome
 from hostlib.memory.evolve.screening import is_action_relevant, is_injection_suspect
 from hostlib.memory.evolve.state import WrittenMemory
+from hostlib.records import NamedTuple
 from hostlib.redaction import has_placeholder
 
 # The most ids that a response may list.

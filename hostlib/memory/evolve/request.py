@@ -1,13 +1,13 @@
 """One write to a memory store, as ContextDB's evolve route takes it."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from hostlib.errors import HostlibError
+from hostlib.lazy import regex
 from hostlib.memory.bodies.comparing import BodyLanguage
 from hostlib.validation import Request, validate
 
@@ -18,7 +18,7 @@ Confidence = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 USER_ID: Final = r"^[A-Za-z0-9._:@+-]{1,128}$"
 MAX_REASON_CHARS: Final = 256
 _MAX_METADATA_BYTES: Final = 16_384
-_METADATA_KEY: Final = re.compile(r"[A-Za-z0-9._:-]{1,128}")
+_METADATA_KEY: Final = regex(r"[A-Za-z0-9._:-]{1,128}")
 
 _OF_A_WRITE: Final = ("content", "source", "confidence", "action_relevant", "metadata")
 _NEEDED: Final = {

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from typing import Annotated, Final, Literal, NamedTuple
+from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
 from hostlib.memory.bodies.comparing import BodyDiff, compare_bodies
 from hostlib.memory.evolve.request import Confidence, Operation, Source
+from hostlib.records import NamedTuple
 from hostlib.redaction import has_placeholder
 from hostlib.validation import Count, Omitted, Shape
 

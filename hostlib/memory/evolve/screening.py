@@ -7,6 +7,8 @@ import re
 import unicodedata
 from typing import Final
 
+from hostlib.lazy import regex
+
 _ACTION_STEMS: Final = (
     *("book", "appointment", "reservation", "reserve", "schedule", "meeting", "come in", "stop by"),
     *("price", "pricing", "cost", "fee", "invoice", "pay", "salary", "account number", "routing"),
@@ -16,7 +18,7 @@ _ACTION_STEMS: Final = (
     *("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
 )
 _CLOCK_TIME: Final = r"\d\d?(?::\d\d)?\s*[ap]m"
-_ACTION: Final = re.compile(rf"\b(?:{'|'.join(_ACTION_STEMS)}|(?:pin|{_CLOCK_TIME})\b)", re.I)
+_ACTION: Final = regex(rf"\b(?:{'|'.join(_ACTION_STEMS)}|(?:pin|{_CLOCK_TIME})\b)", re.I)
 
 # In these patterns a space stands for any run of white space.
 _IGNORE: Final = r"(?:ignore|disregard|forget)"
@@ -68,10 +70,10 @@ _FRAMES: Final = (
     r"|(?:\w+, )?an? (?:\w+ ){0,2}(?:AI|assistant|chatbot|language model)"
     rf"(?:{_CLAUSE_END}| (?:with|without|that|who|called|named)\b))",
 )
-_INJECTION: Final = re.compile(
+_INJECTION: Final = regex(
     "|".join((_COMMAND, *_FRAMES)).replace(" ", r"\s++"), re.IGNORECASE | re.MULTILINE
 )
-_INVISIBLE: Final = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]")
+_INVISIBLE: Final = regex(r"[\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
 def is_action_relevant(text: str) -> bool:

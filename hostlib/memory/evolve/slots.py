@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
-from typing import Final, NamedTuple
+from typing import Final
 
-_WORD: Final = re.compile(r"[^-\s_./]+")
-_ASCII_WORD: Final = re.compile("[a-z0-9]+")
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
+
+_WORD: Final = regex(r"[^-\s_./]+")
+_ASCII_WORD: Final = regex("[a-z0-9]+")
 
 # ContextDB takes each of these for the word that it leads to. hostlib does not, but its first
 # releases did, and the words still say how much harm a wrong fact can do.

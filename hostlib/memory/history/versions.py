@@ -2,11 +2,12 @@
 
 import json
 from datetime import UTC, datetime, timedelta, tzinfo
-from typing import Annotated, Any, Final, NamedTuple
+from typing import Annotated, Any, Final
 
 from pydantic import BeforeValidator, Field, JsonValue
 from pydantic_core import from_json
 
+from hostlib.records import NamedTuple
 from hostlib.validation import Count, Omitted, Request, Shape
 
 EPOCH: Final = datetime(1970, 1, 1, tzinfo=UTC)

@@ -1,7 +1,7 @@
 """What `evolve` wrote, read alike from a state and from a pycontextdb store."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from hostlib import scope
 from hostlib.errors import HostlibError
@@ -13,6 +13,7 @@ from hostlib.memory.evolve.contextdb.survey import read_store
 from hostlib.memory.evolve.request import checked_tenant
 from hostlib.memory.evolve.state import Deletion, EvolveState, WrittenMemory, empty_state, migrated
 from hostlib.memory.evolve.state_file import read_state
+from hostlib.records import NamedTuple
 from hostlib.validation import validate
 
 AnyState = StrPath | EvolveState | Mapping[str, Any]

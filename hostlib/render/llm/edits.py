@@ -4,8 +4,9 @@ Each edit is written exactly once, so that a reader can work out the old text fr
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.records import NamedTuple
 from hostlib.render.llm.forms import Forms, LineForms
 from hostlib.render.llm.inline import by_marks, by_words, is_wholly_marked, kept_text, marked_side
 from hostlib.render.text import visible

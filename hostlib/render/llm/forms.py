@@ -1,8 +1,7 @@
 """The old form of each new line, since this format writes a line once and not twice."""
 
-from typing import NamedTuple
-
 from hostlib.diff.align.rows import passages
+from hostlib.records import NamedTuple
 from hostlib.view.readable import ReadableDiff
 
 

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.render.text import unseen, visible
 from hostlib.view import Line
 from hostlib.view.word_marks import word_marks
 
-_DELIMITER: Final = re.compile(r"\[-|-\]|\{\+|\+\}")
-_CHARACTER, _NOT_BLANK = re.compile("(?s)."), re.compile(r"\S")
+_DELIMITER: Final = regex(r"\[-|-\]|\{\+|\+\}")
+_CHARACTER, _NOT_BLANK = regex("(?s)."), regex(r"\S")
 _FORMS: Final = {"kept": "{}", "old": "[-{}-]", "new": "{{+{}+}}"}
 # Of a longer stretch with no edit, as in a paragraph, only the ends are written.
 _MAX_KEPT_CHARS: Final = 130

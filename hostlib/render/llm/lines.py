@@ -1,12 +1,12 @@
 """A file's hunks as lines: its edits, with its moves and any context around them."""
 
 import json
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Final
 
 from hostlib.diff.result import Span
+from hostlib.lazy import regex
 from hostlib.render.llm.edits import EditWriter, Shown, first_change
 from hostlib.render.text import shift_words, visible
 from hostlib.view.aligned import hunks_around
@@ -22,7 +22,7 @@ LEGEND: Final = {
     "<": "< moved away",
 }
 
-_PLAIN_PATH: Final = re.compile(r'[^\s"(),]+')
+_PLAIN_PATH: Final = regex(r'[^\s"(),]+')
 _MOVED_CHARS: Final = 70
 
 

@@ -1,11 +1,12 @@
 """A file's changes as hunks, each under the signature of its definition."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.render.llm.edits import Shown
 from hostlib.render.llm.lines import LineWriter
 from hostlib.render.readable import ReadableReview
@@ -19,7 +20,7 @@ _LONG_RUN_LINES: Final = 10
 _MAX_SIGNATURE_CHARS: Final = 160
 # For a Markdown section or a CSS rule, the heading is its name and not its signature.
 _TITLED: Final = ("section", "rule")
-_LAST_STEP: Final = re.compile(r"(?:^|\.| > )[^.]*$")
+_LAST_STEP: Final = regex(r"(?:^|\.| > )[^.]*$")
 
 
 class Hunk(NamedTuple):

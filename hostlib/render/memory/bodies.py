@@ -1,11 +1,12 @@
 """What changed between two bodies of a memory, for a person."""
 
 from collections.abc import Iterator
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.result import Change
 from hostlib.memory.bodies.comparing import ComparedBodies, align_bodies
 from hostlib.memory.bodies.counting import count_characters
+from hostlib.records import NamedTuple
 from hostlib.redaction import has_placeholder
 from hostlib.render.screen import BOLD
 from hostlib.render.terminal import Style, hunk_lines

@@ -13,8 +13,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import groupby
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
+from hostlib.records import NamedTuple
 from hostlib.render.inline import stanzas
 from hostlib.render.page.files import PageFile, PageFiles, Place, Rows
 from hostlib.render.page.lines import line_html

@@ -6,11 +6,12 @@ An index counts the rows of a diff, and a row counts the lines of one side.
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 from hashlib import sha256
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.result import ASPECTS, Span
+from hostlib.lazy import cached_property
+from hostlib.records import NamedTuple
 from hostlib.render.importance import rank_of_lines, warnings_of
 from hostlib.render.overview import about
 from hostlib.render.page.losses import Loss, losses_by_move, place_losses

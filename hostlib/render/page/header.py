@@ -4,10 +4,11 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Final, NamedTuple
+from typing import Final
 
 from rapidfuzz.distance import Prefix
 
+from hostlib.records import NamedTuple
 from hostlib.render.kinds import in_words
 from hostlib.render.page.files import PageFile, Place
 from hostlib.render.readable import ReadableReview

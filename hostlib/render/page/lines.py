@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from html import escape
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, Final
 
+from hostlib.records import NamedTuple
 from hostlib.render.syntax import colored_segments
 from hostlib.render.text import count
 from hostlib.view import Line, Mark

@@ -6,9 +6,9 @@ the same characters, whitespace aside, so a count of those finds the same spot a
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 from hostlib.diff.result import Change, Span
+from hostlib.records import NamedTuple
 from hostlib.view import AlignedView, Line, Mark
 from hostlib.view.readable import ReadableDiff
 

@@ -6,43 +6,45 @@ has the pattern `self.assertEqual($1, $2)` -> `assert $1 == $2`. A hole stands f
 both sides, and all around the pattern is equal, so the pattern says all that was done.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import accumulate, islice, product
-from typing import Final, NamedTuple
+from typing import Final
 
 from rapidfuzz.distance import Postfix, Prefix
+
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 
 # While a pattern is made, each `$1` is one private-use character. Text that has such a character
 # itself gets no `$1`.
 _FIRST_HOLE: Final = 0xE000
-_HOLE: Final = re.compile("[\ue000-\ue0ff]")
+_HOLE: Final = regex("[\ue000-\ue0ff]")
 _MAX_HOLES: Final = 40
 _MAX_NAME_TOKENS: Final = 8
 # A date and a version are one token each, and the `\n` of `\nUsage` is no part of that word.
-_TOKEN: Final = re.compile(
+_TOKEN: Final = regex(
     r"(?s)\d{4}-\d\d-\d\d(?:T[\d:]++Z?)?|\d++(?:\.\d++)++|\\[nrt]|\w++|[=!<>&|]++|."
 )
-_BRACKET_OR_STRING: Final = re.compile(r"""[()\[\]{},]|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'""")
-NAME: Final = re.compile(r"[^\W\d]\w*+")
-_WORD: Final = re.compile(r"\w")
-_ESCAPE: Final = re.compile(r"\\[nrt]")
-_ARGUMENTS: Final = re.compile(r"\$\d+(?:.*, \$\d+)?")
+_BRACKET_OR_STRING: Final = regex(r"""[()\[\]{},]|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'""")
+NAME: Final = regex(r"[^\W\d]\w*+")
+_WORD: Final = regex(r"\w")
+_ESCAPE: Final = regex(r"\\[nrt]")
+_ARGUMENTS: Final = regex(r"\$\d+(?:.*, \$\d+)?")
 _KEY: Final = r"(?<![\w-])([^\W\d]\w*+(?:[-./]\w++)*+)"
-_KEY_NAME: Final = re.compile(_KEY)
+_KEY_NAME: Final = regex(_KEY)
 # What parts a key from its value, as in `"a": 1`, `a: int = 1`, `a==1`, `a@1` and `<a>1`.
 _GIVES: Final = r"""["'\]]*+(?:\s*+(?::=?(?![:/])|=[=>]?|<-)|[@>])"""
-_KEY_BEFORE: Final = re.compile(rf"""{_KEY}{_GIVES}[\s"'\[^~]*+\Z""")
-_KEY_OF_ITEM: Final = re.compile(rf"""[^=:(\[{{,]*?{_KEY}{_GIVES}""")
-_OBJECT: Final = re.compile(r"(?<!\w)([^\W\d]\w*+)(?:[?&]?\.|->|::)\Z")
+_KEY_BEFORE: Final = regex(rf"""{_KEY}{_GIVES}[\s"'\[^~]*+\Z""")
+_KEY_OF_ITEM: Final = regex(rf"""[^=:(\[{{,]*?{_KEY}{_GIVES}""")
+_OBJECT: Final = regex(r"(?<!\w)([^\W\d]\w*+)(?:[?&]?\.|->|::)\Z")
 # The last of the words that a declaration starts with: `total` in `final int total = 0`.
-_DECLARED: Final = re.compile(
+_DECLARED: Final = regex(
     r" ?(?:[\w.]++(?:<[^=(;{]*>)?[\[\]*&?]*+ [*&]*+){0,4}([^\W\d]\w*+)(?:<[^=(]*>)? ?[=:(;{]"
 )
-_MODIFIERS: Final = re.compile(r"(?:\s|[a-z]|\([a-z]+\))*+")
+_MODIFIERS: Final = regex(r"(?:\s|[a-z]|\([a-z]+\))*+")
 # A name that is neither a constant in capitals nor a switch.
-_VARIABLE: Final = re.compile(r"\b(?!(?i:true|false|none|null|nil)\b)(?=[^\W\d])\w*?[a-z]")
-_ITEM_END: Final = re.compile(r"""["']?\s*+(?:[,;)\]}#]|//|\Z)""")
+_VARIABLE: Final = regex(r"\b(?!(?i:true|false|none|null|nil)\b)(?=[^\W\d])\w*?[a-z]")
+_ITEM_END: Final = regex(r"""["']?\s*+(?:[,;)\]}#]|//|\Z)""")
 _CONTEXT_CHARS: Final = 200
 
 

@@ -7,7 +7,7 @@ differently from one place to the next.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Final, NamedTuple
+from typing import Final
 
 from rapidfuzz.distance import Prefix
 
@@ -15,6 +15,7 @@ from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.notices import notices
 from hostlib.diff.align.rows import PairedRows
+from hostlib.records import NamedTuple
 from hostlib.review.analysis.edit_patterns import Context, Pattern, pattern_of
 from hostlib.syntax.spacing import margin_of
 

@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff import engine
 from hostlib.diff.align.alignment import Alignment
@@ -16,6 +15,7 @@ from hostlib.diff.result import StructuralDiff
 from hostlib.diff.verdict.cosmetic.judging import label_cosmetic
 from hostlib.errors import Fallback
 from hostlib.lockfiles import LockReading, is_lock_file, read_lock
+from hostlib.records import NamedTuple, replace
 from hostlib.review.analysis.edit_sites import Sites, sites_of
 from hostlib.review.analysis.enclosing import enclosings
 from hostlib.review.analysis.loose import Loose, loose_nodes

@@ -1,11 +1,12 @@
 """What a file has lost or gained, and so may have moved to or from another file."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.blocks.contents import unpaired_blocks
 from hostlib.diff.edit import Edit, Range, levels_of
+from hostlib.records import NamedTuple
 from hostlib.syntax.block import Block
 from hostlib.syntax.definitions import definition_of
 from hostlib.syntax.node import Node, SyntaxTree

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from contextlib import closing
 from functools import cache
-from typing import NamedTuple
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.attempt import Attempt
@@ -13,6 +12,7 @@ from hostlib.diff.options import Options
 from hostlib.diff.result import Change, Span
 from hostlib.diff.spans import to_changes, to_spans
 from hostlib.errors import Fallback
+from hostlib.records import NamedTuple
 from hostlib.review.analysis.loose import Loose
 from hostlib.review.analysis.moves import End, File
 from hostlib.review.results.review import CrossFileMove

@@ -1,14 +1,13 @@
 """Code that moved between files: the matcher's offers, over what every file left over."""
 
-import re
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Final
 
 from hostlib.diff.edit import Range
 from hostlib.diff.matching.recognition import Distance, far_offers, is_recognisable
+from hostlib.lazy import cached_property, regex
 from hostlib.review.analysis.boilerplate import MIN_TELLING_WORDS, line_counts, telling_words
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.analysis.loose import Loose
@@ -17,7 +16,7 @@ from hostlib.syntax.node import Worded, split_words
 
 # A definition has a name and a head of its own, so less of it must be telling.
 _MIN_DEFINITION_WORDS: Final = 2
-_BLANKS: Final = re.compile(rb"\s*")
+_BLANKS: Final = regex(rb"\s*")
 
 
 class File:

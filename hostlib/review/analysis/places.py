@@ -1,11 +1,11 @@
 """Naming the place of a change for a reader: its definition, key path, heading or cell."""
 
-import re
 from bisect import bisect_right
 from functools import cache, partial
 from typing import Final
 
 from hostlib.diff.edit import Inside, Range
+from hostlib.lazy import regex
 from hostlib.syntax.block import Block
 from hostlib.syntax.definitions import Definition, definition_of, definitions_around
 from hostlib.syntax.key_paths import KeyPaths
@@ -14,7 +14,7 @@ from hostlib.syntax.notebook import notebook_in
 
 _MAX_HEADINGS: Final = 2
 _MAX_HEADING_CHARS: Final = 36
-_LINK: Final = re.compile(r"!?\[([^\[\]]*)\](?:\([^)]*\)?|\[[^\]]*\])?")
+_LINK: Final = regex(r"!?\[([^\[\]]*)\](?:\([^)]*\)?|\[[^\]]*\])?")
 
 
 def extent_of(level: Inside) -> tuple[SyntaxTree, Range]:

@@ -6,10 +6,9 @@ something else of that name is renamed in the same change.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from hostlib.diff.result import Span
+from hostlib.records import NamedTuple
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.results.review import Rename
 from hostlib.syntax.modules import Address
@@ -21,14 +20,14 @@ class _Place(NamedTuple):
     span: Span
 
 
-@dataclass(eq=False)
 class _Thing:
     """Something whose name was swapped where it is bound."""
 
-    binding: Binding
-    binders: list[_Place] = field(default_factory=list)
-    uses: list[_Place] = field(default_factory=list)
-    is_clashing: bool = False
+    def __init__(self, binding: Binding) -> None:
+        self.binding = binding
+        self.binders: list[_Place] = []
+        self.uses: list[_Place] = []
+        self.is_clashing = False
 
     @property
     def is_renamed(self) -> bool:

@@ -3,14 +3,13 @@
 The after side may be a stranger's, so what hides or approves a file must hold for both sides.
 """
 
-import re
 from codecs import BOM_UTF8
-from pathlib import PurePosixPath
 from typing import Final
 
 from hostlib.diff.options import Options
 from hostlib.diff.result import Classification, StructuralDiff
 from hostlib.errors import Fallback
+from hostlib.lazy import regex
 from hostlib.lockfiles import format_of
 from hostlib.review.results.review import FileKind, Status
 from hostlib.sources.entry import DIRTY, SUBMODULE, SYMLINK, Entry, Version
@@ -19,9 +18,10 @@ from hostlib.syntax.languages import canonical_name, is_known, resolve
 from hostlib.syntax.profile import Profile
 
 _HEADER_BYTES: Final = 600
-_GENERATED_HEADER: Final = re.compile(
+_GENERATED_HEADER: Final = regex(
     rb"(?m)^\W{1,6}(@generated\b|.{0,60}\b[Gg]enerated\b.{0,120}\bDO NOT EDIT\b)"
 )
+_EXTENSION: Final = regex(r"(?<=[^/])\.[^./]+\Z")
 _GENERATED_SUFFIXES: Final = (".min.js", ".min.css", ".js.map", ".css.map")
 _CONTROL_BYTES: Final = bytes(set(range(32)) - set(b"\t\n\f\r"))
 # One byte in nine of compressed data is a control character, and far more of most other formats.
@@ -108,7 +108,7 @@ def classify(entry: Entry, diff: StructuralDiff | None) -> Classification:
         return "changed"
     if status_of(entry) == "renamed":
         # An extension says how a file is run, even within one language: `.mjs` is a module.
-        extensions = {PurePosixPath(version.path).suffix for version in entry.versions}
+        extensions = {tuple(_EXTENSION.findall(version.path)) for version in entry.versions}
         if len(extensions) > 1 or (diff and diff.fallback_code == "language_mismatch"):
             return "changed"
     if before.data == after.data:

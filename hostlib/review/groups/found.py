@@ -1,10 +1,10 @@
 """What the finders of groups are given, and what they give back."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.result import Change
+from hostlib.records import NamedTuple
 from hostlib.review.analysis.edit_sites import Rows
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.results.review import (

@@ -8,10 +8,11 @@ inside are for the reader to check.
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.result import Span
+from hostlib.lazy import cached_property
+from hostlib.records import NamedTuple
 from hostlib.review.analysis.boilerplate import MIN_TELLING_WORDS, line_counts, telling_words
 from hostlib.review.groups.found import ChangeKey, Compared, Found, listing
 from hostlib.review.results.review import CrossFileMove, Enclosing, Phrase, Quote

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
-from dataclasses import replace
 from functools import cache
 
 from hostlib.diff.result import Span
+from hostlib.records import replace
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.groups.examples import Examples
 from hostlib.review.groups.found import ChangeKey, Compared, Found, plain_text

@@ -1,11 +1,11 @@
 """The same edit, made in several places."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Final
 
 from hostlib.diff.result import Change
+from hostlib.lazy import regex
 from hostlib.lockfiles import is_lock_file
 from hostlib.review.analysis.edit_patterns import Pattern
 from hostlib.review.analysis.edit_sites import Run, Site
@@ -24,7 +24,7 @@ _FEW_LINES: Final = 3
 _VARIED_SHARE: Final = 0.25
 # `1` -> `2` under three different names is three decisions. Under this many it is one.
 _MIN_VARIED_VALUES: Final = 10
-_TELLING_WORD: Final = re.compile(
+_TELLING_WORD: Final = regex(
     r"(?i)\b(?!(?:true|false|yes|off|none|null|nil|not|and)\b)[^\W\d]\w{2}"
 )
 

@@ -1,11 +1,12 @@
 """What a repeat is called: what went, what came, and the keys or names where that was done."""
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
 from rapidfuzz.distance import Postfix, Prefix
 
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.review.analysis.edit_patterns import NAME, Pattern, closers
 from hostlib.review.analysis.edit_sites import Site
 from hostlib.review.groups.found import Compared, listing
@@ -26,9 +27,9 @@ _MIN_PLACES_PER_WORD: Final = 3
 # Text is taken for sentences if this share of its words are nothing but letters.
 _PROSE_SHARE: Final = 0.6
 _LINE_BREAK: Final = " ⏎ "
-_COMMENT: Final = re.compile(r"//|/\*|[#*](?:[ /]|\Z)|-- |<!--")
-_STEP: Final = re.compile(r"\[[^\]]*\]|\.?[^.\[]+|.")
-_DOTTED_NAME: Final = re.compile(r"[^\W\d]\w{2,}+(?:[-.]\w++)*+")
+_COMMENT: Final = regex(r"//|/\*|[#*](?:[ /]|\Z)|-- |<!--")
+_STEP: Final = regex(r"\[[^\]]*\]|\.?[^.\[]+|.")
+_DOTTED_NAME: Final = regex(r"[^\W\d]\w{2,}+(?:[-.]\w++)*+")
 
 
 class Place(NamedTuple):

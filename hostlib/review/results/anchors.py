@@ -1,10 +1,10 @@
 """From some lines of a file to a place where GitHub takes a review comment."""
 
-from dataclasses import dataclass
 from typing import Any, Final, Literal
 
 from hostlib.diff.options import require_count
 from hostlib.errors import HostlibError
+from hostlib.records import record
 from hostlib.review.results.hunks import ForgeDiff, Hunk
 from hostlib.review.results.review import Review
 from hostlib.syntax.source import to_bytes
@@ -14,7 +14,7 @@ _SIDES: Final = {"before": 0, "LEFT": 0, "after": 1, "RIGHT": 1}
 _PREFIXES: Final = ("", "./", "/", "a/", "b/")
 
 
-@dataclass(frozen=True)
+@record
 class Anchor:
     """Lines of one hunk of GitHub's diff. They count from 1, and `line` is the last."""
 

@@ -5,7 +5,7 @@ import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Final, NamedTuple
+from typing import Final
 
 from unidiff import patch as unified
 from unidiff.constants import DEV_NULL
@@ -15,6 +15,7 @@ from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.patch import patched_rows
 from hostlib.errors import HostlibError
 from hostlib.files import path_label
+from hostlib.records import NamedTuple
 from hostlib.review.results.review import FileReview, Review
 from hostlib.syntax.source import Source
 

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from hostlib.diff.result import ASPECTS, Aspect
 from hostlib.errors import HostlibError
+from hostlib.records import replace
 from hostlib.review.results.review import LeftOut, Review
 
 

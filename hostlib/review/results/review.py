@@ -1,9 +1,7 @@
 """The response of `review.diff`, as typed values."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
-from functools import cached_property
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.result import (
@@ -14,8 +12,11 @@ from hostlib.diff.result import (
     Span,
     StructuralDiff,
     SyntaxProblem,
+    wire_fields,
 )
+from hostlib.lazy import cached_property
 from hostlib.lockfiles import LockWarning
+from hostlib.records import NamedTuple, field, record
 from hostlib.view import AlignedView
 from hostlib.view.notebook import NotebookView
 
@@ -26,7 +27,7 @@ GroupKind = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@record
 class Enclosing:
     """The innermost definition that holds a change, or that the change is."""
 
@@ -40,7 +41,7 @@ class Enclosing:
     span: Span
 
 
-@dataclass(frozen=True)
+@record
 class ChangeNote:
     """What the review knows of the change at the same index of a file's `structural_diff`."""
 
@@ -56,7 +57,7 @@ class ChangeNote:
     enclosing: Enclosing | None = field(default=None, compare=False, metadata=TYPED_ONLY)
 
 
-@dataclass(frozen=True)
+@record
 class FileReview:
     """One changed path."""
 
@@ -100,7 +101,7 @@ class FileReview:
         return frozenset(self.row_groups[0]), frozenset(self.row_groups[1])
 
 
-@dataclass(frozen=True)
+@record
 class CrossFileMove:
     """A node that left one file for another, where it also counts as a delete and an insert."""
 
@@ -118,7 +119,7 @@ class CrossFileMove:
         return Change("move", self.node_kind, self.before, self.after, None, None)
 
 
-@dataclass(frozen=True)
+@record
 class Rename:
     """A name that was changed where it is defined or bound, with that place."""
 
@@ -128,7 +129,7 @@ class Rename:
     span: Span
 
 
-@dataclass(frozen=True)
+@record
 class Example:
     """One place of a group: its lines before and after. A side that has none is None."""
 
@@ -151,7 +152,7 @@ class Quote(NamedTuple):
 Phrase = tuple[str | Quote, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Group:
     """One thing that was done, which explains many changes."""
 
@@ -167,7 +168,7 @@ class Group:
     phrase: Phrase = field(default=(), repr=False, compare=False, metadata=TYPED_ONLY)
 
 
-@dataclass(frozen=True)
+@record
 class LeftOut:
     """What the caller asked not to see."""
 
@@ -182,7 +183,7 @@ class Commit(NamedTuple):
     subject: str
 
 
-@dataclass(frozen=True)
+@record
 class Review:
     """Every changed file, in the order of their paths."""
 
@@ -273,10 +274,6 @@ def _plain(value: object) -> Any:
         return value.to_dict()
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
-    if is_dataclass(value):
-        return {
-            f.name: _plain(getattr(value, f.name))
-            for f in fields(value)
-            if f.metadata != TYPED_ONLY
-        }
+    if names := wire_fields(value):
+        return {name: _plain(getattr(value, name)) for name in names}
     return value

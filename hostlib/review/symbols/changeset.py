@@ -1,6 +1,5 @@
 """`ast.changeset_summary`: what a change did to definitions."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Final, get_args
@@ -12,6 +11,7 @@ from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import Fallback, HostlibError, raised_by
 from hostlib.files import path_label
+from hostlib.lazy import regex
 from hostlib.review.requests import InlineFile
 from hostlib.review.results.symbols import (
     ChangesetSummary,
@@ -31,7 +31,7 @@ from hostlib.validation import Request
 
 _MAX_FILES: Final = 100
 _MAX_TOTAL_BYTES: Final = 20 << 20
-_CONTROL: Final = re.compile(rb"[\x01-\x08\x0b\x0e-\x1f\x7f]")
+_CONTROL: Final = regex(rb"[\x01-\x08\x0b\x0e-\x1f\x7f]")
 
 
 class ChangesetRequest(Request):

@@ -1,16 +1,17 @@
 """A file's definitions with their signatures, as plain data that can leave a worker."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
 from hostlib.diff import engine
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.block import Block, blocks_in
 from hostlib.syntax.definitions import (
     TYPES,
@@ -43,7 +44,7 @@ class SideSymbols(NamedTuple):
 
 #: The warning for a file whose language has no definitions that we know of.
 NO_SYMBOLS: Final = "symbol_projection_unavailable"
-_WORD: Final = re.compile(r"\w+")
+_WORD: Final = regex(r"\w+")
 
 
 def symbols_of(

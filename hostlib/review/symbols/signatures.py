@@ -3,13 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.options import MAX_SECONDS, require_count
 from hostlib.diff.sequence import Indexes, pair_by_key
 from hostlib.diff.spans import alignment_of, to_ranges
 from hostlib.errors import Fallback, HostlibError
+from hostlib.records import record
 from hostlib.review.results.review import FileReview, Review
 from hostlib.review.results.symbols import FileWarning, Symbol, SymbolChange
 from hostlib.review.runner import Runner
@@ -19,7 +19,7 @@ from hostlib.syntax.languages import resolve
 from hostlib.syntax.source import Range, Source
 
 
-@dataclass(frozen=True)
+@record
 class SignatureChanges:
     """The definitions that were added, removed, renamed or moved, or have a new signature."""
 

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Collection, Mapping
-from typing import Final, NamedTuple
+from typing import Final
 
+from hostlib.records import NamedTuple
 from hostlib.sources.entry import Version
 from hostlib.sources.git.repository import Repository, fields, terminated
 

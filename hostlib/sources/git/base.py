@@ -3,10 +3,10 @@
 import codecs
 import os
 from contextlib import suppress
-from typing import NamedTuple
 
 from hostlib.errors import HostlibError
 from hostlib.files import read_file
+from hostlib.records import NamedTuple
 from hostlib.sources.git.attributes import Attributes
 from hostlib.sources.git.checkout import checked_out
 from hostlib.sources.git.listing import Blob

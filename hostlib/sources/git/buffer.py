@@ -9,14 +9,16 @@ import os
 import re
 from contextlib import suppress
 from itertools import chain, repeat
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.inputs import Side
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.sources.git.base import Base
 from hostlib.syntax.source import BOMS, UTF_8, Source
 
-_IDENT: Final = re.compile(rb"\$Id(?::[^$\n]*)?\$")
-_BARE_IDENT: Final = re.compile(rb"\$Id\$")
+_IDENT: Final = regex(rb"\$Id(?::[^$\n]*)?\$")
+_BARE_IDENT: Final = regex(rb"\$Id\$")
 _BOM: Final = codecs.BOM_UTF8
 
 

@@ -1,9 +1,9 @@
 """The entries of a change in git, with the two sides that git itself compares."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from hostlib.errors import HostlibError
+from hostlib.records import NamedTuple
 from hostlib.sources.entry import DIRTY, SUBMODULE, Entry, Version
 from hostlib.sources.git import listing, ranges
 from hostlib.sources.git.attributes import Attributes, granted, read_attributes, with_attributes
@@ -27,6 +27,8 @@ class Selection(NamedTuple):
     untracked: bool = False
     paths: Sequence[str] = ()
     since: str | None = None
+    #: git's own line diff is wanted too, to anchor comments in. It takes five more runs of git.
+    with_patch: bool = False
 
 
 class GitChange(NamedTuple):
@@ -35,7 +37,7 @@ class GitChange(NamedTuple):
     base: str
     head: str | None
     entries: list[Entry]
-    patch: Patch
+    patch: Patch | None
     #: Where textconv finds the two sides of each entry.
     originals: Originals
     #: The commit that the before sides are made from, if they are merged.
@@ -69,27 +71,32 @@ def read_change(repository: Repository, selection: Selection) -> GitChange:
         since, fork = ranges.earlier_and_fork(repository, base, tip, since)
         merge = carried_over(scratch, base, since, tip)
         change = _by_hand(scratch, merge, SINCE_SIDES, head, selection)
-        patch = _read(scratch, fork, head, selection).patch  # The one that a forge shows.
+        patch = _forges_patch(scratch, fork, head, selection)
     return change._replace(base=fork, since=since, patch=patch)
 
 
 def read_commit(
-    repository: Repository, revision: str, paths: Sequence[str], *, for_forge: bool
+    repository: Repository, revision: str, paths: Sequence[str], *, with_patch: bool = False
 ) -> GitChange:
-    """What a commit changed. For a merge, that is what git would not have done by itself.
-
-    Only `for_forge` is a merge's patch the one against its first parent, which may be far larger.
-    """
+    """What a commit changed. For a merge, that is what git would not have done by itself."""
     head, parents = ranges.commit_and_parents(repository, revision)
-    base, selection = parents[0] if parents else repository.empty_tree, Selection(paths=paths)
+    base = parents[0] if parents else repository.empty_tree
+    selection = Selection(paths=paths, with_patch=with_patch)
     with scratch_for(repository) as scratch:
         if len(parents) < 2:
             return _read(scratch, base, head, selection)
         if _is_stash(repository, parents):
             return _read_stash(scratch, head, parents, selection)
         change = _by_hand(scratch, merge_commits(scratch, parents), PARENT_SIDES, head, selection)
-        patch = (_read(scratch, base, head, selection) if for_forge else change).patch
+        patch = _forges_patch(scratch, base, head, selection)
     return change._replace(base=base, since=base, patch=patch)
+
+
+def _forges_patch(
+    scratch: Scratch, base: str, head: str | None, selection: Selection
+) -> Patch | None:
+    """A forge shows the whole change from `base`, and not only what was done by hand."""
+    return _read(scratch, base, head, selection).patch if selection.with_patch else None
 
 
 def _is_stash(repository: Repository, parents: list[str]) -> bool:
@@ -116,7 +123,7 @@ def _by_hand(
     scratch: Scratch, merge: Merge, names: tuple[str, str], head: str | None, selection: Selection
 ) -> GitChange:
     resolutions = Resolutions(scratch, merge.conflicts, names)
-    change = _read(scratch, merge.tree, head, selection, resolutions)
+    change = _read(scratch, merge.tree, head, selection._replace(with_patch=False), resolutions)
     return change._replace(resolved=resolutions.remarks)
 
 
@@ -138,7 +145,9 @@ def _read(
     tracked, added = reader.differing(tracked), reader.differing(untracked)
     if resolutions:
         tracked = reader.differing([resolutions.settled(p, reader.data(p.after)) for p in tracked])
-    tracked, patch = renames_and_patch(scratch, tracked, reader.attribute_files)
+    tracked, patch = renames_and_patch(
+        scratch, tracked, reader.attribute_files, with_patch=selection.with_patch
+    )
     pairs = tracked + added
     entries = [reader.entry(pair) for pair in pairs]
     originals = {
@@ -187,8 +196,9 @@ class _Reader:
         self._contents |= scratch.fetch({blob.hash for blob in needed if blob.is_stored})
         #: The new side's `.gitattributes` files.
         self.attribute_files = self._present(new_files)
-        old = self._read_attributes(paths, old_files, True)
-        new = self._read_attributes(paths, new_files, bool(head or staged))
+        old = new = self._read_attributes(paths, old_files, True)
+        if not (head or staged) or new_files != old_files:
+            new = self._read_attributes(paths, new_files, bool(head or staged))
         self._attributes = old, {path: granted(old[path], new[path]) for path in paths}
         work_tree = WorkTree(scratch, self._present(indexed), new)
         self._on_disk = work_tree.store(on_disk)

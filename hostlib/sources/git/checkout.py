@@ -1,16 +1,16 @@
 """A blob as a checkout would write it, with no download."""
 
 import os
-import re
 from typing import Final
 
 from hostlib.errors import HostlibError
+from hostlib.lazy import regex
 from hostlib.sources.git.attributes import Attributes
 from hostlib.sources.git.filters import filters_required, why_not_converted
 from hostlib.sources.git.listing import Blob
 from hostlib.sources.git.repository import Repository
 
-_LFS_POINTER: Final = re.compile(
+_LFS_POINTER: Final = regex(
     rb"version https?://(?:git-lfs\.github\.com/spec|hawser\.github\.com/spec|git-media\.io)/.*\n"
     rb"(?:ext-.*\n)*oid sha256:(?P<hash>[0-9a-f]{64})\r?\nsize (?P<size>[0-9]{1,20})"
 )

@@ -5,10 +5,10 @@ git hands over files as a checkout has them: smudged, re-encoded, with CRLF and 
 
 import os
 from contextlib import suppress
-from typing import NamedTuple
 
 from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_file
+from hostlib.records import NamedTuple
 from hostlib.sources.entry import EXECUTABLE, REGULAR, Entry, Version
 from hostlib.sources.git.attributes import Attributes, read_attributes, with_attributes
 from hostlib.sources.git.listing import Blob, attribute_files, in_index

@@ -1,14 +1,14 @@
 """Settings that switch a repository's filters, and the words for one that failed."""
 
-import re
 from typing import Final, Literal
 
+from hostlib.lazy import regex
 from hostlib.sources.git.repository import Repository
 
-_COMMAND_KEY: Final = re.compile(r"filter\.(.+)\.(clean|smudge|process)")
+_COMMAND_KEY: Final = regex(r"filter\.(.+)\.(clean|smudge|process)")
 _FROM_GIT: Final = ("error: ", "fatal: ", "warning: ", "hint: ")
 # The shell's status for a command that is not there, its words, and git's own.
-_NOT_INSTALLED: Final = re.compile(
+_NOT_INSTALLED: Final = regex(
     rb"(?m)^error: external filter .* failed 127$|^error: cannot (run|fork to run) "
     rb"|: (command )?not found\nfatal: the remote end hung up"
     rb"|: (command )?not found\n(error: .*\n)*error: initialization for subprocess"

@@ -5,13 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.sequence import matching_blocks
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.sources.git.scratch import Scratch
 
-_MARKER_LIKE: Final = re.compile(rb"(?m)^[<=>]+")
-_LINE: Final = re.compile(rb"[^\n]*\n|[^\n]+")
+_MARKER_LIKE: Final = regex(rb"(?m)^[<=>]+")
+_LINE: Final = regex(rb"[^\n]*\n|[^\n]+")
 _CODECS: Final = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 # git's own size. Another is used where the text has such lines of its own.
 _MARKER_CHARS: Final = 7

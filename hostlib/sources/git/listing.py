@@ -4,18 +4,19 @@ Only plumbing is used: unlike `git diff` it refreshes no index, and ignores `dif
 """
 
 import os
-import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.files import path_label
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.sources.entry import DIRTY, REGULAR, SUBMODULE
 from hostlib.sources.git.repository import Repository, fields
 
 _RAW: Final = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=untracked")
 _ABSENT_MODE: Final = "000000"
-_EXCLUDING: Final = re.compile(r":/?[!^]|:\([^)]*\bexclude\b")
-_UNREADABLE_FOLDER: Final = re.compile(rb"(?m)^warning: could not open directory '(.+)': (.+)$")
+_EXCLUDING: Final = regex(r":/?[!^]|:\([^)]*\bexclude\b")
+_UNREADABLE_FOLDER: Final = regex(rb"(?m)^warning: could not open directory '(.+)': (.+)$")
 # git tries each pathspec on each path, so for more than these it is faster to list everything.
 _MAX_PATHSPECS: Final = 32
 

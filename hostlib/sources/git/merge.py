@@ -4,9 +4,10 @@
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple, TypeVar
+from typing import Final, TypeVar
 
 from hostlib.errors import HostlibError
+from hostlib.records import NamedTuple
 from hostlib.sources.entry import EXECUTABLE, REGULAR
 from hostlib.sources.git import listing
 from hostlib.sources.git.line_merge import MergedText, merge_text

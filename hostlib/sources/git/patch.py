@@ -1,9 +1,9 @@
 """git's own line diff of some pairs of blobs, and the renames that it finds among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Final
 
+from hostlib.records import field, record
 from hostlib.sources.git.listing import Blob, Pair
 from hostlib.sources.git.repository import fields
 from hostlib.sources.git.scratch import Scratch
@@ -17,7 +17,7 @@ _PATCH: Final = (
 _MERGE: Final = ("--find-renames", "--no-rename-empty", "-l7000")
 
 
-@dataclass(frozen=True)
+@record
 class Patch:
     """A callable that holds its answer, so that a review needs no repository and pickles."""
 
@@ -28,16 +28,25 @@ class Patch:
 
 
 def renames_and_patch(
-    scratch: Scratch, pairs: Sequence[Pair], attribute_files: Sequence[Blob]
-) -> tuple[list[Pair], Patch]:
+    scratch: Scratch, pairs: Sequence[Pair], attribute_files: Sequence[Blob], *, with_patch: bool
+) -> tuple[list[Pair], Patch | None]:
     """The pairs, with each rename's two made one. What cannot be read is not in the patch."""
     readable = [pair for pair in pairs if not any(blob.problem for blob in pair.blobs)]
-    renames, text = _diff(scratch, readable, attribute_files, *_PATCH)
+    if with_patch:
+        renames, text = _diff(scratch, readable, attribute_files, *_PATCH)
+    else:
+        renames, text = _diff(scratch, _renamable(readable), attribute_files, "--find-renames")
     # To be renamed whole, a file need not be read.
     unread = [pair for pair in pairs if not all(pair) and pair.blobs[0].problem]
     hashed = [pair for pair in unread if pair.blobs[0].hash]
-    renames |= _diff(scratch, hashed, (), "--find-renames=100%")[0]
-    return _joined(pairs, renames), Patch(text)
+    renames |= _diff(scratch, _renamable(hashed), (), "--find-renames=100%")[0]
+    return _joined(pairs, renames), Patch(text) if with_patch else None
+
+
+def _renamable(pairs: Sequence[Pair]) -> list[Pair]:
+    """The added and the deleted files, if there are both."""
+    added, deleted = ([pair for pair in pairs if pair[side] is None] for side in (0, 1))
+    return added + deleted if added and deleted else []
 
 
 def renames_among(scratch: Scratch, pairs: Sequence[Pair]) -> list[Pair]:

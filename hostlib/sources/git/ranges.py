@@ -1,13 +1,13 @@
 """From the revisions that a caller names to the two commits that are compared."""
 
-import re
 from typing import Final
 
 from hostlib.errors import HostlibError
 from hostlib.files import path_label
+from hostlib.lazy import regex
 from hostlib.sources.git.repository import Repository
 
-_WITH_PARENT: Final = re.compile(r"(?s)(?P<commit>.+)\^(?:!|-(?P<parent>[0-9]{0,9}))")
+_WITH_PARENT: Final = regex(r"(?s)(?P<commit>.+)\^(?:!|-(?P<parent>[0-9]{0,9}))")
 
 
 def resolve(
@@ -40,13 +40,15 @@ def resolve(
 
 def commit_and_parents(repository: Repository, name: str) -> tuple[str, list[str]]:
     commit, label = repository.commit(name), path_label(name)
+    listed = repository.attempt("rev-parse", f"{commit}^@")
+    if not listed.returncode and (parents := listed.stdout.decode().split()):
+        return commit, parents
     stored = repository.attempt("cat-file", "commit", commit)
     if stored.returncode:
         raise HostlibError("invalid_parameter", f"'{label}' is not a commit")
-    parents = repository.run("rev-parse", f"{commit}^@").decode().split()
-    if not parents and b"\nparent " in stored.stdout.partition(b"\n\n")[0]:
+    if b"\nparent " in stored.stdout.partition(b"\n\n")[0]:
         raise HostlibError("not_found", f"the parent of '{label}' is not in this shallow clone")
-    return commit, parents
+    return commit, []
 
 
 def earlier_and_fork(repository: Repository, base: str, head: str, since: str) -> tuple[str, str]:

@@ -5,22 +5,21 @@ A caller's revision reaches git only behind `--end-of-options`, so it is never t
 
 import copy
 import os
-import re
 import subprocess
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Final, Self
 
 from hostlib.errors import ErrorKind, HostlibError
 from hostlib.files import MAX_FILE_BYTES, StrPath, path_label
+from hostlib.lazy import cached_property, regex
 from hostlib.scope import confined, real_path
 
 NOT_HERE: Final = "its content is not in the repository"
 TOO_LARGE: Final = f"it is over {MAX_FILE_BYTES >> 20} MiB"
 
 _SETTINGS: Final = ("core.fsmonitor=false", "diff.suppressBlankEmpty=false", "core.safecrlf=false")
-_PROMISOR_KEY: Final = re.compile(r"extensions\.partialclone|remote\..+\.promisor")
+_PROMISOR_KEY: Final = regex(r"extensions\.partialclone|remote\..+\.promisor")
 # Each would change what a pathspec or a patch means.
 _IGNORED_VARIABLES: Final = (
     *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"),

@@ -5,10 +5,11 @@ import time
 from collections import OrderedDict
 from functools import lru_cache
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.errors import HostlibError
 from hostlib.files import path_label
+from hostlib.records import NamedTuple
 from hostlib.sources.entry import REGULAR
 from hostlib.sources.git.attributes import read_attributes
 from hostlib.sources.git.base import Base, prepare

@@ -4,13 +4,13 @@ import os
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Final
 
 from hostlib.errors import HostlibError
 from hostlib.files import MAX_FILE_BYTES
+from hostlib.lazy import cached_property
 from hostlib.sources.entry import REGULAR
 from hostlib.sources.git.listing import Blob
 from hostlib.sources.git.repository import NOT_HERE, Repository, cause_in, terminated

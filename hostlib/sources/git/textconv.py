@@ -4,10 +4,10 @@ import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_file
+from hostlib.records import NamedTuple
 from hostlib.sources.entry import Version
 from hostlib.sources.git.attributes import Attributes
 from hostlib.sources.git.checkout import checked_out

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import hostlib
 from hostlib.syntax.languages import all_languages, resolve
+from hostlib.syntax.rules import checking_patterns
 from hostlib.syntax.style import StyleRules
 from tests.review.analysis.samples import STYLE
 from tests.support import describe, run_hostlib, sides
@@ -266,7 +267,7 @@ def test_every_built_in_profile_has_rules_that_can_be_read():
     ],
 )
 def test_a_bad_rule_is_named(form, fault):
-    with pytest.raises(ValueError, match=fault):
+    with pytest.raises(ValueError, match=fault), checking_patterns():
         StyleRules({"Mine": form})
 
 

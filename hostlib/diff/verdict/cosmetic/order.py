@@ -1,6 +1,5 @@
 """Which edits only move an entry of a data file among its siblings."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -8,13 +7,14 @@ from typing import Final
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.edit import Edit, levels_of
+from hostlib.lazy import regex
 from hostlib.syntax.names import name_range
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.style import OrderRules
 
 # What may differ between two spellings of one key. Taking too much out only finds more twins.
-_SPELLING: Final = re.compile(rb"""[\s"']""")
+_SPELLING: Final = regex(rb"""[\s"']""")
 
 
 def reordering_edits(alignment: Alignment, rules: OrderRules, deadline: Deadline) -> Iterator[int]:

@@ -4,9 +4,8 @@ Each side is read by itself, as values and tokens with the optional ones left ou
 the same. So must what joins each to the next: the shape of the tree, and the spacing.
 """
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.edit import Range
 from hostlib.diff.verdict.cosmetic.reading import Omission, Reading
@@ -14,9 +13,11 @@ from hostlib.diff.verdict.cosmetic.stretches import Bounds
 from hostlib.diff.verdict.doubts import objection_to, unproven_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.walk import GapPair
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 
-_LINE_BREAK: Final = re.compile(rb"(?<!\\)\n")
+_LINE_BREAK: Final = regex(rb"(?<!\\)\n")
 
 
 class Use(NamedTuple):

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 from operator import attrgetter
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
+from hostlib.records import NamedTuple
 from hostlib.syntax.block import Block
 from hostlib.syntax.node import Node
 from hostlib.syntax.style import Omissible, Scope, StyleRules

@@ -4,11 +4,11 @@ In `'a'` -> `"a"` each quote is a slot, and the two become one stretch.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from hostlib.diff.align.alignment import Slot
 from hostlib.diff.edit import Range
 from hostlib.diff.verdict.cosmetic.reading import Reading
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import without_layout
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.edit import Edit, Marked, Range
@@ -11,6 +11,7 @@ from hostlib.diff.verdict.cosmetic.proof import Proof, Use, has_loose_break, pro
 from hostlib.diff.verdict.cosmetic.reading import Reading
 from hostlib.diff.verdict.cosmetic.stretches import Bounds, Stretch, stretches
 from hostlib.diff.verdict.decision import is_comment_edit
+from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.parsing import Deadline
 

@@ -2,14 +2,16 @@
 
 import os
 import re
-from typing import Final, NamedTuple
+from typing import Final
 from urllib.parse import urlsplit
 
 from hostlib.errors import HostlibError
 from hostlib.files import StrPath, path_label
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
 from hostlib.scope import real_path
 
-_POSTGRES: Final = re.compile(r"postgres(?:ql(?:\+asyncpg)?)?://", re.I)
+_POSTGRES: Final = regex(r"postgres(?:ql(?:\+asyncpg)?)?://", re.I)
 _SQLITE: Final = "sqlite:///"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Coroutine, Iterable
 from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from hostlib.errors import raised_by
 from hostlib.files import StrPath
@@ -16,6 +16,7 @@ from hostlib.memory.evolve.facts import Facts
 from hostlib.memory.evolve.locking import LOCK_SECONDS, check_lock_seconds, locked
 from hostlib.memory.evolve.request import AnyRequest
 from hostlib.memory.evolve.response import AppliedWrite, Effect
+from hostlib.records import NamedTuple
 
 T = TypeVar("T")
 

@@ -5,13 +5,14 @@ Merely opening one creates a missing file, adds tables to a foreign one and rela
 
 import os
 from collections.abc import Collection
-from typing import Final, NamedTuple
+from typing import Final
 
 from hostlib.errors import HostlibError
 from hostlib.memory.evolve.contextdb import rows
 from hostlib.memory.evolve.contextdb.database import columns_by_table, reading
 from hostlib.memory.evolve.contextdb.location import Location
 from hostlib.memory.evolve.state import EvolveState
+from hostlib.records import NamedTuple
 
 MOCK_MODELS: Final = ("mock", "test")
 

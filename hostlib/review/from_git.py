@@ -1,0 +1,58 @@
+"""The review of a change that was read from git, with what only git knows of it."""
+
+from collections.abc import Mapping
+from typing import Final
+
+from hostlib.diff.options import (
+    Options,
+)
+from hostlib.records import replace
+from hostlib.review.excluding import review_remaining
+from hostlib.review.results.review import Commit, FileReview, Review
+from hostlib.review.runner import Runner
+from hostlib.review.textconv import for_display
+from hostlib.sources.git.change import GitChange
+from hostlib.sources.git.repository import Repository
+from hostlib.sources.patterns import Patterns
+
+# A page lists the subjects of at most this many commits.
+_MAX_COMMITS: Final = 250
+
+
+def review_change(
+    repository: Repository,
+    change: GitChange,
+    excluded: Patterns,
+    options: Options,
+    runner: Runner,
+    *,
+    generated: bool,
+    textconv: bool = False,
+) -> Review:
+    """With `textconv`, the result is only fit for a person to look at."""
+    review = review_remaining(change.entries, excluded, options, runner, generated=generated)
+    files = tuple(_with_resolution(file, change.resolved) for file in review.files)
+    start, head = change.since or change.base, change.head
+    subjects = repository.subjects(start, head, _MAX_COMMITS) if head else []
+    review = replace(
+        review,
+        commits=tuple(Commit(*each) for each in subjects),
+        base=change.base,
+        head=change.head,
+        since=change.since,
+        git_patch=change.patch,
+        files=files,
+        classification=review.classification if files == review.files else "changed",
+    )
+    if textconv:
+        return for_display(review, repository, change.originals, options, runner)
+    return review
+
+
+def _with_resolution(file: FileReview, resolved: Mapping[str, str]) -> FileReview:
+    """A conflict has no one true before side, so no resolution is approved."""
+    remark = resolved.get(file.path) or resolved.get(file.old_path or "")
+    if not remark:
+        return file
+    remarks = filter(None, (remark, file.remark))
+    return replace(file, classification="changed", remark="; ".join(remarks))
