@@ -1,6 +1,7 @@
 """The definitions of a parsed file: all of them, or those around one place."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import cache, partial
 from typing import Final
 
 import tree_sitter
@@ -40,22 +41,34 @@ def definition_of(tree: SyntaxTree, raw: tree_sitter.Node | None) -> Definition 
     return inner and definition_at(tree, inner)
 
 
-def definitions_around(
-    tree: SyntaxTree,
-    place: Range,
-    look_up: Callable[[SyntaxTree, tree_sitter.Node], Definition | None],
-) -> list[Definition]:
-    """The definitions that hold a range, or that the range is, outermost first."""
-    start, end = place
-    found: list[Definition] = []
-    raw = tree.root.raw
-    while raw and (raw := child_from(raw, start)) and raw.start_byte <= start:
-        if raw.end_byte < end:
-            break
-        definition = look_up(tree, raw) if raw.type in tree.profile.namings else None
-        if definition and not (found and found[-1].raw == definition.raw):
-            found.append(definition)
-    return found
+class DefinitionFinder:
+    """Each search goes on from the last, since a walk from the root is long in deep code."""
+
+    def __init__(self, tree: SyntaxTree) -> None:
+        self._tree = tree
+        # To find a node's name may take a search of all its children, so that is done once.
+        self._definition_of = cache(partial(definition_of, tree))
+        #: From the root down, each node that held the last range and the definitions so far.
+        self._path: list[tuple[tree_sitter.Node, list[Definition]]] = [(tree.raw_root, [])]
+
+    def around(self, place: Range) -> list[Definition]:
+        """The definitions that hold a range, or that the range is, outermost first."""
+        (start, end), path = place, self._path
+
+        def holds(raw: tree_sitter.Node) -> bool:
+            return raw.start_byte <= start < raw.end_byte and end <= raw.end_byte
+
+        while len(path) > 1 and not holds(path[-1][0]):
+            path.pop()
+        raw, found = path[-1]
+        while (child := child_from(raw, start)) and holds(child):
+            raw = child
+            is_named = raw.type in self._tree.profile.namings
+            definition = self._definition_of(raw) if is_named else None
+            if definition and not (found and found[-1].raw == definition.raw):
+                found = [*found, definition]
+            path.append((raw, found))
+        return found
 
 
 def all_definitions(tree: SyntaxTree) -> Iterator[tuple[Definition, tuple[Definition, ...]]]:

@@ -1,6 +1,7 @@
 """Comparing some lines of a structural diff as a line diff would, where that reads better."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from heapq import heappop, heappush
 from itertools import groupby, takewhile
 from operator import eq
 from typing import Final
@@ -13,6 +14,30 @@ from hostlib.view.marked_lines import MarkedLines, Place, Stretch, marked_size
 _SEPARATING_LINES: Final = 3
 # The tree's marks are better than those on words, so a line diff must save this many lines.
 _MIN_SAVED_LINES: Final = 2
+
+
+class _OpenMoves:
+    """The labelled moves of which just one end has been met."""
+
+    def __init__(self, lines: MarkedLines) -> None:
+        self._lines = lines
+        self._met: tuple[set[int], set[int]] = set(), set()
+        #: A heap of each move's count of lines, negated, and its index.
+        self._by_length: list[tuple[int, int]] = []
+
+    def meet(self, places: Iterable[Place]) -> None:
+        alignment = self._lines.view.alignment
+        for side, row in places:
+            for move in self._lines.labelled_moves((side, row)) - self._met[side]:
+                self._met[side].add(move)
+                if move < len(alignment.edits):
+                    heappush(self._by_length, (-len(alignment.rows(move, 1)), move))
+
+    def most_lines(self) -> int:
+        heap = self._by_length
+        while heap and all(heap[0][1] in met for met in self._met):
+            heappop(heap)
+        return -heap[0][0] if heap else 0
 
 
 class LineComparer:
@@ -38,25 +63,19 @@ class LineComparer:
 
     def where_shorter(self, stretches: Iterable[Stretch]) -> Iterator[Stretch]:
         """The tree's stretches, but for each region in which a line diff shows fewer lines."""
-        alignment = self._lines.view.alignment
         region: list[Stretch] = []
-        #: By side, the labelled moves whose end there has been met.
-        met: tuple[set[int], set[int]] = set(), set()
-        longest_open = 0
+        open_moves = _OpenMoves(self._lines)
         for is_same, run in groupby(stretches, lambda stretch: stretch.pairing == "same"):
             own = list(run)
             line_count = sum(len(each.after) for each in own)
             # A move is read with the lines that it passes, if those are fewer than its own.
-            if is_same and line_count >= max(_SEPARATING_LINES, longest_open):
+            if is_same and line_count >= max(_SEPARATING_LINES, open_moves.most_lines()):
                 yield from (*self._shorter(region), *own)
-                region, met, longest_open = [], (set(), set()), 0
+                region, open_moves = [], _OpenMoves(self._lines)
                 continue
             region += own
-            if not is_same and alignment.moves:
-                for place in (place for each in own for place in each.places()):
-                    met[place[0]].update(self._lines.labelled_moves(place))
-                moves = (move for move in met[0] ^ met[1] if move < len(alignment.edits))
-                longest_open = max((len(alignment.rows(move, 1)) for move in moves), default=0)
+            if not is_same and self._lines.view.alignment.moves:
+                open_moves.meet(place for each in own for place in each.places())
         yield from self._shorter(region)
 
     def _shorter(self, region: list[Stretch]) -> Iterable[Stretch]:

@@ -1,13 +1,14 @@
 """Naming the place of a change for a reader: its definition, key path, heading or cell."""
 
 from bisect import bisect_right
-from functools import cache, partial
+from functools import cache
+from operator import attrgetter
 from typing import Final
 
 from hostlib.diff.edit import Inside, Range
 from hostlib.lazy import regex
 from hostlib.syntax.block import Block
-from hostlib.syntax.definitions import Definition, definition_of, definitions_around
+from hostlib.syntax.definitions import Definition, DefinitionFinder
 from hostlib.syntax.key_paths import KeyPaths
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.notebook import notebook_in
@@ -33,8 +34,10 @@ class Places:
 
     def __init__(self) -> None:
         self._key_paths, self._cells = cache(KeyPaths), cache(_cell_ranges)
-        # To find a node's name may take a search of all its children, so that is done once.
-        self.definitions = cache(partial(definitions_around, look_up=cache(definition_of)))
+        self._finders = cache(DefinitionFinder)
+
+    def definitions(self, tree: SyntaxTree, place: Range) -> list[Definition]:
+        return self._finders(tree).around(place)
 
     def name(self, levels: list[Inside]) -> str | None:
         """The innermost block's name for the place, but an example is known by its heading."""
@@ -56,7 +59,7 @@ class Places:
             return _headings(around)
         # A selector has dots of its own.
         separator = " " if around and around[-1].category == "rule" else "."
-        return separator.join(each.name for each in around) or None
+        return separator.join(map(attrgetter("name"), around)) or None
 
 
 def _is_shown(tree: SyntaxTree) -> bool:
