@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
-from typing import TYPE_CHECKING, Final
+from itertools import filterfalse, zip_longest
+from typing import Final
 
 from hostlib.render.inline import quiet_sign, shows_old_line, stanzas
 from hostlib.render.screen import DIM, EDITED, MOVED, SIGN_COLORS, Run, Style, wrap
-from hostlib.render.syntax import Highlighter, colored_segments
+from hostlib.render.syntax import colored_segments, syntax_colors
 from hostlib.render.text import labels, visible
 from hostlib.syntax.spacing import margin_of
 from hostlib.view import Line
 from hostlib.view.painting import is_wholly_edited
 from hostlib.view.readable import ReadableDiff, ReadableRow
-
-if TYPE_CHECKING:
-    from hostlib.render.lexing import Token
 
 # Of middle brightness, so that they read on white and on black, whatever the terminal's theme.
 # None is bold, and none is near the red, green and cyan of the changes.
@@ -52,15 +49,16 @@ class Painter:
         )
         self._digits = len(str(max((row + 1 for row in last_rows), default=0)))
         self._name_columns = 0
-        self._tokens: list[dict[int, list[Token]]] = [{}, {}]
+        self._colors: list[dict[int, str]] = [{}, {}]
 
-    def prepare(self, rows: Sequence[ReadableRow], highlighter: Highlighter) -> None:
+    def prepare(self, rows: Sequence[ReadableRow]) -> None:
         """Find the gutter's width and the syntax colours, for all the rows that will be drawn."""
         self._name_columns = max((len(self._group_name(row)) for row in rows), default=0)
-        olds = (row.before for row in rows if self._is_side_by_side or self._shows_old(row))
-        for side, lines in enumerate((olds, (row.after for row in rows))):
-            wanted = (line for line in lines if line and not is_wholly_edited(line))
-            self._tokens[side] = highlighter.tokens(self._diff.view, side, wanted)
+        if self._style.color and self._style.syntax:
+            olds = (row.before for row in rows if self._is_side_by_side or self._shows_old(row))
+            sides = olds, (row.after for row in rows)
+            wanted = (filterfalse(is_wholly_edited, filter(None, lines)) for lines in sides)
+            self._colors = syntax_colors(self._diff.view, *wanted)
 
     def lines(self, rows: Sequence[ReadableRow]) -> Iterator[str]:
         return self._side_by_side(rows) if self._is_side_by_side else self._inline(rows)
@@ -107,8 +105,8 @@ class Painter:
         gutter = self._gutter(number, sign), DIM if row.groups else SIGN_COLORS.get(sign, DIM)
         if row.groups:
             line = replace(line, marks=())
-        tokens = self._tokens[side].get(line.row, ())
-        runs = line_runs(line, side, self._style, tokens, is_rewrapped=row.pairing == "rewrapped")
+        colors = self._colors[side].get(line.row, "")
+        runs = line_runs(line, side, self._style, colors, is_rewrapped=row.pairing == "rewrapped")
         return beside(gutter, list(runs), width, self._style)
 
 
@@ -117,18 +115,13 @@ def _differs(row: ReadableRow) -> bool:
 
 
 def line_runs(
-    line: Line,
-    side: int,
-    style: Style,
-    tokens: Sequence["Token"] = (),
-    *,
-    is_rewrapped: bool = False,
+    line: Line, side: int, style: Style, colors: str = "", *, is_rewrapped: bool = False
 ) -> Iterator[Run]:
     """A line that is wholly new or gone gets no brackets, since its sign says it all.
 
     Among lines that were wrapped anew it does, for those have a sign too.
     """
-    parts = list(colored_segments(line, tokens))
+    parts = list(colored_segments(line, colors))
     is_edit = [False, *(mark is not None and mark.kind != "move" for _, mark, _ in parts), False]
     has_brackets = is_rewrapped or not (is_wholly_edited(line) and line.text.strip())
     for index, (text, mark, pieces) in enumerate(parts):

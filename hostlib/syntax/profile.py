@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Final, NamedTuple
 
 from hostlib.syntax.bindings import Bindings, read_bindings
+from hostlib.syntax.colors import ColorRules
 from hostlib.syntax.conventions import Conventions
 from hostlib.syntax.inner import read_inner
 from hostlib.syntax.masks import Mask
@@ -25,7 +26,7 @@ _LISTS: Final = (
 _TABLES: Final = (
     *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
     *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings", "conventions"),
-    *("masks", "inner", "key_paths", "style", "order", "modules"),
+    *("masks", "inner", "key_paths", "style", "order", "modules", "colors"),
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
@@ -154,11 +155,16 @@ class Profile:
         self.order = read_order(table.get("order", {}))
         self._style_tables = table.get("style", {})
         self._module_table = table.get("modules", {})
+        self._color_table = table.get("colors", {})
 
     @cached_property
     def style(self) -> StyleRules:
         """Read on demand, since a plain diff has no use for its many patterns."""
         return StyleRules(self._style_tables)
+
+    @cached_property
+    def colors(self) -> ColorRules:
+        return ColorRules(self._color_table)
 
     @cached_property
     def modules(self) -> ModuleRules:

@@ -19,7 +19,7 @@ from hostlib.render.inline import stanzas
 from hostlib.render.page.files import PageFile, PageFiles, Place, Rows
 from hostlib.render.page.lines import line_html
 from hostlib.render.page.losses import Loss
-from hostlib.render.syntax import Highlighter
+from hostlib.render.syntax import syntax_colors
 from hostlib.render.text import count, hunk_heading, labels, some_of, visible
 from hostlib.view import Line
 from hostlib.view.painting import unmarked_text
@@ -54,18 +54,14 @@ class Block(NamedTuple):
 class Body:
     """The blocks of a file that was compared."""
 
-    def __init__(
-        self, file: PageFile, rows: Rows, files: PageFiles, highlighter: Highlighter
-    ) -> None:
+    def __init__(self, file: PageFile, rows: Rows, files: PageFiles, *, syntax: bool) -> None:
         self._file, self._rows, self._files = file, rows, files
         self._drawn = {index: rows.diff[index] for index in sorted(rows.kept)}
         # A file with no edit starts closed, and is not worth the time and the bytes of colours.
-        colored = list(self._drawn.values()) if rows.edits else []
+        colored = list(self._drawn.values()) if syntax and rows.edits else []
         olds = (row.before for row in colored if row.before and not _is_same(row))
         news = (row.after for row in colored if row.after)
-        self._tokens = [
-            highlighter.tokens(rows.diff.view, *each) for each in enumerate((olds, news))
-        ]
+        self._colors = syntax_colors(rows.diff.view, olds, news)
         self._long_lines = 0
         self.blocks = list(self._blocks())
         #: The rows that are not whole on the page: with an edit, and with any other difference.
@@ -197,8 +193,8 @@ class Body:
         return self._cells(side, line, self._text(row, side, line), tone, sign)
 
     def _text(self, row: Row, side: int, line: Line) -> str:
-        tokens = self._tokens[side].get(line.row, ())
-        html, is_cut = line_html(line, side, tokens, is_rewrapped=row.pairing == "rewrapped")
+        colors = self._colors[side].get(line.row, "")
+        html, is_cut = line_html(line, side, colors, is_rewrapped=row.pairing == "rewrapped")
         self._long_lines += is_cut
         return html
 

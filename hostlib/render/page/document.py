@@ -14,7 +14,6 @@ from hostlib.render.page.lines import line_html
 from hostlib.render.page.room import STEP_ROWS, choose_rows
 from hostlib.render.readable import ReadableReview, Size
 from hostlib.render.summary import extent, left_out, summary_parts
-from hostlib.render.syntax import Highlighter
 from hostlib.render.text import count, totals, visible
 from hostlib.render.top import top_of
 from hostlib.review.results.review import FileReview, Review
@@ -27,10 +26,10 @@ def html_page(review: Review, context: int, *, expand: bool = False, syntax: boo
     to_read = [files.by_path[file.path] for file in (*top.files, *top.later_files)]
     moves = [header.move_between_files(move) for move in (*top.moves, *top.later_moves)]
     choose_rows(files, header.linked_places(groups, moves))
-    # The time for syntax colours is shared too, so the important files are drawn first.
-    highlighter = Highlighter(syntax)
     bodies = {
-        file: Body(file, file.rows, files, highlighter) for file in files.by_importance if file.rows
+        file: Body(file, file.rows, files, syntax=syntax)
+        for file in files.by_importance
+        if file.rows
     }
     script = _read("page.js")
     return _template().render(

@@ -1,16 +1,12 @@
 """The text of one line as HTML. Every piece of it is escaped here."""
 
-from collections.abc import Sequence
 from html import escape
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from hostlib.render.syntax import colored_segments
 from hostlib.render.text import count
 from hostlib.view import Line, Mark
 from hostlib.view.painting import is_wholly_edited
-
-if TYPE_CHECKING:
-    from hostlib.render.lexing import Token
 
 # A browser lays a line out all at once, so the end of a longer one is cut off.
 MAX_LINE_CHARS: Final = 50_000
@@ -22,16 +18,14 @@ class LineHtml(NamedTuple):
     is_cut: bool
 
 
-def line_html(
-    line: Line, side: int, tokens: Sequence["Token"] = (), *, is_rewrapped: bool = False
-) -> LineHtml:
+def line_html(line: Line, side: int, colors: str = "", *, is_rewrapped: bool = False) -> LineHtml:
     """A line that is wholly new or gone gets no marks, since its sign says it all.
 
     Among lines that were wrapped anew it does, for those have a sign too.
     """
     is_plain = is_wholly_edited(line) and not is_rewrapped
     parts, chars, marks, chars_cut = [], 0, 0, 0
-    for text, mark, pieces in colored_segments(line, tokens):
+    for text, mark, pieces in colored_segments(line, colors):
         room = MAX_LINE_CHARS - chars if marks < MAX_LINE_MARKS else 0
         if len(text) > room:
             chars_cut += len(text) - room
