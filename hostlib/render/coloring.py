@@ -20,11 +20,11 @@ from hostlib.syntax.parsing import Deadline, Parsed, parse
 from hostlib.syntax.source import Source
 from hostlib.syntax.tree import LazyTree
 
-# Colours are not worth the wait for a larger text to be parsed.
-_MAX_TEXT_BYTES: Final = 1 << 20
+#: The largest file that is parsed, the largest block, and so on for the blocks inside those. A
+#: fence may hold text on which its grammar takes quadratic time.
+_MAX_BYTES_BY_DEPTH: Final = {0: 1 << 20, 1: 128 << 10, 2: 128 << 10}
 # A node is painted over its parent, so with no limit the time would be quadratic in the depth.
-_MAX_DEPTH: Final = 300
-_MAX_BLOCK_DEPTH: Final = 3
+_MAX_NODE_DEPTH: Final = 200
 _NO_DEADLINE: Final = Deadline(0)
 
 
@@ -34,16 +34,15 @@ def colors_by_row(
     """For each side, the colours of its rows, which are given in order."""
     found, parsed = [], None
     for side, own_rows in zip(sides, rows, strict=True):
-        canvas = _Canvas(side if isinstance(side, Source) else side.source, own_rows)
         if isinstance(side, CellPage):
+            canvas = _Canvas(side.source, own_rows)
             for heading_row, block in zip(side.cell_rows, side.blocks, strict=True):
-                start = side.source.line_starts[heading_row + 1]
-                canvas.colors[start : start + len(block.data)] = canvas.of_block(
-                    block, heading_row + 1
-                )[: len(block.data)]
+                start, size = side.source.line_starts[heading_row + 1], len(block.data)
+                canvas.colors[start : start + size] = canvas.of_block(block, heading_row + 1)[:size]
         else:
+            canvas = _Canvas(side, own_rows)
             parsed = canvas.paint(language, parsed)
-        found.append({row: canvas.of_row(row) for row in own_rows})
+        found.append({row: "".join(canvas.of_row(row)) for row in own_rows})
     return found
 
 
@@ -53,18 +52,17 @@ class _Canvas:
     def __init__(self, source: Source, rows: list[int]) -> None:
         self._source, self._rows, self.colors = source, rows, bytearray(b"p" * len(source.text))
 
-    def of_row(self, row: int) -> str:
-        text, (start, end) = self._source.text, self._source.line_starts[row : row + 2]
-        return "".join(
-            run[1].decode()
-            * len(text[start + run.start() : start + run.end()].decode(errors="backslashreplace"))
-            for run in re.finditer(rb"(.)\1*", self.colors[start:end])
-        )
+    def of_row(self, row: int) -> Iterator[str]:
+        """For each run of one colour, its initial as often as the run has characters."""
+        start, end = self._source.line_starts[row : row + 2]
+        for run in re.finditer(rb"(.)\1*", self.colors[start:end]):
+            data = self._source.text[start + run.start() : start + run.end()]
+            yield run[1].decode() * len(data.decode(errors="backslashreplace"))
 
     def of_block(self, block: Block, first_row: int) -> bytearray:
         start, stop = (bisect_left(self._rows, first_row + count) for count in (0, block.row_count))
         canvas = _Canvas(block, [row - first_row for row in self._rows[start:stop]])
-        if start < stop and block.language and block.depth <= _MAX_BLOCK_DEPTH:
+        if block.language and start < stop:
             if not is_worker():  # A diff parses only the blocks that changed.
                 raise NeedsWorker
             with suppress(Fallback):
@@ -73,53 +71,54 @@ class _Canvas:
         return canvas.colors
 
     def paint(self, language: str, other_side: Parsed | None = None) -> Parsed | None:
-        """A node is painted over its parent, and what a pattern finds over both."""
-        text, profile, patterns = self._source.text, resolve(language), []
-        if not self._rows or len(text) > _MAX_TEXT_BYTES:
+        text, profile = self._source.text, resolve(language)
+        if not self._rows or len(text) > _MAX_BYTES_BY_DEPTH.get(self._source.depth, 0):
             return None
         parsed = other_side and Parser().incremental(other_side, text, profile, _NO_DEADLINE)
         parsed = parsed or parse(text, profile, _NO_DEADLINE)
-        ends = [self._source.line_starts[row + 1] for row in self._rows]
-        starts = [*(self._source.line_starts[row] for row in self._rows), len(text)]
         with closing(LazyTree(self._source, profile, parsed, _NO_DEADLINE)) as tree:
-            cursor, parents = tree.raw_root.walk(), [""]
-            while parents and (raw := cursor.node):
-                start, end = raw.byte_range
-                if starts[bisect_right(ends, start)] < end:
-                    kind = raw.type
-                    rule = profile.colors.rule_for(
-                        parents[-1], cursor.field_name, kind, raw.is_named
-                    )
-                    if isinstance(rule, str):
-                        self._fill(start, end, rule)
-                    elif rule:
-                        patterns.append((rule, start, end))
-                    if kind in profile.hosts:
-                        self._paint_block(tree, (start + end) // 2)
-                    elif kind in profile.namings:
-                        self._paint_name(tree, raw)
-                    if (
-                        rule not in ("name", "comment")
-                        and len(parents) < _MAX_DEPTH
-                        and cursor.goto_first_child()
-                    ):
-                        parents.append(kind)
-                        continue
-                while parents and not cursor.goto_next_sibling():
-                    cursor.goto_parent()
-                    parents.pop()
-        for pattern, start, end in patterns:
-            for found in pattern.finditer(text[start:end]):
-                self._fill(start + found.start(), start + found.end(), found.lastgroup or "plain")
+            # What a pattern finds goes over the colours of all nodes.
+            for pattern, start, end in list(self._paint_nodes(tree)):
+                for found in pattern.finditer(text[start:end]):
+                    self._fill(start + found.start(), start + found.end(), found.lastgroup)
         return parsed
 
-    def _fill(self, start: int, end: int, color: str) -> None:
-        self.colors[start:end] = color[0].encode() * (end - start)
+    def _paint_nodes(self, tree: LazyTree) -> Iterator[tuple[re.Pattern[bytes], int, int]]:
+        """Paint each node over its parent, and yield the range of each whose rule is a pattern."""
+        profile, line_starts, size = tree.profile, self._source.line_starts, len(tree.text)
+        starts = [*(line_starts[row] for row in self._rows), size]
+        ends = [line_starts[row + 1] for row in self._rows]
+        cursor, parents = tree.raw_root.walk(), [""]
+        while parents and (raw := cursor.node):
+            # After an error, the root may not cover the text.
+            start, end = raw.byte_range if parents[-1] else (0, size)
+            if starts[bisect_right(ends, start)] < end and len(parents) <= _MAX_NODE_DEPTH:
+                kind = raw.type
+                rule = profile.colors.rule_for(parents[-1], cursor.field_name, kind, raw.is_named)
+                if isinstance(rule, re.Pattern):
+                    yield rule, start, end
+                else:
+                    self._fill(start, end, rule)
+                if kind in profile.hosts:
+                    self._paint_block(tree, (start + end) // 2)
+                elif kind in profile.namings:
+                    self._paint_name(tree, raw)
+                if rule not in ("keyword", "name", "comment") and cursor.goto_first_child():
+                    parents.append(kind)
+                    continue
+            while parents and not cursor.goto_next_sibling():
+                cursor.goto_parent()
+                parents.pop()
+
+    def _fill(self, start: int, end: int, color: str | None) -> None:
+        if color and color != "kept":
+            self.colors[start:end] = color[0].encode() * (end - start)
 
     def _paint_name(self, tree: LazyTree, raw: tree_sitter.Node) -> None:
         naming = naming_of(tree, raw)
         if naming and naming.category and (name := name_range(tree, raw)):
-            self._fill(*name, "name")
+            without_parameters = tree.text[slice(*name)].partition(b"(")[0]
+            self._fill(name[0], name[0] + len(without_parameters), "name")
 
     def _paint_block(self, tree: LazyTree, offset: int) -> None:
         token = tree.root

@@ -8,17 +8,21 @@ from typing import Final
 from hostlib.syntax.rules import pattern
 
 #: There are few, since each competes with the colours of the edits.
-COLORS: Final = ("plain", "keyword", "name", "literal", "comment")
+COLORS: Final = ("plain", "keyword", "name", "literal", "comment", "kept")
 #: The colour of a whole node, or a pattern whose groups are named for the colours of its parts.
 Rule = str | re.Pattern[bytes]
 
 _NAMED_KINDS: Final = r"""(?x) (?P<comment> (\w*_)? (comment|shebang|hash_bang_line) )
-    | (?P<keyword> keyword_\w+ | this | super | (primitive|predefined|builtin|void)_type )
+    | (?P<keyword> keyword_(?!argument|parameter|pattern|separator|declarator)\w+
+        | this | self | super | (primitive|predefined|builtin|void)_type )
     | (?P<plain> \w* (interpolation|substitution) ) | (?P<name> tag_name )
-    | (?P<literal> (\w*_)? (string|str|char|character|rune|regex|number|num|numeric|integer|int
-        |float|real|boolean|bool|true|false|null|nil|none) (_literal|_lit|_value|_scalar)? )"""
+    | (?P<literal> (\w*_)? (string|str|char|character|rune|regex|number|num|numeric|integer|int|hex
+        |float|floating_point|real|boolean|bool|true|false|null|nil|none)
+        (_literal|_lit|_value|_scalar|_content|_fragment)? )"""
 # The kind of an anonymous node is its text.
-_WORDS: Final = r"(?P<literal>true|false|null|nil)|(?P<keyword>[@#]?_*[a-z][\w -]+[!?]?)"
+_WORDS: Final = (
+    r'(?P<literal>"|true|false|null|nullptr|nil)|(?P<keyword>[@#\\]?_*[a-z][\w -]+[!?]?)'
+)
 
 
 class ColorRules:
@@ -29,8 +33,8 @@ class ColorRules:
         self.rule_for = cache(self._rule_for)
 
     def _rule_for(self, parent: str, field: str | None, kind: str, is_named: bool) -> Rule | None:
-        """None for a node that keeps the colour of its parent."""
-        for place in (f"{parent}.{field}", f"{parent}:{kind}", kind):
+        """The root's parent is empty. None for a node that keeps its parent's colour."""
+        for place in (f"{parent}.{field}" if parent else "*", f"{parent}:{kind}", kind):
             if place in self._rules:
                 return self._rules[place]
         guess = re.fullmatch(_NAMED_KINDS if is_named else _WORDS, kind.lower())
