@@ -1,4 +1,4 @@
-"""Syntax colours for the lines of a view. A line's colours are the initial of each character's."""
+"""Syntax colours for the lines of a view, as a letter for each character: `kkpnnn` for `fn add`."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,9 +15,10 @@ from hostlib.view.notebook import NotebookView
 
 # A longer line is data or minified code, and is shown cut short.
 _MAX_LINE_CHARS: Final = 500
+# Nobody reads further in one file, so later lines are not worth their time.
+_MAX_ROWS: Final = 5000
 # Any other reason for a line diff means that there is no grammar, or that parsing does harm.
-_HARMLESS: Final = (
-    None,
+_HARMLESS_FALLBACKS: Final = (
     "parse_error",
     "node_limit_exceeded",
     "graph_limit_exceeded",
@@ -33,22 +34,16 @@ def syntax_colors(view: AlignedView, *wanted: Iterable[Line]) -> list[dict[int, 
     Trees cannot leave a worker, so the sides are parsed again. Only what the diff has parsed is
     parsed in this process. The worker's time limit is there for a parser that hangs.
     """
-    rows = [
-        sorted({x.row for x in lines if 0 < len(x.text) <= _MAX_LINE_CHARS}) for lines in wanted
-    ]
-    diff, language = view.diff, view.diff.profile or view.diff.language
-    if any(rows) and language and diff.fallback_code in _HARMLESS:
+    short = ({line.row for line in own if 0 < len(line.text) <= _MAX_LINE_CHARS} for own in wanted)
+    diff, rows = view.diff, [sorted(own)[:_MAX_ROWS] for own in short]
+    language, is_parsed = diff.profile or diff.language, diff.mode == "structural"
+    if any(rows) and language and (is_parsed or diff.fallback_code in _HARMLESS_FALLBACKS):
         from hostlib.render.coloring import colors_by_row  # Plain output does not need it.
 
         sides = view.pages if isinstance(view, NotebookView) else view.alignment.sources
         with suppress(Fallback):
             return guarded(
-                colors_by_row,
-                sides,
-                language,
-                rows,
-                seconds=MAX_SECONDS,
-                isolate=diff.mode == "line",
+                colors_by_row, sides, language, rows, seconds=MAX_SECONDS, isolate=not is_parsed
             )
     return [{}, {}]
 

@@ -7,7 +7,7 @@ from typing import Final
 
 from hostlib.syntax.rules import pattern
 
-#: There are few, since each competes with the colours of the edits.
+#: There are few, since each competes with the colours of the edits. `kept` paints nothing.
 COLORS: Final = ("plain", "keyword", "name", "literal", "comment", "kept")
 #: The colour of a whole node, or a pattern whose groups are named for the colours of its parts.
 Rule = str | re.Pattern[bytes]
@@ -20,23 +20,21 @@ _NAMED_KINDS: Final = r"""(?x) (?P<comment> (\w*_)? (comment|shebang|hash_bang_l
         |float|floating_point|real|boolean|bool|true|false|null|nil|none)
         (_literal|_lit|_value|_scalar|_content|_fragment)? )"""
 # The kind of an anonymous node is its text.
-_WORDS: Final = (
-    r'(?P<literal>"|true|false|null|nullptr|nil)|(?P<keyword>[@#\\]?_*[a-z][\w -]+[!?]?)'
-)
+_WORDS: Final = r'(?P<literal>"|true|false|null|nil)|(?P<keyword>[@#\\]?_*[a-z][\w -]+[!?]?)'
 
 
 class ColorRules:
     def __init__(self, table: Mapping[str, str | Mapping[str, str]]) -> None:
-        self._rules: dict[str, Rule] = {}
+        self.rules: dict[str, Rule] = {}
         for places, rule in table.items():
-            self._rules |= dict.fromkeys(places.split(), _read_rule(rule))
+            self.rules |= dict.fromkeys(places.split(), _read_rule(rule))
         self.rule_for = cache(self._rule_for)
 
     def _rule_for(self, parent: str, field: str | None, kind: str, is_named: bool) -> Rule | None:
         """The root's parent is empty. None for a node that keeps its parent's colour."""
         for place in (f"{parent}.{field}" if parent else "*", f"{parent}:{kind}", kind):
-            if place in self._rules:
-                return self._rules[place]
+            if place in self.rules:
+                return self.rules[place]
         guess = re.fullmatch(_NAMED_KINDS if is_named else _WORDS, kind.lower())
         return guess.lastgroup if guess else None
 
