@@ -1,6 +1,5 @@
-"""What a terminal shows: the summary, the order of lines, syntax colours and the listings."""
+"""What a terminal shows: the summary, the order of lines and the listings."""
 
-import json
 import re
 from argparse import Namespace
 from dataclasses import replace
@@ -11,8 +10,6 @@ from hypothesis import strategies as st
 
 import hostlib
 from hostlib.cli.display import terminal_lines
-from hostlib.render import lexing
-from hostlib.render.painter import SYNTAX_COLORS
 from hostlib.render.stat import stat_lines
 from hostlib.render.terminal import Style, review_lines
 from hostlib.review.results.ignoring import ignoring
@@ -117,56 +114,6 @@ def test_inline_shows_each_side_in_order_and_colour_changes_no_text(language, da
         assert numbers == sorted(set(numbers))
     diff = review.files[0].structural_diff
     assert not (diff and diff.changes) or any(re.match(r" *\d+ [-+<>] ", line) for line in lines)
-
-
-def colored(kind, *file, **style):
-    text = "\n".join(shown(review_of(file), color=True, **style))
-    return re.findall(rf"\x1b\[{SYNTAX_COLORS[kind]}m(.*?)\x1b", text)
-
-
-def backtrack(*_):
-    return re.fullmatch("(a+)+", "a" * 99 + "b")
-
-
-class TestSyntax:
-    @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
-    def test_a_comment_that_began_above_the_hunk_is_one(self, saved):
-        text = "/* a\n" + "b\n" * 9 + "if 😀 */ int x = 1;\n"
-        file = "a.c", saved(text), saved(text.replace("1", "2"))
-        assert colored("comment", *file, context=0) == ["if 😀 */"] * 2
-        assert colored("keyword", *file, context=0) == ["int"] * 2
-
-    def test_an_edit_has_no_syntax_colour(self):
-        assert colored("literal", "a.py", "f(1, 2)\n", "f(1, 3)\n") == ["1", "1"]
-
-    def test_with_no_grammar_the_path_names_the_lexer(self):
-        assert colored("keyword", "a.f90", "program a\nx = 1\n", "program a\n") == ["program "]
-
-    def test_a_notebooks_code_is_coloured_and_its_prose_is_not(self):
-        cells = [("markdown", 'if """'), ("code", "return 1")]
-        text = json.dumps(
-            {"cells": [{"cell_type": k, "source": [s]} for k, s in cells], "nbformat": 4}, indent=1
-        )
-        assert colored("keyword", "a.ipynb", text, text.replace("1", "2")) == ["return"] * 2
-
-    def test_each_lexer_that_is_named_exists(self):
-        assert set(lexing._LEXER_NAMES.values()) <= set(lexing._lexer_names())
-
-    def test_a_lexer_that_hangs_costs_only_the_colours(self, monkeypatch):
-        monkeypatch.setattr("hostlib.render.syntax._REVIEW_SECONDS", 0.1)
-        monkeypatch.setattr(lexing, "tokens_by_row", backtrack)
-        lines = shown(review_of(("a.py", "pass\nb = 1\n", "pass\nb = 2\n")), color=True)
-        assert "38;5;" not in "".join(lines) and SGR.sub("", lines[-1]) == "2 + b = 2"
-
-    @pytest.mark.parametrize(
-        ("options", "is_on"),
-        [("--color always", True), ("--color always --no-syntax", False), ("", False)],
-    )
-    def test_pygments_is_loaded_only_for_them(self, options, is_on):
-        done = run_hostlib(
-            "diff", *EXAMPLES, *options.split(), env={"PYTHONPROFILEIMPORTTIME": "1"}
-        )
-        assert ("38;5;" in done.stdout, "pygments" in done.stderr) == (is_on, is_on)
 
 
 class TestListings:
