@@ -9,7 +9,6 @@ from hostlib.render.painter import Gutter, Painter, beside, line_runs
 from hostlib.render.readable import ReadableReview
 from hostlib.render.screen import BOLD, DIM, EDITED, HEADING, MOVED, Run, Style, wrapped
 from hostlib.render.summary import extent, left_out
-from hostlib.render.syntax import Highlighter
 from hostlib.render.text import count, hunk_heading, some_of, totals, visible
 from hostlib.render.top import GroupEntry, Top, needs_reading, top_of
 from hostlib.review.results.review import FileReview, Review
@@ -34,14 +33,13 @@ def review_lines(review: Review, style: Style) -> Iterator[str]:
     has_list = len(review.files) >= _LISTED_FROM_FILES and line_count >= _LISTED_FROM_LINES
     summary = list(summary_lines(readable, top, style, lists_files=has_list))
     yield from summary
-    highlighter = Highlighter(style.color and style.syntax)
     is_first, follows_block = not summary, True
     files = sorted(review.files, key=lambda f: is_lock_file(f.path) and not f.lock_warnings)
     for file in sorted(files, key=lambda file: not needs_reading(readable, file)):
         diff = readable.diff(file) if style.formatting else readable.unfolded_diff(file)
         body = []
         if diff is not None:
-            body = list(hunk_lines(diff, style, file, readable.group_names, highlighter))
+            body = list(hunk_lines(diff, style, file, readable.group_names))
         if not is_first and (body or follows_block):
             yield ""
         told = about(readable, file)
@@ -153,7 +151,6 @@ def hunk_lines(
     style: Style,
     file: FileReview | None = None,
     group_names: Mapping[int, str] | None = None,
-    highlighter: Highlighter | None = None,
     hunks: list[range] | None = None,
     gutter: Gutter = _number_and_sign,
 ) -> Iterator[str]:
@@ -168,8 +165,7 @@ def hunk_lines(
     )
     hunks = diff.hunks(style.context, layout=style.formatting) if hunks is None else hunks
     rows = [[diff[index] for index in hunk] for hunk in hunks]
-    highlighter = highlighter or Highlighter(style.color and style.syntax)
-    painter.prepare([row for own in rows for row in own], highlighter)
+    painter.prepare([row for own in rows for row in own])
     end = 0
     for hunk, own in zip(hunks, rows, strict=True):
         skipped, end = range(end or hunk.start, hunk.start), hunk.stop

@@ -53,7 +53,7 @@ class Catalogue:
                 return profile
             with checking_patterns():  # A user hears of a bad rule now, and not in mid-review.
                 profile = Profile(name, self._inherit(name, ()), conventions)
-                _ = profile.style, profile.bindings, profile.modules
+                _ = profile.style, profile.bindings, profile.modules, profile.colors
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise _bad_profile(self._paths[name], error) from None
         return profile

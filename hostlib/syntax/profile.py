@@ -10,6 +10,7 @@ from typing import Any, Final
 from hostlib.lazy import cached_property, regex
 from hostlib.records import NamedTuple
 from hostlib.syntax.bindings import Bindings, read_bindings
+from hostlib.syntax.colors import ColorRules
 from hostlib.syntax.conventions import Conventions
 from hostlib.syntax.inner import read_inner
 from hostlib.syntax.masks import Mask
@@ -26,7 +27,7 @@ _LISTS: Final = (
 _TABLES: Final = (
     *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
     *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings", "conventions"),
-    *("masks", "inner", "key_paths", "style", "order", "modules"),
+    *("masks", "inner", "key_paths", "style", "order", "modules", "colors"),
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
@@ -155,11 +156,16 @@ class Profile:
         self.order = read_order(table.get("order", {}))
         self._style_tables = table.get("style", {})
         self._module_table = table.get("modules", {})
+        self._color_table = table.get("colors", {})
 
     @cached_property
     def style(self) -> StyleRules:
         """Read on demand, since a plain diff has no use for its many patterns."""
         return StyleRules(self._style_tables)
+
+    @cached_property
+    def colors(self) -> ColorRules:
+        return ColorRules(self._color_table)
 
     @cached_property
     def modules(self) -> ModuleRules:

@@ -33,7 +33,7 @@ class NotebookView(AlignedView):
     def __init__(self, files: Alignment, diff: StructuralDiff, elsewhere: Sequence[Change]) -> None:
         """`files` is the alignment of the JSON, with its pages."""
         assert files.pages
-        self._files, self._pages, self.diff = files, files.pages, diff
+        self._files, self.pages, self.diff = files, files.pages, diff
         in_file = super().span_here
         here = [
             replace(change, before=in_file(change, 0), after=in_file(change, 1))
@@ -57,14 +57,14 @@ class NotebookView(AlignedView):
         return self._spans[change][side] if change in self._spans else None
 
     def file_row(self, side: int, row: int) -> int:
-        return self._pages[side].file_row(row)
+        return self.pages[side].file_row(row)
 
     def as_shown(self, change: Change) -> Change | None:
         if change not in self._spans:
             return None
         before, after = (
             page.source.shown(span.start_byte, span.end_byte) if span else None
-            for page, span in zip(self._pages, self._spans[change], strict=True)
+            for page, span in zip(self.pages, self._spans[change], strict=True)
         )
         return replace(change, before_text=before, after_text=after)
 
@@ -79,7 +79,7 @@ class NotebookView(AlignedView):
             assert place
             file, start = self._files.sources[side], place[0]
             is_shown = change in self._spans
-            for part in self._pages[side].parts_in(place):
+            for part in self.pages[side].parts_in(place):
                 if (number := part.cell if side else numbers.get(part.cell)) is None:
                     continue  # The cell is gone, and that is shown.
                 if is_shown:
@@ -104,7 +104,7 @@ class NotebookView(AlignedView):
 
     def _new_cell_numbers(self) -> dict[int, int]:
         olds, news = (
-            {row: number for number, row in enumerate(page.cell_rows, 1)} for page in self._pages
+            {row: number for number, row in enumerate(page.cell_rows, 1)} for page in self.pages
         )
         rows = dict(self.pairs)
         for change, (before, after) in self._spans.items():
@@ -113,7 +113,7 @@ class NotebookView(AlignedView):
         return {0: 0} | {olds[i]: news[j] for i, j in rows.items() if i in olds and j in news}
 
     def _first_row(self, cell: int) -> int:
-        return self.file_row(1, self._pages[1].cell_rows[cell - 1]) if cell else 0
+        return self.file_row(1, self.pages[1].cell_rows[cell - 1]) if cell else 0
 
 
 def _where(cells: set[int]) -> str:
