@@ -1,6 +1,8 @@
 """Putting text on a terminal: its colours, and wrapping by columns."""
 
+import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 from typing import Final, Literal
 
@@ -84,11 +86,15 @@ class _Cell(NamedTuple):
 
 def columns_of(text: str) -> int:
     """How wide a terminal draws text that has no control character."""
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth  # It takes as long to import as a diff takes to make.
+    return len(text) if text.isascii() else sum(map(_columns, text))
 
-    return max(wcswidth(text), 0)
+
+@cache
+def _columns(char: str) -> int:
+    # Marks, and the vowels and final consonants of decomposed Korean, join the letter before them.
+    if unicodedata.category(char) in ("Mn", "Mc", "Me", "Cf") or "\u1160" <= char <= "\u11ff":
+        return 0
+    return 2 if unicodedata.east_asian_width(char) in ("W", "F") else 1
 
 
 def _cells(runs: list[Run]) -> Iterator[_Cell]:
@@ -96,7 +102,7 @@ def _cells(runs: list[Run]) -> Iterator[_Cell]:
     for text, sgr in runs:
         for char in text:
             for own in " " * (_TAB_COLUMNS - column % _TAB_COLUMNS) if char == "\t" else char:
-                columns = columns_of(own)
+                columns = _columns(own)
                 column += columns
                 yield _Cell(own, sgr, columns)
 
