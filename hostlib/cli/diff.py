@@ -12,6 +12,7 @@ from hostlib.cli.reporting import (
     check_report_options,
     exit_status,
     report,
+    review_options,
 )
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import require_count
@@ -71,7 +72,7 @@ def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Revie
     return review_remaining(
         [Entry(old, new, is_one_path=True)],
         Patterns.of_caller(args.exclude),
-        diff_options(args, tolerate=True),
+        review_options(args),
         Runner(jobs=int(args.isolate)),
     )
 
@@ -88,9 +89,7 @@ def _review_directories(args: argparse.Namespace) -> "Review":
         args.before, args.after, Patterns.of_caller(args.exclude), skip_ignored=args.skip_ignored
     )
     runner = Runner(args.jobs, progress=ProgressLine())
-    review = review_entries(
-        entries, diff_options(args, tolerate=True), runner, generated=args.generated
-    )
+    review = review_entries(entries, review_options(args), runner, generated=args.generated)
     for reason, count in sorted(left_out.items()):
         review = with_left_out(review, reason, count)
     return review

@@ -73,7 +73,7 @@ def _width(text: str) -> int:
 
 
 def style_of(args: argparse.Namespace) -> "Style":
-    from hostlib.render.terminal import Style  # JSON output must not pay for the renderer.
+    from hostlib.render.screen import Style  # JSON output must not pay for the renderer.
 
     # Under git's pager, standard output is a pipe that ends on a terminal.
     is_seen = sys.stdout.isatty() or os.environ.get("GIT_PAGER_IN_USE") in ("true", "1")

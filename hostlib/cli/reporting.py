@@ -5,8 +5,10 @@ import sys
 import time
 from typing import TYPE_CHECKING, Final
 
-from hostlib.cli.display import add_display_options, show, terminal_lines
+from hostlib.cli.arguments import diff_options
+from hostlib.cli.display import add_display_options, show, style_of, terminal_lines
 from hostlib.cli.output import write, write_json
+from hostlib.diff.options import Options
 from hostlib.diff.result import Classification
 from hostlib.errors import HostlibError
 from hostlib.files import read_file
@@ -81,6 +83,12 @@ def check_report_options(args: argparse.Namespace) -> None:
         from hostlib.review.results.ignoring import checked_aspects  # A plain diff loads no review.
 
         checked_aspects(args.ignore)
+
+
+def review_options(args: argparse.Namespace) -> Options:
+    has_hunks = args.format == "terminal" and not args.listing
+    with_colors = has_hunks and args.syntax and style_of(args).color
+    return diff_options(args, tolerate=True)._replace(with_colors=with_colors)
 
 
 def add_textconv_option(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from hostlib.cli.arguments import add_diff_options, diff_options
+from hostlib.cli.arguments import add_diff_options
 from hostlib.cli.reporting import (
     FORGE_FORMATS,
     ProgressLine,
@@ -15,6 +15,7 @@ from hostlib.cli.reporting import (
     add_textconv_option,
     check_report_options,
     report,
+    review_options,
 )
 from hostlib.diff.options import require_count
 from hostlib.errors import raised_by
@@ -83,7 +84,7 @@ def own_folder(args: argparse.Namespace) -> str:
 
 def reviewed(args: argparse.Namespace, read: Callable[[Repository], GitChange]) -> Review:
     check_report_options(args)
-    options = diff_options(args, tolerate=True)
+    options = review_options(args)
     with raised_by("review.diff"):
         require_count("jobs", args.jobs or 0)
         excluded, repository = Patterns.of_caller(args.exclude), Repository(args.repo)

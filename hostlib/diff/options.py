@@ -32,6 +32,8 @@ class Options(NamedTuple):
     encoding: str | None = None
     #: Each is `PATTERN=LANGUAGE`. They are kept here since a worker's environment may be stale.
     mappings: tuple[str, ...] = ()
+    #: A review will be shown in colour, so the syntax colours are read while there are trees.
+    with_colors: bool = False
 
     @property
     def limits(self) -> Limits:

@@ -31,14 +31,17 @@ _KINDS: Final = {"k": "keyword", "n": "name", "l": "literal", "c": "comment", "p
 def syntax_colors(view: AlignedView, *wanted: Iterable[Line]) -> list[dict[int, str]]:
     """The colours of some old and some new lines, by row.
 
-    Trees cannot leave a worker, so the sides are parsed again. Only what the diff has parsed is
-    parsed in this process. The worker's time limit is there for a parser that hangs.
+    If the review did not keep them all, the sides are parsed again. Only what the diff has parsed
+    is parsed in this process. The worker's time limit is there for a parser that hangs.
     """
     short = ({line.row for line in own if 0 < len(line.text) <= _MAX_LINE_CHARS} for own in wanted)
     diff, rows = view.diff, [sorted(own)[:_MAX_ROWS] for own in short]
     language, is_parsed = diff.profile or diff.language, diff.mode == "structural"
-    if any(rows) and language and (is_parsed or diff.fallback_code in _HARMLESS_FALLBACKS):
-        from hostlib.render.coloring import colors_by_row  # Plain output does not need it.
+    kept = view.alignment.colors
+    if all(row in colors for own, colors in zip(rows, kept, strict=True) for row in own):
+        return [{row: colors[row] for row in own} for own, colors in zip(rows, kept, strict=True)]
+    if language and (is_parsed or diff.fallback_code in _HARMLESS_FALLBACKS):
+        from hostlib.view.coloring import colors_by_row  # Plain output does not need it.
 
         sides = view.pages if isinstance(view, NotebookView) else view.alignment.sources
         with suppress(Fallback):

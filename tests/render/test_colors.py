@@ -9,13 +9,12 @@ import pytest
 
 import hostlib
 from hostlib.errors import HostlibError
-from hostlib.render import coloring
 from hostlib.render.painter import SYNTAX_COLORS
 from hostlib.render.syntax import colored_segments, syntax_colors
 from hostlib.render.terminal import Style, review_lines
 from hostlib.syntax.grammar import load_grammar
 from hostlib.syntax.languages import GRAMMARS_VARIABLE, all_languages, resolve
-from hostlib.view import AlignedView
+from hostlib.view import AlignedView, coloring
 from tests.render.helpers import review_of
 from tests.samples import SAMPLES
 from tests.support import ROOT, run_hostlib
@@ -251,4 +250,4 @@ class TestOwnProfile:
 def test_their_code_is_loaded_only_for_them(options, is_on):
     folders = (ROOT / "examples" / side for side in ("before", "after"))
     done = run_hostlib("diff", *folders, *options.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert ("38;5;" in done.stdout, "render.coloring" in done.stderr) == (is_on, is_on)
+    assert ("38;5;" in done.stdout, "view.coloring" in done.stderr) == (is_on, is_on)

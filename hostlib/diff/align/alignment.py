@@ -45,6 +45,8 @@ class Alignment:
         self.pages: Pages | None = None
         #: For a lock file, by side and row, the package that a line is about.
         self.headings: Sequence[dict[int, str]] = {}, {}
+        #: By side and row, the syntax colours of some lines near the edits.
+        self.colors: Sequence[dict[int, str]] = {}, {}
         self._segments: dict[int, list[Segment]] = {}
         self._kept_counts: dict[int, tuple[list[Segment], list[int]]] = {}
 

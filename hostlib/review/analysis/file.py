@@ -59,11 +59,21 @@ def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> An
     with engine.comparing(before, after, options) as comparison:
         diff, alignment = comparison[:2]
         alignment.pages = comparison.trees and pages_of(comparison.trees)
+        if options.with_colors and comparison.trees:
+            _keep_colors(alignment, comparison.trees)
         plain = Analysis(diff, alignment)
         try:
             return _with_notes(plain, comparison, (before, after), find_loose)
         except Fallback:  # The diff is done and true, and is worth more than its notes.
             return plain._replace(known=(_UNKNOWN,) * len(diff.changes), remark=_NO_NOTES)
+
+
+def _keep_colors(alignment: Alignment, trees: tuple[SyntaxTree, SyntaxTree]) -> None:
+    """Not of a file with blocks: to parse one of those might crash, and cost the file its diff."""
+    if not (trees[1].profile.hosts or trees[1].profile.is_notebook):
+        from hostlib.view.coloring import colors_near_edits  # Plain output does not need it.
+
+        alignment.colors = colors_near_edits(alignment, trees)
 
 
 def analyse_lock(format_name: str, before: Side, after: Side, options: Options) -> Analysis:

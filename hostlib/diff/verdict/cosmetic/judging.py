@@ -64,26 +64,27 @@ def _judged(
     sides: list[Surroundings], alignment: Alignment, deadline: Deadline
 ) -> Iterator[tuple[int, Label]]:
     """The cosmetic edits, by index. If an edit is given twice, the later answer holds."""
-    old, new = trees = sides[0].tree, sides[1].tree
-    edits = alignment.edits
-    profile = new.profile
-    is_sound = not (old.has_error or new.has_error) and not unsafe_place(
-        "style", *(Gap(side, 0, 0, []) for side in sides)
-    )
-    comments = {index for index, edit in enumerate(edits) if is_comment_edit(edit)}
-    likely = set()
-    if is_sound:
-        likely = {index for index, edit in enumerate(edits) if may_be_style(edit, trees)}
-    may_be_reordered = (
-        profile.order.entries and is_sound and any(edit.kind == "move" for edit in edits)
-    )
+    old, new = sides[0].tree, sides[1].tree
+    comments = {index for index, edit in enumerate(alignment.edits) if is_comment_edit(edit)}
     if comments and not forbids_comments(old):
         for index, rule in ProseFinder(sides, alignment, deadline).rules(comments):
             yield index, Label("style" if rule else "comments", rule)
+    # The rules search the whole file, so they are asked last.
+    if not (old.has_error or new.has_error):
+        labels = list(_style_and_order(sides, alignment, deadline))
+        if labels and not unsafe_place("style", *(Gap(side, 0, 0, []) for side in sides)):
+            yield from labels
+
+
+def _style_and_order(
+    sides: list[Surroundings], alignment: Alignment, deadline: Deadline
+) -> Iterator[tuple[int, Label]]:
+    trees, edits, profile = (sides[0].tree, sides[1].tree), alignment.edits, sides[1].profile
+    likely = {index for index, edit in enumerate(edits) if may_be_style(edit, trees)}
     if likely and (profile.style.spellings or profile.style.omissibles):
         readings = [Reading(side, profile.style) for side in sides]
         for index, rule in StyleFinder(readings, alignment).rules(likely, deadline).items():
             yield index, Label("style", rule)
-    if may_be_reordered:
+    if profile.order.entries and any(edit.kind == "move" for edit in edits):
         for index in reordering_edits(alignment, profile.order, deadline):
             yield index, Label("order")

@@ -8,6 +8,7 @@ from typing import Final
 
 import tree_sitter
 
+from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.reparsing import Parser
 from hostlib.errors import Fallback
 from hostlib.process import NeedsWorker, is_worker
@@ -16,6 +17,7 @@ from hostlib.syntax.cell_page import CellPage
 from hostlib.syntax.guards import check_block
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.names import name_range, naming_of
+from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline, Parsed, parse
 from hostlib.syntax.source import Source
 from hostlib.syntax.tree import LazyTree
@@ -25,6 +27,9 @@ from hostlib.syntax.tree import LazyTree
 _MAX_BYTES_BY_DEPTH: Final = {0: 1 << 20, 1: 128 << 10, 2: 128 << 10}
 # A node is painted over its parent, so with no limit the time would be quadratic in the depth.
 _MAX_NODE_DEPTH: Final = 200
+# The usual context is three lines, and a hunk may start a little before its first edit.
+_NEAR_ROWS: Final = 6
+_MAX_NEAR_ROWS: Final = 5000
 _NO_DEADLINE: Final = Deadline(0)
 
 
@@ -42,7 +47,28 @@ def colors_by_row(
         else:
             canvas = _Canvas(side, own_rows)
             parsed = canvas.paint(language, parsed)
-        found.append({row: "".join(canvas.of_row(row)) for row in own_rows})
+        found.append(canvas.by_row())
+    return found
+
+
+def colors_near_edits(alignment: Alignment, trees: Sequence[SyntaxTree]) -> list[dict[int, str]]:
+    """Those of the lines that are likely to be shown. It spares parsing the sides again."""
+    found: list[dict[int, str]] = [{}, {}]
+    for side, tree in enumerate(trees):
+        source, rows = tree.source, set[int]()
+        for edit in alignment.edits:
+            extent = edit.ranges[side] or (edit.place[side],) * 2
+            first, last = map(source.row_at, extent)
+            # The middle of an insertion, a deletion or a move is folded, or has its own colour.
+            for top, bottom in (
+                [(first, last)] if edit.kind == "replace" else [(first,) * 2, (last,) * 2]
+            ):
+                rows.update(range(max(top - _NEAR_ROWS, 0), bottom + _NEAR_ROWS + 1))
+        near = sorted(row for row in rows if row < source.row_count)[:_MAX_NEAR_ROWS]
+        if near and len(source.text) <= _MAX_BYTES_BY_DEPTH[0]:
+            canvas = _Canvas(source, near)
+            canvas.paint_tree(tree)
+            found[side] = canvas.by_row()
     return found
 
 
@@ -52,9 +78,15 @@ class _Canvas:
     def __init__(self, source: Source, rows: list[int]) -> None:
         self._source, self._rows, self.colors = source, rows, bytearray(b"p" * len(source.text))
 
-    def of_row(self, row: int) -> Iterator[str]:
+    def by_row(self) -> dict[int, str]:
+        return {row: "".join(self._runs_on(row)) for row in self._rows}
+
+    def _runs_on(self, row: int) -> Iterator[str]:
         """For each run of one colour, its initial as often as the run has characters."""
         start, end = self._source.line_starts[row : row + 2]
+        if self._source.text[start:end].isascii():
+            yield self.colors[start:end].decode()
+            return
         for run in re.finditer(rb"(.)\1*", self.colors[start:end]):
             data = self._source.text[start + run.start() : start + run.end()]
             yield run[1].decode() * len(data.decode(errors="backslashreplace"))
@@ -77,13 +109,16 @@ class _Canvas:
         parsed = other_side and Parser().incremental(other_side, text, profile, _NO_DEADLINE)
         parsed = parsed or parse(text, profile, _NO_DEADLINE)
         with closing(LazyTree(self._source, profile, parsed, _NO_DEADLINE)) as tree:
-            # What a pattern finds goes over the colours of all nodes.
-            for pattern, start, end in list(self._paint_nodes(tree)):
-                for found in pattern.finditer(text[start:end]):
-                    self._fill(start + found.start(), start + found.end(), found.lastgroup)
+            self.paint_tree(tree)
         return parsed
 
-    def _paint_nodes(self, tree: LazyTree) -> Iterator[tuple[re.Pattern[bytes], int, int]]:
+    def paint_tree(self, tree: SyntaxTree) -> None:
+        # What a pattern finds goes over the colours of all nodes.
+        for pattern, start, end in list(self._paint_nodes(tree)):
+            for found in pattern.finditer(self._source.text[start:end]):
+                self._fill(start + found.start(), start + found.end(), found.lastgroup)
+
+    def _paint_nodes(self, tree: SyntaxTree) -> Iterator[tuple[re.Pattern[bytes], int, int]]:
         """Paint each node over its parent, and yield the range of each whose rule is a pattern."""
         profile, line_starts, size = tree.profile, self._source.line_starts, len(tree.text)
         starts = [*(line_starts[row] for row in self._rows), size]
@@ -114,13 +149,13 @@ class _Canvas:
         if color and color != "kept":
             self.colors[start:end] = color[0].encode() * (end - start)
 
-    def _paint_name(self, tree: LazyTree, raw: tree_sitter.Node) -> None:
+    def _paint_name(self, tree: SyntaxTree, raw: tree_sitter.Node) -> None:
         naming = naming_of(tree, raw)
         if naming and naming.category and (name := name_range(tree, raw)):
             without_parameters = tree.text[slice(*name)].partition(b"(")[0]
             self._fill(name[0], name[0] + len(without_parameters), "name")
 
-    def _paint_block(self, tree: LazyTree, offset: int) -> None:
+    def _paint_block(self, tree: SyntaxTree, offset: int) -> None:
         token = tree.root
         while child := token.child_at(offset):
             token = child
