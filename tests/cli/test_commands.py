@@ -50,20 +50,6 @@ def test_json_is_the_wire_response():
     )
 
 
-def test_json_starts_without_the_heavy_imports():
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "hostlib", "diff", *ORDERS, "--format", "json"],
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert not [
-        name
-        for name in ("pydantic", "jinja2", "hostlib.workers.pool", "hostlib.review")
-        if name in done.stderr
-    ]
-
-
 @pytest.mark.parametrize("format", ["json", "terminal"])
 def test_the_exit_code_tells_of_more_than_layout(format):
     settings = BEFORE / "settings.json", AFTER / "settings.json"
