@@ -119,7 +119,7 @@ class _Worker:
                 )
             if cancelled and cancelled.is_set():
                 end = min(end, time.monotonic() + _CANCEL_GRACE_SECONDS)
-        raise deadline.exceeded()
+        raise _cancelled() if cancelled and cancelled.is_set() else deadline.exceeded()
 
     def stop(self) -> int:
         self._process.kill()
