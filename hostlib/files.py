@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, BinaryIO, Final
 
 from hostlib.errors import HostlibError
@@ -44,6 +45,8 @@ def read_argument(path: str, parameter: str) -> bytes:
         return read_file(path, parameter)
     if sys.stdin is None:
         raise HostlibError("backend_error", f"cannot read {parameter}: standard input is closed")
+    with suppress(AttributeError, OSError):  # A pause in a non-blocking pipe is not its end.
+        os.set_blocking(sys.stdin.fileno(), True)
     return _read_stream(sys.stdin.buffer, parameter)
 
 
