@@ -43,10 +43,14 @@ class HostlibError(Exception):
         self.builtin = ""
 
     @property
+    def detail(self) -> str:
+        """The cause, with any memories to choose from."""
+        return ": ".join(filter(None, (self.cause, ", ".join(self.memory_ids))))
+
+    @property
     def message(self) -> str:
-        """The cause, prefixed as harn prefixes its own."""
-        parts = ("hostlib", self.builtin, self.cause, ", ".join(self.memory_ids))
-        return ": ".join(filter(None, parts))
+        """The detail, prefixed as harn prefixes its own."""
+        return ": ".join(filter(None, ("hostlib", self.builtin, self.detail)))
 
     def __str__(self) -> str:
         return self.message
@@ -104,6 +108,10 @@ def require_extra(extra: str, module: str) -> None:
             f"this needs the extra hostlib-diff[{extra}]: "
             f"in hostlib's checkout, run pip install '.[{extra}]'",
         )
+
+
+class Cancelled(BaseException):
+    """A server's client no longer wants the answer. Nothing may take this for a failure of git."""
 
 
 class Fallback(Exception):  # noqa: N818 - it ends an attempt, and the caller sees no error

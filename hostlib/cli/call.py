@@ -20,8 +20,9 @@ def run(args: argparse.Namespace) -> int:
         parser = load(find_method(args.method).parser)
         with raised_by(args.method):
             params = parse_json(read_argument("-", "the request"), "the request", parser)
-        write_json(call(args.method, params))
+        response = call(args.method, params)
     except HostlibError as error:
         write_json(error.to_dict())
         raise
+    write_json(response)
     return 0

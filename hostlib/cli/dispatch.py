@@ -8,8 +8,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any, Final, NoReturn
 
-from hostlib import __version__
-from hostlib.cli.output import complain
+from hostlib import __version__, signals
+from hostlib.cli.output import complain, fill_closed_streams, write
 from hostlib.errors import HostlibError, InternalError
 from hostlib.process import collect_rarely
 
@@ -33,7 +33,6 @@ COMMANDS: Final = {
 _ERROR_STATUS: Final = 2
 # These run for days, so their garbage must not pile up.
 _SERVERS: Final = frozenset({"lsp", "mcp"})
-_INTERRUPTED_STATUS: Final = 130
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,36 +44,50 @@ class _Parser(argparse.ArgumentParser):
         self.formatter_class = argparse.HelpFormatter
         return super().format_help()
 
+    def _print_message(self, message: str, file: object = None) -> None:
+        write(message)  # argparse would pass over a failure to print the help.
+
     def error(self, message: str) -> NoReturn:
         raise HostlibError("invalid_parameter", f"{message} (see `{self.prog} --help`)")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None:  # This is the program, and not a call from someone else's.
-        argv = sys.argv[1:]
-        if _SERVERS.isdisjoint(argv[:1]):
-            collect_rarely()
+    """Run a command. Nothing is left to flush or to clear up when it returns."""
     try:
-        status = _run(list(argv))
-        sys.stdout.flush()
+        if argv is None:  # This is the program, and not a call from someone else's.
+            argv = sys.argv[1:]
+            fill_closed_streams()
+            signals.raise_on_signals()
+            if _SERVERS.isdisjoint(argv[:1]):
+                collect_rarely()
+        return _run_or_complain(list(argv))
+    except (KeyboardInterrupt, signals.Terminated) as stop:
+        if hasattr(stop, "__notes__"):
+            _complain_of(stop, "interrupted")
+        return signals.end_by(stop)
+    finally:
+        signals.stop_catching()
+
+
+def _run_or_complain(argv: list[str]) -> int:
+    try:
+        return _run(argv)
     except HostlibError as error:
-        complain(error.message)
-    except BrokenPipeError:
-        # The reader has seen enough. Python flushes once more on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except KeyboardInterrupt:
-        return _INTERRUPTED_STATUS
+        from hostlib.cli.wording import with_flags
+
+        _complain_of(error, with_flags(error.detail, argv))
     except OSError as error:
-        complain(f"hostlib: {error}")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        _complain_of(error, str(error))
     except Exception as error:
         if os.environ.get("HOSTLIB_DEBUG"):
             raise
-        complain(f"{InternalError.of(error)} (set HOSTLIB_DEBUG=1 for a traceback)")
-    else:
-        return status
+        advice = "set HOSTLIB_DEBUG=1 for a traceback"
+        _complain_of(error, f"{InternalError.of(error).cause} ({advice})")
     return _ERROR_STATUS
+
+
+def _complain_of(error: BaseException, cause: str) -> None:
+    complain("hostlib: " + "; ".join([cause, *getattr(error, "__notes__", ())]))
 
 
 def _run(argv: list[str]) -> int:

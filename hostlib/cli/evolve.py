@@ -8,12 +8,13 @@ by --json.
 import argparse
 import json
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
-from hostlib.cli.output import write, write_json
-from hostlib.errors import HostlibError, raised_by
+from hostlib.cli.output import noting, write, write_json
+from hostlib.errors import HostlibError
 from hostlib.files import read_argument
 from hostlib.memory.evolve.applying import EvolveParams
 from hostlib.memory.evolve.batch import (
@@ -31,6 +32,7 @@ from hostlib.memory.evolve.locking import LOCK_SECONDS
 from hostlib.memory.evolve.response import AppliedWrite, Effect
 from hostlib.memory.evolve.state import EvolveState
 from hostlib.memory.evolve.state_file import write_to_file
+from hostlib.signals import Terminated
 from hostlib.validation import validate
 
 
@@ -82,27 +84,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with raised_by("memory.evolve"):
-        if args.store is None and (args.embedding_model or args.llm_model):
-            raise HostlibError("invalid_parameter", "only a --store uses a model")
-        if args.store is not None and args.with_state:
-            raise HostlibError("invalid_parameter", "a --store has no state to print")
-        values = list(json_values(read_argument(args.input, "the request")))
-        is_array = len(values) == 1 and isinstance(values[0][1], list)
-        named = numbered(values[0][1]) if is_array else _by_line(values)
-        is_kept = args.state is not None or args.store is not None
+    if args.store is None and (args.embedding_model or args.llm_model):
+        raise HostlibError("invalid_parameter", "only a --store uses a model")
+    if args.store is not None and args.with_state:
+        raise HostlibError("invalid_parameter", "a --store has no state to print")
+    values = list(json_values(read_argument(args.input, "the request")))
+    is_array = len(values) == 1 and isinstance(values[0][1], list)
+    named = numbered(values[0][1]) if is_array else _by_line(values)
+    is_kept = args.state is not None or args.store is not None
+    is_saved = is_kept and not args.dry_run
+    try:
         batch, effects, state = _apply(args, named) if is_kept else _apply_to_given(args, named)
-    answers = batch.explained(effects)
-    if not args.json:
-        show(_readable(args, batch, answers), args)
-        return 0
-    replies = [answer.to_dict() for answer in answers]
-    if replies and state and (args.with_state or not (is_kept or args.no_state)):
-        replies[-1]["state"] = state.to_dict()
-    if len(values) == 1:
-        write_json(replies if is_array else replies[0])
-    else:
-        write("".join(f"{json.dumps(reply)}\n" for reply in replies))
+    except (KeyboardInterrupt, Terminated) as stop:
+        if is_saved:
+            stop.add_note("the input was saved whole or not at all: see `hostlib memories`")
+        raise
+    saved = "the write was saved" if len(named) == 1 else f"all {len(named):,} writes were saved"
+    with noting(saved) if is_saved else nullcontext():
+        answers = batch.explained(effects)
+        if not args.json:
+            show(_readable(args, batch, answers), args)
+            return 0
+        replies = [answer.to_dict() for answer in answers]
+        if replies and state and (args.with_state or not (is_kept or args.no_state)):
+            replies[-1]["state"] = state.to_dict()
+        if len(values) == 1:
+            write_json(replies if is_array else replies[0])
+        else:
+            write("".join(f"{json.dumps(reply)}\n" for reply in replies))
     return 0
 
 

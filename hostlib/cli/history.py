@@ -6,7 +6,7 @@ from typing import Any
 from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
 from hostlib.cli.output import complain, write, write_json
-from hostlib.errors import HostlibError, raised_by
+from hostlib.errors import HostlibError
 from hostlib.files import parse_json, read_file
 from hostlib.memory.history.reading import History, memory_history
 from hostlib.memory.history.shaping import Shaping, compact_json
@@ -66,18 +66,17 @@ def run(args: argparse.Namespace) -> int:
     names += ("live", "last", "compare")
     options = {name: getattr(args, name) for name in (*names, *Shaping.model_fields)}
     if args.versions is not None:
-        with raised_by("memory.history"):
-            options |= _given_history(
-                args.versions, is_diffed=args.diff or args.compare or not args.json
-            )
+        is_diffed = args.diff or args.compare or not args.json
+        options |= _given_history(args.versions, is_diffed=is_diffed)
     if args.namespace is not None:
         options["namespace"] = args.namespace
     # The readable view counts characters from the bodies that it draws. If those are left out or
     # cut, the counts must come with the reply.
     needs_counts = not args.json and bool(args.no_body or args.truncate_content)
-    reply = memory_history(
-        args.name or args.named, user_id=args.user, diff=args.diff or needs_counts, **options
-    )
+    name = args.named if args.name is None else args.name
+    if not name:
+        raise HostlibError("invalid_parameter", "the name must not be empty")
+    reply = memory_history(name, user_id=args.user, diff=args.diff or needs_counts, **options)
     if not args.json:
         from hostlib.render.memory.history import history_lines
 

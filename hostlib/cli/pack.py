@@ -10,8 +10,8 @@ from typing import Any
 
 from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
-from hostlib.cli.output import complain, write, write_json
-from hostlib.errors import HostlibError, naming, raised_by
+from hostlib.cli.output import complain, noting, write, write_json
+from hostlib.errors import HostlibError, naming
 from hostlib.files import parse_json, path_label, read_argument
 from hostlib.pack import PackDiff, PackFile, PackItem, pack_diff, pack_seal, pack_verify
 from hostlib.pack.canonical import parse_keeping_faults
@@ -52,21 +52,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with raised_by(f"pack.{args.action}"):
-        return {"seal": _seal, "diff": _diff, "verify": _verify}[args.action](args)
+    return {"seal": _seal, "diff": _diff, "verify": _verify}[args.action](args)
 
 
 def _seal(args: argparse.Namespace) -> int:
     draft = parse_json(read_argument(args.draft, "the draft"), "the draft")
     pack = pack_seal(draft, redact=not args.no_redact)
-    if args.output is not None:
-        _save(pack, args.output, args.draft)
-    if args.json or args.output is None:
+    if args.output is None:
         write_json(pack.to_dict())
     else:
         from hostlib.render.memory.pack import render_sealed
 
-        write(render_sealed(pack))
+        _save(pack, args.output, args.draft)
+        with noting(f"'{path_label(args.output)}' was saved"):
+            if args.json:
+                write_json(pack.to_dict())
+            else:
+                write(render_sealed(pack))
     if pack.redacted:
         from hostlib.render.memory.pack import redaction_notice
 

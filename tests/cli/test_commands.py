@@ -105,7 +105,7 @@ def test_either_side_may_be_a_pipe():
         (["diff", ORDERS[0]], "required"),
         (["diff", ORDERS[0], "absent\n\x1b.py"], "No such file"),
         (["diff", ORDERS[0], AFTER], "directory"),
-        (["diff", *ORDERS, "--max-nodes", "-1"], "max_nodes"),
+        (["diff", *ORDERS, "--max-nodes", "-1"], "hostlib: --max-nodes must"),
         (["diff", *ORDERS, "--width", "3"], "at least"),
         (["call", "nothing"], "unknown method"),
         (["call", "ast.diff_text"], "not valid JSON"),
