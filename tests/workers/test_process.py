@@ -156,7 +156,7 @@ def test_ctrl_c_does_not_wait_for_a_worker(unsafe_grammars, tmp_path):
         worker = hung_worker(tmp_path)
         command.send_signal(signal.SIGINT)
         try:
-            assert command.wait(timeout=60) == 130  # The worker itself would never end.
+            assert command.wait(timeout=60) == -signal.SIGINT  # The worker itself would never end.
         finally:
             command.kill()
     assert not is_running(worker)
