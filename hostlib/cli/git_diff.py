@@ -11,7 +11,7 @@ from typing import Final
 from hostlib.cli.arguments import add_diff_options, diff_options
 from hostlib.cli.display import add_display_options, style_of
 from hostlib.cli.output import write
-from hostlib.cli.reporting import add_textconv_option
+from hostlib.cli.reporting import add_textconv_option, exit_status
 from hostlib.files import path_label
 from hostlib.render.terminal import review_lines
 from hostlib.review.assembly import review_entries
@@ -26,6 +26,11 @@ _HASH_AND_MODE: Final = re.compile(r"[0-9a-f]{7,64} [0-7]{6}|\. \.")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--isolate", action="store_true", help="parse in a child process")
+    parser.add_argument(
+        "--exit-code",
+        action="store_true",
+        help="exit with 1 if more than layout changed; git needs diff.trustExitCode for that",
+    )
     add_textconv_option(parser)
     add_display_options(parser)
     add_diff_options(parser)
@@ -50,7 +55,7 @@ def _fits(words: list[str], count: int) -> bool:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Any other status than 0 would abort git, so a bad file is only reported."""
+    """The status of an error would abort git, so a bad file is only reported, as changed."""
     path, *rest = args.from_git
     if rest and rest[2] == rest[5] == _ABSENT:
         return 0
@@ -61,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
         by_file = {(entry.path, entry.after is None): originals}
         review = for_display(review, repository, by_file, options, runner)
     write("".join(f"{line}\n" for line in (*review_lines(review, style_of(args)), "")))
-    return 0
+    return exit_status(review.classification, args)
 
 
 def _read(path: str, rest: list[str]) -> External:
