@@ -1,6 +1,6 @@
 """Review a change in a git repository: the work tree, the index, two revisions, A...B or A^!.
 
-Paths after `--` limit the review.
+Paths limit the review. As in git, one that is gone, or is a revision's name too, goes after `--`.
 """
 
 import argparse
@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hostlib.cli.arguments import add_diff_options, diff_options
+from hostlib.cli.pathspecs import ADVICE, revisions_and_paths
 from hostlib.cli.reporting import (
     ProgressLine,
     add_report_options,
@@ -16,7 +17,8 @@ from hostlib.cli.reporting import (
     report,
 )
 from hostlib.diff.options import require_count
-from hostlib.errors import raised_by
+from hostlib.errors import HostlibError
+from hostlib.files import path_label
 from hostlib.review.diffing import review_change
 from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
@@ -27,13 +29,14 @@ from hostlib.sources.patterns import Patterns
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] [BASE [HEAD]] [-- PATH ...]"
+    parser.usage = "%(prog)s [options] [BASE [HEAD]] [--] [PATH ...]"
     parser.add_argument(
-        "base", nargs="?", metavar="BASE", help="a revision or a range (default: HEAD)"
+        "words",
+        nargs="*",
+        metavar="BASE HEAD",
+        help="a revision or a range (default: HEAD), then a revision (default: the work tree)",
     )
-    parser.add_argument(
-        "head", nargs="?", metavar="HEAD", help="a revision (default: the work tree)"
-    )
+    parser.set_defaults(revision_names=["base", "head"], base=None, head=None)
     parser.add_argument("--staged", "--cached", action="store_true", help="compare with the index")
     parser.add_argument(
         "--untracked", action="store_true", help="take in files that git does not track"
@@ -56,9 +59,17 @@ def add_repository_options(parser: argparse.ArgumentParser) -> None:
 
 
 def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+    """The revisions among the `words` are stored under the command's `revision_names`."""
     cut = argv.index("--") if "--" in argv else len(argv)
     args = parser.parse_intermixed_args(argv[:cut])
-    args.paths = argv[cut + 1 :]
+    args.repository = Repository(args.repo)
+    if "--" in argv:
+        revisions, args.paths = args.words, argv[cut + 1 :]
+    else:
+        revisions, args.paths = revisions_and_paths(args.repository, args.repo, args.words)
+    if extra := revisions[len(args.revision_names) :]:
+        parser.error(f"'{path_label(extra[0])}' is one revision too many: {ADVICE}")
+    vars(args).update(zip(args.revision_names, revisions, strict=False))
     return args
 
 
@@ -75,22 +86,27 @@ def own_folder(args: argparse.Namespace) -> str:
     """The working directory from the repository's root, if it is inside and the format asks."""
     if args.format != "rdjsonl":
         return ""
-    here, top = Path(real_path(".")), Repository(args.repo).top
+    here, top = Path(real_path(".")), args.repository.top
     return here.relative_to(top).as_posix() if top in here.parents else ""
 
 
 def reviewed(args: argparse.Namespace, read: Callable[[Repository], GitChange]) -> Review:
     check_report_options(args)
     options = diff_options(args, tolerate=True)
-    with raised_by("review.diff"):
-        require_count("jobs", args.jobs or 0)
-        excluded, repository = Patterns.of_caller(args.exclude), Repository(args.repo)
-        return review_change(
-            repository,
-            read(repository),
-            excluded,
-            options,
-            Runner(args.jobs, progress=ProgressLine()),
-            generated=args.generated,
-            textconv=args.textconv and args.format in ("terminal", "html"),
-        )
+    require_count("--jobs", args.jobs or 0)
+    excluded = Patterns.of_caller(args.exclude)
+    try:
+        change = read(args.repository)
+    except HostlibError as error:
+        if error.cause in (f"unknown revision '{path_label(word)}'" for word in args.words):
+            error.cause += f": {ADVICE}"
+        raise
+    return review_change(
+        args.repository,
+        change,
+        excluded,
+        options,
+        Runner(args.jobs, progress=ProgressLine()),
+        generated=args.generated,
+        textconv=args.textconv and args.format in ("terminal", "html"),
+    )

@@ -20,7 +20,7 @@ export async function showReview(base: string): Promise<void> {
   }
   const page = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: "hostlib: reviewing" },
-    () => run(["review", "--format=html", "--untracked", `--repo=${folder}`, revision]),
+    () => run(["review", "--format=html", "--untracked", `--repo=${folder}`, revision, "--"]),
   );
   if (!panel) {
     const options = { enableScripts: true, enableFindWidget: true, localResourceRoots: [] };
