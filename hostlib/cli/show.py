@@ -1,6 +1,6 @@
 """Show one commit. For a merge, show only what was resolved or changed by hand.
 
-Paths after `--` limit what is shown.
+Paths limit what is shown.
 """
 
 import argparse
@@ -21,10 +21,9 @@ __all__ = ["configure", "parse", "run"]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] [REV] [-- PATH ...]"
-    parser.add_argument(
-        "revision", nargs="?", default="HEAD", metavar="REV", help="a commit (default: HEAD)"
-    )
+    parser.usage = "%(prog)s [options] [REV] [--] [PATH ...]"
+    parser.add_argument("words", nargs="*", metavar="REV", help="a commit (default: HEAD)")
+    parser.set_defaults(revision_names=["revision"], revision="HEAD")
     add_repository_options(parser)
 
 
