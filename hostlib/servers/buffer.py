@@ -9,6 +9,7 @@ from hostlib.diff import engine
 from hostlib.diff.options import Options
 from hostlib.diff.reparsing import Parser
 from hostlib.diff.result import Change
+from hostlib.errors import Fallback
 from hostlib.render.text import visible
 from hostlib.servers.positions import Json, Positions
 from hostlib.sources.git.buffer import Sides
@@ -159,6 +160,12 @@ class BufferDiff:
 
 def diff_buffer(job: Job, context: int | None) -> Json:
     return BufferDiff(job).answer(context)
+
+
+def diff_by_line(job: Job, context: int | None, reason: Fallback) -> Json:
+    """For a diff whose worker was lost."""
+    given_up = engine.give_up(job.sides.before, job.sides.after, job.options, reason)
+    return BufferDiff(job, given_up).answer(context)
 
 
 def _edited(change: Change) -> str:

@@ -2,13 +2,10 @@
 
 import asyncio
 import logging
-import os
-import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, Final, TypeVar
+from typing import Final, TypeVar
 from urllib.parse import unquote
 
 from lsprotocol import types
@@ -17,13 +14,13 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from hostlib import __version__, scope
-from hostlib.diff import engine
-from hostlib.errors import Fallback, HostlibError
+from hostlib.errors import Fallback, HostlibError, InternalError
 from hostlib.servers.at_cursor import old_code, reverts
-from hostlib.servers.buffer import BufferDiff, Job, diff_buffer
+from hostlib.servers.buffer import Job, diff_buffer, diff_by_line
 from hostlib.servers.documents import DiffParams, Document, OldCodeParams
-from hostlib.servers.lifecycle import Lifecycle
 from hostlib.servers.positions import Json
+from hostlib.servers.protocol import Protocol, tolerant_converter
+from hostlib.servers.session import Session
 from hostlib.servers.watching import Watcher
 from hostlib.sources.git.revisions import RevisionReader
 from hostlib.validation import validate
@@ -38,20 +35,23 @@ _REQUEST_FAILED: Final = -32803
 
 
 class _Server(LanguageServer):
-    protocol: Lifecycle
+    protocol: Protocol
 
     def __init__(self) -> None:
         # pygls's incremental sync corrupts a buffer that holds a form feed or U+2028.
-        sync = types.TextDocumentSyncKind.Full
         super().__init__(
-            "hostlib", __version__, text_document_sync_kind=sync, protocol_cls=Lifecycle
+            "hostlib",
+            __version__,
+            text_document_sync_kind=types.TextDocumentSyncKind.Full,
+            protocol_cls=Protocol,
+            converter_factory=tolerant_converter,
         )
         self.revisions = RevisionReader()
         self.watcher = Watcher(self.revisions)
         #: By URI, the last request for a diff. The old code and a revert are of the same base.
         self.last_params: dict[str, DiffParams] = {}
         # One request at a time always meets the same worker, and the trees that it remembers.
-        self.lane = ThreadPoolExecutor(1)
+        self.session = Session(1, scope.Scope(threading.Event()))
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """A request's error is in its reply: a pop-up at each keystroke would be no help."""
@@ -68,25 +68,24 @@ class _Server(LanguageServer):
         params = self.last_params.get(document.uri) or validate(
             DiffParams, {"textDocument": {"uri": document.uri}}
         )
-        cancelled = threading.Event()
 
-        def in_lane() -> T:
-            scope.current.set(scope.Scope(cancelled))
+        def with_job() -> T:
             if params.watch and params.git_base and document.path:
                 self.watcher.watch(document.uri, document.path, params.git_base)
             return work(document.job(params, self.revisions))
 
-        self._forget_finished_work()
-        try:
-            return await asyncio.wrap_future(self.lane.submit(in_lane))
-        finally:
-            cancelled.set()
+        return await self.session.call(with_job)
 
-    def _forget_finished_work(self) -> None:
-        """pygls 3.0 keeps a future for each notification, for ever."""
-        futures = self.protocol._request_futures
-        for key in [key for key, future in futures.items() if future.done()]:
-            del futures[key]
+    async def serve(self) -> None:
+        watching = asyncio.create_task(self._watch())
+        await self.protocol.serve(self.session)
+        watching.cancel()
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            for uri in await self.session.call(self.watcher.moved):
+                self.protocol.notify("hostlib/baseChanged", {"uri": uri})
 
 
 def serve() -> int:
@@ -98,10 +97,7 @@ def serve() -> int:
     actions = types.CodeActionOptions(code_action_kinds=[_REVERT_KIND])
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, actions)(_code_actions)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_forget)
-    server.feature(types.INITIALIZED)(_watch)
-    protocol = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever else is printed must not reach the client.
-    server.start_io(sys.stdin.buffer, protocol)
+    server.session.run(server.serve())
     return server.protocol.exit_status
 
 
@@ -111,11 +107,13 @@ async def _diff(ls: _Server, raw: object) -> Json:
         try:
             return supervised(diff_buffer, job, context, seconds=job.options.max_seconds)
         except Fallback as lost:
-            given_up = engine.give_up(job.sides.before, job.sides.after, job.options, lost)
-            return BufferDiff(job, given_up).answer(context)
+            # In a worker, even a long line diff can be cancelled.
+            with suppress(Fallback):
+                return supervised(diff_by_line, job, context, lost, seconds=0)
+            return diff_by_line(job, context, lost)
 
     with _errors_as_replies():
-        params = validate(DiffParams, _plain(raw))
+        params = validate(DiffParams, raw)
         document = ls.document(params.text_document.uri)
         ls.last_params[document.uri] = params
         return {
@@ -127,7 +125,7 @@ async def _diff(ls: _Server, raw: object) -> Json:
 
 async def _old_code(ls: _Server, raw: object) -> Json | None:
     with _errors_as_replies():
-        params = validate(OldCodeParams, _plain(raw))
+        params = validate(OldCodeParams, raw)
         return await ls.work_on(
             ls.document(params.text_document.uri),
             lambda job: supervised(
@@ -142,7 +140,8 @@ async def _code_actions(ls: _Server, params: types.CodeActionParams) -> list[Jso
     if is_automatic or not any(map(_REVERT_KIND.startswith, params.context.only or [""])):
         return []
     start, end = ((each.line, each.character) for each in (params.range.start, params.range.end))
-    with suppress(HostlibError, Fallback):  # With no base there is nothing to offer.
+    # With no base there is nothing to offer.
+    with _errors_as_replies(), suppress(HostlibError, Fallback):
         document = ls.document(params.text_document.uri)
         found = await ls.work_on(
             document,
@@ -164,17 +163,9 @@ def _workspace_edit(server: _Server, document: Document, edits: list[Json]) -> J
     return {"documentChanges": [{"textDocument": versioned, "edits": edits}]}
 
 
-def _forget(ls: _Server, params: types.DidCloseTextDocumentParams) -> None:
+async def _forget(ls: _Server, params: types.DidCloseTextDocumentParams) -> None:
     ls.last_params.pop(params.text_document.uri, None)
-    ls.lane.submit(ls.watcher.forget, params.text_document.uri)
-
-
-async def _watch(ls: _Server, _params: object) -> None:
-    """It runs until the server is shut down."""
-    while True:
-        await asyncio.sleep(_WATCH_SECONDS)
-        for uri in await asyncio.wrap_future(ls.lane.submit(ls.watcher.moved)):
-            ls.protocol.notify("hostlib/baseChanged", {"uri": uri})
+    await ls.session.call(ls.watcher.forget, params.text_document.uri)
 
 
 @contextmanager
@@ -182,15 +173,13 @@ def _errors_as_replies() -> Iterator[None]:
     try:
         yield
     except Fallback as lost:
-        error = HostlibError("backend_error", str(lost))
-        raise JsonRpcException(error.message, _REQUEST_FAILED, error.to_dict()) from None
+        raise _reply_to(HostlibError("backend_error", str(lost))) from None
     except HostlibError as error:
-        code = _INVALID_PARAMS if error.kind.endswith("_parameter") else _REQUEST_FAILED
-        raise JsonRpcException(error.message, code, error.to_dict()) from None
+        raise _reply_to(error) from None
+    except Exception as error:
+        raise _reply_to(InternalError.of(error)) from None
 
 
-def _plain(value: Any) -> Any:
-    """pygls hands over the objects of a custom request as named tuples."""
-    if not hasattr(value, "_asdict"):
-        return value
-    return {key: _plain(item) for key, item in value._asdict().items()}
+def _reply_to(error: HostlibError) -> JsonRpcException:
+    code = _INVALID_PARAMS if error.kind.endswith("_parameter") else _REQUEST_FAILED
+    return JsonRpcException(error.message, code, error.to_dict())

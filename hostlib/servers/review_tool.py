@@ -5,7 +5,6 @@ from typing import Final
 from pydantic import Field
 
 from hostlib.diff.options import Options
-from hostlib.errors import raised_by
 from hostlib.render.formats import render_review
 from hostlib.render.llm.lines import quoted_path
 from hostlib.review.diffing import review_change
@@ -14,13 +13,12 @@ from hostlib.review.runner import Runner
 from hostlib.sources.git.change import Selection, read_change, read_commit
 from hostlib.sources.git.repository import Repository
 from hostlib.sources.patterns import Patterns
-from hostlib.validation import Count, Request
+from hostlib.validation import Request
 
-# Some clients cut a reply of 30,000 characters.
-_DEFAULT_MAX_CHARS: Final = 29_000
 # In a shorter reply, the hint would take the place of a warning.
 _MIN_CHARS_FOR_HINT: Final = 400
 _MAX_NAMED_ERRORS: Final = 10
+_CUT: Final = "…\n"
 _HOW_TO_GET_MORE: Final = (
     "! For what was left out, call review again with those files in `paths`, "
     "or with a larger `max_chars`.\n"
@@ -34,21 +32,19 @@ class ReviewToolRequest(Request):
     """A revision. Default: the work tree. Alone: that one commit."""
     paths: list[str] = Field(default=[])
     """Only these, from the repository's root."""
-    max_chars: Count = _DEFAULT_MAX_CHARS
-    """0 is no limit."""
     repo: str = "."
 
 
-def review_text(request: ReviewToolRequest) -> str:
-    with raised_by("review"):
-        review = _reviewed(request)
-    lead, limit = _new_syntax_errors(review), request.max_chars
+def review_text(request: ReviewToolRequest, max_chars: int) -> str:
+    review = _reviewed(request)
+    lead = _new_syntax_errors(review)
     whole = lead + render_review(review, "llm")
-    if not limit or len(whole) <= limit:
+    if not max_chars or len(whole) <= max_chars:
         return whole
-    hint = _HOW_TO_GET_MORE if limit >= _MIN_CHARS_FOR_HINT else ""
-    room = max(limit - len(lead) - len(hint), 1)
-    return (lead + render_review(review, "llm", max_chars=room) + hint)[:limit]
+    hint = _HOW_TO_GET_MORE if max_chars >= _MIN_CHARS_FOR_HINT else ""
+    room = max_chars - len(hint)
+    text = lead + render_review(review, "llm", max_chars=max(room - len(lead), 1))
+    return (text if len(text) <= room else text[: room - len(_CUT)] + _CUT)[:room] + hint
 
 
 def _reviewed(request: ReviewToolRequest) -> Review:

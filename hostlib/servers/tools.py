@@ -10,12 +10,14 @@ class Tool(NamedTuple):
     #: The wire method. `review` has none, and answers in plain text.
     method: str | None
     description: str
+    #: How else to get a reply that fits, as the end of a sentence.
+    shorter: str = ""
 
-    @property
-    def input_schema(self) -> dict[str, Any]:
-        if self.method:
-            return _shortened(request_schema(self.method))
-        return _shortened(model_schema("hostlib.servers.review_tool:ReviewToolRequest"))
+    def input_schema(self, max_chars: int) -> dict[str, Any]:
+        review = "hostlib.servers.review_tool:ReviewToolRequest"
+        schema = _shortened(request_schema(self.method) if self.method else model_schema(review))
+        budget = {"type": "integer", "description": "0 is no limit.", "default": max_chars}
+        return {**schema, "properties": {**schema["properties"], "max_chars": budget}}
 
     @property
     def output_schema(self) -> dict[str, Any] | None:
@@ -49,6 +51,7 @@ _CODE: Final = {
         "review.diff",
         "Use when a program needs a change's verdicts and spans as JSON. It is long: to read a "
         f"change, use review. {_SPANS} A `line` counts from 1.",
+        "; or ask for fewer `paths` or `files`; or read the change with the tool review",
     ),
 }
 _MEMORY: Final = {
@@ -61,6 +64,7 @@ _MEMORY: Final = {
         "Use to list a memory's versions, from a sqlite-graphrag database, from what "
         "memory_evolve wrote, or as given. "
         "Versions count from 1, and sizes are in code points.",
+        "; or ask for less with `last`, `compare` or `no_body`",
     ),
     "memory_evolve": Tool(
         "memory.evolve",

@@ -54,7 +54,10 @@ def test_with_the_official_client(tmp_path):
 
     async def session():
         server = mcp.StdioServerParameters(
-            command=HOSTLIB[0], args=[*HOSTLIB[1:], "mcp"], env={"PYTHONPATH": str(ROOT)}
+            command=HOSTLIB[0],
+            args=[*HOSTLIB[1:], "mcp"],
+            env={"PYTHONPATH": str(ROOT)},
+            cwd=tmp_path,
         )
         async with mcp.Client(server) as client:
             tools = (await client.list_tools()).tools

@@ -91,11 +91,12 @@ class RevisionReader:
         name, data = found
         if is_lfs_pointer(data) and is_lfs_pointer(buffer):  # It was checked out unsmudged.
             return Base(data)
-        prepared = self._bases.pop((real, name), None)
+        prepared = self._bases.get((real, name))
         if prepared is None or not prepared.is_current:
             earlier = prepared.base if prepared and isinstance(prepared.base, Base) else None
             prepared = _prepare(folder, real, name, data, earlier)
         self._bases[real, name] = prepared
+        self._bases.move_to_end((real, name))
         if len(self._bases) > _REMEMBERED_BASES:
             self._bases.popitem(last=False)
         if isinstance(prepared.base, HostlibError):
