@@ -15,13 +15,20 @@ if TYPE_CHECKING:
     import threading
 
 
+class Root(NamedTuple):
+    """What a server's reads are confined to, as real paths."""
+
+    folder: str
+    #: git keeps a linked work tree's or a submodule's history elsewhere. Only git may read there.
+    git_folder: str | None = None
+
+
 class Scope(NamedTuple):
     """Inside one, all parsing is done in supervised workers, and only regular files are read."""
 
     #: Set when the caller no longer wants the answer.
     cancelled: "threading.Event"
-    #: The real path of the directory that reads are confined to, if there is one.
-    root: str | None = None
+    root: Root | None = None
     #: Held while a worker is in use, so that all of a server's calls share one limit.
     worker_slots: AbstractContextManager[object] = nullcontext()
 
@@ -37,14 +44,19 @@ def real_path(path: str | os.PathLike[str]) -> str:
         raise HostlibError("backend_error", cause) from None
 
 
-def confined(path: str | os.PathLike[str], name: str) -> str | os.PathLike[str]:
+def confined(
+    path: str | os.PathLike[str], name: str, *, is_git_folder: bool = False
+) -> str | os.PathLike[str]:
     """The path to open in place of `path`, if the scope allows it. `name` is for the error."""
     scope = current.get()
     if scope is None or "\0" in os.fspath(path):  # Whoever opens that will refuse it.
         return path
     real = real_path(path)
-    if scope.root and not os.path.join(real, "").startswith(os.path.join(scope.root, "")):
-        raise HostlibError("invalid_parameter", f"{name} is outside the root")
+    if root := scope.root:
+        allowed = filter(None, root if is_git_folder else [root.folder])
+        if not any(os.path.join(real, "").startswith(os.path.join(each, "")) for each in allowed):
+            cause = f"{name} is outside the root, '{root.folder}', which the server's --root sets"
+            raise HostlibError("invalid_parameter", cause)
     # A pipe would block the server, and its own standard input is one.
     if os.path.exists(path) and stat.S_IFMT(os.stat(path).st_mode) not in (
         stat.S_IFREG,

@@ -14,7 +14,7 @@ from typing import Final, Self
 
 from hostlib.errors import ErrorKind, HostlibError
 from hostlib.files import MAX_FILE_BYTES, StrPath, path_label
-from hostlib.scope import confined, real_path
+from hostlib.scope import confined, current, real_path
 
 NOT_HERE: Final = "its content is not in the repository"
 TOO_LARGE: Final = f"it is over {MAX_FILE_BYTES >> 20} MiB"
@@ -50,8 +50,8 @@ class Repository:
         self.top = Path(os.fsdecode(top.removesuffix(b"\n")) or self._folder)
         #: What linked work trees share: the objects, the refs and the settings.
         self.common_folder = Path(self._folder, os.fsdecode(git_folder))
-        for part in (self.top, self.common_folder):
-            confined(part, f"the repository of {name}")
+        confined(self.top, f"the repository of {name}")
+        confined(self.common_folder, f"the repository of {name}", is_git_folder=True)
 
     def at_top(self, *settings: str, **env: str) -> Self:
         """A copy that takes paths from the top, with more `key=value` settings and variables."""
@@ -69,6 +69,11 @@ class Repository:
         """Run git, whose failure is the caller's to judge."""
         settings = (word for setting in self._settings for word in ("-c", setting))
         try:
+            if within := current.get():
+                from hostlib.sources.git.cancelling import run_until  # Only a server needs it.
+
+                command = ["git", *settings, *args]
+                return run_until(within.cancelled, command, self._folder, stdin, self.env)
             return subprocess.run(
                 ["git", *settings, *args],
                 cwd=self._folder,
