@@ -5,7 +5,10 @@ Only the `hostlib` program catches signals. A caller of the library keeps its ow
 
 import os
 import signal
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Final
 
 # `timeout` sends its signal twice, and people press Ctrl-C twice. A repeat that comes this soon
@@ -24,12 +27,17 @@ class Terminated(SystemExit):
         self.number = number
 
 
+#: What a signal raises.
+STOPS: Final = (KeyboardInterrupt, Terminated)
+
+
 def raise_on_signals() -> None:
     """A signal that was ignored when the program started, as under `nohup`, stays ignored."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _raise)
             _caught.append(number)
+    sys.unraisablehook = _end_if_stopped
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=stop_catching)
 
@@ -47,7 +55,27 @@ def _raise(number: int, _frame: object) -> None:
         raise KeyboardInterrupt if number == signal.SIGINT else Terminated(number)
 
 
-def end_by(stop: KeyboardInterrupt | Terminated) -> int:
+def _end_if_stopped(dropped: "sys.UnraisableHookArgs") -> None:
+    """Python drops what is raised in a finaliser, and the command would run on."""
+    if isinstance(dropped.exc_value, STOPS):
+        os._exit(end_by(dropped.exc_value))
+    sys.__unraisablehook__(dropped)
+
+
+@contextmanager
+def postponed() -> Iterator[None]:
+    """For a short step that must not be left half done, such as removing a folder."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, _caught)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
+def end_by(stop: BaseException) -> int:
     """Die of the signal, since a shell goes on with its loop after any exit status.
 
     Returns the status that stands for it, where the process is not ours or cannot be ended so.

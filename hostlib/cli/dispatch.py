@@ -61,7 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             if _SERVERS.isdisjoint(argv[:1]):
                 collect_rarely()
         return _run_or_complain(list(argv))
-    except (KeyboardInterrupt, signals.Terminated) as stop:
+    except signals.STOPS as stop:
         if hasattr(stop, "__notes__"):
             _complain_of(stop, "interrupted")
         return signals.end_by(stop)
@@ -79,6 +79,8 @@ def _run_or_complain(argv: list[str]) -> int:
     except OSError as error:
         _complain_of(error, str(error))
     except Exception as error:
+        if isinstance(error.__cause__, signals.STOPS):  # An import may wrap it in its own error.
+            raise error.__cause__ from None
         if os.environ.get("HOSTLIB_DEBUG"):
             raise
         advice = "set HOSTLIB_DEBUG=1 for a traceback"

@@ -32,7 +32,7 @@ from hostlib.memory.evolve.locking import LOCK_SECONDS
 from hostlib.memory.evolve.response import AppliedWrite, Effect
 from hostlib.memory.evolve.state import EvolveState
 from hostlib.memory.evolve.state_file import write_to_file
-from hostlib.signals import Terminated
+from hostlib.signals import STOPS
 from hostlib.validation import validate
 
 
@@ -95,7 +95,7 @@ def run(args: argparse.Namespace) -> int:
     is_saved = is_kept and not args.dry_run
     try:
         batch, effects, state = _apply(args, named) if is_kept else _apply_to_given(args, named)
-    except (KeyboardInterrupt, Terminated) as stop:
+    except STOPS as stop:
         if is_saved:
             stop.add_note("the input was saved whole or not at all: see `hostlib memories`")
         raise

@@ -7,7 +7,7 @@ from hostlib.cli.display import add_display_options, show, style_of
 from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
 from hostlib.cli.output import complain, write, write_json
 from hostlib.errors import HostlibError
-from hostlib.files import parse_json, read_file
+from hostlib.files import parse_json, path_label, read_file
 from hostlib.memory.history.reading import History, memory_history
 from hostlib.memory.history.shaping import Shaping, compact_json
 
@@ -99,6 +99,8 @@ def _given_history(path: str, *, is_diffed: bool) -> dict[str, Any]:
     given = parse_json(read_file(path, "the versions"), "the versions file")
     if not isinstance(given, dict):
         return {"versions": given}
+    if given.get("versions") is None:
+        raise HostlibError("missing_parameter", f"'{path_label(path)}' has no list of versions")
     surface = given.get("agent_surface")
     if is_diffed and isinstance(surface, dict) and surface.get("content_truncated"):
         raise HostlibError("invalid_parameter", "the bodies in that history were cut short")

@@ -11,6 +11,7 @@ from typing import Final
 
 from hostlib.errors import HostlibError
 from hostlib.files import MAX_FILE_BYTES
+from hostlib.signals import postponed
 from hostlib.sources.entry import REGULAR
 from hostlib.sources.git.listing import Blob
 from hostlib.sources.git.repository import NOT_HERE, Repository, cause_in, terminated
@@ -121,9 +122,19 @@ def scratch_for(repository: Repository) -> Iterator[Scratch]:
 
 @contextmanager
 def temporary_folder() -> Iterator[Path]:
+    folder = None
     try:
-        folder = tempfile.TemporaryDirectory(prefix="hostlib-", ignore_cleanup_errors=True)
+        with postponed():
+            folder = _new_folder()
+        yield Path(folder.name).absolute()
+    finally:
+        with postponed():
+            if folder:
+                folder.cleanup()
+
+
+def _new_folder() -> tempfile.TemporaryDirectory[str]:
+    try:
+        return tempfile.TemporaryDirectory(prefix="hostlib-", ignore_cleanup_errors=True)
     except OSError as error:
         raise HostlibError("backend_error", f"cannot make a temporary folder: {error}") from None
-    with folder as name:
-        yield Path(name).absolute()
