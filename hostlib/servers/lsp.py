@@ -137,7 +137,8 @@ async def _old_code(ls: _Server, raw: object) -> Json | None:
 async def _code_actions(ls: _Server, params: types.CodeActionParams) -> list[Json]:
     # An editor asks by itself at every move of the cursor, which is too often for this work.
     is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
-    if is_automatic or not any(map(_REVERT_KIND.startswith, params.context.only or [""])):
+    kinds = map(str, params.context.only or [""])
+    if is_automatic or not any(map(_REVERT_KIND.startswith, kinds)):
         return []
     start, end = ((each.line, each.character) for each in (params.range.start, params.range.end))
     # With no base there is nothing to offer.

@@ -32,7 +32,7 @@ class _Lines:
         self._session = session
 
     async def __aiter__(self) -> AsyncIterator[str]:
-        while line := await self._session.readline():
+        while line := await self._session.read(lambda stream: stream.readline()):
             yield line.decode(errors="replace")
 
     async def write(self, text: str) -> None:

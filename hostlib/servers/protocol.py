@@ -1,14 +1,14 @@
 """The rules of an LSP connection that pygls leaves to us. Above all, each request is answered."""
 
-import threading
+import json
+import re
 from contextlib import suppress
 from enum import EnumType
-from typing import Any
+from typing import Any, BinaryIO
 
-from cattrs import BaseValidationError, Converter, transform_error
+from cattrs import Converter, transform_error
 from lsprotocol import types
 from lsprotocol.types import ErrorCodes
-from pygls.io_ import run_async
 from pygls.protocol import (
     JsonRPCNotification,
     JsonRPCRequestMessage,
@@ -39,19 +39,20 @@ def tolerant_converter() -> Converter:
 
 class Protocol(LanguageServerProtocol):
     exit_status = 0
+    _has_exited = False
 
     async def serve(self, session: Session) -> None:
-        """Until `exit`, or the end of the input."""
-        self._exited = threading.Event()
+        """Until `exit`, or the end of the input. pygls's own loop drops what it cannot read."""
         self.set_writer(session)
-        await run_async(self._exited, session, self, error_handler=self._refuse_unread)
+        while not self._has_exited and (body := await session.read(_next_body)) is not None:
+            try:
+                message = json.loads(body)
+            except (ValueError, RecursionError):
+                self._refuse({"id": None}, ErrorCodes.ParseError, "the message is not JSON")
+            else:
+                self._receive(message)
 
-    def structure_message(self, data: dict[str, Any]) -> dict[str, Any]:
-        """pygls would drop a request whose parameters do not fit, so that is left for later."""
-        return data
-
-    def handle_message(self, message: Any) -> None:
-        """It takes plain JSON."""
+    def _receive(self, message: object) -> None:
         if not isinstance(message, dict) or not isinstance(message.get("id", 0), int | str):
             self._refuse({"id": None}, ErrorCodes.InvalidRequest, "this is no JSON-RPC request")
         elif not isinstance(method := message.get("method"), str):
@@ -59,7 +60,7 @@ class Protocol(LanguageServerProtocol):
                 self._refuse(message, ErrorCodes.InvalidRequest, "the request has no method")
         elif method == types.EXIT:
             self.exit_status = 0 if self._shutdown else 1
-            self._exited.set()
+            self._has_exited = True
         elif self._shutdown:
             self._refuse(message, ErrorCodes.InvalidRequest, "the server is shut down")
         elif self._workspace is None and method != types.INITIALIZE:
@@ -79,17 +80,14 @@ class Protocol(LanguageServerProtocol):
         if is_served and params_type:
             try:
                 params = self._converter.structure(params, params_type)
-            except BaseValidationError as error:
+            except Exception as error:  # lsprotocol's hooks raise errors of any type.
                 cause = transform_error(error, "params")[0]
                 self._refuse(message, ErrorCodes.InvalidParams, cause)
                 return
         if "id" in message:
-            super().handle_message(JsonRPCRequestMessage(message["id"], method, "2.0", params))
+            self.handle_message(JsonRPCRequestMessage(message["id"], method, "2.0", params))
         else:
-            super().handle_message(JsonRPCNotification(method, "2.0", params))
-
-    def _refuse_unread(self, _error: Exception, _source: object) -> None:
-        self._refuse({"id": None}, ErrorCodes.ParseError, "the message is not JSON in UTF-8")
+            self.handle_message(JsonRPCNotification(method, "2.0", params))
 
     def _refuse(self, message: dict[str, Any], code: ErrorCodes, cause: str) -> None:
         """A notification is only dropped."""
@@ -97,3 +95,14 @@ class Protocol(LanguageServerProtocol):
             error = HostlibError("invalid_parameter", cause)
             refusal = {"code": code.value, "message": error.message, "data": error.to_dict()}
             self._send_data({"jsonrpc": "2.0", "id": message["id"], "error": refusal})
+
+
+def _next_body(stream: BinaryIO) -> bytes | None:
+    """None at the end of the input."""
+    size = None
+    for header in stream:
+        if found := re.match(rb"(?i)content-length:\s*(\d{1,10})\b", header):
+            size = int(found[1])
+        elif size is not None and not header.strip():
+            return stream.read(size)
+    return None

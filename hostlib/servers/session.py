@@ -6,11 +6,10 @@ import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Any, Final, TypeVar
+from typing import Any, BinaryIO, Final, TypeVar
 
 from hostlib import scope
 from hostlib.errors import Cancelled, HostlibError
-from hostlib.workers.pool import stop_idle_workers
 
 T = TypeVar("T")
 
@@ -48,7 +47,6 @@ class Session:
             for cancelled in calls.values():
                 cancelled.set()
             wait([call for call in calls if call.running()], _STOPPING_SECONDS)
-            stop_idle_workers()
 
     async def call(self, work: Callable[..., T], *args: object) -> T:
         """Work that blocks. If the caller is cancelled, it is stopped, or never started."""
@@ -68,11 +66,8 @@ class Session:
         finally:
             cancelled.set()
 
-    async def readline(self) -> bytes:
-        return await asyncio.wrap_future(in_background(self._input.readline))
-
-    async def readexactly(self, size: int) -> bytes:
-        return await asyncio.wrap_future(in_background(self._input.read, size))
+    async def read(self, next_message: Callable[[BinaryIO], T]) -> T:
+        return await asyncio.wrap_future(in_background(next_message, self._input))
 
     def write(self, data: bytes) -> None:
         if self._output_lost.done():
