@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from functools import cache, partial
@@ -51,6 +52,12 @@ def run_hostlib(*args, stdin=b"", env=None, **options):
     assert "Traceback" not in done.stderr
     assert "internal error" not in done.stderr
     return done
+
+
+def default_signals():
+    """For a child: a test run in the background or under `nohup` passes on ignored signals."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def unmarked(data, changes, side, encoding="utf-8", layout=_LAYOUT):

@@ -117,6 +117,26 @@ def test_an_error_is_one_line(args, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("command", "start"),
+    [
+        ("review nothing", "unknown revision 'nothing'"),
+        ("review --since HEAD", "--since needs"),
+        ("show --max-seconds=-1", "--max-seconds must"),
+        ("review -j-1", "--jobs must"),
+        ("history a --db x --tenant t", "--db cannot be given with --tenant"),
+        ("history a --db x --last -1", "invalid --last:"),
+        ("history a --versions empty.json", "'empty.json' has no list of versions"),
+        ("memories --state empty.json --as-of x", "--as-of must"),
+        ("pack seal empty.json", "missing parameter 'workspaceId'"),
+        ("review --max-nodes 1 max_nodes", "unknown revision 'max_nodes'"),
+    ],
+)
+def test_an_error_is_in_the_users_words(repo, command, start):
+    repo.commit({"empty.json": "{}"})
+    assert run_hostlib(*command.split(), cwd=repo.path).stderr.startswith(f"hostlib: {start}")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_call_reads_what_any_shell_writes(encoding):
     params = {"before": "é = 1", "after": "é = 2", "language": "python"}
@@ -197,6 +217,30 @@ class TestGit:
             "link.py  added · symlink · link to a.py", "moved.py  renamed from old.py · identical",
         ):  # fmt: skip
             assert expected in output
+
+    def test_the_exit_code_is_for_a_git_that_trusts_it(self, repo):
+        if tuple(map(int, repo.git("version").split()[2].split(".")[:2])) < (2, 46):
+            pytest.skip("diff.trustExitCode needs git 2.46")
+        repo.commit({"a.py": "x = 1\n"})
+        repo.configure(
+            {"diff.external": f"{COMMAND} git-diff --exit-code", "diff.trustExitCode": "true"}
+        )
+        for text, status in (("x=1\n", 0), ("x = 2\n", 1)):
+            repo.write({"a.py": text})
+            assert repo.git("diff").startswith("a.py")
+            assert subprocess.call(["git", "diff", "--quiet"], cwd=repo.path) == status
+
+    @pytest.mark.parametrize(
+        ("text", "mode", "status"),
+        [("x=1\n", "100644", 0), ("x = 2\n", "100644", 1), ("x = 1\n", "100755", 1)],
+    )
+    def test_the_exit_code_of_one_file(self, repo, text, mode, status):
+        repo.commit({"a.py": "x = 1\n"})
+        repo.write({"old": "x = 1\n", "a.py": text})
+        blob = repo.git("rev-parse", "HEAD:a.py")
+        from_git = "a.py", "old", blob, "100644", "a.py", "0" * 40, mode
+        assert run_hostlib("git-diff", "--exit-code", *from_git, cwd=repo.path).returncode == status
+        assert run_hostlib("git-diff", *from_git, cwd=repo.path).returncode == 0
 
     def test_modes_submodules_conflicts_and_no_index(self, repo):
         repo.commit({"a.py": "a = 0\n", "run.sh": "a\n"})

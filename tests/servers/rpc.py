@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import HOSTLIB, ROOT
+from tests.support import HOSTLIB, ROOT, default_signals
 
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="it finds workers through /proc")
 
@@ -28,6 +28,7 @@ class Client:
             stdout=subprocess.PIPE,
             cwd=cwd,
             env=env,
+            preexec_fn=default_signals,
         )
         self._lines, self._replies, self._last_id = queue.Queue(), {}, 0
         threading.Thread(target=self._listen, daemon=True).start()
@@ -120,8 +121,13 @@ def _read(path):
         return ""
 
 
+def state_of(pid):
+    """The kernel's letter, such as S for asleep. A process that has ended is Z."""
+    return _read(Path(f"/proc/{pid}/stat")).rpartition(") ")[2][:1] or "Z"
+
+
 def is_alive(pid):
-    return _read(Path(f"/proc/{pid}/stat")).rpartition(") ")[2][:1] not in ("", "Z")
+    return state_of(pid) != "Z"
 
 
 def is_hung(pid):

@@ -1,13 +1,17 @@
 import os
 import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hostlib import HostlibError, scope
 from hostlib.diff import reparsing
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.servers import buffer
 from hostlib.sources.git.buffer import Sides
+from hostlib.workers.pool import supervised
 from tests.servers.rpc import Client, Editor, is_alive, is_hung, needs_proc, wait_for
 
 pytest.importorskip("pygls", reason="the [lsp] extra is not installed")
@@ -104,6 +108,80 @@ def test_it_goes_on_answering_and_no_worker_outlives_it(unsafe_grammars):
         editor.notify("exit", None)
         assert editor.process.wait(30) == 0
         wait_for(lambda: not is_alive(worker))
+
+
+def test_enumeration_values_from_a_later_protocol_are_taken():
+    capabilities = {
+        "general": {"positionEncodings": ["utf-64", "utf-8"]},
+        "workspace": {"workspaceEdit": {"failureHandling": "retry"}},
+        "textDocument": {"publishDiagnostics": {"tagSupport": {"valueSet": [1, 2, 3]}}},
+    }
+    with Client("lsp") as client:
+        opened = client.ask("initialize", {"capabilities": capabilities, "trace": "compact"})
+        assert opened["result"]["capabilities"]["positionEncoding"] == "utf-8"
+    with Editor() as editor:
+        editor.open("untitled:a", "a = 2\n")
+        editor.diff(text="a = 1\n")
+        place = {"start": {"line": 0, "character": 4}, "end": {"line": 0, "character": 5}}
+        diagnostic = {"range": place, "message": "m", "tags": [3], "severity": 9}
+        context = {"diagnostics": [diagnostic], "triggerKind": 9, "only": ["new", "refactor"]}
+        asked = {**editor.document, "range": place, "context": context}
+        assert editor.ask("textDocument/codeAction", asked)["result"]
+
+
+def test_every_request_is_answered():
+    with Client("lsp") as client:
+        for params in (None, {}, {"capabilities": 1}):
+            assert client.ask("initialize", params)["error"]["code"] == -32602
+        assert "result" in client.ask("initialize", {"capabilities": {}})
+        assert client.ask("initialize", {"capabilities": {}})["error"]["code"] == -32600
+        for method in ("textDocument/codeAction", "hostlib/diff", "hostlib/oldCode"):
+            for params in (None, [], 5, {"textDocument": {"uri": "untitled:a"}}, {"a-b": 1}):
+                error = client.ask(method, params)["error"]
+                assert error["code"] == -32602 and error["data"]["kind"].endswith("_parameter")
+        for body, number, code in (
+            (b"{oops", None, -32700),
+            (b"[" * 100_000, None, -32700),
+            (b"[]", None, -32600),
+            (b'{"jsonrpc": "2.0", "id": "a"}', "a", -32600),
+            (b'{"jsonrpc": "2.0", "id": 0, "method": "textDocument/hover"}', 0, -32601),
+        ):
+            client.write(body)
+            assert client.reply(number)["error"]["code"] == code
+        body = b'{"jsonrpc": "2.0", "id": "b", "method": "shutdown"}'
+        client.process.stdin.write(b"content-length:%d\r\n\r\n%s" % (len(body), body))
+        client.process.stdin.flush()
+        assert client.reply("b")["result"] is None
+
+
+@needs_proc
+def test_a_cancelled_request_that_waits_is_never_started(unsafe_grammars, tmp_path):
+    with Editor() as editor:
+        editor.open("untitled:a", "a = 2\n")
+        hang = {**editor.document, "text": "a = 1\n", "language": "hang", "maxSeconds": 0}
+        numbers = [editor.send("hostlib/diff", hang) for _ in range(3)]
+        wait_for(lambda: any(map(is_hung, editor.workers())))
+        for number in reversed(numbers):
+            editor.notify("$/cancelRequest", {"id": number})
+            assert editor.reply(number)["error"]["code"] == -32800
+        assert editor.diff(text="a = 1\n")["changed"]
+        assert len(list(tmp_path.glob("hung-*"))) == 1
+
+
+def test_a_cancelled_task_is_no_timeout_which_a_line_diff_would_answer(unsafe_grammars, tmp_path):
+    cancelled = threading.Event()
+    sides = Sides(Side("a.hang", b"a"), Side("a.hang", b"b"))
+    job = buffer.Job(sides, Options(max_seconds=0), "utf-8")
+    with ThreadPoolExecutor(
+        1, initializer=scope.current.set, initargs=[scope.Scope(cancelled)]
+    ) as lane:
+        task = lane.submit(supervised, buffer.diff_buffer, job, 0, seconds=0)
+        try:
+            wait_for(lambda: list(tmp_path.glob("hung-*")))
+        finally:
+            cancelled.set()
+        with pytest.raises(HostlibError, match="cancelled"):
+            task.result()
 
 
 def test_a_keystroke_is_parsed_from_the_last_good_tree(monkeypatch):

@@ -11,7 +11,7 @@ import hostlib
 from hostlib.api import METHODS
 from tests.review.analysis.lock_samples import BUMPED, OLD, npm
 from tests.servers.rpc import Client, is_alive, is_hung, needs_proc, wait_for
-from tests.support import HOSTLIB, ROOT
+from tests.support import HOSTLIB, ROOT, run_hostlib
 
 mcp = pytest.importorskip("mcp", reason="the [mcp] extra is not installed")
 
@@ -23,6 +23,11 @@ META = {
     "io.modelcontextprotocol/clientInfo": HARN,
 }
 EDIT = {"before": "a = 1", "after": "a = 2", "language": "python"}
+LONG_EDIT = {
+    "before": "".join(f"a{n} = 1\n" for n in range(500)),
+    "after": "".join(f"a{n} = 2\n" for n in range(500)),
+    "language": "python",
+}
 
 
 def initialized(client):
@@ -120,6 +125,85 @@ def test_the_root_confines_every_read(repo, tmp_path):
         )
         for tool in ("review", "review_diff"):
             assert "outside the root" in use(client, tool, {})["message"]
+
+
+def reads(client, path):
+    """Whether the server reads a file. If not, the root must be the reason."""
+    answer = use(client, "structural_diff", {"path_a": str(path), "path_b": str(path)})
+    assert "result" in answer or "--root" in answer["message"]
+    return "result" in answer
+
+
+class TestDefaultRoot:
+    @pytest.fixture(autouse=True)
+    def _files(self, repo, tmp_path):
+        (tmp_path / "private.py").write_text("key = 1\n")
+        repo.commit({"top.py": "a\n", "src/a.py": "a\n"})
+        (repo.path / "src/link.py").symlink_to(tmp_path / "private.py")
+
+    def test_it_is_the_repository(self, repo):
+        with initialized(Client("mcp", cwd=repo.path / "src")) as client:
+            assert reads(client, "a.py") and reads(client, "../top.py")
+            assert not reads(client, "../../private.py") and not reads(client, "link.py")
+
+    def test_or_else_the_folder(self, tmp_path):
+        (folder := tmp_path / "plain").mkdir()
+        (folder / "a.py").touch()
+        with initialized(Client("mcp", cwd=folder)) as client:
+            assert reads(client, "a.py") and not reads(client, "../private.py")
+
+    def test_a_home_that_is_kept_in_git_is_no_project(self, repo, monkeypatch):
+        monkeypatch.setenv("HOME", str(repo.path))
+        with initialized(Client("mcp", cwd=repo.path / "src")) as client:
+            assert reads(client, "a.py") and not reads(client, "../top.py")
+
+    def test_a_linked_work_tree_is_reviewed_without_opening_the_main_one(self, repo, tmp_path):
+        repo.git("worktree", "add", "-q", linked := tmp_path / "linked")
+        (linked / "top.py").write_text("b\n")
+        with initialized(Client("mcp", cwd=linked)) as client:
+            assert use(client, "review_diff", {})["classification"] == "changed"
+            assert not reads(client, "../repo/top.py") and not reads(client, "../repo/.git/config")
+            assert "--root" in use(client, "review_diff", {"repo": "../repo"})["message"]
+
+    def test_a_bare_repository_among_the_files_is_not_opened(self, repo):
+        repo.git("clone", "-q", "--bare", ".", "bare")
+        asked = {"repo": "bare", "base": "HEAD", "head": "HEAD"}
+        with initialized(Client("mcp", cwd=repo.path)) as client:
+            assert "safe.bareRepository" in use(client, "review_diff", asked)["message"]
+
+    def test_in_or_above_the_home_folder_it_asks(self, repo, tmp_path):
+        for folder in (repo.path, tmp_path, "/"):
+            done = run_hostlib("mcp", cwd=folder, env={"HOME": str(repo.path)})
+            assert (done.returncode, done.stdout) == (2, "") and "--root" in done.stderr
+
+    def test_the_harn_module_lifts_it_and_the_budget(self, repo):
+        module = (ROOT / "examples/harn/diff.harn").read_text()
+        args = json.loads(re.search(r'\["mcp".*?\]', module)[0])
+        with initialized(Client(*args, cwd=repo.path)) as client:
+            assert reads(client, "../private.py")
+            assert use(client, "diff_text", LONG_EDIT)["changed"]
+
+
+def test_a_reply_over_its_budget_is_refused_and_not_cut():
+    whole = hostlib.call("ast.diff_text", LONG_EDIT)
+    with initialized(Client("mcp")) as client:
+        message = use(client, "diff_text", LONG_EDIT)["message"]
+        assert "changed=true" in message and "changes=(500 items)" in message
+        size = int(re.search(r"has (\d+) characters", message)[1])
+        for max_chars in (size, 0):
+            assert use(client, "diff_text", {**LONG_EDIT, "max_chars": max_chars}) == whole
+        assert "kind" in use(client, "diff_text", {**LONG_EDIT, "max_chars": size - 1})
+        assert "'max_chars'" in use(client, "diff_text", {**EDIT, "max_chars": -1})["message"]
+
+
+def test_every_tool_has_a_budget_even_for_an_error():
+    with initialized(Client("mcp", "--max-chars", 2000)) as client:
+        for tool in client.ask("tools/list", {})["result"]["tools"]:
+            assert tool["inputSchema"]["properties"]["max_chars"]["default"] == 2000
+            call = {"name": tool["name"], "arguments": {"é" * 50_000: 1}}
+            [block] = client.ask("tools/call", call)["result"]["content"]
+            assert len(block["text"]) <= 2000 and "kind" in json.loads(block["text"])
+        assert "left out" in use(client, "review", {"é" * 50_000: 1})["message"]
 
 
 @needs_proc
