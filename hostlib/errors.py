@@ -43,14 +43,10 @@ class HostlibError(Exception):
         self.builtin = ""
 
     @property
-    def detail(self) -> str:
-        """The cause, with any memories to choose from."""
-        return ": ".join(filter(None, (self.cause, ", ".join(self.memory_ids))))
-
-    @property
     def message(self) -> str:
-        """The detail, prefixed as harn prefixes its own."""
-        return ": ".join(filter(None, ("hostlib", self.builtin, self.detail)))
+        """The cause, prefixed as harn prefixes its own."""
+        parts = ("hostlib", self.builtin, self.cause, ", ".join(self.memory_ids))
+        return ": ".join(filter(None, parts))
 
     def __str__(self) -> str:
         return self.message

@@ -75,7 +75,8 @@ def _run_or_complain(argv: list[str]) -> int:
     except HostlibError as error:
         from hostlib.cli.wording import with_flags
 
-        _complain_of(error, with_flags(error.detail, argv))
+        error.builtin = ""  # The user typed a command, and knows no method of harn's.
+        _complain_of(error, with_flags(error.message.removeprefix("hostlib: "), argv))
     except OSError as error:
         _complain_of(error, str(error))
     except Exception as error:
