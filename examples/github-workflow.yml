@@ -34,7 +34,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           cd "$RUNNER_TEMP"
-          review() { hostlib review -C "$GITHUB_WORKSPACE" "$BASE...$HEAD" --format github "$@"; }
+          review() { hostlib review -C "$GITHUB_WORKSPACE" "$BASE...$HEAD" --format github "$@" --; }
           # GitHub answers 406 past 300 files or 20,000 lines. git's own diff then stands in.
           if ! gh pr diff "$NUMBER" --repo "$GITHUB_REPOSITORY" > change.diff ||
             ! review --patch change.diff > review.json; then

@@ -1,7 +1,6 @@
 """The `hostlib` program, which is also `python -m hostlib`."""
 
 import os
-import sys
 from typing import NoReturn
 
 from hostlib.cli import main
@@ -9,7 +8,6 @@ from hostlib.cli import main
 
 def run() -> NoReturn:
     status = main()
-    sys.stderr.flush()
     # The command has cleared up. To free each object and module too would take a tenth of its time.
     os._exit(status)
 

@@ -106,6 +106,10 @@ def require_extra(extra: str, module: str) -> None:
         )
 
 
+class Cancelled(BaseException):
+    """A server's client no longer wants the answer. Nothing may take this for a failure of git."""
+
+
 class Fallback(Exception):  # noqa: N818 - it ends an attempt, and the caller sees no error
     """The structural attempt stops here. As text, it is the response's `fallback_reason`."""
 

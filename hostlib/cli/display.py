@@ -2,18 +2,22 @@
 
 import argparse
 import os
+import signal
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from itertools import islice
 from typing import TYPE_CHECKING, Final
 
-from hostlib.cli.output import complain, write
+from hostlib.cli.output import complain, show_status, write
+from hostlib.errors import HostlibError
 
 if TYPE_CHECKING:
     from hostlib.render.terminal import Style
     from hostlib.review.results.review import Review
 
 _MIN_WIDTH: Final = 30
+_BATCH_LINES: Final = 50
 _LISTINGS: Final = {
     "--stat": "show a line for each file, then the summary",
     "--name-only": "show only the paths",
@@ -87,13 +91,16 @@ def style_of(args: argparse.Namespace) -> "Style":
 
 def terminal_lines(review: "Review", args: argparse.Namespace) -> Iterable[str]:
     """The review, or the listing of it that was asked for."""
-    from hostlib.render.stat import stat_lines
     from hostlib.render.summary import left_out
     from hostlib.render.terminal import review_lines
     from hostlib.render.text import visible
 
-    if args.listing != "--name-only":
-        return (stat_lines if args.listing else review_lines)(review, style_of(args))
+    if args.listing is None:
+        return review_lines(review, style_of(args))
+    if args.listing == "--stat":
+        from hostlib.render.stat import stat_lines
+
+        return stat_lines(review, style_of(args))
     if review.left_out:
         complain(left_out(review))  # A script reads standard output as paths.
     return (
@@ -113,26 +120,55 @@ def _terminal_size() -> os.terminal_size:
 
 
 def show(lines: Iterable[str], args: argparse.Namespace) -> None:
-    """Print lines, through the user's pager if they would scroll off a terminal."""
-    text = "".join(f"{line}\n" for line in lines)
-    is_long = sys.stdout.isatty() and text.count("\n") >= _terminal_size().lines
-    if args.no_pager or not is_long or not _page(text):
-        write(text)
+    """Print lines as they are made, through the user's pager if they would scroll off a terminal.
+
+    No more are made once the reader has gone.
+    """
+    rest, is_seen = iter(lines), sys.stdout.isatty()
+    screen = _terminal_size().lines if is_seen else _BATCH_LINES
+    batch = list(islice(rest, screen))
+    show_status("")
+    is_paged = is_seen and len(batch) == screen and not args.no_pager
+    with _pager() if is_paged else nullcontext(write) as send:
+        while batch and send("".join(f"{line}\n" for line in batch)):
+            batch = list(islice(rest, _BATCH_LINES))
 
 
-def _page(text: str) -> bool:
+@contextmanager
+def _pager() -> Iterator[Callable[[str], bool]]:
+    """Gives what takes the place of `write`, which is `write` itself if there is no pager."""
     import shlex
     import subprocess
 
     try:
         command = shlex.split(os.environ.get("HOSTLIB_PAGER", os.environ.get("PAGER", "less")))
-        pager = subprocess.Popen(command, stdin=subprocess.PIPE, env={"LESS": "FRX", **os.environ})
+        env = {"LESS": "FRX", **os.environ}
+        pager = subprocess.Popen(command, stdin=subprocess.PIPE, env=env)
     except (OSError, ValueError, IndexError):
-        return False
-    # Ctrl-C belongs to the pager, which is still on the screen.
-    with suppress(KeyboardInterrupt):
-        pager.communicate(text.encode(errors="backslashreplace"))
-    while pager.returncode is None:
-        with suppress(KeyboardInterrupt):
-            pager.wait()
-    return True
+        pager = None
+    if pager is None:
+        yield write
+        return
+
+    def send(text: str) -> bool:
+        assert pager.stdin
+        try:
+            pager.stdin.write(text.encode(errors="backslashreplace"))
+            pager.stdin.flush()
+        except OSError:
+            return False
+        return True
+
+    # Ctrl-C belongs to the pager, which is on the screen.
+    on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield send
+        pager.communicate()
+    finally:
+        signal.signal(signal.SIGINT, on_interrupt)
+        pager.terminate()  # It is still there only if we have failed, or were told to end.
+        pager.wait()
+    if pager.returncode == -signal.SIGINT:
+        raise KeyboardInterrupt
+    if pager.returncode:
+        raise HostlibError("backend_error", f"the pager '{command[0]}' failed; try --no-pager")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 
 from hostlib.cli.arguments import diff_options
 from hostlib.cli.display import add_display_options, show, style_of, terminal_lines
-from hostlib.cli.output import write, write_json
+from hostlib.cli.output import show_status, write, write_json
 from hostlib.diff.options import Options
 from hostlib.diff.result import Classification
 from hostlib.errors import HostlibError
@@ -138,15 +138,11 @@ class ProgressLine:
 
     def __init__(self) -> None:
         self._next = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
-        self._shown = ""
+        self._is_shown = False
 
     def __call__(self, done: int, total: int) -> None:
-        if done == total and self._shown:
-            self._print(" " * len(self._shown) + "\r")
+        if done == total and self._is_shown:
+            show_status("looking across the files")
         elif done < total and time.monotonic() > self._next:
-            self._next = time.monotonic() + 0.1
-            self._print(f"comparing files: {done}/{total}")
-
-    def _print(self, text: str) -> None:
-        self._shown = text
-        print("\r" + text, end="", file=sys.stderr, flush=True)
+            self._next, self._is_shown = time.monotonic() + 0.1, True
+            show_status(f"comparing files: {done}/{total}")

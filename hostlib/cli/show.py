@@ -1,11 +1,12 @@
 """Show one commit. For a merge, show only what was resolved or changed by hand.
 
-Paths after `--` limit what is shown.
+Paths limit what is shown.
 """
 
 import argparse
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from hostlib.cli.display import show, style_of, terminal_lines
 from hostlib.cli.reporting import FORGE_FORMATS, exit_status, report
@@ -15,16 +16,14 @@ from hostlib.render.text import visible
 from hostlib.review.results.ignoring import ignoring
 from hostlib.review.results.review import Review
 from hostlib.sources.git.change import read_commit
-from hostlib.sources.git.repository import Repository
 
 __all__ = ["configure", "parse", "run"]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] [REV] [-- PATH ...]"
-    parser.add_argument(
-        "revision", nargs="?", default="HEAD", metavar="REV", help="a commit (default: HEAD)"
-    )
+    parser.usage = "%(prog)s [options] [REV] [--] [PATH ...]"
+    parser.add_argument("words", nargs="*", metavar="REV", help="a commit (default: HEAD)")
+    parser.set_defaults(revision_names=["revision"], revision="HEAD")
     add_repository_options(parser)
 
 
@@ -35,14 +34,14 @@ def run(args: argparse.Namespace) -> int:
     )
     if args.format != "terminal" or args.listing == "--name-only":
         return report(review, args, own_folder(args))
-    show([*_heading(review, args), *terminal_lines(ignoring(review, args.ignore), args)], args)
+    show(chain(_heading(review, args), terminal_lines(ignoring(review, args.ignore), args)), args)
     return exit_status(review.classification, args)
 
 
 def _heading(review: Review, args: argparse.Namespace) -> Iterator[str]:
     """The message is indented, so that it cannot pass for a line of ours."""
     assert review.head
-    parents, author, date, message = Repository(args.repo).description(review.head)
+    parents, author, date, message = args.repository.description(review.head)
     yield style_of(args).paint(f"commit {review.head}", HEADING)
     if review.since:
         yield f"Merge:  {parents}"

@@ -110,7 +110,7 @@ class _Worker:
             losses.check_memory(resident_bytes(self._process.pid))
             if cancelled and cancelled.is_set():
                 end = min(end, time.monotonic() + _CANCEL_GRACE_SECONDS)
-        raise deadline.exceeded()
+        raise _cancelled() if cancelled and cancelled.is_set() else deadline.exceeded()
 
     def stop(self) -> int:
         self._process.kill()
