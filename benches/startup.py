@@ -34,7 +34,7 @@ def run(args: Namespace) -> None:
     files = [pair for pairs in edits for pair in islice(filter(_is_of_usual_size, pairs), 1)]
     of_five = _commits(repos, 1, lambda names, _size: len(names) == 5)
     large = _commits(
-        repos, 1, lambda names, size: len(names) in _LARGE_FILES and size() in _LARGE_DIFF_BYTES
+        repos, 2, lambda names, size: len(names) in _LARGE_FILES and size() in _LARGE_DIFF_BYTES
     )
     cases = {
         "One file of 30 to 40 KB, in colour": [_time_diff(pair, *_IN_COLOUR) for pair in files],
@@ -82,12 +82,14 @@ def _commits(
 
     def fitting(repo: str) -> Iterator[tuple[str, str]]:
         options = ("--min-parents=1", "--max-parents=1", "--name-only", "--format=%x00%H")
-        log = git(repo, "log", "-3000", "--no-renames", *options).decode(errors="replace")
+        log = git(repo, "log", "-6000", "--no-renames", *options).decode(errors="replace")
         for entry in log.split("\0")[1:]:
             commit, *names = filter(None, entry.splitlines())
             has_code = any(Path(name).suffix in CODE for name in names)
             is_ordinary = has_code and not any(map(_LOCK_FILE.search, names))
-            if is_ordinary and is_wanted(names, lambda at=commit: len(git(repo, "show", at))):
+            is_fit = is_ordinary and is_wanted(names, lambda at=commit: len(git(repo, "show", at)))
+            # A clone may lack some of a commit's files.
+            if is_fit and git(repo, "diff", "--shortstat", f"{commit}^", commit):
                 yield repo, commit
 
     return (found for repo in repos for found in islice(fitting(repo), count))

@@ -6,9 +6,12 @@ import resource
 import shlex
 import subprocess
 import sys
+from argparse import Namespace
 
 import pytest
 
+from hostlib.cli import reporting
+from hostlib.cli.display import show
 from hostlib.cli.output import write
 from tests.servers.rpc import needs_proc, state_of, wait_for
 from tests.support import HOSTLIB, ROOT, run_hostlib
@@ -129,3 +132,34 @@ def test_pipes_that_do_not_block_lose_nothing(tmp_path):
             stream.write(text[100:])
         with open(our_input) as stream:
             assert stream.read() == run_hostlib(*args, stdin=text).stdout
+
+
+def test_the_first_lines_are_printed_before_the_rest_are_made(capfd):
+    def lines():
+        yield from map(str, range(100))
+        assert capfd.readouterr().out.startswith("0\n1\n")
+        yield "last"
+
+    show(lines(), Namespace(no_pager=False))
+    assert capfd.readouterr().out.endswith("last\n")
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_no_more_lines_are_made_for_a_reader_who_has_gone(monkeypatch, unread, is_terminal):
+    monkeypatch.setattr(unread, "isatty", lambda: is_terminal)
+    monkeypatch.setattr(sys, "stdout", unread)
+    monkeypatch.setenv("HOSTLIB_PAGER", "true")
+    lines = map(str, range(10_000_000))
+    show(lines, Namespace(no_pager=False))
+    assert next(lines, None)
+
+
+def test_progress_stays_until_there_is_output(monkeypatch, capfd):
+    monkeypatch.setattr(reporting, "_QUIET_SECONDS", -1)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    progress = reporting.ProgressLine()
+    progress(1, 2)
+    progress(2, 2)
+    assert capfd.readouterr().err == "\rcomparing files: 1/2\r\rlooking across the files\r"
+    write("first\n")
+    assert capfd.readouterr() == ("first\n", "\r" + " " * 24 + "\r")

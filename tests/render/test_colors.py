@@ -8,10 +8,14 @@ from dataclasses import replace
 import pytest
 
 import hostlib
+from hostlib.diff.options import Options
 from hostlib.errors import HostlibError
 from hostlib.render.painter import SYNTAX_COLORS
 from hostlib.render.syntax import colored_segments, syntax_colors
 from hostlib.render.terminal import Style, review_lines
+from hostlib.review.assembly import review_entries
+from hostlib.review.runner import Runner
+from hostlib.sources.entry import from_memory
 from hostlib.syntax.grammar import load_grammar
 from hostlib.syntax.languages import GRAMMARS_VARIABLE, all_languages, resolve
 from hostlib.view import AlignedView, coloring
@@ -251,3 +255,17 @@ def test_their_code_is_loaded_only_for_them(options, is_on):
     folders = (ROOT / "examples" / side for side in ("before", "after"))
     done = run_hostlib("diff", *folders, *options.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert ("38;5;" in done.stdout, "view.coloring" in done.stderr) == (is_on, is_on)
+
+
+@pytest.mark.parametrize("context", [3, 30])
+def test_colours_that_a_review_kept_are_those_of_a_new_parse(monkeypatch, context):
+    before = "".join(f"def f{n}():\n    return 'é' + {n}  # Why.\n" for n in range(40))
+    entries = from_memory([hostlib.FileChange("a.py", before, before.replace("+ 20", "- 20"))])
+    plain, kept = (
+        review_entries(entries, Options(with_colors=each), Runner(0)) for each in (False, True)
+    )
+    style, parse, parses = Style(color=True, context=context), coloring.parse, []
+    expected = list(review_lines(plain, style))
+    monkeypatch.setattr(coloring, "parse", lambda *args: parses.append(args) or parse(*args))
+    assert list(review_lines(kept, style)) == expected
+    assert bool(parses) == (context > 3)
