@@ -112,4 +112,5 @@ def reviewed(args: argparse.Namespace, read: Callable[[Repository], GitChange]) 
         Runner(args.jobs, progress=ProgressLine()),
         generated=args.generated,
         textconv=args.textconv and args.format in ("terminal", "html"),
+        with_commits=args.format == "html",
     )

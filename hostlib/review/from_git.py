@@ -28,12 +28,13 @@ def review_change(
     *,
     generated: bool,
     textconv: bool = False,
+    with_commits: bool = True,
 ) -> Review:
     """With `textconv`, the result is only fit for a person to look at."""
     review = review_remaining(change.entries, excluded, options, runner, generated=generated)
     files = tuple(_with_resolution(file, change.resolved) for file in review.files)
     start, head = change.since or change.base, change.head
-    subjects = repository.subjects(start, head, _MAX_COMMITS) if head else []
+    subjects = repository.subjects(start, head, _MAX_COMMITS) if head and with_commits else []
     review = replace(
         review,
         commits=tuple(Commit(*each) for each in subjects),

@@ -141,7 +141,7 @@ def _read(
         tracked += resolutions.dropped(known, selection.paths)
     if not (tracked or untracked):
         return GitChange(base, head, conflicts, Patch(b""), {})
-    reader = _Reader(scratch, base, head, selection.staged, tracked + untracked)
+    reader = _Reader(scratch, base, head, selection, tracked + untracked)
     tracked, added = reader.differing(tracked), reader.differing(untracked)
     if resolutions:
         tracked = reader.differing([resolutions.settled(p, reader.data(p.after)) for p in tracked])
@@ -178,27 +178,31 @@ class _Reader:
     """The contents and the attributes of some pairs."""
 
     def __init__(
-        self, scratch: Scratch, base: str, head: str | None, staged: bool, pairs: list[Pair]
+        self, scratch: Scratch, base: str, head: str | None, selection: Selection, pairs: list[Pair]
     ) -> None:
         self._scratch, repository = scratch, scratch.reading
         paths = {pair.path for pair in pairs}
         on_disk = [pair.after for pair in pairs if pair.after and pair.after.is_on_disk]
         places = listing.attribute_files(paths)
         old_files = listing.in_commit(repository, base, places)
-        indexed = (
-            listing.in_commit(repository, head, places)
-            if head
-            else listing.in_index(repository, places | {blob.path for blob in on_disk})
-        )
+        if not head:
+            indexed = listing.in_index(repository, places | {blob.path for blob in on_disk})
+        elif selection.paths or not paths.isdisjoint(places):
+            indexed = listing.in_commit(repository, head, places)
+        else:
+            indexed = old_files
         new_files = [blob for blob in indexed if blob.path in places]
-        needed = (*old_files, *new_files, *(blob for pair in pairs for blob in pair.blobs))
+        needed = [*old_files, *new_files]
+        if repository.is_partial_clone:
+            needed += (blob for pair in pairs for blob in pair.blobs)
         self._contents: dict[str, bytes | str] = {}
         self._contents |= scratch.fetch({blob.hash for blob in needed if blob.is_stored})
         #: The new side's `.gitattributes` files.
         self.attribute_files = self._present(new_files)
         old = new = self._read_attributes(paths, old_files, True)
-        if not (head or staged) or new_files != old_files:
-            new = self._read_attributes(paths, new_files, bool(head or staged))
+        is_stored = bool(head or selection.staged)
+        if not is_stored or new_files != old_files:
+            new = self._read_attributes(paths, new_files, is_stored)
         self._attributes = old, {path: granted(old[path], new[path]) for path in paths}
         work_tree = WorkTree(scratch, self._present(indexed), new)
         self._on_disk = work_tree.store(on_disk)

@@ -119,6 +119,9 @@ class Repository:
 
     def commit(self, revision: str) -> str:
         """The hash of a commit (or of a tree, which has no history to compare from)."""
+        # After a colon comes a path or a pattern, which would take in the suffix.
+        if ":" not in revision and (found := self._resolved(revision + "^{commit}")):
+            return found
         found = self._resolved(revision)
         found = found and (self._resolved(found + "^{commit}") or self._resolved(found + "^{tree}"))
         if not found:
