@@ -113,7 +113,6 @@ def groups_switched_off() -> Iterator[None]:
     with ExitStack() as stack:
         for module, name, nothing in (
             (analysis, "sites_of", lambda *_: analysis.Sites()),
-            (analysis, "read_lock", lambda *_: analysis.LockReading()),
             (analysis, "label_cosmetic", lambda *_: None),
             (assembly, "with_groups", lambda review, *_: review),
         ):

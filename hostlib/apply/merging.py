@@ -52,6 +52,7 @@ class Merger:
 
     def portions(self, undone: Collection[int]) -> list[Portion]:
         """The text in which some edits are undone. With none, it is the after side."""
+        undone = frozenset(undone)
         before, after = self._alignment.extents()
         whole = Segment("move", before, after)
         result, placed = [Portion(whole, NEW, "open")], 0
