@@ -1,15 +1,12 @@
 """A command forks its workers, and one that is lost costs only its file."""
 
 import json
-import os
-import select
-import signal
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
 
+from tests.servers.rpc import is_alive, wait_for
 from tests.support import HOSTLIB, ROOT, run_hostlib
 from tests.workers.test_process import hung_worker
 
@@ -46,14 +43,9 @@ def test_the_files_after_a_crash_and_a_hang_are_compared(unsafe_grammars, tmp_pa
 def test_a_hung_worker_ends_with_a_command_that_is_killed(unsafe_grammars, tmp_path):
     command = [*HOSTLIB, "diff", *folders(tmp_path, "a.hang"), "--max-seconds=0"]
     with subprocess.Popen(command, cwd=ROOT) as process:
-        worker = os.pidfd_open(hung_worker(tmp_path))
+        worker = hung_worker(tmp_path)
         process.kill()
-    try:
-        assert select.select([worker], [], [], 60)[0]
-    finally:
-        with suppress(ProcessLookupError):
-            signal.pidfd_send_signal(worker, signal.SIGKILL)
-        os.close(worker)
+    assert wait_for(lambda: not is_alive(worker))
 
 
 def test_a_worker_is_a_fork_unless_there_is_another_thread():
