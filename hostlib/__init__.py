@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from hostlib.review.results.anchors import Anchor, Anchors
     from hostlib.review.results.review import (
         ChangeNote,
+        Conflict,
         CrossFileMove,
         Enclosing,
         Example,
@@ -52,6 +53,7 @@ __all__ = [
     "Change",
     "ChangeNote",
     "ChangesetSummary",
+    "Conflict",
     "CrossFileMove",
     "Enclosing",
     "Example",
@@ -118,6 +120,7 @@ _HOMES = {
     "review.analysis.enclosing": ("definition_text",),
     "review.results.review": (
         "ChangeNote",
+        "Conflict",
         "CrossFileMove",
         "Enclosing",
         "Example",

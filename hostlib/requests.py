@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from hostlib.diff.options import MAX_BYTES, MAX_GRAPH_EDGES, MAX_NODES, MAX_SECONDS, OnParseError
+from hostlib.diff.options import OnParseError
 from hostlib.diff.result import StructuralDiff
+from hostlib.limits import MAX_BYTES, MAX_GRAPH_EDGES, MAX_NODES, MAX_SECONDS
 from hostlib.structural import diff_text, structural_diff
 from hostlib.validation import Count, Request
 

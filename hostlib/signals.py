@@ -68,7 +68,10 @@ def postponed() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, _caught)
+    # The end of a child may be that of the pager, which ends the command too.
+    blocked = signal.pthread_sigmask(
+        signal.SIG_BLOCK, [*_caught, signal.SIGCHLD] if _caught else []
+    )
     try:
         yield
     finally:

@@ -7,17 +7,11 @@ from typing import TypeVar, cast
 from hostlib import scope
 from hostlib.diff import engine
 from hostlib.diff.inputs import Side
-from hostlib.diff.options import (
-    MAX_BYTES,
-    MAX_GRAPH_EDGES,
-    MAX_NODES,
-    MAX_SECONDS,
-    OnParseError,
-    Options,
-)
+from hostlib.diff.options import OnParseError, Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import Fallback, HostlibError, raised_by
 from hostlib.files import StrPath, check_size, path_label, read_file
+from hostlib.limits import MAX_BYTES, MAX_GRAPH_EDGES, MAX_NODES, MAX_SECONDS
 from hostlib.process import NeedsWorker, can_fork
 from hostlib.syntax.source import to_bytes
 

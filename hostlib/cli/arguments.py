@@ -1,13 +1,40 @@
 """Arguments that several commands share."""
 
 import argparse
+from typing import TYPE_CHECKING
 
-from hostlib.diff.options import Options
-from hostlib.syntax.choosing import checked_mapping
+from hostlib import limits
+
+if TYPE_CHECKING:
+    from hostlib.diff.options import Options
+
+
+def add_choice_options(parser: argparse.ArgumentParser) -> None:
+    for flag, what in (("--ignore", "leave out"), ("--only", "leave out all but")):
+        parser.add_argument(
+            flag,
+            action="extend",
+            type=lambda names: names.replace(",", " ").split(),
+            metavar="KINDS",
+            help=f"{what} some of: formatting, comments, style, order, a group's kind or number",
+        )
+    parser.add_argument(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="leave out the files that fit a pattern, as in .gitignore; may be repeated",
+    )
+    parser.add_argument(
+        "-j",
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="worker processes; 0: none (default: one for every 12 files, up to one a core)",
+    )
 
 
 def add_diff_options(parser: argparse.ArgumentParser) -> None:
-    defaults = Options()
     group = parser.add_argument_group("limits (past one, the diff is by line; 0 turns one off)")
     for name, kind, counts in (
         ("max_bytes", int, "the size of both sides together"),
@@ -18,7 +45,7 @@ def add_diff_options(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             "--" + name.replace("_", "-"),
             type=kind,
-            default=getattr(defaults, name),
+            default=getattr(limits, name.upper()),
             metavar="N",
             help=f"{counts} (default: %(default)s)",
         )
@@ -45,8 +72,12 @@ def add_diff_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def diff_options(args: argparse.Namespace, *, tolerate: bool) -> Options:
+def diff_options(args: argparse.Namespace, *, tolerate: bool) -> "Options":
     """The options that were asked for; `tolerate` is the command's own default."""
+    # These load the parsers, which the pager does not wait for until it sees a patch.
+    from hostlib.diff.options import Options
+    from hostlib.syntax.choosing import checked_mapping
+
     tolerates = tolerate if args.tolerate_errors is None else args.tolerate_errors
     return Options(
         args.language,

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 from hostlib.cli.arguments import add_diff_options, diff_options
@@ -15,7 +16,6 @@ from hostlib.cli.reporting import (
     review_options,
 )
 from hostlib.diff.inputs import Side
-from hostlib.diff.options import require_count
 from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_argument
 from hostlib.structural import run_diff
@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     check_report_options(args)
     if os.path.isdir(args.before) and os.path.isdir(args.after):
-        return report(_review_directories(args), args)
+        return report(args, _review_directories)
     # `git difftool -x` passes temporary files, and the real path in the environment.
     name = args.name or (os.environ.get("BASE") if "GIT_DIFF_PATH_TOTAL" in os.environ else None)
     before, after = (
@@ -51,9 +51,10 @@ def run(args: argparse.Namespace) -> int:
         for path, label in ((args.before, "A"), (args.after, "B"))
     )
     if args.format != "json":
-        return report(_review_files(before, after, args), args)
-    if args.exclude or args.ignore:
-        flag = "--exclude" if args.exclude else "--ignore"
+        return report(args, partial(_review_files, before, after))
+    if flag := next(
+        (f"--{each}" for each in ("exclude", "ignore", "only") if vars(args)[each]), None
+    ):
         raise HostlibError(
             "invalid_parameter", f"{flag} needs a review, and two files in JSON are a plain diff"
         )
@@ -84,7 +85,6 @@ def _review_directories(args: argparse.Namespace) -> "Review":
     from hostlib.sources.directories import from_directories
     from hostlib.sources.patterns import Patterns
 
-    require_count("--jobs", args.jobs or 0)
     entries, left_out = from_directories(
         args.before, args.after, Patterns.of_caller(args.exclude), skip_ignored=args.skip_ignored
     )

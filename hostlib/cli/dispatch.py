@@ -19,6 +19,7 @@ COMMANDS: Final = {
     "diff": "compare two files or directories",
     "review": "review a change in a git repository",
     "show": "show one commit, or what was done by hand in a merge",
+    "pager": "be git's pager, or show any patch on standard input",
     "git-diff": "be git's external diff",
     "mcp": "serve the methods as MCP tools, on standard input and output",
     "lsp": "serve diffs of open buffers to an editor",

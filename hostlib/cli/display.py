@@ -2,19 +2,20 @@
 
 import argparse
 import os
-import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Final
 
-from hostlib.cli.output import complain, show_status, write
-from hostlib.errors import HostlibError
+from hostlib.cli.output import complain, encoded, show_status
+from hostlib.cli.paging import Output
 
 if TYPE_CHECKING:
     from hostlib.render.terminal import Style
     from hostlib.review.results.review import Review
+
+LAYOUTS: Final = ("auto", "side-by-side", "inline")
 
 _MIN_WIDTH: Final = 30
 _BATCH_LINES: Final = 50
@@ -37,9 +38,8 @@ def add_display_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--layout",
-        choices=["auto", "side-by-side", "inline"],
-        default="auto",
-        help="auto is side by side from 120 columns",
+        choices=LAYOUTS,
+        help="auto, the default, is side by side from 120 columns",
     )
     group.add_argument(
         "-U",
@@ -86,7 +86,9 @@ def style_of(args: argparse.Namespace) -> "Style":
     has_width = is_seen or args.layout == "side-by-side"
     width = args.width or (max(_terminal_size().columns, _MIN_WIDTH) if has_width else 0)
     context = Style().context if args.context is None else args.context
-    return Style(width, color, args.layout, context, args.show_formatting, args.expand, args.syntax)
+    return Style(
+        width, color, args.layout or "auto", context, args.show_formatting, args.expand, args.syntax
+    )
 
 
 def terminal_lines(review: "Review", args: argparse.Namespace) -> Iterable[str]:
@@ -96,7 +98,9 @@ def terminal_lines(review: "Review", args: argparse.Namespace) -> Iterable[str]:
     from hostlib.render.text import visible
 
     if args.listing is None:
-        return review_lines(review, style_of(args))
+        style = style_of(args)
+        is_layout_wanted = "formatting" in (review.choice.only or ())
+        return review_lines(review, style._replace(formatting=style.formatting or is_layout_wanted))
     if args.listing == "--stat":
         from hostlib.render.stat import stat_lines
 
@@ -126,49 +130,13 @@ def show(lines: Iterable[str], args: argparse.Namespace) -> None:
     """
     rest, is_seen = iter(lines), sys.stdout.isatty()
     screen = _terminal_size().lines if is_seen else _BATCH_LINES
-    batch = list(islice(rest, screen))
+    first = list(islice(rest, screen))
     show_status("")
-    is_paged = is_seen and len(batch) == screen and not args.no_pager
-    with _pager() if is_paged else nullcontext(write) as send:
-        while batch and send("".join(f"{line}\n" for line in batch)):
-            batch = list(islice(rest, _BATCH_LINES))
+    with Output(is_paged=is_seen and len(first) == screen and not args.no_pager) as output:
+        all(map(output.send, chain(in_batches(first, screen), in_batches(rest))))
 
 
-@contextmanager
-def _pager() -> Iterator[Callable[[str], bool]]:
-    """Gives what takes the place of `write`, which is `write` itself if there is no pager."""
-    import shlex
-    import subprocess
-
-    try:
-        command = shlex.split(os.environ.get("HOSTLIB_PAGER", os.environ.get("PAGER", "less")))
-        env = {"LESS": "FRX", **os.environ}
-        pager = subprocess.Popen(command, stdin=subprocess.PIPE, env=env)
-    except (OSError, ValueError, IndexError):
-        pager = None
-    if pager is None:
-        yield write
-        return
-
-    def send(text: str) -> bool:
-        assert pager.stdin
-        try:
-            pager.stdin.write(text.encode(errors="backslashreplace"))
-            pager.stdin.flush()
-        except OSError:
-            return False
-        return True
-
-    # Ctrl-C belongs to the pager, which is on the screen.
-    on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield send
-        pager.communicate()
-    finally:
-        signal.signal(signal.SIGINT, on_interrupt)
-        pager.terminate()  # It is still there only if we have failed, or were told to end.
-        pager.wait()
-    if pager.returncode == -signal.SIGINT:
-        raise KeyboardInterrupt
-    if pager.returncode:
-        raise HostlibError("backend_error", f"the pager '{command[0]}' failed; try --no-pager")
+def in_batches(lines: Iterable[str], size: int = _BATCH_LINES) -> Iterator[bytes]:
+    rest = iter(lines)
+    while batch := list(islice(rest, size)):
+        yield encoded("".join(f"{line}\n" for line in batch))

@@ -8,18 +8,17 @@ import argparse
 import re
 from typing import Final
 
-from hostlib.cli.arguments import add_diff_options, diff_options
-from hostlib.cli.display import add_display_options, style_of
+from hostlib.cli.arguments import add_diff_options
+from hostlib.cli.display import add_display_options
 from hostlib.cli.output import write
-from hostlib.cli.reporting import add_textconv_option, exit_status
-from hostlib.files import path_label
+from hostlib.cli.reporting import add_textconv_option, report, review_options
 from hostlib.lazy import regex
-from hostlib.render.terminal import review_lines
-from hostlib.review.assembly import review_entries
+from hostlib.review.excluding import review_remaining
+from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
 from hostlib.review.textconv import for_display
-from hostlib.sources.entry import Entry, Version
-from hostlib.sources.git.external import External, Given, read_external
+from hostlib.sources.git.external import External, Given, read_external, read_unmerged
+from hostlib.sources.patterns import Patterns
 
 _ABSENT: Final = "."
 _HASH_AND_MODE: Final = regex(r"[0-9a-f]{7,64} [0-7]{6}|\. \.")
@@ -35,6 +34,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_textconv_option(parser)
     add_display_options(parser)
     add_diff_options(parser)
+    parser.set_defaults(format="terminal", listing=None, ignore=None, only=None, exclude=[])
+    parser.set_defaults(no_pager=True)  # git pages all the files together.
 
 
 def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
@@ -61,19 +62,24 @@ def run(args: argparse.Namespace) -> int:
     if rest and rest[2] == rest[5] == _ABSENT:
         return 0
     entry, repository, originals = _read(path, rest)
-    style, runner = style_of(args), Runner(jobs=int(args.isolate))
-    options = diff_options(args, tolerate=True)._replace(with_colors=style.color and style.syntax)
-    review = review_entries([entry], options, runner, generated=True)
-    if args.textconv and repository:
+    runner = Runner(jobs=int(args.isolate))
+
+    def review_with(args: argparse.Namespace) -> Review:
+        options, excluded = review_options(args), Patterns.of_caller(args.exclude)
+        review = review_remaining([entry], excluded, options, runner, generated=True)
+        if not (args.textconv and repository):
+            return review
         by_file = {(entry.path, entry.after is None): originals}
-        review = for_display(review, repository, by_file, options, runner)
-    write("".join(f"{line}\n" for line in (*review_lines(review, style), "")))
-    return exit_status(review.classification, args)
+        return for_display(review, repository, by_file, options, runner)
+
+    status = report(args, review_with, [entry])
+    write("\n")
+    return status
 
 
 def _read(path: str, rest: list[str]) -> External:
     if not rest:
-        return External(Entry(None, Version(path_label(path), b""), is_unmerged=True), None, [])
+        return External(read_unmerged(path), None, [])
     has_two_paths = len(rest) > 6
     sides = Given(path, *rest[:3]), Given(rest[6] if has_two_paths else path, *rest[3:6])
     before, after = (None if side.mode == _ABSENT else side for side in sides)

@@ -1,6 +1,5 @@
 """Writing to the standard streams: all of a text, or else an error."""
 
-import json
 import os
 import sys
 from collections.abc import Iterator
@@ -25,7 +24,7 @@ def fill_closed_streams() -> None:
     sys.stderr = sys.stderr or open(2, "w", closefd=False)  # noqa: SIM115
 
 
-def write(text: str) -> bool:
+def write(text: str | bytes) -> bool:
     """Hand text to the reader now. False if the reader has gone, which is no error.
 
     Always UTF-8, whatever the locale: the text is the user's own files.
@@ -33,7 +32,7 @@ def write(text: str) -> bool:
     global _unread
     show_status("")
     try:
-        _write_all(sys.stdout, text.encode(errors="backslashreplace"))
+        _write_all(sys.stdout, encoded(text) if isinstance(text, str) else text)
     except ConnectionError:
         _unread = sys.stdout
     except OSError as error:
@@ -41,8 +40,14 @@ def write(text: str) -> bool:
     return _unread is not sys.stdout
 
 
+def encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
 def write_json(value: object) -> None:
     """One line, or indented for a person at a terminal. ASCII, so no control code gets through."""
+    import json  # The pager starts without it.
+
     write(json.dumps(value, indent=2 if sys.stdout.isatty() else None) + "\n")
 
 

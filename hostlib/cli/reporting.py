@@ -3,18 +3,21 @@
 import argparse
 import sys
 import time
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Final
 
-from hostlib.cli.arguments import diff_options
+from hostlib.cli.arguments import add_choice_options, diff_options
 from hostlib.cli.display import add_display_options, show, style_of, terminal_lines
-from hostlib.cli.output import show_status, write, write_json
-from hostlib.diff.options import Options
+from hostlib.cli.output import complain, show_status, write, write_json
+from hostlib.diff.options import Options, require_count
 from hostlib.diff.result import Classification
 from hostlib.errors import HostlibError
 from hostlib.files import read_file
 
 if TYPE_CHECKING:
     from hostlib.review.results.review import Review
+    from hostlib.sources.entry import Entry
 
 #: These anchor their comments in git's own patch.
 FORGE_FORMATS: Final = ("github", "rdjsonl")
@@ -25,7 +28,7 @@ _QUIET_SECONDS: Final = 0.5
 def add_report_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
-        choices=["terminal", "json", "html", "markdown", "github", "rdjsonl", "llm"],
+        choices=["terminal", "json", "html", "markdown", "github", "rdjsonl", "llm", "patch"],
         default="terminal",
         help="default: terminal",
     )
@@ -37,21 +40,6 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         "--max-chars", type=int, metavar="N", help="the most that `--format llm` may print"
     )
     parser.add_argument(
-        "--ignore",
-        action="extend",
-        type=lambda names: names.split(","),
-        default=[],
-        metavar="WHAT",
-        help="leave out changes to some of: comments,style,order (of keys in data files)",
-    )
-    parser.add_argument(
-        "--exclude",
-        action="append",
-        default=[],
-        metavar="PATTERN",
-        help="leave out the files that fit a pattern, as in .gitignore; may be repeated",
-    )
-    parser.add_argument(
         "--patch", metavar="FILE", help="the forge's own patch, to anchor `github` comments in"
     )
     parser.add_argument(
@@ -59,13 +47,7 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="with `github`, comment on every change, not just on what GitHub cannot show",
     )
-    parser.add_argument(
-        "-j",
-        "--jobs",
-        type=int,
-        metavar="N",
-        help="worker processes; 0: none (default: one for every 12 files, up to one a core)",
-    )
+    add_choice_options(parser)
     add_display_options(parser)
 
 
@@ -79,10 +61,18 @@ def check_report_options(args: argparse.Namespace) -> None:
         if is_given and args.format != only_for:
             message = f"{flag} cannot be used with --format {args.format}, only with {only_for}"
             raise HostlibError("invalid_parameter", message)
-    if args.ignore:
-        from hostlib.review.results.ignoring import checked_aspects  # A plain diff loads no review.
+    check_choices(args)
 
-        checked_aspects(args.ignore)
+
+def check_choices(args: argparse.Namespace) -> None:
+    require_count("--jobs", args.jobs or 0)
+    if args.ignore or args.only is not None or args.exclude:
+        # A plain diff loads no review.
+        from hostlib.review.results.ignoring import checked_choice
+        from hostlib.sources.patterns import Patterns
+
+        checked_choice(args.ignore or (), args.only)
+        Patterns.of_caller(args.exclude)
 
 
 def review_options(args: argparse.Namespace) -> Options:
@@ -100,33 +90,70 @@ def add_textconv_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def report(review: "Review", args: argparse.Namespace, folder: str = "") -> int:
-    """Print a review, and return the exit status. `folder` is ours, from the repository's root."""
+def report(
+    args: argparse.Namespace,
+    review_with: "Callable[[argparse.Namespace], Review]",
+    entries: "Sequence[Entry]" = (),
+    base: str | None = None,
+    heading: "Callable[[Review], Iterable[str]]" = lambda _: (),
+) -> int:
+    """Print the review that is made with some arguments, and return the exit status.
+
+    The change, which is `entries` since `base`, has no say in the settings.
+    """
+    from hostlib.cli.settings import Settings, takes_settings
     from hostlib.review.results.ignoring import ignoring
 
-    review = ignoring(review, args.ignore)
+    shown = args
+    if takes_settings(args):
+        settings = Settings(getattr(args, "repo", "."))
+        shown = settings.applied(args, entries, base)
+        for complaint in settings.take_complaints():
+            complain(complaint)
+    review = ignoring(review_with(shown), shown.ignore or (), shown.only)
     if args.format == "terminal":
-        show(terminal_lines(review, args), args)
-    elif args.format == "json":
-        write_json(review.to_dict())
+        show(chain(heading(review), terminal_lines(review, shown)), args)
     else:
-        from hostlib.render.formats import render_review
-
-        patch = read_file(args.patch, "--patch") if args.patch else None
-        write(
-            render_review(
-                review,
-                args.format,
-                context=args.context,
-                patch=patch,
-                expand=args.expand,
-                max_chars=args.max_chars,
-                syntax=args.syntax,
-                all_comments=args.all_comments,
-                folder=folder,
-            )
-        )
+        _write_format(review, args)
+    if args.exit_code and (shown.exclude, shown.map) != (args.exclude, args.map):
+        review = review_with(args)  # Those two settings can change a verdict.
     return exit_status(review.classification, args)
+
+
+def _write_format(review: "Review", args: argparse.Namespace) -> None:
+    if args.format == "json":
+        write_json(review.to_dict())
+        return
+    from hostlib.render.formats import render_review
+
+    text = render_review(
+        review,
+        args.format,
+        context=args.context,
+        patch=read_file(args.patch, "--patch") if args.patch else None,
+        expand=args.expand,
+        max_chars=args.max_chars,
+        syntax=args.syntax,
+        all_comments=args.all_comments,
+        folder=getattr(args, "folder", ""),
+    )
+    if args.format == "patch":
+        _write_patch(text, review)
+    else:
+        write(text)
+
+
+def _write_patch(text: str, review: "Review") -> None:
+    """It has the files' own bytes, unless those would reach a terminal."""
+    from hostlib.render.summary import left_out
+    from hostlib.render.text import visible
+
+    if sys.stdout.isatty():
+        write("\n".join(map(visible, text.split("\n"))))
+    else:
+        write(text.encode(errors="surrogateescape"))
+    if review.left_out:
+        complain(left_out(review))
 
 
 def exit_status(classification: Classification, args: argparse.Namespace) -> int:

@@ -4,7 +4,7 @@ Paths limit the review. As in git, one that is gone, or is a revision's name too
 """
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from hostlib.cli.arguments import add_diff_options
@@ -18,15 +18,14 @@ from hostlib.cli.reporting import (
     report,
     review_options,
 )
-from hostlib.diff.options import require_count
 from hostlib.errors import HostlibError
-from hostlib.files import path_label
+from hostlib.files import path_label, read_argument
 from hostlib.review.from_git import review_change
 from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
 from hostlib.scope import real_path
 from hostlib.sources.git.change import GitChange, Selection, read_change
-from hostlib.sources.git.repository import Repository
+from hostlib.sources.git.repository import Repository, repository_at
 from hostlib.sources.patterns import Patterns
 
 
@@ -48,6 +47,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="OLD_HEAD",
         help="show only the author's edits since this earlier head, even after a rebase",
     )
+    parser.add_argument(
+        "--from-patch",
+        metavar="FILE",
+        help="review a patch, or - for standard input; BASE is then the commit that it applies to",
+    )
     add_repository_options(parser)
 
 
@@ -64,8 +68,10 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
     """The revisions among the `words` are stored under the command's `revision_names`."""
     cut = argv.index("--") if "--" in argv else len(argv)
     args = parser.parse_intermixed_args(argv[:cut])
-    args.repository = Repository(args.repo)
-    if "--" in argv:
+    needs_repository = getattr(args, "from_patch", None) is None
+    args.repository = Repository(args.repo) if needs_repository else repository_at(args.repo)
+    args.folder = _own_folder(args)
+    if "--" in argv or not args.repository:
         revisions, args.paths = args.words, argv[cut + 1 :]
     else:
         revisions, args.paths = revisions_and_paths(args.repository, args.repo, args.words)
@@ -78,39 +84,48 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
 def run(args: argparse.Namespace) -> int:
     selection = Selection(args.base, args.head, args.staged, args.untracked, args.paths, args.since)
     selection = selection._replace(with_patch=args.format in FORGE_FORMATS)
-    return report(
-        reviewed(args, lambda repository: read_change(repository, selection)),
+    if args.from_patch is None:
+        return report_change(args, lambda: read_change(args.repository, selection))
+    from hostlib.sources.patch.change import read_patch
+
+    return report_change(
         args,
-        own_folder(args),
+        lambda: read_patch(read_argument(args.from_patch, "the patch"), args.repository, selection),
     )
 
 
-def own_folder(args: argparse.Namespace) -> str:
+def _own_folder(args: argparse.Namespace) -> str:
     """The working directory from the repository's root, if it is inside and the format asks."""
-    if args.format != "rdjsonl":
+    if args.format != "rdjsonl" or not args.repository:
         return ""
     here, top = Path(real_path(".")), args.repository.top
     return here.relative_to(top).as_posix() if top in here.parents else ""
 
 
-def reviewed(args: argparse.Namespace, read: Callable[[Repository], GitChange]) -> Review:
+def report_change(
+    args: argparse.Namespace,
+    read: Callable[[], GitChange],
+    heading: Callable[[Review], Iterable[str]] = lambda _: (),
+) -> int:
     check_report_options(args)
-    options = review_options(args)
-    require_count("--jobs", args.jobs or 0)
-    excluded = Patterns.of_caller(args.exclude)
+    review_options(args)  # A bad option is refused before anything is read.
     try:
-        change = read(args.repository)
+        change = read()
     except HostlibError as error:
         if error.cause in (f"unknown revision '{path_label(word)}'" for word in args.words):
             error.cause += f": {ADVICE}"
         raise
-    return review_change(
-        args.repository,
-        change,
-        excluded,
-        options,
-        Runner(args.jobs, progress=ProgressLine()),
-        generated=args.generated,
-        textconv=args.textconv and args.format in ("terminal", "html"),
-        with_commits=args.format == "html",
-    )
+
+    def review_with(args: argparse.Namespace) -> Review:
+        return review_change(
+            args.repository,
+            change,
+            Patterns.of_caller(args.exclude),
+            review_options(args),
+            Runner(args.jobs, progress=ProgressLine()),
+            generated=args.generated,
+            textconv=args.textconv and args.format in ("terminal", "html"),
+            with_commits=args.format == "html",
+        )
+
+    return report(args, review_with, change.entries, change.base, heading)

@@ -6,14 +6,12 @@ Paths limit what is shown.
 import argparse
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
-from hostlib.cli.display import show, style_of, terminal_lines
-from hostlib.cli.reporting import FORGE_FORMATS, exit_status, report
-from hostlib.cli.review import add_repository_options, own_folder, parse, reviewed
+from hostlib.cli.display import style_of
+from hostlib.cli.reporting import FORGE_FORMATS
+from hostlib.cli.review import add_repository_options, parse, report_change
 from hostlib.render.screen import HEADING
 from hostlib.render.text import visible
-from hostlib.review.results.ignoring import ignoring
 from hostlib.review.results.review import Review
 from hostlib.sources.git.change import read_commit
 
@@ -29,17 +27,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with_patch = args.format in FORGE_FORMATS
-    review = reviewed(
-        args, partial(read_commit, revision=args.revision, paths=args.paths, with_patch=with_patch)
-    )
-    if args.format != "terminal" or args.listing == "--name-only":
-        return report(review, args, own_folder(args))
-    show(chain(_heading(review, args), terminal_lines(ignoring(review, args.ignore), args)), args)
-    return exit_status(review.classification, args)
+    read = partial(read_commit, args.repository, args.revision, args.paths, with_patch=with_patch)
+    return report_change(args, read, partial(_heading, args=args))
 
 
 def _heading(review: Review, args: argparse.Namespace) -> Iterator[str]:
     """The message is indented, so that it cannot pass for a line of ours."""
+    if args.listing == "--name-only":
+        return
     assert review.head
     parents, author, date, message = args.repository.description(review.head)
     yield style_of(args).paint(f"commit {review.head}", HEADING)

@@ -16,6 +16,7 @@ from hostlib.diff.syntax_errors import listed, syntax_errors
 from hostlib.diff.verdict.decision import (
     JudgedBlock,
     Outcome,
+    Verdict,
     decide,
     may_be_approved,
     unproven_edits,
@@ -72,6 +73,8 @@ class Attempt:
             tree.close()
 
     def compare(self, before: Source, after: Source, profile: Profile, parser: Parser) -> Outcome:
+        if before.hunks:
+            return self._compare_hunks(before, after, profile)
         deadline, text = self._deadline_for(before), after.text
         parsed = parser.fresh(before.text, profile, deadline)
         old = self.tree(before, profile, parsed)
@@ -177,6 +180,14 @@ class Attempt:
         from hostlib.diff.blocks.comparing import BlockComparer
 
         return _Found(*BlockComparer(self).opened(edits))
+
+    def _compare_hunks(self, before: Source, after: Source, profile: Profile) -> Outcome:
+        """A hunk seldom parses by itself, so its syntax errors say nothing about the file."""
+        from hostlib.diff.blocks.hunks import hunk_edits
+
+        nothing = parse(b"\n", profile, self.deadline)
+        trees = self.tree(before, profile, nothing), self.tree(after, profile, nothing)
+        return Outcome(trees, Verdict("changed", None, hunk_edits(trees, self)), (), None)
 
     def _in_notebooks(self, old: SyntaxTree, new: SyntaxTree) -> _Found | None:
         from hostlib.diff.blocks.comparing import BlockComparer

@@ -1,5 +1,7 @@
 """The two sides of a diff, and the checks that come before parsing them."""
 
+from collections.abc import Sequence
+
 from hostlib.diff.options import Options
 from hostlib.errors import Fallback
 from hostlib.records import NamedTuple
@@ -8,7 +10,7 @@ from hostlib.syntax.languages import canonical_name, is_known, resolve
 from hostlib.syntax.parsing import Deadline, parse
 from hostlib.syntax.payloads import long_payloads
 from hostlib.syntax.profile import Profile
-from hostlib.syntax.source import Source
+from hostlib.syntax.source import HunkPlace, Source
 
 
 class Side(NamedTuple):
@@ -24,11 +26,17 @@ class Side(NamedTuple):
     is_text: bool = False
     #: False for a text that no other program reads from a file, such as a memory's body.
     is_file: bool = True
+    #: The data may not be the file's own, so none of its whitespace is known to be layout.
+    is_doubted: bool = False
+    hunks: Sequence[HunkPlace] = ()
 
     def source(self, options: Options) -> Source:
         encoding = None if self.is_utf8 else options.encoding
         path = self.path if self.is_file else None
-        return Source(self.data, encoding, exists=self.exists, is_text=self.is_text, path=path)
+        source = Source(self.data, encoding, exists=self.exists, is_text=self.is_text, path=path)
+        if self.is_doubted:
+            source.unvouched, source.hunks = "nothing vouches for its whitespace", self.hunks
+        return source
 
 
 class Inputs:

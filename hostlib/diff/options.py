@@ -6,6 +6,7 @@ from typing import Final, Literal
 
 from hostlib.diff.result import Limits
 from hostlib.errors import Fallback, HostlibError
+from hostlib.limits import MAX_BYTES, MAX_GRAPH_EDGES, MAX_NODES, MAX_SECONDS
 from hostlib.records import NamedTuple
 from hostlib.syntax.choosing import MAPPINGS_VARIABLE, checked_mapping
 from hostlib.syntax.parsing import Deadline
@@ -13,10 +14,6 @@ from hostlib.syntax.source import codec_name
 
 OnParseError = Literal["fallback", "tolerate"]
 
-MAX_BYTES: Final = 8 << 20
-MAX_NODES: Final = 1_000_000
-MAX_GRAPH_EDGES: Final = 20_000_000
-MAX_SECONDS: Final = 10
 # This many searches of a file cost about as much as parsing it.
 _MAX_SEARCHES: Final = 400
 

@@ -8,7 +8,7 @@ from typing import Final
 
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.result import LineDiff
-from hostlib.diff.sequence import Block, gaps_around
+from hostlib.diff.sequence import Block, gaps_around, matching_blocks
 from hostlib.syntax.source import UTF_8, Source
 
 _CONTEXT_LINES: Final = 3
@@ -73,22 +73,53 @@ def line_diff(alignment: LineAlignment, path: str) -> LineDiff:
             path, f"Binary files {_header('a', path)} and {_header('b', path)} differ\n", 0, 0
         )
     old, new = map(_saved_lines, alignment.sources)
-    parts, added, removed = [], 0, 0
-    blocks = _with_equal_ends(alignment.equal_rows, old, new)
-    for hunk in _Aligned(blocks).get_grouped_opcodes(_CONTEXT_LINES):
+    if before.hunks:
+        parts = [
+            part
+            for olds, news in alignment.hunk_rows()
+            for part in _hunks_within(old, new, olds, news)
+        ]
+    else:
+        parts = _hunks(old, new, _with_equal_ends(alignment.equal_rows, old, new), _CONTEXT_LINES)
+    body = b"\n".join([*parts, b""])
+    headers = f"--- {_header('a', path)}\n+++ {_header('b', path)}\n"
+    text = headers + body.decode(errors="backslashreplace")
+    return LineDiff(path, text, body.count(b"\n+"), body.count(b"\n-"))
+
+
+def exact_hunks(before: bytes, after: bytes, context: int) -> list[bytes]:
+    """The hunks for these very bytes, whatever their encoding, in pieces to be joined by LF."""
+    old, new = _split_lines(before), _split_lines(after)
+    return _hunks(old, new, _with_equal_ends(matching_blocks(old, new), old, new), context)
+
+
+def _hunks_within(old: list[bytes], new: list[bytes], olds: range, news: range) -> list[bytes]:
+    old, new = old[olds.start : olds.stop], new[news.start : news.stop]
+    blocks = _with_equal_ends(matching_blocks(old, new), old, new)
+    return _hunks(old, new, blocks, _CONTEXT_LINES, olds.start, news.start)
+
+
+def _hunks(
+    old: list[bytes],
+    new: list[bytes],
+    blocks: Iterable[Block],
+    context: int,
+    old_rows_above: int = 0,
+    new_rows_above: int = 0,
+) -> list[bytes]:
+    parts = []
+    for hunk in _Aligned(blocks).get_grouped_opcodes(context):
         first, last = hunk[0], hunk[-1]
-        parts.append(b"@@ -%s +%s @@" % (_range(first[1], last[2]), _range(first[3], last[4])))
+        gone = _range(old_rows_above + first[1], old_rows_above + last[2])
+        added = _range(new_rows_above + first[3], new_rows_above + last[4])
+        parts.append(b"@@ -%s +%s @@" % (gone, added))
         for tag, old_start, old_end, new_start, new_end in hunk:
             if tag == "equal":
                 parts += _prefixed(b" ", old[old_start:old_end])
             else:
                 parts += _prefixed(b"-", old[old_start:old_end])
                 parts += _prefixed(b"+", new[new_start:new_end])
-                removed, added = removed + old_end - old_start, added + new_end - new_start
-    body = b"\n".join([*parts, b""]).decode(errors="backslashreplace")
-    return LineDiff(
-        path, f"--- {_header('a', path)}\n+++ {_header('b', path)}\n{body}", added, removed
-    )
+    return parts
 
 
 def _prefixed(sign: bytes, lines: list[bytes]) -> list[bytes]:

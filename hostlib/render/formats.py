@@ -8,7 +8,7 @@ from hostlib.errors import HostlibError
 from hostlib.review.results.review import Review
 from hostlib.syntax.source import to_bytes
 
-Format = Literal["terminal", "html", "markdown", "github", "rdjsonl", "llm"]
+Format = Literal["terminal", "html", "markdown", "github", "rdjsonl", "llm", "patch"]
 
 
 def render_review(
@@ -31,6 +31,7 @@ def render_review(
     `syntax` is for the colours of "html".
     With `all_comments`, "github" comments on every change, and not only on what GitHub cannot show.
     The paths of "rdjsonl" start from `folder`, the one in the repository where reviewdog runs.
+    A "patch" has the files' own bytes: encode it with `errors="surrogateescape"`.
     """
     if context is None:
         context = 0 if format == "llm" else 3
@@ -43,6 +44,10 @@ def render_review(
         from hostlib.render.llm import llm_text
 
         return llm_text(review, context, max_chars, expand=expand)
+    if format == "patch":
+        from hostlib.render.patch import patch_of
+
+        return patch_of(review, context).decode(errors="surrogateescape")
     if format == "terminal":
         from hostlib.render.terminal import Style, review_lines
 

@@ -3,7 +3,7 @@
 from hostlib.render.readable import ReadableReview
 from hostlib.render.text import count, edit_count, facts, visible
 from hostlib.render.top import name_of
-from hostlib.review.results.review import ChangeNote, CrossFileMove, FileReview, Review
+from hostlib.review.results.review import CrossFileMove, FileReview, Review
 
 
 def about(readable: ReadableReview, file: FileReview, *, with_size: bool = True) -> str:
@@ -12,16 +12,15 @@ def about(readable: ReadableReview, file: FileReview, *, with_size: bool = True)
     told = [fact.text for fact in facts(file)]
     if with_size and any(size := readable.size(file)):
         told.append(str(size))
-    if left_out := len(file.notes) - len(kept_notes(review, file)):
+    if left_out := left_out_count(review, file):
         told.append(f"{count(left_out, 'change')} left out")
     told += filter(None, [readable.explanation(file)])
     return visible(" · ".join(told))
 
 
-def kept_notes(review: Review, file: FileReview) -> list[ChangeNote]:
-    """Without those of the changes that were left out."""
-    ignored = {each.reason for each in review.left_out}
-    return [note for note in file.notes if note.aspect not in ignored]
+def left_out_count(review: Review, file: FileReview) -> int:
+    changes = sum(not review.keeps(note.group, note.aspect) for note in file.notes)
+    return changes + max(map(len, review.left_out_rows(file)))
 
 
 def move_words(move: CrossFileMove) -> tuple[str, str]:

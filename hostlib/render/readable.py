@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Final
 
-from hostlib.records import NamedTuple
-from hostlib.render.summary import shown_groups
+from hostlib.records import NamedTuple, replace
 from hostlib.review.results.review import FileReview, Group, Review
 from hostlib.view.readable import ReadableDiff
 
@@ -36,11 +35,10 @@ class Size(NamedTuple):
 
 class ReadableReview:
     def __init__(self, review: Review, context: int = 3, *, expand: bool = False) -> None:
-        self.review, self.context = review, context
+        self.review, self.context = _with_sides_of_conflicts(review), context
         self._diffs: dict[int, ReadableDiff | None] = {}
         self._sizes: dict[int, Size] = {}
-        shown = set(map(id, shown_groups(review)))
-        groups = {index: group for index, group in enumerate(review.groups) if id(group) in shown}
+        groups = {index: group for index, group in enumerate(review.groups) if review.keeps(index)}
         #: The indexes of the groups whose lines are folded.
         self.folded: Collection[int] = ()
         if not expand:
@@ -50,14 +48,11 @@ class ReadableReview:
             for index, group in groups.items()
             if expand or index in self.folded or group.kind not in ("repeat", "style")
         ]
-        # Hundreds of version bumps would push all other groups out of sight.
-        told.sort(key=lambda i: 1 if groups[i].kind == "dependency" else -groups[i].count)
-        #: By index and in the order of telling: the largest first, and then the dependencies.
+        #: By index, those that the review names.
         self.groups: dict[int, Group] = {index: groups[index] for index in told}
-        self._places = {index: place for place, index in enumerate(told)}
         named = (i for i in told if i in self.folded and groups[i].kind != "dependency")
         #: What the lines and the files call a group that folds some of them.
-        self.group_names = {index: f"G{number}" for number, index in enumerate(named, 1)}
+        self.group_names = {index: f"G{index + 1}" for index in named}
 
     def diff(self, file: FileReview) -> ReadableDiff | None:
         if id(file) not in self._diffs:
@@ -83,7 +78,7 @@ class ReadableReview:
         else:
             diff = self.unfolded_diff(file)
             found = set[int]().union(*diff.folded.values()) if diff else set()
-        return sorted(found & self._places.keys(), key=self._places.__getitem__)
+        return sorted(found & self.groups.keys())
 
     def explanation(self, file: FileReview) -> str:
         """Such as "explained by G1, dependencies", or "also G2" if there is more to read."""
@@ -134,6 +129,14 @@ class ReadableReview:
 
     def _folded(self, groups: Iterable[tuple[int, int | None]]) -> dict[int, int]:
         return {key: group for key, group in groups if group is not None and group in self.folded}
+
+
+def _with_sides_of_conflicts(review: Review) -> Review:
+    """Each side is read as one more file, after the one that has the conflict."""
+    files: list[FileReview | None] = []
+    for file in review.files:
+        files += (file, file.conflict.ours, file.conflict.theirs) if file.conflict else [file]
+    return replace(review, files=tuple(filter(None, files)))
 
 
 def _is_worth_folding(group: Group, spared_lines: int) -> bool:

@@ -10,15 +10,17 @@ _LEFT_OUT: Final = {
     "comments": ("change", "to comments"),
     "style": ("change", "of style"),
     "order": ("change", "to the order of keys"),
+    "rename": ("change", "of a name"),
+    "repeat": ("repeated change", ""),
+    "extract": ("change", "of an extraction"),
+    "inline": ("change", "of an inlining"),
+    "split": ("change", "of a split"),
+    "merge": ("change", "of a merge of files"),
+    "dependency": ("change", "to dependencies"),
+    "other": ("change", "of other kinds"),
     "excluded": ("excluded file", ""),
     "ignored": ("ignored file", ""),
 }
-
-
-def shown_groups(review: Review) -> list[Group]:
-    """Without those that the caller asked not to see."""
-    ignored: set[str] = {each.reason for each in review.left_out}
-    return [group for group in review.groups if group.kind not in ignored]
 
 
 def summary_parts(group: Group) -> list[tuple[str, bool]]:
@@ -48,6 +50,8 @@ def left_out(review: Review) -> str:
 
 def command_for(review: Review) -> str:
     """The command that prints all of a review, for a format that had to cut some."""
+    if review.is_from_patch:
+        return "hostlib review --from-patch PATCH"
     if review.since and review.head:
         return f"hostlib review --since {review.since[:_ID_CHARS]} BASE {review.head[:_ID_CHARS]}"
     commits = (commit[:_ID_CHARS] for commit in (review.base, review.head) if commit)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Final
 
-from hostlib.diff.options import MAX_SECONDS
 from hostlib.errors import Fallback
+from hostlib.limits import MAX_SECONDS
 from hostlib.render.text import segments
 from hostlib.structural import guarded
 from hostlib.view import AlignedView, Line, Mark

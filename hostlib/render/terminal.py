@@ -28,7 +28,7 @@ _ONLY_MOVED: Final = {"<", " "}, {">", " "}, {"<", ">"}
 def review_lines(review: Review, style: Style) -> Iterator[str]:
     """A blank line sets off the top and each file with hunks. Other files stand close."""
     readable = ReadableReview(review, style.context, expand=style.expand)
-    top = top_of(readable)
+    review, top = readable.review, top_of(readable)
     line_count = len(review.files) + sum(sum(readable.size(file)) for file in review.files)
     has_list = len(review.files) >= _LISTED_FROM_FILES and line_count >= _LISTED_FROM_LINES
     summary = list(summary_lines(readable, top, style, lists_files=has_list))
@@ -63,7 +63,7 @@ def summary_lines(
     """
     review = readable.review
     lines: list[list[Run]] = []
-    if len(review.files) > 1:
+    if sum(not file.side for file in review.files) > 1:
         lines.append([(totals(review), BOLD)])
     elif not review.files and not review.left_out:
         lines.append([("no changes", BOLD)])
@@ -96,7 +96,7 @@ def _file_list(readable: ReadableReview, top: Top) -> Iterator[list[Run]]:
     sizes = [str(readable.size(file)) for file in top.files]
     columns = max(map(len, sizes), default=0)
     for file, size in zip(top.files, sizes, strict=True):
-        status = "" if file.status == "modified" else file.status
+        status = file.side or ("" if file.status == "modified" else file.status)
         told = status if size else about(readable, file)
         yield [
             (f"  {size:<{columns}}  ", HEADING),

@@ -145,6 +145,8 @@ class FileFact(NamedTuple):
 
 
 def facts(file: FileReview) -> Iterator[FileFact]:
+    if file.side:
+        yield FileFact(f"{file.side}, against the base")
     if file.status != "modified":
         yield (
             FileFact(f"renamed from {file.old_path}", quotes=True)
@@ -187,7 +189,7 @@ def _syntax_error(file: FileReview) -> str | None:
 
 def totals(review: Review) -> str:
     """A review in one line."""
-    classes = [file.classification for file in review.files]
+    classes = [file.classification for file in review.files if not file.side]
     parts = [
         f"{classes.count(key)} {name}"
         for key, name in reversed(CLASS_NAMES.items())
@@ -251,6 +253,8 @@ def opening_line(diff: ReadableDiff, index: int, *, above: int) -> str:
     side = 0 if diff.pairs[index][1] is None else 1
     lines, row = diff.view.lines(side), diff.pairs[index][side]
     assert row is not None
+    if given := diff.view.alignment.sources[side].hunk_at(row):
+        return given.heading
     depth = len(margin_of(lines[row]))
     for earlier in range(index - 1, max(index - _MAX_OPENER_ROWS, -1), -1):
         if not depth:

@@ -40,7 +40,7 @@ class Relocation(NamedTuple):
 
 
 class GroupEntry(NamedTuple):
-    #: "G1", if the group folds some lines.
+    #: Such as "G1". A lone group that folds no line has none.
     name: str
     group: Group
     #: None if the group's lines are all in the files' hunks.
@@ -80,6 +80,7 @@ def top_of(readable: ReadableReview) -> Top:
     files = [file for file in review.files if needs_reading(readable, file)]
     files.sort(key=lambda file: (rank_of(file), -sum(readable.size(file))))
     moves = [move for move in review.cross_file_moves if move.group not in readable.groups]
+    moves = [move for move in moves if review.keeps(move.group)]
     room = _SCREEN_LINES - len(warnings) - len(files[:MAX_FILES]) - len(moves[:_MAX_MOVES])
     room = max(room, _MIN_GROUP_LINES)
     first, later = list[GroupEntry](), list[GroupEntry]()
@@ -125,8 +126,10 @@ def warnings_in(review: Review) -> list[tuple[str, list[str]]]:
 
 def needs_reading(readable: ReadableReview, file: FileReview) -> bool:
     """False if groups tell all of a file's changes, or if those are only of layout."""
-    if warnings_of(file) or file.status == "renamed":
+    if warnings_of(file) or file.status == "renamed" or file.side:
         return True
+    if readable.review.choice.only and file.structural_diff and not any(readable.size(file)):
+        return False
     return file.classification in ("changed", "comments_only") and not readable.is_explained(file)
 
 
@@ -134,9 +137,12 @@ def group_entries(readable: ReadableReview) -> list[GroupEntry]:
     moves: dict[int | None, dict[tuple[str, str], list[CrossFileMove]]] = defaultdict(dict)
     for move in readable.review.cross_file_moves:
         moves[move.group].setdefault((move.before.path, move.after.path), []).append(move)
+    # Among several groups each has its number, by which `--only` chooses it.
+    numbered = [index for index, group in readable.groups.items() if group.kind != "dependency"]
+    names = {index: f"G{index + 1}" for index in numbered} if numbered[1:] else readable.group_names
     return [
         GroupEntry(
-            readable.group_names.get(index, ""),
+            names.get(index, ""),
             group,
             group.example if index in readable.folded else None,
             [Relocation(*paths, own) for paths, own in moves[index].items()]

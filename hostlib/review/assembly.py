@@ -14,6 +14,7 @@ from hostlib.review.analysis.file import Analysis, analyse, analyse_lock
 from hostlib.review.analysis.moved_edits import with_edits
 from hostlib.review.analysis.moves import find_moves
 from hostlib.review.analysis.renames import Renames
+from hostlib.review.conflicts import with_conflict
 from hostlib.review.groups.gathering import with_groups
 from hostlib.review.results.review import (
     ChangeNote,
@@ -23,7 +24,7 @@ from hostlib.review.results.review import (
     Review,
 )
 from hostlib.review.runner import Runner
-from hostlib.sources.entry import Entry
+from hostlib.sources.entry import ONLY_HUNKS, Entry
 from hostlib.syntax.languages import is_known
 
 _BY_STRENGTH: Final[tuple[Classification, ...]] = get_args(Classification)
@@ -44,7 +45,7 @@ def review_entries(
     entries = sorted(entries, key=lambda entry: entry.path)
     kinds = [triage.kind_of(entry, options) for entry in entries]
     compared = ("text", "generated") if generated else ("text",)
-    chosen = {n: e for n, e in enumerate(entries) if kinds[n] in compared and not e.is_unmerged}
+    chosen = {n: e for n, e in enumerate(entries) if kinds[n] in compared and e.has_text}
     analyses = _analyse_all(chosen, options, runner)
     pairs = find_moves(list(analyses.values()))
     moves = sorted(
@@ -54,12 +55,33 @@ def review_entries(
     renames = Renames(list(analyses.values()))
     notes = _Notes(renames, moves)
     files = tuple(_file(entry, kinds[n], analyses.get(n), notes) for n, entry in enumerate(entries))
+    files = _with_conflicts(files, options, runner)
     ranks = (
         _BY_STRENGTH.index("changed" if f.status == "renamed" else f.classification) for f in files
     )
     strongest = _BY_STRENGTH[max(ranks, default=0)]
     review = Review(*commits, strongest, files, tuple(moves), tuple(renames.found), git_patch)
     return with_groups(review, analyses, renames.clashes)
+
+
+def _with_conflicts(
+    files: tuple[FileReview, ...], options: Options, runner: Runner
+) -> tuple[FileReview, ...]:
+    """Each side is compared with the base by itself, and is a part of no group."""
+    sides = dict(enumerate(side for file in files if file.entry for side in file.entry.sides))
+    kinds = {n: triage.kind_of(side, options) for n, side in sides.items() if side.versions}
+    texts = {n: sides[n] for n, kind in kinds.items() if kind in ("text", "generated")}
+    analyses, notes = _analyse_all(texts, options, runner), _Notes(Renames([]), [])
+    reviewed = (
+        _file(side, kinds[n], analyses.get(n), notes) if n in kinds else None
+        for n, side in sides.items()
+    )
+    return tuple(
+        with_conflict(file, next(reviewed), next(reviewed))
+        if file.entry and file.entry.sides
+        else file
+        for file in files
+    )
 
 
 def _sides(entry: Entry) -> tuple[Side, Side]:
@@ -76,7 +98,10 @@ def _analyse_all(
 ) -> dict[int, Analysis]:
     found, tasks = {}, {}
     for number, entry in entries.items():
-        if format_name := format_of(entry.path):
+        if (format_name := format_of(entry.path)) and entry.versions[0].is_partial:
+            by_line = Fallback("lock_file", "a review reads it by line")
+            found[number] = Analysis(*engine.give_up(*_sides(entry), options, by_line)[:2])
+        elif format_name:
             found[number] = analyse_lock(format_name, *_sides(entry), options)
         elif mismatch := triage.language_mismatch(entry, options):
             found[number] = Analysis(*engine.give_up(*_sides(entry), options, mismatch)[:2])
@@ -96,6 +121,8 @@ def _analyse_all(
 def _lock_warnings(entry: Entry, kind: FileKind, analysis: Analysis | None) -> list[LockWarning]:
     if not (format_of(entry.path) and entry.after):
         return []
+    if entry.after.is_partial:
+        return [not_checked(ONLY_HUNKS)]
     if not (analysis and analysis.lock):
         return [not_checked("it has conflicts" if entry.is_unmerged else f"it is no text ({kind})")]
     old_path = entry.before.path if entry.before and not entry.is_one_path else entry.path
@@ -130,6 +157,7 @@ def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes
     before, after = _sides(entry)
     diff = analysis.diff if analysis else None
     remarks = [diff.remark if diff and diff.remark else triage.remark_on(entry, kind)]
+    remarks += dict.fromkeys(text for each in entry.versions for text in (each.remark, each.doubt))
     warnings = _lock_warnings(entry, kind, analysis)
     remarks += (warning.text for warning in warnings[:_MAX_REMARKED_WARNINGS])
     if warnings[_MAX_REMARKED_WARNINGS:]:
@@ -153,4 +181,5 @@ def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes
         reason=diff.reason if diff else None,
         syntax_errors=diff.syntax_errors if diff else (),
         lock_warnings=tuple(warnings),
+        entry=entry,
     )

@@ -1,29 +1,24 @@
 """The typed function behind `review.diff`."""
 
+import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 
-from hostlib.diff.options import (
-    MAX_BYTES,
-    MAX_GRAPH_EDGES,
-    MAX_NODES,
-    MAX_SECONDS,
-    OnParseError,
-    Options,
-    require_count,
-)
-from hostlib.diff.result import Aspect
+from hostlib.diff.options import OnParseError, Options, require_count
 from hostlib.errors import HostlibError, raised_by
-from hostlib.files import StrPath
+from hostlib.files import StrPath, read_file
+from hostlib.limits import MAX_BYTES, MAX_GRAPH_EDGES, MAX_NODES, MAX_SECONDS
 from hostlib.review.excluding import review_remaining
 from hostlib.review.from_git import review_change
-from hostlib.review.results.ignoring import checked_aspects, ignoring
+from hostlib.review.results.ignoring import checked_choice, ignoring
 from hostlib.review.results.review import Review
 from hostlib.review.runner import Progress, Runner
 from hostlib.sources.entry import FileChange, from_memory
-from hostlib.sources.git.change import Selection, read_change
-from hostlib.sources.git.repository import Repository
+from hostlib.sources.git.change import GitChange, Selection, read_change
+from hostlib.sources.git.repository import Repository, repository_at
+from hostlib.sources.patch.change import read_patch
 from hostlib.sources.patterns import Patterns
+from hostlib.structural import content_bytes
 
 
 def review_diff(
@@ -36,7 +31,9 @@ def review_diff(
     paths: Sequence[str] = (),
     since: str | None = None,
     exclude: Sequence[str] = (),
-    ignore: Sequence[Aspect] = (),
+    ignore: Sequence[str | int] = (),
+    only: Sequence[str | int] | None = None,
+    from_patch: str | bytes | os.PathLike[str] | None = None,
     files: Iterable[FileChange] | None = None,
     generated: bool = False,
     language: str | None = None,
@@ -58,7 +55,10 @@ def review_diff(
 
     With `since`, an earlier head of the branch, only the edits that its author has made since then
     are reviewed. Files that fit `exclude`, patterns as in `.gitignore`, are only counted.
-    Changes of the aspects in `ignore` are counted and not shown. Neither is approved by that.
+    Changes of the kinds in `ignore`, or of none in `only`, are counted and not shown. Nothing is
+    approved by being left out.
+
+    `from_patch` is a patch's text, or a `Path` to one. It is the after side, and needs no git.
     """
     with raised_by("review.diff"):
         options = Options(
@@ -69,19 +69,33 @@ def review_diff(
         if isinstance(paths, str):
             raise HostlibError("invalid_parameter", "paths must be a list of paths, not one string")
         runner = Runner(jobs, executor, progress)
-        excluded, aspects = Patterns.of_caller(exclude), checked_aspects(ignore)
+        excluded = Patterns.of_caller(exclude)
+        checked_choice(ignore, only)
         if files is None:
-            repository = Repository(repo)
             selection = Selection(base, head, staged, untracked, paths, since, with_patch=True)
-            change = read_change(repository, selection)
+            repository, change = _read(repo, selection, from_patch)
             review = review_change(
                 repository, change, excluded, options, runner, generated=generated
             )
-        elif base or head or staged or untracked or paths or since is not None:
+        elif base or head or staged or untracked or paths or since is not None or from_patch:
             raise HostlibError(
-                "invalid_parameter", "files cannot be combined with revisions, staged or paths"
+                "invalid_parameter",
+                "files cannot be combined with revisions, paths or a patch",
             )
         else:
             entries = from_memory(files)
             review = review_remaining(entries, excluded, options, runner, generated=generated)
-        return ignoring(review, aspects)
+        return ignoring(review, ignore, only)
+
+
+def _read(
+    repo: StrPath, selection: Selection, patch: str | bytes | os.PathLike[str] | None
+) -> tuple[Repository | None, GitChange]:
+    if patch is None:
+        repository = Repository(repo)
+        return repository, read_change(repository, selection)
+    if isinstance(patch, os.PathLike):
+        patch = read_file(patch, "from_patch")
+    data = content_bytes(patch, "from_patch")
+    found = repository_at(repo)
+    return found, read_patch(data, found, selection)

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from hostlib.diff.options import (
-    Options,
-)
+from hostlib.diff.options import Options
 from hostlib.records import replace
 from hostlib.review.excluding import review_remaining
 from hostlib.review.results.review import Commit, FileReview, Review
@@ -20,7 +18,7 @@ _MAX_COMMITS: Final = 250
 
 
 def review_change(
-    repository: Repository,
+    repository: Repository | None,
     change: GitChange,
     excluded: Patterns,
     options: Options,
@@ -34,7 +32,9 @@ def review_change(
     review = review_remaining(change.entries, excluded, options, runner, generated=generated)
     files = tuple(_with_resolution(file, change.resolved) for file in review.files)
     start, head = change.since or change.base, change.head
-    subjects = repository.subjects(start, head, _MAX_COMMITS) if head and with_commits else []
+    subjects = []
+    if repository and start and head and with_commits:
+        subjects = repository.subjects(start, head, _MAX_COMMITS)
     review = replace(
         review,
         commits=tuple(Commit(*each) for each in subjects),
@@ -42,10 +42,11 @@ def review_change(
         head=change.head,
         since=change.since,
         git_patch=change.patch,
+        is_from_patch=change.is_from_patch,
         files=files,
         classification=review.classification if files == review.files else "changed",
     )
-    if textconv:
+    if textconv and repository:
         return for_display(review, repository, change.originals, options, runner)
     return review
 

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from hostlib.diff.options import OnParseError
-from hostlib.diff.result import Aspect
 from hostlib.requests import DiffLimits
 from hostlib.review.diffing import review_diff
 from hostlib.sources.entry import FileChange
@@ -47,8 +46,12 @@ class ReviewRequest(DiffLimits):
     """An earlier head of the branch: review only the edits that its author has made since."""
     exclude: list[str] = Field(default=[])
     """Patterns as in `.gitignore`. The files that fit are only counted, and never approved."""
-    ignore: list[Aspect] = Field(default=[])
-    """Count the changes of these aspects in `left_out`. They stay, and no verdict changes."""
+    ignore: list[str | int] = Field(default=[])
+    """Changes to count in `left_out`: `comments`, `style`, `order`, a group's kind or number."""
+    only: list[str | int] | None = None
+    """Count all but these in `left_out`."""
+    from_patch: str | None = None
+    """The text of a patch, to review as the after side. It needs no repository."""
     files: list[ReviewFile] | None = None
     """Review these, and no repository."""
     generated: bool = False

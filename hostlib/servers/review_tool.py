@@ -10,9 +10,11 @@ from hostlib.render.llm.lines import quoted_path
 from hostlib.review.from_git import review_change
 from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
-from hostlib.sources.git.change import Selection, read_change, read_commit
-from hostlib.sources.git.repository import Repository
+from hostlib.sources.git.change import GitChange, Selection, read_change, read_commit
+from hostlib.sources.git.repository import Repository, repository_at
+from hostlib.sources.patch.change import read_patch
 from hostlib.sources.patterns import Patterns
+from hostlib.syntax.source import to_bytes
 from hostlib.validation import Request
 
 # In a shorter reply, the hint would take the place of a warning.
@@ -33,6 +35,8 @@ class ReviewToolRequest(Request):
     paths: list[str] = Field(default=[])
     """Only these, from the repository's root."""
     repo: str = "."
+    from_patch: str | None = None
+    """A patch's text, to review in place of `head`."""
 
 
 def review_text(request: ReviewToolRequest, max_chars: int) -> str:
@@ -48,17 +52,23 @@ def review_text(request: ReviewToolRequest, max_chars: int) -> str:
 
 
 def _reviewed(request: ReviewToolRequest) -> Review:
-    # At the top, so that a path from the reply can be passed back as it is.
-    repository = Repository(Repository(request.repo).top)
-    if request.base is None and request.head is not None:
-        change = read_commit(repository, request.head, request.paths)
-    else:
-        selection = Selection(request.base, request.head, untracked=True, paths=request.paths)
-        change = read_change(repository, selection)
+    repository, change = _read(request)
     options = Options(on_parse_error="tolerate").checked()
     return review_change(
         repository, change, Patterns.of_caller(()), options, Runner(), generated=False
     )
+
+
+def _read(request: ReviewToolRequest) -> tuple[Repository | None, GitChange]:
+    selection = Selection(request.base, request.head, paths=request.paths)
+    if request.from_patch is not None:
+        found = repository_at(request.repo)
+        return found, read_patch(to_bytes(request.from_patch), found, selection)
+    # At the top, so that a path from the reply can be passed back as it is.
+    repository = Repository(Repository(request.repo).top)
+    if request.base is None and request.head is not None:
+        return repository, read_commit(repository, request.head, request.paths)
+    return repository, read_change(repository, selection._replace(untracked=True))
 
 
 def _new_syntax_errors(review: Review) -> str:

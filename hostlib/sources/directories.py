@@ -82,8 +82,13 @@ def _cost_to_compare(old: str, new: str) -> int:
     return _MAX_COUNTING_BYTES + 1
 
 
+def _version(path: str, label: str) -> Version:
+    steps = os.fsencode(path).split(os.sep.encode())[-1 - label.count("/") :]
+    return read_version(path, label)._replace(raw_path=b"/".join(steps))
+
+
 def _modified(name: str, old: str, new: str) -> Entry | None:
-    before, after = read_version(old, name), read_version(new, name)
+    before, after = _version(old, name), _version(new, name)
     return Entry(before, after) if before != after or after.problem else None
 
 
@@ -92,11 +97,11 @@ def _entries(olds: dict[str, _Found], news: dict[str, _Found]) -> list[Entry]:
     entries = []
     gone: dict[bytes, list[Version]] = {}
     for name in sorted(olds.keys() - news.keys()):
-        old = read_version(olds[name].path, name)
+        old = _version(olds[name].path, name)
         gone.setdefault(old.data, []).append(old)
     for name in sorted(news):
         if name not in olds:
-            new = read_version(news[name].path, name)
+            new = _version(news[name].path, name)
             twins = gone.get(new.data) if new.data else None
             entries.append(Entry(twins.pop(0) if twins else None, new))
         elif entry := _modified(name, olds[name].path, news[name].path):

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Final
 
 from hostlib.diff.inputs import Side
@@ -10,6 +10,7 @@ from hostlib.errors import HostlibError
 from hostlib.files import StrPath, path_label, read_file
 from hostlib.records import NamedTuple, record
 from hostlib.structural import content_bytes
+from hostlib.syntax.source import HunkPlace
 
 REGULAR: Final = "100644"
 EXECUTABLE: Final = "100755"
@@ -17,6 +18,7 @@ SYMLINK: Final = "120000"
 SUBMODULE: Final = "160000"
 #: What git puts after the commit of a submodule whose files were edited.
 DIRTY: Final = b"-dirty"
+ONLY_HUNKS: Final = "only the patch's hunks were seen"
 
 
 @record
@@ -48,11 +50,24 @@ class Version(NamedTuple):
     is_generated: bool | None = None
     #: git's attributes call it binary, whatever it holds.
     is_binary: bool = False
+    #: The path's own bytes, for which `path` may only be a label. Empty if they are the label's.
+    raw_path: bytes = b""
+    #: Why the data may not be the file's own. Such a file is never approved.
+    doubt: str | None = None
+    #: If a patch is all that there is of the file, where its hunks lie.
+    hunks: Sequence[HunkPlace] = ()
+    #: For a person.
+    remark: str | None = None
+
+    @property
+    def is_partial(self) -> bool:
+        return self.doubt == ONLY_HUNKS
 
     @property
     def side(self) -> Side:
         """A review has sorted out the binary files before it compares any."""
-        return Side(self.path, self.data, self.is_utf8, is_text=True)
+        side = Side(self.path, self.data, self.is_utf8, is_text=True)
+        return side._replace(is_doubted=True, hunks=self.hunks) if self.doubt else side
 
 
 class Entry(NamedTuple):
@@ -61,10 +76,19 @@ class Entry(NamedTuple):
     is_unmerged: bool = False
     #: The two paths are two copies of one file, and not a rename.
     is_one_path: bool = False
+    #: For a conflict, what our side and theirs each did to the base.
+    sides: Sequence["Entry"] = ()
+    #: The file's part of the patch that it came from.
+    patch: bytes = b""
 
     @property
     def versions(self) -> list[Version]:
         return [version for version in (self.before, self.after) if version]
+
+    @property
+    def has_text(self) -> bool:
+        """Of an unmerged file, only a combined diff tells what the work tree has."""
+        return not self.is_unmerged or any(version.hunks for version in self.versions)
 
     @property
     def path(self) -> str:

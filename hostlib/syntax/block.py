@@ -10,6 +10,7 @@ from hostlib.records import NamedTuple
 from hostlib.syntax.inner import Inner
 from hostlib.syntax.languages import profile_called
 from hostlib.syntax.node import Node
+from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Range, Source
 from hostlib.syntax.spacing import BLANK, fence_margin
 
@@ -105,6 +106,17 @@ def blocks_in(node: Node) -> Iterator[Block]:
         if node.style and node.kind in hosts and (block := block_of(node)):
             yield block
         stack += node.children[::-1]
+
+
+def hunk_blocks(source: Source, profile: Profile) -> list[Block]:
+    """The hunks of a file of which a patch gave no more."""
+    # A notebook's hunk is no notebook, and a grammar with no profile has no guards for a block.
+    language = profile.name if profile.layout != "unknown" and not profile.is_notebook else None
+    places = [(source.line_starts[r.start], source.line_starts[r.stop]) for r, _ in source.hunks]
+    return [
+        Block([Piece(source.text[start:end], start, end)], (start, end), source, language)
+        for start, end in places
+    ]
 
 
 def _top_of(token: Node, place: tuple[str, ...]) -> Node | None:

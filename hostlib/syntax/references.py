@@ -86,6 +86,11 @@ class References:
         for address in (*addresses, *_inside(self._called_with(binder), _CALL, word)):
             yield from self.module.spellings(address)
 
+    def is_shorthand(self, token: Node) -> bool:
+        """True for the `size` of `{size}`, which is both a variable and a key."""
+        is_imported = (binder := self.binder(token)) and binder.imported
+        return not is_imported and self.scopes.stands_in(self._rules.shorthands, token)
+
     def is_bound_beside(self, binder: Binder, name: bytes) -> bool:
         """True if a binder's scope also binds another name."""
         mark = _APART if self._name(binder.token).endswith(_APART) else ""

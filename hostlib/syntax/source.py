@@ -2,7 +2,7 @@
 
 import codecs
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Final
 
@@ -34,6 +34,13 @@ class Position(NamedTuple):
     col: int
 
 
+class HunkPlace(NamedTuple):
+    """Where a patch's hunk lies on one side, and the line that the patch heads it with."""
+
+    rows: range
+    heading: str
+
+
 def to_bytes(content: str | bytes) -> bytes:
     """Text as UTF-8. An editor's buffer can hold half a surrogate pair, which is kept."""
     return content.encode(errors="surrogatepass") if isinstance(content, str) else bytes(content)
@@ -63,6 +70,8 @@ class Source:
     #: If set, no change to its whitespace or comments is approved, and this says why. Fenced code
     #: is such.
     unvouched: str | None = None
+    #: If there are any, only these rows are known. A blank line stands in for each of the others.
+    hunks: Sequence[HunkPlace] = ()
 
     def __init__(
         self,
@@ -125,6 +134,13 @@ class Source:
     def row_count(self) -> int:
         """0 for an empty file, and for a binary one."""
         return 0 if self.is_binary or not self.utf8 else len(self.line_starts) - 1
+
+    def hunk_at(self, row: int) -> HunkPlace | None:
+        index = bisect_right(self.hunks, row, key=lambda hunk: hunk.rows.stop)
+        return next((hunk for hunk in self.hunks[index : index + 1] if row in hunk.rows), None)
+
+    def is_known(self, row: int) -> bool:
+        return not self.hunks or self.hunk_at(row) is not None
 
     def rows_in(self, place: Range) -> range:
         """The rows that a range of `text` has a part of. An empty one has the row that it is on."""

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import cache
 
-import tree_sitter
-
 from hostlib.records import NamedTuple
 from hostlib.syntax.modules import Address, Addresses
 from hostlib.syntax.node import Node, SyntaxTree
@@ -59,7 +57,7 @@ class Swaps:
         (before, after), tokens = self._sides, (old.raw, new.raw)
         addresses = before.meaning(old.raw).addresses, after.meaning(new.raw).addresses
         # `{size}` -> `{count}` also changes a key.
-        if not all(addresses) or any(map(self._is_shorthand, self._sides, tokens)):
+        if not all(addresses) or any(map(References.is_shorthand, self._sides, tokens)):
             return None
         binding, is_clashing = None, False
         if (gone := before.binder(old.raw)) and (added := after.binder(new.raw)):
@@ -82,10 +80,6 @@ class Swaps:
             is_local=new.scope.is_local,
             is_import=any(each.imported and not each.imported.is_alias for each in (old, new)),
         )
-
-    def _is_shorthand(self, side: References, token: tree_sitter.Node) -> bool:
-        is_imported = (binder := side.binder(token)) and binder.imported
-        return not is_imported and side.scopes.stands_in(self._profile.bindings.shorthands, token)
 
     def _find_kept(self, number: int, name: bytes) -> set[Address]:
         """What a name refers to on one side, wherever no edit touches it."""

@@ -106,7 +106,21 @@ class AlignedView:
             for index, (i, j) in enumerate(self.pairs)
             if i in old or j in new or (layout and self._differs(i, j))
         ]
-        return hunks_around(notable, context, len(self))
+        return self.known_parts(hunks_around(notable, context, len(self)), self.pairs)
+
+    def is_known(self, pair: RowPair) -> bool:
+        """False for a row between the hunks of a patch that is all there is of the file."""
+        sides = zip(self.alignment.sources, pair, strict=True)
+        return any(row is not None and source.is_known(row) for source, row in sides)
+
+    def known_parts(self, hunks: list[range], pairs: Sequence[RowPair]) -> list[range]:
+        if not self.alignment.sources[0].hunks:
+            return hunks
+        return [
+            part
+            for hunk in hunks
+            for part in hunks_around((i for i in hunk if self.is_known(pairs[i])), 0, len(pairs))
+        ]
 
     def painted_rows(self) -> Iterator[tuple[int, frozenset[int]]]:
         """The index of each row with a mark, and every change on it, even one that is covered."""

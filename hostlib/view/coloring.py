@@ -12,7 +12,7 @@ from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.reparsing import Parser
 from hostlib.errors import Fallback
 from hostlib.process import NeedsWorker, is_worker
-from hostlib.syntax.block import Block, block_of
+from hostlib.syntax.block import Block, block_of, hunk_blocks
 from hostlib.syntax.cell_page import CellPage
 from hostlib.syntax.guards import check_block
 from hostlib.syntax.languages import resolve
@@ -44,6 +44,11 @@ def colors_by_row(
             for heading_row, block in zip(side.cell_rows, side.blocks, strict=True):
                 start, size = side.source.line_starts[heading_row + 1], len(block.data)
                 canvas.colors[start : start + size] = canvas.of_block(block, heading_row + 1)[:size]
+        elif side.hunks:
+            canvas = _Canvas(side, own_rows)
+            for hunk, block in zip(side.hunks, hunk_blocks(side, resolve(language)), strict=True):
+                start, end = block.place
+                canvas.colors[start:end] = canvas.of_block(block, hunk.rows.start)[: end - start]
         else:
             canvas = _Canvas(side, own_rows)
             parsed = canvas.paint(language, parsed)

@@ -4,6 +4,7 @@
 labels only some moves, shows a rewritten block whole, and folds what a group explains.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -146,7 +147,16 @@ class ReadableDiff:
                 for index, (i, j) in enumerate(self.pairs)
                 if i is None or j is None or olds[i] != news[j]
             }
-        return hunks_around(sorted(notable), context, len(self))
+        return self.around(sorted(notable), context)
+
+    def around(self, indexes: Sequence[int], context: int) -> list[range]:
+        """The ranges that hold some rows, given in order, with what context there is."""
+        hunks = self.view.known_parts(hunks_around(indexes, context, len(self)), self.pairs)
+        return [
+            hunk
+            for hunk in hunks
+            if bisect_left(indexes, hunk.start) < bisect_left(indexes, hunk.stop)
+        ]
 
     def fold(
         self, changes: Mapping[int, int], rows: Sequence[Mapping[int, int]] = ({}, {})

@@ -10,6 +10,7 @@ import hostlib
 from hostlib import FileChange, LeftOut
 from hostlib.render.github import github_review
 from hostlib.render.rdjsonl import diagnostics
+from hostlib.review.results.ignoring import ignoring
 from tests.forge import commentable, objection
 from tests.support import run_hostlib, sides
 
@@ -298,7 +299,7 @@ def test_what_was_left_out_is_only_counted():
         )
         for file in review.files
     )
-    review = dataclasses.replace(review, files=files, left_out=(LeftOut("comments", 2),))
+    review = ignoring(dataclasses.replace(review, files=files), ["comments"])
     for told in (github_review(review, None, True), list(diagnostics(review, expand=True))):
         assert "Replaced `1` with `2`" in str(told) and "new" not in str(told)
         assert "2 changes to comments" in str(told)

@@ -19,11 +19,30 @@ class LineAlignment(Alignment):
     @cached_property
     def equal_rows(self) -> list[Block]:
         """The runs of lines that are equal, but maybe for how they end."""
-        return matching_blocks(*(source.own_lines() for source in self.sources))
+        old, new = (source.own_lines() for source in self.sources)
+        if not self.sources[0].hunks:
+            return matching_blocks(old, new)
+        blocks, i, j = list[Block](), 0, 0
+        for olds, news in self.hunk_rows():
+            blocks.append((i, j, min(olds.start - i, news.start - j)))
+            own = matching_blocks(old[olds.start : olds.stop], new[news.start : news.stop])
+            blocks += [(olds.start + a, news.start + b, size) for a, b, size in own]
+            i, j = olds.stop, news.stop
+        return [block for block in blocks if block[2]]
+
+    def hunk_rows(self) -> list[tuple[range, range]]:
+        """If a patch's hunks are all that is known of the sides, the rows of each."""
+        old, new = self.sources
+        return [(one.rows, other.rows) for one, other in zip(old.hunks, new.hunks, strict=True)]
 
     def differing_rows(self) -> Iterator[tuple[range, range]]:
         """The rows of each edit."""
-        return ((gone, added) for gone, added, _ in self._gaps() if gone or added)
+        old, new = self.sources
+        return (
+            (gone, added)
+            for gone, added, _ in self._gaps()
+            if any(map(old.is_known, gone)) or any(map(new.is_known, added))
+        )
 
     @cached_property
     def edits(self) -> list[Edit]:

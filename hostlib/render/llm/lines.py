@@ -9,7 +9,6 @@ from hostlib.diff.result import Span
 from hostlib.lazy import regex
 from hostlib.render.llm.edits import EditWriter, Shown, first_change
 from hostlib.render.text import shift_words, visible
-from hostlib.view.aligned import hunks_around
 from hostlib.view.marked_lines import Place
 from hostlib.view.readable import MoveLabel, ReadableDiff
 
@@ -43,7 +42,7 @@ class LineWriter:
         places = {*self._moves, *self._edits, *((1, row) for row in self._diff.shifts)}
         pairs = enumerate(self._diff.pairs)
         notable = [index for index, (i, j) in pairs if (0, i) in places or (1, j) in places]
-        for rows in hunks_around(notable, context, len(self._diff)):
+        for rows in self._diff.around(notable, context):
             lines = [line for index in rows for line in self._row(index, with_context=context > 0)]
             runs = groupby(lines, lambda line: line.sign in "-+")
             yield [

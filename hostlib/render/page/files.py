@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Final
 
-from hostlib.diff.result import ASPECTS, Span
+from hostlib.diff.result import Span
 from hostlib.lazy import cached_property
 from hostlib.records import NamedTuple
 from hostlib.render.importance import rank_of_lines, warnings_of
@@ -18,7 +18,6 @@ from hostlib.render.page.losses import Loss, losses_by_move, place_losses
 from hostlib.render.readable import ReadableReview
 from hostlib.render.top import needs_reading
 from hostlib.review.results.review import FileReview
-from hostlib.view.aligned import hunks_around
 from hostlib.view.readable import ReadableDiff
 
 # Enough to tell a review's paths apart, and short, since every line's id starts with it.
@@ -70,7 +69,7 @@ class Rows:
 
     def around(self, indexes: list[int]) -> list[range]:
         """Some indexes, given in order, with their context."""
-        return hunks_around(indexes, self._context, len(self.diff))
+        return self.diff.around(indexes, self._context)
 
     @cached_property
     def indexes(self) -> list[dict[int, int]]:
@@ -130,7 +129,7 @@ class PageFiles:
         #: The order in which they get room. Of equal rank, the small ones are the first.
         self.by_importance = sorted(self, key=lambda each: (each.rank, sum(each.size)))
         self.group_names = readable.group_names
-        has_all = not any(each.reason in ASPECTS for each in review.left_out)
+        has_all = all(each.reason in ("excluded", "ignored") for each in review.left_out)
         #: What a fold calls lines that differ, but neither moved nor are in a group.
         self.unmarked_changes = "changes of layout" if has_all else "changes that were left out"
 

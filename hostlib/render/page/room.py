@@ -77,6 +77,9 @@ def choose_rows(files: PageFiles, linked: Iterable[Place]) -> None:
     for rows in sorted(ranked, key=lambda rows: not rows.edits):
         room.take(rows, _unchanged(rows, range(len(rows.diff))), _FAR_ROWS, _SHORT_ROW)
         _fill_small_gaps(rows)
+        rows.kept = {
+            index for index in rows.kept if rows.diff.view.is_known(rows.diff.pairs[index])
+        }
 
 
 def _other_ends(rows: Rows) -> Iterator[Place]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import repeat
 from typing import Final
 
 from hostlib.diff import engine
@@ -58,8 +59,8 @@ _NO_NOTES: Final = "the time ran out before its changes could be named or groupe
 def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> Analysis:
     with engine.comparing(before, after, options) as comparison:
         diff, alignment = comparison[:2]
-        alignment.pages = comparison.trees and pages_of(comparison.trees)
-        if options.with_colors and comparison.trees:
+        alignment.pages = None if before.hunks else comparison.trees and pages_of(comparison.trees)
+        if options.with_colors and comparison.trees and not before.hunks:
             _keep_colors(alignment, comparison.trees)
         plain = Analysis(diff, alignment)
         try:
@@ -100,12 +101,14 @@ def _with_notes(
     places, in_time = Places(), attempt.deadline.checking
     levels = [list(levels_of(edit, trees)) for edit in in_time(edits)]
     paths = sides[0].path, sides[1].path
+    # What a name refers to cannot be told from a hunk.
+    swaps = repeat(None) if sides[0].hunks else _swaps([each[-1] for each in levels], paths)
     known = map(
         Known,
         map(places.name, in_time(levels)),
         (_origin(each[-1], places) for each in levels),
         enclosings(levels, places, paths, attempt.deadline),
-        in_time(_swaps([each[-1] for each in levels], paths)),
+        in_time(swaps),
         (each[-1].after.profile.key_paths is not None for each in levels),
     )
     label_cosmetic(alignment, trees, attempt.deadline)

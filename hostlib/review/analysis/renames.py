@@ -65,7 +65,13 @@ class Renames:
         if renamed := [thing for thing in things if thing.is_renamed]:
             first = max(renamed, key=lambda thing: thing.binding.is_definition)
             self._indexes.update(dict.fromkeys(spans, len(self.found)))
-            self.found.append(Rename(old, new, len(spans), first.binders[0].span))
+            addresses = frozenset(
+                (swap.family, address)
+                for thing in renamed
+                for swap, _ in (*thing.binders, *thing.uses)
+                for address in (*swap.addresses[0], *thing.binding.addresses[0])
+            )
+            self.found.append(Rename(old, new, len(spans), first.binders[0].span, addresses))
 
 
 class _Things:

@@ -106,6 +106,8 @@ def classify(entry: Entry, diff: StructuralDiff | None) -> Classification:
     before, after = entry.before, entry.after
     if not before or not after or before.mode != after.mode or before.problem or after.problem:
         return "changed"
+    if before.doubt or after.doubt:
+        return "changed"
     if status_of(entry) == "renamed":
         # An extension says how a file is run, even within one language: `.mjs` is a module.
         extensions = {tuple(_EXTENSION.findall(version.path)) for version in entry.versions}
@@ -128,7 +130,7 @@ def remark_on(entry: Entry, kind: FileKind) -> str | None:
 
 def _summary(version: Version) -> str:
     if version.mode == SUBMODULE:
-        name = version.data.split()[-1]
+        name = version.data.strip().rpartition(b" ")[2]
         commit = "commit " + name.removesuffix(DIRTY).decode(errors="replace")
         return commit + " with uncommitted edits" if name.endswith(DIRTY) else commit
     if version.mode == SYMLINK:

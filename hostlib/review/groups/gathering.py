@@ -37,6 +37,7 @@ def with_groups(review: Review, analyses: Mapping[int, Analysis], clashes: Set[S
         if change.after in clashes
     }
     groups.add(repeats(files, groups.indexes.keys() | clashing))
+    groups.put_largest_first()
     # The edits inside a move belong to no file's own changes.
     edited = {s.path for m in review.cross_file_moves if m.changes for s in (m.before, m.after)}
     tied = {file.number: groups.tied(file, edited) for file in files}
@@ -116,6 +117,17 @@ class _Groups:
                 example = self._examples.clearest(changes) if has_example else found.example
                 summary = plain_text(found.phrase)
                 self.found.append(Group(found.kind, summary, count, paths, example, found.phrase))
+
+    def put_largest_first(self) -> None:
+        """Dependencies go last: hundreds of version bumps would push all else out of sight."""
+        sizes = [0 if group.kind == "dependency" else group.count for group in self.found]
+        order = sorted(range(len(sizes)), key=lambda index: -sizes[index])
+        places = {index: place for place, index in enumerate(order)}
+        self.found = [self.found[index] for index in order]
+        self.indexes = {key: places[index] for key, index in self.indexes.items()}
+        self.of_moves = {span: places[index] for span, index in self.of_moves.items()}
+        for rows in self._rows.values():
+            rows.update({row: places[index] for row, index in rows.items()})
 
     def tied(self, file: Compared, edited_in_moves: set[str]) -> FileReview:
         number, review, analysis = file

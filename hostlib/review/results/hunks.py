@@ -1,25 +1,18 @@
 """The hunks of a change's line diff: the only lines on which a forge takes a comment."""
 
-import codecs
 import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import Final
-
-from unidiff import patch as unified
-from unidiff.constants import DEV_NULL
-from unidiff.errors import UnidiffParseError
 
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.patch import patched_rows
-from hostlib.errors import HostlibError
 from hostlib.files import path_label
 from hostlib.records import NamedTuple
 from hostlib.review.results.review import FileReview, Review
+from hostlib.sources.patch.model import FilePatch, PatchError
+from hostlib.sources.patch.model import Hunk as PatchHunk
+from hostlib.sources.patch.stream import patches_in
 from hostlib.syntax.source import Source
-
-_PATCH_SIGNS: Final = ("", " ", "+", "-", "\\", "@")
 
 
 class Hunk(NamedTuple):
@@ -84,8 +77,8 @@ def _files(
         patch = review.git_patch()
     if patch is not None:
         return [
-            ((_path(file.source_file), _path(file.target_file)), list(map(_hunk, file)))
-            for file in _parse(patch)
+            ((_label(file.paths[0]), _label(file.paths[1])), list(map(_hunk, file.hunks)))
+            for file in _forge_files(patch)
         ]
     return [
         ((file.old_path or file.path, file.path), list(_own_hunks(file)))
@@ -103,60 +96,29 @@ def _own_hunks(file: FileReview) -> Iterator[Hunk]:
         yield Hunk((old, new), (list(old), list(new)), {})
 
 
-def _parse(patch: bytes) -> unified.PatchSet:
-    # Latin-1 keeps each byte of a name, whatever its encoding.
-    rows = Source(patch).text.decode("latin-1").split("\n")[:-1]
-    try:
-        # git's own headers are blotted out, since unidiff misreads a name such as `a b/c` there.
-        files = unified.PatchSet(
-            f"{row}\n" if row[:1] in _PATCH_SIGNS else "another header\n" for row in rows
-        )
-    except (UnidiffParseError, ValueError) as error:
-        raise _bad_patch(str(error).partition(":")[0].lower()) from None
-    if not all(files) or sum(map(len, files)) != sum(row.startswith("@@") for row in rows):
-        raise _bad_patch("a hunk's header is broken or missing")
-    if any(rows) and not files and not any(row.startswith("diff --git ") for row in rows):
-        raise _bad_patch("it names no file")
-    names = [file.target_file for file in files if file.target_file != DEV_NULL]
-    in_order = all(
-        one.target_start + one.target_length <= other.target_start + (not other.target_length)
-        for file in files
-        for one, other in pairwise(file)
-    )
-    if len(set(names)) < len(names) or not in_order:
-        raise _bad_patch("it has a file or some lines twice, as a series of commits does")
+def _forge_files(patch: bytes) -> list[FilePatch]:
+    # A forge's API leaves off the last line break, and nothing here depends on a line's end.
+    text = Source(patch).text
+    files = [file for commit in patches_in(text) for file in commit]
+    paths = [file.paths[1] for file in files if file.paths[1]]
+    if len(set(paths)) < len(paths):
+        raise PatchError("it has a file twice, as a series of commits does")
     return files
 
 
-def _bad_patch(why: str) -> HostlibError:
-    return HostlibError(
-        "invalid_parameter", f"the patch is cut short, or is no unified diff: {why}"
-    )
+def _hunk(hunk: PatchHunk) -> Hunk:
+    found = Hunk(hunk.rows, ([], []), {})
+    old, new = map(iter, hunk.rows)
+    for line in hunk.lines:
+        if line.startswith(b"-"):
+            found.changed[0].append(next(old))
+        elif line.startswith(b"+"):
+            found.changed[1].append(next(new))
+        else:
+            old_row = next(old)
+            found.context[old_row] = next(new)
+    return found
 
 
-def _hunk(hunk: unified.Hunk) -> Hunk:
-    numbers = [(line.source_line_no, line.target_line_no) for line in hunk]
-    return Hunk(
-        (
-            _rows(hunk.source_start, hunk.source_length),
-            _rows(hunk.target_start, hunk.target_length),
-        ),
-        (
-            [old - 1 for old, new in numbers if old and not new],
-            [new - 1 for old, new in numbers if new and not old],
-        ),
-        {old - 1: new - 1 for old, new in numbers if old and new},
-    )
-
-
-def _rows(first_line: int, size: int) -> range:
-    start = first_line - bool(size)
-    return range(start, start + size)
-
-
-def _path(written: str) -> str | None:
-    """`b/name`, which git quotes in C's way if it is unusual. None for /dev/null."""
-    name = written.encode("latin-1")
-    if name.startswith(b'"'):
-        name = codecs.decode(name[1:-1], "unicode_escape", "replace").encode("latin-1", "replace")
-    return None if name == b"/dev/null" else path_label(os.fsdecode(name.partition(b"/")[2]))
+def _label(path: bytes | None) -> str | None:
+    return path_label(os.fsdecode(path)) if path else None

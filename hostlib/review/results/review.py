@@ -1,9 +1,10 @@
 """The response of `review.diff`, as typed values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import Any, ClassVar, Literal
 
 from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.result import (
     TYPED_ONLY,
     Aspect,
@@ -17,6 +18,7 @@ from hostlib.diff.result import (
 from hostlib.lazy import cached_property
 from hostlib.lockfiles import LockWarning
 from hostlib.records import NamedTuple, field, record
+from hostlib.sources.entry import Entry
 from hostlib.view import AlignedView
 from hostlib.view.notebook import NotebookView
 
@@ -25,6 +27,8 @@ FileKind = Literal["text", "binary", "generated", "symlink", "submodule", "unrea
 GroupKind = Literal[
     "rename", "repeat", "style", "extract", "inline", "split", "merge", "dependency"
 ]
+#: A kind of change that was ignored, "other" for what `only` left out, or why files were not read.
+Reason = Literal[Aspect, GroupKind, "other", "excluded", "ignored"]
 
 
 @record
@@ -95,10 +99,27 @@ class FileReview:
     alignment: Alignment | None = field(
         default=None, repr=False, compare=False, metadata=TYPED_ONLY
     )
+    #: For a file that had a conflict in a merge.
+    conflict: "Conflict | None" = None
+    #: Which side of a conflict this is, if it is one.
+    side: Literal["ours", "theirs"] | None = field(default=None, metadata=TYPED_ONLY)
+    #: The file as its source gave it.
+    entry: Entry | None = field(default=None, repr=False, compare=False, metadata=TYPED_ONLY)
 
     @property
     def grouped_rows(self) -> tuple[frozenset[int], frozenset[int]]:
         return frozenset(self.row_groups[0]), frozenset(self.row_groups[1])
+
+
+@record
+class Conflict:
+    """What each side of a merge did to the base."""
+
+    #: None if neither the base nor that side has the file.
+    ours: FileReview | None
+    theirs: FileReview | None
+    #: The definitions that both sides changed.
+    both_changed: tuple[str, ...]
 
 
 @record
@@ -127,6 +148,10 @@ class Rename:
     new_name: str
     count: int
     span: Span
+    #: What a use of the old name refers to, each with its family of languages.
+    old_addresses: frozenset[tuple[str, tuple[str, ...]]] = field(
+        default=frozenset(), repr=False, compare=False, metadata=TYPED_ONLY
+    )
 
 
 @record
@@ -172,10 +197,21 @@ class Group:
 class LeftOut:
     """What the caller asked not to see."""
 
-    #: An aspect of changes, or why files were not compared.
-    reason: Literal["comments", "style", "order", "excluded", "ignored"]
-    #: Changes of that aspect, or else files.
+    reason: Reason
+    #: Changes, or else files.
     count: int
+
+
+class Choice(NamedTuple):
+    """The kinds of change that the caller asked for."""
+
+    only: frozenset[str] | None = None
+    ignored: frozenset[str] = frozenset()
+
+    def keeps(self, kinds: Set[str]) -> bool:
+        """Whether a change that is of these kinds is shown, or written in a patch."""
+        is_wanted = self.only is None or not self.only.isdisjoint(kinds)
+        return is_wanted and self.ignored.isdisjoint(kinds)
 
 
 class Commit(NamedTuple):
@@ -206,6 +242,26 @@ class Review:
     since: str | None = None
     #: The newest of the commits that `head` has and `base` lacks, the newest first.
     commits: tuple[Commit, ...] = field(default=(), compare=False, metadata=TYPED_ONLY)
+    choice: Choice = field(default=Choice(), repr=False, metadata=TYPED_ONLY)
+    is_from_patch: bool = field(default=False, repr=False, compare=False, metadata=TYPED_ONLY)
+
+    def kinds_of(self, group: int) -> set[str]:
+        """The names by which a caller can choose the group at an index."""
+        return {self.groups[group].kind, f"G{group + 1}"}
+
+    def keeps(self, group: int | None, aspect: Aspect | None = None) -> bool:
+        """Whether `only` and `ignore` keep a change of this group and aspect."""
+        kinds = set() if group is None else self.kinds_of(group)
+        return self.choice.keeps(kinds | {aspect} if aspect else kinds)
+
+    def left_out_rows(self, file: FileReview) -> tuple[set[int], set[int]]:
+        """In a line diff, the old and the new rows that `only` and `ignore` do not keep."""
+        olds, news = set[int](), set[int]()
+        if isinstance(file.alignment, LineAlignment) and self.choice != Choice():
+            for rows in file.alignment.differing_rows():
+                for found, own, groups in zip((olds, news), rows, file.row_groups, strict=True):
+                    found.update(row for row in own if not self.keeps(groups.get(row)))
+        return olds, news
 
     def view(
         self, file: FileReview, *, as_cells: bool = False, folded: bool = False
@@ -218,11 +274,10 @@ class Review:
         if (diff := file.structural_diff) is None:
             return None
         own = zip(diff.changes, file.notes, strict=False)
-        ignored = {each.reason for each in self.left_out}
         hidden = {
             change
             for change, note in own
-            if note.aspect in ignored or (folded and self._is_folded(note.group))
+            if not self.keeps(note.group, note.aspect) or (folded and self._is_folded(note.group))
         }
         ends = {end for change in hidden for end in _ends(change)}
         elsewhere = []
@@ -230,19 +285,24 @@ class Review:
             whole = move.as_change()
             elsewhere += [whole, *move.changes]
             # Where it is only a part of a change, such as a new class, it stays marked.
-            if folded and self._is_folded(move.group) and not ends.isdisjoint(_ends(whole)):
+            is_unwanted = not self.keeps(move.group) or (folded and self._is_folded(move.group))
+            if is_unwanted and not ends.isdisjoint(_ends(whole)):
                 hidden.add(whole)
+                hidden.update(() if self.keeps(None) or self.keeps(move.group) else move.changes)
         shown: AlignedView
         if as_cells and (alignment := file.alignment) and alignment.pages:
             shown = NotebookView(alignment, diff, elsewhere)
         else:
             shown = AlignedView(file.before, file.after, diff, elsewhere, alignment=file.alignment)
-        shown.unmark(hidden, file.grouped_rows if folded else ((), ()))
+        olds, news = self.left_out_rows(file)
+        if folded:
+            olds, news = olds | file.grouped_rows[0], news | file.grouped_rows[1]
+        shown.unmark(hidden, (olds, news))
         return shown
 
     def moves_of(self, file: FileReview) -> list[CrossFileMove]:
         """Those of `cross_file_moves` that leave one of the files, or arrive in it."""
-        ends = (0, file.old_path or file.path), (1, file.path)
+        ends = () if file.side else ((0, file.old_path or file.path), (1, file.path))
         indexes = {index for end in ends for index in self._move_indexes.get(end, ())}
         return [self.cross_file_moves[index] for index in sorted(indexes)]
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 
 from hostlib.diff.align.alignment import Alignment
-from hostlib.diff.options import MAX_SECONDS, require_count
+from hostlib.diff.options import require_count
 from hostlib.diff.sequence import Indexes, pair_by_key
 from hostlib.diff.spans import alignment_of, to_ranges
 from hostlib.errors import Fallback, HostlibError
+from hostlib.limits import MAX_SECONDS
 from hostlib.records import record
 from hostlib.review.results.review import FileReview, Review
 from hostlib.review.results.symbols import FileWarning, Symbol, SymbolChange

@@ -7,6 +7,7 @@ from hostlib.records import NamedTuple
 from hostlib.sources.entry import DIRTY, SUBMODULE, Entry, Version
 from hostlib.sources.git import listing, ranges
 from hostlib.sources.git.attributes import Attributes, granted, read_attributes, with_attributes
+from hostlib.sources.git.conflicts import unmerged_entries
 from hostlib.sources.git.filters import filters_off
 from hostlib.sources.git.listing import Blob, Pair
 from hostlib.sources.git.merge import Merge, carried_over, merge_commits
@@ -34,7 +35,7 @@ class Selection(NamedTuple):
 class GitChange(NamedTuple):
     """What differs between a commit and another, the index or the work tree."""
 
-    base: str
+    base: str | None
     head: str | None
     entries: list[Entry]
     patch: Patch | None
@@ -44,6 +45,7 @@ class GitChange(NamedTuple):
     since: str | None = None
     #: How the conflicts of that merge were resolved, by path.
     resolved: Mapping[str, str] = {}
+    is_from_patch: bool = False
 
 
 class _Listing(NamedTuple):
@@ -135,7 +137,7 @@ def _read(
     resolutions: Resolutions | None = None,
 ) -> GitChange:
     tracked, untracked, unmerged = _list(scratch.reading, base, head, selection)
-    conflicts = [Entry(None, Version(blob.label, b""), is_unmerged=True) for blob in unmerged]
+    conflicts = unmerged_entries(scratch, [blob.path for blob in unmerged])
     if resolutions:
         known = {pair.path for pair in tracked} | {blob.path for blob in unmerged}
         tracked += resolutions.dropped(known, selection.paths)
@@ -246,7 +248,7 @@ class _Reader:
         attributes = by_path[blob.path]
         is_utf8 = bool(attributes.encoding)
         version = Version(blob.label, self.data(blob), blob.mode, blob.problem, is_utf8)
-        return with_attributes(version, attributes)
+        return with_attributes(version._replace(raw_path=blob.path), attributes)
 
     def data(self, blob: Blob | None) -> bytes:
         if blob is None or blob.problem:

@@ -11,8 +11,9 @@ from hostlib.files import path_label, read_file
 from hostlib.records import NamedTuple
 from hostlib.sources.entry import EXECUTABLE, REGULAR, Entry, Version
 from hostlib.sources.git.attributes import Attributes, read_attributes, with_attributes
+from hostlib.sources.git.conflicts import unmerged_entries
 from hostlib.sources.git.listing import Blob, attribute_files, in_index
-from hostlib.sources.git.repository import Repository
+from hostlib.sources.git.repository import Repository, repository_at
 from hostlib.sources.git.scratch import scratch_for
 from hostlib.sources.git.textconv import Original
 from hostlib.sources.git.work_tree import WorkTree
@@ -50,10 +51,7 @@ def read_external(before: Given | None, after: Given | None, *, has_two_paths: b
     """A failure here would abort git, so a side that cannot be read only has a problem."""
     sides = [side for side in (before, after) if side]
     sides = [side._replace(prefix=_cut_prefix(sides)) for side in sides]
-    try:
-        repository = Repository(".")
-    except HostlibError:
-        repository = None
+    repository = repository_at(".")
     attributes = [_attributes_of(repository, side.blob) for side in sides]
     is_no_index = has_two_paths and not any(side.blob.hash for side in sides)
     versions = None
@@ -66,6 +64,12 @@ def read_external(before: Given | None, after: Given | None, *, has_two_paths: b
         repository,
         [Original(s.blob, each, True, s.file) for s, each in zip(sides, attributes, strict=True)],
     )
+
+
+def read_unmerged(path: str) -> Entry:
+    with suppress(HostlibError), scratch_for(Repository(".")) as scratch:
+        return unmerged_entries(scratch, [os.fsencode(path)])[0]
+    return Entry(None, Version(path_label(path), b""), is_unmerged=True)
 
 
 def _cut_prefix(sides: list[Given]) -> str:

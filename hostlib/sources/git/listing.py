@@ -4,7 +4,7 @@ Only plumbing is used: unlike `git diff` it refreshes no index, and ignores `dif
 """
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Final
 
 from hostlib.files import path_label
@@ -115,15 +115,31 @@ def untracked(git: Repository, paths: Sequence[str]) -> list[Pair]:
     return [Pair(None, blob) for blob in found]
 
 
+def in_work_tree(git: Repository, paths: Collection[bytes]) -> set[bytes]:
+    """Those of some paths that git tracks, or would add."""
+    options = ("-z", "--cached", "--others", "--exclude-standard")
+    return set(fields(git.at_top().run("ls-files", *options, "--", *_pathspecs(paths)))) & {*paths}
+
+
 def in_index(git: Repository, paths: Collection[bytes]) -> list[Blob]:
     """The index's entries for some paths. Of a conflict, that is "ours", as in git."""
-    rows = fields(git.at_top().run("ls-files", "-z", "--stage", "--", *_pathspecs(paths)))
-    found = []
-    for details, _, path in (row.partition(b"\t") for row in rows):
-        if path in paths and details.endswith((b" 0", b" 2")):
-            mode, name, _stage = details.decode().split()
-            found.append(Blob(path, mode, name))
+    return [blob for stage, blob in _staged(git, paths, "--stage") if stage in (0, 2)]
+
+
+def stages(git: Repository, paths: Collection[bytes]) -> dict[bytes, dict[int, Blob]]:
+    """For each of some paths that is unmerged: the base (1), our side (2) and theirs (3)."""
+    found: dict[bytes, dict[int, Blob]] = {}
+    for stage, blob in _staged(git, paths, "--unmerged"):
+        found.setdefault(blob.path, {})[stage] = blob
     return found
+
+
+def _staged(git: Repository, paths: Collection[bytes], option: str) -> Iterator[tuple[int, Blob]]:
+    rows = fields(git.at_top().run("ls-files", "-z", option, "--", *_pathspecs(paths)))
+    for details, _, path in (row.partition(b"\t") for row in rows):
+        if path in paths:
+            mode, name, stage = details.decode().split()
+            yield int(stage), Blob(path, mode, name)
 
 
 def in_commit(git: Repository, commit: str, paths: Collection[bytes]) -> list[Blob]:

@@ -52,18 +52,18 @@ def merge_commits(scratch: Scratch, commits: Sequence[str], *, marked: bool = Fa
                 "the parents of this octopus merge conflict, so what was done by hand is not known:"
                 " compare it with one parent, as in `hostlib review REV^-1`",
             )
-        ancestor = _ancestor(scratch, commit, *commits[:number])
+        ancestor = merge_base_tree(scratch, commit, *commits[:number])
         merge = _merge_trees(scratch, ancestor, merge.tree, commit, marked=marked)
     return merge
 
 
 def carried_over(scratch: Scratch, base: str, earlier: str, head: str) -> Merge:
     """The earlier head, with the changes that the branch has since taken in from the base."""
-    old, new = (_ancestor(scratch, base, each) for each in (earlier, head))
+    old, new = (merge_base_tree(scratch, base, each) for each in (earlier, head))
     return _merge_trees(scratch, old, earlier, new, marked=False)
 
 
-def _ancestor(scratch: Scratch, commit: str, *others: str) -> str:
+def merge_base_tree(scratch: Scratch, commit: str, *others: str) -> str:
     """The merge base. As in git, several are merged with each other, the oldest first."""
     repository = scratch.repository
     bases = repository.attempt("merge-base", "--all", commit, *others).stdout.decode().split()

@@ -45,7 +45,8 @@ class Repository:
             "rev-parse", "--is-bare-repository", "--git-common-dir", failure="invalid_parameter"
         )
         is_bare, _, git_folder = found.removesuffix(b"\n").partition(b"\n")
-        top = b"" if is_bare == b"true" else self.run("rev-parse", "--show-toplevel")
+        self.is_bare = is_bare == b"true"
+        top = b"" if self.is_bare else self.run("rev-parse", "--show-toplevel")
         self.top = Path(os.fsdecode(top.removesuffix(b"\n")) or self._folder)
         #: What linked work trees share: the objects, the refs and the settings.
         self.common_folder = Path(self._folder, os.fsdecode(git_folder))
@@ -194,6 +195,16 @@ class Repository:
             at = output.index(b"\n", at) + 1
             found[name], at = output[at : at + size], at + size + 1
         return found
+
+
+def repository_at(folder: StrPath) -> Repository | None:
+    """None if the folder is in none that may be read, for work that can do without."""
+    try:
+        return Repository(folder)
+    except HostlibError:
+        if "\0" in os.fspath(folder) or not os.path.isdir(confined(folder, "the repository")):
+            raise
+        return None
 
 
 def cause_in(stderr: bytes) -> str:

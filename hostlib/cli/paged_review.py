@@ -1,0 +1,72 @@
+"""The review that the pager shows in place of one commit's patch."""
+
+import argparse
+import os
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import Final
+
+from hostlib.cli.display import in_batches, terminal_lines
+from hostlib.cli.reporting import ProgressLine, check_choices, review_options
+from hostlib.cli.settings import Settings
+from hostlib.errors import HostlibError
+from hostlib.review.excluding import review_remaining
+from hostlib.review.results.ignoring import ignoring
+from hostlib.review.runner import Runner
+from hostlib.sources.git.repository import repository_at
+from hostlib.sources.patch.entries import patch_entries
+from hostlib.sources.patch.model import FilePatch
+from hostlib.sources.patch.stream import Part, commit_named_in
+from hostlib.sources.patterns import Patterns
+
+_USUAL_CONTEXT: Final = 3
+
+
+class PagedReviews:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._args, self._settings = args, Settings(".")
+        #: What is wrong with the options. It is raised only once all input has passed through.
+        self.error: HostlibError | None = None
+        try:
+            check_choices(args)
+            review_options(args)
+            self._repository = repository_at(".")
+        except HostlibError as error:
+            self.error = error
+
+    def shown(self, patch: Part, heading: bytes, *, has_screen: bool) -> Iterator[bytes]:
+        """Whatever goes wrong, the reader still gets the patch."""
+        try:
+            if not self.error:
+                yield from in_batches(self._lines(patch.files, heading, has_screen))
+                return
+        except Exception:
+            if os.environ.get("HOSTLIB_DEBUG"):
+                raise
+        yield patch.data
+
+    def _lines(self, files: Sequence[FilePatch], heading: bytes, has_screen: bool) -> Iterator[str]:
+        commit = commit_named_in(heading)
+        entries = patch_entries([files], self._repository, is_paged=True, commit=commit)
+        args = self._settings.applied(self._args, entries)
+        yield from self._settings.take_complaints()
+        if args.context is None:
+            args.context = _context_of(files)
+        runner = Runner(args.jobs, progress=ProgressLine() if has_screen else None)
+        # git printed the lines of generated files, so they are not hidden now.
+        review = review_remaining(
+            entries, Patterns.of_caller(args.exclude), review_options(args), runner, generated=True
+        )
+        yield from terminal_lines(ignoring(review, args.ignore or (), args.only), args)
+
+
+def _context_of(files: Sequence[FilePatch]) -> int:
+    """What `-U` git was given. A hunk at the top of its file may have less."""
+    hunks = [hunk for file in files for hunk in file.hunks]
+    above = [_leading_context(hunk.lines) for hunk in hunks if hunk.rows[0].start]
+    most = max((_leading_context(h.lines[::step]) for h in hunks for step in (1, -1)), default=0)
+    return most if above or most > _USUAL_CONTEXT else _USUAL_CONTEXT
+
+
+def _leading_context(lines: Sequence[bytes]) -> int:
+    return len(list(takewhile(lambda line: line.startswith(b" "), lines)))

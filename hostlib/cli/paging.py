@@ -1,0 +1,121 @@
+"""Sending output through the user's pager, such as `less`."""
+
+import os
+import re
+import signal
+from contextlib import suppress
+from typing import TYPE_CHECKING, Final, Self
+
+from hostlib.cli.output import show_status, write
+from hostlib.errors import HostlibError
+
+if TYPE_CHECKING:
+    import subprocess
+
+# Set for the pager that we start, in case that is a script which starts us again.
+_IS_INSIDE: Final = "HOSTLIB_PAGING"
+_CALLS_US: Final = r"\bhostlib\b['\"]?\s+pager\b"
+# As in git, only a command with one of these needs a shell.
+_SHELL_SIGNS: Final = frozenset("|&;<>()$`*?[#~=\n")
+
+
+class _PagerQuit(BaseException):
+    """The user has seen enough, so the work at hand ends."""
+
+
+class Output:
+    """Standard output, or the pager, which starts with the first text."""
+
+    def __init__(self, *, is_paged: bool, asks_git: bool = False) -> None:
+        """With `asks_git`, `GIT_PAGER` and `core.pager` count too."""
+        self._is_paged, self._asks_git = is_paged, asks_git
+        self._pager: subprocess.Popen[bytes] | None = None
+        self._command = ""
+        self.has_begun = False
+
+    def send(self, data: bytes) -> bool:
+        """False if the reader has gone."""
+        if self._is_paged and not self.has_begun:
+            show_status("")
+            self._start()
+        self.has_begun = True
+        if not (self._pager and self._pager.stdin):
+            return write(data)
+        try:
+            self._pager.stdin.write(data)
+            self._pager.stdin.flush()
+        except OSError:
+            return False
+        return True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
+        if not (pager := self._pager):
+            return False
+        self._watch(signal.SIG_DFL)
+        try:
+            if error is None:
+                pager.communicate()
+        finally:
+            signal.signal(signal.SIGINT, self._on_interrupt)
+            pager.terminate()  # It is still there only if we have failed, or were told to end.
+            pager.wait()
+        if error and not isinstance(error, _PagerQuit):
+            return False
+        if pager.returncode == -signal.SIGINT:
+            raise KeyboardInterrupt
+        if pager.returncode:
+            cause = f"the pager '{self._command}' failed; try --no-pager"
+            raise HostlibError("backend_error", cause)
+        return True
+
+    def _start(self) -> None:
+        import shlex
+        import subprocess
+
+        self._command = command = _pager_command(self._asks_git)
+        env = {"LESS": "FRX", "LV": "-c", **os.environ, _IS_INSIDE: "1"}
+        with suppress(OSError, ValueError, IndexError):  # With no pager, the output is printed.
+            is_plain = _SHELL_SIGNS.isdisjoint(command)
+            self._pager = subprocess.Popen(
+                shlex.split(command) if is_plain else command,
+                shell=not is_plain,
+                stdin=subprocess.PIPE,
+                env=env,
+            )
+            # Ctrl-C belongs to the pager, which is on the screen.
+            self._on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            self._watch(self._end_if_quit)
+
+    def _watch(self, handler: "signal._HANDLER") -> None:
+        if hasattr(signal, "SIGCHLD"):
+            signal.signal(signal.SIGCHLD, handler)
+
+    def _end_if_quit(self, _number: int, _frame: object) -> None:
+        if self._pager and self._pager.poll() is not None:
+            self._watch(signal.SIG_DFL)
+            raise _PagerQuit
+
+
+def _pager_command(asks_git: bool) -> str:
+    """The first that is set, and is not this program."""
+    if os.environ.get(_IS_INSIDE):
+        return "less"
+    commands = [os.environ.get("HOSTLIB_PAGER")]
+    if asks_git:
+        commands += [os.environ.get("GIT_PAGER"), _core_pager()]
+    commands.append(os.environ.get("PAGER"))
+    others = (each for each in commands if each is not None and not re.search(_CALLS_US, each))
+    return next(others, "less")
+
+
+def _core_pager() -> str | None:
+    import subprocess
+
+    with suppress(OSError, subprocess.CalledProcessError):
+        command = ["git", "config", "core.pager"]
+        found = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+        return os.fsdecode(found.stdout).strip()
+    return None

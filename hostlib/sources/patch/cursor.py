@@ -1,0 +1,72 @@
+"""Reading a stream by line, with nothing lost if the lines turn out to be no patch."""
+
+import re
+from collections.abc import Callable
+from typing import Final
+
+from hostlib.files import MAX_FILE_BYTES
+from hostlib.sources.patch.model import PatchError
+
+#: Gives the next bytes, and none at the end. With a time limit, None means that none came.
+Read = Callable[[float | None], bytes | None]
+
+# `git log -p -S` may take minutes to find the next commit. If it stops this long after a whole
+# hunk, the commit before is taken to be complete.
+_PAUSE_SECONDS: Final = 0.5
+# No header is this long, so the start of such a line need not wait for its end.
+_LONG_LINE_BYTES: Final = 1 << 16
+
+
+class Cursor:
+    """A stream's lines. Those that were taken are kept until they are released."""
+
+    def __init__(self, read: Read) -> None:
+        self._read, self._buffer, self._at = read, bytearray(), 0
+        self._has_ended = self._is_paused = False
+        self._released_bytes = 0
+
+    def peek(self, skipped: int = 0) -> bytes:
+        """A line that is yet to be taken, or nothing at the end."""
+        start = end = self._at
+        for _ in range(skipped + 1):
+            start = searched = end
+            while not (end := self._buffer.find(b"\n", searched) + 1):
+                searched = len(self._buffer)
+                if searched > MAX_FILE_BYTES:
+                    raise PatchError(f"it is over {MAX_FILE_BYTES >> 20} MiB")
+                if self._is_paused or not self._fill():
+                    end = searched
+                    break
+        return bytes(self._buffer[start:end])
+
+    def take(self) -> bytes:
+        line = self.peek()
+        self._at += len(line)
+        return line
+
+    def allow_end(self) -> None:
+        """A patch may end here. That of a commit is taken to, if the stream pauses."""
+        if self._released_bytes and self._at == len(self._buffer):
+            self._is_paused = not self._fill(_PAUSE_SECONDS)
+
+    def take_until(self, start: re.Pattern[bytes]) -> bool:
+        """Take the lines that have come so far, up to a match. True if there is a match."""
+        while b"\n" not in self._buffer and len(self._buffer) < _LONG_LINE_BYTES and self._fill():
+            pass
+        end = self._buffer.rfind(b"\n") + 1 or len(self._buffer)
+        found = start.search(self._buffer, 0, end)
+        self._at = found.start() if found else end
+        return bool(found)
+
+    def release(self) -> bytes:
+        data = bytes(self._buffer[: self._at])
+        del self._buffer[: self._at]
+        self._at, self._is_paused = 0, False
+        self._released_bytes += len(data)
+        return data
+
+    def _fill(self, seconds: float | None = None) -> bool:
+        data = b"" if self._has_ended else self._read(seconds)
+        self._has_ended = data == b""
+        self._buffer += data or b""
+        return bool(data)
