@@ -1,7 +1,7 @@
 """A part of a file's change: the before side with only some edits made."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
 from typing import Final
 
@@ -12,7 +12,8 @@ from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.rows import PairedRows
 from hostlib.diff.edit import Edit, Inside, Marked, Place
 from hostlib.diff.engine import Comparison
-from hostlib.diff.result import ChangeKind, StructuralDiff
+from hostlib.diff.result import Aspect, ChangeKind, StructuralDiff
+from hostlib.diff.verdict.cosmetic.judging import label_cosmetic
 from hostlib.errors import HostlibError
 from hostlib.records import NamedTuple
 from hostlib.syntax.modules import Address
@@ -29,27 +30,72 @@ class Renamed(NamedTuple):
     addresses: Collection[tuple[str, Address]]
 
 
-def with_edits(
-    sources: Sequence[Source],
-    diff: StructuralDiff,
-    chosen: set[int],
-    renames: Sequence[Renamed],
-    with_layout: bool,
-) -> bytes:
-    """To make some edits and keep the old layout is to undo them in the change backwards."""
+class Part(NamedTuple):
+    """What is wanted of a file's change."""
+
+    #: Indexes of its edits.
+    chosen: set[int]
+    #: Those that are there to be split off. One that cannot be is left to the rest of the change.
+    optional: set[int]
+    with_layout: bool
+    #: If all the chosen edits are cosmetic, their aspects.
+    aspects: Collection[Aspect] = ()
+    renames: Sequence[Renamed] = ()
+
+
+def with_edits(sources: Sequence[Source], diff: StructuralDiff, part: Part) -> bytes:
     with compared_again(sources[0], sources[1], diff) as comparison:
         if comparison.diff.changes != diff.changes:
             raise HostlibError("conflict", "it can only be taken whole")
+        chosen = part.chosen
         try:
-            if with_layout:
-                part = undone(comparison, set(range(len(diff.changes))) - chosen)
-            else:
-                part = undone(_backwards(comparison), chosen) if chosen else sources[0].data
-        except UnicodeError:  # Only our own errors can leave a worker.
-            raise HostlibError("conflict", "its two sides have different encodings") from None
-        for rename in renames if sources[0].encoding == sources[1].encoding == UTF_8 else ():
-            part = _renamed_throughout(part, comparison, chosen, rename)
-        return part
+            text = _made(comparison, part)
+        except HostlibError:
+            chosen = chosen - (part.optional & _beside_others(comparison.alignment, chosen))
+            if chosen == part.chosen:
+                raise
+            text = _made(comparison, part._replace(chosen=chosen))
+        for rename in part.renames if sources[0].encoding == sources[1].encoding == UTF_8 else ():
+            text = _renamed_throughout(text, comparison, chosen, rename)
+        return text
+
+
+def _made(comparison: Comparison, part: Part) -> bytes:
+    """To make some edits and keep the old layout is to undo them in the change backwards."""
+    alignment = comparison.alignment
+    old = alignment.sources[0]
+    if not (part.chosen or part.with_layout):
+        return old.data
+    try:
+        if part.with_layout:
+            text = undone(comparison, set(range(len(alignment.edits))) - part.chosen)
+        else:
+            text = undone(_backwards(comparison), part.chosen)
+    except UnicodeError:  # Only our own errors can leave a worker.
+        raise HostlibError("conflict", "its two sides have different encodings") from None
+    with compared_again(old, Source(text, old.encoding), comparison.diff) as made:
+        if part.aspects or not part.chosen:
+            if made.trees and made.attempt:
+                label_cosmetic(made.alignment, made.trees, made.attempt.deadline)
+            is_pure = made.trees and all(e.aspect in part.aspects for e in made.alignment.edits)
+        else:
+            # Whitespace that no rule allows may mean something else without the other edits.
+            wanted = _blank_edits(alignment, part.chosen)
+            is_pure = _blank_edits(made.alignment, range(len(made.alignment.edits))) <= wanted
+    if not is_pure:
+        raise HostlibError("conflict", "without its other edits, these would mean something else")
+    return text
+
+
+def _blank_edits(alignment: Alignment, indexes: Iterable[int]) -> int:
+    return sum(alignment.edits[n].kind != "move" and alignment.is_blank(n) for n in indexes)
+
+
+def _beside_others(alignment: Alignment, chosen: set[int]) -> set[int]:
+    """The edits that no kept text parts from one that was not chosen, and those in moved code."""
+    slots = (slot.edits for slot in alignment.slots() if not chosen.issuperset(slot.edits))
+    moved = (alignment.inside(move) for move in alignment.moves if move not in chosen)
+    return set[int]().union(*slots, *moved)
 
 
 def with_rows(alignment: LineAlignment, left_out: Sequence[Collection[int]]) -> bytes:

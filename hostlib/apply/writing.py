@@ -13,6 +13,7 @@ from hostlib.records import NamedTuple
 from hostlib.syntax.source import Range
 
 _WORD: Final = regex(rb"[\w\x80-\xff]+")
+_SPACED_ALIKE: Final = regex(rb"([,;])|([(\[])|([)\]])")
 
 
 class MoveStart(NamedTuple):
@@ -74,7 +75,20 @@ class Writer:
         """The after side's, if two portions are neighbours there."""
         old, new = self._own_gap(OLD, left, right), self._own_gap(NEW, left, right)
         is_moved_back = any(each.side == OLD and each.role != "text" for each in (left, right))
+        if old and new and OLD in (left.side, right.side) and self._is_between_others(old, new):
+            return old
         return (old if is_moved_back else None) or new or old or self._made_up(left, right)
+
+    def _is_between_others(self, old: _Spacing, new: _Spacing) -> bool:
+        """True if two gaps inside a line part unlike tokens: `==` has a space that `,` has not."""
+        neighbours = []
+        for side, place in (old, new):
+            text, (start, end) = self._sources[side].text, place or (0, 0)
+            if b"\n" in text[start:end]:
+                return False
+            found = map(_SPACED_ALIKE.match, (text[start - 1 : start], text[end : end + 1]))
+            neighbours.append([each and each.lastindex for each in found])
+        return neighbours[0] != neighbours[1]
 
     def _own_gap(self, side: int, left: Portion, right: Portion) -> _Spacing | None:
         first, second = (self._place(side, portion) for portion in (left, right))

@@ -44,6 +44,7 @@ class Found(NamedTuple):
     rows: Sequence[tuple[int, Rows]] = ()
     example: Example | None = None
     moves: Sequence[CrossFileMove] = ()
+    companions: frozenset[ChangeKey] = frozenset()
 
 
 def listing(names: Sequence[str], most: int = 4) -> Phrase:

@@ -50,6 +50,25 @@ class _Side:
         """True if a definition has an inner function of that name, which its calls then mean."""
         return f"{definition}.{function.name}" in self._words
 
+    def changes_in(self, whole: Span) -> Iterator[ChangeKey]:
+        for index, change in enumerate(self.file.changes):
+            span = (change.before, change.after)[self._side]
+            if span and span.start_byte < whole.end_byte and whole.start_byte < span.end_byte:
+                yield self.file.number, index
+
+    def changes_around(self, moves: Sequence["_Move"], function: Enclosing) -> Iterator[ChangeKey]:
+        """Those on the lines of a function's calls and of its code, or right beside those."""
+        alignment, name = self.file.alignment, to_bytes(function.name)
+        callers, found = {move.caller for move in moves}, {move.key[1] for move in moves}
+        notes = enumerate(self.file.review.notes)
+        calls = {n for n, note in notes if note.definition in callers and name in self._text(n)}
+        rows = [{row for n in found | calls for row in alignment.rows(n, side)} for side in (0, 1)]
+        for index in range(len(alignment.edits)):
+            if any(not rows[side].isdisjoint(alignment.rows(index, side)) for side in (0, 1)):
+                found.add(index)
+        beside = (slot.edits for slot in alignment.slots() if not found.isdisjoint(slot.edits))
+        return ((self.file.number, index) for index in found.union(*beside))
+
     def text_at(self, span: Span) -> bytes:
         data = (self.file.review.before, self.file.review.after)[self._side]
         return data[span.start_byte : span.end_byte]
@@ -114,16 +133,29 @@ def extractions(files: Sequence[Compared], between: Sequence[CrossFileMove]) -> 
                 by_function[function].append(move)
         # Overloads, and copies of a file, are told once.
         by_title: dict[tuple[str, Phrase], list[_Move]] = defaultdict(list)
+        companions: dict[tuple[str, Phrase], set[ChangeKey]] = defaultdict(set)
         for function, moves in by_function.items():
             if _make_up(function, moves):
                 callers = listing(list(dict.fromkeys(map(_caller, moves))))
                 by_title[function.name, callers] += moves
+                companions[function.name, callers].update(_companions(function, moves))
         for (name, callers), moves in by_title.items():
             keys = [move.key for move in moves]
             far = [move.between_files for move in moves if move.between_files]
             verb, preposition = ("Extracted ", " from ") if side else ("Inlined ", " into ")
             summary = verb, Quote(name), preposition, *callers
-            yield Found("extract" if side else "inline", summary, keys, moves=far)
+            needed = frozenset(companions[name, callers])
+            yield Found(
+                "extract" if side else "inline", summary, keys, moves=far, companions=needed
+            )
+
+
+def _companions(function: Enclosing, moves: list[_Move]) -> Iterator[ChangeKey]:
+    """The rest of the function, and the edits that put its call where the code was."""
+    yield from moves[0].home.changes_in(function.span)
+    for caller_file in dict.fromkeys(move.caller_file for move in moves):
+        own = [move for move in moves if move.caller_file is caller_file]
+        yield from caller_file.changes_around(own, function)
 
 
 def _is_called(function: Enclosing, move: _Move) -> bool:

@@ -116,7 +116,11 @@ class _Groups:
                 has_example = found.kind in ("rename", "style")
                 example = self._examples.clearest(changes) if has_example else found.example
                 summary = plain_text(found.phrase)
-                self.found.append(Group(found.kind, summary, count, paths, example, found.phrase))
+                self.found.append(
+                    Group(
+                        found.kind, summary, count, paths, example, found.phrase, found.companions
+                    )
+                )
 
     def put_largest_first(self) -> None:
         """Dependencies go last: hundreds of version bumps would push all else out of sight."""

@@ -191,6 +191,11 @@ class Group:
     example: Example | None
     #: The summary in pieces, so that a format can tell our words from a file's.
     phrase: Phrase = field(default=(), repr=False, compare=False, metadata=TYPED_ONLY)
+    #: Changes that it does not explain, but that a patch of it needs, such as an extracted
+    #: function's head and its call. Each is a file's index, and a change's in that file.
+    companions: frozenset[tuple[int, int]] = field(
+        default=frozenset(), repr=False, compare=False, metadata=TYPED_ONLY
+    )
 
 
 @record

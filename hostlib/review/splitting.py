@@ -1,0 +1,124 @@
+"""Each file of a review as it would be with only the kinds of change that were chosen."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Final
+
+from hostlib.apply.part import Part, Renamed, with_edits, with_rows
+from hostlib.diff.align.alignment import Alignment
+from hostlib.diff.align.lines import LineAlignment
+from hostlib.errors import HostlibError
+from hostlib.review.results.review import FileReview, Review
+from hostlib.sources.entry import Version
+from hostlib.structural import guarded
+
+_KINDS_THAT_MAKE_FILES: Final = ("split", "merge", "extract", "inline")
+
+
+class Splitter:
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        #: By a file's index and a change's, the groups that a patch of which needs the change.
+        self._needed_by: dict[int, dict[int, set[int]]] = defaultdict(dict)
+        for index, group in enumerate(review.groups):
+            for number, change in group.companions:
+                self._needed_by[number].setdefault(change, set()).add(index)
+        notes = (note for file in review.files for note in file.notes)
+        chosen = {note.rename for note in notes if review.keeps(note.group, note.aspect)}
+        self._renames = [
+            Renamed(rename.old_name, rename.new_name, rename.old_addresses)
+            for index, rename in enumerate(review.renames)
+            if index in chosen
+        ]
+
+    def after_side(self, number: int) -> Version | None:
+        """Of the file at an index. Raises `conflict` if what was chosen cannot be had alone."""
+        file = self._review.files[number]
+        assert file.entry
+        before, after = file.entry.before, file.entry.after
+        if not (before and after):
+            if self._review.choice.keeps(self._kinds_of_whole(number)):
+                return after
+            return before and before._replace(data=self._with_edits(file, set()))
+        data = self._content(number)
+        if self._review.keeps(None):
+            return after._replace(data=data)
+        # A new mode is of no kind. Nor is a new path, unless it follows a class's new name.
+        paths = (before.path.replace(each.old_name, each.new_name) for each in self._renames)
+        has_new_path = before.path != after.path and after.path in paths
+        return (after._replace(mode=before.mode) if has_new_path else before)._replace(data=data)
+
+    def _kinds_of_whole(self, number: int) -> set[str]:
+        """A file that came or went goes whole, since the moved code in it needs its imports."""
+        review, file = self._review, self._review.files[number]
+        groups = {move.group for move in review.moves_of(file) if move.group is not None}
+        groups = {index for index in groups if review.groups[index].kind in _KINDS_THAT_MAKE_FILES}
+        groups = groups.union(file.explained_by, *self._needed_by[number].values())
+        return set[str]().union(*map(review.kinds_of, groups))
+
+    def _content(self, number: int) -> bytes:
+        review, file = self._review, self._review.files[number]
+        if isinstance(file.alignment, LineAlignment):
+            left_out, groups = (
+                review.left_out_rows(file),
+                (g for s in file.row_groups for g in s.values()),
+            )
+            if review.keeps(None) and not any(left_out):
+                return file.after
+            has_chosen = review.keeps(None) or any(map(review.keeps, groups))
+            return with_rows(file.alignment, left_out) if has_chosen else file.before
+        if file.alignment is None:
+            return file.after if review.keeps(None) else file.before
+        chosen = {n for n in range(len(file.notes)) if review.choice.keeps(self._kinds(number, n))}
+        return self._with_edits(file, self._untangled(file, file.alignment, chosen))
+
+    def _kinds(self, number: int, change: int) -> set[str]:
+        note = self._review.files[number].notes[change]
+        groups = {note.group, *self._needed_by[number].get(change, ())}
+        kinds = (self._review.kinds_of(group) for group in groups if group is not None)
+        return set[str](filter(None, [note.aspect])).union(*kinds)
+
+    def _untangled(self, file: FileReview, alignment: Alignment, chosen: set[int]) -> set[int]:
+        """A repeat is found by line. Where a longer edit makes a part of that line, the repeat's
+        own changes are only half of it."""
+        groups = [note.group for note in file.notes]
+        repeats = {n for n, g in enumerate(groups) if g is not None and self._is_repeat(g)}
+        plain = (n for n, note in enumerate(file.notes) if note.group is None and not note.aspect)
+        # A move of many lines only holds the repeat.
+        plain = (
+            n for n in plain if alignment.edits[n].kind != "move" or not alignment.rows(n, 1)[1:]
+        )
+        taken = [set[tuple[int, int]](), set[tuple[int, int]]()]
+        for index in plain if repeats else ():
+            taken[index in chosen].update(_lines(alignment, index))
+        if any(not taken[True].isdisjoint(_lines(alignment, n)) for n in repeats - chosen):
+            raise HostlibError("conflict", "a repeated edit is a part of a longer one")
+        return chosen - {n for n in repeats if not taken[False].isdisjoint(_lines(alignment, n))}
+
+    def _is_repeat(self, group: int) -> bool:
+        return self._review.groups[group].kind == "repeat"
+
+    def _with_edits(self, file: FileReview, chosen: set[int]) -> bytes:
+        diff, alignment, choice = file.structural_diff, file.alignment, self._review.choice
+        if not (diff and alignment) or diff.mode == "line":
+            return file.before
+        is_modified = file.status not in ("added", "deleted")
+        with_layout = is_modified and choice.keeps({"formatting"})
+        # Where nothing vouches for layout, each difference in it is an edit.
+        is_doubted = any(source.unvouched for source in alignment.sources)
+        if is_modified and len(chosen) == len(file.notes) and (with_layout or is_doubted):
+            return file.after
+        renames = [each for each in self._renames if each.old_name.encode() in file.before]
+        if not chosen and (is_doubted or not (renames or with_layout)):
+            return file.before
+        notes = [file.notes[index] for index in chosen]
+        aspects = {note.aspect for note in notes if note.aspect}
+        # Without one of its uses, a rename would leave the code broken.
+        optional = {n for n in chosen if choice.only and file.notes[n].rename is None}
+        is_cosmetic = all(note.aspect for note in notes)
+        part = Part(chosen, optional, with_layout, aspects if is_cosmetic else (), renames)
+        return guarded(with_edits, alignment.sources, diff, part, seconds=0)
+
+
+def _lines(alignment: Alignment, index: int) -> Iterator[tuple[int, int]]:
+    return ((side, row) for side in (0, 1) for row in alignment.rows(index, side))
