@@ -62,7 +62,7 @@ class PagedReviews:
 
 def _context_of(files: Sequence[FilePatch]) -> int:
     """What `-U` git was given. A hunk at the top of its file may have less."""
-    hunks = [hunk for file in files for hunk in file.hunks]
+    hunks = [hunk for file in files if file.merged_hashes is None for hunk in file.hunks]
     above = [_leading_context(hunk.lines) for hunk in hunks if hunk.rows[0].start]
     most = max((_leading_context(h.lines[::step]) for h in hunks for step in (1, -1)), default=0)
     return most if above or most > _USUAL_CONTEXT else _USUAL_CONTEXT

@@ -57,7 +57,8 @@ class ReadableReview:
     def diff(self, file: FileReview) -> ReadableDiff | None:
         if id(file) not in self._diffs:
             view = self.review.view(file, as_cells=True)
-            self._diffs[id(file)] = diff = None if view is None else ReadableDiff(view)
+            focus = file.entry.focus if file.entry else ()
+            self._diffs[id(file)] = diff = None if view is None else ReadableDiff(view, focus)
             if diff is not None:
                 self._fold_file(file, diff)
         return self._diffs[id(file)]

@@ -146,7 +146,8 @@ class FileFact(NamedTuple):
 
 def facts(file: FileReview) -> Iterator[FileFact]:
     if file.side:
-        yield FileFact(f"{file.side}, against the base")
+        where = ", shown where git shows the merge" if file.entry and file.entry.focus else ""
+        yield FileFact(f"{file.side}, against the base{where}")
     if file.status != "modified":
         yield (
             FileFact(f"renamed from {file.old_path}", quotes=True)

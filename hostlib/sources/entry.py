@@ -78,6 +78,8 @@ class Entry(NamedTuple):
     is_one_path: bool = False
     #: For a conflict, what our side and theirs each did to the base.
     sides: Sequence["Entry"] = ()
+    #: If there are any, a reader is shown only the changes at these rows of the after side.
+    focus: Sequence[range] = ()
     #: The file's part of the patch that it came from.
     patch: bytes = b""
 
@@ -88,7 +90,8 @@ class Entry(NamedTuple):
     @property
     def has_text(self) -> bool:
         """Of an unmerged file, only a combined diff tells what the work tree has."""
-        return not self.is_unmerged or any(version.hunks for version in self.versions)
+        has_conflict = self.is_unmerged or bool(self.sides)
+        return not has_conflict or any(version.hunks for version in self.versions)
 
     @property
     def path(self) -> str:

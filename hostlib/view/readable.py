@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import groupby, takewhile, zip_longest
+from itertools import accumulate, groupby, takewhile, zip_longest
 from typing import Final, Literal
 
 from hostlib.diff.align.lines import LineAlignment
@@ -76,8 +76,9 @@ class Shift(NamedTuple):
 class ReadableDiff:
     """Rows are made on demand, so a large file is cheap."""
 
-    def __init__(self, view: AlignedView) -> None:
-        self.view = view
+    def __init__(self, view: AlignedView, focus: Sequence[range] = ()) -> None:
+        """With a `focus`, hunks are only at those rows of the after side."""
+        self.view, self._focus = view, focus
         #: A structural diff has stretches, with marks of their own. A line diff has neither.
         self.stretches: list[Stretch] = []
         self.marked: MarkedLines | None = None
@@ -96,6 +97,15 @@ class ReadableDiff:
             self.stretches, self.marked = stretches_of(view)
             for stretch in self.stretches:
                 self._add(stretch)
+        # Where a patch's line numbers do not add up, an edit may stand beside an unknown line.
+        old, new = view.alignment.sources
+        for index in self._pairings if old.hunks else ():
+            if view.is_known(pair := self.pairs[index]):
+                i, j = (
+                    None if n is None or not s.is_known(n) else n
+                    for s, n in zip((old, new), pair, strict=True)
+                )
+                self.pairs[index] = i, j
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -151,6 +161,10 @@ class ReadableDiff:
 
     def around(self, indexes: Sequence[int], context: int) -> list[range]:
         """The ranges that hold some rows, given in order, with what context there is."""
+        if self._focus:
+            wanted = {row for rows in self._focus for row in range(rows.start - 1, rows.stop + 1)}
+            anchors = list(accumulate((j or 0 for _, j in self.pairs), max))
+            indexes = [index for index in indexes if anchors[index] in wanted]
         hunks = self.view.known_parts(hunks_around(indexes, context, len(self)), self.pairs)
         return [
             hunk

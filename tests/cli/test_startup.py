@@ -17,6 +17,7 @@ COLOURED = ("--color", "always", "--width", "160")
 def imported(*args, cwd):
     done = subprocess.run(
         [sys.executable, "-P", "-X", "importtime", *args],
+        input="",
         capture_output=True,
         text=True,
         check=True,
@@ -30,6 +31,7 @@ def imported(*args, cwd):
     ("command", "most"),
     [
         (("--version",), 10),
+        (("pager",), 25),
         (("diff", "a.py", "b.py", "--format", "json"), 115),
         (("diff", "a.py", "b.py", *COLOURED), 195),
         (("show", *COLOURED), 220),

@@ -66,7 +66,7 @@ def _files(readable: ReadableReview, groups: GroupWriter) -> list[Part]:
         hunks = list(hunks_of(readable, file))
         path, place, rank = quoted_path(file.path), rank_of(file), rank_of_lines(file)
         about = "; ".join(_about(file, readable, groups))
-        if hunks:
+        if hunks or file.conflict:
             title = f"## {path} ({about})" if about else f"## {path}"
             parts.append((place, Part(path, title, hunks, rank)))
         elif readable.is_explained(file) and place != Rank.ALARMING:

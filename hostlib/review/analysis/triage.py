@@ -106,7 +106,7 @@ def classify(entry: Entry, diff: StructuralDiff | None) -> Classification:
     before, after = entry.before, entry.after
     if not before or not after or before.mode != after.mode or before.problem or after.problem:
         return "changed"
-    if before.doubt or after.doubt:
+    if before.doubt or after.doubt or entry.sides:
         return "changed"
     if status_of(entry) == "renamed":
         # An extension says how a file is run, even within one language: `.mjs` is a module.

@@ -67,7 +67,10 @@ class _Side:
             if any(not rows[side].isdisjoint(alignment.rows(index, side)) for side in (0, 1)):
                 found.add(index)
         beside = (slot.edits for slot in alignment.slots() if not found.isdisjoint(slot.edits))
-        return ((self.file.number, index) for index in found.union(*beside))
+        own = (
+            n for edits in beside for n in edits if self.file.review.notes[n].definition in callers
+        )
+        return ((self.file.number, index) for index in found.union(own))
 
     def text_at(self, span: Span) -> bytes:
         data = (self.file.review.before, self.file.review.after)[self._side]

@@ -84,7 +84,16 @@ def _conflict_sides(
         if not hashes or not all(full.startswith(short) for full, short in named):
             cause = f"'{_label(path)}' has a conflict, and its sides are not in this repository"
             raise HostlibError("not_found", cause)
-    return {path: each.entries for path, each in found.items()}
+    return {
+        path: _near_hunks(found[path].entries, file) if commit else found[path].entries
+        for path, file in files.items()
+    }
+
+
+def _near_hunks(sides: tuple[Entry, Entry], file: FilePatch) -> tuple[Entry, Entry]:
+    """Of a finished merge, git shows only the places that both sides had a hand in."""
+    ours = sides[0]._replace(focus=[hunk.rows[0] for hunk in file.hunks])
+    return ours, sides[1]._replace(focus=[hunk.merged_rows for hunk in file.hunks])
 
 
 class _Reader:
@@ -180,6 +189,8 @@ class _Reader:
     def _version(self, file: FilePatch, side: int, found: Applied | None) -> Version:
         path = file.paths[side] or b""
         version = Version(_label(path), b"", _modes(file, found)[side], raw_path=path)
+        if file.merged_hashes is not None and not file.hunks:
+            return version
         if file.mention:
             mention = file.mention.decode(errors="backslashreplace").replace("\n", ";")
             return version._replace(problem=f"the patch only says: {mention}")

@@ -21,6 +21,8 @@ class Hunk(NamedTuple):
     lines: Sequence[bytes]
     #: What follows the `@@`: usually the line that starts the definition around it.
     heading: bytes = b""
+    #: In a combined diff, the rows that it has in the second parent.
+    merged_rows: range = range(0)
 
     def side(self, number: int) -> list[bytes]:
         """The lines of the before (0) or the after (1) side."""

@@ -221,7 +221,7 @@ class _FileReader:
                 lines.append(signs[:1] + line[parents:])
         if not is_changed:
             raise PatchError("a hunk has no `+` or `-` line, as in a word diff")
-        return Hunk((rows[0], rows[-1]), lines, header[3])
+        return Hunk((rows[0], rows[-1]), lines, header[3], rows[1] if parents > 1 else range(0))
 
 
 def _sides_of(signs: bytes) -> Iterator[int]:
