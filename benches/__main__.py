@@ -16,6 +16,7 @@ BENCHES = (
     "review",
     "reading",
     "reverting",
+    "patches",
     "shown",
     "page",
     "editor",

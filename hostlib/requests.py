@@ -32,7 +32,7 @@ class _DiffRequest(DiffLimits):
     on_parse_error: OnParseError = "fallback"
     """If a syntax error came or went, give a line diff or compare it token by token."""
     encoding: str | None = None
-    """That of a file with no BOM, such as `windows-1252`. By default UTF-8. Text needs none."""
+    """Of a file with no BOM, such as `windows-1252`. By default UTF-8."""
     isolate: bool = False
     """Parse in a supervised child process."""
     health: bool = False

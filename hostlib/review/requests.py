@@ -39,7 +39,7 @@ class ReviewRequest(DiffLimits):
     staged: bool = False
     """Compare with the index."""
     untracked: bool = False
-    """With the work tree, take in files that git does not track and does not ignore."""
+    """Take in the files that git would add."""
     paths: list[str] = Field(default=[])
     """git pathspecs that limit the review."""
     since: str | None = None
@@ -47,11 +47,11 @@ class ReviewRequest(DiffLimits):
     exclude: list[str] = Field(default=[])
     """Patterns as in `.gitignore`. The files that fit are only counted, and never approved."""
     ignore: list[str | int] = Field(default=[])
-    """Changes to count in `left_out`: `comments`, `style`, `order`, a group's kind or number."""
+    """Only count these: `comments`, `style`, `order`, a group's kind or number."""
     only: list[str | int] | None = None
-    """Count all but these in `left_out`."""
+    """Only count all others."""
     from_patch: str | None = None
-    """The text of a patch, to review as the after side. It needs no repository."""
+    """A patch's text, as the after side."""
     files: list[ReviewFile] | None = None
     """Review these, and no repository."""
     generated: bool = False
@@ -59,9 +59,9 @@ class ReviewRequest(DiffLimits):
     language: str | None = None
     on_parse_error: OnParseError = "tolerate"
     encoding: str | None = None
-    """That of a repository's files with no BOM, such as `windows-1252`. By default UTF-8."""
+    """Of files with no BOM. By default UTF-8."""
     jobs: Annotated[int, Field(ge=0, le=256)] | None = None
-    """Worker processes. By default one for every 12 files, up to the number of cores."""
+    """Worker processes."""
 
 
 def answer_review(request: ReviewRequest) -> dict[str, Any]:

@@ -106,21 +106,7 @@ class AlignedView:
             for index, (i, j) in enumerate(self.pairs)
             if i in old or j in new or (layout and self._differs(i, j))
         ]
-        return self.known_parts(hunks_around(notable, context, len(self)), self.pairs)
-
-    def is_known(self, pair: RowPair) -> bool:
-        """False for a row between the hunks of a patch that is all there is of the file."""
-        sides = zip(self.alignment.sources, pair, strict=True)
-        return any(row is not None and source.is_known(row) for source, row in sides)
-
-    def known_parts(self, hunks: list[range], pairs: Sequence[RowPair]) -> list[range]:
-        if not self.alignment.sources[0].hunks:
-            return hunks
-        return [
-            part
-            for hunk in hunks
-            for part in hunks_around((i for i in hunk if self.is_known(pairs[i])), 0, len(pairs))
-        ]
+        return known_parts(self.alignment, hunks_around(notable, context, len(self)), self.pairs)
 
     def painted_rows(self) -> Iterator[tuple[int, frozenset[int]]]:
         """The index of each row with a mark, and every change on it, even one that is covered."""
@@ -255,3 +241,16 @@ def hunks_around(indexes: Iterable[int], context: int, row_count: int) -> list[r
     return [
         range(max(first - context, 0), min(last + context + 1, row_count)) for first, last in runs
     ]
+
+
+def is_known(alignment: Alignment, pair: RowPair) -> bool:
+    """False for a row between the hunks of a patch that is all there is of the file."""
+    sides = zip(alignment.sources, pair, strict=True)
+    return any(row is not None and source.is_known(row) for source, row in sides)
+
+
+def known_parts(alignment: Alignment, hunks: list[range], pairs: Sequence[RowPair]) -> list[range]:
+    if not alignment.sources[0].hunks:
+        return hunks
+    known = ((index for index in hunk if is_known(alignment, pairs[index])) for hunk in hunks)
+    return [part for indexes in known for part in hunks_around(indexes, 0, len(pairs))]

@@ -17,7 +17,7 @@ from hostlib.diff.result import Span
 from hostlib.lazy import cached_property, regex
 from hostlib.records import NamedTuple, record, replace
 from hostlib.syntax.spacing import margin_of
-from hostlib.view.aligned import AlignedView, hunks_around
+from hostlib.view.aligned import AlignedView, hunks_around, is_known, known_parts
 from hostlib.view.labelled_moves import MoveForm, edits_in_moves_between_files
 from hostlib.view.marked_lines import MarkedLines, Pairing, Place, Stretch
 from hostlib.view.painting import Line
@@ -100,7 +100,7 @@ class ReadableDiff:
         # Where a patch's line numbers do not add up, an edit may stand beside an unknown line.
         old, new = view.alignment.sources
         for index in self._pairings if old.hunks else ():
-            if view.is_known(pair := self.pairs[index]):
+            if is_known(view.alignment, pair := self.pairs[index]):
                 i, j = (
                     None if n is None or not s.is_known(n) else n
                     for s, n in zip((old, new), pair, strict=True)
@@ -165,7 +165,9 @@ class ReadableDiff:
             wanted = {row for rows in self._focus for row in range(rows.start - 1, rows.stop + 1)}
             anchors = list(accumulate((j or 0 for _, j in self.pairs), max))
             indexes = [index for index in indexes if anchors[index] in wanted]
-        hunks = self.view.known_parts(hunks_around(indexes, context, len(self)), self.pairs)
+        hunks = known_parts(
+            self.view.alignment, hunks_around(indexes, context, len(self)), self.pairs
+        )
         return [
             hunk
             for hunk in hunks

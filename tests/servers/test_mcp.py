@@ -332,6 +332,10 @@ class TestReview:
         assert review(base="HEAD~", paths=["src/a.py"]) == review(head="HEAD")
         assert json.loads(review(base="nothing"))["kind"] == "not_found"
 
+    def test_a_patch(self, repo, review):
+        patch = repo.git("show", "--format=") + "\n"
+        assert review(from_patch=patch, base="HEAD~") == review(head="HEAD")
+
     def test_a_lock_files_warning_outlasts_all_else(self, repo, review):
         repo.commit({"package-lock.json": npm(OLD)})
         repo.write(

@@ -266,6 +266,7 @@ class TestHunksAlone:
     [
         ("a.patch", "names no file"),
         (SMALL[:-1], "middle of a line"),
+        (SMALL.replace("+++ b/a.py", "+++ b/"), "no valid name"),
         (SMALL.rpartition("     return")[0], "ends too soon"),
         (SMALL + "+hidden\n", "more lines than its header"),
         (SMALL + "prose\n@@ -20 +20 @@\n-a\n+b\n", "belongs to no file"),

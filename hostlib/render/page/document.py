@@ -23,7 +23,8 @@ def html_page(review: Review, context: int, *, expand: bool = False, syntax: boo
     """Without `expand`, the changes that groups explain are in the folds."""
     readable = ReadableReview(review, context, expand=expand)
     files, top, groups = PageFiles(readable), top_of(readable), header.linked_groups(readable)
-    to_read = [files.by_path[file.path] for file in (*top.files, *top.later_files)]
+    pages = {id(each.file): each for each in files}  # The sides of a conflict share a path.
+    to_read = [pages[id(file)] for file in (*top.files, *top.later_files)]
     moves = [header.move_between_files(move) for move in (*top.moves, *top.later_moves)]
     choose_rows(files, header.linked_places(groups, moves))
     bodies = {

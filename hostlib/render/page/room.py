@@ -11,6 +11,7 @@ from typing import Final
 from hostlib.render.page.files import PageFiles, Place, Rows
 from hostlib.render.page.lines import MAX_LINE_CHARS, MAX_LINE_MARKS
 from hostlib.render.text import segments
+from hostlib.view.aligned import is_known
 from hostlib.view.readable import ReadableRow
 
 #: A click on a fold shows this many more rows.
@@ -77,9 +78,8 @@ def choose_rows(files: PageFiles, linked: Iterable[Place]) -> None:
     for rows in sorted(ranked, key=lambda rows: not rows.edits):
         room.take(rows, _unchanged(rows, range(len(rows.diff))), _FAR_ROWS, _SHORT_ROW)
         _fill_small_gaps(rows)
-        rows.kept = {
-            index for index in rows.kept if rows.diff.view.is_known(rows.diff.pairs[index])
-        }
+        alignment, pairs = rows.diff.view.alignment, rows.diff.pairs
+        rows.kept = {index for index in rows.kept if is_known(alignment, pairs[index])}
 
 
 def _other_ends(rows: Rows) -> Iterator[Place]:

@@ -19,7 +19,7 @@ from hostlib.lockfiles import LockReading, is_lock_file, read_lock
 from hostlib.records import NamedTuple, replace
 from hostlib.review.analysis.edit_sites import Sites, sites_of
 from hostlib.review.analysis.enclosing import enclosings
-from hostlib.review.analysis.loose import Loose, loose_nodes
+from hostlib.review.analysis.move_candidates import MoveCandidate, move_candidates
 from hostlib.review.analysis.places import Places
 from hostlib.review.results.review import Enclosing
 from hostlib.syntax.cell_page import pages_of
@@ -44,8 +44,8 @@ class Analysis(NamedTuple):
     alignment: Alignment
     #: An item for each change of `diff`.
     known: tuple[Known, ...] = ()
-    gone: tuple[Loose, ...] = ()
-    new: tuple[Loose, ...] = ()
+    gone: tuple[MoveCandidate, ...] = ()
+    new: tuple[MoveCandidate, ...] = ()
     lock: LockReading | None = None
     sites: Sites = Sites()
     #: For a person, if the analysis was cut short.
@@ -56,7 +56,7 @@ _UNKNOWN: Final = Known(None, None, None, None)
 _NO_NOTES: Final = "the time ran out before its changes could be named or grouped"
 
 
-def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> Analysis:
+def analyse(before: Side, after: Side, options: Options, finds_moves: bool) -> Analysis:
     with engine.comparing(before, after, options) as comparison:
         diff, alignment = comparison[:2]
         alignment.pages = None if before.hunks else comparison.trees and pages_of(comparison.trees)
@@ -64,7 +64,7 @@ def analyse(before: Side, after: Side, options: Options, find_loose: bool) -> An
             _keep_colors(alignment, comparison.trees)
         plain = Analysis(diff, alignment)
         try:
-            return _with_notes(plain, comparison, (before, after), find_loose)
+            return _with_notes(plain, comparison, (before, after), finds_moves)
         except Fallback:  # The diff is done and true, and is worth more than its notes.
             return plain._replace(known=(_UNKNOWN,) * len(diff.changes), remark=_NO_NOTES)
 
@@ -88,7 +88,7 @@ def analyse_lock(format_name: str, before: Side, after: Side, options: Options) 
 
 
 def _with_notes(
-    plain: Analysis, comparison: engine.Comparison, sides: tuple[Side, Side], find_loose: bool
+    plain: Analysis, comparison: engine.Comparison, sides: tuple[Side, Side], finds_moves: bool
 ) -> Analysis:
     """Raises `Fallback` once the time is up that the file had for its diff."""
     diff, alignment, trees, attempt = comparison
@@ -113,7 +113,7 @@ def _with_notes(
     )
     label_cosmetic(alignment, trees, attempt.deadline)
     gone, added = (
-        tuple(in_time(loose_nodes(side, trees, edits, attempt))) if find_loose else ()
+        tuple(in_time(move_candidates(side, trees, edits, attempt))) if finds_moves else ()
         for side in (0, 1)
     )
     return plain._replace(known=tuple(known), gone=gone, new=added)

@@ -13,7 +13,7 @@ from hostlib.diff.result import Change, Span
 from hostlib.diff.spans import to_changes, to_spans
 from hostlib.errors import Fallback
 from hostlib.records import NamedTuple
-from hostlib.review.analysis.loose import Loose
+from hostlib.review.analysis.move_candidates import MoveCandidate
 from hostlib.review.analysis.moves import End, File
 from hostlib.review.results.review import CrossFileMove
 from hostlib.review.runner import Runner
@@ -29,7 +29,7 @@ class _Address(NamedTuple):
 
     path: str
     source: Source
-    node: Loose
+    node: MoveCandidate
 
 
 def with_edits(moves: list[_Move], options: Options, runner: Runner) -> list[CrossFileMove]:
@@ -100,9 +100,9 @@ def _in_files(edit: Edit, old: Source, new: Source) -> Edit:
     )
 
 
-def _find(node: Node, loose: Loose) -> Node:
-    while child := node.child_at(loose.range[0]):
+def _find(node: Node, candidate: MoveCandidate) -> Node:
+    while child := node.child_at(candidate.range[0]):
         node = child
-        if (node.kind, node.visible_range()) == (loose.kind, loose.range):
+        if (node.kind, node.visible_range()) == (candidate.kind, candidate.range):
             return node
     raise Fallback("parse_error")  # It is in a region that the parser now recovers from otherwise.

@@ -10,7 +10,7 @@ from hostlib.diff.matching.recognition import Distance, far_offers, is_recognisa
 from hostlib.lazy import cached_property, regex
 from hostlib.review.analysis.boilerplate import MIN_TELLING_WORDS, line_counts, telling_words
 from hostlib.review.analysis.file import Analysis
-from hostlib.review.analysis.loose import Loose
+from hostlib.review.analysis.move_candidates import MoveCandidate
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Worded, split_words
 
@@ -45,7 +45,7 @@ class File:
 class End(Worded):
     """Where a move may start or stop. To the matcher it is `Code`, as a node is."""
 
-    def __init__(self, file: File, node: Loose) -> None:
+    def __init__(self, file: File, node: MoveCandidate) -> None:
         self.file, self.node = file, node
         # Languages of two families may have a kind of one name, and share no code.
         self.kind = f"{node.family} {node.kind}"

@@ -113,6 +113,8 @@ def _alignment_of(file: FileReview) -> Alignment:
 def _why_unread(file: FileReview) -> str | None:
     if (diff := file.structural_diff) is None:
         return "unmerged" if file.status == "unmerged" else file.kind
+    if file.entry and file.entry.versions[0].is_partial:
+        return "only_hunks"
     if diff.fallback_code or not diff.language:
         return diff.fallback_code
     if file.before and file.after and is_broken(diff):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from io import BytesIO
 from typing import Final
 
 from hostlib.files import MAX_FILE_BYTES
@@ -43,6 +44,13 @@ class Cursor:
         line = self.peek()
         self._at += len(line)
         return line
+
+    def take_lines(self, pattern: re.Pattern[bytes], most: int) -> list[bytes]:
+        """Of the lines that have come so far, at most some of those that a pattern matches."""
+        found = pattern.match(self._buffer, self._at)
+        lines = BytesIO(found[0]).readlines()[:most] if found else []
+        self._at += sum(map(len, lines))
+        return lines
 
     def allow_end(self) -> None:
         """A patch may end here. That of a commit is taken to, if the stream pauses."""

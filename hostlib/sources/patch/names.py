@@ -30,7 +30,7 @@ def unquoted(written: bytes) -> bytes:
         name = codecs.decode(found[1], "unicode_escape").encode("latin-1")
     else:
         name = written.partition(b"\t")[0]
-    if not name or b"\0" in name or len(name) > _MAX_HEADER_BYTES:
+    if name[-1:] in (b"", b"/") or b"\0" in name or len(name) > _MAX_HEADER_BYTES:
         raise PatchError("a file has no valid name")
     return name
 

@@ -1,6 +1,7 @@
 """The grammar of a unified diff, with git's headers and colours."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Final
@@ -32,6 +33,10 @@ _MENTION: Final = regex(
     rb"|Submodule (?P<module>.+?) (?:contains \w+ content|[0-9a-f]{4,}\.\.\.?[0-9a-f]{4,}.*)"
     rb"|\* Unmerged path (?P<unmerged>.+))\n"
 )
+# Lines of a hunk that another follows, so that none of them lacks its line break.
+_PLAIN_LINES: Final = regex(rb"(?:[-+ ].*\n(?=[-+ ])){1,1000}")
+_PLUS: Final = ord("+")
+_MINUS: Final = ord("-")
 _SUBMODULE_TEXT: Final = regex(rb"Subproject commit [0-9a-f]+(?:-dirty)?\n")
 _EPOCH: Final = regex(rb"\t(?:1970-01-01|1969-12-31) ")
 # The empty blob, by SHA-1 and by SHA-256.
@@ -188,6 +193,13 @@ class _FileReader:
             list(iter(self._take, b"\n"))
         return forwards
 
+    def _plain_lines(self, most: int) -> list[bytes]:
+        """Those that need no mending are taken together, which is many times as fast."""
+        if self._is_colored or self._is_crlf:
+            return []
+        self._taken += (lines := self._cursor.take_lines(_PLAIN_LINES, most))
+        return lines
+
     def _hunks(self, parents: int) -> list[Hunk]:
         hunks = [self._hunk(parents)]
         while self._peek().startswith(b"@@"):
@@ -203,6 +215,11 @@ class _FileReader:
         rows = list(map(_rows, places))
         left, lines, is_changed = list(map(len, rows)), list[bytes](), False
         while any(left):
+            if parents == 1 and (plain := self._plain_lines(max(left) - 1)):
+                counts = Counter([line[0] for line in plain])
+                left = [left[0] - len(plain) + counts[_PLUS], left[1] - len(plain) + counts[_MINUS]]
+                is_changed |= bool(counts[_PLUS] or counts[_MINUS])
+                lines += plain
             line = self._take(is_content=True)
             if line == b"\n":  # A mail program, or `diff.suppressBlankEmpty`, took the space.
                 line = b" " * parents + line

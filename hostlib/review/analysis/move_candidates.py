@@ -15,7 +15,7 @@ from hostlib.syntax.node import Node, SyntaxTree
 _MIN_BYTES: Final = 28
 
 
-class Loose(NamedTuple):
+class MoveCandidate(NamedTuple):
     """A node that is gone or new."""
 
     kind: str
@@ -37,9 +37,9 @@ class Loose(NamedTuple):
         return self.block.file_range(self.range) if self.block else self.range
 
 
-def loose_nodes(
+def move_candidates(
     side: int, trees: tuple[SyntaxTree, SyntaxTree], edits: Sequence[Edit], attempt: Attempt
-) -> Iterator[Loose]:
+) -> Iterator[MoveCandidate]:
     """The statements and definitions in what is gone (side 0) or new (1), outermost first."""
     file = trees[side]
     for edit in edits:
@@ -57,20 +57,20 @@ def _holds_code(tree: SyntaxTree) -> bool:
     return not (tree.source.is_excerpt or tree.profile.is_notebook)
 
 
-def _within(nodes: Iterable[Node]) -> Iterator[Loose]:
+def _within(nodes: Iterable[Node]) -> Iterator[MoveCandidate]:
     stack: list[tuple[Node, bytes | None]] = [(node, None) for node in nodes]
     stack.reverse()
     while stack:
         node, function = stack.pop()
         if node.raw and node.tree.is_plain(node.raw) and node.end - node.start >= _MIN_BYTES:
-            if loose := _as_loose(node):
-                yield loose._replace(function=function)
+            if candidate := _as_candidate(node):
+                yield candidate._replace(function=function)
             if node.spans_lines:
                 function = node.name if node.is_function else function
                 stack += [(child, function) for child in reversed(node.children)]
 
 
-def _as_loose(node: Node) -> Loose | None:
+def _as_candidate(node: Node) -> MoveCandidate | None:
     tree, profile = node.tree, node.tree.profile
     definition = definition_of(tree, node.raw) if node.kind in profile.namings else None
     if not definition:
@@ -82,7 +82,7 @@ def _as_loose(node: Node) -> Loose | None:
         node.name.decode(errors="replace").strip("\"'") if profile.key_paths and node.name else None
     )
     block = tree.source if isinstance(tree.source, Block) else None
-    return Loose(
+    return MoveCandidate(
         *(node.kind, node.visible_range(), block, profile.name, profile.family),
         *(definition.name if definition else None, key),
     )
