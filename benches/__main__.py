@@ -17,6 +17,7 @@ BENCHES = (
     "reading",
     "reverting",
     "patches",
+    "loose_ends",
     "shown",
     "page",
     "editor",
@@ -40,7 +41,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=BENCHES, help="run just this one")
     parser.add_argument("--limit", type=int, default=100, help="edited files from each source")
     parser.add_argument("--commits", type=int, default=3, help="large commits from each source")
-    parser.add_argument("--skip", type=int, default=0, help="newest commits that `reading` skips")
+    parser.add_argument("--skip", type=int, default=0, help="newest commits to skip")
     args = parser.parse_args()
     for name in args.only or BENCHES:
         import_module(f"benches.{name}").run(args)

@@ -114,7 +114,7 @@ def groups_switched_off() -> Iterator[None]:
         for module, name, nothing in (
             (analysis, "sites_of", lambda *_: analysis.Sites()),
             (analysis, "label_cosmetic", lambda *_: None),
-            (assembly, "with_groups", lambda review, *_: review),
+            (assembly, "with_groups", lambda review, *_: (review, [])),
         ):
             stack.enter_context(patch.object(module, name, nothing))
         yield

@@ -32,10 +32,10 @@ def test_a_revert_that_loses_text_is_found(monkeypatch):
 
 
 def test_a_group_that_hides_an_edit_is_found(monkeypatch):
-    def with_all_explained(review, analyses):
-        review = gathering.with_groups(review, analyses)
+    def with_all_explained(review, *arguments):
+        review, _ = gathering.with_groups(review, *arguments)
         files = tuple(replace(file, structural_diff=None, notes=()) for file in review.files)
-        return replace(review, files=files, groups=())
+        return replace(review, files=files, groups=()), []
 
     monkeypatch.setattr("hostlib.review.assembly.with_groups", with_all_explained)
     assert fuzz(monkeypatch, "groups", 10) == 1

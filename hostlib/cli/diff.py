@@ -66,30 +66,39 @@ def run(args: argparse.Namespace) -> int:
 def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Review":
     from hostlib.review.excluding import review_remaining
     from hostlib.review.runner import Runner
+    from hostlib.sources.after_side import given_files
     from hostlib.sources.entry import Entry, Version
     from hostlib.sources.patterns import Patterns
 
     old, new = (Version(side.path, side.data, is_generated=False) for side in (before, after))
+    entries = [Entry(old, new, is_one_path=True)]
     return review_remaining(
-        [Entry(old, new, is_one_path=True)],
+        entries,
         Patterns.of_caller(args.exclude),
         review_options(args),
         Runner(jobs=int(args.isolate)),
+        after_side=given_files(entries) if args.check else None,
     )
 
 
 def _review_directories(args: argparse.Namespace) -> "Review":
     from hostlib.review.assembly import review_entries
-    from hostlib.review.excluding import with_left_out
+    from hostlib.review.excluding import with_left_out, without_loose_ends_in
     from hostlib.review.runner import Runner
     from hostlib.sources.directories import from_directories
     from hostlib.sources.patterns import Patterns
 
-    entries, left_out = from_directories(
-        args.before, args.after, Patterns.of_caller(args.exclude), skip_ignored=args.skip_ignored
+    excluded = Patterns.of_caller(args.exclude)
+    entries, left_out, files = from_directories(
+        args.before, args.after, excluded, skip_ignored=args.skip_ignored
     )
     runner = Runner(args.jobs, progress=ProgressLine())
-    review = review_entries(entries, review_options(args), runner, generated=args.generated)
+    # `git difftool -d` makes directories of just the changed files.
+    files.is_whole = not os.environ.get("GIT_DIFFTOOL_DIRDIFF")
+    review = review_entries(
+        entries, review_options(args), runner, generated=args.generated, after_side=files
+    )
+    review = without_loose_ends_in(review, excluded)
     for reason, count in sorted(left_out.items()):
         review = with_left_out(review, reason, count)
     return review

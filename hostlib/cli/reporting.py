@@ -35,6 +35,11 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--exit-code", action="store_true", help="exit with 1 if more than layout changed"
     )
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="show only loose ends and new syntax errors, and exit with 1 if there are any",
+    )
     parser.add_argument("--generated", action="store_true", help="compare generated files too")
     parser.add_argument(
         "--max-chars", type=int, metavar="N", help="the most that `--format llm` may print"

@@ -8,6 +8,7 @@ from typing import Final
 from hostlib.lazy import regex
 from hostlib.lockfiles import is_lock_file
 from hostlib.review.results.review import FileReview
+from hostlib.sources.patterns import is_test
 
 
 class Rank(IntEnum):
@@ -21,9 +22,6 @@ class Rank(IntEnum):
     MINOR = 6
 
 
-_TEST: Final = regex(
-    r"(?:^|[/._-])(?:tests?|specs?|testdata|fixtures?|snapshots?|snap)[/._-]|[a-z]Tests?\.\w+$"
-)
 _PROSE: Final = regex(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc|rdoc)$|(?:^|/)licen[cs]e$")
 _SETTINGS: Final = frozenset({"json", "yaml", "toml", "xml", "ini", None})
 # These reasons say only that there is no proof of a change being layout, and nobody can act on
@@ -75,7 +73,7 @@ def rank_of_lines(file: FileReview) -> Rank:
         return Rank.DELETED
     if _PROSE.search(file.path):
         return Rank.PROSE
-    if _TEST.search(file.path):
+    if is_test(file.path):
         return Rank.TEST
     language = file.structural_diff.language if file.structural_diff else None
     return Rank.SETTINGS if language in _SETTINGS else Rank.CODE

@@ -1,7 +1,7 @@
 """From entries to a review: compare each file, then look across them all."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Final, get_args
+from collections.abc import Iterator, Sequence
+from typing import Final, Literal, get_args
 
 from hostlib.diff import engine
 from hostlib.diff.inputs import Side
@@ -9,13 +9,17 @@ from hostlib.diff.options import Options
 from hostlib.diff.result import Classification, Span
 from hostlib.errors import Fallback
 from hostlib.lockfiles import LockWarning, format_of, not_checked
+from hostlib.records import replace
 from hostlib.review.analysis import triage
 from hostlib.review.analysis.file import Analysis, analyse, analyse_lock
 from hostlib.review.analysis.moved_edits import with_edits
 from hostlib.review.analysis.moves import find_moves
 from hostlib.review.analysis.renames import Renames
 from hostlib.review.conflicts import with_conflict
+from hostlib.review.definitions import definition_changes
 from hostlib.review.groups.gathering import with_groups
+from hostlib.review.interface import interface_changes, may_break_a_use
+from hostlib.review.results.findings import LooseEndSearch
 from hostlib.review.results.review import (
     ChangeNote,
     CrossFileMove,
@@ -24,6 +28,7 @@ from hostlib.review.results.review import (
     Review,
 )
 from hostlib.review.runner import Runner
+from hostlib.sources.after_side import AfterSide
 from hostlib.sources.entry import ONLY_HUNKS, Entry
 from hostlib.syntax.languages import is_known
 
@@ -38,10 +43,12 @@ def review_entries(
     runner: Runner,
     *,
     generated: bool = False,
-    commits: tuple[str | None, str | None] = (None, None),
-    git_patch: Callable[[], bytes] | None = None,
+    after_side: AfterSide | None = None,
 ) -> Review:
-    """Review some entries. Generated files but lock files are only listed, unless `generated`."""
+    """Review some entries. Generated files but lock files are only listed, unless `generated`.
+
+    Loose ends are sought only if there is an `after_side` to search.
+    """
     entries = sorted(entries, key=lambda entry: entry.path)
     kinds = [triage.kind_of(entry, options) for entry in entries]
     compared = ("text", "generated") if generated else ("text",)
@@ -60,8 +67,22 @@ def review_entries(
         _BY_STRENGTH.index("changed" if f.status == "renamed" else f.classification) for f in files
     )
     strongest = _BY_STRENGTH[max(ranks, default=0)]
-    review = Review(*commits, strongest, files, tuple(moves), tuple(renames.found), git_patch)
-    return with_groups(review, analyses, renames.clashes)
+    changes = definition_changes(analyses.values())
+    review = Review(None, None, strongest, files, tuple(moves), tuple(renames.found))
+    review, repeats = with_groups(review, analyses, renames.clashes)
+    review = replace(review, interface=interface_changes(changes))
+    if after_side is None:
+        return review
+    changes = list(filter(may_break_a_use, changes))
+    if not (changes or repeats):
+        extent: Literal["whole", "given_files"] = "whole" if after_side.is_whole else "given_files"
+        return replace(review, loose_end_search=LooseEndSearch(extent))
+    from hostlib.review.loose_ends.finding import Finder  # Most changes have nothing to seek.
+
+    found, search = Finder(after_side, list(analyses.values()), options, runner).find(
+        changes, repeats
+    )
+    return replace(review, loose_ends=found, loose_end_search=search)
 
 
 def _with_conflicts(
@@ -108,7 +129,12 @@ def _analyse_all(
         else:
             # A repository's attributes may name a language in a spelling that we lack.
             language = options.language or (entry.language if is_known(entry.language) else None)
-            tasks[number] = *_sides(entry), options._replace(language=language), len(entries) > 1
+            tasks[number] = (
+                *_sides(entry),
+                options._replace(language=language),
+                len(entries) > 1,
+                entry.is_one_path,
+            )
     results = runner.map(analyse, list(tasks.values()), options.max_seconds)
     for (number, task), result in zip(tasks.items(), results, strict=True):
         if isinstance(result, Fallback):

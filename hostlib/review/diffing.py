@@ -13,6 +13,7 @@ from hostlib.review.from_git import review_change
 from hostlib.review.results.ignoring import checked_choice, ignoring
 from hostlib.review.results.review import Review
 from hostlib.review.runner import Progress, Runner
+from hostlib.sources.after_side import given_files
 from hostlib.sources.entry import FileChange, from_memory
 from hostlib.sources.git.change import GitChange, Selection, read_change
 from hostlib.sources.git.repository import Repository, repository_at
@@ -84,7 +85,14 @@ def review_diff(
             )
         else:
             entries = from_memory(files)
-            review = review_remaining(entries, excluded, options, runner, generated=generated)
+            review = review_remaining(
+                entries,
+                excluded,
+                options,
+                runner,
+                generated=generated,
+                after_side=given_files(entries),
+            )
         return ignoring(review, ignore, only)
 
 

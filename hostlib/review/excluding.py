@@ -8,6 +8,7 @@ from hostlib.review.analysis import triage
 from hostlib.review.assembly import review_entries
 from hostlib.review.results.review import LeftOut, Review
 from hostlib.review.runner import Runner
+from hostlib.sources.after_side import AfterSide
 from hostlib.sources.entry import SUBMODULE, Entry
 from hostlib.sources.patterns import Patterns, Reason
 
@@ -19,6 +20,7 @@ def review_remaining(
     runner: Runner,
     *,
     generated: bool = False,
+    after_side: AfterSide | None = None,
 ) -> Review:
     """A renamed file stays, unless both of its paths are excluded."""
     remaining, differing = [], 0
@@ -27,8 +29,13 @@ def review_remaining(
             differing += _differs(entry)
         else:
             remaining.append(entry)
-    review = review_entries(remaining, options, runner, generated=generated)
-    return with_left_out(review, "excluded", differing)
+    review = review_entries(remaining, options, runner, generated=generated, after_side=after_side)
+    return with_left_out(without_loose_ends_in(review, excluded), "excluded", differing)
+
+
+def without_loose_ends_in(review: Review, excluded: Patterns) -> Review:
+    kept = tuple(each for each in review.loose_ends if not excluded.hold(each.path))
+    return replace(review, loose_ends=kept)
 
 
 def _differs(entry: Entry) -> bool:

@@ -29,7 +29,9 @@ def review_change(
     with_commits: bool = True,
 ) -> Review:
     """With `textconv`, the result is only fit for a person to look at."""
-    review = review_remaining(change.entries, excluded, options, runner, generated=generated)
+    review = review_remaining(
+        change.entries, excluded, options, runner, generated=generated, after_side=change.after_side
+    )
     files = tuple(_with_resolution(file, change.resolved) for file in review.files)
     start, head = change.since or change.base, change.head
     subjects = []

@@ -3,11 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Final
 
 from hostlib.files import path_label
 from hostlib.records import NamedTuple
+from hostlib.sources.after_side import Files
 from hostlib.sources.entry import SYMLINK, Entry, Version, read_version
 from hostlib.sources.patterns import Patterns, Reason
 
@@ -33,9 +35,13 @@ class _Found(NamedTuple):
 
 def from_directories(
     before: str, after: str, exclude: Patterns, *, skip_ignored: bool
-) -> tuple[list[Entry], Counter[Reason]]:
-    """The entries, and how many more were left out. A path that one side keeps is compared."""
+) -> tuple[list[Entry], Counter[Reason], Files]:
+    """The entries, how many more were left out, and all the files of the after side.
+
+    A path that one side keeps is compared.
+    """
     olds, news = (dict(_walk(root, exclude, skip_ignored)) for root in (before, after))
+    readers = {n: partial(_version, f.path, n) for n, f in news.items() if f.reason != "ignored"}
     unlisted = _take_unlisted_folders(olds, news)
     left_out: Counter[Reason] = Counter()
     budget = _MAX_COUNTING_BYTES
@@ -49,7 +55,7 @@ def from_directories(
             if _modified(name, old.path, new.path) is None:
                 continue
         left_out[found[-1].reason] += 1
-    return _entries(olds, news) + unlisted, left_out
+    return _entries(olds, news) + unlisted, left_out, Files(readers, is_whole=True)
 
 
 def _take_unlisted_folders(olds: dict[str, _Found], news: dict[str, _Found]) -> list[Entry]:

@@ -1,4 +1,4 @@
-"""Patterns as in a `.gitignore`."""
+"""Telling files by their paths: patterns as in a `.gitignore`, and tests."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,6 +15,13 @@ Reason = Literal["excluded", "ignored"]
 
 # In pathspec's regular expressions, a `*` and what follows it up to the next `*` of the same name.
 _INNER_STAR: Final = regex(r"\[\^/\]\*((?:\[\^/\]|[^/])*?)(?=\[\^/\]\*)")
+_TEST: Final = regex(
+    r"(?:^|[/._-])(?:tests?|specs?|testdata|fixtures?|snapshots?|snap)[/._-]|[a-z]Tests?\.\w+$"
+)
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
 
 
 class _Rule(NamedTuple):

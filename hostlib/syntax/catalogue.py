@@ -53,7 +53,13 @@ class Catalogue:
                 return profile
             with checking_patterns():  # A user hears of a bad rule now, and not in mid-review.
                 profile = Profile(name, self._inherit(name, ()), conventions)
-                _ = profile.style, profile.bindings, profile.modules, profile.colors
+                _ = (
+                    profile.style,
+                    profile.bindings,
+                    profile.modules,
+                    profile.colors,
+                    profile.interface,
+                )
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise _bad_profile(self._paths[name], error) from None
         return profile

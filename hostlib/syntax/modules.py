@@ -7,7 +7,7 @@ root, so the same method is also at `* shop cart Cart total`.
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Final
 
 from hostlib.lazy import cached_property, regex
@@ -75,6 +75,7 @@ class Module:
         self._folder = (_FROM_ROOT, *filter(None, posixpath.dirname(path).split("/")))
         #: The address of the file itself.
         self.own = self._file_address(path)
+        self.is_index = self.own == self._folder
 
     @cached_property
     def shared(self) -> Address | None:
@@ -180,6 +181,20 @@ class Module:
         stem = posixpath.splitext(name)[0]
         is_folder = stem in self._rules.index or stem == "."
         return (_FROM_ROOT, *folders) if is_folder else (_FROM_ROOT, *folders, stem)
+
+
+def leads_outside(
+    address: Address, path: str, own: Collection[Address], rules: ModuleRules
+) -> bool:
+    """True if an address is plainly in another project than a file, whose names are at `own`."""
+    if address[0] == _FROM_ROOT or len(address) < 2:
+        return False
+    if rules.shares == "package" and address[0] == _BY_NAME:
+        # Projects differ by the third word of `com.google.gson`, or the first of `Serilog.Core`.
+        size = 4 if address[1] in ("com", "org", "io", "net") else 2
+        return bool(rules.package) and all(each[:size] != address[:size] for each in own)
+    folders = set(_WORD.findall(path.replace("-", "_")))
+    return folders.isdisjoint(_WORD.findall(address[1].replace("-", "_"))[:2])
 
 
 def _items(

@@ -5,7 +5,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from hostlib.lazy import cached_property, regex
 from hostlib.records import NamedTuple
@@ -19,6 +19,9 @@ from hostlib.syntax.rules import pattern, read_comment_patterns, read_rules
 from hostlib.syntax.spacing import STYLES
 from hostlib.syntax.style import StyleRules, read_order
 
+if TYPE_CHECKING:
+    from hostlib.syntax.interface import InterfaceRules
+
 _LAYOUTS: Final = ("free", "lines", "indented", "unknown")
 _LISTS: Final = (
     *("aliases", "extensions", "filenames", "interpreters", "embedded", "attached", "bodies"),
@@ -27,7 +30,7 @@ _LISTS: Final = (
 _TABLES: Final = (
     *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
     *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings", "conventions"),
-    *("masks", "inner", "key_paths", "style", "order", "modules", "colors"),
+    *("masks", "inner", "key_paths", "style", "order", "modules", "colors", "interface"),
 )
 _STRINGS: Final = (
     *("layout", "continuation", "absorbs_space", "exported", "extends"),
@@ -156,6 +159,7 @@ class Profile:
         self.order = read_order(table.get("order", {}))
         self._style_tables = table.get("style", {})
         self._module_table = table.get("modules", {})
+        self._interface_table = table.get("interface", {})
         self._color_table = table.get("colors", {})
 
     @cached_property
@@ -170,6 +174,12 @@ class Profile:
     @cached_property
     def modules(self) -> ModuleRules:
         return ModuleRules(self._module_table)
+
+    @cached_property
+    def interface(self) -> "InterfaceRules":
+        from hostlib.syntax.interface import InterfaceRules  # A plain diff has no use for it.
+
+        return InterfaceRules(self._interface_table)
 
     @cached_property
     def bindings(self) -> Bindings:

@@ -69,7 +69,7 @@ class References:
         if imported := self._imports.get(token.start_byte):
             return self._import_binder(imported) if imported.is_bound else None
         binder = self.scopes.binder(token)
-        if binder and self._has_own_owner(binder) and not self._owner_leaf(binder):
+        if binder and self._has_own_owner(binder) and not self.owner_leaf(binder):
             return None  # It is a key of some object that has no name.
         if binder and binder.role != "definition":
             # A name that is `global`, or that a block around has, is only set here.
@@ -85,6 +85,33 @@ class References:
         word = self._word(binder.token)
         for address in (*addresses, *_inside(self._called_with(binder), _CALL, word)):
             yield from self.module.spellings(address)
+
+    def import_at(self, token: Node) -> Imported | None:
+        return self._imports.get(token.start_byte)
+
+    def imported_modules(self) -> Iterator[tuple[int, Address]]:
+        """Where each import starts, with each address that it leads to."""
+        for statement in self._import_statements:
+            here = self._module_address(self.scopes.file, self.module.own)
+            targets = (a for each in self.module.imported_by(statement, here) for a in each.target)
+            start = statement.end() - len(statement[0].lstrip())
+            yield from ((start, address) for address in dict.fromkeys(targets))
+
+    def binders_in_reach(self, token: Node) -> Sequence[Binder]:
+        """Those of the innermost scope that may give a name by itself its meaning."""
+        by_scope = self._binders_like(token)
+        for scope in self.scopes.around(token).outward():
+            is_seen = scope.kind != "type" or self._conventions.implicit_self
+            if (binders := by_scope.get(scope.key)) and (
+                is_seen or scope is self.scopes.around(token)
+            ):
+                return binders
+        return ()
+
+    @property
+    def wildcards(self) -> Addresses:
+        """The modules from which the file takes every name."""
+        return tuple(address for own in self._wildcards.values() for address in own)
 
     def is_shorthand(self, token: Node) -> bool:
         """True for the `size` of `{size}`, which is both a variable and a key."""
@@ -151,11 +178,11 @@ class References:
 
     def _has_own_owner(self, binder: Binder) -> bool:
         """True for a member that is not written in its type, such as `void Cart::add() {}`."""
-        if leaf := self._owner_leaf(binder):
+        if leaf := self.owner_leaf(binder):
             return not self.scopes.is_own_object(leaf)
         return binder.token.type in self._rules.members and binder.scope.kind != "type"
 
-    def _owner_leaf(self, binder: Binder) -> Node | None:
+    def owner_leaf(self, binder: Binder) -> Node | None:
         if binder.role != "definition":
             return None
         receiver = self._conventions.receiver.match(self._text, *binder.declaration.byte_range)
@@ -168,7 +195,7 @@ class References:
         if binder.imported and not binder.imported.is_alias:
             return Meaning(binder.imported.target)
         owners = self._scope_addresses(scope)
-        if leaf := self._owner_leaf(binder):
+        if leaf := self.owner_leaf(binder):
             owners = self._contents_of(leaf).addresses
         elif binder.role == "type parameter" or self._is_local_only(binder):
             owners = (self._local(*scope.key),)
@@ -426,24 +453,31 @@ class References:
     # Imports.
 
     @cached_property
-    def _all_imported(self) -> list[Imported]:
-        found: list[Imported] = []
+    def _import_statements(self) -> list[re.Match[bytes]]:
+        found = []
         for statement in self.module.statements():
             start = statement.end() - len(statement[0].lstrip())
-            leaf = self.scopes.leaf_at(start)
-            if leaf.start_byte == start:  # Or else it is in a string or a comment.
-                here = self._module_address(self.scopes.around(leaf), self.module.own)
-                found += self.module.imported_by(statement, here)
+            if self.scopes.leaf_at(start).start_byte == start:  # Not in a string or a comment.
+                found.append(statement)
+        return found
+
+    @cached_property
+    def all_imported(self) -> list[Imported]:
+        found: list[Imported] = []
+        for statement in self._import_statements:
+            leaf = self.scopes.leaf_at(statement.end() - len(statement[0].lstrip()))
+            here = self._module_address(self.scopes.around(leaf), self.module.own)
+            found += self.module.imported_by(statement, here)
         return found
 
     @cached_property
     def _imports(self) -> dict[int, Imported]:
-        return {each.offset: each for each in self._all_imported if each.name}
+        return {each.offset: each for each in self.all_imported if each.name}
 
     @cached_property
     def _imports_by_name(self) -> dict[str, list[Imported]]:
         found = defaultdict(list)
-        for each in self._all_imported:
+        for each in self.all_imported:
             if each.is_bound:
                 found[each.name].append(each)
         return found
@@ -452,7 +486,7 @@ class References:
     def _wildcards(self) -> dict[tuple[int, int], Addresses]:
         """By scope, the modules from which it takes every name."""
         found: dict[tuple[int, int], Addresses] = defaultdict(tuple)
-        for each in [each for each in self._all_imported if not each.name][:_MAX_WILDCARDS]:
+        for each in [each for each in self.all_imported if not each.name][:_MAX_WILDCARDS]:
             found[self.scopes.around(self.scopes.leaf_at(each.offset)).key] += each.target
         return found
 

@@ -130,7 +130,7 @@ def test_the_files_that_are_ignored_are_gits(repo, tmp_path, seed):
         )  # fmt: skip
         repo.write({folder + ".gitignore": "\n".join(lines)})
     (tmp_path / "empty").mkdir()
-    entries, _ = directories.from_directories(
+    entries, *_ = directories.from_directories(
         tmp_path / "empty", repo.path, Patterns([]), skip_ignored=True
     )
     expected = repo.git("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]

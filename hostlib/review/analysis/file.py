@@ -20,6 +20,7 @@ from hostlib.records import NamedTuple, replace
 from hostlib.review.analysis.edit_sites import Sites, sites_of
 from hostlib.review.analysis.enclosing import enclosings
 from hostlib.review.analysis.move_candidates import MoveCandidate, move_candidates
+from hostlib.review.analysis.outline import Outline, outline_of
 from hostlib.review.analysis.places import Places
 from hostlib.review.results.review import Enclosing
 from hostlib.syntax.cell_page import pages_of
@@ -50,13 +51,16 @@ class Analysis(NamedTuple):
     sites: Sites = Sites()
     #: For a person, if the analysis was cut short.
     remark: str | None = None
+    outline: Outline | None = None
 
 
 _UNKNOWN: Final = Known(None, None, None, None)
 _NO_NOTES: Final = "the time ran out before its changes could be named or grouped"
 
 
-def analyse(before: Side, after: Side, options: Options, finds_moves: bool) -> Analysis:
+def analyse(
+    before: Side, after: Side, options: Options, finds_moves: bool, is_one_path: bool
+) -> Analysis:
     with engine.comparing(before, after, options) as comparison:
         diff, alignment = comparison[:2]
         alignment.pages = None if before.hunks else comparison.trees and pages_of(comparison.trees)
@@ -64,7 +68,9 @@ def analyse(before: Side, after: Side, options: Options, finds_moves: bool) -> A
             _keep_colors(alignment, comparison.trees)
         plain = Analysis(diff, alignment)
         try:
-            return _with_notes(plain, comparison, (before, after), finds_moves)
+            noted = _with_notes(plain, comparison, (before, after), finds_moves)
+            paths = after.path if is_one_path else before.path, after.path
+            return noted._replace(outline=None if before.hunks else outline_of(comparison, paths))
         except Fallback:  # The diff is done and true, and is worth more than its notes.
             return plain._replace(known=(_UNKNOWN,) * len(diff.changes), remark=_NO_NOTES)
 
@@ -98,9 +104,9 @@ def _with_notes(
         plain = plain._replace(sites=sites_of(alignment, wants_patterns))
     if not (trees and (edits := alignment.edits) and attempt):
         return plain
+    paths = sides[0].path, sides[1].path
     places, in_time = Places(), attempt.deadline.checking
     levels = [list(levels_of(edit, trees)) for edit in in_time(edits)]
-    paths = sides[0].path, sides[1].path
     # What a name refers to cannot be told from a hunk.
     swaps = repeat(None) if sides[0].hunks else _swaps([each[-1] for each in levels], paths)
     known = map(

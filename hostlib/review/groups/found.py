@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.result import Change
 from hostlib.records import NamedTuple
-from hostlib.review.analysis.edit_sites import Rows
+from hostlib.review.analysis.edit_sites import Rows, Site
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.results.review import (
     CrossFileMove,
@@ -34,6 +34,11 @@ class Compared(NamedTuple):
         return self.analysis.diff.changes
 
 
+class Place(NamedTuple):
+    file: Compared
+    site: Site
+
+
 class Found(NamedTuple):
     """A group, before it has an index."""
 
@@ -45,6 +50,8 @@ class Found(NamedTuple):
     example: Example | None = None
     moves: Sequence[CrossFileMove] = ()
     companions: frozenset[ChangeKey] = frozenset()
+    #: Those of a repeat.
+    places: Sequence[Place] = ()
 
 
 def listing(names: Sequence[str], most: int = 4) -> Phrase:

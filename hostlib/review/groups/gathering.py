@@ -1,22 +1,24 @@
 """Finding a review's groups, and tying its changes and files to them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache
 
 from hostlib.diff.result import Span
 from hostlib.records import replace
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.groups.examples import Examples
-from hostlib.review.groups.found import ChangeKey, Compared, Found, plain_text
+from hostlib.review.groups.found import ChangeKey, Compared, Found, Place, plain_text
 from hostlib.review.groups.functions import extractions
 from hostlib.review.groups.repeats import repeats
 from hostlib.review.groups.splits import splits
 from hostlib.review.results.review import FileReview, Group, Quote, Review
 
 
-def with_groups(review: Review, analyses: Mapping[int, Analysis], clashes: Set[Span]) -> Review:
-    """A change goes to the first group that explains it.
+def with_groups(
+    review: Review, analyses: Mapping[int, Analysis], clashes: Set[Span]
+) -> tuple[Review, list[tuple[Group, Sequence[Place]]]]:
+    """The review, and the places of each repeat. A change goes to the first group that explains it.
 
     `analyses` are by a file's index. `clashes` are the after spans of the swapped names that only
     look like a rename, and so need reading however often they are repeated.
@@ -41,7 +43,7 @@ def with_groups(review: Review, analyses: Mapping[int, Analysis], clashes: Set[S
     # The edits inside a move belong to no file's own changes.
     edited = {s.path for m in review.cross_file_moves if m.changes for s in (m.before, m.after)}
     tied = {file.number: groups.tied(file, edited) for file in files}
-    return replace(
+    grouped = replace(
         review,
         files=tuple(tied.get(number, file) for number, file in enumerate(review.files)),
         cross_file_moves=tuple(
@@ -49,6 +51,7 @@ def with_groups(review: Review, analyses: Mapping[int, Analysis], clashes: Set[S
         ),
         groups=tuple(groups.found),
     )
+    return grouped, groups.repeats
 
 
 def _renames(review: Review, files: list[Compared]) -> Iterator[Found]:
@@ -86,6 +89,7 @@ def _dependencies(files: list[Compared]) -> Iterator[Found]:
 class _Groups:
     def __init__(self, files: list[Compared]) -> None:
         self.found: list[Group] = []
+        self.repeats: list[tuple[Group, Sequence[Place]]] = []
         self.indexes: dict[ChangeKey, int] = {}
         #: By a move's after span.
         self.of_moves: dict[Span, int] = {}
@@ -121,6 +125,8 @@ class _Groups:
                         found.kind, summary, count, paths, example, found.phrase, found.companions
                     )
                 )
+                if found.places:
+                    self.repeats.append((self.found[-1], found.places))
 
     def put_largest_first(self) -> None:
         """Dependencies go last: hundreds of version bumps would push all else out of sight."""

@@ -10,8 +10,8 @@ from hostlib.lockfiles import is_lock_file
 from hostlib.review.analysis.edit_patterns import Pattern
 from hostlib.review.analysis.edit_sites import Run, Site
 from hostlib.review.groups.examples import example_at
-from hostlib.review.groups.found import ChangeKey, Compared, Found
-from hostlib.review.groups.titles import Place, titled
+from hostlib.review.groups.found import ChangeKey, Compared, Found, Place
+from hostlib.review.groups.titles import titled
 
 _MIN_PLACES: Final = 3
 # An edit this long is not made twice by chance.
@@ -60,7 +60,7 @@ def repeats(files: Sequence[Compared], taken: Collection[ChangeKey]) -> Iterator
         for title, own in titled(told) if len(told) > 1 else ():
             changes = [key for place in own for key in claims[id(place.site)]]
             rows = [(file.number, site.rows) for file, site in own if not site.changes]
-            yield Found("repeat", title, changes, rows, example_at(*own[0]))
+            yield Found("repeat", title, changes, rows, example_at(*own[0]), places=own)
 
 
 def _is_block(run: Run) -> bool:

@@ -6,10 +6,8 @@ from typing import Final
 from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.lazy import regex
-from hostlib.records import NamedTuple
 from hostlib.review.analysis.edit_patterns import NAME, Pattern, closers
-from hostlib.review.analysis.edit_sites import Site
-from hostlib.review.groups.found import Compared, listing
+from hostlib.review.groups.found import Place, listing
 from hostlib.review.results.review import Phrase, Quote
 from hostlib.syntax.spacing import margin_of
 
@@ -30,11 +28,6 @@ _LINE_BREAK: Final = " ⏎ "
 _COMMENT: Final = regex(r"//|/\*|[#*](?:[ /]|\Z)|-- |<!--")
 _STEP: Final = regex(r"\[[^\]]*\]|\.?[^.\[]+|.")
 _DOTTED_NAME: Final = regex(r"[^\W\d]\w{2,}+(?:[-.]\w++)*+")
-
-
-class Place(NamedTuple):
-    file: Compared
-    site: Site
 
 
 def titled(places: list[Place]) -> Iterator[tuple[Phrase, list[Place]]]:

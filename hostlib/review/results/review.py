@@ -18,6 +18,7 @@ from hostlib.diff.result import (
 from hostlib.lazy import cached_property
 from hostlib.lockfiles import LockWarning
 from hostlib.records import NamedTuple, field, record
+from hostlib.review.results.findings import InterfaceChange, LooseEnd, LooseEndSearch
 from hostlib.sources.entry import Entry
 from hostlib.view import AlignedView
 from hostlib.view.notebook import NotebookView
@@ -247,6 +248,10 @@ class Review:
     since: str | None = None
     #: The newest of the commits that `head` has and `base` lacks, the newest first.
     commits: tuple[Commit, ...] = field(default=(), compare=False, metadata=TYPED_ONLY)
+    loose_ends: tuple[LooseEnd, ...] = ()
+    loose_end_search: LooseEndSearch = field(default=LooseEndSearch())
+    #: What happened to the exported definitions. Those that break a caller come first.
+    interface: tuple[InterfaceChange, ...] = ()
     choice: Choice = field(default=Choice(), repr=False, metadata=TYPED_ONLY)
     is_from_patch: bool = field(default=False, repr=False, compare=False, metadata=TYPED_ONLY)
 
@@ -325,9 +330,9 @@ class Review:
         return group is not None and self.groups[group].kind not in ("extract", "inline")
 
     def to_dict(self) -> dict[str, Any]:
-        """The wire response."""
+        """The wire response. Loose ends come first, in case a reader sees only its start."""
         response: dict[str, Any] = _plain(self)
-        return response
+        return {"loose_ends": response["loose_ends"], **response}
 
 
 def _ends(change: Change) -> list[tuple[int, Span]]:

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from hostlib.errors import HostlibError
 from hostlib.records import NamedTuple
+from hostlib.sources.after_side import AfterSide, Changed
 from hostlib.sources.entry import DIRTY, SUBMODULE, Entry, Version
 from hostlib.sources.git import listing, ranges
 from hostlib.sources.git.attributes import Attributes, granted, read_attributes, with_attributes
 from hostlib.sources.git.conflicts import unmerged_entries
 from hostlib.sources.git.filters import filters_off
+from hostlib.sources.git.grep import GitFiles
 from hostlib.sources.git.listing import Blob, Pair
 from hostlib.sources.git.merge import Merge, carried_over, merge_commits
 from hostlib.sources.git.patch import Patch, renames_and_patch
@@ -46,6 +48,7 @@ class GitChange(NamedTuple):
     #: How the conflicts of that merge were resolved, by path.
     resolved: Mapping[str, str] = {}
     is_from_patch: bool = False
+    after_side: AfterSide | None = None
 
 
 class _Listing(NamedTuple):
@@ -118,7 +121,9 @@ def _read_stash(
     if untracked := parents[2:]:
         commits = (*untracked, stash)
         tree = scratch.tree_of(b for each in commits for b in listing.whole_tree(scratch.git, each))
-    return _read(scratch, parents[0], tree, selection)._replace(head=stash)
+    change = _read(scratch, parents[0], tree, selection)
+    files = Changed(GitFiles(scratch.repository, stash), change.entries)  # `tree` will be gone.
+    return change._replace(head=stash, after_side=files)
 
 
 def _by_hand(
@@ -138,11 +143,12 @@ def _read(
 ) -> GitChange:
     tracked, untracked, unmerged = _list(scratch.reading, base, head, selection)
     conflicts = unmerged_entries(scratch, [blob.path for blob in unmerged])
+    files = GitFiles(scratch.repository, head, staged=selection.staged)
     if resolutions:
         known = {pair.path for pair in tracked} | {blob.path for blob in unmerged}
         tracked += resolutions.dropped(known, selection.paths)
     if not (tracked or untracked):
-        return GitChange(base, head, conflicts, Patch(b""), {})
+        return GitChange(base, head, conflicts, Patch(b""), {}, after_side=files)
     reader = _Reader(scratch, base, head, selection, tracked + untracked)
     tracked, added = reader.differing(tracked), reader.differing(untracked)
     if resolutions:
@@ -155,7 +161,7 @@ def _read(
     originals = {
         (pair.blobs[-1].label, pair.after is None): reader.originals(pair) for pair in pairs
     }
-    return GitChange(base, head, entries + conflicts, patch, originals)
+    return GitChange(base, head, entries + conflicts, patch, originals, after_side=files)
 
 
 def _list(repository: Repository, base: str, head: str | None, selection: Selection) -> _Listing:

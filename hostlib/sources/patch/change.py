@@ -6,9 +6,11 @@ from fnmatch import fnmatchcase
 
 from hostlib.errors import HostlibError
 from hostlib.files import path_label
+from hostlib.sources.after_side import AfterSide, Changed, given_files
 from hostlib.sources.entry import Entry
 from hostlib.sources.git import ranges
 from hostlib.sources.git.change import GitChange, Selection
+from hostlib.sources.git.grep import GitFiles
 from hostlib.sources.git.patch import Patch
 from hostlib.sources.git.repository import Repository
 from hostlib.sources.patch.entries import patch_entries
@@ -31,7 +33,14 @@ def read_patch(data: bytes, repository: Repository | None, selection: Selection)
     entries = patch_entries(patches, repository, base, commit=commit_named_in(data[:200]))
     # The lines of a series are not those that a forge shows.
     shown = Patch(b"".join(file.text for file in patches[0])) if len(patches) == 1 else None
-    return GitChange(base, None, _under(entries, selection.paths), shown, {}, is_from_patch=True)
+    files: AfterSide = given_files(entries)
+    # A repository that has none of the patch's files is some other project's.
+    if repository and any(entry.before and not entry.before.doubt for entry in entries):
+        files = Changed(
+            GitFiles(repository, base or ("HEAD" if repository.is_bare else None)), entries
+        )
+    chosen = _under(entries, selection.paths)
+    return GitChange(base, None, chosen, shown, {}, is_from_patch=True, after_side=files)
 
 
 def _under(entries: list[Entry], paths: Sequence[str]) -> list[Entry]:

@@ -1,0 +1,81 @@
+"""The declarations that a file's edits may have changed, on each side."""
+
+from collections.abc import Sequence
+
+from hostlib.diff.attempt import Attempt
+from hostlib.diff.edit import Edit, Range
+from hostlib.diff.engine import Comparison
+from hostlib.records import NamedTuple
+from hostlib.syntax.declarations import Declaration, Declarations, code_blocks
+from hostlib.syntax.node import SyntaxTree
+
+
+class Outline(NamedTuple):
+    """Every declaration of each name that an edit came near."""
+
+    language: str
+    before: Sequence[Declaration]
+    after: Sequence[Declaration]
+    #: The file's own name for others, if that is no longer the same.
+    lost_module: Declaration | None
+    #: The after side passes on all the names of some other module.
+    reexports_all: bool
+
+
+def outline_of(comparison: Comparison, paths: tuple[str, str]) -> Outline | None:
+    """None for a language whose profile does not say how its definitions are used."""
+    diff, alignment, trees, attempt = comparison
+    is_changed = diff.classification == "changed" or paths[0] != paths[1]
+    # An open bracket puts all that follows it in the wrong place.
+    if not (trees and attempt and is_changed) or any(each.confirmed for each in diff.syntax_errors):
+        return None
+    edits = alignment.edits
+    olds, news = (_readers(tree, path, attempt) for tree, path in zip(trees, paths, strict=True))
+    if not (olds or news):
+        return None
+    homes = {each.references.module.home for each in (*olds, *news) if each.tree.source.exists}
+    has_moved = len(homes) > 1
+    names = set[str]()
+    for side, readers in enumerate((olds, news)):
+        for reader in readers:
+            is_whole = has_moved or reader.tree is not trees[side]
+            places = [(0, len(reader.tree.text))] if is_whole else _lines(reader.tree, side, edits)
+            # Where files share names, a local's old name may mean something of another file.
+            with_locals = not (side or has_moved or reader.references.module.shared)
+            names |= reader.names_in(places, with_locals=with_locals and trees[1].source.exists)
+    names |= {_replaced_name(trees[0], edit) for edit in edits if edit.kind == "replace"} - {""}
+    before, after = (
+        [found for reader in side for name in sorted(names) for found in reader.named(name)]
+        for side in (olds, news)
+    )
+    is_lost = olds and olds[0].tree.source.exists and (has_moved or not trees[1].source.exists)
+    return Outline(
+        (news or olds)[0].tree.profile.name,
+        before,
+        after,
+        olds[0].module() if is_lost else None,
+        any(each.tree.profile.interface.reexports_all.search(each.tree.text) for each in news),
+    )
+
+
+def _readers(file: SyntaxTree, path: str, attempt: Attempt) -> list[Declarations]:
+    """Of the file itself, or of a component's scripts."""
+    is_component = file.profile.family == "html"
+    trees = map(attempt.block_tree, code_blocks(file)) if is_component else [file]
+    return [Declarations(tree, path) for tree in trees if tree and tree.profile.interface.files]
+
+
+def _lines(tree: SyntaxTree, side: int, edits: Sequence[Edit]) -> list[Range]:
+    """The whole lines of the edits, since a modifier or a type tells of the name beside it."""
+    text, places = tree.text, []
+    for edit in edits:
+        start, end = edit.ranges[side] or (edit.place[side], edit.place[side])
+        line_end = text.find(b"\n", max(end - 1, start, 0))
+        places.append((text.rfind(b"\n", 0, max(start, 0)) + 1, line_end + 1 or len(text)))
+    return places
+
+
+def _replaced_name(tree: SyntaxTree, edit: Edit) -> str:
+    """A local variable's old name is found here, and not by a search of each edited line."""
+    text = tree.text[slice(*edit.before)].decode(errors="replace") if edit.before else ""
+    return text if text.isidentifier() and not tree.profile.modules.shares else ""

@@ -1,0 +1,102 @@
+"""What a change did to each declaration: the ground of both its interface and its loose ends."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Final, get_args
+
+from hostlib.records import NamedTuple
+from hostlib.review.analysis.file import Analysis
+from hostlib.review.analysis.outline import Outline
+from hostlib.review.results.findings import DefinitionChangeKind
+from hostlib.syntax.declarations import Declaration, Reach
+
+_REACHES: Final[tuple[Reach, ...]] = get_args(Reach)
+_Overloads = Sequence[Declaration]
+
+
+class DefinitionChange(NamedTuple):
+    kind: DefinitionChangeKind
+    #: The declarations of one name in one scope, which are several if it is overloaded.
+    before: _Overloads
+    after: _Overloads
+    outline: Outline
+    #: The path that the before side's file has now.
+    path: str
+
+    @property
+    def subject(self) -> Declaration:
+        return (self.before or self.after)[0]
+
+
+def definition_changes(analyses: Iterable[Analysis]) -> list[DefinitionChange]:
+    changes = [
+        change for each in analyses if each.outline for change in _in_file(each, each.outline)
+    ]
+    arrivals = defaultdict(list)
+    for change in changes:
+        if change.kind == "added" and change.subject.kind != "import":
+            arrivals[_identity(change.subject)].append(change)
+    found, arrived = [], set[int]()
+    for change in changes:
+        places = arrivals.get(_identity(change.subject), []) if change.kind == "removed" else []
+        if len(places) == 1 and change.subject.reach != "local":
+            arrived.add(id(places[0]))
+            found.append(_compared(change._replace(after=places[0].after)))
+        else:
+            found.append(change)
+    return [change for change in found if change and id(change) not in arrived]
+
+
+def reach_of(declarations: _Overloads) -> int:
+    return max(_REACHES.index(each.reach) for each in declarations)
+
+
+def _identity(declaration: Declaration) -> tuple[str, str, bool]:
+    return declaration.name, declaration.kind, declaration.is_member
+
+
+def _in_file(analysis: Analysis, outline: Outline) -> Iterator[DefinitionChange]:
+    olds, news = _by_place(outline.before), _by_place(outline.after)
+    path, alignment = analysis.diff.path_b, analysis.alignment
+    by_offset = {own[0].offset: key for key, own in news.items() if key not in olds}
+    if outline.lost_module:
+        yield DefinitionChange("removed", [outline.lost_module], (), outline, path)
+    for key, before in olds.items():
+        after = news.pop(key, None)
+        # The name that has taken its place, if the rest of the declaration stayed.
+        if not after and (place := alignment.counterpart(before[0].offset)):
+            other = by_offset.get(place[0])
+            if other in news and news[other][0].kind == before[0].kind:
+                after = news.pop(other)
+        change = DefinitionChange("removed", before, after or (), outline, path)
+        if found := _compared(change) if after else change:
+            yield found
+    yield from (DefinitionChange("added", (), after, outline, path) for after in news.values())
+
+
+def _by_place(declarations: Sequence[Declaration]) -> dict[tuple[str, str], list[Declaration]]:
+    found = defaultdict(list)
+    for each in declarations:
+        if each.kind != "key":
+            found[each.owner, each.name].append(each)
+    return dict(found)
+
+
+def _compared(change: DefinitionChange) -> DefinitionChange | None:
+    """The change with the kind that says most, or None if its two sides are alike."""
+    before, after = change.before, change.after
+    old, new = before[0], after[0]
+    if old.name != new.name:
+        return change._replace(kind="renamed")
+    if old.kind != "import" == new.kind:
+        return None  # The module now passes on what it used to define.
+    # A member moves with its type, and that is told of the type.
+    is_with_owner = old.owner and (old.owner == new.owner or old.path == change.path == new.path)
+    if old.addresses - new.addresses and not is_with_owner:
+        return change._replace(kind="moved")
+    if reach_of(after) < reach_of(before):
+        return change._replace(kind="hidden")
+    if reach_of(after) > reach_of(before) and old.reach != "public" == new.reach:
+        return change._replace(kind="added", before=())
+    forms = ({(each.head, each.signatures) for each in side} for side in (before, after))
+    return change._replace(kind="changed") if next(forms) != next(forms) else None

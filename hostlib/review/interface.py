@@ -1,0 +1,144 @@
+"""The changes to what a project exports, and whether each breaks a caller."""
+
+from collections.abc import Iterator, Sequence
+
+from hostlib.review.definitions import DefinitionChange
+from hostlib.review.results.findings import InterfaceChange
+from hostlib.sources.patterns import is_test
+from hostlib.syntax.calls import Arguments, Signature
+from hostlib.syntax.declarations import Declaration
+from hostlib.syntax.languages import resolve
+
+
+def interface_changes(changes: Sequence[DefinitionChange]) -> tuple[InterfaceChange, ...]:
+    """Those that break a caller come first. A type that came or went stands for its members."""
+    whole = {
+        (c.subject.path, c.subject.full_name) for c in changes if c.kind in ("added", "removed")
+    }
+    found = {
+        # C declares a function twice.
+        (change.kind, change.subject.full_name, _where(change)): _told(change)
+        for change in changes
+        if _is_exported(change.subject) and (change.subject.path, change.subject.owner) not in whole
+    }
+    ranks = {True: 0, None: 1, False: 2}
+    return tuple(
+        sorted(found.values(), key=lambda each: (ranks[each.breaks], each.path, each.line))
+    )
+
+
+def may_break_a_use(change: DefinitionChange) -> bool:
+    """True if it is worth a search for loose ends, whether or not it is exported."""
+    if change.kind != "changed":
+        return change.kind != "added"
+    olds, news = _signatures(change.before), _signatures(change.after)
+    return bool(news) and (not olds or _breaks_a_call(olds, news))
+
+
+def what_happened(change: DefinitionChange) -> str:
+    """Such as "was renamed to `net`"."""
+    if change.kind == "renamed":
+        return f"was renamed to `{change.after[0].name}`"
+    if change.kind == "moved":
+        new = change.after[0]
+        return f"moved to `{new.path if new.owner in ('', change.subject.owner) else new.owner}`"
+    return {
+        "added": "is new",
+        "removed": "was removed",
+        "hidden": "was made private",
+        "changed": "has a new signature",
+    }[change.kind]
+
+
+def _where(change: DefinitionChange) -> str:
+    return "" if resolve(change.outline.language).interface.includes else change.subject.path
+
+
+def _is_exported(declaration: Declaration) -> bool:
+    is_own = declaration.kind not in ("import", "module") and not is_test(declaration.path)
+    return is_own and declaration.reach == "public"
+
+
+def _told(change: DefinitionChange) -> InterfaceChange:
+    old, new = _signatures(change.before), _signatures(change.after)
+    olds, news = (
+        dict.fromkeys(each.name for signature in side for each in signature.parameters)
+        for side in (old, new)
+    )
+    added = tuple(name for name in news if name not in olds) if old and new else ()
+    removed = tuple(name for name in olds if name not in news) if old and new else ()
+    words = what_happened(change)
+    if change.kind == "changed" and (added or removed):
+        lists = (
+            (verb, ", ".join(f"`{name}`" for name in names))
+            for verb, names in (("gained", added), ("lost", removed))
+        )
+        words = " and ".join(f"{verb} {names}" for verb, names in lists if names)
+    place = (change.after or change.before)[0]
+    return InterfaceChange(
+        kind=change.kind,
+        name=change.subject.full_name,
+        definition_kind="function" if place.kind == "prototype" else place.kind,
+        path=place.path,
+        line=place.row + 1,
+        before=tuple(dict.fromkeys(each.head for each in change.before)),
+        after=tuple(dict.fromkeys(each.head for each in change.after)),
+        breaks=_breaks(change, old, new) if change.kind == "changed" else change.kind != "added",
+        summary=f"`{change.subject.full_name}` {words}",
+        added_parameters=added,
+        removed_parameters=removed,
+    )
+
+
+def _breaks(change: DefinitionChange, olds: list[Signature], news: list[Signature]) -> bool | None:
+    if news and _breaks_a_call(olds, news):
+        return True
+    rests = [{_without_parameters(each) for each in side} for side in (change.before, change.after)]
+    is_extended = all(any(_only_extends(old, new) for new in news) for old in olds)
+    return False if is_extended and rests[0] <= rests[1] else None
+
+
+def _breaks_a_call(olds: list[Signature], news: list[Signature]) -> bool:
+    calls = (call for old in olds for call in _extreme_calls(old))
+    return any(all(new.misfit(call) for new in news) for call in calls)
+
+
+def _signatures(declarations: Sequence[Declaration]) -> list[Signature]:
+    return [signature for each in declarations for signature in each.signatures or ()]
+
+
+def _extreme_calls(signature: Signature) -> Iterator[Arguments]:
+    """The fewest arguments, the most, and each that may be a keyword given as one."""
+    for parameters in ([p for p in signature.parameters if p.is_required], signature.parameters):
+        count = sum(each.is_positional for each in parameters)
+        yield Arguments(count, tuple(each.name for each in parameters if not each.is_positional))
+        count = sum(not each.is_keyword for each in parameters)
+        yield Arguments(count, tuple(each.name for each in parameters if each.is_keyword))
+    if signature.takes_rest or signature.takes_any_keyword:
+        positional = sum(each.is_positional for each in signature.parameters)
+        named = [each.name for each in signature.parameters if not each.is_positional]
+        more = ["any other"] if signature.takes_any_keyword else []
+        yield Arguments(positional + 1 if signature.takes_rest else positional, (*named, *more))
+
+
+def _only_extends(old: Signature, new: Signature) -> bool:
+    """The old parameters are as they were, but perhaps for a name that no caller gives."""
+    olds, news = (
+        [
+            each.text if each.is_keyword else each.text.replace(each.name, "", 1)
+            for each in side
+            if each.is_positional
+        ]
+        for side in (old.parameters, new.parameters)
+    )
+    keywords = (
+        {each.text for each in side.parameters if not each.is_positional} for side in (old, new)
+    )
+    return news[: len(olds)] == olds and next(keywords) <= next(keywords)
+
+
+def _without_parameters(declaration: Declaration) -> str:
+    head = declaration.head
+    start = head.find("(", max(head.find(declaration.name), 0))
+    is_callable = declaration.signatures and start >= 0
+    return "".join((head[:start] + head[head.rfind(")") :] if is_callable else head).split())

@@ -1,0 +1,66 @@
+"""The calls that fitted a function's old signature, and do not fit its new one."""
+
+from collections.abc import Iterator, Sequence
+
+from hostlib.review.loose_ends.evidence import Evidence, is_common
+from hostlib.review.results.findings import LooseEnd
+from hostlib.syntax.calls import Signature
+from hostlib.syntax.declarations import Declaration
+from hostlib.syntax.uses import Use
+
+
+def misfit_calls(evidence: Evidence) -> Iterator[LooseEnd]:
+    found = []
+    for use in evidence.uses:
+        rivals = _rivals(evidence, use) if use.arguments else None
+        if rivals and (why := _misfit(rivals, use)):
+            # Where any argument may be left out, a call that was just written shows that one can.
+            if evidence.rules.lenient and evidence.is_written(use):
+                return
+            if not _misfit(evidence.change.before, use):
+                found.append((use, why))
+    for use, why in found:
+        message = f"`{evidence.old.full_name}` now {why}, so this call no longer fits"
+        yield evidence.loose_end("call", use, message)
+
+
+def _rivals(evidence: Evidence, use: Use) -> Sequence[Declaration] | None:
+    """All that a call may mean, the changed function first. None if it may not mean that."""
+    news, old = evidence.change.after, evidence.old
+    namesakes = [each for each in evidence.namesakes if each.kind != "import"]
+    if any(not each.addresses.isdisjoint(use.addresses) for each in news):
+        own = [each for each in namesakes if not each.addresses.isdisjoint(use.addresses)]
+        is_open = evidence.rules.overloads and (
+            old.may_inherit or not old.is_member or evidence.rules.mixins
+        )
+        if is_open and old.is_member and is_common(old.name):
+            return None
+        return [*news, *(namesakes if is_open or evidence.rules.includes else own)]
+    is_elsewhere = use.form == "bound" or (old.reach == "file" and use.path != news[0].path)
+    if is_elsewhere or not evidence.has_fitting_form(use) or evidence.may_be_librarys(use):
+        return None
+    return (
+        None
+        if any(each.overrides for each in news) and is_common(old.name)
+        else [*news, *namesakes]
+    )
+
+
+def _misfit(declarations: Sequence[Declaration], use: Use) -> str | None:
+    """Why a call fits none of some declarations, in the words of the first."""
+    reasons = []
+    for declaration in declarations:
+        if declaration.signatures is None:
+            return None
+        reasons += [_why_not(signature, use) for signature in declaration.signatures]
+    return reasons[0] if reasons and all(reasons) else None
+
+
+def _why_not(signature: Signature, use: Use) -> str | None:
+    assert use.arguments
+    why = signature.misfit(use.arguments)
+    is_through_type = use.form != "member" or use.receiver[:1].isupper() or use.receiver == ">"
+    if why and signature.has_receiver and is_through_type and use.arguments.positional:
+        rest = use.arguments._replace(positional=use.arguments.positional - 1)
+        return signature.misfit(rest) and why
+    return why

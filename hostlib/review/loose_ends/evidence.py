@@ -1,0 +1,95 @@
+"""What the after side says of one changed definition, and which uses may be a library's."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Literal
+
+from hostlib.review.definitions import DefinitionChange
+from hostlib.review.interface import what_happened
+from hostlib.review.loose_ends.mentions import Mentions
+from hostlib.review.results.findings import Cause, LooseEnd
+from hostlib.syntax.catalogue import shared_table
+from hostlib.syntax.declarations import Declaration
+from hostlib.syntax.languages import resolve
+from hostlib.syntax.modules import Address, leads_outside
+from hostlib.syntax.uses import Use
+
+
+@cache
+def _library_members() -> frozenset[str]:
+    return frozenset(shared_table("libraries")["members"].split())
+
+
+def is_common(name: str) -> bool:
+    """True for a member that many libraries have, such as `close`."""
+    is_special = name.startswith("__") and name.endswith("__")
+    return (
+        is_special
+        or len(name) < 3
+        or name.replace("_", "").rstrip("?!").lower() in _library_members()
+    )
+
+
+class Evidence:
+    def __init__(
+        self,
+        change: DefinitionChange,
+        files: Mapping[str, Mentions],
+        is_written: Callable[[Use], bool],
+    ) -> None:
+        """`is_written` is true of a use that the change itself has typed."""
+        self.change, self.old, self.files, self.is_written = (
+            change,
+            change.subject,
+            files,
+            is_written,
+        )
+        self.profile = resolve(change.outline.language)
+        self.rules, name = self.profile.interface, change.subject.name
+        self.addresses = frozenset[Address]().union(*(each.addresses for each in change.before))
+        self.uses = [use for file in files.values() for use in file.uses if use.name == name]
+        #: All that have the name now, but for locals.
+        self.namesakes: list[Declaration] = [
+            each
+            for file in files.values()
+            for each in file.declarations
+            if each.name == name and (each.reach != "local" or each.is_member)
+        ]
+
+    def is_sure(self, use: Use) -> bool:
+        """True if imports, scopes or declared types lead from a use to the old definition."""
+        return not self.addresses.isdisjoint(use.addresses)
+
+    def may_be_librarys(self, use: Use) -> bool:
+        """For a use that is not sure."""
+        if use.addresses and all(map(self.leads_outside, use.addresses)):
+            return True
+        if use.form in ("member", "keyword"):
+            return is_common(use.name)
+        is_open = any(map(self.leads_outside, self.files[use.path].wildcards))
+        return use.form == "bare" and (
+            is_open
+            or use.name in self.rules.builtins
+            or (self.old.is_member and is_common(use.name))
+        )
+
+    def leads_outside(self, address: Address) -> bool:
+        return leads_outside(address, self.old.path, self.addresses, self.profile.modules)
+
+    def has_fitting_form(self, use: Use) -> bool:
+        """A member needs its object, and a keyword is only ever a field."""
+        if use.form == "keyword":
+            return self.old.kind == "field" and (self.is_sure(use) or not self.rules.has_keywords)
+        if self.old.kind == "property" or use.form == "member" or self.is_sure(use):
+            return True
+        return not self.old.is_member or (
+            use.form == "bare" and self.profile.conventions.implicit_self
+        )
+
+    def loose_end(self, kind: Literal["name", "call"], use: Use, message: str) -> LooseEnd:
+        change = self.change
+        is_there = bool(change.after) and change.kind != "moved"
+        place = change.after[0] if is_there else self.old
+        summary = f"`{self.old.full_name}` {what_happened(change)}"
+        cause = Cause(summary, place.path, place.row + 1, "after" if is_there else "before")
+        return LooseEnd(kind, self.old.name, use.path, use.row + 1, message, cause)

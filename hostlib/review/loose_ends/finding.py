@@ -1,0 +1,221 @@
+"""One search of the after side, and the judging of what it finds."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from itertools import starmap
+from typing import Final
+
+from hostlib.diff.options import Options
+from hostlib.errors import Fallback
+from hostlib.review.analysis.file import Analysis
+from hostlib.review.definitions import DefinitionChange
+from hostlib.review.groups.found import Place
+from hostlib.review.loose_ends.calls import misfit_calls
+from hostlib.review.loose_ends.evidence import Evidence, is_common
+from hostlib.review.loose_ends.mentions import Mentions, mentions_in
+from hostlib.review.loose_ends.names import dangling_uses
+from hostlib.review.loose_ends.twins import (
+    EDITED_PER_TWIN,
+    Likeness,
+    Twin,
+    likeness_of,
+    loose_twins,
+    rows_like,
+    settings_at,
+)
+from hostlib.review.results.findings import LooseEnd, LooseEndSearch
+from hostlib.review.results.review import Group
+from hostlib.review.runner import Runner
+from hostlib.sources.after_side import AfterSide
+from hostlib.sources.entry import Version
+from hostlib.syntax.languages import resolve
+from hostlib.syntax.uses import Use
+
+# Files are parsed up to these limits, for the rarest names first.
+_MAX_PARSED_FILES: Final = 400
+_MAX_PARSED_BYTES: Final = 8 << 20
+# More files than this are not even read for one word.
+_MAX_READ_FILES: Final = 2000
+_NAMED_IN_REMARK: Final = 5
+
+
+class Finder:
+    def __init__(
+        self, after_side: AfterSide, analyses: Sequence[Analysis], options: Options, runner: Runner
+    ) -> None:
+        self._after_side, self._options = after_side, options
+        self._runner = runner._replace(progress=None)
+        self._analyses = {each.diff.path_b: each for each in analyses}
+        self._written = cache(self._find_written)
+        self._hits: Mapping[str, set[str]] = {}
+        self._files: dict[str, Version] = {}
+        self._unsearched: list[str] = []
+
+    def find(
+        self, changes: Sequence[DefinitionChange], repeats: Sequence[tuple[Group, Sequence[Place]]]
+    ) -> tuple[tuple[LooseEnd, ...], LooseEndSearch]:
+        likenesses = list(filter(None, starmap(likeness_of, repeats)))
+        wide = [change for change in changes if not _is_only_for_its_file(change)]
+        words = {_word(change.subject.name) for change in wide} | {each.word for each in likenesses}
+        globs = set[str]().union(*map(_globs, wide), *(each.globs for each in likenesses))
+        search = self._after_side.search(words, globs)
+        self._hits = search.paths_by_word
+        found = {(end.path, end.line, end.name): end for end in self._of_definitions(changes)}
+        taken = {key[:2] for key in found}
+        twins = (end for likeness in likenesses for end in self._twins(likeness))
+        found |= {(e.path, e.line, e.name): e for e in twins if (e.path, e.line) not in taken}
+        return tuple(found[key] for key in sorted(found)), self._extent(bool(words), search.gap)
+
+    def _extent(self, has_sought: bool, gap: str | None) -> LooseEndSearch:
+        if names := list(dict.fromkeys(self._unsearched)):
+            more = len(names) - _NAMED_IN_REMARK
+            listed = ", ".join(names[:_NAMED_IN_REMARK]) + (
+                f" and {more:,} more" if more > 0 else ""
+            )
+            gap = f"it did not read all the files that have {listed}"
+        if gap:
+            return LooseEndSearch("cut_short", f"The search for loose ends was cut short: {gap}.")
+        if self._after_side.is_whole:
+            return LooseEndSearch("whole")
+        remark = "The search for loose ends saw only the given files."
+        return LooseEndSearch("given_files", remark if has_sought else None)
+
+    def _of_definitions(self, changes: Sequence[DefinitionChange]) -> Iterator[LooseEnd]:
+        wanted = self._within_limits([(change, self._paths_for(change)) for change in changes])
+        names: dict[str, set[str]] = defaultdict(set)
+        modules = {change.subject.name for change, _ in wanted if change.subject.kind == "module"}
+        for change, paths in wanted:
+            for path in paths:
+                names[path].add(change.subject.name)
+        tasks = [
+            (self._files[path].side, sorted(own), own & modules, self._options)
+            for path, own in names.items()
+        ]
+        results = self._runner.map(mentions_in, tasks, self._options.max_seconds)
+        mentions = dict(zip(names, results, strict=True))
+        for change, paths in wanted:
+            own = {path: each for path in paths if isinstance(each := mentions[path], Mentions)}
+            if len(own) < len(paths):  # The file that could not be parsed may define the name.
+                self._unsearched.append(change.subject.name)
+                continue
+            evidence = Evidence(change, own, self._is_written)
+            if change.kind != "changed":
+                yield from dangling_uses(evidence)
+            if change.kind in ("changed", "moved"):
+                yield from misfit_calls(evidence)
+
+    def _paths_for(self, change: DefinitionChange) -> list[str]:
+        old = change.subject
+        if _is_only_for_its_file(change):
+            source = self._analyses[change.path].alignment.sources[1]
+            if not _pattern(old.name).search(source.text):
+                return []
+            self._files[change.path] = Version(change.path, source.utf8, is_utf8=True)
+            return [change.path]
+        paths = self._with_word(_word(old.name), _globs(change))
+        if old.is_member and is_common(old.name) and old.owner:
+            # Only a use whose object is plainly of the type can count, and so names the type.
+            owner = _pattern(old.owner.rpartition(".")[2])
+            paths = [path for path in paths if owner.search(self._files[path].data)]
+        uses = sum(len(_pattern(old.name).findall(self._files[path].data)) for path in paths[:2])
+        return [] if change.kind == "changed" and uses < 2 else paths
+
+    def _with_word(self, word: str, globs: set[str]) -> list[str]:
+        """The paths, whose files are then at hand."""
+        paths = [
+            p for p in sorted(self._hits.get(word, ())) if any(fnmatchcase(p, g) for g in globs)
+        ]
+        if len(paths) > _MAX_READ_FILES:
+            self._unsearched.append(word)
+            return []
+        self._files |= self._after_side.read([path for path in paths if path not in self._files])
+        if any(self._files[path].problem for path in paths):
+            self._unsearched.append(word)
+            return []
+        return paths
+
+    def _within_limits(
+        self, wanted: list[tuple[DefinitionChange, list[str]]]
+    ) -> list[tuple[DefinitionChange, list[str]]]:
+        kept, parsed, size = [], set[str](), 0
+        for change, paths in sorted(wanted, key=lambda each: len(each[1])):
+            new = set(paths) - parsed
+            more = sum(len(self._files[path].data) for path in new)
+            if len(parsed) + len(new) > _MAX_PARSED_FILES or size + more > _MAX_PARSED_BYTES:
+                self._unsearched.append(change.subject.name)
+            elif paths:
+                kept.append((change, paths))
+                parsed, size = parsed | new, size + more
+        return kept
+
+    def _twins(self, likeness: Likeness) -> Iterator[LooseEnd]:
+        # With so many files that have the word, the edit was not made nearly everywhere.
+        if len(self._hits.get(likeness.word, ())) > _MAX_READ_FILES:
+            return
+        places = {}
+        for path in self._with_word(likeness.word, likeness.globs):
+            source = self._files[path].side.source(self._options)
+            rows = rows_like(likeness, path, source.text.decode(errors="surrogateescape"))
+            if own := {row: at for row, at in rows if row not in self._written(path)}:
+                places[path] = own
+        # Some of these may turn out to be in comments.
+        if (
+            not places
+            or sum(map(len, places.values())) > len(likeness.places) // 2 + EDITED_PER_TWIN
+        ):
+            return
+        file, site = likeness.places[0]
+        old = file.alignment.sources[0]
+        start = old.text.find(likeness.word.encode(), old.line_starts[site.rows[0][0]])
+        sides = [(Version(file.analysis.diff.path_a, old.utf8, is_utf8=True).side, [start])]
+        sides += [(self._files[path].side, list(own.values())) for path, own in places.items()]
+        tasks = [(*each, likeness.new_words, self._options) for each in sides]
+        edited, *results = self._runner.map(settings_at, tasks, self._options.max_seconds)
+        twins = [
+            Twin(path, row, setting)
+            for (path, own), settings in zip(places.items(), results, strict=True)
+            if not isinstance(settings, Fallback)
+            for row, setting in zip(own, settings, strict=True)
+        ]
+        if not isinstance(edited, Fallback):
+            yield from loose_twins(likeness, twins, edited[0])
+
+    def _is_written(self, use: Use) -> bool:
+        return any(
+            _pattern(use.name).search(text) for text in self._written(use.path).get(use.row, ())
+        )
+
+    def _find_written(self, path: str) -> dict[int, list[bytes]]:
+        """By row of the after side, the text that edits brought there."""
+        written: dict[int, list[bytes]] = defaultdict(list)
+        if analysis := self._analyses.get(path):
+            alignment = analysis.alignment
+            for index, edit in enumerate(alignment.edits):
+                lines = () if edit.kind == "move" else alignment.texts(index)[1].split(b"\n")
+                for row, line in zip(alignment.rows(index, 1), lines, strict=False):
+                    written[row].append(line)
+        return written
+
+
+def _is_only_for_its_file(change: DefinitionChange) -> bool:
+    old = change.subject
+    if old.kind == "import":
+        return old.reach != "public"
+    return old.reach == "local"
+
+
+def _globs(change: DefinitionChange) -> set[str]:
+    return set(resolve(change.outline.language).interface.files)
+
+
+def _word(name: str) -> str:
+    """A name such as `empty?` or `#size` is sought by its longest word."""
+    return max(re.findall(r"\w+", name), key=len, default=name)
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[bytes]:
+    return re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(name.encode(errors="replace")))

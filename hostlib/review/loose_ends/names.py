@@ -1,0 +1,123 @@
+"""The uses of a definition that was renamed, removed, made private or moved."""
+
+import posixpath
+from collections.abc import Iterator
+
+from hostlib.review.interface import what_happened
+from hostlib.review.loose_ends.evidence import Evidence, is_common
+from hostlib.review.results.findings import LooseEnd
+from hostlib.syntax.declarations import Declaration
+from hostlib.syntax.uses import Use
+
+
+def dangling_uses(evidence: Evidence) -> Iterator[LooseEnd]:
+    change, old = evidence.change, evidence.old
+    if any(each.overrides for each in change.before):
+        return  # The base still has it.
+    uses = [use for use in evidence.uses if not use.is_alias and evidence.has_fitting_form(use)]
+    if change.kind == "hidden":
+        dangling = [use for use in uses if _is_out_of_reach(evidence, use)]
+    else:
+        # Nobody removes a function and calls it anew, unless a library has taken its place.
+        is_replaced = change.kind == "removed" and any(map(evidence.is_written, uses))
+        dangling = [use for use in uses if _dangles(evidence, use, is_replaced=is_replaced)]
+    subject = f"The import of `{old.name}`" if old.kind == "import" else f"`{old.full_name}`"
+    for use in dangling:
+        verb = "imports" if use.form == "import" else "uses"
+        message = f"{subject} {what_happened(change)}, but this still {verb} it"
+        yield evidence.loose_end(
+            "name", use, message + (" from its old place" if change.kind == "moved" else "")
+        )
+
+
+def _dangles(evidence: Evidence, use: Use, *, is_replaced: bool) -> bool:
+    old, rules, change = evidence.old, evidence.rules, evidence.change
+    is_at_home = use.path == change.path
+    if use.form == "bound" or (use.form == "bare" and use.name in rules.builtins):
+        return False
+    if old.kind == "module":
+        return evidence.is_sure(use)
+    if use.form == "bare" and is_at_home and not (old.is_member or evidence.profile.modules.shares):
+        # With no import of every name, nothing else can give this file the name.
+        return not evidence.files[use.path].wildcards or not (
+            _definers(evidence, use) or evidence.may_be_librarys(use)
+        )
+    if old.reach == "local" or (old.kind == "import" and not evidence.is_sure(use)):
+        return False
+    if old.reach == "file" and not is_at_home and not evidence.is_sure(use):
+        return False  # It could never be used from there.
+    definers = _definers(evidence, use)
+    if not evidence.is_sure(use):
+        return not (definers or is_replaced or evidence.may_be_librarys(use))
+    if any(not each.addresses.isdisjoint(use.addresses) for each in evidence.namesakes):
+        return False
+    if (
+        is_replaced
+        and use.form in ("bare", "member")
+        and (old.is_member or evidence.profile.modules.shares)
+    ):
+        return False
+    if old.is_member:
+        return not old.may_inherit or not (definers or is_common(old.name))
+    is_passed_on = change.outline.reexports_all and (definers or change.kind != "renamed")
+    return not (is_passed_on or any(_may_be_found(evidence, each, use) for each in definers))
+
+
+def _definers(evidence: Evidence, use: Use) -> list[Declaration]:
+    """The namesakes that a use of this form could mean."""
+    old, rules = evidence.old, evidence.rules
+    has_members = use.form in ("member", "keyword") or evidence.profile.conventions.implicit_self
+
+    def could_be_meant(each: Declaration) -> bool:
+        if each.kind == "import":
+            return False
+        if each.kind == "prototype" and old.kind == "function":
+            return False  # It promises a function that is gone.
+        if each.kind == "key":
+            return use.form in ("member", "keyword") or each.path == evidence.change.path
+        if each.reach == "file" and rules.includes and not each.is_member:
+            return each.path == use.path or not each.path.endswith(posixpath.splitext(use.path)[1])
+        return has_members or not each.is_member or each.kind == "property"
+
+    return list(filter(could_be_meant, evidence.namesakes))
+
+
+def _may_be_found(evidence: Evidence, namesake: Declaration, use: Use) -> bool:
+    """True if a use of the old definition may now reach another, by a way that is not followed."""
+    if namesake.kind in ("key", "property"):
+        return namesake.path == evidence.change.path or evidence.rules.includes
+    if evidence.rules.includes:
+        return True
+    if use.form != "bare":
+        return False
+    if namesake.is_member or (
+        evidence.files[use.path].wildcards and not evidence.profile.modules.shares
+    ):
+        return True
+    # A namespace sees the names of those around it.
+    return evidence.rules.nested_packages and any(
+        each[: len(address) - 1] == address[:-1]
+        for address in namesake.addresses
+        for each in use.addresses
+    )
+
+
+def _is_out_of_reach(evidence: Evidence, use: Use) -> bool:
+    new = evidence.change.after[0]
+    if use.path == new.path or use.form == "bound" or new.reach not in ("file", "package"):
+        return False
+    if evidence.profile.modules.anchors:  # A module's private names are open to those inside it.
+        home = evidence.files[new.path].address
+        if evidence.files[use.path].address[: len(home)] == home:
+            return False
+    elif (
+        new.reach == "package"
+        and evidence.files[use.path].package == evidence.files[new.path].package
+    ):
+        return False
+    others = [each for each in _definers(evidence, use) if each.path != new.path]
+    if new.is_member and use.form == "bare":
+        return False  # It may be another part of the same class.
+    if evidence.is_sure(use):
+        return not (others and new.may_inherit) and not evidence.change.outline.reexports_all
+    return not (others or evidence.may_be_librarys(use))

@@ -1,0 +1,170 @@
+"""The few places that are just like those of a repeated edit, and were not edited."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import Final, Literal
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from hostlib.diff.attempt import Attempt
+from hostlib.diff.inputs import Inputs, Side
+from hostlib.diff.options import Options
+from hostlib.errors import Fallback
+from hostlib.lazy import regex
+from hostlib.records import NamedTuple
+from hostlib.review.groups.found import Place
+from hostlib.review.results.findings import Cause, LooseEnd
+from hostlib.review.results.review import Group
+from hostlib.syntax.declarations import Declarations
+
+# "Nearly all" is this many edited places for each one that was not.
+EDITED_PER_TWIN: Final = 4
+_TOKEN: Final = regex(r"\$\d+|\w+|\S")
+_WORD: Final = regex(r"[^\W\d]\w{2,}")
+# A record of the past is not meant to be brought up to date.
+_HISTORY: Final = regex(
+    r"(?i)(?:^|/)(?:change|history|news|release|migrat|upgrad)[^/]*(?:/|\.(?:md|rst|txt)$|$)"
+)
+
+
+class Likeness(NamedTuple):
+    """All that the places of a repeated edit had in common."""
+
+    group: Group
+    places: Sequence[Place]
+    #: A word that each such place has, to search for.
+    word: str
+    old_form: re.Pattern[str]
+    #: A place with this has the edit already.
+    new_form: re.Pattern[str] | None
+    #: The name beside the edit, if all places have the same one.
+    context: str
+    #: The words that the edit brought.
+    new_words: frozenset[str]
+
+    @property
+    def globs(self) -> set[str]:
+        names = (posixpath.basename(path) for path in self.group.paths)
+        return {"*" + (posixpath.splitext(name)[1] or name) for name in names}
+
+
+class Twin(NamedTuple):
+    path: str
+    row: int
+    #: "code", "comment" or "string". A definition's own name, or its body, is "definition".
+    setting: str
+
+
+def likeness_of(group: Group, places: Sequence[Place]) -> Likeness | None:
+    """None if there are too few places, or they share too little to know another by."""
+    pattern = places[0].site.pattern
+    olds = [_TOKEN.findall(place.site.texts[0] or "") for place in places]
+    news = [_TOKEN.findall(place.site.texts[1] or "") for place in places]
+    if len(places) < EDITED_PER_TWIN or not (pattern and all(olds)):
+        return None
+    core, new_core = _TOKEN.findall(pattern.old), _TOKEN.findall(pattern.new)
+    heads = list(map(_edit_start, olds, news, [core] * len(olds)))
+    lead, tail, start, end = list[str](), list[str](), "", ""
+    if not pattern.has_holes and None not in heads:
+        leads = [old[:at] for old, at in zip(olds, heads, strict=True)]
+        tails = [old[len(own) + len(core) :] for old, own in zip(olds, leads, strict=True)]
+        lead = leads[0][len(leads[0]) - min(int(Postfix.similarity(leads[0], x)) for x in leads) :]
+        tail = tails[0][: min(int(Prefix.similarity(tails[0], each)) for each in tails)]
+        start = r"^[ \t]*" if all(each == lead for each in leads) else ""
+        end = r"[ \t]*\r?$" if all(each == tail for each in tails) else ""
+    old, new = lead + core + tail, lead + new_core + tail
+    words = [token for token in old if _WORD.fullmatch(token)]
+    if not words or not (core or tail or end):
+        return None
+    is_inside = " ".join(new) in " ".join(old)
+    contexts = {place.site.context.name for place in places if place.site.context.relation != "at"}
+    return Likeness(
+        group,
+        places,
+        max(words, key=len),
+        re.compile(start + _form(old) + end, re.MULTILINE),
+        None if is_inside else re.compile(_form(new)),
+        contexts.pop() if len(contexts) == 1 else "",
+        frozenset(new_core).difference(core),
+    )
+
+
+def _edit_start(old: list[str], new: list[str], core: list[str]) -> int | None:
+    """Where a pattern starts in a line: as late as it can, since the lines agree up to there."""
+    starts = range(int(Prefix.similarity(old, new)), -1, -1)
+    return next((at for at in starts if old[at : at + len(core)] == core), None)
+
+
+def _form(tokens: list[str]) -> str:
+    """A pattern for some tokens, however they are spaced. A hole takes any text of its line."""
+    parts = []
+    for token in tokens:
+        if token[0] == "$" and token[1:].isdecimal():
+            parts.append(r"[^\s].{0,200}?")
+        else:
+            parts.append(
+                rf"\b{re.escape(token)}\b"
+                if token[0].isalnum() or token[0] == "_"
+                else re.escape(token)
+            )
+    return r"\s*+".join(parts)
+
+
+def rows_like(likeness: Likeness, path: str, text: str) -> Iterator[tuple[int, int]]:
+    """The row of each place that has the old form, and the offset of its word in bytes."""
+    row = at = offset = 0
+    for found in () if _HISTORY.search(path) else likeness.old_form.finditer(text):
+        line_start = text.rfind("\n", 0, found.start()) + 1
+        line = text[line_start : text.find("\n", found.end()) + 1 or len(text)]
+        if likeness.context in line and not (likeness.new_form and likeness.new_form.search(line)):
+            word = text.index(likeness.word, found.start())
+            row += text.count("\n", at, word)
+            offset, at = offset + len(text[at:word].encode(errors="surrogateescape")), word
+            yield row, offset
+
+
+def settings_at(
+    side: Side, offsets: Sequence[int], new_words: frozenset[str], options: Options
+) -> list[str]:
+    """What each offset of a file lies in. A file with no grammar is all code."""
+    inputs = Inputs(side, side, options)
+    with closing(Attempt(options)) as attempt:
+        try:
+            reader = Declarations(attempt.tree(inputs.new, inputs.profile()), side.path)
+        except Fallback:
+            return ["code"] * len(offsets)
+        return [_setting(reader, offset, new_words) for offset in offsets]
+
+
+def _setting(reader: Declarations, offset: int, new_words: frozenset[str]) -> str:
+    scopes, token = reader.references.scopes, reader.tree.root
+    leaf = scopes.leaf_at(offset)
+    # The helper that took the place of some code is made of that code.
+    holders = (scope.definition.name for scope in scopes.around(leaf).outward() if scope.definition)
+    binder = scopes.binder(leaf) if scopes.is_name(leaf) else None
+    if not new_words.isdisjoint(holders) or (binder and binder.role == "definition"):
+        return "definition"
+    while not (token.is_comment or token.is_text) and (child := token.child_at(offset)):
+        token = child
+    line = reader.tree.text[reader.tree.text.rfind(b"\n", 0, offset) + 1 :].lstrip()
+    if token.is_comment or token.is_text:
+        return "comment" if token.is_comment else "string"
+    return "import" if reader.tree.profile.conventions.import_statement.match(line) else "code"
+
+
+def loose_twins(likeness: Likeness, twins: Sequence[Twin], setting: str) -> Iterator[LooseEnd]:
+    """`setting` is that of the places that were edited."""
+    left = [twin for twin in twins if twin.setting == setting]
+    made, group = len(likeness.places), likeness.group
+    # An import is removed where it is not needed, and stays where it is.
+    is_needed = setting == "import" and not likeness.new_words
+    if not is_needed and group.example and len(left) * EDITED_PER_TWIN <= made:
+        side: Literal["before", "after"] = "before" if group.example.after is None else "after"
+        cause = Cause(group.summary, group.example.path, group.example.line, side)
+        message = f"{group.summary}: made in {made} of {made + len(left)} places, but not here"
+        yield from (
+            LooseEnd("twin", likeness.word, each.path, each.row + 1, message, cause)
+            for each in left
+        )

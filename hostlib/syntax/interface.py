@@ -1,0 +1,82 @@
+"""What other code can use of a file and how it calls that, as a profile's `[interface]` says."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Final
+
+from hostlib.syntax.bindings import Places
+from hostlib.syntax.rules import pattern
+
+_Pattern = re.Pattern[bytes]
+_NEVER: Final = "(?!)"
+
+
+class InterfaceRules:
+    """`docs/profiles.md` describes every key."""
+
+    # Which files are searched, and the names that need no definition there.
+    files: frozenset[str]
+    builtins: frozenset[str]
+
+    # Who can use a definition.
+    private: _Pattern
+    package_private: _Pattern
+    internal: _Pattern
+    exports: Places
+    reexports_all: _Pattern
+
+    # Other ways to have a name.
+    defines: list[_Pattern]
+    keys: Places
+    mentions: Places
+    overrides: _Pattern
+    #: A type may get members from elsewhere than its base, as from a trait or a mixin.
+    mixins: bool
+    #: So may a file, as from a header that includes another.
+    includes: bool
+    #: A package sees the names of those around it.
+    nested_packages: bool
+
+    # Parameters.
+    parameters: frozenset[str]
+    before_parameters: _Pattern
+    parameter_name: _Pattern
+    receiver: _Pattern
+    optional: _Pattern
+    rest: _Pattern
+    rest_keywords: _Pattern
+    keyword_only: _Pattern
+    uncounted: _Pattern
+    constructor: _Pattern
+    opaque: _Pattern
+    overloads: bool
+    #: A call may leave out any argument, so a function tests those that it can do without.
+    lenient: bool
+
+    # Arguments.
+    arguments: frozenset[str]
+    before_arguments: _Pattern
+    keyword: _Pattern
+    spread: _Pattern
+    trailing: frozenset[str]
+    #: A name by itself is a call, and a method with no list of parameters has none.
+    bare_calls: bool
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        forms = InterfaceRules.__annotations__
+        if unknown := table.keys() - forms.keys():
+            raise ValueError(f"unknown key 'interface.{min(unknown)}'")
+        self.has_keywords = "keyword" in table
+        for key, form in forms.items():
+            value: object
+            if form is bool:
+                value = bool(table.get(key))
+            elif form is Places:
+                value = Places(table.get(key, ""))
+            elif form == frozenset[str]:
+                value = frozenset(table.get(key, "").split())
+            elif form == _Pattern:
+                value = pattern(table.get(key, _NEVER), re.MULTILINE | re.VERBOSE)
+            else:
+                value = [pattern(each, re.MULTILINE | re.VERBOSE) for each in table.get(key, ())]
+            setattr(self, key, value)

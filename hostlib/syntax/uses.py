@@ -1,0 +1,125 @@
+"""Where a file uses some names, and what it can tell of each use."""
+
+from collections.abc import Collection, Iterator
+from typing import Literal
+
+from tree_sitter import Node
+
+from hostlib.records import NamedTuple
+from hostlib.syntax.calls import Arguments, arguments_after, list_after
+from hostlib.syntax.declarations import Declarations
+from hostlib.syntax.definitions import signature_text
+from hostlib.syntax.modules import Address
+
+#: An "imported" name is bound by an import, a "bound" one by a definition in the file, and a "bare"
+#: one by nothing there.
+Form = Literal["import", "imported", "bound", "bare", "member", "keyword"]
+
+
+class Use(NamedTuple):
+    name: str
+    path: str
+    row: int
+    form: Form
+    #: What it may refer to. Empty if that cannot be told.
+    addresses: frozenset[Address] = frozenset()
+    #: For a member, the last word before its dot.
+    receiver: str = ""
+    is_call: bool = False
+    arguments: Arguments | None = None
+    #: The signature of the definition that holds it.
+    caller: str = ""
+    #: The file calls it by another name, so only its call can be wrong.
+    is_alias: bool = False
+
+
+class Uses:
+    def __init__(self, declarations: Declarations) -> None:
+        self._declarations, self._references = declarations, declarations.references
+        self._tree, self._scopes = declarations.tree, declarations.references.scopes
+
+    def of(self, name: str) -> Iterator[Use]:
+        for token in self._scopes.tokens(name.encode()):
+            if use := self._at(token, name):
+                yield use
+        for imported in self._references.all_imported:
+            if imported.is_alias and any(each[-1:] == (name,) for each in imported.target):
+                calls = map(self._at, self._scopes.tokens(imported.name.encode()))
+                addresses = frozenset(imported.target)
+                for use in filter(None, calls):
+                    if use.is_call and use.form == "imported":
+                        yield use._replace(name=name, addresses=addresses, is_alias=True)
+
+    def of_modules(self, names: Collection[str]) -> Iterator[Use]:
+        """Each import that leads through a module of one of some names."""
+        path = self._declarations.path
+        for offset, address in self._references.imported_modules():
+            for end, word in enumerate(address, 1):
+                if word in names:
+                    row = self._declarations.row_at(offset)
+                    yield Use(word, path, row, "import", frozenset([address[:end]]))
+
+    def _at(self, token: Node, name: str = "") -> Use | None:
+        references, scopes, rules = self._references, self._scopes, self._tree.profile.interface
+        form = self._form(token)
+        if form is None:
+            return None
+        leaf = scopes.object_of(token)
+        arguments = arguments_after(self._tree, token)
+        is_call = bool(
+            arguments or list_after(self._tree, token, rules.arguments, rules.before_arguments)
+        )
+        if rules.bare_calls and not is_call and self._is_bare_call(token):
+            is_call, arguments = True, Arguments()
+        holder = next(
+            filter(None, (each.definition for each in scopes.around(token).outward())), None
+        )
+        return Use(
+            name,
+            self._declarations.path,
+            self._declarations.row_at(token.start_byte),
+            form,
+            frozenset(references.meaning(token).addresses),
+            scopes.text_of(leaf).decode(errors="replace") if leaf else "",
+            is_call,
+            arguments,
+            signature_text(self._tree, holder) if holder and is_call else "",
+        )
+
+    def _form(self, token: Node) -> Form | None:
+        """None for a token that is no use, or whose meaning the file itself makes plain."""
+        references, scopes, bindings = self._references, self._scopes, self._tree.profile.bindings
+        if imported := references.import_at(token):
+            return None if imported.is_alias else "import"
+        if scopes.stands_in(bindings.keywords, token):
+            return "keyword"
+        declared = self._declarations.at(token)
+        if declared and declared.kind == "key" and references.is_shorthand(token):
+            declared = None  # `{size}` uses the variable too.
+        if declared or self._is_no_use(token):
+            return None
+        if scopes.object_of(token) or token.type in bindings.members:
+            return "member"
+        binders = references.binders_in_reach(token)
+        if not binders:
+            return "bare"
+        if all(each.imported for each in binders):
+            return "imported"
+        is_local = any(each.scope.is_local or each.imported for each in binders)
+        return None if is_local else "bound"
+
+    def _is_no_use(self, token: Node) -> bool:
+        """A label, a constructor's name, or a token that the parser could not place."""
+        scopes, profile = self._scopes, self._tree.profile
+        parent = scopes.parent(token)
+        return bool(
+            scopes.stands_in(profile.bindings.labels, token)
+            or scopes.stands_in(profile.interface.mentions, token)
+            or (parent and parent.is_error)
+        )
+
+    def _is_bare_call(self, token: Node) -> bool:
+        """`cart.total` is a call, unless it is set or is the start of a longer name."""
+        following = self._tree.text[token.end_byte : token.end_byte + 4].lstrip(b" ")
+        is_set = following.startswith((b"=", b"||=", b"+=", b"-=")) and following[1:2] != b"="
+        return not is_set and not self._scopes.text_of(token)[:1].isupper()
