@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from argparse import Namespace
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -38,36 +39,34 @@ class _Trial(NamedTuple):
 
 
 def run(args: Namespace) -> None:
-    notes = []
-    rows = (_row(repo, args, notes) for repo in args.sources if ":" not in repo)
+    """Each warning and each miss goes to standard error, to be read."""
+    rows = (_row(repo, args) for repo in args.sources if ":" not in repo)
     heads = "A name that is gone", "A name that is still elsewhere", "A call"
     print_table("Loose ends", ("Project", "Finished commits", "With a warning", *heads), rows)
-    print("", *notes, sep="\n")
 
 
-def _row(repo: str, args: Namespace, notes: list[str]) -> list[object]:
+def _row(repo: str, args: Namespace) -> list[object]:
     name, skip = os.path.basename(repo.rstrip("/")), f"--skip={args.skip}"
     commits = git(repo, "rev-list", f"-{args.limit}", skip, *_ONE_PARENT, "HEAD").decode().split()
     warned = 0
     for commit in commits:
         found = hostlib.review_diff(f"{commit}^!", repo=repo, jobs=0).loose_ends
         warned += bool(found)
-        first = {each.message: each for each in reversed(found)}.values()
-        notes += (f"- {name} {commit:.9} {e.path}:{e.line}: {e.message}" for e in first)
+        for each in {each.message: each for each in reversed(found)}.values():
+            print(f"- {name} {commit:.9} {each.path}:{each.line}: {each.message}", file=sys.stderr)
     tried, told = Counter[str](), Counter[str]()
     trials = (
         trial
         for commit in _likely_commits(repo, _SEARCHED_PER_FINISHED * args.limit, skip)
-        for trial in islice(_trials(repo, commit), _TRIALS_PER_COMMIT)
+        for trial in islice(dict.fromkeys(_trials(repo, commit)), _TRIALS_PER_COMMIT)
     )
     for trial in islice(trials, args.limit // 2):
         tried[trial.kind] += 1
         if _is_found(repo, trial):
             told[trial.kind] += 1
         else:
-            notes.append(
-                f"- missed ({trial.kind}): {name} {trial.commit:.9} {trial.path} {trial.name}"
-            )
+            place = f"{trial.commit:.9} {trial.path} {trial.name}"
+            print(f"- missed ({trial.kind}): {name} {place}", file=sys.stderr)
     return [name, len(commits), warned, *(f"{told[kind]} of {tried[kind]}" for kind in _KINDS)]
 
 
@@ -91,6 +90,8 @@ def _trials(repo: str, commit: str) -> Iterator[_Trial]:
     """What changed is taken from `signature_changes`, which shares no judging with loose ends."""
     review = hostlib.review_diff(f"{commit}^!", repo=repo, jobs=0)
     changes = [each for each in hostlib.signature_changes(review, jobs=0).changes if each.before]
+    # A namespace is declared anew in each of its files.
+    changes = [each for each in changes if "." not in each.before.name]
     homes = defaultdict(set)
     for change in changes:
         homes[change.before.name].update(s.path for s in (change.before, change.after) if s)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from hostlib.review.analysis.enclosing import definition_text
     from hostlib.review.diffing import review_diff
     from hostlib.review.results.anchors import Anchor, Anchors
+    from hostlib.review.results.findings import Cause, InterfaceChange, LooseEnd, LooseEndSearch
     from hostlib.review.results.review import (
         ChangeNote,
         Conflict,
@@ -50,6 +51,7 @@ __all__ = [
     "AlignedView",
     "Anchor",
     "Anchors",
+    "Cause",
     "Change",
     "ChangeNote",
     "ChangesetSummary",
@@ -62,11 +64,14 @@ __all__ = [
     "FileWarning",
     "Group",
     "HostlibError",
+    "InterfaceChange",
     "LeftOut",
     "Limits",
     "Line",
     "LineDiff",
     "LockWarning",
+    "LooseEnd",
+    "LooseEndSearch",
     "Mark",
     "Notice",
     "Rename",
@@ -113,6 +118,7 @@ _HOMES = {
     "pack": ("pack_diff", "pack_seal"),
     "render.formats": ("render_review",),
     "review.results.anchors": ("Anchor", "Anchors"),
+    "review.results.findings": ("Cause", "InterfaceChange", "LooseEnd", "LooseEndSearch"),
     "review.symbols.changeset": ("changeset_summary",),
     "review.results.symbols": ("ChangesetSummary", "FileWarning", "Symbol", "SymbolChange"),
     "lockfiles": ("LockWarning",),

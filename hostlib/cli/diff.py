@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     if args.format != "json":
         return report(args, partial(_review_files, before, after))
     if flag := next(
-        (f"--{each}" for each in ("exclude", "ignore", "only") if vars(args)[each]), None
+        (f"--{each}" for each in ("exclude", "ignore", "only", "check") if vars(args)[each]), None
     ):
         raise HostlibError(
             "invalid_parameter", f"{flag} needs a review, and two files in JSON are a plain diff"

@@ -34,7 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_textconv_option(parser)
     add_display_options(parser)
     add_diff_options(parser)
-    parser.set_defaults(format="terminal", listing=None, ignore=None, only=None, exclude=[])
+    parser.set_defaults(
+        format="terminal", listing=None, check=False, ignore=None, only=None, exclude=[]
+    )
     parser.set_defaults(no_pager=True)  # git pages all the files together.
 
 

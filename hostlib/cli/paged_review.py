@@ -13,6 +13,9 @@ from hostlib.errors import HostlibError
 from hostlib.review.excluding import review_remaining
 from hostlib.review.results.ignoring import ignoring
 from hostlib.review.runner import Runner
+from hostlib.sources.after_side import AfterSide
+from hostlib.sources.entry import Entry
+from hostlib.sources.git.grep import GitFilesIfResult
 from hostlib.sources.git.repository import repository_at
 from hostlib.sources.patch.entries import patch_entries
 from hostlib.sources.patch.model import FilePatch
@@ -55,9 +58,20 @@ class PagedReviews:
         runner = Runner(args.jobs, progress=ProgressLine() if has_screen else None)
         # git printed the lines of generated files, so they are not hidden now.
         review = review_remaining(
-            entries, Patterns.of_caller(args.exclude), review_options(args), runner, generated=True
+            entries,
+            Patterns.of_caller(args.exclude),
+            review_options(args),
+            runner,
+            generated=True,
+            after_side=self._after_side(entries, commit),
         )
         yield from terminal_lines(ignoring(review, args.ignore or (), args.only), args)
+
+    def _after_side(self, entries: Sequence[Entry], commit: str | None) -> AfterSide | None:
+        """The commit in the heading, or else the work tree, if that has the patch's result."""
+        if not self._repository or any(version.doubt for e in entries for version in e.versions):
+            return None
+        return GitFilesIfResult(self._repository, commit, entries)
 
 
 def _context_of(files: Sequence[FilePatch]) -> int:

@@ -107,6 +107,8 @@ def report(
     The change, which is `entries` since `base`, has no say in the settings.
     """
     from hostlib.cli.settings import Settings, takes_settings
+    from hostlib.render.importance import new_syntax_errors
+    from hostlib.render.terminal import check_lines
     from hostlib.review.results.ignoring import ignoring
 
     shown = args
@@ -116,12 +118,16 @@ def report(
         for complaint in settings.take_complaints():
             complain(complaint)
     review = ignoring(review_with(shown), shown.ignore or (), shown.only)
-    if args.format == "terminal":
+    if args.format == "terminal" and args.check:
+        show(check_lines(review, style_of(args)), args)
+    elif args.format == "terminal":
         show(chain(heading(review), terminal_lines(review, shown)), args)
     else:
         _write_format(review, args)
     if args.exit_code and (shown.exclude, shown.map) != (args.exclude, args.map):
         review = review_with(args)  # Those two settings can change a verdict.
+    if args.check and (review.loose_ends or new_syntax_errors(review)):
+        return 1
     return exit_status(review.classification, args)
 
 

@@ -91,7 +91,7 @@ class Settings:
 
 def takes_settings(args: argparse.Namespace) -> bool:
     """What a program reads never depends on them."""
-    return args.format in _DISPLAY_FORMATS and args.listing != "--name-only"
+    return args.format in _DISPLAY_FORMATS and args.listing != "--name-only" and not args.check
 
 
 def _read(folder: str) -> list[_Setting]:

@@ -14,7 +14,8 @@ from hostlib.records import replace
 from hostlib.render.buried import Comment, buried_edits
 from hostlib.render.findings import Finding, is_prose, on_after_side, quoted
 from hostlib.render.importance import meaningful_reasons, new_error_line, rank_of
-from hostlib.render.markdown import code, fenced
+from hostlib.render.loose_ends import leftovers
+from hostlib.render.markdown import code, fenced, inline
 from hostlib.render.text import count, visible
 from hostlib.review.results.hunks import ForgeDiff
 from hostlib.review.results.review import FileReview, Review
@@ -23,6 +24,7 @@ from hostlib.syntax.spacing import has_same_characters
 
 #: The kinds of comment, the most important first.
 _KINDS: Final = (
+    "loose_end",
     "invisible",
     "lock_file",
     "syntax",
@@ -59,13 +61,15 @@ def comments(review: Review, diff: ForgeDiff, *, has_left_side: bool) -> list[Co
         diff = ForgeDiff(replace(review, since=None, git_patch=None), None)
     found = [(file, finding) for file in review.files for finding in _warnings(file)]
     found += buried_edits(review, diff)
+    found += _loose_ends(review, diff)
     found.sort(key=lambda each: (_KINDS.index(each[1].kind), rank_of(each[0])))
     by_line: dict[object, Comment] = {}
     for file, finding in found:
         if not (finding.side or has_left_side) and (view := review.view(file, as_cells=True)):
             [finding] = on_after_side([finding], view)
-        # Another comment on its line never replaces a lock file's.
-        key = file.path, finding.side, finding.rows, finding.kind == "lock_file"
+        # Another comment on its line never replaces a warning.
+        warning = finding.sentence if finding.kind in ("loose_end", "lock_file") else ""
+        key = file.path, finding.side, finding.rows, warning
         by_line.setdefault(key, (file, finding))
     return list(_without_repeats(by_line.values()))
 
@@ -83,6 +87,19 @@ def _without_repeats(found: Iterable[Comment]) -> Iterator[Comment]:
         rest = f", and {len(others) - _MAX_PLACES:,} more" if others[_MAX_PLACES:] else ""
         also = f"\n\nThe same is in {places}{rest}." if others else ""
         yield file, finding._replace(sentence=finding.sentence + also)
+
+
+def _loose_ends(review: Review, diff: ForgeDiff) -> Iterator[Comment]:
+    """A forge takes comments only in its diff. For a place outside it, one goes on the cause."""
+    files = {path: file for file in review.files for path in (file.old_path, file.path) if path}
+    for leftover in leftovers(review.loose_ends):
+        first, cause = leftover.ends[0], leftover.ends[0].cause
+        sentence = f"Loose end: {inline(leftover.message)}: {code(visible(leftover.places()))}"
+        file, rows = files.get(first.path), range(first.line - 1, first.line)
+        if file and diff.of(file, 1).hunk_at(rows):
+            yield file, _at("loose_end", sentence, rows.start)
+        elif file := files.get(cause.path):
+            yield file, _at("loose_end", sentence, cause.line - 1, int(cause.side == "after"))
 
 
 def _warnings(file: FileReview) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ def render_review(
     review: Review,
     format: Format,
     *,
-    context: int | None = None,
+    context: int | Literal["definition"] | None = None,
     patch: str | bytes | None = None,
     expand: bool = False,
     max_chars: int | None = None,
@@ -27,14 +27,18 @@ def render_review(
 
     `patch` is the forge's own unified diff of the change, for "github" to anchor comments in.
     `context` is 3 lines by default, and 0 for "llm", which is never longer than `max_chars`.
+    For "llm" it may be "definition", for the whole of each function that has an edit.
     With `expand`, the changes that a group explains are shown too.
     `syntax` is for the colours of "html".
     With `all_comments`, "github" comments on every change, and not only on what GitHub cannot show.
     The paths of "rdjsonl" start from `folder`, the one in the repository where reviewdog runs.
     A "patch" has the files' own bytes: encode it with `errors="surrogateescape"`.
     """
-    if context is None:
-        context = 0 if format == "llm" else 3
+    has_definitions = context == "definition"
+    if has_definitions and format != "llm":
+        raise HostlibError("invalid_parameter", 'context "definition" is only for the llm format')
+    if context is None or context == "definition":
+        context = 0 if format == "llm" and not has_definitions else 3
     require_count("context", context)
     if max_chars is not None:
         require_count("max_chars", max_chars)
@@ -43,7 +47,7 @@ def render_review(
     if format == "llm":
         from hostlib.render.llm import llm_text
 
-        return llm_text(review, context, max_chars, expand=expand)
+        return llm_text(review, context, max_chars, expand=expand, has_definitions=has_definitions)
     if format == "patch":
         from hostlib.render.patch import patch_of
 

@@ -7,7 +7,7 @@ from typing import Final
 
 from hostlib.lazy import regex
 from hostlib.lockfiles import is_lock_file
-from hostlib.review.results.review import FileReview
+from hostlib.review.results.review import FileReview, Review
 from hostlib.sources.patterns import is_test
 
 
@@ -47,6 +47,16 @@ def new_error_line(file: FileReview) -> int | None:
     """Only of a sure one. In a new file it may be meant, as in a test's input or a template."""
     lines = (error.line for error in file.syntax_errors if error.introduced and error.confirmed)
     return next(lines, None) if file.before else None
+
+
+def new_syntax_errors(review: Review) -> list[tuple[str, int]]:
+    """The path and the line of each sure one, in new files too."""
+    return [
+        (file.path, error.line)
+        for file in review.files
+        for error in file.syntax_errors
+        if error.introduced and error.confirmed
+    ]
 
 
 def meaningful_reasons(file: FileReview) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Final
 from hostlib.lazy import regex
 from hostlib.render.importance import abridged, rank_of_lines, share_out
 from hostlib.render.kinds import in_words
+from hostlib.render.loose_ends import interface_lines, leftovers
 from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import command_for, extent, left_out, summary_parts
 from hostlib.render.terminal import Style, hunk_lines
@@ -26,6 +27,7 @@ MAX_BYTES: Final = 60_000
 # Warnings take all the room that they need. The top, and the groups that follow it, each get a
 # fifth of what is left. The files' lines come next, and the long lists last.
 _LIST_SHARE: Final = 0.2
+_LOOSE_END_SHARE: Final = 0.5
 # Kept back for the sentence that says what was cut.
 _CUT_NOTE_BYTES: Final = 1500
 _NAMED_CUT_FILES: Final = 5
@@ -35,6 +37,7 @@ _NEVER_CUT_CHARS: Final = 160
 _REST_IS_CUT: Final = "@@ The rest is cut."
 _TABLE_HEAD: Final = "\n\n| File | What happened |\n|---|---|"
 _NEEDS_NO_ESCAPE: Final = regex(r"[^`|@<>&\\\s]([^`|@<>&\\\t]*[^`|@<>&\\\s])?")
+_SENTENCE_WORDS: Final = regex(r"(?:[A-Za-z0-9 ,'()]|[.:](?![^ ]))+")
 _PLAIN_WORDS: Final = regex(r"[A-Za-z0-9 ,'()]+")
 
 
@@ -44,6 +47,16 @@ def code(text: str) -> str:
         return f"`{text}`"
     return (
         "<code>" + re.sub(r"[!-/:-@\[-`{-~\t]", lambda char: f"&#{ord(char[0])};", text) + "</code>"
+    )
+
+
+def inline(sentence: str) -> str:
+    """A sentence with names in backticks. A name may hold one, so only plain words stay bare."""
+    parts = enumerate(visible(abridged(sentence)).split("`"))
+    return "".join(
+        part if index % 2 == 0 and _SENTENCE_WORDS.fullmatch(part) else code(part)
+        for index, part in parts
+        if part
     )
 
 
@@ -100,7 +113,14 @@ class _Comment:
             f"\n- **Warning** in {some_of(list(map(_path, paths)))}: {code(visible(text))}"
             for text, paths in top.warnings
         ]
-        self._warnings = room.take(warnings, "warning", "\n")
+        loose_ends = [
+            f"\n- **Loose end:** {inline(each.message)}: {code(visible(each.places()))}"
+            for each in leftovers(review.loose_ends)
+        ]
+        if remark := review.loose_end_search.remark:
+            loose_ends.append(f"\n- {inline(remark)}")
+        self._warnings = room.take(loose_ends, "loose end", "\n", share=_LOOSE_END_SHARE)
+        self._warnings += room.take(warnings, "warning", "\n")
         listed = set(map(id, (*top.files, *top.later_files)))
         quiet = [file for file in review.files if id(file) not in listed]
         files = [*top.files, *top.later_files, *quiet]
@@ -109,6 +129,12 @@ class _Comment:
         self._first = room.take(rows, "file name", _TABLE_HEAD, share=_LIST_SHARE)
         self._first += room.take(list(map(_group, top.groups)), "group", "\n", share=_LIST_SHARE)
         self._first += room.take(list(map(_move, top.moves)), "move", "\n", share=_LIST_SHARE)
+        interface = [
+            f"\n- {effect.capitalize()}: {inline(text)}" for effect, text in interface_lines(review)
+        ]
+        self._first += room.take(
+            interface, "interface change", "\n\n**Public interface**\n", share=_LIST_SHARE
+        )
         later = [_group(entry) for entry in top.later_groups if entry.group.kind != "dependency"]
         self._later_groups = self._folded(later, "group", "The other groups", share=_LIST_SHARE)
 

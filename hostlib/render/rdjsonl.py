@@ -7,7 +7,7 @@ from typing import Any
 from hostlib.render.comments import comments
 from hostlib.render.findings import Finding, findings, on_after_side
 from hostlib.render.importance import warnings_of
-from hostlib.render.markdown import code
+from hostlib.render.markdown import code, inline
 from hostlib.render.summary import left_out
 from hostlib.render.text import facts, visible
 from hostlib.review.results.hunks import ForgeDiff
@@ -27,17 +27,31 @@ def diagnostics(review: Review, expand: bool = False, folder: str = "") -> Itera
 
 
 def _from_the_root(review: Review, expand: bool) -> Iterator[dict[str, Any]]:
+    for each in review.loose_ends:
+        place = {"path": each.path, "range": _line(each.line)}
+        yield _diagnostic("loose_end", inline(each.message), place, "WARNING")
+    if review.loose_end_search.extent == "cut_short":
+        yield _diagnostic(
+            "loose_end", inline(review.loose_end_search.remark or ""), _any_file(review)
+        )
     if expand:
         for file in review.files:
             yield from _every_change(review, file)
     else:
+        changed = {file.path for file in review.files}
         for file, finding in comments(review, ForgeDiff(review, None), has_left_side=False):
             place = {"path": file.path, "range": _line(finding.rows.stop)}
-            yield _diagnostic(finding.kind, finding.sentence, place)
+            # reviewdog drops what is in an unchanged file, so its cause gets a diagnostic too.
+            if finding.kind != "loose_end" or any(e.path not in changed for e in review.loose_ends):
+                yield _diagnostic(finding.kind, finding.sentence, place)
     if sentence := left_out(review):
-        # reviewdog drops what is on a deleted file.
-        files = sorted(review.files, key=lambda file: file.status == "deleted")
-        yield _diagnostic("left_out", sentence, {"path": files[0].path} if files else {})
+        yield _diagnostic("left_out", sentence, _any_file(review))
+
+
+def _any_file(review: Review) -> dict[str, Any]:
+    """reviewdog drops what is on a deleted file."""
+    files = sorted(review.files, key=lambda file: file.status == "deleted")
+    return {"path": files[0].path} if files else {}
 
 
 def _every_change(review: Review, file: FileReview) -> Iterator[dict[str, Any]]:
@@ -68,11 +82,13 @@ def _every_change(review: Review, file: FileReview) -> Iterator[dict[str, Any]]:
         )
 
 
-def _diagnostic(kind: str, message: str, location: dict[str, Any]) -> dict[str, Any]:
+def _diagnostic(
+    kind: str, message: str, location: dict[str, Any], severity: str = "INFO"
+) -> dict[str, Any]:
     return {
         "message": message,
         "location": location,
-        "severity": "INFO",
+        "severity": severity,
         "source": {"name": "hostlib"},
         "code": {"value": kind},
     }

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Final
 
 from hostlib.lockfiles import is_lock_file
+from hostlib.render.importance import new_syntax_errors
+from hostlib.render.loose_ends import leftovers
 from hostlib.render.overview import about, move_words
 from hostlib.render.painter import Gutter, Painter, beside, line_runs
 from hostlib.render.readable import ReadableReview
@@ -14,7 +16,7 @@ from hostlib.render.top import GroupEntry, Top, needs_reading, top_of
 from hostlib.review.results.review import FileReview, Review
 from hostlib.view.readable import ReadableDiff
 
-__all__ = ["Style", "hunk_lines", "review_lines", "summary_lines"]
+__all__ = ["Style", "check_lines", "hunk_lines", "review_lines", "summary_lines"]
 
 # Narrower than this, half a screen wraps most lines of code.
 _SIDE_BY_SIDE_COLUMNS: Final = 120
@@ -62,6 +64,7 @@ def summary_lines(
     With `is_all`, nothing follows, so no warning is kept for later.
     """
     review = readable.review
+    yield from loose_end_lines(review, style)
     lines: list[list[Run]] = []
     if sum(not file.side for file in review.files) > 1:
         lines.append([(totals(review), BOLD)])
@@ -86,6 +89,22 @@ def summary_lines(
     if top.later_moves:
         more = count(len(top.later_moves), "more move")
         yield from wrapped([(f"And {more} between files, labelled below.", DIM)], style)
+
+
+def loose_end_lines(review: Review, style: Style) -> Iterator[str]:
+    for each in leftovers(review.loose_ends):
+        yield from wrapped([("Loose end", EDITED[0]), (visible(f": {each.message}"), "")], style)
+        places = [(visible(each.places(len(each.ends))), BOLD)]
+        yield from (text for text, _ in beside(("  ", ""), places, style.width, style))
+    if remark := review.loose_end_search.remark:
+        yield from wrapped([(visible(remark), DIM)], style)
+
+
+def check_lines(review: Review, style: Style) -> Iterator[str]:
+    """Only what makes `--check` fail."""
+    yield from loose_end_lines(review, style)
+    for path, line in new_syntax_errors(review):
+        yield from wrapped(_warning(f"a new syntax error at line {line}", [path]), style)
 
 
 def _warning(text: str, paths: list[str]) -> list[Run]:

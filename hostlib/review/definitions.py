@@ -9,6 +9,7 @@ from hostlib.review.analysis.file import Analysis
 from hostlib.review.analysis.outline import Outline
 from hostlib.review.results.findings import DefinitionChangeKind
 from hostlib.syntax.declarations import Declaration, Reach
+from hostlib.syntax.languages import resolve
 
 _REACHES: Final[tuple[Reach, ...]] = get_args(Reach)
 _Overloads = Sequence[Declaration]
@@ -92,7 +93,8 @@ def _compared(change: DefinitionChange) -> DefinitionChange | None:
         return None  # The module now passes on what it used to define.
     # A member moves with its type, and that is told of the type.
     is_with_owner = old.owner and (old.owner == new.owner or old.path == change.path == new.path)
-    if old.addresses - new.addresses and not is_with_owner:
+    is_anywhere = resolve(change.outline.language).interface.includes and old.owner == new.owner
+    if old.addresses - new.addresses and not (is_with_owner or is_anywhere):
         return change._replace(kind="moved")
     if reach_of(after) < reach_of(before):
         return change._replace(kind="hidden")

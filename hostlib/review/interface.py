@@ -55,8 +55,7 @@ def _where(change: DefinitionChange) -> str:
 
 
 def _is_exported(declaration: Declaration) -> bool:
-    is_own = declaration.kind not in ("import", "module") and not is_test(declaration.path)
-    return is_own and declaration.reach == "public"
+    return declaration.is_exported and not is_test(declaration.path)
 
 
 def _told(change: DefinitionChange) -> InterfaceChange:

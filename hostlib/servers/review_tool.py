@@ -1,11 +1,13 @@
 """The MCP tool `review`: a change in git as text for a model, within a budget."""
 
-from typing import Final
+from functools import partial
+from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
 from hostlib.diff.options import Options
 from hostlib.render.formats import render_review
+from hostlib.render.importance import new_syntax_errors
 from hostlib.render.llm.lines import quoted_path
 from hostlib.review.from_git import review_change
 from hostlib.review.results.review import Review
@@ -35,6 +37,14 @@ class ReviewToolRequest(Request):
     paths: list[str] = Field(default=[])
     """Only these, from the repository's root."""
     repo: str = "."
+    staged: bool = False
+    since: str | None = None
+    """An earlier head: show only what is new since."""
+    context: Annotated[int, Field(ge=0)] | Literal["definition"] = 0
+    """Lines around each edit, or its whole definition."""
+    expand: bool = False
+    """Show each change of a group."""
+    generated: bool = False
     from_patch: str | None = None
     """A patch's text, to review in place of `head`."""
 
@@ -42,12 +52,13 @@ class ReviewToolRequest(Request):
 def review_text(request: ReviewToolRequest, max_chars: int) -> str:
     review = _reviewed(request)
     lead = _new_syntax_errors(review)
-    whole = lead + render_review(review, "llm")
+    render = partial(render_review, review, "llm", context=request.context, expand=request.expand)
+    whole = lead + render()
     if not max_chars or len(whole) <= max_chars:
         return whole
     hint = _HOW_TO_GET_MORE if max_chars >= _MIN_CHARS_FOR_HINT else ""
     room = max_chars - len(hint)
-    text = lead + render_review(review, "llm", max_chars=max(room - len(lead), 1))
+    text = lead + render(max_chars=max(room - len(lead), 1))
     return (text if len(text) <= room else text[: room - len(_CUT)] + _CUT)[:room] + hint
 
 
@@ -55,29 +66,26 @@ def _reviewed(request: ReviewToolRequest) -> Review:
     repository, change = _read(request)
     options = Options(on_parse_error="tolerate").checked()
     return review_change(
-        repository, change, Patterns.of_caller(()), options, Runner(), generated=False
+        repository, change, Patterns.of_caller(()), options, Runner(), generated=request.generated
     )
 
 
 def _read(request: ReviewToolRequest) -> tuple[Repository | None, GitChange]:
-    selection = Selection(request.base, request.head, paths=request.paths)
+    selection = Selection(
+        request.base, request.head, request.staged, False, request.paths, request.since
+    )
     if request.from_patch is not None:
         found = repository_at(request.repo)
         return found, read_patch(to_bytes(request.from_patch), found, selection)
     # At the top, so that a path from the reply can be passed back as it is.
     repository = Repository(Repository(request.repo).top)
-    if request.base is None and request.head is not None:
+    if request.head is not None and not (request.base or request.staged or request.since):
         return repository, read_commit(repository, request.head, request.paths)
-    return repository, read_change(repository, selection._replace(untracked=True))
+    return repository, read_change(repository, selection._replace(untracked=not request.staged))
 
 
 def _new_syntax_errors(review: Review) -> str:
-    places = [
-        f"{quoted_path(file.path)}:{error.line}"
-        for file in review.files
-        for error in file.syntax_errors
-        if error.introduced and error.confirmed
-    ]
+    places = [f"{quoted_path(path)}:{line}" for path, line in new_syntax_errors(review)]
     if not places:
         return ""
     more = len(places) - _MAX_NAMED_ERRORS

@@ -32,8 +32,8 @@ _CODE: Final = {
     "review": Tool(
         None,
         "Use in place of `git diff` or `git show`, and to check your own edits. Short text on what "
-        "changed, untracked files included: new syntax errors first, then renames, moves and "
-        "edits. Lines count from 1.",
+        "changed, untracked files included: new syntax errors and forgotten uses first, then "
+        "renames, moves and edits. Lines count from 1.",
     ),
     "structural_diff": Tool(
         "ast.structural_diff",
@@ -86,7 +86,7 @@ TOOL_SETS: Final = {"code": _CODE, "memory": _MEMORY, "all": _CODE | _MEMORY}
 def instructions(tools: Mapping[str, Tool]) -> str:
     advice = {
         "review": "To read what changed in a git repository, call review: it is shorter than "
-        "`git diff`, and misses no change. Call it after editing, to see any new syntax error.",
+        "`git diff`, and misses no change. Call it last, to see what you broke or forgot.",
         "memory_diff": "The memory and pack tools explain how an agent's memories and context "
         "packs changed.",
     }

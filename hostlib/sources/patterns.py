@@ -18,6 +18,15 @@ _INNER_STAR: Final = regex(r"\[\^/\]\*((?:\[\^/\]|[^/])*?)(?=\[\^/\]\*)")
 _TEST: Final = regex(
     r"(?:^|[/._-])(?:tests?|specs?|testdata|fixtures?|snapshots?|snap)[/._-]|[a-z]Tests?\.\w+$"
 )
+_HISTORY: Final = regex(
+    r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases|release.?notes|migrations|upgrading)"
+    r"(?:/|[-_.\d]*(?:\.(?:md|mdx|rst|txt))?$)"
+)
+
+
+def is_history(path: str) -> bool:
+    """True for a record of the past, such as a changelog."""
+    return bool(_HISTORY.search(path))
 
 
 def is_test(path: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import accumulate
 from typing import Final, Literal
 
@@ -45,6 +46,8 @@ class Declaration(NamedTuple):
     #: Each is one by which a use may refer to it.
     addresses: frozenset[Address] = frozenset()
     reach: Reach = "public"
+    #: It is public, and so is each type around it.
+    is_exported: bool = False
     #: All before its body or its value, on one line.
     head: str = ""
     #: How it may be called. None if that cannot be told.
@@ -52,7 +55,7 @@ class Declaration(NamedTuple):
     #: It says that it takes the place of an inherited member.
     overrides: bool = False
     #: Its type has a base, which may have a member of this name too.
-    may_inherit: bool = False
+    has_base: bool = False
 
     @property
     def full_name(self) -> str:
@@ -75,6 +78,7 @@ class Declarations:
             tree.profile.interface,
             tree.text,
         )
+        self._owner_at = cache(self.at)
 
     def named(self, name: str) -> Iterator[Declaration]:
         for token in self._scopes.tokens(name.encode()):
@@ -196,17 +200,19 @@ class Declarations:
         if binder.imported:
             return self._passed_on(placed, binder)
         modifiers = self._modifiers(binder)
+        reach = self._reach(binder, modifiers, holders, is_member=is_member)
         return placed._replace(
             owner=".".join(owners),
             is_member=is_member,
             addresses=frozenset(self.references.addresses_of(binder)),
-            reach=self._reach(binder, modifiers, holders, is_member=is_member),
+            reach=reach,
+            is_exported=reach == "public" and self._is_owner_exported(holders, leaf),
             head=self._head(binder, definition or None),
             signatures=self._signatures(definition, modifiers, scope)
             if definition
             else signature and (signature,),
             overrides=is_member and self._overrides(binder, modifiers),
-            may_inherit=is_member and self._may_inherit(scope),
+            has_base=is_member and self._has_base(scope),
         )
 
     def _passed_on(self, placed: Declaration, binder: Binder) -> Declaration:
@@ -258,6 +264,15 @@ class Declarations:
         is_hidden = profile.exported and not profile.exported.match(name)
         return "internal" if is_hidden or rules.internal.search(modifiers + name) else "public"
 
+    def _is_owner_exported(self, holders: list[Scope], leaf: Node | None) -> bool:
+        """`leaf` names the type of a method that stands outside it."""
+        exported = self.tree.profile.exported
+        if leaf and exported and not exported.match(self._scopes.text_of(leaf)):
+            return False
+        definition = holders[-1].definition if holders and holders[-1].kind == "type" else None
+        owner = definition and self._owner_at(self._scopes.name_token(definition))
+        return not owner or owner.is_exported
+
     def _head(self, binder: Binder, definition: Definition | None) -> str:
         if definition and (definition.category in CALLABLES or definition.category in TYPES):
             return signature_text(self.tree, definition)[:_MAX_HEAD_CHARS]
@@ -278,8 +293,8 @@ class Declarations:
         calls_base = re.search(rb"\b(?:super(?:\([^()]*\))?|base|parent)(?:\.|::)%s\b" % name, body)
         return bool(calls_base or any(map(self._rules.overrides.search, (modifiers, owner_head))))
 
-    def _may_inherit(self, scope: Scope) -> bool:
-        if self._rules.mixins or not scope.definition:
+    def _has_base(self, scope: Scope) -> bool:
+        if not scope.definition:
             return True
         body = body_of(self.tree, scope.raw)
         head = self._text[scope.definition.name_range[1] : (body or scope.raw).start_byte]

@@ -24,6 +24,9 @@ class InterfaceRules:
     internal: _Pattern
     exports: Places
     reexports_all: _Pattern
+    #: An import for all files, and the words by which one is found.
+    global_import: _Pattern
+    global_import_words: frozenset[str]
 
     # Other ways to have a name.
     defines: list[_Pattern]

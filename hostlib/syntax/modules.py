@@ -83,7 +83,7 @@ class Module:
         if self._rules.shares != "package":
             return self._folder if self._rules.shares else None
         found = self._rules.package and self._rules.package.search(self._text)
-        return _BY_NAME, *(words_of(found[1]) if found else ())
+        return package_address(found[1] if found else b"")
 
     @cached_property
     def home(self) -> Address:
@@ -183,10 +183,22 @@ class Module:
         return (_FROM_ROOT, *folders) if is_folder else (_FROM_ROOT, *folders, stem)
 
 
-def leads_outside(
+def package_address(name: bytes) -> Address:
+    return _BY_NAME, *words_of(name)
+
+
+def lead_outside(
+    addresses: Collection[Address], path: str, own: Collection[Address], rules: ModuleRules
+) -> bool:
+    """True if some addresses are plainly in another project than a file with its `own` ones."""
+    # Rust's `use log::info` might start at a module of the file itself, but then it would be known.
+    named = [each for each in addresses if each[0] != _FROM_ROOT or not rules.anchors]
+    return bool(named) and all(_leads_outside(each, path, own, rules) for each in named)
+
+
+def _leads_outside(
     address: Address, path: str, own: Collection[Address], rules: ModuleRules
 ) -> bool:
-    """True if an address is plainly in another project than a file, whose names are at `own`."""
     if address[0] == _FROM_ROOT or len(address) < 2:
         return False
     if rules.shares == "package" and address[0] == _BY_NAME:

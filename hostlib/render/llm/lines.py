@@ -1,7 +1,7 @@
 """A file's hunks as lines: its edits, with its moves and any context around them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Final
 
@@ -37,9 +37,13 @@ class LineWriter:
         written = EditWriter(diff).written
         self._edits = {place: shown for place, shown in written.items() if shown}
 
-    def hunks(self, context: int) -> Iterator[list[Shown]]:
+    def hunks(self, context: int, more_rows: Iterable[int] = ()) -> Iterator[list[Shown]]:
         """A run of whole lines is written as all that went, and then all that came."""
-        places = {*self._moves, *self._edits, *((1, row) for row in self._diff.shifts)}
+        places = {
+            *self._moves,
+            *self._edits,
+            *((1, row) for row in (*self._diff.shifts, *more_rows)),
+        }
         pairs = enumerate(self._diff.pairs)
         notable = [index for index, (i, j) in pairs if (0, i) in places or (1, j) in places]
         for rows in self._diff.around(notable, context):

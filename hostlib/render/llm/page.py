@@ -15,6 +15,7 @@ from hostlib.render.llm.budget import Part, size_of
 from hostlib.render.llm.groups import GroupWriter
 from hostlib.render.llm.lines import LEGEND, quoted_path
 from hostlib.render.llm.sections import Hunk, hunks_of
+from hostlib.render.loose_ends import interface_lines, leftovers
 from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import left_out
 from hostlib.render.text import count, facts, some_of, totals, visible
@@ -23,29 +24,47 @@ from hostlib.review.results.review import FileReview, Review
 
 # Under a budget, the summary and the names of what is left out each get this share at first.
 _SUMMARY_SHARE: Final = 0.25
+_LOOSE_END_SHARE: Final = 0.5
 _MIN_NAMES_CHARS: Final = 40
 _IN_PART: Final = "some of "
 _NO_ROOM: Final = "! Left out: all, for lack of room\n"
 _NO_ROOM_LEFT: Final = "\n! Left out: the rest\n"
 
 
-def llm_text(review: Review, context: int, max_chars: int | None, *, expand: bool) -> str:
+def llm_text(
+    review: Review,
+    context: int,
+    max_chars: int | None,
+    *,
+    expand: bool,
+    has_definitions: bool = False,
+) -> str:
     readable = ReadableReview(review, context, expand=expand)
     groups = GroupWriter(readable)
     summary = Part("the groups", None, list(groups.hunks()), Rank.CODE)
     packages = groups.dependencies()
     parts = [Part("the dependencies", None, [Hunk("", packages)] * bool(packages), Rank.TEST)]
-    parts += _files(readable, groups)
+    interface = [f"* {effect}: {visible(text)}" for effect, text in interface_lines(review)]
+    parts += _files(readable, groups, has_definitions)
+    if interface:
+        parts.append(Part("the interface", "## Public interface", [Hunk("", interface)], Rank.TEST))
     parts = [part for part in (summary, *parts) if part.size]
     lines = [line for part in parts for line in part.lines()]
     head = _head(review, {sign for part in parts for sign in part.signs})
     # A file's heading has its other warnings, but under a budget the file may be left out.
     warnings = _warnings(review)
     first = warnings if any(file.lock_warnings for file in review.files) else []
-    if not max_chars or size_of([*head, *first, *lines]) <= max_chars:
-        return _joined([*head, *first, *lines])
+    loose_ends = _loose_ends(review)
+    if not max_chars or size_of([*loose_ends, *head, *first, *lines]) <= max_chars:
+        return _joined([*loose_ends, *head, *first, *lines])
+    loose_ends = _within(loose_ends, int(max_chars * _LOOSE_END_SHARE))
+    head = [*loose_ends, *head]
     text = _fitted(head, warnings, parts, summary, max_chars)
-    return text if len(text) <= max_chars else _only_warnings(warnings, max_chars)
+    return (
+        text
+        if len(text) <= max_chars
+        else _only_warnings(_loose_ends(review) + warnings, max_chars)
+    )
 
 
 def _joined(lines: list[str]) -> str:
@@ -58,12 +77,12 @@ def _head(review: Review, used: set[str]) -> list[str]:
     return [f"{first}." + f" Lines: {legend}" * bool(legend), *filter(None, [left_out(review)])]
 
 
-def _files(readable: ReadableReview, groups: GroupWriter) -> list[Part]:
+def _files(readable: ReadableReview, groups: GroupWriter, has_definitions: bool) -> list[Part]:
     """Files with no lines to show are listed together, by what there is to say of them."""
     listed: dict[tuple[str, Rank, Rank], list[str]] = defaultdict(list)
     parts: list[tuple[Rank, Part]] = []
     for file in readable.review.files:
-        hunks = list(hunks_of(readable, file))
+        hunks = list(hunks_of(readable, file, has_definitions))
         path, place, rank = quoted_path(file.path), rank_of(file), rank_of_lines(file)
         about = "; ".join(_about(file, readable, groups))
         if hunks or file.conflict:
@@ -81,6 +100,19 @@ def _files(readable: ReadableReview, groups: GroupWriter) -> list[Part]:
             part = Part(name, f"## {name}", [Hunk("", [f"* {path}" for path in paths])], rank)
         parts.append((place, part))
     return [part for _, part in sorted(parts, key=itemgetter(0))]
+
+
+def _loose_ends(review: Review) -> list[str]:
+    found = (f"Loose end: {each.message}: {each.places()}" for each in leftovers(review.loose_ends))
+    return [f"! {visible(text)}" for text in (*found, review.loose_end_search.remark) if text]
+
+
+def _within(loose_ends: list[str], room: int) -> list[str]:
+    kept = max(sum(size <= room for size in accumulate(len(line) + 1 for line in loose_ends)), 1)
+    more = len(loose_ends) - kept
+    return (
+        [*loose_ends[:kept], f"! And {count(more, 'more such line')}"] if more > 0 else loose_ends
+    )
 
 
 def _warnings(review: Review) -> list[str]:

@@ -12,6 +12,7 @@ from hostlib.render.llm.lines import LineWriter
 from hostlib.render.readable import ReadableReview
 from hostlib.render.text import visible
 from hostlib.review.results.review import ChangeNote, FileReview, Review
+from hostlib.syntax.definitions import TYPES
 from hostlib.view import AlignedView
 
 # In a run of lines, every tenth is numbered, so that nobody counts far.
@@ -32,13 +33,15 @@ class Hunk(NamedTuple):
     signs: Collection[str] = ()
 
 
-def hunks_of(readable: ReadableReview, file: FileReview) -> Iterator[Hunk]:
+def hunks_of(readable: ReadableReview, file: FileReview, has_definitions: bool) -> Iterator[Hunk]:
+    """With `has_definitions`, a function that has an edit is shown whole."""
     if (diff := readable.unfolded_diff(file)) is None:
         return
     if diff.view.notices:
         yield Hunk("", [f"! {notice.text}" for notice in diff.view.notices])
     headings = _Headings(readable.review, file, diff.view)
-    for lines in LineWriter(diff).hunks(readable.context):
+    whole = _function_rows(readable, file, diff.view) if has_definitions else set()
+    for lines in LineWriter(diff).hunks(readable.context, whole):
         parts = zip(headings.over(lines), _long_runs(lines), strict=True)
         for (heading, _), same in groupby(zip(parts, lines, strict=True), key=itemgetter(0)):
             own = [line for _, line in same]
@@ -48,6 +51,16 @@ def hunks_of(readable: ReadableReview, file: FileReview) -> Iterator[Hunk]:
                 [line.number for line in own],
                 {line.sign for line in own},
             )
+
+
+def _function_rows(readable: ReadableReview, file: FileReview, view: AlignedView) -> set[int]:
+    """As the view counts them, which in a notebook is by cell."""
+    functions = (note.enclosing for note in file.notes if note.group not in readable.folded)
+    spans = {
+        each.span for each in functions if each and each.side == "after" and each.kind not in TYPES
+    }
+    rows = {row for span in spans for row in range(span.start_row, span.last_row + 1)}
+    return {row for row in range(len(view.lines(1))) if view.file_row(1, row) in rows}
 
 
 def _long_runs(lines: list[Shown]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from hostlib.review.loose_ends.evidence import Evidence, is_common
 from hostlib.review.results.findings import LooseEnd
 from hostlib.syntax.calls import Signature
 from hostlib.syntax.declarations import Declaration
+from hostlib.syntax.definitions import TYPES
 from hostlib.syntax.uses import Use
 
 
@@ -20,7 +21,7 @@ def misfit_calls(evidence: Evidence) -> Iterator[LooseEnd]:
             if not _misfit(evidence.change.before, use):
                 found.append((use, why))
     for use, why in found:
-        message = f"`{evidence.old.full_name}` now {why}, so this call no longer fits"
+        message = f"`{evidence.old.full_name}` now {why}, so a call no longer fits"
         yield evidence.loose_end("call", use, message)
 
 
@@ -28,14 +29,22 @@ def _rivals(evidence: Evidence, use: Use) -> Sequence[Declaration] | None:
     """All that a call may mean, the changed function first. None if it may not mean that."""
     news, old = evidence.change.after, evidence.old
     namesakes = [each for each in evidence.namesakes if each.kind != "import"]
+    if old.kind in TYPES and use.form != "member":
+        # Another part of a partial class has no constructor of its own.
+        parts = (each for each in namesakes if each.kind in TYPES)
+        namesakes = [
+            each for each in parts if each.signatures or each.addresses != news[0].addresses
+        ]
     if any(not each.addresses.isdisjoint(use.addresses) for each in news):
         own = [each for each in namesakes if not each.addresses.isdisjoint(use.addresses)]
-        is_open = evidence.rules.overloads and (
-            old.may_inherit or not old.is_member or evidence.rules.mixins
-        )
-        if is_open and old.is_member and is_common(old.name):
+        rules, owner = evidence.rules, old.owner.rpartition(".")[2]
+        if old.is_member and use.receiver == owner:
+            return [*news, *(each for each in namesakes if each.owner.endswith(owner))]
+        # A base, a mixin or another package may have more overloads.
+        is_open = rules.overloads and (old.has_base or rules.mixins or not old.is_member)
+        if is_open and old.has_base and is_common(old.name):
             return None
-        return [*news, *(namesakes if is_open or evidence.rules.includes else own)]
+        return [*news, *(namesakes if is_open or (rules.includes and not old.is_member) else own)]
     is_elsewhere = use.form == "bound" or (old.reach == "file" and use.path != news[0].path)
     if is_elsewhere or not evidence.has_fitting_form(use) or evidence.may_be_librarys(use):
         return None

@@ -1,6 +1,6 @@
 """What the after side says of one changed definition, and which uses may be a library's."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from typing import Literal
 
@@ -11,7 +11,7 @@ from hostlib.review.results.findings import Cause, LooseEnd
 from hostlib.syntax.catalogue import shared_table
 from hostlib.syntax.declarations import Declaration
 from hostlib.syntax.languages import resolve
-from hostlib.syntax.modules import Address, leads_outside
+from hostlib.syntax.modules import Address, lead_outside
 from hostlib.syntax.uses import Use
 
 
@@ -36,6 +36,7 @@ class Evidence:
         change: DefinitionChange,
         files: Mapping[str, Mentions],
         is_written: Callable[[Use], bool],
+        global_imports: Collection[Address],
     ) -> None:
         """`is_written` is true of a use that the change itself has typed."""
         self.change, self.old, self.files, self.is_written = (
@@ -44,6 +45,8 @@ class Evidence:
             files,
             is_written,
         )
+        #: The packages whose names every file has.
+        self.global_imports = global_imports
         self.profile = resolve(change.outline.language)
         self.rules, name = self.profile.interface, change.subject.name
         self.addresses = frozenset[Address]().union(*(each.addresses for each in change.before))
@@ -62,19 +65,21 @@ class Evidence:
 
     def may_be_librarys(self, use: Use) -> bool:
         """For a use that is not sure."""
-        if use.addresses and all(map(self.leads_outside, use.addresses)):
+        if self._leads_outside(use, use.addresses):
             return True
         if use.form in ("member", "keyword"):
             return is_common(use.name)
-        is_open = any(map(self.leads_outside, self.files[use.path].wildcards))
+        is_open = any(self._leads_outside(use, [each]) for each in self.files[use.path].wildcards)
         return use.form == "bare" and (
             is_open
             or use.name in self.rules.builtins
             or (self.old.is_member and is_common(use.name))
         )
 
-    def leads_outside(self, address: Address) -> bool:
-        return leads_outside(address, self.old.path, self.addresses, self.profile.modules)
+    def _leads_outside(self, use: Use, addresses: Collection[Address]) -> bool:
+        package = self.files[use.path].package
+        own = self.addresses | {package} if package else self.addresses
+        return lead_outside(addresses, self.old.path, own, self.profile.modules)
 
     def has_fitting_form(self, use: Use) -> bool:
         """A member needs its object, and a keyword is only ever a field."""

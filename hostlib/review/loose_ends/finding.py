@@ -31,7 +31,9 @@ from hostlib.review.results.review import Group
 from hostlib.review.runner import Runner
 from hostlib.sources.after_side import AfterSide
 from hostlib.sources.entry import Version
+from hostlib.syntax.interface import InterfaceRules
 from hostlib.syntax.languages import resolve
+from hostlib.syntax.modules import Address, package_address
 from hostlib.syntax.uses import Use
 
 # Files are parsed up to these limits, for the rarest names first.
@@ -60,6 +62,7 @@ class Finder:
         likenesses = list(filter(None, starmap(likeness_of, repeats)))
         wide = [change for change in changes if not _is_only_for_its_file(change)]
         words = {_word(change.subject.name) for change in wide} | {each.word for each in likenesses}
+        words = words.union(*(_rules(c).global_import_words for c in wide if c.kind == "moved"))
         globs = set[str]().union(*map(_globs, wide), *(each.globs for each in likenesses))
         search = self._after_side.search(words, globs)
         self._hits = search.paths_by_word
@@ -85,27 +88,52 @@ class Finder:
 
     def _of_definitions(self, changes: Sequence[DefinitionChange]) -> Iterator[LooseEnd]:
         wanted = self._within_limits([(change, self._paths_for(change)) for change in changes])
-        names: dict[str, set[str]] = defaultdict(set)
         modules = {change.subject.name for change, _ in wanted if change.subject.kind == "module"}
-        for change, paths in wanted:
-            for path in paths:
-                names[path].add(change.subject.name)
-        tasks = [
-            (self._files[path].side, sorted(own), own & modules, self._options)
-            for path, own in names.items()
-        ]
-        results = self._runner.map(mentions_in, tasks, self._options.max_seconds)
-        mentions = dict(zip(names, results, strict=True))
+        mentions = self._mentions(
+            [(change.subject.name, paths) for change, paths in wanted], modules
+        )
         for change, paths in wanted:
             own = {path: each for path in paths if isinstance(each := mentions[path], Mentions)}
             if len(own) < len(paths):  # The file that could not be parsed may define the name.
                 self._unsearched.append(change.subject.name)
                 continue
-            evidence = Evidence(change, own, self._is_written)
+            evidence = Evidence(change, own, self._is_written, self._global_imports(change))
             if change.kind != "changed":
                 yield from dangling_uses(evidence)
             if change.kind in ("changed", "moved"):
                 yield from misfit_calls(evidence)
+
+    def _global_imports(self, change: DefinitionChange) -> set[Address]:
+        rules = _rules(change)
+        words = rules.global_import_words if change.kind == "moved" else ()
+        paths = (path for word in words for path in self._with_word(word, _globs(change)))
+        texts = (self._files[path].side.source(self._options).text for path in paths)
+        return {
+            package_address(name) for text in texts for name in rules.global_import.findall(text)
+        }
+
+    def calls_of(self, names: Sequence[str], globs: set[str]) -> Iterator[Use]:
+        """Whatever they refer to."""
+        self._hits = self._after_side.search(set(map(_word, names)), globs).paths_by_word
+        wanted = [(name, self._with_word(_word(name), globs)[:_MAX_PARSED_FILES]) for name in names]
+        for each in self._mentions(wanted, set()).values():
+            if isinstance(each, Mentions):
+                yield from (use for use in each.uses if use.is_call)
+
+    def _mentions(
+        self, wanted: Sequence[tuple[str, list[str]]], modules: set[str]
+    ) -> dict[str, Mentions | Fallback]:
+        """Each file is parsed once, for all the names that are wanted of it."""
+        names: dict[str, set[str]] = defaultdict(set)
+        for name, paths in wanted:
+            for path in paths:
+                names[path].add(name)
+        tasks = [
+            (self._files[path].side, sorted(own), own & modules, self._options)
+            for path, own in names.items()
+        ]
+        results = self._runner.map(mentions_in, tasks, self._options.max_seconds)
+        return dict(zip(names, results, strict=True))
 
     def _paths_for(self, change: DefinitionChange) -> list[str]:
         old = change.subject
@@ -208,7 +236,11 @@ def _is_only_for_its_file(change: DefinitionChange) -> bool:
 
 
 def _globs(change: DefinitionChange) -> set[str]:
-    return set(resolve(change.outline.language).interface.files)
+    return set(_rules(change).files)
+
+
+def _rules(change: DefinitionChange) -> InterfaceRules:
+    return resolve(change.outline.language).interface
 
 
 def _word(name: str) -> str:

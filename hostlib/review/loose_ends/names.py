@@ -22,12 +22,9 @@ def dangling_uses(evidence: Evidence) -> Iterator[LooseEnd]:
         is_replaced = change.kind == "removed" and any(map(evidence.is_written, uses))
         dangling = [use for use in uses if _dangles(evidence, use, is_replaced=is_replaced)]
     subject = f"The import of `{old.name}`" if old.kind == "import" else f"`{old.full_name}`"
-    for use in dangling:
-        verb = "imports" if use.form == "import" else "uses"
-        message = f"{subject} {what_happened(change)}, but this still {verb} it"
-        yield evidence.loose_end(
-            "name", use, message + (" from its old place" if change.kind == "moved" else "")
-        )
+    still = "is still used from its old place" if change.kind == "moved" else "is still used"
+    message = f"{subject} {what_happened(change)}, but {still}"
+    yield from (evidence.loose_end("name", use, message) for use in dangling)
 
 
 def _dangles(evidence: Evidence, use: Use, *, is_replaced: bool) -> bool:
@@ -58,7 +55,10 @@ def _dangles(evidence: Evidence, use: Use, *, is_replaced: bool) -> bool:
     ):
         return False
     if old.is_member:
-        return not old.may_inherit or not (definers or is_common(old.name))
+        # The type may have the name from elsewhere too: from a library, if the name is common.
+        is_open = old.has_base or rules.mixins
+        is_inherited = is_common(old.name) and (old.has_base or change.kind == "removed")
+        return not (is_open and (definers or is_inherited))
     is_passed_on = change.outline.reexports_all and (definers or change.kind != "renamed")
     return not (is_passed_on or any(_may_be_found(evidence, each, use) for each in definers))
 
@@ -75,6 +75,8 @@ def _definers(evidence: Evidence, use: Use) -> list[Declaration]:
             return False  # It promises a function that is gone.
         if each.kind == "key":
             return use.form in ("member", "keyword") or each.path == evidence.change.path
+        if each.reach == "file" and each.is_member and each.path != use.path:
+            return False
         if each.reach == "file" and rules.includes and not each.is_member:
             return each.path == use.path or not each.path.endswith(posixpath.splitext(use.path)[1])
         return has_members or not each.is_member or each.kind == "property"
@@ -93,6 +95,8 @@ def _may_be_found(evidence: Evidence, namesake: Declaration, use: Use) -> bool:
     if namesake.is_member or (
         evidence.files[use.path].wildcards and not evidence.profile.modules.shares
     ):
+        return True
+    if any(address[:-1] in evidence.global_imports for address in namesake.addresses):
         return True
     # A namespace sees the names of those around it.
     return evidence.rules.nested_packages and any(
@@ -115,9 +119,12 @@ def _is_out_of_reach(evidence: Evidence, use: Use) -> bool:
         and evidence.files[use.path].package == evidence.files[new.path].package
     ):
         return False
-    others = [each for each in _definers(evidence, use) if each.path != new.path]
+    others = [each for each in _definers(evidence, use) if each not in evidence.change.after]
     if new.is_member and use.form == "bare":
         return False  # It may be another part of the same class.
     if evidence.is_sure(use):
-        return not (others and new.may_inherit) and not evidence.change.outline.reexports_all
-    return not (others or evidence.may_be_librarys(use))
+        return (
+            not (others and (new.has_base or evidence.rules.mixins))
+            and not evidence.change.outline.reexports_all
+        )
+    return evidence.old.is_exported and not (others or evidence.may_be_librarys(use))

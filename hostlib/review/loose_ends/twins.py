@@ -17,16 +17,13 @@ from hostlib.records import NamedTuple
 from hostlib.review.groups.found import Place
 from hostlib.review.results.findings import Cause, LooseEnd
 from hostlib.review.results.review import Group
+from hostlib.sources.patterns import is_history
 from hostlib.syntax.declarations import Declarations
 
 # "Nearly all" is this many edited places for each one that was not.
-EDITED_PER_TWIN: Final = 4
+EDITED_PER_TWIN: Final = 5
 _TOKEN: Final = regex(r"\$\d+|\w+|\S")
 _WORD: Final = regex(r"[^\W\d]\w{2,}")
-# A record of the past is not meant to be brought up to date.
-_HISTORY: Final = regex(
-    r"(?i)(?:^|/)(?:change|history|news|release|migrat|upgrad)[^/]*(?:/|\.(?:md|rst|txt)$|$)"
-)
 
 
 class Likeness(NamedTuple):
@@ -115,7 +112,7 @@ def _form(tokens: list[str]) -> str:
 def rows_like(likeness: Likeness, path: str, text: str) -> Iterator[tuple[int, int]]:
     """The row of each place that has the old form, and the offset of its word in bytes."""
     row = at = offset = 0
-    for found in () if _HISTORY.search(path) else likeness.old_form.finditer(text):
+    for found in () if is_history(path) else likeness.old_form.finditer(text):
         line_start = text.rfind("\n", 0, found.start()) + 1
         line = text[line_start : text.find("\n", found.end()) + 1 or len(text)]
         if likeness.context in line and not (likeness.new_form and likeness.new_form.search(line)):
@@ -163,7 +160,7 @@ def loose_twins(likeness: Likeness, twins: Sequence[Twin], setting: str) -> Iter
     if not is_needed and group.example and len(left) * EDITED_PER_TWIN <= made:
         side: Literal["before", "after"] = "before" if group.example.after is None else "after"
         cause = Cause(group.summary, group.example.path, group.example.line, side)
-        message = f"{group.summary}: made in {made} of {made + len(left)} places, but not here"
+        message = f"{group.summary}: made in {made} of {made + len(left)} places"
         yield from (
             LooseEnd("twin", likeness.word, each.path, each.row + 1, message, cause)
             for each in left

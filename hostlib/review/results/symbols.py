@@ -1,6 +1,6 @@
 """The response of `ast.changeset_summary`, in harn's `harn.review_changeset.v1` shape."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -41,6 +41,22 @@ class FileWarning(Shape):
     reason: str
 
 
+class Caller(Shape):
+    """A call. `signature` is that of the definition around it, or else the file's path."""
+
+    path: str
+    line: int
+    signature: str
+
+
+class CandidateCallers(Shape):
+    symbol_name: str
+    relation: Literal["CALLS"] = "CALLS"
+    match_kind: Literal["name_matched_call"] = "name_matched_call"
+    precision: Literal["heuristic"] = "heuristic"
+    callers: list[Caller]
+
+
 class Counts(Shape):
     files_structural: int
     files_reshaped_only: int
@@ -63,7 +79,6 @@ class ChangesetSummary(Shape):
     status: Literal["complete", "degraded"]
     files: list[FileSummary]
     changes: list[SymbolChange]
-    #: Always empty: hostlib keeps no index of call sites.
-    candidate_callers: list[dict[str, Any]]
+    candidate_callers: list[CandidateCallers]
     counts: Counts
     warnings: list[FileWarning]

@@ -10,7 +10,7 @@ from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import Fallback, HostlibError, raised_by
-from hostlib.files import path_label
+from hostlib.files import StrPath, path_label
 from hostlib.lazy import regex
 from hostlib.review.requests import InlineFile
 from hostlib.review.results.symbols import (
@@ -23,9 +23,10 @@ from hostlib.review.results.symbols import (
     SymbolChange,
 )
 from hostlib.review.runner import Runner
+from hostlib.review.symbols.callers import candidate_callers
 from hostlib.review.symbols.pairing import by_signature, symbol_changes
 from hostlib.review.symbols.reading import NO_SYMBOLS, symbols_of
-from hostlib.sources.entry import FileChange
+from hostlib.sources.entry import Entry, FileChange, Version
 from hostlib.structural import content_bytes
 from hostlib.validation import Request
 
@@ -38,14 +39,21 @@ class ChangesetRequest(Request):
     """Summarise a change, given as each file's two texts."""
 
     files: Annotated[list[InlineFile], Field(max_length=_MAX_FILES)]
+    repo: str = "."
+    """Where to seek callers."""
 
 
 def answer_changeset(request: ChangesetRequest) -> dict[str, Any]:
-    return changeset_summary(FileChange(**vars(file)) for file in request.files).to_dict()
+    return changeset_summary(
+        (FileChange(**vars(file)) for file in request.files), repo=request.repo
+    ).to_dict()
 
 
-def changeset_summary(files: Iterable[FileChange]) -> ChangesetSummary:
-    """Summarise up to 100 files. Bodies are never compared, so an edit to one lists no symbol."""
+def changeset_summary(files: Iterable[FileChange], *, repo: StrPath = ".") -> ChangesetSummary:
+    """Summarise up to 100 files. Bodies are never compared, so an edit to one lists no symbol.
+
+    Callers are sought in the work tree of `repo`, if that has one of the files.
+    """
     with raised_by("ast.changeset_summary"):
         given = list(files)
         if len(given) > _MAX_FILES or not all(
@@ -80,11 +88,16 @@ def changeset_summary(files: Iterable[FileChange]) -> ChangesetSummary:
         for found, rows in zip((olds, news), symbols or (), strict=False):
             found += (Symbol(**row.fields) for row in rows)
     changes = symbol_changes(olds, news, by_signature)
+    versions = ([Version(s.path, s.data) if s.exists else None for s in pair] for pair in sides)
+    entries = [Entry(before, after) for before, after in versions if before or after]
+    languages = {
+        each.language for each in summaries if each.language and each.classification == "structural"
+    }
     return ChangesetSummary(
         status="degraded" if warnings else "complete",
         files=summaries,
         changes=changes,
-        candidate_callers=[],
+        candidate_callers=candidate_callers(changes, entries, languages, repo),
         counts=_counts(summaries, changes),
         warnings=warnings,
     )

@@ -12,6 +12,7 @@ from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
+from hostlib.sources.patterns import is_history
 from hostlib.syntax.block import Block, blocks_in
 from hostlib.syntax.definitions import (
     TYPES,
@@ -118,6 +119,8 @@ def _symbols(tree: SyntaxTree, path: str, file: Source) -> Iterator[Placed]:
     for definition, holders in all_definitions(tree):
         if any(holder.category in CALLABLES for holder in holders):
             continue  # What is local to a function is a part of its body.
+        if definition.category == "section" and is_history(path):
+            continue  # Each release adds a heading, which nothing refers to.
         raw = definition.raw
         access = tree.profile.conventions.access.search(
             tree.text, raw.start_byte, definition.name_range[0]

@@ -7,9 +7,10 @@ from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from typing import Final
 
+from hostlib.errors import HostlibError
 from hostlib.files import path_label
 from hostlib.sources.after_side import AfterSide, Search
-from hostlib.sources.entry import Version, read_version
+from hostlib.sources.entry import SUBMODULE, Entry, Version, read_version
 from hostlib.sources.git import listing
 from hostlib.sources.git.repository import NOT_HERE, Repository, cause_in
 from hostlib.sources.git.scratch import scratch_for
@@ -101,3 +102,26 @@ class GitFiles(AfterSide):
             found[word.decode(errors="replace")].add(label)
         has_failed = done.returncode > _NO_MATCH or b"unable to read" in done.stderr
         return Search(found, f"git says: {cause_in(done.stderr)}" if has_failed else None)
+
+
+class GitFilesIfResult(GitFiles):
+    """For a patch that does not say what its after side is. A wrong guess finds nothing."""
+
+    def __init__(
+        self, repository: Repository, commit: str | None, entries: Sequence[Entry]
+    ) -> None:
+        super().__init__(repository, commit)
+        self._results = [each.after for each in entries if each.after and each.after.data]
+        self._deleted = [each.before for each in entries if each.before and not each.after]
+
+    def search(self, words: Collection[str], globs: Collection[str]) -> Search:
+        results = [each for each in self._results if each.mode != SUBMODULE]
+        self._raw_paths |= {each.path: each.raw_path for each in (*results, *self._deleted)}
+        try:
+            found = self.read(list(self._raw_paths))
+        except HostlibError:  # The heading only looked like a commit's.
+            return Search()
+        is_result = all(found[each.path].data == each.data for each in results) and all(
+            found[each.path].problem for each in self._deleted
+        )
+        return super().search(words, globs) if is_result else Search()

@@ -1,0 +1,54 @@
+"""Loose ends and changes to the interface, in the words that the formats share."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Final
+
+from hostlib.records import NamedTuple
+from hostlib.render.text import count
+from hostlib.review.results.findings import InterfaceChange, LooseEnd
+from hostlib.review.results.review import Review
+
+_MAX_PLACES: Final = 30
+_MAX_NEW_NAMES: Final = 30
+
+
+class Leftover(NamedTuple):
+    """The loose ends that have one message."""
+
+    ends: list[LooseEnd]
+
+    @property
+    def message(self) -> str:
+        """It quotes the files."""
+        return self.ends[0].message
+
+    def places(self, most: int = _MAX_PLACES) -> str:
+        """Such as "a.py:3, 9; b.py:1". It quotes the paths."""
+        lines: dict[str, list[str]] = defaultdict(list)
+        for each in self.ends[:most]:
+            lines[each.path].append(str(each.line))
+        more = [f"and {count(len(self.ends) - most, 'more place')}"] if self.ends[most:] else []
+        return "; ".join([*(f"{path}:{', '.join(own)}" for path, own in lines.items()), *more])
+
+
+def leftovers(ends: Iterable[LooseEnd]) -> list[Leftover]:
+    """Broken uses and calls come before twins."""
+    by_message = defaultdict(list)
+    for each in sorted(ends, key=lambda each: each.kind == "twin"):
+        by_message[each.message, each.cause].append(each)
+    return list(map(Leftover, by_message.values()))
+
+
+def interface_lines(review: Review) -> list[tuple[str, str]]:
+    """Each is a word on what it does to callers, and a sentence that quotes the files."""
+    lines = [_told(each) for each in review.interface if each.kind != "added"]
+    if added := [f"`{each.name}`" for each in review.interface if each.kind == "added"]:
+        more = [f"and {len(added) - _MAX_NEW_NAMES:,} more"] if added[_MAX_NEW_NAMES:] else []
+        lines.append(("new", ", ".join(added[:_MAX_NEW_NAMES] + more)))
+    return lines
+
+
+def _told(change: InterfaceChange) -> tuple[str, str]:
+    effect = {True: "breaks callers", None: "may break callers", False: "compatible"}[change.breaks]
+    return effect, f"{change.summary} (`{change.path}:{change.line}`)"
