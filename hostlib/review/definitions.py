@@ -1,7 +1,7 @@
 """What a change did to each declaration: the ground of both its interface and its loose ends."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Final, get_args
 
 from hostlib.records import NamedTuple
@@ -29,10 +29,11 @@ class DefinitionChange(NamedTuple):
         return (self.before or self.after)[0]
 
 
-def definition_changes(analyses: Iterable[Analysis]) -> list[DefinitionChange]:
+def definition_changes(analyses: Collection[Analysis]) -> list[DefinitionChange]:
     changes = [
         change for each in analyses if each.outline for change in _in_file(each, each.outline)
     ]
+    changes += _lost_files(analyses)
     arrivals = defaultdict(list)
     for change in changes:
         if change.kind == "added" and change.subject.kind != "import":
@@ -48,7 +49,19 @@ def definition_changes(analyses: Iterable[Analysis]) -> list[DefinitionChange]:
     return [change for change in found if change and id(change) not in arrived]
 
 
-def reach_of(declarations: _Overloads) -> int:
+def _lost_files(analyses: Collection[Analysis]) -> Iterator[DefinitionChange]:
+    """Those that an import no longer finds. `tax/index.ts` takes the place of `tax.js`."""
+    outlines = [(each.diff.path_b, each.outline) for each in analyses if each.outline]
+    present = {new.addresses for _, outline in outlines if (new := outline.files[1])}
+    for path, outline in outlines:
+        old, new = outline.files
+        if old and old.addresses not in present:
+            yield DefinitionChange(
+                "moved" if new else "removed", [old], [new] if new else (), outline, path
+            )
+
+
+def _reach_of(declarations: _Overloads) -> int:
     return max(_REACHES.index(each.reach) for each in declarations)
 
 
@@ -60,8 +73,6 @@ def _in_file(analysis: Analysis, outline: Outline) -> Iterator[DefinitionChange]
     olds, news = _by_place(outline.before), _by_place(outline.after)
     path, alignment = analysis.diff.path_b, analysis.alignment
     by_offset = {own[0].offset: key for key, own in news.items() if key not in olds}
-    if outline.lost_module:
-        yield DefinitionChange("removed", [outline.lost_module], (), outline, path)
     for key, before in olds.items():
         after = news.pop(key, None)
         # The name that has taken its place, if the rest of the declaration stayed.
@@ -91,14 +102,21 @@ def _compared(change: DefinitionChange) -> DefinitionChange | None:
         return change._replace(kind="renamed")
     if old.kind != "import" == new.kind:
         return None  # The module now passes on what it used to define.
+    if _reach_of(after) < _reach_of(before) and new.path == change.path:
+        return change._replace(kind="hidden")
     # A member moves with its type, and that is told of the type.
     is_with_owner = old.owner and (old.owner == new.owner or old.path == change.path == new.path)
     is_anywhere = resolve(change.outline.language).interface.includes and old.owner == new.owner
     if old.addresses - new.addresses and not (is_with_owner or is_anywhere):
         return change._replace(kind="moved")
-    if reach_of(after) < reach_of(before):
-        return change._replace(kind="hidden")
-    if reach_of(after) > reach_of(before) and old.reach != "public" == new.reach:
+    if _reach_of(after) > _reach_of(before) and old.reach != "public" == new.reach:
         return change._replace(kind="added", before=())
-    forms = ({(each.head, each.signatures) for each in side} for side in (before, after))
+    forms = (set(map(_form, side)) for side in (before, after))
     return change._replace(kind="changed") if next(forms) != next(forms) else None
+
+
+def _form(declaration: Declaration) -> tuple[str, ...]:
+    """Its head and its constructors' parameters, without layout or a trailing comma."""
+    signatures = declaration.signatures or ()
+    texts = declaration.head, *(",".join(p.text for p in each.parameters) for each in signatures)
+    return tuple("".join(text.split()).replace(",)", ")") for text in texts)

@@ -38,7 +38,7 @@ class Declaration(NamedTuple):
     offset: int
     row: int
     #: The profile's word for a definition, or "field", "variable", "import", "prototype" or
-    #: "module". A "key" is only a sign that something has the name, as a key of an object is.
+    #: "file". A "key" is only a sign that something has the name, as a key of an object is.
     kind: str
     #: The types and modules around it, such as `Shop.Cart`.
     owner: str = ""
@@ -52,6 +52,7 @@ class Declaration(NamedTuple):
     head: str = ""
     #: How it may be called. None if that cannot be told.
     signatures: tuple[Signature, ...] | None = None
+    is_static: bool = False
     #: It says that it takes the place of an inherited member.
     overrides: bool = False
     #: Its type has a base, which may have a member of this name too.
@@ -92,7 +93,9 @@ class Declarations:
         name = self._scopes.text_of(token).decode(errors="replace")
         if binder := self.references.binder(token):
             return self._bound(name, binder)
-        is_key = self._scopes.stands_in(self._rules.keys, token) or self._scopes.binder(token)
+        scopes = self._scopes
+        whole = scopes.object_of(token) and scopes.parent(token)  # All of `cart.total`.
+        is_key = scopes.stands_in(self._rules.keys, whole or token) or scopes.binder(token)
         return self._placed(name, token.start_byte, "key") if is_key else None
 
     def module(self) -> Declaration | None:
@@ -101,7 +104,7 @@ class Declarations:
         # A stub only describes a module, and a file's name need not be a word.
         is_named = not module.shared and len(module.own) > 1 and not self.path.endswith(".pyi")
         addresses = frozenset(module.spellings(module.own))
-        found = Declaration(module.own[-1], self.path, 0, 0, "module", addresses=addresses)
+        found = Declaration(module.own[-1], self.path, 0, 0, "file", addresses=addresses)
         return found if is_named else None
 
     def names_in(self, places: Sequence[Range], *, with_locals: bool) -> set[str]:
@@ -193,7 +196,9 @@ class Declarations:
         elif binder.role == "import" or signature:
             kind = "import" if binder.role == "import" else "prototype"
         placed = self._placed(name, token.start_byte, kind)
-        if any(each.is_local for each in scope.outward()) or binder.role == "type parameter":
+        if binder.role == "type parameter":
+            return placed._replace(kind="key", reach="local")
+        if any(each.is_local for each in scope.outward()):
             # A class inside a function still has members, which others may come by.
             placed = placed._replace(kind="key") if is_member else placed
             return placed._replace(owner=".".join(owners), reach="local", is_member=is_member)
@@ -211,6 +216,7 @@ class Declarations:
             signatures=self._signatures(definition, modifiers, scope)
             if definition
             else signature and (signature,),
+            is_static=is_member and b"static" in modifiers.split(),
             overrides=is_member and self._overrides(binder, modifiers),
             has_base=is_member and self._has_base(scope),
         )

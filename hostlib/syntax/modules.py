@@ -204,7 +204,9 @@ def _leads_outside(
     if rules.shares == "package" and address[0] == _BY_NAME:
         # Projects differ by the third word of `com.google.gson`, or the first of `Serilog.Core`.
         size = 4 if address[1] in ("com", "org", "io", "net") else 2
-        return bool(rules.package) and all(each[:size] != address[:size] for each in own)
+        return bool(rules.package) and all(
+            each[:size] != address[: len(each[:size])] for each in own
+        )
     folders = set(_WORD.findall(path.replace("-", "_")))
     return folders.isdisjoint(_WORD.findall(address[1].replace("-", "_"))[:2])
 

@@ -89,6 +89,10 @@ class References:
     def import_at(self, token: Node) -> Imported | None:
         return self._imports.get(token.start_byte)
 
+    def is_in_import(self, token: Node) -> bool:
+        at = token.start_byte
+        return any(each.start() <= at < each.end() for each in self._import_statements)
+
     def imported_modules(self) -> Iterator[tuple[int, Address]]:
         """Where each import starts, with each address that it leads to."""
         for statement in self._import_statements:

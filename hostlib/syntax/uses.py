@@ -29,6 +29,8 @@ class Use(NamedTuple):
     arguments: Arguments | None = None
     #: The signature of the definition that holds it.
     caller: str = ""
+    #: The names of all the definitions around it, as in `Cart.total`.
+    owner: str = ""
     #: The file calls it by another name, so only its call can be wrong.
     is_alias: bool = False
 
@@ -71,9 +73,7 @@ class Uses:
         )
         if rules.bare_calls and not is_call and self._is_bare_call(token):
             is_call, arguments = True, Arguments()
-        holder = next(
-            filter(None, (each.definition for each in scopes.around(token).outward())), None
-        )
+        holders = [each.definition for each in scopes.around(token).outward() if each.definition]
         return Use(
             name,
             self._declarations.path,
@@ -83,7 +83,8 @@ class Uses:
             scopes.text_of(leaf).decode(errors="replace") if leaf else "",
             is_call,
             arguments,
-            signature_text(self._tree, holder) if holder and is_call else "",
+            signature_text(self._tree, holders[0]) if holders and is_call else "",
+            ".".join(each.name for each in reversed(holders)),
         )
 
     def _form(self, token: Node) -> Form | None:
@@ -109,13 +110,14 @@ class Uses:
         return None if is_local else "bound"
 
     def _is_no_use(self, token: Node) -> bool:
-        """A label, a constructor's name, or a token that the parser could not place."""
+        """A label, a token that the parser could not place, or a step of an import's path."""
         scopes, profile = self._scopes, self._tree.profile
         parent = scopes.parent(token)
         return bool(
             scopes.stands_in(profile.bindings.labels, token)
             or scopes.stands_in(profile.interface.mentions, token)
             or (parent and parent.is_error)
+            or self._references.is_in_import(token)
         )
 
     def _is_bare_call(self, token: Node) -> bool:

@@ -16,8 +16,8 @@ class Outline(NamedTuple):
     language: str
     before: Sequence[Declaration]
     after: Sequence[Declaration]
-    #: The file's own name for others, if that is no longer the same.
-    lost_module: Declaration | None
+    #: Each side as a module, if it exists and others import it by its path.
+    files: tuple[Declaration | None, Declaration | None]
     #: The after side passes on all the names of some other module.
     reexports_all: bool
 
@@ -48,14 +48,32 @@ def outline_of(comparison: Comparison, paths: tuple[str, str]) -> Outline | None
         [found for reader in side for name in sorted(names) for found in reader.named(name)]
         for side in (olds, news)
     )
-    is_lost = olds and olds[0].tree.source.exists and (has_moved or not trees[1].source.exists)
+    if any(tree.has_error for tree in trees):
+        before = _without_misread(before, after, trees)
+    old, new = (
+        side[0].module() if side and tree.source.exists else None
+        for side, tree in zip((olds, news), trees, strict=True)
+    )
     return Outline(
         (news or olds)[0].tree.profile.name,
         before,
         after,
-        olds[0].module() if is_lost else None,
+        (old, new),
         any(each.tree.profile.interface.reexports_all.search(each.tree.text) for each in news),
     )
+
+
+def _without_misread(
+    before: list[Declaration], after: list[Declaration], trees: Sequence[SyntaxTree]
+) -> list[Declaration]:
+    """A parser that lost its way may miss a definition. To remove one takes its name away too."""
+    kept = {each.name for each in after}
+    return [
+        each
+        for each in before
+        if each.name in kept
+        or trees[1].text.count(each.name.encode()) < trees[0].text.count(each.name.encode())
+    ]
 
 
 def _readers(file: SyntaxTree, path: str, attempt: Attempt) -> list[Declarations]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from typing import Literal
 
+from hostlib.lazy import cached_property
 from hostlib.review.definitions import DefinitionChange
 from hostlib.review.interface import what_happened
 from hostlib.review.loose_ends.mentions import Mentions
@@ -23,11 +24,11 @@ def _library_members() -> frozenset[str]:
 def is_common(name: str) -> bool:
     """True for a member that many libraries have, such as `close`."""
     is_special = name.startswith("__") and name.endswith("__")
-    return (
-        is_special
-        or len(name) < 3
-        or name.replace("_", "").rstrip("?!").lower() in _library_members()
-    )
+    return is_special or len(name) < 3 or _plain(name) in _library_members()
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "").rstrip("?!").lower()
 
 
 class Evidence:
@@ -59,6 +60,13 @@ class Evidence:
             if each.name == name and (each.reach != "local" or each.is_member)
         ]
 
+    @cached_property
+    def librarys_importers(self) -> set[str]:
+        """The files that import the name from a library, as Kotlin does an extension."""
+        imports = (use for use in self.uses if use.form == "import" and not self.is_sure(use))
+        has_extensions = self.rules.mixins and self.old.is_member
+        return {use.path for use in imports if has_extensions and self.may_be_librarys(use)}
+
     def is_sure(self, use: Use) -> bool:
         """True if imports, scopes or declared types lead from a use to the old definition."""
         return not self.addresses.isdisjoint(use.addresses)
@@ -68,7 +76,10 @@ class Evidence:
         if self._leads_outside(use, use.addresses):
             return True
         if use.form in ("member", "keyword"):
-            return is_common(use.name)
+            # An object that is called `cart` is most likely a `Cart`, and no library's.
+            owner = _plain(self.old.owner.rpartition(".")[2])
+            is_named_for_owner = _plain(use.receiver).endswith(owner) and not is_common(owner)
+            return is_common(use.name) and not is_named_for_owner
         is_open = any(self._leads_outside(use, [each]) for each in self.files[use.path].wildcards)
         return use.form == "bare" and (
             is_open
@@ -85,6 +96,14 @@ class Evidence:
         """A member needs its object, and a keyword is only ever a field."""
         if use.form == "keyword":
             return self.old.kind == "field" and (self.is_sure(use) or not self.rules.has_keywords)
+        is_extension = any(each.has_receiver for each in self.old.signatures or ())
+        if self.old.is_static and use.form == "member" and not (is_extension or self.is_sure(use)):
+            return use.receiver[:1].isupper() or use.receiver in (
+                "self",
+                "static",
+                "parent",
+                "this",
+            )
         if self.old.kind == "property" or use.form == "member" or self.is_sure(use):
             return True
         return not self.old.is_member or (

@@ -18,7 +18,7 @@ from hostlib.review.loose_ends.evidence import Evidence, is_common
 from hostlib.review.loose_ends.mentions import Mentions, mentions_in
 from hostlib.review.loose_ends.names import dangling_uses
 from hostlib.review.loose_ends.twins import (
-    EDITED_PER_TWIN,
+    MIN_EDITED_PLACES,
     Likeness,
     Twin,
     likeness_of,
@@ -88,15 +88,17 @@ class Finder:
 
     def _of_definitions(self, changes: Sequence[DefinitionChange]) -> Iterator[LooseEnd]:
         wanted = self._within_limits([(change, self._paths_for(change)) for change in changes])
-        modules = {change.subject.name for change, _ in wanted if change.subject.kind == "module"}
+        modules = {change.subject.name for change, _ in wanted if change.subject.kind == "file"}
         mentions = self._mentions(
             [(change.subject.name, paths) for change, paths in wanted], modules
         )
         for change, paths in wanted:
             own = {path: each for path in paths if isinstance(each := mentions[path], Mentions)}
-            if len(own) < len(paths):  # The file that could not be parsed may define the name.
+            lost = [each.code for path in paths if isinstance(each := mentions[path], Fallback)]
+            if set(lost) - {"unsupported_language"}:
                 self._unsearched.append(change.subject.name)
-                continue
+            if lost and change.kind not in ("changed", "renamed"):
+                continue  # A file that could not be parsed may define the name now.
             evidence = Evidence(change, own, self._is_written, self._global_imports(change))
             if change.kind != "changed":
                 yield from dangling_uses(evidence)
@@ -192,7 +194,7 @@ class Finder:
         # Some of these may turn out to be in comments.
         if (
             not places
-            or sum(map(len, places.values())) > len(likeness.places) // 2 + EDITED_PER_TWIN
+            or sum(map(len, places.values())) > len(likeness.places) // 2 + MIN_EDITED_PLACES
         ):
             return
         file, site = likeness.places[0]

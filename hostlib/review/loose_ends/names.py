@@ -32,8 +32,14 @@ def _dangles(evidence: Evidence, use: Use, *, is_replaced: bool) -> bool:
     is_at_home = use.path == change.path
     if use.form == "bound" or (use.form == "bare" and use.name in rules.builtins):
         return False
-    if old.kind == "module":
-        return evidence.is_sure(use)
+    if old.reach == "local" and not f"{use.owner}.".startswith(f"{old.owner}."):
+        return False
+    if use.path in evidence.librarys_importers:
+        return False
+    if old.kind == "module" and rules.nested_packages:
+        return False  # A namespace is open to any library.
+    if old.kind == "file":
+        return use.form == "import" and evidence.is_sure(use)
     if use.form == "bare" and is_at_home and not (old.is_member or evidence.profile.modules.shares):
         # With no import of every name, nothing else can give this file the name.
         return not evidence.files[use.path].wildcards or not (

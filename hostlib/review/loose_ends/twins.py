@@ -20,8 +20,10 @@ from hostlib.review.results.review import Group
 from hostlib.sources.patterns import is_history
 from hostlib.syntax.declarations import Declarations
 
-# "Nearly all" is this many edited places for each one that was not.
-EDITED_PER_TWIN: Final = 5
+# "Nearly all" is five places of six. Several that were left are more likely meant, so for each
+# further one there must be ten more that were edited.
+MIN_EDITED_PLACES: Final = 5
+_EDITED_PER_FURTHER_TWIN: Final = 10
 _TOKEN: Final = regex(r"\$\d+|\w+|\S")
 _WORD: Final = regex(r"[^\W\d]\w{2,}")
 
@@ -59,7 +61,7 @@ def likeness_of(group: Group, places: Sequence[Place]) -> Likeness | None:
     pattern = places[0].site.pattern
     olds = [_TOKEN.findall(place.site.texts[0] or "") for place in places]
     news = [_TOKEN.findall(place.site.texts[1] or "") for place in places]
-    if len(places) < EDITED_PER_TWIN or not (pattern and all(olds)):
+    if len(places) < MIN_EDITED_PLACES or not (pattern and all(olds)):
         return None
     core, new_core = _TOKEN.findall(pattern.old), _TOKEN.findall(pattern.new)
     heads = list(map(_edit_start, olds, news, [core] * len(olds)))
@@ -157,7 +159,8 @@ def loose_twins(likeness: Likeness, twins: Sequence[Twin], setting: str) -> Iter
     made, group = len(likeness.places), likeness.group
     # An import is removed where it is not needed, and stays where it is.
     is_needed = setting == "import" and not likeness.new_words
-    if not is_needed and group.example and len(left) * EDITED_PER_TWIN <= made:
+    is_nearly_all = MIN_EDITED_PLACES + (len(left) - 1) * _EDITED_PER_FURTHER_TWIN <= made
+    if is_nearly_all and not is_needed and group.example:
         side: Literal["before", "after"] = "before" if group.example.after is None else "after"
         cause = Cause(group.summary, group.example.path, group.example.line, side)
         message = f"{group.summary}: made in {made} of {made + len(left)} places"
