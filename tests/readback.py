@@ -50,7 +50,8 @@ def ink(text):
 
 def read_llm(text, sides):
     told, numbers = Told(), [0, 0]
-    for line in text.partition("\n## ")[2].split("\n")[1:-1]:
+    file = text.partition("\n## Public interface\n")[0].partition("\n## ")[2]
+    for line in file.removesuffix("\n").split("\n")[1:]:
         if not (found := re.fullmatch(r"(\d*)([-+~^<> ])(.*)", line)):
             assert line.startswith(("@@", "! ")), line
             continue

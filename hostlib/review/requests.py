@@ -47,9 +47,9 @@ class ReviewRequest(DiffLimits):
     exclude: list[str] = Field(default=[])
     """Patterns as in `.gitignore`. The files that fit are only counted, and never approved."""
     ignore: list[str | int] = Field(default=[])
-    """Only count these: `comments`, `style`, `order`, a group's kind or number."""
+    """Leave out these: `comments`, `style`, `order`, a group's kind or number."""
     only: list[str | int] | None = None
-    """Only count all others."""
+    """Leave out all but these."""
     from_patch: str | None = None
     """A patch's text, as the after side."""
     files: list[ReviewFile] | None = None

@@ -63,6 +63,10 @@ class Declaration(NamedTuple):
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
 
+def whole_word(name: str) -> re.Pattern[bytes]:
+    return re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(name.encode(errors="replace")))
+
+
 def code_blocks(file: SyntaxTree) -> list[Block]:
     """The scripts of a component."""
     blocks = blocks_in(file.root) if file.profile.hosts else ()

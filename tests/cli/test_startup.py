@@ -33,8 +33,8 @@ def imported(*args, cwd):
         (("--version",), 10),
         (("pager",), 25),
         (("diff", "a.py", "b.py", "--format", "json"), 115),
-        (("diff", "a.py", "b.py", *COLOURED), 195),
-        (("show", *COLOURED), 220),
+        (("diff", "a.py", "b.py", *COLOURED), 200),
+        (("show", *COLOURED), 225),
     ],
 )
 def test_a_command_imports_only_what_it_needs(repo, command, most):

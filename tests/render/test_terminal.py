@@ -35,7 +35,9 @@ def shown(review, **style):
 class TestSummary:
     def test_it_comes_first_and_explained_files_take_a_line(self):
         review = renamed_review()
-        assert shown(review, context=0)[1:] == [
+        assert shown(review, context=0) == [
+            "The search for loose ends saw only the given files.",
+            "3 files: 3 changed; 1 rename",
             f"G1 {review.groups[0].summary}  (6 changes in 3 files, as at a.py:1)",
             "  - def [-load-](x):",
             "  + def {+fetch+}(x):",

@@ -56,7 +56,7 @@ class TestFolding:
         review = reviewed({"a.py": "def f(«amt¦net»):\n    return «amt¦net» + 1\n"})
         text = hostlib.render_review(review, "terminal")
         assert [group.kind for group in review.groups] == ["rename"]
-        assert text.startswith("Renamed `amt` to `net`") and text.count("{+net+}") == 2
+        assert "\nRenamed `amt` to `net`" in text and text.count("{+net+}") == 2
 
     def test_a_grouped_line_right_beside_an_edit_is_shown_with_it(self):
         text = terminal(repeated(3) | {"z.py": "send(last, «fast¦safe»=True)\nlimit = «1¦2»\n"})

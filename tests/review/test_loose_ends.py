@@ -341,6 +341,45 @@ class TestCalls:
         assert lines(files, ("a.kt", "a: Int,", "a: Int, b: Int,")) == ["a.kt:4"]
 
 
+class TestDoubt:
+    @pytest.mark.parametrize("edited", ["tax.hpp", "tax.cpp"])
+    @pytest.mark.parametrize("edit", [("gross_price", "with_tax"), ("(int net", "(int net, int b")])
+    def test_a_header_and_its_source_must_agree(self, edited, edit):
+        files = {
+            "tax.hpp": "struct Tax { int gross_price(int net); };\n",
+            "tax.cpp": "int Tax::gross_price(int net) { return net; }\n",
+            "cart.cpp": "void f() { taxes()->gross_price(1); }\n",
+        }
+        assert set(lines(files, (edited, *edit))) == {
+            f"{path}:1" for path in files if path != edited
+        }
+        assert lines(files, ("tax.hpp", *edit), ("tax.cpp", *edit)) == ["cart.cpp:1"]
+
+    def test_a_longer_name_in_a_file_that_does_not_quite_parse(self):
+        text = (
+            "static int tax(int a) { return a; }\nint f(void) { return tax(1); }\nint ODD int ];\n"
+        )
+        assert lines({"a.c": text}, ("a.c", "int tax", "int tax_of")) == ["a.c:2"]
+
+    @pytest.mark.parametrize(
+        "edit", [("f endArray", "f endList"), ("f endArray(", "f endArray(int a")]
+    )
+    def test_a_method_that_overrides_nothing_is_not_inherited(self, edit):
+        files = {
+            "Reader.java": "class Reader implements Closeable { Self endArray() {} }\n",
+            "Writer.java": "class Writer { Self endArray() {} }\n",
+            "Use.java": "class Use { void f(Reader a, Writer b) {\na.endArray();\nb.endArray();\n} }\n",
+        }
+        assert lines(files, ("Reader.java", *edit)) == ["Use.java:2"]
+
+    @pytest.mark.parametrize(
+        "edit", [("def has_flags", "def any_flags"), ("s(self)", "s(self, a)")]
+    )
+    def test_a_wrapper_shows_that_a_library_has_its_name(self, edit):
+        text = "class Command:\n    def has_flags(self):\n        return self.flags().has_flags()\n\n\nfind().has_flags()\nCommand().has_flags()\n"
+        assert lines({"a.py": text}, ("a.py", *edit)) == ["a.py:7"]
+
+
 class TestTwins:
     def found(self, edited, *others):
         files = {f"m{n}.py": f"page_{n} = fetch(url_{n}, verify=False)\n" for n in range(edited)}
@@ -440,8 +479,8 @@ class TestTheSearch:
 )
 def test_every_format_has_them_before_the_files(renamed, format):
     text = run_hostlib("review", "--format", format, "-j0", cwd=renamed.path).stdout
-    text = text.partition("<body")[2] if format == "html" else text
-    assert 0 <= text.find("src/cart.py") < text.index("tax.py")
+    files = "<main" if format == "html" else "tax.py"
+    assert 0 <= text.find("src/cart.py") < text.index(files)
 
 
 def test_a_forge_gets_a_comment_on_the_cause(renamed):

@@ -325,4 +325,6 @@ def test_a_review_decodes_and_parses_each_side_once(monkeypatch, format):
     review = hostlib.review_diff(files=files, jobs=0)
     assert review.groups and review.cross_file_moves
     hostlib.render_review(review, format, syntax=False)
-    assert calls.count("_decode") == calls.count("run_parser") == 2 * len(files)
+    # The search for loose ends reads c.py as well, since it has a name that went.
+    assert calls.count("run_parser") == 2 * len(files) + 1
+    assert calls.count("_decode") <= 2 * len(files) + 2

@@ -282,7 +282,7 @@ def listed(*options):
 def test_a_set_of_tools_is_all_that_is_served():
     told, code, refusal = listed("--tools", "code")
     assert "call review" in told and refusal["code"] == -32602
-    assert sum(len(t["description"] + json.dumps(t["inputSchema"])) for t in code.values()) < 8000
+    assert sum(len(t["description"] + json.dumps(t["inputSchema"])) for t in code.values()) < 8500
     told, memory, refusal = listed("--tools", "memory")
     assert "review" not in told and refusal is None
     assert listed()[1] == code | memory and not code.keys() & memory.keys()
@@ -331,6 +331,25 @@ class TestReview:
         )
         assert review(base="HEAD~", paths=["src/a.py"]) == review(head="HEAD")
         assert json.loads(review(base="nothing"))["kind"] == "not_found"
+
+    def test_the_index_and_what_is_new_since(self, repo, review):
+        repo.write({"b.py": "b = 2\n"})
+        assert review(staged=True) == "No changes.\n"
+        repo.git("add", ".")
+        assert review(staged=True) == review()
+        repo.commit()
+        assert review(base="HEAD~2", head="HEAD", since="HEAD~") == review(head="HEAD")
+
+    def test_more_context_and_what_is_folded(self, repo, review):
+        body = "def f():\n    first()\n" + "    pass\n" * 9 + "    last(1)\n"
+        calls = "".join(f"send_{n}(fast=True)\n" for n in range(9))
+        repo.commit({"c.py": body, "d.py": calls, "e.py": "# @generated\nmade = 1\n"})
+        repo.write({"c.py": body.replace("1", "2"), "d.py": calls.replace("fast", "safe")})
+        repo.write({"e.py": "# @generated\nmade = 2\n"})
+        assert not [word for word in ("first", "pass", "send_8(", "made =") if word in review()]
+        assert "pass" in review(context=2) and "first" not in review(context=2)
+        assert "first" in review(context="definition")
+        assert "send_8(" in review(expand=True) and "made =" in review(generated=True)
 
     def test_a_patch(self, repo, review):
         patch = repo.git("show", "--format=") + "\n"

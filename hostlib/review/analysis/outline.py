@@ -6,7 +6,7 @@ from hostlib.diff.attempt import Attempt
 from hostlib.diff.edit import Edit, Range
 from hostlib.diff.engine import Comparison
 from hostlib.records import NamedTuple
-from hostlib.syntax.declarations import Declaration, Declarations, code_blocks
+from hostlib.syntax.declarations import Declaration, Declarations, code_blocks, whole_word
 from hostlib.syntax.node import SyntaxTree
 
 
@@ -68,12 +68,12 @@ def _without_misread(
 ) -> list[Declaration]:
     """A parser that lost its way may miss a definition. To remove one takes its name away too."""
     kept = {each.name for each in after}
-    return [
-        each
-        for each in before
-        if each.name in kept
-        or trees[1].text.count(each.name.encode()) < trees[0].text.count(each.name.encode())
-    ]
+
+    def is_rarer(name: str) -> bool:
+        old, new = (len(whole_word(name).findall(tree.text)) for tree in trees)
+        return new < old
+
+    return [each for each in before if each.name in kept or is_rarer(each.name)]
 
 
 def _readers(file: SyntaxTree, path: str, attempt: Attempt) -> list[Declarations]:

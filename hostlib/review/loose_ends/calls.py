@@ -11,7 +11,7 @@ from hostlib.syntax.uses import Use
 
 
 def misfit_calls(evidence: Evidence) -> Iterator[LooseEnd]:
-    found = []
+    found, name = dict[Use, str](), evidence.old.full_name
     for use in evidence.uses:
         rivals = _rivals(evidence, use) if use.arguments else None
         if rivals and (why := _misfit(rivals, use)):
@@ -19,10 +19,14 @@ def misfit_calls(evidence: Evidence) -> Iterator[LooseEnd]:
             if evidence.rules.lenient and evidence.is_written(use):
                 return
             if not _misfit(evidence.change.before, use):
-                found.append((use, why))
-    for use, why in found:
-        message = f"`{evidence.old.full_name}` now {why}, so a call no longer fits"
-        yield evidence.loose_end("call", use, message)
+                found[use] = why
+    for use in evidence.unless_delegated(list(found)):
+        yield evidence.loose_end(
+            "call", use, f"`{name}` now {found[use]}, so a call no longer fits"
+        )
+    for half in evidence.stale_halves:
+        message = f"`{name}` has new parameters, but is still declared with the old ones"
+        yield evidence.loose_end("call", half, message)
 
 
 def _rivals(evidence: Evidence, use: Use) -> Sequence[Declaration] | None:
@@ -42,9 +46,11 @@ def _rivals(evidence: Evidence, use: Use) -> Sequence[Declaration] | None:
             return [*news, *(each for each in namesakes if each.owner.endswith(owner))]
         # A base, a mixin or another package may have more overloads.
         is_open = rules.overloads and (old.has_base or rules.mixins or not old.is_member)
-        if is_open and old.has_base and is_common(old.name):
+        if is_open and old.has_base and is_common(old.name) and old.reach != "file":
             return None
-        return [*news, *(namesakes if is_open or (rules.includes and not old.is_member) else own)]
+        if is_open or (rules.includes and not old.is_member):
+            return [*news, *own, *filter(evidence.may_be_inherited, namesakes)]
+        return [*news, *own]
     is_elsewhere = use.form == "bound" or (old.reach == "file" and use.path != news[0].path)
     if is_elsewhere or not evidence.has_fitting_form(use) or evidence.may_be_librarys(use):
         return None

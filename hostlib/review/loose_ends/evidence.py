@@ -1,6 +1,6 @@
 """What the after side says of one changed definition, and which uses may be a library's."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import Literal
 
@@ -31,6 +31,10 @@ def _plain(name: str) -> str:
     return name.replace("_", "").rstrip("?!").lower()
 
 
+def _arities(declarations: Sequence[Declaration]) -> set[int]:
+    return {len(one.parameters) for each in declarations for one in each.signatures or ()}
+
+
 class Evidence:
     def __init__(
         self,
@@ -40,25 +44,66 @@ class Evidence:
         global_imports: Collection[Address],
     ) -> None:
         """`is_written` is true of a use that the change itself has typed."""
-        self.change, self.old, self.files, self.is_written = (
-            change,
-            change.subject,
-            files,
-            is_written,
-        )
+        self.change, self.old = change, change.subject
+        self.files, self.is_written = files, is_written
         #: The packages whose names every file has.
         self.global_imports = global_imports
         self.profile = resolve(change.outline.language)
         self.rules, name = self.profile.interface, change.subject.name
         self.addresses = frozenset[Address]().union(*(each.addresses for each in change.before))
         self.uses = [use for file in files.values() for use in file.uses if use.name == name]
-        #: All that have the name now, but for locals.
-        self.namesakes: list[Declaration] = [
+        declared = [
             each
             for file in files.values()
             for each in file.declarations
             if each.name == name and (each.reach != "local" or each.is_member)
         ]
+        #: In C and C++, a function's prototype or its body, if the change edited only the other.
+        self.stale_halves = self._stale_halves(declared)
+        #: All else that has the name now, but for locals.
+        self.namesakes = [each for each in declared if each not in self.stale_halves]
+
+    def _stale_halves(self, declared: list[Declaration]) -> list[Declaration]:
+        old, change = self.old, self.change
+        if not (self.rules.includes and change.kind in ("renamed", "changed")):
+            return []
+        halves = [
+            each
+            for each in declared
+            if (each.kind == "prototype") != (old.kind == "prototype")
+            and each.owner.rpartition(".")[2] == old.owner.rpartition(".")[2]
+            and (each.reach != "file" or each.path == change.path)
+        ]
+        lost = _arities(change.before)
+        if change.kind == "changed":
+            # Once both halves have the new form, one with the old form is an overload.
+            if _arities(halves) & (_arities(change.after) - lost):
+                return []
+            lost -= _arities(change.after)
+        elif any(each.kind == old.kind and each.owner == old.owner for each in declared):
+            return []  # It was one of several, such as one for each platform.
+        return [each for each in halves if _arities([each]) & lost]
+
+    def may_be_inherited(self, namesake: Declaration) -> bool:
+        """False for a method that the old definition would have had to say it overrides."""
+        old, rules = self.old, self.rules
+        marks_overrides = rules.overloads and not rules.includes
+        if not marks_overrides or old.overrides or self.change.kind not in ("renamed", "changed"):
+            return True
+        return not (old.is_member and old.signatures and namesake.signatures == old.signatures)
+
+    def unless_delegated(self, uses: list[Use]) -> list[Use]:
+        """A method that calls its old self on another object wraps a library's of that name.
+
+        So `c.Flags().HasFlags()` in the body of `HasFlags` leaves only the uses that are sure.
+        """
+        names = {each.name for each in self.change.after}
+        is_wrapper = any(
+            use.form == "member" and use.owner.rpartition(".")[2] in names and not self.is_sure(use)
+            for use in uses
+            if use.path == self.change.path
+        )
+        return list(filter(self.is_sure, uses)) if is_wrapper else uses
 
     @cached_property
     def librarys_importers(self) -> set[str]:
@@ -110,10 +155,12 @@ class Evidence:
             use.form == "bare" and self.profile.conventions.implicit_self
         )
 
-    def loose_end(self, kind: Literal["name", "call"], use: Use, message: str) -> LooseEnd:
+    def loose_end(
+        self, kind: Literal["name", "call"], left: Use | Declaration, message: str
+    ) -> LooseEnd:
         change = self.change
         is_there = bool(change.after) and change.kind != "moved"
         place = change.after[0] if is_there else self.old
         summary = f"`{self.old.full_name}` {what_happened(change)}"
         cause = Cause(summary, place.path, place.row + 1, "after" if is_there else "before")
-        return LooseEnd(kind, self.old.name, use.path, use.row + 1, message, cause)
+        return LooseEnd(kind, self.old.name, left.path, left.row + 1, message, cause)

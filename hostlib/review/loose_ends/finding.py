@@ -31,6 +31,7 @@ from hostlib.review.results.review import Group
 from hostlib.review.runner import Runner
 from hostlib.sources.after_side import AfterSide
 from hostlib.sources.entry import Version
+from hostlib.syntax.declarations import whole_word
 from hostlib.syntax.interface import InterfaceRules
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.modules import Address, package_address
@@ -141,16 +142,16 @@ class Finder:
         old = change.subject
         if _is_only_for_its_file(change):
             source = self._analyses[change.path].alignment.sources[1]
-            if not _pattern(old.name).search(source.text):
+            if not whole_word(old.name).search(source.text):
                 return []
             self._files[change.path] = Version(change.path, source.utf8, is_utf8=True)
             return [change.path]
         paths = self._with_word(_word(old.name), _globs(change))
         if old.is_member and is_common(old.name) and old.owner:
             # Only a use whose object is plainly of the type can count, and so names the type.
-            owner = _pattern(old.owner.rpartition(".")[2])
+            owner = whole_word(old.owner.rpartition(".")[2])
             paths = [path for path in paths if owner.search(self._files[path].data)]
-        uses = sum(len(_pattern(old.name).findall(self._files[path].data)) for path in paths[:2])
+        uses = sum(len(whole_word(old.name).findall(self._files[path].data)) for path in paths[:2])
         return [] if change.kind == "changed" and uses < 2 else paths
 
     def _with_word(self, word: str, globs: set[str]) -> list[str]:
@@ -215,7 +216,7 @@ class Finder:
 
     def _is_written(self, use: Use) -> bool:
         return any(
-            _pattern(use.name).search(text) for text in self._written(use.path).get(use.row, ())
+            whole_word(use.name).search(text) for text in self._written(use.path).get(use.row, ())
         )
 
     def _find_written(self, path: str) -> dict[int, list[bytes]]:
@@ -248,8 +249,3 @@ def _rules(change: DefinitionChange) -> InterfaceRules:
 def _word(name: str) -> str:
     """A name such as `empty?` or `#size` is sought by its longest word."""
     return max(re.findall(r"\w+", name), key=len, default=name)
-
-
-@cache
-def _pattern(name: str) -> re.Pattern[bytes]:
-    return re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(name.encode(errors="replace")))

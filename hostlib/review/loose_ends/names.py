@@ -24,7 +24,10 @@ def dangling_uses(evidence: Evidence) -> Iterator[LooseEnd]:
     subject = f"The import of `{old.name}`" if old.kind == "import" else f"`{old.full_name}`"
     still = "is still used from its old place" if change.kind == "moved" else "is still used"
     message = f"{subject} {what_happened(change)}, but {still}"
-    yield from (evidence.loose_end("name", use, message) for use in dangling)
+    for use in evidence.unless_delegated(dangling):
+        yield evidence.loose_end("name", use, message)
+    for half in evidence.stale_halves:
+        yield evidence.loose_end("name", half, message)
 
 
 def _dangles(evidence: Evidence, use: Use, *, is_replaced: bool) -> bool:
@@ -63,8 +66,9 @@ def _dangles(evidence: Evidence, use: Use, *, is_replaced: bool) -> bool:
     if old.is_member:
         # The type may have the name from elsewhere too: from a library, if the name is common.
         is_open = old.has_base or rules.mixins
-        is_inherited = is_common(old.name) and (old.has_base or change.kind == "removed")
-        return not (is_open and (definers or is_inherited))
+        may_override = old.has_base and old.reach != "file"
+        is_inherited = is_common(old.name) and (may_override or change.kind == "removed")
+        return not (is_open and (is_inherited or any(map(evidence.may_be_inherited, definers))))
     is_passed_on = change.outline.reexports_all and (definers or change.kind != "renamed")
     return not (is_passed_on or any(_may_be_found(evidence, each, use) for each in definers))
 

@@ -119,8 +119,8 @@ class TestTop:
         pattern = r"Warnings zz.py: a new syntax error.*To read.* zz.py.* z.py \+3 c.py \+1 −1 README.md \+2 Groups G1 Renamed load"
         assert re.search(pattern, top_of(review))
 
-    def test_the_largest_groups_are_first_and_the_rest_are_behind_a_disclosure(self):
-        groups = [Group("rename", f"edit {n}", n, ("a.py",), None) for n in range(1, 7)]
+    def test_all_but_the_first_groups_are_behind_a_disclosure(self):
+        groups = [Group("rename", f"edit {n}", n, ("a.py",), None) for n in range(6, 0, -1)]
         groups.insert(0, Group("dependency", "lib: 1 to 2", 50, ("a.py",), None))
         top = top_of(replace(review_of(("a.py", "a\n", "b\n")), groups=tuple(groups)))
         assert re.findall(r"edit \d|\d more groups", top) == [
