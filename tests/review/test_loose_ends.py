@@ -200,6 +200,7 @@ class TestNames:
             "import prices\n\nprices.gross_price(1)\n",
             "from prices import *\n\ngross_price(1)\n",
             "send(gross_price=1)\n",
+            "import prices as gross_price\n\ngross_price.of(1)\n",
         ],
     )
     def test_another_thing_of_that_name(self, use):
@@ -378,6 +379,25 @@ class TestDoubt:
     def test_a_wrapper_shows_that_a_library_has_its_name(self, edit):
         text = "class Command:\n    def has_flags(self):\n        return self.flags().has_flags()\n\n\nfind().has_flags()\nCommand().has_flags()\n"
         assert lines({"a.py": text}, ("a.py", *edit)) == ["a.py:7"]
+
+    def test_a_module_is_no_overload_of_its_function(self):
+        files = {
+            "src/exec/job.rs": "pub fn job(a: u8) {}\n",
+            "src/exec/mod.rs": "mod job;\npub use self::job::job;\n",
+            "src/walk.rs": "use crate::exec;\nfn f() { exec::job(1); }\n",
+        }
+        assert lines(files, ("src/exec/job.rs", "a: u8", "")) == ["src/walk.rs:2"]
+
+    def test_an_extension_that_is_imported(self):
+        files = {
+            "a.kt": "package a.common\n\nfun Cart.commonTotal() = 1\n",
+            "b.kt": "package a\n\nimport a.common.commonTotal\n\nclass Cart {\n    fun f() = commonTotal()\n}\n",
+        }
+        assert lines(files, ("a.kt", "commonTotal", "sharedSum")) == ["b.kt:3", "b.kt:6"]
+
+    def test_a_suite_of_tests_needs_no_class(self):
+        files = {"a.cc": "class ArenaTest {};\n\nTEST(ArenaTest, Empty) { f(); }\n"}
+        assert not ends(files, ("a.cc", "class ArenaTest {};\n", ""))
 
 
 class TestTwins:

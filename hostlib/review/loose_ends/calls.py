@@ -32,7 +32,7 @@ def misfit_calls(evidence: Evidence) -> Iterator[LooseEnd]:
 def _rivals(evidence: Evidence, use: Use) -> Sequence[Declaration] | None:
     """All that a call may mean, the changed function first. None if it may not mean that."""
     news, old = evidence.change.after, evidence.old
-    namesakes = [each for each in evidence.namesakes if each.kind != "import"]
+    namesakes = [each for each in evidence.namesakes if each.kind not in ("import", "module")]
     if old.kind in TYPES and use.form != "member":
         # Another part of a partial class has no constructor of its own.
         parts = (each for each in namesakes if each.kind in TYPES)

@@ -112,6 +112,10 @@ class Evidence:
         has_extensions = self.rules.mixins and self.old.is_member
         return {use.path for use in imports if has_extensions and self.may_be_librarys(use)}
 
+    @cached_property
+    def _importers(self) -> set[str]:
+        return {use.path for use in self.uses if use.form == "import" or use.is_alias}
+
     def is_sure(self, use: Use) -> bool:
         """True if imports, scopes or declared types lead from a use to the old definition."""
         return not self.addresses.isdisjoint(use.addresses)
@@ -120,6 +124,8 @@ class Evidence:
         """For a use that is not sure."""
         if self._leads_outside(use, use.addresses):
             return True
+        if use.form == "imported" and use.path not in self._importers:
+            return True  # The name is an alias, as in `import zstandard as zstd`.
         if use.form in ("member", "keyword"):
             # An object that is called `cart` is most likely a `Cart`, and no library's.
             owner = _plain(self.old.owner.rpartition(".")[2])
@@ -152,7 +158,7 @@ class Evidence:
         if self.old.kind == "property" or use.form == "member" or self.is_sure(use):
             return True
         return not self.old.is_member or (
-            use.form == "bare" and self.profile.conventions.implicit_self
+            use.form != "bound" and self.profile.conventions.implicit_self
         )
 
     def loose_end(
