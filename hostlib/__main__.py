@@ -8,7 +8,8 @@ from hostlib.cli import main
 
 def run() -> NoReturn:
     status = main()
-    # The command has cleared up. To free each object and module too would take a tenth of its time.
+    # The command has cleaned up. A normal exit would also free every object and module, which takes
+    # a tenth of a command's time.
     os._exit(status)
 
 

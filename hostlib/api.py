@@ -12,13 +12,13 @@ from hostlib.records import NamedTuple
 class Method(NamedTuple):
     """A wire method. Its parts are import strings, so that only the one in use is loaded."""
 
-    #: A pydantic model.
+    #: The pydantic model of the parameters.
     request: str
-    #: Takes the request model and returns plain JSON.
+    #: The function that takes the request model and returns plain JSON.
     handler: str
     #: The type that the response's schema is made from.
     response: str
-    #: Turns the bytes of a request into plain JSON.
+    #: The function that turns the bytes of a request into plain JSON.
     parser: str = "json:loads"
 
 

@@ -1,4 +1,4 @@
-"""The one exception that hostlib raises, and its wire form."""
+"""The exception that callers see, and those that only pass between hostlib's own layers."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -36,10 +36,11 @@ class HostlibError(Exception):
 
     def __init__(self, kind: ErrorKind, cause: str, memory_ids: Iterable[str] = ()) -> None:
         super().__init__(kind, cause)
-        #: Of a `conflict`, the memories to choose a target from.
+        #: For a `conflict`, the ids of the memories that the caller may choose as the target.
         self.memory_ids = sorted(memory_ids)
         self.kind: ErrorKind = kind
         self.cause = cause
+        #: harn's name for the method that failed, such as `hostlib_ast_diff_text`.
         self.builtin = ""
 
     @property
@@ -58,11 +59,14 @@ class HostlibError(Exception):
 
 
 class InternalError(HostlibError):
-    """A bug of hostlib's, and no fault of the input or of a parser."""
+    """A bug in hostlib, as opposed to bad input or a parser's failure."""
 
     @classmethod
     def of(cls, error: Exception) -> "InternalError":
-        """It says where the bug is, and nothing more: the error's own words may quote a secret."""
+        """Wrap an unexpected error, giving only its type and the line of hostlib that raised it.
+
+        The error's own message is left out, since it may quote a secret from the input.
+        """
         from traceback import walk_tb
 
         places = (
@@ -85,7 +89,7 @@ def raised_by(method: str) -> Iterator[None]:
 
 @contextmanager
 def naming(part: str) -> Iterator[None]:
-    """Say in any error that leaves the block which part of the input it is about: `line 7`."""
+    """Prefix any error that leaves the block with the part of the input, such as `line 7`."""
     try:
         yield
     except HostlibError as error:
@@ -107,11 +111,14 @@ def require_extra(extra: str, module: str) -> None:
 
 
 class Cancelled(BaseException):
-    """A server's client no longer wants the answer. Nothing may take this for a failure of git."""
+    """A server's client no longer wants the answer.
+
+    It is a BaseException so that no handler mistakes it for a failure, such as one of git.
+    """
 
 
 class Fallback(Exception):  # noqa: N818 - it ends an attempt, and the caller sees no error
-    """The structural attempt stops here. As text, it is the response's `fallback_reason`."""
+    """Ends a structural attempt, so that a line diff answers. Its text is `fallback_reason`."""
 
     def __init__(self, code: FallbackCode, detail: str = "") -> None:
         super().__init__(code, detail)

@@ -1,4 +1,4 @@
-"""Reading what callers name: files, pipes and standard input, never without a bound."""
+"""Reading files, pipes and standard input, always with a limit on their size."""
 
 import json
 import os
@@ -45,7 +45,7 @@ def read_argument(path: str, parameter: str) -> bytes:
         return read_file(path, parameter)
     if sys.stdin is None:
         raise HostlibError("backend_error", f"cannot read {parameter}: standard input is closed")
-    with suppress(AttributeError, OSError):  # A pause in a non-blocking pipe is not its end.
+    with suppress(AttributeError, OSError):  # A non-blocking read would stop at the first pause.
         os.set_blocking(sys.stdin.fileno(), True)
     return _read_stream(sys.stdin.buffer, parameter)
 
@@ -64,7 +64,7 @@ def check_size(size: int, name: str) -> None:
 
 
 def parse_json(data: bytes, name: str, parser: Callable[[bytes], Any] = json.loads) -> Any:
-    """JSON in UTF-8 or UTF-16, with or without a BOM, as Windows shells write it."""
+    """Parse JSON in UTF-8 or UTF-16, with or without a BOM, as Windows shells write it."""
     try:
         return parser(data)
     except ValueError as error:

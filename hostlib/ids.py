@@ -14,7 +14,10 @@ _UUID: Final = regex("[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}")
 
 
 def prefixed_ulid(prefix: str, any_id: str) -> str:
-    """A ULID or a UUID keeps its bits, with or without the prefix. Any other id is hashed."""
+    """Turn any id into `prefix` and a ULID.
+
+    A ULID or a UUID, with or without the prefix, keeps its bits. Any other id is hashed.
+    """
     bare = any_id.removeprefix(prefix)
     if _ULID.fullmatch(bare):
         return prefix + bare

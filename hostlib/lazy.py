@@ -8,7 +8,10 @@ __all__ = ["cached_property", "regex"]
 
 
 class _CachedProperty:
-    """Python 3.11's own holds a lock, which a child that is forked meanwhile waits for forever."""
+    """`functools.cached_property` without a lock.
+
+    Python 3.11's holds one while it computes, and a child forked meanwhile waits for it forever.
+    """
 
     def __init__(self, compute: Callable[[Any], object]) -> None:
         self._compute, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__
@@ -37,7 +40,7 @@ class _Regex:
         self.pattern, self._flags = source, flags
 
     def __getattr__(self, name: str) -> object:
-        """Each method of the compiled pattern is kept, so only its first call comes here."""
+        """Fetch an attribute of the compiled pattern, and keep it so later uses are direct."""
         value = vars(self)[name] = getattr(re.compile(self.pattern, self._flags), name)
         return value
 

@@ -1,4 +1,4 @@
-"""The default limits of one diff. They stand apart so that to list them loads no parser."""
+"""The default limits of one diff, in a module that can be imported without loading a parser."""
 
 from typing import Final
 

@@ -1,4 +1,4 @@
-"""Settings that belong to a whole process. A caller's are left as they were."""
+"""Settings of the whole process. They change only in hostlib's own commands and workers."""
 
 import gc
 import re
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Final
 
-# New objects between two collections. Python's own is a few hundred.
+# How many new objects start a garbage collection. Python's default is a few hundred.
 _COLLECTION_THRESHOLD: Final = 100_000
 
 _is_worker = False
@@ -23,18 +23,22 @@ def become_worker() -> None:
     global _is_worker
     _is_worker = True
     _collect_rarely()
-    gc.freeze()  # In a fork, to visit the parent's objects would copy all of its memory.
+    gc.freeze()  # In a fork, collecting the parent's objects would copy all of its memory.
 
 
 def become_command() -> None:
-    """The process is ours, and will end soon."""
+    """Record that this process is a short-lived `hostlib` command, so it may be tuned and fork."""
     global _is_command
     _is_command = True
     _collect_rarely()
 
 
 def can_fork() -> bool:
-    """A fork has none of the other threads, but has their locks. On macOS the system has some."""
+    """True in a command that has one thread, on Linux.
+
+    A forked child inherits the locks of other threads, but no thread to release them. On macOS the
+    system's libraries start threads that Python cannot see.
+    """
     threading = sys.modules.get("threading")
     is_alone = threading is None or threading.active_count() == 1
     return _is_command and sys.platform == "linux" and is_alone
@@ -45,17 +49,20 @@ def is_worker() -> bool:
 
 
 def _collect_rarely() -> None:
-    """For short commands and workers only. A diff makes many nodes, and frees them itself."""
+    """Run the garbage collector less often. A diff makes many nodes, and frees them itself."""
     gc.set_threshold(_COLLECTION_THRESHOLD)
 
 
 @contextmanager
 def ignoring_warnings_from(module: str) -> Iterator[None]:
-    """`warnings.catch_warnings` would undo what other threads do to the filters meanwhile."""
+    """Silence one module's warnings inside the block.
+
+    `warnings.catch_warnings` would also undo what other threads do to the filters meanwhile.
+    """
     filters: Any = warnings.filters
     filters.insert(0, entry := ("ignore", None, Warning, re.compile(re.escape(module)), 0))
     try:
         yield
     finally:
-        with suppress(ValueError):  # Another thread has reset them.
+        with suppress(ValueError):  # Another thread has reset the filters.
             filters.remove(entry)

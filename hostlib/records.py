@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 @cache
 def _model(count: int) -> Any:
-    """A real named tuple of so many fields, whose parts the classes borrow."""
+    """A real named tuple with `count` fields, whose constructor and accessors are reused."""
     return namedtuple("Model", [f"field{n}" for n in range(count)])
 
 
@@ -55,7 +55,7 @@ class _NamedTuple(tuple[Any, ...], metaclass=_NamedTupleType):
 
     def _replace(self: Any, /, **changes: Any) -> Any:
         values = tuple(map(changes.pop, self._fields, self))
-        return type(self)(*values, **changes)  # It refuses the names that are left.
+        return type(self)(*values, **changes)  # Any unknown name that is left raises TypeError.
 
     def __getnewargs__(self) -> tuple[Any, ...]:
         return tuple(self)
@@ -66,7 +66,7 @@ class _NamedTuple(tuple[Any, ...], metaclass=_NamedTupleType):
 
 
 class _Field(dict[str, Any]):
-    """The arguments of `dataclasses.field`. Of these, `default_factory` is not served."""
+    """The arguments of `dataclasses.field`. `default_factory` is not supported."""
 
 
 def _replace(instance: Any, /, **changes: Any) -> Any:
@@ -85,7 +85,7 @@ _OPTIONS: Final = "__record_options__"
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def record(cls: type[T]) -> type[T]:
-    """`dataclass(frozen=True)`."""
+    """Make a class behave as `dataclass(frozen=True)` would."""
     options = {}
     for name in (name for name in cls.__annotations__ if not name.startswith("_")):
         given = vars(cls).get(name, _Field())
@@ -134,7 +134,10 @@ def _refuse(_self: object, name: str, _value: object = None) -> NoReturn:
 
 
 class _FromDataclass:
-    """An attribute that no command needs. It comes from a real dataclass, made when asked for."""
+    """A class attribute, such as `__repr__`, that is taken from a real dataclass on demand.
+
+    No command needs these attributes, so no command has to import `dataclasses`.
+    """
 
     def __init__(self, cls: type, name: str) -> None:
         self._cls, self._name = cls, name

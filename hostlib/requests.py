@@ -71,6 +71,6 @@ def _answer(compare: Callable[..., StructuralDiff], health: bool, **options: Any
     diff = compare(**options)
     if not health:
         return diff.to_dict()
-    from hostlib.health import health_of  # Reading the installed versions is slow to import.
+    from hostlib.health import health_of  # It needs importlib.metadata, a slow import.
 
     return {**diff.to_dict(), "health": asdict(health_of(diff))}

@@ -8,9 +8,12 @@ from pathlib import Path
 
 
 def replace_file(file: Path, data: bytes, *, draft: Path, new_mode: int) -> None:
-    """Write `draft`, which is beside `file`, and rename it. An old file keeps its permissions."""
+    """Write `data` to `draft`, a path in the same directory, and rename that over `file`.
+
+    An existing file keeps its permissions. A new one gets `new_mode`.
+    """
     old = file.stat() if file.exists() else None
-    # A rename asks only the directory, and would walk over a file that was made read-only.
+    # A rename needs only permission on the directory, so it would replace a read-only file.
     if old and not os.access(file, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     mode = 0o600 if old else new_mode

@@ -19,7 +19,7 @@ class _WireSchema(GenerateJsonSchema):
         return False
 
     def dataclass_schema(self, schema: core_schema.DataclassSchema) -> JsonSchemaValue:
-        """A result's dataclass is closed, and sends every field but the typed-only ones."""
+        """Describe a result as it is sent: no typed-only fields, and no additional properties."""
         fields = cast(core_schema.DataclassArgsSchema, schema["schema"])
         marks = {field.name: field.metadata for field in dataclasses.fields(schema["cls"])}
         sent = [field for field in fields["fields"] if marks[field["name"]] != TYPED_ONLY]
@@ -37,7 +37,7 @@ def response_schema(method: str) -> dict[str, Any]:
 
 
 def model_schema(model: str, mode: JsonSchemaMode = "validation") -> dict[str, Any]:
-    """`model` is an import string."""
+    """The JSON Schema of the type that an import string, `module:Name`, names."""
     made = TypeAdapter(load(model)).json_schema(mode=mode, schema_generator=_WireSchema)
     return {"$schema": _WireSchema.schema_dialect, **made}
 

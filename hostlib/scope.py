@@ -1,6 +1,7 @@
-"""What a server asks of every call that it makes for a stranger.
+"""The restrictions that a server puts on each call: a root folder, workers and cancellation.
 
-It reaches the places that open files and run parsers without passing through each method.
+They live in a context variable, so the code that opens files and runs parsers can read them without
+each method passing them down.
 """
 
 import os
@@ -25,7 +26,7 @@ class Root(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """Inside one, all parsing is done in supervised workers, and only regular files are read."""
+    """The restrictions on one call. Only workers parse, and only regular files are read."""
 
     #: Set when the caller no longer wants the answer.
     cancelled: "threading.Event"
@@ -48,9 +49,12 @@ def real_path(path: str | os.PathLike[str]) -> str:
 def confined(
     path: str | os.PathLike[str], name: str, *, is_git_folder: bool = False
 ) -> str | os.PathLike[str]:
-    """The path to open in place of `path`, if the scope allows it. `name` is for the error."""
+    """The path to open in place of `path`. Raises `HostlibError` if the scope forbids it.
+
+    `name` is what the error calls the path.
+    """
     scope = current.get()
-    if scope is None or "\0" in os.fspath(path):  # Whoever opens that will refuse it.
+    if scope is None or "\0" in os.fspath(path):  # `open` refuses a path with a NUL.
         return path
     real = real_path(path)
     if root := scope.root:
@@ -58,7 +62,7 @@ def confined(
         if not any(os.path.join(real, "").startswith(os.path.join(each, "")) for each in allowed):
             cause = f"{name} is outside the root, '{root.folder}', which the server's --root sets"
             raise HostlibError("invalid_parameter", cause)
-    # A pipe would block the server, and its own standard input is one.
+    # Reading a pipe would block the server, whose own standard input is one.
     if os.path.exists(path) and stat.S_IFMT(os.stat(path).st_mode) not in (
         stat.S_IFREG,
         stat.S_IFDIR,

@@ -1,4 +1,4 @@
-"""Ending a command on Ctrl-C, SIGTERM or SIGHUP, once it has cleared up after itself.
+"""Ending a command on Ctrl-C, SIGTERM or SIGHUP, once it has cleaned up after itself.
 
 Only the `hostlib` program catches signals. A caller of the library keeps its own handlers.
 """
@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Final
 
-# `timeout` sends its signal twice, and people press Ctrl-C twice. A repeat that comes this soon
-# must not break off the clearing up. A later one does, in case that hangs.
+# `timeout` sends its signal twice, and people press Ctrl-C twice. A repeat within this time is
+# ignored, so that the cleanup can finish. A later one interrupts it, in case it hangs.
 _CLEARING_UP_SECONDS: Final = 2
 
 _caught: list[int] = []
@@ -20,19 +20,19 @@ _deaf_until = 0.0
 
 
 class Terminated(SystemExit):
-    """What KeyboardInterrupt is to Ctrl-C, for SIGTERM and SIGHUP."""
+    """Raised on SIGTERM and SIGHUP, as KeyboardInterrupt is on Ctrl-C."""
 
     def __init__(self, number: int) -> None:
         super().__init__(128 + number)
         self.number = number
 
 
-#: What a signal raises.
+#: The exceptions that a caught signal raises.
 STOPS: Final = (KeyboardInterrupt, Terminated)
 
 
 def raise_on_signals() -> None:
-    """A signal that was ignored when the program started, as under `nohup`, stays ignored."""
+    """Make each signal raise one of `STOPS`, unless it was already ignored, as under `nohup`."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _raise)
@@ -43,7 +43,7 @@ def raise_on_signals() -> None:
 
 
 def stop_catching() -> None:
-    """For a command that is done, and for a forked child, which has nothing of its own to clear."""
+    """Restore the default handlers, in a command that is done or in a forked child."""
     while _caught:
         signal.signal(_caught.pop(), signal.SIG_DFL)
 
@@ -56,7 +56,7 @@ def _raise(number: int, _frame: object) -> None:
 
 
 def _end_if_stopped(dropped: "sys.UnraisableHookArgs") -> None:
-    """Python drops what is raised in a finaliser, and the command would run on."""
+    """End the process if a signal raised its exception in a finaliser, where Python drops it."""
     if isinstance(dropped.exc_value, STOPS):
         os._exit(end_by(dropped.exc_value))
     sys.__unraisablehook__(dropped)
@@ -64,11 +64,11 @@ def _end_if_stopped(dropped: "sys.UnraisableHookArgs") -> None:
 
 @contextmanager
 def postponed() -> Iterator[None]:
-    """For a short step that must not be left half done, such as removing a folder."""
+    """Hold back signals during a short step that must finish, such as removing a folder."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    # The end of a child may be that of the pager, which ends the command too.
+    # SIGCHLD is held back too, since the pager's exit also ends the command.
     blocked = signal.pthread_sigmask(
         signal.SIG_BLOCK, [*_caught, signal.SIGCHLD] if _caught else []
     )
@@ -79,9 +79,10 @@ def postponed() -> Iterator[None]:
 
 
 def end_by(stop: BaseException) -> int:
-    """Die of the signal, since a shell goes on with its loop after any exit status.
+    """Kill this process with the signal that raised `stop`.
 
-    Returns the status that stands for it, where the process is not ours or cannot be ended so.
+    A shell stops its loop only if the command died of the signal, not on any exit status. If
+    hostlib did not catch the signal, or the system is not POSIX, this returns the usual status.
     """
     number = stop.number if isinstance(stop, Terminated) else signal.SIGINT
     if number in _caught and os.name == "posix":

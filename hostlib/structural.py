@@ -95,11 +95,14 @@ def run_diff(before: Side, after: Side, options: Options, isolate: bool) -> Stru
 
 
 def guarded(task: Callable[..., T], *arguments: object, seconds: float, isolate: bool = False) -> T:
-    """Run a task that parses: here if that is safe, else in a worker. Its loss is a `Fallback`."""
+    """Run a task that parses, in this process if that is safe and otherwise in a worker.
+
+    Raises `Fallback` if the worker crashes or runs out of time.
+    """
     if not isolate and scope.current.get() is None:
         with suppress(NeedsWorker):
             return task(*arguments)
-    # Workers are slow to import, and seldom wanted.
+    # The worker modules are slow to import, and seldom needed.
     if not can_fork():
         from hostlib.workers.pool import supervised
 

@@ -24,12 +24,13 @@ Omitted = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
 
 M = TypeVar("M", bound=BaseModel)
 
-# A script that makes a mistake in one item of a list makes it in thousands.
+# An error names only this many places. A script that gets one item of a list wrong usually gets
+# thousands wrong.
 _MAX_PLACES_NAMED: Final = 5
 
 
 class Shape(BaseModel):
-    """A closed JSON object, with no coercion."""
+    """A JSON object that allows no unknown keys and coerces no values."""
 
     model_config = ConfigDict(
         extra="forbid",
@@ -46,7 +47,7 @@ class Shape(BaseModel):
 
 
 class Request(Shape):
-    """The parameters of a method. A null is a key that was left out."""
+    """The parameters of a method. A key whose value is null counts as left out."""
 
     @model_validator(mode="before")
     @classmethod
@@ -59,7 +60,7 @@ class Request(Shape):
     @field_validator("*", mode="wrap")
     @classmethod
     def _take_whole_floats(cls, value: Any, check: ValidatorFunctionWrapHandler) -> Any:
-        """To JSON Schema `8.0` is an integer, and a script's arithmetic often gives one."""
+        """Accept `8.0` for an integer, as JSON Schema does. Scripts often compute such values."""
         try:
             return check(value)
         except ValidationError:
@@ -69,11 +70,14 @@ class Request(Shape):
 
 
 class Document(Shape):
-    """Parameters so long that all of their mistakes are told at once."""
+    """Long parameters, such as a pack's draft, whose mistakes are all reported in one error."""
 
     @classmethod
     def model_contradictions(cls, params: dict[str, Any]) -> Iterator[HostlibError]:
-        """The mistakes between fields, which pydantic looks for only once every field is right."""
+        """Yield the mistakes that involve several fields.
+
+        A pydantic validator would run only once every single field is right.
+        """
         return iter(())
 
 
@@ -98,13 +102,13 @@ def validate(model: type[M], params: object) -> M:
 
 
 def listed(places: list[str]) -> str:
-    """The first few places, and how many more there are."""
+    """Join the first few places, and say how many more there are."""
     named, more = ", ".join(places[:_MAX_PLACES_NAMED]), len(places) - _MAX_PLACES_NAMED
     return f"{named} and {more} more" if more > 0 else named
 
 
 def _alike(problems: list[ErrorDetails]) -> list[list[ErrorDetails]]:
-    """The problems in groups that differ only in their place in a list."""
+    """Group the problems that differ only in their index in a list."""
     groups: dict[tuple[str, ...], list[ErrorDetails]] = {}
     for problem in problems:
         keys = (part for part in problem["loc"] if isinstance(part, str))

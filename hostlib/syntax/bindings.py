@@ -12,7 +12,7 @@ _PLACE: Final = regex(r"(?:(\w+)>)?(\w+)(?:\.(\w+)|:(\w+))?(?:/(.+))?")
 
 
 class _Condition(NamedTuple):
-    """What a place asks besides the parent's kind. An empty string asks nothing."""
+    """What a place requires besides the parent's kind. An empty string requires nothing."""
 
     grandparent: str
     step: str
@@ -21,11 +21,11 @@ class _Condition(NamedTuple):
 
 
 class Places:
-    """Positions in a tree. Each is `kind`, `kind.field`, `kind.0` for the first named child, or
-    `kind:child` for a child of some kind.
+    """A set of positions in a tree, parsed from words such as `assignment.left`.
 
-    A prefix such as `arguments>` names the parent of `kind`, and a suffix such as `/<-` the token
-    that must come next.
+    Each word describes a node's parent: `kind` for any child of it, `kind.field`, `kind.0` for the
+    first named child, or `kind:child` for a child of some kind. A prefix such as `arguments>` names
+    the parent of `kind`, and a suffix such as `/<-` the token that must come next.
     """
 
     def __init__(self, source: str) -> None:
@@ -40,6 +40,7 @@ class Places:
         return bool(self._by_kind)
 
     def hold(self, raw: tree_sitter.Node, parent: tree_sitter.Node) -> bool:
+        """True if `raw`, a child of `parent`, stands in one of the places."""
         for grandparent, step, own_kind, following in self._by_kind.get(parent.type, ()):
             if step == "0":
                 fits = parent.named_child(0) == raw
@@ -58,38 +59,37 @@ class Places:
 class Bindings(NamedTuple):
     #: Where a name, or a pattern of names, is bound.
     declares: Places
-    #: The nodes that may stand between such a place and the name, as the tuple does in `a, b =
-    #: f()`.
+    #: The nodes that may lie between such a place and the name, such as the tuple in `a, b = f()`.
     patterns: Places
     #: Where a field is made by setting it, as in `self.size = 1`.
     sets: Places
-    #: Where a name is bound only if no block around has bound it, as by `size = 1` in Ruby.
+    #: Where a name is bound unless an enclosing block already binds it, as by `size = 1` in Ruby.
     assigns: Places
-    #: Where a name is said to be one of an outer scope, as by `global size`.
+    #: Where a name is declared to belong to an outer scope, as by `global size`.
     outer: Places
     #: Where a name is bound for the whole file, as a C enum's constants are.
     file_wide: Places
     #: Where a name is bound for the whole function and not for its block, as by `var`.
     function_wide: Places
-    #: Where a name is bound for no function inside its scope, as a variable is in Ruby.
+    #: Where a name is bound, but hidden from nested functions, as a variable is in Ruby.
     local_only: Places
     #: Where a definition only adds to the thing that it names, as Swift's `extension` does.
     reopens: Places
     #: Where a name stands for a parameter or a field of what is called, as in `f(size=1)`.
     keywords: Places
-    #: Where a name is no use of anything that can be told, as in `break outer`.
+    #: Where a name refers to nothing that can be followed, as in `break outer`.
     labels: Places
     #: Where a name is a variable and a key at once, as in `{size}`.
     shorthands: Places
-    #: Where a name does not clash with others of its spelling, as a Rust field with a method.
+    #: Where a name has a namespace of its own: a Rust field does not clash with a method.
     apart: Places
     #: Where `this` is an object of no named type.
     objects: Places
     #: Kinds of function that are no definitions, such as lambdas.
     scopes: frozenset[str]
-    #: Kinds that end the reach of a name inside a function.
+    #: Kinds of block that limit a name's scope inside a function.
     blocks: frozenset[str]
-    #: Kinds of scope in which a name also holds above the place that binds it.
+    #: Kinds of scope in which a name can be used above the place that binds it.
     hoists: frozenset[str]
     #: Kinds of name that are never variables, but always members or keys.
     members: frozenset[str]

@@ -14,8 +14,8 @@ from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Range, Source
 from hostlib.syntax.spacing import BLANK, fence_margin
 
-# By itself `{a: 1}` is no object, and in parentheses neither a spread nor a lone comment parses.
-# The line break ends a last comment.
+# An expression is wrapped in these before it is parsed. Alone, `{a: 1}` would parse as a block, and
+# in parentheses neither a spread nor a lone comment parses. The line break ends a `//` comment.
 _AROUND_EXPRESSION: Final = b"[", b"\n]"
 # How many bytes of the opening tag or fence are searched for the name of the language.
 _HEAD_BYTES: Final = 2000
@@ -23,7 +23,7 @@ _LINE: Final = regex(rb"[^\n]*\n|[^\n]+")
 
 
 class Piece(NamedTuple):
-    """Some of a block's text, and where it is written in the text around the block."""
+    """A part of a block's text, and the range of the outer text that it came from."""
 
     data: bytes
     start: int
@@ -39,15 +39,15 @@ class Block(Source):
         self.pieces = [piece for piece in pieces if piece.data]
         self._starts = list(accumulate((len(piece.data) for piece in self.pieces), initial=0))
         super().__init__(b"".join(piece.data for piece in self.pieces))
-        #: Its range in the outer text.
+        #: The block's range in the outer text.
         self.place = place
-        #: The file, or the block, that holds it.
+        #: The file, or the block, that holds this one.
         self.outer = outer
         self.depth = outer.depth + 1
         self.unvouched = outer.unvouched
-        #: Its profile's name; None if it can only be compared as text.
+        #: The name of the block's profile. None if the block can only be compared as text.
         self.language = language if self.text.startswith(self.data) and not self.is_binary else None
-        #: The bytes just before and after it, such as an attribute's quotes. If those differ
+        #: The bytes just before and after the block, such as an attribute's quotes. If those differ
         #: between the sides, the two blocks are compared as text.
         self.frame = b"", b""
         self.is_shown = self.is_expression = False
@@ -81,7 +81,7 @@ class Block(Source):
         return self.outer.file_range(self.outer_range(own))
 
     def is_written(self, inner: Range) -> bool:
-        """False for a range that touches the brackets which were put around an expression."""
+        """True if a range is all the author's text, without the brackets around an expression."""
         opening, closing = _AROUND_EXPRESSION
         end = len(self.data) - len(closing)
         return not self.is_expression or (len(opening) <= inner[0] and inner[1] <= end)
@@ -109,8 +109,9 @@ def blocks_in(node: Node) -> Iterator[Block]:
 
 
 def hunk_blocks(source: Source, profile: Profile) -> list[Block]:
-    """The hunks of a file of which a patch gave no more."""
-    # A notebook's hunk is no notebook, and a grammar with no profile has no guards for a block.
+    """A block for each hunk of a file that is known only from a patch."""
+    # A hunk of a notebook is not a valid notebook, and a grammar with no profile has no guards
+    # against crashes. Both are compared as text.
     language = profile.name if profile.layout != "unknown" and not profile.is_notebook else None
     places = [(source.line_starts[r.start], source.line_starts[r.stop]) for r, _ in source.hunks]
     return [
@@ -120,6 +121,7 @@ def hunk_blocks(source: Source, profile: Profile) -> list[Block]:
 
 
 def _top_of(token: Node, place: tuple[str, ...]) -> Node | None:
+    """The outermost ancestor that `place` names, or None if the token is not in that place."""
     node: Node | None = token
     top = None
     for kind in reversed(place):
@@ -171,7 +173,7 @@ def _block(token: Node, inner: Inner, language: str | None) -> Block | None:
 
 
 def _with_blanks(token: Node) -> Range:
-    """A token with the whitespace around it, but for one space that parts it from a word."""
+    """A token's range with the whitespace around it, except a blank that touches a word."""
     text, start, end = token.tree.text, token.start, token.end
     while start and text[start - 1] in BLANK and not text[start - 2 : start - 1].isalnum():
         start -= 1

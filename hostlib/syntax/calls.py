@@ -15,14 +15,14 @@ _GENERICS: Final = regex(r"type_(?:arg|param)|template_arg")
 _STRING_OR_BRACKET: Final = regex(
     rb"""(?s)"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\\n])*+'(?!\w)|[][(){}]"""
 )
-# How code asks whether it was given a value. `%s` is the parameter.
+# Matches code that tests whether the parameter `name` was given, such as `if (name)` or `!name`.
 _IS_TESTED: Final = rb"""(?x) (?: (?:!|\btypeof\s|\bif\s*\(|&&|\|\||\.\.\.)\s* %(name)s \b(?![.(\[])
     | \b %(name)s \s* (?: \?(?!:) | &&  | \|\| | [!=]==?\s*(?:undefined|null|true|false|void) ) )"""
 
 
 class Parameter(NamedTuple):
     name: str
-    #: As it is written, on one line.
+    #: The whole parameter as it is written, on one line.
     text: str
     is_required: bool = True
     is_positional: bool = True
@@ -32,7 +32,8 @@ class Parameter(NamedTuple):
 class Arguments(NamedTuple):
     positional: int = 0
     keywords: tuple[str, ...] = ()
-    #: There is one more after the brackets, which goes to the last parameter.
+    #: One more argument follows the brackets, as a trailing lambda does. The last parameter takes
+    #: it.
     has_trailing: bool = False
 
 
@@ -40,13 +41,14 @@ class Signature(NamedTuple):
     parameters: tuple[Parameter, ...] = ()
     takes_rest: bool = False
     takes_any_keyword: bool = False
-    #: Its object comes first if it is called through its type, as in `Cart.total(cart)`.
+    #: The function declares a receiver such as `self`, which is not in `parameters`. A call through
+    #: the type passes it first, as in `Cart.total(cart)`.
     has_receiver: bool = False
-    #: If it has no keyword parameters, a call's keywords are one last argument.
+    #: A call's keywords count as one last positional argument, as a hash does in Ruby.
     folds_keywords: bool = False
 
     def misfit(self, call: Arguments) -> str | None:
-        """Why a call does not fit. None if it does."""
+        """Why a call does not fit this signature, or None if it fits."""
         parameters = self.parameters[:-1] if call.has_trailing else self.parameters
         count, keywords = call.positional, call.keywords
         if self.folds_keywords and keywords:
@@ -69,7 +71,10 @@ class Signature(NamedTuple):
 
 
 def signature_after(tree: SyntaxTree, token: Node, body: bytes = b"") -> Signature | None:
-    """That of the list of parameters which follows a name. None if there is no list."""
+    """The signature read from the parameter list after a name, or None if no list follows.
+
+    In a `lenient` language, a parameter counts as optional if `body` tests whether it was given.
+    """
     rules = tree.profile.interface
     holder = list_after(tree, token, rules.parameters, rules.before_parameters)
     if holder is None:
@@ -104,7 +109,7 @@ def signature_after(tree: SyntaxTree, token: Node, body: bytes = b"") -> Signatu
 
 
 def arguments_after(tree: SyntaxTree, token: Node) -> Arguments | None:
-    """Those of a call of a name. None if it is not called, or they cannot be counted."""
+    """The arguments after a name, or None if it is not called or they cannot be counted."""
     rules = tree.profile.interface
     holder = list_after(tree, token, rules.arguments, rules.before_arguments)
     trailing = list_after(tree, holder or token, rules.trailing, rules.before_arguments)
@@ -121,7 +126,7 @@ def arguments_after(tree: SyntaxTree, token: Node) -> Arguments | None:
 def list_after(
     tree: SyntaxTree, token: Node, kinds: Collection[str], between: re.Pattern[bytes]
 ) -> Node | None:
-    """The node of one of some kinds that comes next, past any type arguments."""
+    """The node of one of `kinds` that follows a token, skipping `between` and type arguments."""
     at = token.end_byte
     for _ in range(3 if kinds else 0):
         if found := between.match(tree.text, at):
@@ -147,9 +152,9 @@ def _inside(tree: SyntaxTree, holder: Node) -> bytes:
 def _items(
     tree: SyntaxTree, holder: Node, *, splits_inside: bool = False
 ) -> Iterator[tuple[bytes, bytes]]:
-    """Each stretch between a list's commas: as it is, and without what its brackets hold.
+    """Yield each comma-separated item of a list, both as written and `_flattened`.
 
-    With `splits_inside`, the `a, b int` of Go is two.
+    With `splits_inside`, Go's `a, b int` is two items.
     """
     children = [child for child in holder.children if "comment" not in child.type]
     if children and children[0].type == "(":
@@ -171,7 +176,7 @@ def _items(
 
 
 def _flattened(text: bytes) -> bytes:
-    """Strings and brackets are emptied, so that the `=` of `@Size(max = 3)` is no default."""
+    """Empty all strings and brackets, so that the `=` of `@Size(max = 3)` is not a default."""
     parts, depth, at = list[bytes](), 0, 0
     for found in _STRING_OR_BRACKET.finditer(text):
         sign = found[0]

@@ -10,7 +10,7 @@ from hostlib.syntax.index import Index
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.rules import checking_patterns
 
-#: Directories of the user's own profiles, separated as in PATH. They come before ours.
+#: Lists directories of the user's profiles, separated as in PATH. They override the built-in ones.
 GRAMMARS_VARIABLE: Final = "HOSTLIB_GRAMMARS"
 
 # Paths are strings here: importing pathlib would slow the start of every command.
@@ -22,7 +22,7 @@ _IDENTITY: Final = ("aliases", "extensions", "filenames", "interpreters")
 
 
 class Catalogue:
-    """The profiles in some directories and ours. Parsing TOML is slow, so it is done on demand."""
+    """The built-in profiles and those in some directories. Each is parsed at its first use."""
 
     def __init__(self, directories: list[str]) -> None:
         own: dict[str, str] = {}
@@ -39,7 +39,7 @@ class Catalogue:
         self.index = Index(*(_read(f"{_BUILT_IN}/_{name}.txt") for name in ("index", "clues")))
         for name in self._paths:
             self.index.entries.setdefault(name, [])
-        for name, path in reversed(own.items()):  # So the first to claim a file has it.
+        for name, path in reversed(own.items()):  # A later claim wins, so the first goes last.
             self.index.claim(name, *(_parse(path).get(key, []) for key in _IDENTITY))
 
     def _profile(self, name: str) -> Profile:
@@ -51,7 +51,7 @@ class Catalogue:
                 profile = Profile(name, self._inherit(name, ()), conventions)
                 profile.is_probed = profile.layout != "unknown"
                 return profile
-            with checking_patterns():  # A user hears of a bad rule now, and not in mid-review.
+            with checking_patterns():  # Report a user's mistake now, not in mid-review.
                 profile = Profile(name, self._inherit(name, ()), conventions)
                 _ = (
                     profile.style,
@@ -65,7 +65,10 @@ class Catalogue:
         return profile
 
     def _inherit(self, name: str, heirs: tuple[str, ...]) -> dict[str, Any]:
-        """A profile's table, laid over that of the one which it extends."""
+        """A profile's table, merged over that of the profile which it extends.
+
+        `heirs` are the profiles that led here by `extends`, and serve to refuse a cycle.
+        """
         # A user's profile may extend the built-in one whose place it takes.
         path = (self._built_in if heirs[-1:] == (name,) else self._paths).get(name)
         if path is None or heirs.count(name) > (heirs[-1:] == (name,)):

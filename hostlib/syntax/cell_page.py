@@ -18,18 +18,20 @@ HEADING: Final = regex("(?m)^── [^\n]* cell ──\n".encode())
 
 
 class Part(NamedTuple):
-    """A member of a cell, or of the notebook itself."""
+    """One key and value of a cell, or of the notebook itself, with its range in the file."""
 
     start: int
     end: int
     key: str
-    #: Counted from 1; 0 for the notebook's own.
+    #: The cell's number, from 1. 0 for a member of the notebook itself.
     cell: int
 
 
 class CellPage:
+    """The readable text of a notebook, with the mapping between it and the JSON file."""
+
     def __init__(self, file: Source, notebook: Notebook | None) -> None:
-        """There is no `notebook` for the absent side of a file that was added or deleted."""
+        """`notebook` is None for the absent side of a file that was added or deleted."""
         self._file = file
         pieces, self._headings = [], set()
         #: The page's row of each cell's heading.
@@ -63,7 +65,7 @@ class CellPage:
         self._file_ends = [piece.end for piece, _ in self._in_file_order]
 
     def range_on_page(self, in_file: Range) -> Range | None:
-        """None for a range that is all JSON."""
+        """Where a range of the file lies on the page. None if the page shows no part of it."""
         start, end = in_file
         edges: list[int] = []
         for index in range(bisect_right(self._file_ends, start), len(self._file_ends)):
@@ -92,7 +94,7 @@ Pages = tuple[CellPage, CellPage]
 
 
 def pages_of(trees: Sequence[SyntaxTree]) -> Pages | None:
-    """None unless both sides are sound notebooks. The file is then the JSON that it is."""
+    """The pages of both sides, or None if either is not a valid notebook and must show as JSON."""
     old, new = map(_page_of, trees)
     return (old, new) if old and new else None
 

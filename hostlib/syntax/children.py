@@ -1,4 +1,4 @@
-"""The rules by which a grammar's children, and the text between them, become the engine's."""
+"""Making a node's children from the grammar's children and the text between them."""
 
 import re
 from functools import cache
@@ -11,8 +11,8 @@ from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.profile import PLAIN, Profile
 from hostlib.syntax.spacing import BLANK, VANISHING_STYLES
 
-# Splits text that no grammar has: a macro's body, or what a parser skipped. Operators take
-# the longest match, so that `+ +` never equals `++`.
+# Splits text that the grammar did not: a macro's body, or what a parser skipped. Operators take the
+# longest match, so that `+ +` never equals `++`.
 _LEXEME: Final = rb"""(?x)\w*+"(?:[^"\\\n]|\\[\s\S]){0,2000}+"|\w*+'(?:[^'\\\n]|\\.){0,2000}+'
     |//.*|(?:%s)
     |\.\.\.|<<=?|>>=?|->|\+\+|--|&&|\|\||\#\#|::|/\*|\*/|[-+*/%%&|^<>=!]=|\\(?!\n)|[^ \t\n\f\r\\]"""
@@ -33,7 +33,7 @@ def children_of(node: Node, raw: tree_sitter.Node) -> list[Node]:
 
 
 def code_children(node: Node, raws: list[tree_sitter.Node], at: int, stop: int) -> list[Node]:
-    """The children of ordinary code from one offset to another, where the grammar has `raws`."""
+    """The children of ordinary code between two offsets. `raws` are the grammar's nodes there."""
     tree = node.tree
     profile, text = tree.profile, tree.text
     blank_may_count = profile.blanks_may_count or node.kind in profile.spaced
@@ -60,7 +60,7 @@ def code_children(node: Node, raws: list[tree_sitter.Node], at: int, stop: int) 
 
 
 def _child(parent: Node, raw: tree_sitter.Node, start: int, end: int) -> Node | None:
-    """The node for one of the grammar's, or None if it is all layout."""
+    """Wrap one of the grammar's nodes, or return None if its text is all layout."""
     tree = parent.tree
     kind, profile = raw.type, tree.profile
     style, is_atomic, verbatim_when = profile.treatments[kind]
@@ -80,6 +80,7 @@ def _child(parent: Node, raw: tree_sitter.Node, start: int, end: int) -> Node | 
 
 
 def _padded_leaf_style(tree: SyntaxTree, raw: tree_sitter.Node, start: int, end: int) -> str:
+    """The style of a leaf that may include whitespace from beside it."""
     if tree.profile.layout != "unknown":
         return "code" if raw.is_named else "trimmed"
     own = tree.text[start:end]
@@ -87,7 +88,10 @@ def _padded_leaf_style(tree: SyntaxTree, raw: tree_sitter.Node, start: int, end:
 
 
 def _text_children(node: Node, raw: tree_sitter.Node, style: str) -> list[Node]:
-    """Delimiters and embedded code stay nodes; each stretch between them is one token."""
+    """The children of a string or similar text.
+
+    Delimiters and embedded code stay nodes, and each stretch between them is one token.
+    """
     tree = node.tree
     children: list[Node | None] = []
     verbatim_when = tree.profile.treatments[node.kind].verbatim_when
@@ -169,7 +173,7 @@ def _counted_blank(
 
 
 def _owned_by_last_token(tree: SyntaxTree, offset: int, blank: bytes) -> bytes:
-    """The part of some blank lines that is text of the token before them, as after YAML's `|+`."""
+    """The part of some blank lines that belongs to the token before them, as after YAML's `|+`."""
     raw = tree.raw_root.descendant_for_byte_range(offset - 1, offset)
     for candidate in (raw, raw and raw.parent):
         if candidate and (keeps_lines := tree.profile.verbatim_after.get(candidate.type)):
@@ -197,7 +201,10 @@ def _lexer(profile: Profile) -> re.Pattern[bytes]:
 
 @cache
 def plain_kinds(profile: Profile) -> dict[int, tuple[str, int | None]]:
-    """By number, the kinds that need no special care: the name, and a keyword's length."""
+    """Map the id of each kind that has no special treatment to its name and expected length.
+
+    Only an anonymous kind, such as a keyword, has an expected length.
+    """
     grammar = load_grammar(profile)
     names = {
         number: grammar.node_kind_for_id(number) or "" for number in range(grammar.node_kind_count)

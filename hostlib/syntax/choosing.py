@@ -9,14 +9,17 @@ from hostlib.syntax.catalogue import catalogue
 from hostlib.syntax.clues import by_mode_line, by_shebang, by_syntax
 from hostlib.syntax.index import TEXT
 
-#: A user's own mappings, with commas between them.
+#: Holds a user's `PATTERN=LANGUAGE` mappings, separated by commas.
 MAPPINGS_VARIABLE: Final = "HOSTLIB_MAP"
 # Marks a clue as unsure. `cpp?` for a `.h` file means: C if both sides parse as C, and else C++.
 _ON_TRIAL: Final = "?"
 
 
 def checked_mapping(mapping: str, origin: str) -> str:
-    """`PATTERN=LANGUAGE`, with the language as we spell it."""
+    """Validate `PATTERN=LANGUAGE`, and return it with the language's canonical name.
+
+    `origin` is the flag or variable that an error blames.
+    """
     pattern, _, word = map(str.strip, mapping.lower().rpartition("="))
     if not pattern or not word:
         problem = "write PATTERN=LANGUAGE, as in '*.tpl=html'"
@@ -68,7 +71,7 @@ class _File:
 
 
 def detect(path: str, text: bytes, mappings: Sequence[str] = ()) -> str | None:
-    """The language of one file, as far as can be told without parsing it."""
+    """The language of one file, chosen without parsing it. None for plain or unknown text."""
     language = _File(path, text, mappings).language
     return None if language == TEXT else language
 
@@ -78,7 +81,7 @@ def candidates(sides: Sequence[tuple[str, bytes]], mappings: Sequence[str] = ())
     files = [_File(path, text, mappings) for path, text in reversed(sides)]
     by_name = {file.by_name for file in files}
     if len({file.name for file in files}) == 1 or (len(by_name) == 1 and None not in by_name):
-        # Two versions of a file have one language, and the later text is the first to say which.
+        # Two versions of a file have one language. If their texts disagree, the later one decides.
         found = [file.language for file in files if file.by_text][:1]
     else:
         found = []
@@ -89,6 +92,7 @@ def candidates(sides: Sequence[tuple[str, bytes]], mappings: Sequence[str] = ())
 
 
 def _agreed(found: list[str]) -> str:
+    """The one language that serves both sides. Raises `Fallback` if there is none."""
     if not found or TEXT in found:
         raise Fallback(
             "unsupported_language", "neither file name nor shebang names a grammar; pass `language`"

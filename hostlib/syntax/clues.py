@@ -13,7 +13,7 @@ _VIM: Final = rb"(?:^|\s)(?:vim?|ex):.*?\b(?:ft|filetype|syntax)=([\w+#-]+)"
 _EMACS_LINES: Final = 2
 _VIM_LINES: Final = 5
 _MODE_LINE_BYTES: Final = 300
-# A licence may come first, but a language shows well within this.
+# How much of a file is searched. It leaves room for a long licence before the code.
 _SEARCHED_BYTES: Final = 1 << 15
 
 
@@ -34,7 +34,7 @@ def by_mode_line(text: bytes, index: Index) -> str | None:
 
 
 def by_syntax(text: bytes, extension: str, index: Index) -> str | None:
-    """The language of the first of an extension's clues that the text has."""
+    """The language of the first clue for an extension that is found in the text."""
     clues = index.clues.get(extension, ())
     start = b"\n" + text[:_SEARCHED_BYTES] if clues else b""
     return next((name for name, pattern in clues if re.search(pattern.encode(), start)), None)

@@ -7,7 +7,8 @@ from typing import Final
 
 from hostlib.syntax.rules import pattern
 
-#: There are few, since each competes with the colours of the edits. `kept` paints nothing.
+#: The syntax colours are few, since each competes with the colours of the edits. `kept` paints
+#: nothing.
 COLORS: Final = ("plain", "keyword", "name", "literal", "comment", "kept")
 #: The colour of a whole node, or a pattern whose groups are named for the colours of its parts.
 Rule = str | re.Pattern[bytes]
@@ -31,7 +32,7 @@ class ColorRules:
         self.rule_for = cache(self._rule_for)
 
     def _rule_for(self, parent: str, field: str | None, kind: str, is_named: bool) -> Rule | None:
-        """The root's parent is empty. None for a node that keeps its parent's colour."""
+        """A node's rule, or None if it keeps its parent's colour. The root's `parent` is ""."""
         for place in (f"{parent}.{field}" if parent else "*", f"{parent}:{kind}", kind):
             if place in self.rules:
                 return self.rules[place]

@@ -10,7 +10,7 @@ _Pattern = re.Pattern[bytes]
 
 
 class Conventions:
-    """The TOML file says what each one is."""
+    """The shared conventions, with a profile's overrides. `_conventions.toml` describes each."""
 
     line_end: _Pattern
     chain_link: _Pattern

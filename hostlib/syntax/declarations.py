@@ -21,7 +21,7 @@ from hostlib.syntax.references import References
 from hostlib.syntax.scopes import Binder, Scope
 from hostlib.syntax.source import Range
 
-#: Who may use a thing, from the fewest to the most. "internal" is all of its own project.
+#: Who may use a declaration, from narrowest to widest. "internal" means all of its own project.
 Reach = Literal["local", "file", "package", "internal", "public"]
 
 _MAX_HEAD_CHARS: Final = 400
@@ -34,28 +34,28 @@ _BASE: Final = regex(rb"\(\s*\w|:|<\s|\b(?:extends|implements|partial|use)\b")
 class Declaration(NamedTuple):
     name: str
     path: str
-    #: Where its name is in the file's text.
+    #: The offset of the name in the file's text.
     offset: int
     row: int
-    #: The profile's word for a definition, or "field", "variable", "import", "prototype" or
-    #: "file". A "key" is only a sign that something has the name, as a key of an object is.
+    #: The profile's category for a definition, or "field", "variable", "import", "prototype" or
+    #: "file". A "key", such as a key of an object, only shows that something has this name.
     kind: str
-    #: The types and modules around it, such as `Shop.Cart`.
+    #: The enclosing types and modules, such as `Shop.Cart`.
     owner: str = ""
     is_member: bool = False
-    #: Each is one by which a use may refer to it.
+    #: Every address by which a use may refer to the declaration.
     addresses: frozenset[Address] = frozenset()
     reach: Reach = "public"
-    #: It is public, and so is each type around it.
+    #: The declaration is public, and so is each type around it.
     is_exported: bool = False
-    #: All before its body or its value, on one line.
+    #: The text before the body or the value, on one line.
     head: str = ""
-    #: How it may be called. None if that cannot be told.
+    #: The ways to call it. None if they are unknown.
     signatures: tuple[Signature, ...] | None = None
     is_static: bool = False
-    #: It says that it takes the place of an inherited member.
+    #: The code shows that the member replaces an inherited one.
     overrides: bool = False
-    #: Its type has a base, which may have a member of this name too.
+    #: The member's type has a base, which may have a member of this name too.
     has_base: bool = False
 
     @property
@@ -68,13 +68,13 @@ def whole_word(name: str) -> re.Pattern[bytes]:
 
 
 def code_blocks(file: SyntaxTree) -> list[Block]:
-    """The scripts of a component."""
+    """The blocks of real code in a file, such as a component's scripts, but no examples."""
     blocks = blocks_in(file.root) if file.profile.hosts else ()
     return [block for block in blocks if block.language and not block.is_excerpt]
 
 
 class Declarations:
-    """Reads those of one file, or of one script in it."""
+    """Reads the declarations of one file, or of one script in it."""
 
     def __init__(self, tree: SyntaxTree, path: str) -> None:
         self.tree, self.path, self.references = tree, path, References(tree, path)
@@ -93,7 +93,7 @@ class Declarations:
             yield self._placed(name, offset, "property")._replace(is_member=True)
 
     def at(self, token: Node) -> Declaration | None:
-        """What a token declares, if it is no use of its name."""
+        """The declaration that a token makes, or None if the token only uses its name."""
         name = self._scopes.text_of(token).decode(errors="replace")
         if binder := self.references.binder(token):
             return self._bound(name, binder)
@@ -103,9 +103,9 @@ class Declarations:
         return self._placed(name, token.start_byte, "key") if is_key else None
 
     def module(self) -> Declaration | None:
-        """The file itself, if others import it by its path."""
+        """A declaration of the file itself, if other files import it by its path."""
         module = self.references.module
-        # A stub only describes a module, and a file's name need not be a word.
+        # A `.pyi` stub only describes a module that is defined elsewhere.
         is_named = not module.shared and len(module.own) > 1 and not self.path.endswith(".pyi")
         addresses = frozenset(module.spellings(module.own))
         found = Declaration(module.own[-1], self.path, 0, 0, "file", addresses=addresses)
@@ -131,7 +131,10 @@ class Declarations:
     def _names_below(
         self, root: Node, is_touched: Callable[[int, int], bool], with_locals: bool
     ) -> Iterator[bytes]:
-        """In a function's body only other definitions are sought, which keeps this quick."""
+        """Yield the names that the touched nodes under `root` may declare.
+
+        For speed, a function's body is entered only `with_locals`, and only for nested definitions.
+        """
         profile, scopes = self.tree.profile, self._scopes
         stack: list[tuple[Node, bytes, bool]] = [(root, b"", False)]
         while stack:
@@ -144,7 +147,8 @@ class Declarations:
                 if found.category not in CALLABLES:
                     owner, body = name, None
             elif node.type in self._rules.parameters and not is_in_body:
-                # The parameters of a prototype, or those of a constructor and so of its type.
+                # These may be the parameters of a prototype, whose name comes just before, or of a
+                # constructor, which is called by its owner's name.
                 before = scopes.leaf_at(max(scopes.code_end_before(node.start_byte) - 1, 0))
                 yield from (owner, scopes.text_of(before))
             elif not is_in_body and not node.named_child_count and self._may_declare(node):
@@ -165,7 +169,7 @@ class Declarations:
 
     @cached_property
     def _defined_by_text(self) -> dict[str, list[int]]:
-        """Such as the `size` of Ruby's `attr_reader :size`."""
+        """The offsets of each name that a `defines` pattern finds, as in `attr_reader :size`."""
         found: dict[str, list[int]] = {}
         for form in self._rules.defines:
             for match in form.finditer(self._text):
@@ -180,6 +184,7 @@ class Declarations:
         return source.lines_above + source.row_at(offset)
 
     def _placed(self, name: str, offset: int, kind: str) -> Declaration:
+        """A declaration with only its name, its position and its kind filled in."""
         in_file = self.tree.source.file_range((offset, offset + 1))[0]
         return Declaration(name, self.path, in_file, self.row_at(offset), kind)
 
@@ -203,7 +208,8 @@ class Declarations:
         if binder.role == "type parameter":
             return placed._replace(kind="key", reach="local")
         if any(each.is_local for each in scope.outward()):
-            # A class inside a function still has members, which others may come by.
+            # A class inside a function still has members, which outside code may reach through an
+            # instance.
             placed = placed._replace(kind="key") if is_member else placed
             return placed._replace(owner=".".join(owners), reach="local", is_member=is_member)
         if binder.imported:
@@ -226,7 +232,10 @@ class Declarations:
         )
 
     def _passed_on(self, placed: Declaration, binder: Binder) -> Declaration:
-        """Others may take an imported name from here. An index, or an export, means them to."""
+        """The declaration of an imported name, which other files may import from here in turn.
+
+        It is public if the import is an export too, or is in an index such as `__init__.py`.
+        """
         module, statement = self.references.module, binder.token
         while (outer := self._scopes.parent(statement)) and self._scopes.parent(outer):
             statement = outer
@@ -254,7 +263,7 @@ class Declarations:
         return node
 
     def _modifiers(self, binder: Binder) -> bytes:
-        """All that stands before a name: decorators, modifiers and a type."""
+        """The text that stands before a name: decorators, modifiers and a type."""
         return self._text[self._statement(binder).start_byte : binder.token.start_byte]
 
     def _reach(
@@ -275,7 +284,10 @@ class Declarations:
         return "internal" if is_hidden or rules.internal.search(modifiers + name) else "public"
 
     def _is_owner_exported(self, holders: list[Scope], leaf: Node | None) -> bool:
-        """`leaf` names the type of a method that stands outside it."""
+        """True if the enclosing type is exported, or there is none.
+
+        For a method that is written outside its type, `leaf` is the type's name.
+        """
         exported = self.tree.profile.exported
         if leaf and exported and not exported.match(self._scopes.text_of(leaf)):
             return False
@@ -295,7 +307,7 @@ class Declarations:
         return " ".join(self._text[start:end].decode(errors="replace").split()).rstrip(";")
 
     def _overrides(self, binder: Binder, modifiers: bytes) -> bool:
-        """By a modifier, by its type's head as in `impl Display for`, or by calling `super`."""
+        """True if a modifier, a head like `impl Display for`, or a `super` call says so."""
         start = binder.scope.raw.start_byte
         owner_head = self._text[start : self._text.find(b"\n", start)]
         name = re.escape(self._scopes.text_of(binder.token))
@@ -325,7 +337,7 @@ class Declarations:
         return signature and (signature,)
 
     def _constructors(self, definition: Definition) -> Iterator[Signature]:
-        """Each list of parameters that follows the type's own name, or a constructor's."""
+        """Yield the signature after the type's own name, and that of each of its constructors."""
         inside = self._scopes.inside(definition.raw)
         names = rb"\b(?:%s|%s)\b" % (
             re.escape(definition.name.encode()),

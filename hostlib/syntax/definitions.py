@@ -19,7 +19,7 @@ _MAX_NAME_CHARS: Final = 80
 
 class Definition(NamedTuple):
     name: str
-    #: What the profile calls it: "function", "class" and so on.
+    #: What the profile calls the definition: "function", "class" and so on.
     category: str
     name_range: Range
     raw: tree_sitter.Node
@@ -42,13 +42,16 @@ def definition_of(tree: SyntaxTree, raw: tree_sitter.Node | None) -> Definition 
 
 
 class DefinitionFinder:
-    """Each search goes on from the last, since a walk from the root is long in deep code."""
+    """Finds the definitions around a range.
+
+    Each search starts from the path of the last, since a walk from the root is slow in deep code.
+    """
 
     def __init__(self, tree: SyntaxTree) -> None:
         self._tree = tree
-        # To find a node's name may take a search of all its children, so that is done once.
+        # Finding a node's name may search all of its children, so the result is cached.
         self._definition_of = cache(partial(definition_of, tree))
-        #: From the root down, each node that held the last range and the definitions so far.
+        #: Each node that held the last range, from the root down, with the definitions around it.
         self._path: list[tuple[tree_sitter.Node, list[Definition]]] = [(tree.raw_root, [])]
 
     def around(self, place: Range) -> list[Definition]:
@@ -72,13 +75,13 @@ class DefinitionFinder:
 
 
 def all_definitions(tree: SyntaxTree) -> Iterator[tuple[Definition, tuple[Definition, ...]]]:
-    """Each definition in the order of the text, with those that hold it."""
+    """Yield each definition in the order of the text, with the definitions around it."""
     assert tree.root.raw is not None
     stack: list[tuple[tree_sitter.Node, tuple[Definition, ...]]] = [(tree.root.raw, ())]
     while stack:
         raw, holders = stack.pop()
         if definition := definition_at(tree, raw):
-            # A body that is named by the signature before it is no second definition.
+            # In Dart, a body takes its name from the head before it, which was already yielded.
             if definition.name_range[0] >= raw.start_byte:
                 yield definition, holders
             holders = (*holders, definition)
@@ -86,7 +89,10 @@ def all_definitions(tree: SyntaxTree) -> Iterator[tuple[Definition, tuple[Defini
 
 
 def signature_text(tree: SyntaxTree, definition: Definition) -> str:
-    """All before the body; with no body, the first line."""
+    """A definition's text up to its body, on one line and without comments.
+
+    If it has no body, the text ends with the line of its name.
+    """
     raw = definition.raw
     body = body_of(tree, raw)
     line_end = tree.text.find(b"\n", definition.name_range[1], raw.end_byte)
@@ -105,14 +111,14 @@ def signature_text(tree: SyntaxTree, definition: Definition) -> str:
 
 
 def head_of(tree: SyntaxTree, definition: Definition) -> Definition:
-    """In Dart, a function's head and its body are two nodes side by side."""
+    """The definition with its head as its node. In Dart, the head and the body are siblings."""
     head = definition.raw.prev_named_sibling
     is_body = definition.name_range[0] < definition.raw.start_byte
     return definition._replace(raw=head) if head and is_body else definition
 
 
 def file_range_of(tree: SyntaxTree, definition: Definition) -> Range:
-    """With what wraps it or is attached to it, such as an export or attributes, but no comment."""
+    """A definition's range in the file, with its export or attributes, but not its comments."""
     raw, attached = definition.raw, tree.profile.attached
     while (outer := raw.parent) and outer.type in tree.profile.namings:
         if definition_in(tree, outer) != definition.raw:
@@ -135,7 +141,10 @@ def file_range_of(tree: SyntaxTree, definition: Definition) -> Range:
 def is_exported(
     tree: SyntaxTree, definition: Definition, holders: tuple[Definition, ...], access: bytes | None
 ) -> bool | None:
-    """None where the language does not say."""
+    """Whether a definition is public, or None if neither its name nor its syntax says.
+
+    `access` is its access modifier, such as `private`, if it has one.
+    """
     if tree.profile.exported:
         return all(
             tree.profile.exported.match(each.name.encode()) for each in (*holders, definition)

@@ -37,14 +37,14 @@ def load_grammar(profile: Profile) -> Language:
 
 
 def package_of(profile: Profile) -> str | None:
-    """The module that holds a profile's grammar. None for a compiled library."""
+    """The Python module that holds a profile's grammar. None for a compiled library."""
     if "library" in profile.parser:
         return None
     return _module_of(profile.parser) or _OUTSIDE_PACK.get(profile.parser["pack"], _PACK)
 
 
 def _module_of(parser: Mapping[str, str]) -> str | None:
-    """A profile that names the pack's grammar too does not need its module to be installed."""
+    """The profile's `module`, or None if it has none or the pack's grammar must stand in for it."""
     module = parser.get("module")
     return None if module and "pack" in parser and not find_spec(module) else module
 
@@ -58,7 +58,7 @@ def _binding(name: str, parser: Mapping[str, str]) -> object:
 
 
 def _pack_binding(name: str) -> object:
-    """Load just the one extension: the pack's own start-up is a tenth of a small diff's."""
+    """Load one grammar without importing the pack, which would add a tenth to a small diff."""
     pack = find_spec(_PACK)
     folders = [
         os.path.join(folder, "bindings")

@@ -10,9 +10,9 @@ from hostlib.errors import Fallback
 from hostlib.process import NeedsWorker, is_worker
 from hostlib.syntax.profile import Profile
 
-#: What one parse may add to the process. Two of them and the matching then fit in 2 GiB.
+#: The memory that one parse may add to the process. Two parses and the matching then fit in 2 GiB.
 MAX_PARSE_BYTES: Final = 700 << 20
-#: Below this no grammar comes near the limit, and the process is not watched.
+#: On a smaller input no grammar comes near that limit, so memory is not watched.
 WATCHED_INPUT_BYTES: Final = 256 << 10
 
 # A file with no margin this wide cannot be deep enough to harm a scanner.
@@ -34,13 +34,16 @@ def check_input(text: bytes, profile: Profile) -> None:
 
 
 def check_process(text: bytes, profile: Profile) -> None:
-    """Keep out of the caller's process a grammar, or a text, that is not known to be safe."""
+    """Raise `NeedsWorker` outside a worker, unless both grammar and text are known to be safe."""
     if not is_worker() and (not profile.is_probed or _found(text, profile, "risky")):
         raise NeedsWorker
 
 
 def check_block(text: bytes, profile: Profile) -> None:
-    """A block that is compared as text loses less than a file whose worker has crashed."""
+    """Raise `Fallback` for a block that might crash its parser.
+
+    Only that block is then compared as text, where a crash would lose the whole file's diff.
+    """
     _refuse(text, profile, "risky")
 
 
@@ -50,7 +53,7 @@ def _refuse(text: bytes, profile: Profile, table: str) -> None:
 
 
 def _found(text: bytes, profile: Profile, table: str) -> str | None:
-    """The name of the first of a table's patterns that the text has."""
+    """The name of the first pattern in a table of guards that is found in the text."""
     patterns = profile.guards.get(table, {}).items()
     return next((what for what, pattern in patterns if re.search(pattern.encode(), text)), None)
 
@@ -58,7 +61,8 @@ def _found(text: bytes, profile: Profile, table: str) -> str | None:
 def _indent_levels(text: bytes, markers: bytes, limit: int) -> int:
     """An upper bound on the nesting by indentation, counted no further than past `limit`."""
     margin_bytes = b"\t\f\r\n\\" + markers
-    # Each level takes a column, and only a tab is more than one.
+    # Each level takes at least a column, so a file with only narrow margins needs no count. A tab
+    # is several columns, so a file with tabs is counted sooner.
     if b" " * (_WIDE_MARGIN_CHARS if b"\t" in text else limit) not in text.translate(
         bytes.maketrans(margin_bytes, b" " * len(margin_bytes))
     ):
@@ -81,7 +85,7 @@ def _indent_levels(text: bytes, markers: bytes, limit: int) -> int:
 
 
 def resident_bytes(pid: int | None = None) -> int:
-    """A process's memory, by default this one's; 0 where the system does not tell."""
+    """The resident memory of a process, by default this one. 0 if the system does not report it."""
     if sys.platform == "linux":
         with suppress(OSError), open(f"/proc/{pid or 'self'}/statm", "rb") as statm:
             return int(statm.read().split()[1]) * mmap.PAGESIZE

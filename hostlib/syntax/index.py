@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Final
 
-#: In the place of a language: the file is to be compared by line.
+#: Stands in for a language: the file is to be compared by line.
 TEXT: Final = "text"
-# In the place of a language: the name before this ending decides.
+# Stands in for a language, for endings such as `.bak`: the name before the ending decides.
 _COPY: Final = "copy"
 
 
@@ -14,13 +14,13 @@ class Index:
         #: By language, its entries as they were written.
         self.entries: dict[str, list[str]] = {}
         self._languages: dict[str, str] = {}
-        #: What comes before a pattern's star, what comes after it, and the language.
+        #: For each pattern, the text before its star, the text after it, and the language.
         self._patterns: list[tuple[str, str, str]] = []
         for line in _lines(names.replace("\n ", " ")):
             language, *entries = line.split()
             self._add(language, entries)
         del self.entries[TEXT], self.entries[_COPY]
-        #: By extension, each language that may have it and a pattern that tells.
+        #: By extension, each language that may have it, with a pattern that identifies its text.
         self.clues: dict[str, list[tuple[str, str]]] = {}
         for line in _lines(clues):
             extension, language, pattern = line.split(maxsplit=2)
@@ -44,14 +44,14 @@ class Index:
         filenames: list[str],
         interpreters: list[str],
     ) -> None:
-        """Add the names in a user's profile, which come before any that are here."""
+        """Add the names from a user's profile. They override any that are already here."""
         marked = ("=", aliases), ("*", extensions), ("", filenames), ("!", interpreters)
         self._add(language, [mark + name for mark, names in marked for name in names])
         for name in (*extensions, *filenames):
             self.clues.pop(name.lower(), None)
 
     def named(self, name: str) -> str | None:
-        """The language that has a name or an alias, which is given in lower case."""
+        """The language with this name or alias, which must be in lower case."""
         return name if name in self.entries else self._languages.get("=" + name)
 
     def called(self, word: str) -> str | None:
@@ -64,7 +64,7 @@ class Index:
         return self._languages.get("!" + interpreter.lower())
 
     def of_file(self, directory: str, name: str) -> tuple[str | None, str]:
-        """The language that a file's name gives, and its extension, less that of a copy."""
+        """The language and the extension of a file's name, ignoring an ending such as `.bak`."""
         find, lower = self._languages.get, name.lower()
         found = None if name.startswith(("=", "!", "*")) else find(name) or find(lower)
         found = found or self._matching(directory.lower(), lower, is_last_resort=False)

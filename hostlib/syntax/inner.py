@@ -13,23 +13,24 @@ _KEYS: Final = frozenset(
 
 
 class Inner(NamedTuple):
-    #: What a reason calls it, such as "a fenced block".
+    #: What messages call the block, such as "a fenced block".
     what: str
-    #: Alternatives, each the kinds from some ancestor down to the token.
+    #: Where the token may stand. Each alternative lists the kinds from an ancestor down to it.
     places: tuple[tuple[str, ...], ...]
     #: The language, if nothing names one.
     language: str | None
-    #: Sought from that ancestor's start to the token. The first group to match names the language.
+    #: Patterns that are sought between that ancestor's start and the token. The group of the first
+    #: to match names the language.
     named_by: tuple[re.Pattern[bytes], ...]
-    #: The language for a word that is none of its usual names.
+    #: Maps a word that is no name, alias or extension of a language to that language.
     words: Mapping[str, str]
-    #: Matches the whole token, and its group is the code.
+    #: A pattern for the whole token, whose group is the code.
     code: re.Pattern[bytes] | None
     is_expression: bool
-    #: It is shown to a reader as it is written, as fenced code is, so its layout is never approved.
+    #: Readers see the code as it is written, as in a fence, so its layout is never approved.
     is_shown: bool
-    #: If this is found in the code, such as a template's tag, another parser reads the code too,
-    #: and its layout is never approved.
+    #: A pattern, such as a template's tag, which shows that a second parser also reads the code.
+    #: The layout of a block that contains it is never approved.
     sealed_by: re.Pattern[bytes] | None
 
 

@@ -24,7 +24,7 @@ class InterfaceRules:
     internal: _Pattern
     exports: Places
     reexports_all: _Pattern
-    #: An import for all files, and the words by which one is found.
+    #: An import that serves every file, and the words by which to search for one.
     global_import: _Pattern
     global_import_words: frozenset[str]
 
@@ -33,11 +33,11 @@ class InterfaceRules:
     keys: Places
     mentions: Places
     overrides: _Pattern
-    #: A type may get members from elsewhere than its base, as from a trait or a mixin.
+    #: A type may get members from a trait or a mixin, as well as from its base.
     mixins: bool
-    #: So may a file, as from a header that includes another.
+    #: A file may get names that no import shows, as from a header that includes another.
     includes: bool
-    #: A package sees the names of those around it.
+    #: A package sees the names of the packages that enclose it.
     nested_packages: bool
 
     # Parameters.
@@ -53,7 +53,7 @@ class InterfaceRules:
     constructor: _Pattern
     opaque: _Pattern
     overloads: bool
-    #: A call may leave out any argument, so a function tests those that it can do without.
+    #: A call may leave out any argument. A parameter is optional if the function tests for it.
     lenient: bool
 
     # Arguments.

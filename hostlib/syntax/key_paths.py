@@ -15,11 +15,11 @@ from hostlib.syntax.source import Range
 
 _MAX_STEP_CHARS: Final = 60
 _MAX_PATH_CHARS: Final = 160
-# An item says what it is near its start. This many of its nodes are looked at.
+# How many nodes of an item are searched for its label, which is usually near its start.
 _MAX_SEARCHED_NODES: Final = 60
-# What follows a key: `: a`, `="a"`, or `>a<`.
+# The group is the value after a key: the `a` of `: a`, `="a"` or `>a<`.
 _VALUE: Final = regex(rb"""["']?[ \t]*[:=>][ \t]*["']?([^\s"'<{\[|>&*][^"'<\n,}#]*)""")
-# Of `actions/checkout@v4`, the name.
+# The group is the `checkout` of `actions/checkout@v4`.
 _ACTION: Final = regex(r"[\w./-]*/([\w.-]+)@\S+")
 
 
@@ -47,8 +47,9 @@ class KeyPaths:
         return _shortened(path.removeprefix(".")) or None
 
     def _step(self, holder: tree_sitter.Node, raw: tree_sitter.Node) -> str:
+        """What a node adds to the path: `.key`, `.key[label]`, `[label]`, `[index]` or nothing."""
         if key := self._key(raw):
-            is_root = raw == holder.child_by_field_name("root")  # XML has just one.
+            is_root = raw == holder.child_by_field_name("root")  # XML's root needs no label.
             label = raw.type in self._rules.labelled and not is_root and self._label(raw)
             return f".{key[0]}[{label}]" if label else f".{key[0]}"
         if holder.type not in self._rules.lists or not raw.is_named or raw.is_extra:
@@ -66,7 +67,7 @@ class KeyPaths:
         return self._item_starts[holder.id]
 
     def _key(self, raw: tree_sitter.Node) -> tuple[str, int] | None:
-        """An entry's key, and where that ends."""
+        """An entry's key, and the offset at which the key ends."""
         tree = self._tree
         if pattern := self._rules.names.get(raw.type):
             if not (found := pattern.match(tree.text, *raw.byte_range)):
@@ -76,7 +77,7 @@ class KeyPaths:
         return place and (_cleaned(tree.text[slice(*place)]), place[1])
 
     def _entries(self, raw: tree_sitter.Node) -> Iterator[tuple[str, int]]:
-        """The keys that are a node's own, and not those of its parts."""
+        """Yield the key and its end for each of a node's entries, but not for nested ones."""
         waiting, left = deque([raw]), _MAX_SEARCHED_NODES
         while waiting and left > 0:
             holder = waiting.popleft()
@@ -88,6 +89,7 @@ class KeyPaths:
                     waiting.append(child)
 
     def _label(self, raw: tree_sitter.Node) -> str | None:
+        """The value that identifies an item, such as that of its `name` or `id`."""
         ends = {key.lower(): end for key, end in self._entries(raw)}
         for key in filter(ends.__contains__, self._rules.labels):
             if value := _VALUE.match(self._tree.text, ends[key], ends[key] + 4 * _MAX_STEP_CHARS):

@@ -53,7 +53,7 @@ def _language(name: str, entries: list[str]) -> Language:
 
 
 def canonical_name(language: str | None) -> str | None:
-    """A caller's name for a language as we spell it; None if it is blank."""
+    """Resolve an alias, in any case. An unknown name is only lowered, and a blank one is None."""
     name = (language or "").strip().lower()
     return (catalogue().index.named(name) or name) if name else None
 

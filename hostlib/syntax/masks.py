@@ -16,13 +16,13 @@ class Mask:
     def __init__(self, what: str, table: Mapping[str, Any]) -> None:
         if unknown := table.keys() - {"pattern", "inside", "fill", "rewrite", "always"}:
             raise ValueError(f"the mask '{what}' has an unknown key, '{min(unknown)}'")
-        #: Its first group is what to hide. A match without that group passes text over.
+        #: The first group is the text to hide. A match without that group is skipped.
         self.pattern = pattern(table["pattern"])
-        #: Its first group is the text to search, if not all.
+        #: If this is set, only the text of its first group is searched.
         self.inside = pattern(table["inside"]) if "inside" in table else None
         self._fill: bytes = table.get("fill", " ").encode()
         self._rewrite: bytes | None = table["rewrite"].encode() if "rewrite" in table else None
-        #: False if it is only tried on a text that does not parse without it.
+        #: False if the mask is tried only on a text that does not parse without it.
         self.is_always: bool = table.get("always", False)
         if len(self._fill) != 1:
             raise ValueError(f"the mask '{what}' must have one ASCII character as its fill")
@@ -42,7 +42,7 @@ class Mask:
         return rewritten if len(rewritten) == len(match[0]) else match[0]
 
     def _filled(self, hidden: bytes) -> bytes:
-        # Line breaks stay, so that rows do.
+        # Line breaks are kept, so that row numbers do not change.
         return b"\n".join(self._fill * len(line) for line in hidden.split(b"\n"))
 
 

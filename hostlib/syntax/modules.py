@@ -15,9 +15,11 @@ from hostlib.records import NamedTuple
 from hostlib.syntax.rules import pattern
 
 Address = tuple[str, ...]
-#: The places where a thing may be. There are none if that cannot be told.
+#: Every address that a thing may have. Empty if that is unknown.
 Addresses = tuple[Address, ...]
 
+# An address starts with one of these. The rest is a path from the repository's root, a name that
+# may start at any source root, or the name of a package from outside the repository.
 _FROM_ROOT: Final = "/"
 _BY_NAME: Final = "*"
 _OUTSIDE: Final = "?"
@@ -57,19 +59,21 @@ class ModuleRules:
 
 
 class Imported(NamedTuple):
-    """A word of an import."""
+    """One word of an import statement, and what it refers to."""
 
-    #: "" for a wildcard.
+    #: Empty for a wildcard.
     name: str
     offset: int
     target: Addresses
-    #: The file may use it from here on. In `from a import b as c`, that is so only of `c`.
+    #: The import binds this word in the file. In `from a import b as c`, only `c` is bound.
     is_bound: bool = False
-    #: The file chose it, and so may rename it without a change elsewhere.
+    #: The file chose this name, and so may change it without a change elsewhere.
     is_alias: bool = False
 
 
 class Module:
+    """One file's own address, and the addresses that its imports lead to."""
+
     def __init__(self, rules: ModuleRules, path: str, text: bytes) -> None:
         self._rules, self._path, self._text = rules, path, text
         self._folder = (_FROM_ROOT, *filter(None, posixpath.dirname(path).split("/")))
@@ -79,7 +83,7 @@ class Module:
 
     @cached_property
     def shared(self) -> Address | None:
-        """Where the names are that the file can use without an import, if it has any."""
+        """The address of the package or folder whose names the file can use with no import."""
         if self._rules.shares != "package":
             return self._folder if self._rules.shares else None
         found = self._rules.package and self._rules.package.search(self._text)
@@ -87,13 +91,13 @@ class Module:
 
     @cached_property
     def home(self) -> Address:
-        """Where the names are that the file defines."""
+        """The address under which the file's own definitions lie."""
         headers = self._rules.headers
         is_shared = not headers or headers.search(self._path.encode(errors="replace"))
         return self.shared if self.shared and is_shared else self.own
 
     def spellings(self, address: Address) -> Iterator[Address]:
-        """An address, and the others by which an import may lead to the same thing."""
+        """Yield an address, and every other by which an import may reach the same thing."""
         yield address
         if not self._rules.shares and address[: len(self.own)] == self.own:
             for start in range(1, len(self.own)):
@@ -111,10 +115,11 @@ class Module:
         return {"here": here, "parent": here[:-1]}.get(meaning or "")
 
     def statements(self) -> Iterator[re.Match[bytes]]:
-        """Whatever looks like an import, even in a string."""
+        """Yield every match of an import pattern, even one inside a string or a comment."""
         return (found for form in self._rules.imports for found in form.finditer(self._text))
 
     def imported_by(self, statement: re.Match[bytes], here: Address) -> Iterator[Imported]:
+        """Yield the words of one import statement, which stands in the module `here`."""
         parts = {key: text for key, text in statement.groupdict().items() if text is not None}
         source = self._source(statement, parts)
         for key, step in (("alias", ()), ("default", ("default",))):
@@ -141,7 +146,7 @@ class Module:
             dots = len(name) - len(name.lstrip("."))
             start = self._folder[: max(len(self._folder) + 1 - dots, 0)] if dots else (_BY_NAME,)
             return *start, *re.findall(r"[\w$-]+", name)
-        # A quoted name that no group took is of a package from elsewhere.
+        # A quoted name that no group captured is that of an outside package.
         quoted = _QUOTED.search(statement[0])
         return (_OUTSIDE, _decoded(quoted[1])) if quoted else (_BY_NAME,)
 
@@ -155,7 +160,7 @@ class Module:
         binds_first: bool,
     ) -> Iterator[Imported]:
         targets: Addresses = (source,)
-        if self._rules.anchors:  # Such a language's imports may also start at the file's own names.
+        if self._rules.anchors:  # As in Rust, a path may also start at this module's own names.
             targets += (here,)
         bound = None if alias else path[0] if binds_first else path[-1]
         name = ""
@@ -176,7 +181,7 @@ class Module:
             yield Imported(_decoded(alias[0]), alias.start(), targets, True, True)
 
     def _file_address(self, path: str) -> Address:
-        """Without the extension, which imports may leave out, or a name such as `__init__`."""
+        """A file's address. It leaves out the extension, and an index name such as `__init__`."""
         *folders, name = path.split("/")
         stem = posixpath.splitext(name)[0]
         is_folder = stem in self._rules.index or stem == "."
@@ -190,8 +195,12 @@ def package_address(name: bytes) -> Address:
 def lead_outside(
     addresses: Collection[Address], path: str, own: Collection[Address], rules: ModuleRules
 ) -> bool:
-    """True if some addresses are plainly in another project than a file with its `own` ones."""
-    # Rust's `use log::info` might start at a module of the file itself, but then it would be known.
+    """True if the addresses are clearly in another project than the file at `path`.
+
+    `own` holds addresses that are known to be in that file's project.
+    """
+    # Rust's `use log::info` also gets an address under the file itself, in case `log` is a module
+    # there. That guess is left out here.
     named = [each for each in addresses if each[0] != _FROM_ROOT or not rules.anchors]
     return bool(named) and all(_leads_outside(each, path, own, rules) for each in named)
 
@@ -214,7 +223,7 @@ def _leads_outside(
 def _items(
     text: bytes, start: int, end: int
 ) -> Iterator[tuple[list[re.Match[bytes]], re.Match[bytes] | None]]:
-    """The path and the alias of each item. `a::{b as c, d}` has `a b` with `c`, and `a d`."""
+    """Yield each item's path and alias. `a::{b as c, d}` gives `a b` with `c`, and `a d`."""
     prefixes: list[list[re.Match[bytes]]] = [[]]
     path: list[re.Match[bytes]] = []
     alias, awaits_alias = None, False

@@ -14,6 +14,7 @@ _RECORD_HEAD_BYTES: Final = 400
 
 
 def naming_of(tree: ParsedFile, raw: tree_sitter.Node) -> Naming | None:
+    """The first of the profile's ways to name a node that applies to it."""
     for naming in tree.profile.namings.get(raw.type, ()):
         if not naming.when or naming.when.match(tree.text, raw.start_byte, raw.end_byte):
             return naming
@@ -21,7 +22,7 @@ def naming_of(tree: ParsedFile, raw: tree_sitter.Node) -> Naming | None:
 
 
 def name_range(tree: ParsedFile, raw: tree_sitter.Node) -> tuple[int, int] | None:
-    """Where the name of a node is written. A path that leads to a named kind goes on from there."""
+    """The range of a node's name. If its path ends at a node with a name, that name is used."""
     found = None
     while naming := naming_of(tree, raw):
         found = _follow_any(raw, naming)
@@ -32,10 +33,11 @@ def name_range(tree: ParsedFile, raw: tree_sitter.Node) -> tuple[int, int] | Non
 
 
 def name_of(tree: ParsedFile, raw: tree_sitter.Node) -> bytes | None:
+    """The name that a definition, a record or a mapping entry pairs by."""
     profile, kind = tree.profile, raw.type
     if kind in profile.records:
         start, end = raw.byte_range
-        # From the byte before, since the pattern looks at what precedes a key.
+        # Start one byte early, since the pattern matches the character before a key.
         head = start - 1, min(end, start + _RECORD_HEAD_BYTES)
         entry = profile.conventions.record_name.search(tree.text, *head)
         return entry[1].strip() if entry else None
@@ -58,7 +60,7 @@ def is_function(tree: ParsedFile, raw: tree_sitter.Node) -> bool:
 
 
 def body_of(tree: ParsedFile, raw: tree_sitter.Node) -> tree_sitter.Node | None:
-    """A definition's body. In `f = (a) => b`, it is that of the value."""
+    """A definition's body. For `f = (a) => b`, that is the body of the arrow function."""
     bodies, suffixes = tree.profile.bodies, tree.profile.conventions.body_suffixes
     for holder in (raw, *raw.named_children[-1:]):
         kinds = (c for c in holder.named_children if c.type in bodies or c.type.endswith(suffixes))
@@ -68,7 +70,7 @@ def body_of(tree: ParsedFile, raw: tree_sitter.Node) -> tree_sitter.Node | None:
 
 
 def signature_of(tree: ParsedFile, holder: tree_sitter.Node | None) -> bytes | None:
-    """A definition from its name to its body, layout aside. It tells overloads apart."""
+    """The text from a definition's name to its body, less whitespace, to tell overloads apart."""
     raw = definition_in(tree, holder)
     if not (raw and (name := name_range(tree, raw)) and (body := body_of(tree, raw))):
         return None

@@ -1,7 +1,7 @@
-"""The node that the engine sees: made on demand, and hiding no text.
+"""The syntax nodes that the engine compares, which are made on demand from the grammar's.
 
-Its tokens cover every byte that is not layout, whether or not the grammar gives that byte a leaf.
-Each node is made once, and knows its true parent. It holds no state of any one diff.
+Their tokens cover every byte that is not layout, even one for which the grammar has no leaf. Each
+node is made once, knows its parent, and holds no state of any one diff.
 """
 
 from __future__ import annotations
@@ -40,11 +40,11 @@ _BYTES_PER_WORD_BYTE: Final = 8
 
 
 class SyntaxTree(ParsedFile, ABC):
-    """A parsed file and its nodes. `tree.LazyTree` makes those, by the rules in `children`."""
+    """A parsed file and its nodes. `tree.LazyTree` implements it, by the rules in `children`."""
 
-    #: It covers the whole text, even where the grammar's root does not.
+    #: The root covers the whole text, even where the grammar's root does not.
     root: Node
-    #: By number, the kinds that need no special care: the name, and a keyword's length.
+    #: The kinds that have no special treatment. See `children.plain_kinds`.
     plain_kinds: dict[int, tuple[str, int | None]]
 
     def is_plain(self, raw: tree_sitter.Node) -> bool:
@@ -59,8 +59,10 @@ class SyntaxTree(ParsedFile, ABC):
     def expand_part(
         self, node: Node, raws: list[tree_sitter.Node], start: int, end: int
     ) -> list[Node]:
-        """Just those children of a plain container that lie in a range, where the grammar has
-        `raws`. They are the very nodes that `children` has, or will have."""
+        """The children of a plain container that lie in a range, without making the others.
+
+        `raws` are the grammar's nodes there. `node.children` has, or will have, the same objects.
+        """
 
 
 class Node:
@@ -116,7 +118,7 @@ class Node:
 
     @cached_property
     def name(self) -> bytes | None:
-        """What a definition, a record or a mapping entry pairs by, layout aside."""
+        """The name that a definition, a record or a mapping entry pairs by."""
         return name_of(self.tree, self.raw) if self.raw else None
 
     @cached_property
@@ -179,8 +181,7 @@ class Node:
 
     @cached_property
     def is_statement(self) -> bool:
-        """True for what a reader takes in as a unit: a named node with lines to itself, or
-        one whose kind says that it is a statement."""
+        """True for a named node that has its lines to itself, or whose kind is a statement's."""
         conventions = self.tree.profile.conventions
         if self.kind.endswith(conventions.statement_suffixes):
             return self.is_named
@@ -196,7 +197,7 @@ class Node:
         return children[index - 1] if index and offset < children[index - 1].end else None
 
     def siblings(self, step: int) -> Iterator[Node]:
-        """Those after the node (1) or before it (-1), outward from it."""
+        """The siblings after the node (`step` is 1) or before it (-1), nearest first."""
         nodes = self.parent.children if self.parent else []
         index = bisect_right(nodes, self.start, key=_START) - 1
         return map(nodes.__getitem__, range(index + step, len(nodes) if step > 0 else -1, step))
@@ -215,7 +216,7 @@ class Node:
         return holder
 
     def visible_range(self) -> tuple[int, int]:
-        """The range without the layout that a grammar lets a node take in at its edges."""
+        """The node's range, without any layout that the grammar includes at its edges."""
         text, start, end = self.tree.text, self.start, self.end
         if text[start] not in BLANK and text[end - 1] not in BLANK:
             return start, end
@@ -244,7 +245,7 @@ class Node:
             stack += [child for child in node.children if child.start < end and start < child.end]
 
     def _last_token(self) -> Node:
-        """The last one that is not blank."""
+        """The last token that is not blank, or the node itself if there is none."""
         node, end = self, self.start + len(self.text.rstrip(BLANK))
         while child := node.child_at(end - 1):
             node = child
@@ -252,7 +253,7 @@ class Node:
 
 
 class Worded(ABC):
-    """Code that has no tree here, such as a cell, with the attributes that the matcher compares."""
+    """A base for code that is matched as a node is but has no tree, such as a notebook's cell."""
 
     @property
     @abstractmethod
@@ -272,7 +273,7 @@ class Worded(ABC):
 
 
 def is_long_text(node: Node) -> bool:
-    """True for a token in which a change narrows to words. A shorter one is replaced whole."""
+    """True for a token whose changes are shown word by word. Any other is replaced whole."""
     is_long = node.end - node.start > _SHORT_TOKEN_BYTES or node.spans_lines
     return node.style is not None and (is_long or node.style in PROSE_STYLES)
 

@@ -15,8 +15,9 @@ _USUAL_ESCAPES: Final = {b"\\n": b"\n", b'\\"': b'"', b"\\\\": b"\\", b"\\t": b"
 _LINE_END: Final = regex(rb"\\r\\n")
 _PYTHON: Final = "ipython"
 _PYTHON_KERNEL: Final = regex(r"(?i)x?python[\d.]*")
-# Any other cell magic, such as `%%bash` or `%%writefile`, takes the cell for its own, and does so
-# under one of these too. Databricks and Zeppelin name a cell's language with a single `%`.
+# Finds a magic that makes a cell something other than Python, such as `%%bash` or `%%writefile`.
+# `%%time` and its kin do not, but another magic may follow them. Databricks and Zeppelin name a
+# cell's language with a single `%`.
 _CELL_MAGIC: Final = regex(
     rb"(?m)^[ \t]*+%%(?!(?:time|timeit|capture|prun)\b)"
     rb"|\A\s*+%(?:sql|sh|md|r|scala|fs|spark|pyspark)\b"
@@ -65,20 +66,20 @@ class Notebook:
 
 
 def _language_of(top: Node) -> str | None:
-    """That of the code cells, or None if it is in doubt. With no kernel named, it is Python."""
+    """The language of the code cells: Python if none is named, and None if the names disagree."""
     metadata = value_at(top, "metadata")
     kernel, declared, last_run = (
         _word(value_at(metadata, *keys))
         for keys in (("kernelspec", "name"), ("kernelspec", "language"), ("language_info", "name"))
     )
     if declared and not _language_named(kernel):
-        kernel = ""  # It is the name of someone's environment.
+        kernel = ""  # The kernel is named after someone's environment.
     languages = {_language_named(word) for word in (kernel, declared, last_run) if word}
     return None if len(languages) > 1 else next(iter(languages), _PYTHON)
 
 
 def _language_named(word: str) -> str | None:
-    """By a language's name or a kernel's."""
+    """The language for a word, which is the name of a language or of a kernel."""
     if _PYTHON_KERNEL.fullmatch(word):
         return _PYTHON
     name = language_called("r" if word == "ir" else word)
@@ -86,7 +87,7 @@ def _language_named(word: str) -> str | None:
 
 
 def notebook_in(tree: SyntaxTree) -> Notebook | None:
-    """None for JSON of another shape, which is then compared as JSON."""
+    """The notebook in a tree, or None if the JSON has another shape and is compared as JSON."""
     if not tree.profile.is_notebook or tree.has_error or len(tree.root.children) != 1:
         return None
     [top] = tree.root.children
@@ -98,7 +99,7 @@ def notebook_in(tree: SyntaxTree) -> Notebook | None:
 
 
 class Cell(Worded):
-    """To the matcher it is `Code`, as a node is, and only its source counts."""
+    """One cell. The matcher pairs cells as it does nodes, by their source alone."""
 
     name = None
     is_definition, is_statement = False, True
@@ -133,7 +134,7 @@ class Cell(Worded):
 
     @property
     def source(self) -> Node | None:
-        """None unless it is a string, or a list of them."""
+        """The node of the cell's source. None unless that is a string or a list of strings."""
         return None if self._lines is None else self._value("source")
 
     @cached_property
@@ -144,7 +145,7 @@ class Cell(Worded):
         return Block(pieces, (node.start, node.end), tree.source, self._language())
 
     def _language(self) -> str | None:
-        """None for a cell that can only be compared as text."""
+        """The cell's language, or None if it can only be compared as text."""
         if self.kind != "code":
             return "markdown" if self.kind == "markdown" else None
         language, metadata = self._code_language, self._value("metadata")
@@ -160,6 +161,7 @@ class Cell(Worded):
 
 
 def _unescaped(source: Node) -> Iterator[Piece]:
+    """Decode the JSON strings of a cell's source into pieces that keep their place in the file."""
     text = source.tree.text
     for string in _STRING.finditer(text, source.start, source.end):
         for piece in _PIECE.finditer(text, *string.span(1)):

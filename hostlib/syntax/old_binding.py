@@ -1,4 +1,4 @@
-"""What tree-sitter 0.25 needs, to which many other packages hold their users."""
+"""Workarounds for tree-sitter 0.25, which is supported because many other packages require it."""
 
 import time
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import tree_sitter
 
 from hostlib.process import ignoring_warnings_from
 
-#: 0.25 crashes on a progress callback. Later releases have mended that, and dropped the timeout.
+#: True on 0.25, which crashes on a progress callback. Later releases have no parser timeout.
 NEEDS_TIMEOUTS: Final = hasattr(tree_sitter.Parser, "timeout_micros")
 
 _SLICE_SECONDS: Final = 0.02
@@ -16,7 +16,10 @@ _LONGEST_SECONDS: Final = 1e6
 
 
 def child_from(raw: tree_sitter.Node, offset: int) -> tree_sitter.Node | None:
-    """The first child that ends after an offset. For none, 0.25 gives a node that crashes."""
+    """The first child that ends after an offset, or None.
+
+    If there is no such child, 0.25 returns a null node, which crashes when it is used.
+    """
     child = raw.first_child_for_byte(offset)
     return child if child and child.id else None
 
@@ -27,10 +30,10 @@ def parse_by(
     parse: Callable[[], tree_sitter.Tree],
     should_stop: Callable[[int, bool], bool] | None,
 ) -> tree_sitter.Tree:
-    """Raises ValueError at a moment of `time.monotonic`, or once `should_stop` says so."""
+    """Run `parse`. Raises ValueError at `moment`, a monotonic time, or if `should_stop` says."""
     if should_stop:
-        # A parse that times out goes on when it is run again. Where its slices end can change the
-        # tree, so this run is only a trial.
+        # A parse that times out resumes when it is run again, so short slices let `should_stop` be
+        # asked. Where the slices end can change the tree, so this tree is thrown away.
         _set_timeout(parser, _SLICE_SECONDS)
         while not _is_finished(parse):
             if should_stop(0, False):

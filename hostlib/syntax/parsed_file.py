@@ -1,4 +1,4 @@
-"""One side as its grammar parsed it: what can be known of it without making any `Node`."""
+"""One side as its grammar parsed it, and the facts about it that need no `Node`."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -26,7 +26,10 @@ class ParsedFile:
         self._kept_bytes = 0
 
     def charge(self, size: int) -> None:
-        """Count memory that a node keeps. Each level holds its own copy, so depth multiplies it."""
+        """Count memory that a node caches, and raise `Fallback` past the limit.
+
+        Each level of nesting keeps its own copy of the text, so depth multiplies the total.
+        """
         self._kept_bytes += size
         if self._kept_bytes > _MAX_KEPT_BYTES:
             raise Fallback("depth_limit_exceeded", "too much changed text is nested too deeply")

@@ -35,13 +35,13 @@ class Deadline:
             raise self.exceeded()
 
     def checking(self, items: Iterable[T]) -> Iterator[T]:
-        """The items, for as long as there is time."""
+        """Yield the items, and raise `Fallback` if the deadline passes meanwhile."""
         for item in items:
             self.check()
             yield item
 
     def part(self, share: float) -> "Deadline":
-        """One that allows only a share of the whole time, from now."""
+        """A deadline that allows a share of the whole time from now, and ends no later."""
         part = Deadline(self.seconds * share)
         part.moment = min(part.moment, self.moment)
         return part
@@ -50,21 +50,24 @@ class Deadline:
         return Fallback("time_limit_exceeded", f"over {self.seconds:g} s; raise max_seconds")
 
 
-# A used parser has its buffers at hand, which is worth 4% of a parse. A thread takes one out
-# while it works, and a cancelled one, which would resume its old parse, is not put back.
+# Parsers are reused, since their allocated buffers save 4% of a parse. A thread takes one out while
+# it works. One that was cancelled would resume its old parse, so it is not put back.
 _idle_parsers: dict[Profile, list[tree_sitter.Parser]] = defaultdict(list)
 
 
 class Parsed(NamedTuple):
-    #: As the parser saw it, which may be through masks.
+    #: The text that the parser was given, with any masks applied.
     text: bytes
     tree: tree_sitter.Tree
-    #: All of the profile's masks were used, and not just those that always are.
+    #: All of the profile's masks were applied, not only those marked `always`.
     is_masked: bool = False
 
 
 def parse(text: bytes, profile: Profile, deadline: Deadline, is_masked: bool = False) -> Parsed:
-    """Most files need no mask, and so do not pay for a search unless `is_masked` asks for it."""
+    """Parse a text, and if that gives an error, parse it again through all of the masks.
+
+    Most files need no mask, so the masks are tried first only if `is_masked` asks for that.
+    """
     seen = as_seen(text, profile, is_masked)
     tree = run_parser(seen, profile, deadline)
     if tree.root_node.has_error and (hidden := as_seen(text, profile, True)) != seen:
@@ -73,6 +76,7 @@ def parse(text: bytes, profile: Profile, deadline: Deadline, is_masked: bool = F
 
 
 def as_seen(text: bytes, profile: Profile, is_masked: bool) -> bytes:
+    """The text to give to the parser, with the `always` masks or, if `is_masked`, all of them."""
     if profile.is_notebook:
         text = without_payloads(text)
     return masked(text, (mask for mask in profile.masks if is_masked or mask.is_always))
@@ -81,7 +85,10 @@ def as_seen(text: bytes, profile: Profile, is_masked: bool) -> bytes:
 def run_parser(
     text: bytes, profile: Profile, deadline: Deadline, edited: tree_sitter.Tree | None = None
 ) -> tree_sitter.Tree:
-    """`edited` is an earlier tree that has been told where its text changed."""
+    """Parse a text as it is. Raises `Fallback` past a limit, and `NeedsWorker` if it is risky.
+
+    For an incremental parse, `edited` is an earlier tree on which `Tree.edit` has been called.
+    """
     guards.check_input(text, profile)
     guards.check_process(text, profile)
     try:
@@ -116,7 +123,7 @@ def run_parser(
 
 
 def _first_cause(error: BaseException) -> BaseException:
-    """The binding buries what a callback raises, such as Ctrl-C, under some SystemErrors."""
+    """Unwrap what a callback raised, such as Ctrl-C, from the binding's SystemErrors."""
     while isinstance(error, SystemError) and error.__cause__:
         error = error.__cause__
     return error

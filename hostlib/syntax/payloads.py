@@ -10,10 +10,10 @@ from typing import Final
 from hostlib.lazy import regex
 from hostlib.syntax.source import Range
 
-#: A longer one is a picture, a table or a log, in which no word is worth finding.
+#: A longer payload is a picture, a table or a log, which is not worth comparing word by word.
 LONG_PAYLOAD_BYTES: Final = 4000
 
-# A smaller notebook is soon parsed whole, and a new layout of all its JSON can then be approved.
+# A smaller notebook is quick to parse whole, which lets a reformat of its JSON be approved.
 _LARGE_NOTEBOOK_BYTES: Final = 1 << 20
 # Inside a string the closing quote would have a backslash, so this finds only real keys.
 _KEY: Final = regex(rb'"(?:outputs|attachments|widgets)"\s*:\s*(?=[\[{])')
@@ -21,7 +21,7 @@ _BLANKED: Final = bytes(byte if byte == ord("\n") else ord(" ") for byte in rang
 
 
 def long_payloads(text: bytes) -> Iterator[Range]:
-    """What lies between the brackets of each. JSON's own reader says where those close."""
+    """Yield the range between the brackets of each long payload, in a large notebook."""
     if len(text) < _LARGE_NOTEBOOK_BYTES:
         return
     # Latin-1 has one character for each byte, and so keeps the offsets.

@@ -44,7 +44,7 @@ _TYPES: Final[dict[str, type]] = {
 }
 _SECOND_OPINIONS: Final = ("python", "json", "toml", "commonmark")
 
-# With no profile to say so, a kind's name is all that tells text from code.
+# In a grammar with no profile, a kind is taken for text if its name matches this.
 _SUGGESTS_TEXT: Final = regex(
     r"string|heredoc|nowdoc|verbatim|quoted|regex|(?:^|_)(?:raw|str|text|char|character)(?:_|$)"
 )
@@ -53,11 +53,12 @@ _SUGGESTS_TEXT: Final = regex(
 class Naming(NamedTuple):
     """How a kind of node is named."""
 
-    #: Alternatives, each a series of steps: a field, a child's kind, or a named child's index.
+    #: The paths to try. Each step is a field, a child's kind, a named child's index, or `<` for the
+    #: sibling before.
     paths: tuple[tuple[str, ...], ...]
     #: What a definition is called ("function"); None for a mapping entry or a wrapper.
     category: str | None
-    #: Only a node that matches is a definition.
+    #: If this is set, the naming applies only to a node whose text matches.
     when: re.Pattern[bytes] | None
 
 
@@ -66,7 +67,7 @@ class KeyPathRules(NamedTuple):
 
     #: By kind, a pattern that matches at an entry's start. Its groups are the steps of the key.
     names: Mapping[str, re.Pattern[bytes]]
-    #: Kinds whose children are known by a label, or else by an index.
+    #: Kinds of list, whose items are named by a label, or else by an index.
     lists: frozenset[str]
     #: Kinds of entry whose key is repeated, so that a label tells them apart.
     labelled: frozenset[str]
@@ -77,9 +78,9 @@ class KeyPathRules(NamedTuple):
 class Treatment(NamedTuple):
     """How the node view presents a kind of node."""
 
-    #: The style of its text (see `spacing`), or None for code.
+    #: The style of the node's text (see `spacing`), or None for code.
     style: str | None = None
-    #: True if it is one token whatever children the grammar gives it.
+    #: True if the node is one token, whatever children the grammar gives it.
     is_atomic: bool = False
     #: A node of the kind that matches is one verbatim token instead.
     verbatim_when: re.Pattern[bytes] | None = None
@@ -108,7 +109,7 @@ class Profile:
     def __init__(self, name: str, table: Mapping[str, Any], conventions: Mapping[str, Any]) -> None:
         _check_keys(table)
         self.name = name
-        #: The profile that this one extends in the end, and so shares its kinds of node with.
+        #: The last profile in the chain of `extends`. A family shares its kinds of node.
         self.family: str = table.get("extends", name)
         #: The language's name in a response.
         self.reported_as: str = table.get("reported_as", name)
@@ -138,7 +139,8 @@ class Profile:
         self.follows_lines = pattern(table["follows_lines"]) if "follows_lines" in table else None
         self.exported = pattern(table["exported"]) if "exported" in table else None
         self.guards: Mapping[str, Any] = table.get("guards", {})
-        #: `benches/nesting.py` has tried to crash this very grammar, and the guards hold.
+        #: True if `benches/nesting.py` has failed to crash this grammar past its guards, so that it
+        #: may run in the caller's process.
         self.is_probed = False
         self.safe = read_rules(table.get("safe", {}))
         self.unsafe = read_rules(table.get("unsafe", {}))
@@ -164,7 +166,7 @@ class Profile:
 
     @cached_property
     def style(self) -> StyleRules:
-        """Read on demand, since a plain diff has no use for its many patterns."""
+        """The `[style]` rules. They are read on demand, since a plain diff does not need them."""
         return StyleRules(self._style_tables)
 
     @cached_property

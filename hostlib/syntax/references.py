@@ -1,7 +1,7 @@
-"""What a name in a file refers to, as far as that file alone can tell.
+"""What a name in a file refers to, judged from that file alone.
 
-The answer is a thing's addresses. A name whose meaning cannot be told, such as a member of an
-object of unknown type, has none.
+The answer is a list of addresses (see `modules`). It is empty for a name that cannot be resolved,
+such as a member of an object of unknown type.
 """
 
 import re
@@ -19,25 +19,27 @@ from hostlib.syntax.names import body_of
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.scopes import Binder, Scope, Scopes
 
-# `a.b.c` takes a step for each dot, each type and each base class. This ends any circle of those.
+# Resolving `a.b.c` takes a step for each dot, type and base class. The limit ends any cycle.
 _MAX_STEPS: Final = 12
-# A variable that is set more often than this is not searched for a type that all its values have.
+# A variable that is bound more often than this is taken to have no known type.
 _MAX_TYPED_BINDERS: Final = 8
 # Each unbound name may come from every wildcard import, so only this many are followed.
 _MAX_WILDCARDS: Final = 50
 # The list that a keyword stands in is at most this many nodes above it.
 _KEYWORD_DEPTH: Final = 4
-#: In an address, it stands between what is called and a keyword: `send ( retries`.
+#: In an address, this stands between a function and one of its keywords: `send ( retries`.
 _CALL: Final = "("
-#: It ends a name that does not clash with others of its spelling.
+#: This suffix keeps a name apart from others of its spelling, such as a Rust field from a method.
 _APART: Final = "'"
 
 
 class Meaning(NamedTuple):
+    """What a name refers to."""
+
     addresses: Addresses = ()
-    #: The places in this file that bind it.
+    #: The places in this file that bind the name.
     binders: Sequence[Binder] = ()
-    #: The scope of its members, if it is a type or a module of this file.
+    #: If the name is a type or a module of this file, the scope of its members.
     body: Scope | None = None
 
 
@@ -59,26 +61,27 @@ class References:
         if token not in self._meanings:
             if self._steps >= _MAX_STEPS:
                 return _UNKNOWN
-            self._meanings[token] = _UNKNOWN  # As it stays for whatever it depends on itself.
+            self._meanings[token] = _UNKNOWN  # A cycle that leads back here gets this answer.
             self._steps += 1
             self._meanings[token] = self._find_meaning(token)
             self._steps -= 1
         return self._meanings[token]
 
     def binder(self, token: Node) -> Binder | None:
+        """The binder for a token that binds its name, or None for one that only uses or sets it."""
         if imported := self._imports.get(token.start_byte):
             return self._import_binder(imported) if imported.is_bound else None
         binder = self.scopes.binder(token)
         if binder and self._has_own_owner(binder) and not self.owner_leaf(binder):
-            return None  # It is a key of some object that has no name.
+            return None  # The token is a key of an object that has no name.
         if binder and binder.role != "definition":
-            # A name that is `global`, or that a block around has, is only set here.
+            # If the name is `global`, or an enclosing block binds it, this token only sets it.
             is_own = binder.scope.key in self._binders_like(token)
             return binder if is_own or not binder.scope.is_local else None
         return binder
 
     def addresses_of(self, binder: Binder) -> Iterator[Address]:
-        """All by which this or another file may refer to what a binder makes."""
+        """Yield every address by which this file or another may refer to what a binder defines."""
         addresses = self._bound(binder).addresses
         if binder.imported and not self.module.shared:  # Others may import it from here.
             addresses = _inside(self._scope_addresses(binder.scope), binder.imported.name)
@@ -94,7 +97,7 @@ class References:
         return any(each.start() <= at < each.end() for each in self._import_statements)
 
     def imported_modules(self) -> Iterator[tuple[int, Address]]:
-        """Where each import starts, with each address that it leads to."""
+        """Yield the offset of each import with each address that it leads to."""
         for statement in self._import_statements:
             here = self._module_address(self.scopes.file, self.module.own)
             targets = (a for each in self.module.imported_by(statement, here) for a in each.target)
@@ -102,7 +105,7 @@ class References:
             yield from ((start, address) for address in dict.fromkeys(targets))
 
     def binders_in_reach(self, token: Node) -> Sequence[Binder]:
-        """Those of the innermost scope that may give a name by itself its meaning."""
+        """The binders of a bare name, from the innermost visible scope that has any."""
         by_scope = self._binders_like(token)
         for scope in self.scopes.around(token).outward():
             is_seen = scope.kind != "type" or self._conventions.implicit_self
@@ -123,7 +126,7 @@ class References:
         return not is_imported and self.scopes.stands_in(self._rules.shorthands, token)
 
     def is_bound_beside(self, binder: Binder, name: bytes) -> bool:
-        """True if a binder's scope also binds another name."""
+        """True if the scope of `binder` also binds `name`."""
         mark = _APART if self._name(binder.token).endswith(_APART) else ""
         return binder.scope.key in self._binders_of(name, name.decode(errors="replace") + mark)
 
@@ -147,6 +150,7 @@ class References:
         return self.scopes.text_of(token).decode(errors="replace")
 
     def _name(self, token: Node) -> str:
+        """A token's text, with `_APART` added if it has a namespace of its own."""
         is_apart = (
             token.type in self._rules.shared
             or self._conventions.apart.match(self._text, token.start_byte)
@@ -155,7 +159,7 @@ class References:
         return self._word(token) + _APART if is_apart else self._word(token)
 
     def _find_binders(self, word: bytes, name: str) -> dict[tuple[int, int], list[Binder]]:
-        """By scope, in the order of the text."""
+        """The binders of a name, by the key of their scope: imports first, then in text order."""
         scopes, rules = self.scopes, self._rules
         found = defaultdict(list)
         for imported in self._imports_by_name.get(word.decode(errors="replace"), ()):
@@ -187,6 +191,7 @@ class References:
         return binder.token.type in self._rules.members and binder.scope.kind != "type"
 
     def owner_leaf(self, binder: Binder) -> Node | None:
+        """The token that names a method's type: the `Cart` of `Cart::add`, or of a Go receiver."""
         if binder.role != "definition":
             return None
         receiver = self._conventions.receiver.match(self._text, *binder.declaration.byte_range)
@@ -195,6 +200,7 @@ class References:
         return self.scopes.object_of(binder.token)
 
     def _bound(self, binder: Binder) -> Meaning:
+        """The meaning that a binder gives to its name."""
         token, scope, name = binder.token, binder.scope, self._name(binder.token)
         if binder.imported and not binder.imported.is_alias:
             return Meaning(binder.imported.target)
@@ -236,12 +242,15 @@ class References:
         return *start, *words_of(names.encode())
 
     def _local(self, start: int, end: int = 0) -> Address:
-        """An address that no other file can spell."""
+        """An address for a local scope, which no import can lead to."""
         offset = self._tree.source.file_range((start, start))[0]
         return *self.module.own, f"{offset} {end}"
 
     def _called_with(self, binder: Binder) -> Addresses:
-        """What takes a binder's name as a keyword: a parameter's function, or a field's type."""
+        """The addresses of what takes a binder's name as a keyword argument.
+
+        That is a parameter's function, or the type of a field or of a constructor's parameter.
+        """
         scope = binder.scope
         if binder.role == "variable" and scope.kind == "type":
             return self._scope_addresses(scope)
@@ -251,24 +260,28 @@ class References:
             return self._scope_addresses(scope.parent)
         return self.meaning(self.scopes.name_token(scope.definition)).addresses
 
-    # A name by itself.
+    # Bare names.
 
     def _look_up(self, token: Node) -> Meaning:
         by_scope, start = self._binders_like(token), self.scopes.around(token)
         if not (self._rules.declares or self._conventions.call.match(self._text, token.start_byte)):
-            return _UNKNOWN  # It may be a variable, and the profile does not say what binds one.
+            # The name may be a variable, and the profile does not say what binds one.
+            return _UNKNOWN
         is_in_function = False
         for scope in start.outward():
             binders = by_scope.get(scope.key)
             if binders and self._reaches(binders[0], token, is_in_function=is_in_function):
                 return self._bound(binders[0]) if _are_one_thing(binders) else _UNKNOWN
             if scope.kind == "module" and self._profile.modules.anchors:
-                break  # It takes a word such as `super` to look out of such a module.
+                break  # As in Rust, outer names need a prefix such as `super`.
             is_in_function |= scope.kind == "function"
         return Meaning(tuple(dict.fromkeys(self._unbound(token, start))))
 
     def _reaches(self, binder: Binder, token: Node, *, is_in_function: bool) -> bool:
-        """`is_in_function` says that the token is in a function inside the binder's scope."""
+        """True if a binder is visible at a token.
+
+        `is_in_function` says that the token is in a function nested in the binder's scope.
+        """
         scope, offset = binder.scope, token.start_byte
         if binder.role == "type parameter" or token.type in self._rules.shared:
             return True
@@ -285,7 +298,7 @@ class References:
         return offset >= binder.holds_from or (is_in_function and binder.role != "parameter")
 
     def _unbound(self, token: Node, start: Scope) -> Iterator[Address]:
-        """Where a name may be that the file does not bind."""
+        """Yield the possible addresses of a name that the file does not bind."""
         module, name = self.module, self._name(token)
         steps = words_of(name.encode()) if "." in name else [name]
         is_member = self._conventions.implicit_self or token.type in self._rules.shared
@@ -305,6 +318,7 @@ class References:
     # Members.
 
     def _member(self, owner: Meaning, token: Node) -> Meaning:
+        """The meaning of a member, which is sought in `owner` and then in its bases."""
         addresses = _inside(owner.addresses, self._name(token))
         for _ in range(_MAX_STEPS):
             if not owner.body:
@@ -333,7 +347,7 @@ class References:
         return Meaning(imported.target) if imported else meaning
 
     def _contents_of(self, leaf: Node) -> Meaning:
-        """The type or the module whose members follow a leaf and a dot."""
+        """The type or module whose members `leaf.` leads to: for a variable, its type if known."""
         scopes = self.scopes
         if leaf.child_count:
             return _UNKNOWN
@@ -362,7 +376,7 @@ class References:
         return here
 
     def _just_made(self, leaf: Node) -> Meaning:
-        """The type of `Cart(1)`, given the closing bracket."""
+        """The type of a new object such as `Cart(1)`, given its closing bracket."""
         arguments = self.scopes.parent(leaf) if leaf.type == ")" else None
         if not (arguments and (call := self.scopes.parent(arguments))):
             return _UNKNOWN
@@ -383,7 +397,7 @@ class References:
         return _UNKNOWN
 
     def _owner_of(self, scope: Scope) -> Meaning | None:
-        """The type that a scope is, or that it is a method of although it stands outside."""
+        """The type or module that a scope defines, or the type of a method like `Cart::add`."""
         if not scope.definition:
             return None
         token = self.scopes.name_token(scope.definition)
@@ -424,7 +438,7 @@ class References:
         equals = conventions.equals.match(text, binder.token.end_byte)
         if not (equals and (found := conventions.construction.match(text, equals.end()))):
             return _UNKNOWN
-        # The value of `Cart().total()` is no cart.
+        # The value of `Cart().total()` is not a `Cart`.
         value = self._tree.raw_root.descendant_for_byte_range(*found.span())
         end = max(declaration.end_byte, binder.holds_from)
         is_all = value and not text[value.end_byte : end].strip(b"; \n")
@@ -437,13 +451,13 @@ class References:
         return _UNKNOWN
 
     def _outside_brackets(self, value: Node, construction: re.Match[bytes]) -> bytes:
-        """What a value has after the list of arguments that a construction opens."""
+        """The text after a constructor's arguments: the `.total()` of `Cart().total()`."""
         bracket = self.scopes.leaf_at(construction.end() - 1)
         arguments = self.scopes.parent(bracket) or value
         return self._text[arguments.end_byte : value.end_byte]
 
     def _callee(self, keyword: Node) -> Meaning:
-        """What a keyword is given to."""
+        """The function or type that a keyword argument is passed to."""
         scopes, node = self.scopes, keyword
         for _ in range(_KEYWORD_DEPTH):
             node = scopes.parent(node) or node

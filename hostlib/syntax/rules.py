@@ -14,7 +14,7 @@ GAP_CHANGES: Final = frozenset(
     {"width", "space", "glue", "break", "blank_lines", "margin", "trailing"}
     | {"continuation", "form_feed", "lone_cr", "comment"}
 )
-#: A rule is about the others only if it names them, or says "all".
+#: A rule covers the changes beyond `GAP_CHANGES` only if it names them, or says "all".
 _ALL_CHANGES: Final = GAP_CHANGES.union(
     ("crlf", "crlf_in_text", "bom", "final_newline"), ("line_count", "style")
 )
@@ -34,6 +34,7 @@ def checking_patterns() -> Iterator[None]:
 
 
 def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
+    """A profile's regular expression, compiled at first use unless `checking_patterns` is on."""
     if not _is_checking.get():
         return regex(source.encode(), flags)
     try:
@@ -43,12 +44,12 @@ def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
 
 
 class Offside(NamedTuple):
-    """How deep a line must stand, in a language that reads indentation everywhere."""
+    """The offside rule of a language: how far each line of a statement must be indented."""
 
     #: A statement is a child of one of these kinds. It stands level with the first such child,
     #: and its other lines are deeper.
     blocks: frozenset[str]
-    #: A line that starts so, as with `else`, is level with the line that it goes on from.
+    #: A line that matches this, such as `else`, is level with the line that it continues.
     level: re.Pattern[bytes]
     #: A statement's depth is its own column, and not the margin of the line that it starts on.
     by_column: bool
@@ -101,12 +102,12 @@ Conditions = tuple[tuple[str, object], ...]
 class Rule(NamedTuple):
     """Some changes, and the gaps at which they are safe, or unsafe."""
 
-    #: Where it applies, in words that can follow "a line break was added".
+    #: Where the rule applies, in words that can follow "a line break was added".
     place: str
     changes: frozenset[str]
-    #: All must hold. The cheap ones come first.
+    #: The conditions that must all hold, cheapest first.
     conditions: Conditions
-    #: The rule does not apply where all of one of these hold.
+    #: The exceptions. The rule does not apply where all the conditions of any one of them hold.
     unless: tuple[Conditions, ...]
 
 
@@ -135,15 +136,15 @@ Patterns = dict[str, re.Pattern[bytes]]
 
 
 class CommentPatterns(NamedTuple):
-    """What in a comment is not prose. Each pattern is listed under words for what it finds."""
+    """Patterns for the parts of comments that are not prose, each under a name for messages."""
 
     #: Matched at the start of the file.
     head: Patterns
     #: Sought in the comments as they are written.
     markup: Patterns
-    #: Sought in their lines, without the markers.
+    #: Sought in each line of a comment, without its markers.
     words: Patterns
-    #: What is hidden from `words`: it looks like a directive, and is none.
+    #: Text that is hidden from `words`, since it only looks like a directive, as `TODO: x` does.
     prose: Patterns
 
 
@@ -159,7 +160,7 @@ def read_comment_patterns(tables: Mapping[str, Mapping[str, str]]) -> CommentPat
 
 
 class CommonRules:
-    """What holds in every language that has a profile."""
+    """The rules of `grammars/_common.toml`, which hold in every language that has a profile."""
 
     def __init__(self, table: Mapping[str, Any]) -> None:
         self.unsafe = read_rules(table["unsafe"])

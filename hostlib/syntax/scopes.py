@@ -23,7 +23,7 @@ _SCOPE_OF_CATEGORY: Final[dict[str, ScopeKind]] = {
     **dict.fromkeys((*TYPES, "type", "message"), "type"),
     "module": "module",
 }
-# These are named after something that is defined elsewhere, or by a title.
+# These categories bind no name: theirs is a title, or belongs to something defined elsewhere.
 _NOT_BINDING: Final = ("impl", "rule", "section", "test")
 _WORD: Final = regex(rb"[\w\x80-\xff]+")
 _INITIALISER: Final = regex(rb"[ \t]*(?::[^=\n]{1,200})?=(?![=>])")
@@ -41,12 +41,12 @@ class Scope:
         has_own_object: bool = False,
     ) -> None:
         self.kind, self.raw, self.parent, self.definition = kind, raw, parent, definition
-        #: In it, `this` is an object of no named type.
+        #: In this scope, `this` is an object of no named type, as in an object literal.
         self.has_own_object = has_own_object
 
     @property
     def key(self) -> tuple[int, int]:
-        """The same for a function's head and its body, where a grammar has them side by side."""
+        """Identifies the scope. A function's head and body share a key, even as sibling nodes."""
         if self.definition:
             return self.definition.name_range[0], -1
         return self.raw.byte_range if self.parent else (-1, -1)
@@ -70,7 +70,7 @@ class Binder(NamedTuple):
     role: Literal["definition", "variable", "parameter", "type parameter", "field", "import"]
     #: The definition, or the node that declares the variable, with its type and its value.
     declaration: Node
-    #: Up to here, the name still means what it did: the second `a` of `let a = a + 1`.
+    #: The offset from which the binding holds. In `let a = a + 1`, the second `a` is an older one.
     holds_from: int = 0
     #: For a variable, False if it is one of several that share a value, as in `a, b = f()`.
     is_whole: bool = True
@@ -78,6 +78,8 @@ class Binder(NamedTuple):
 
 
 class Scopes:
+    """Finds the scope of any node in a file, and the tokens that bind names."""
+
     def __init__(self, tree: SyntaxTree) -> None:
         self._tree, self._text = tree, tree.text
         self._rules, self._conventions = tree.profile.bindings, tree.profile.conventions
@@ -88,7 +90,7 @@ class Scopes:
         self._definition = cache(self._definition_at)
 
     def tokens(self, name: bytes) -> Iterator[Node]:
-        """The leaves that are just this name, and so not a word in a string or a comment."""
+        """Yield each name token with exactly this text, but no word of a string or a comment."""
         if not (word := _WORD.search(name)):
             return
         for offset in self._word_offsets.get(word[0], ()):
@@ -125,7 +127,7 @@ class Scopes:
         return scope
 
     def stands_in(self, places: Places, raw: Node) -> bool:
-        """True if a token does, or a node that is nothing but the token."""
+        """True if a token is in one of `places`, or an ancestor with the same range is."""
         place = raw.byte_range
         while places and raw.byte_range == place and (parent := self.parent(raw)):
             if places.hold(raw, parent):
@@ -145,7 +147,10 @@ class Scopes:
             offset = leaf.start_byte
 
     def object_of(self, token: Node) -> Node | None:
-        """For a member, the last leaf before its dot. That may be any leaf, such as a bracket."""
+        """The leaf before a member's dot, or None if the token is not a member.
+
+        That is `cart` in `cart.total`, and `)` in `Cart().total`.
+        """
         end = self.code_end_before(token.start_byte)
         if not end or self._text[end - 1] not in b".>:\\":
             return None
@@ -188,7 +193,7 @@ class Scopes:
         return None
 
     def _binder(self, token: Node) -> Binder | None:
-        """What a token binds, if it binds a name and is in no import."""
+        """The binder for a token that binds a name. `References` handles those in imports."""
         if (definition := self._defined_by(token)) is not None:
             return self._definition_binder(token, definition)
         if leaf := self.object_of(token):
@@ -236,7 +241,7 @@ class Scopes:
         return None
 
     def _declared(self, raw: Node, places: Places) -> tuple[Node, Node] | None:
-        """The whole pattern that a name is in, and the node that declares that."""
+        """The pattern around a name and the node that declares it: `a, b` and `a, b = f()`."""
         while parent := self.parent(raw):
             if places.hold(raw, parent):
                 return raw, parent
@@ -260,7 +265,7 @@ class Scopes:
         if self.stands_in(rules.function_wide, declaration):
             scope = next(each for each in scope.outward() if each.kind != "block")
         is_parameter = bool(self._conventions.parameter_kinds.search(kind))
-        if is_parameter and not scope.is_local:  # It is one of a prototype, or a function's type.
+        if is_parameter and not scope.is_local:  # It is in a prototype or a function type.
             scope = Scope("block", declaration, scope)
         holds_from = self._end_of_value(token, top, declaration)
         role: Literal["parameter", "variable"] = "parameter" if is_parameter else "variable"
@@ -283,5 +288,5 @@ class Scopes:
 
 
 def _parent(raw: Node) -> Node | None:
-    """Worth a cache, since tree-sitter seeks a parent from the root."""
+    """A node's parent. Callers cache this, since tree-sitter searches for it from the root."""
     return raw.parent

@@ -14,7 +14,7 @@ from hostlib.records import NamedTuple
 Range = tuple[int, int]
 
 UTF_8: Final = "utf-8"
-#: As an offset, the place before the BOM, which the parsed text does not have.
+#: An offset that stands for the place before the BOM, which the parsed text does not have.
 BEFORE_BOM: Final = -1
 
 BOMS: Final = {
@@ -47,10 +47,10 @@ def to_bytes(content: str | bytes) -> bytes:
 
 
 def codec_name(encoding: str) -> str:
-    """Python's own name for an encoding. Raises LookupError or ValueError if it is of no use."""
+    """Python's name for an encoding. Raises LookupError or ValueError if it cannot be used."""
     name = codecs.lookup(encoding).name
     name = _WITHOUT_BOM.get(name, name)
-    # Spans are found by encoding a piece at a time.
+    # Offsets are mapped by encoding a piece at a time, so the pieces must add up to the whole.
     if "a\na\n".encode(name) != 2 * "a\n".encode(name):
         raise LookupError(encoding)
     return name
@@ -63,14 +63,14 @@ class Source:
     one tree however the file was saved, and keeps some grammars from hanging.
     """
 
-    #: How many blocks deep it lies; 0 for a file.
+    #: How many blocks deep this source lies; 0 for a file.
     depth = 0
     #: True for an example or an expression, which is compared as text if it does not parse.
     is_excerpt = False
-    #: If set, no change to its whitespace or comments is approved, and this says why. Fenced code
-    #: is such.
+    #: If set, no change to whitespace or comments is approved, as in fenced code. The text says
+    #: why.
     unvouched: str | None = None
-    #: If there are any, only these rows are known. A blank line stands in for each of the others.
+    #: For a file from a patch, the rows that are known. A blank line stands in for each other row.
     hunks: Sequence[HunkPlace] = ()
 
     def __init__(
@@ -110,16 +110,19 @@ class Source:
 
     @property
     def added_ending(self) -> bytes:
-        """What `text` adds. A last backslash must not become a line continuation by it."""
+        """The final newline that `text` adds if the file has none.
+
+        After a backslash a space comes first, so that no line continuation is made.
+        """
         return b"" if self.utf8.endswith(b"\n") else b" \n" if self.utf8.endswith(b"\\") else b"\n"
 
     @cached_property
     def own_end(self) -> int:
-        """The offset into `text` at which the caller's own ends."""
+        """The offset in `text` at which the caller's text ends and `added_ending` starts."""
         return len(self.text) - len(self.added_ending)
 
     def file_range(self, own: Range) -> Range:
-        """Where a range of `text` lies in the file's. Only for a block is it elsewhere."""
+        """Map a range of `text` to the whole file's text. Only a block's range changes."""
         return own
 
     def row_at(self, offset: int) -> int:
@@ -127,12 +130,12 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        """As offsets into `text`."""
+        """The offset in `text` of each line's start, and lastly the length of `text`."""
         return list(accumulate((len(line) + 1 for line in self.text.split(b"\n")[:-1]), initial=0))
 
     @property
     def row_count(self) -> int:
-        """0 for an empty file, and for a binary one."""
+        """The number of lines: 0 for an empty file, and for a binary one."""
         return 0 if self.is_binary or not self.utf8 else len(self.line_starts) - 1
 
     def hunk_at(self, row: int) -> HunkPlace | None:
@@ -143,7 +146,7 @@ class Source:
         return not self.hunks or self.hunk_at(row) is not None
 
     def rows_in(self, place: Range) -> range:
-        """The rows that a range of `text` has a part of. An empty one has the row that it is on."""
+        """The rows that a range of `text` touches. An empty range touches the row that it is on."""
         start = max(place[0], 0)
         last = self.row_at(max(place[1] - 1, start))
         return range(self.row_at(start), min(last + 1, self.row_count))
@@ -153,13 +156,13 @@ class Source:
         return range(first, min(self.row_at(place[1]), self.row_count))
 
     def own_lines(self) -> list[bytes]:
-        """Those of `text`, without their ends or anything that was added to it."""
+        """The lines of `text`, without their line ends or `added_ending`."""
         lines = [] if self.is_binary else self.text[: self.own_end].split(b"\n")
         return lines[:-1] if lines and not lines[-1] else lines
 
     @cached_property
     def lines(self) -> list[str]:
-        """As they are shown, with any CR that ends them."""
+        """The caller's lines, decoded for display. A line that ended in CRLF keeps its CR."""
         lines = [] if self.is_binary else self.shown(self.bom_bytes, len(self.data)).split("\n")
         return lines[:-1] if lines and not lines[-1] else lines
 
@@ -171,7 +174,7 @@ class Source:
         return ending if row + 1 == len(self.lines) and self.added_ending else ending + "\n"
 
     def __getstate__(self) -> dict[str, object]:
-        """It is faster to split a text again than to send its lines from a worker."""
+        """Leave the cached lines out of a pickle: splitting again is faster than sending them."""
         return {name: each for name, each in vars(self).items() if not name.startswith("line")}
 
     def shown(self, start: int, end: int) -> str:
@@ -199,7 +202,7 @@ class Source:
         }
 
     def offsets_of(self, positions: Iterable[Position]) -> dict[Position, int]:
-        """The way back from `locate`."""
+        """Map positions in the caller's bytes to offsets in `text`: the inverse of `locate`."""
         found, row, byte, offset = {}, -1, 0, 0
         for position in sorted(set(positions)):
             if position.row != row:
@@ -224,7 +227,7 @@ class Source:
         return found
 
     def _measurer(self) -> Callable[[bytes], int]:
-        """A function that gives the caller's length of each piece of `utf8`, taken in order."""
+        """A function that measures successive pieces of `utf8` in the caller's encoding."""
         if self.encoding == UTF_8:
             return len
         decoder = codecs.getincrementaldecoder(UTF_8)("surrogatepass")
@@ -237,6 +240,6 @@ def _decode(data: bytes, declared: str) -> tuple[str, str]:
     try:
         encoding = webencodings.Encoding(declared, codecs.lookup(declared))
         text, used = webencodings.decode(data, encoding, "surrogateescape")
-    except UnicodeError:  # Broken UTF-16 has no such spelling, and is compared as bytes.
+    except UnicodeError:  # Broken UTF-16 cannot be kept that way, and is compared as bytes.
         return data.decode("ascii", "surrogateescape"), UTF_8
     return text, used.codec_info.name

@@ -13,9 +13,9 @@ from rapidfuzz.distance import Prefix
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
 
-#: What the matcher passes over. Whether it is layout is for a profile's rules to say.
+#: The whitespace that the matcher skips. A profile's rules decide whether it is layout.
 BLANK: Final = b" \t\n\f\r"
-#: Any amount of it, with line continuations.
+#: Any amount of such whitespace, line continuations included.
 BLANK_RUN: Final = regex(rb"(?:[ \t\n\f\r]++|\\\n)*+")
 
 # The lookbehinds keep a long run of spaces from being scanned once for each of them.
@@ -51,7 +51,7 @@ def _verbatim(token: Excerpt) -> bytes:
 
 
 def _trimmed(token: Excerpt) -> bytes:
-    """A keyword or a marker that the grammar lets take in nearby whitespace."""
+    """A keyword or a marker in which the grammar includes nearby whitespace, all of it layout."""
     return token.own.replace(b"\\\n", b"").translate(None, BLANK)
 
 
@@ -187,7 +187,7 @@ def _flow(token: Excerpt) -> bytes:
 
 
 def _collapsed(token: Excerpt) -> bytes:
-    """Text between tags where any whitespace is one space. With no word, the rules judge it."""
+    """Text between tags where any whitespace is one space. Blank text is left to the rules."""
     return _SPACES.sub(b" ", token.own) if token.own.strip(BLANK) else b""
 
 
@@ -228,11 +228,11 @@ CODE_STYLES: Final = frozenset({"code", "trimmed"})
 CONTEXTUAL_STYLES: Final = frozenset(
     {"block", "hanging", "fenced", "margined", "continued", "flow"}
 )
-#: Running text, whose unit is the word however short it is.
+#: Running text, which is compared word by word however short it is.
 PROSE_STYLES: Final = frozenset({"prose", "markup", "flow", "collapsed"})
-#: Text between tags, whose parent no whitespace decides.
+#: Text between tags, in which any run of whitespace reads as one space.
 FLOWING_STYLES: Final = frozenset({"flow", "collapsed"})
-#: A token of these styles may be all layout, and is then no token.
+#: A token of these styles may be all layout, and is then left out of the tree.
 VANISHING_STYLES: Final = frozenset({"trimmed", "shifted", *PROSE_STYLES})
 
 

@@ -15,13 +15,13 @@ _POSITIONS: Final = ("first", "last", "last of several")
 
 
 class Scope(NamedTuple):
-    """Where a rule applies."""
+    """Where a style rule applies."""
 
-    #: The rule's name, with the conditions on what lies around.
+    #: The rule's name, and its conditions on the surrounding text.
     rule: Rule
     #: Where the node must stand; None for anywhere.
     places: Places | None
-    #: What looks like a function, but takes its arguments in just one form.
+    #: Matches a callee, such as a macro, in whose arguments the rule does not apply.
     not_given_to: re.Pattern[bytes] | None
 
 
@@ -48,7 +48,8 @@ class Omissible(NamedTuple):
     scope: Scope
     tokens: tuple[bytes, ...]
     position: str | None
-    #: Kinds, of the item before the token or of all between the brackets. None allows any.
+    #: The kinds allowed for the item before the token, or for all between the brackets. None allows
+    #: any.
     items: frozenset[str] | None
     not_items: frozenset[str]
     #: What must come next in the text that lacks the token.
@@ -56,7 +57,7 @@ class Omissible(NamedTuple):
 
 
 class StyleRules:
-    """By kind of node, its forms in the profile's order. Raises ValueError for a bad table."""
+    """The `[style]` rules by kind of node, in the profile's order. A bad one is a ValueError."""
 
     def __init__(self, tables: Mapping[str, Any]) -> None:
         self.spellings: dict[str, list[Spelling]] = {}
@@ -118,9 +119,9 @@ class OrderRules(NamedTuple):
     """The entries of a data file whose order among their siblings means nothing."""
 
     entries: frozenset[str]
-    #: Order counts in a mapping in whose text this is found.
+    #: Order does count in a mapping whose text contains this pattern.
     unless: re.Pattern[bytes] | None
-    #: It counts at any depth under these keys.
+    #: Order does count under these keys, at any depth.
     not_under: frozenset[bytes]
 
 

@@ -12,28 +12,30 @@ from hostlib.syntax.source import Range
 
 
 class Binding(NamedTuple):
-    """What a swap tells of a thing whose name is bound at its place, on both sides."""
+    """The thing that a swap renames, if the swapped token binds its name on both sides."""
 
-    #: Of each side, all the addresses by which a use may refer to it.
+    #: For each side, every address by which a use may refer to the thing.
     addresses: tuple[Addresses, Addresses]
-    #: It is a function, a class or the like, and not a variable.
+    #: The thing is a function, a class or the like, and not a variable.
     is_definition: bool
-    #: Only one function can use it.
+    #: The thing is local to one function.
     is_local: bool
-    #: It is an import, and so is renamed only if the thing that it imports is.
+    #: The name is imported, and so is renamed only if the thing that it imports is.
     is_import: bool
 
 
 class Swap(NamedTuple):
+    """An edit that replaces the name `old` by the name `new`."""
+
     old: str
     new: str
-    #: Languages of two families share no names.
+    #: The language's `Profile.family`. Names of different families never refer to one thing.
     family: str
-    #: Of each side, the addresses of what the name may refer to.
+    #: For each side, the addresses of what the name may refer to.
     addresses: tuple[Addresses, Addresses]
     binding: Binding | None
-    #: The file does more than to rename the thing: a use keeps the old name, or the new one was
-    #: taken. So two variables were merged or exchanged, or one was split in two.
+    #: The edit is more than a rename: a use keeps the old name, or the new one was already taken.
+    #: So two variables were merged or exchanged, or one was split in two.
     is_clashing: bool
 
 
@@ -52,7 +54,7 @@ class Swaps:
         self._kept = cache(self._find_kept)
 
     def at(self, old: Node, new: Node) -> Swap | None:
-        """For two tokens that are names. None if it cannot be told what they refer to."""
+        """The swap between two name tokens, or None if what they refer to is unknown."""
         assert old.raw and new.raw
         (before, after), tokens = self._sides, (old.raw, new.raw)
         addresses = before.meaning(old.raw).addresses, after.meaning(new.raw).addresses
@@ -82,7 +84,7 @@ class Swaps:
         )
 
     def _find_kept(self, number: int, name: bytes) -> set[Address]:
-        """What a name refers to on one side, wherever no edit touches it."""
+        """The addresses that a name's unedited tokens refer to, on one side."""
         side = self._sides[number]
 
         def is_edited(place: Range) -> bool:

@@ -10,8 +10,9 @@ from hostlib.syntax.parsing import Deadline, Parsed
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 
-# About what it costs to make a node. A huge list is not begun if that would pass the deadline.
+# Roughly the time to make one node. A huge list is not started if it would pass the deadline.
 _SECONDS_PER_CHILD: Final = 3e-6
+# The clock is read for a node with more children than this, and once in this many expansions.
 _FEW_CHILDREN: Final = 64
 
 

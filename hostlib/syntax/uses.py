@@ -1,4 +1,4 @@
-"""Where a file uses some names, and what it can tell of each use."""
+"""Where a file uses some names, and what the file alone shows about each use."""
 
 from collections.abc import Collection, Iterator
 from typing import Literal
@@ -21,17 +21,17 @@ class Use(NamedTuple):
     path: str
     row: int
     form: Form
-    #: What it may refer to. Empty if that cannot be told.
+    #: The addresses that the use may refer to. Empty if they are unknown.
     addresses: frozenset[Address] = frozenset()
     #: For a member, the last word before its dot.
     receiver: str = ""
     is_call: bool = False
     arguments: Arguments | None = None
-    #: The signature of the definition that holds it.
+    #: For a call, the signature of the definition that holds it.
     caller: str = ""
     #: The names of all the definitions around it, as in `Cart.total`.
     owner: str = ""
-    #: The file calls it by another name, so only its call can be wrong.
+    #: The file imports the name under an alias and calls that, so only the arguments can be wrong.
     is_alias: bool = False
 
 
@@ -41,6 +41,7 @@ class Uses:
         self._tree, self._scopes = declarations.tree, declarations.references.scopes
 
     def of(self, name: str) -> Iterator[Use]:
+        """Yield each use of a name, and each call of an alias that the file imports it as."""
         for token in self._scopes.tokens(name.encode()):
             if use := self._at(token, name):
                 yield use
@@ -53,7 +54,7 @@ class Uses:
                         yield use._replace(name=name, addresses=addresses, is_alias=True)
 
     def of_modules(self, names: Collection[str]) -> Iterator[Use]:
-        """Each import that leads through a module of one of some names."""
+        """Yield a use for each import whose path includes a module with one of `names`."""
         path = self._declarations.path
         for offset, address in self._references.imported_modules():
             for end, word in enumerate(address, 1):
@@ -88,7 +89,7 @@ class Uses:
         )
 
     def _form(self, token: Node) -> Form | None:
-        """None for a token that is no use, or whose meaning the file itself makes plain."""
+        """How a token uses its name. None if it is no use, or its binding is local or ambiguous."""
         references, scopes, bindings = self._references, self._scopes, self._tree.profile.bindings
         if imported := references.import_at(token):
             return None if imported.is_alias else "import"
@@ -110,7 +111,7 @@ class Uses:
         return None if is_local else "bound"
 
     def _is_no_use(self, token: Node) -> bool:
-        """A label, a token that the parser could not place, or a step of an import's path."""
+        """True for a label, a mere mention, a token in a syntax error, or a step of an import."""
         scopes, profile = self._scopes, self._tree.profile
         parent = scopes.parent(token)
         return bool(
@@ -121,7 +122,10 @@ class Uses:
         )
 
     def _is_bare_call(self, token: Node) -> bool:
-        """`cart.total` is a call, unless it is set or is the start of a longer name."""
+        """True if a name with no brackets is a call, as Ruby's `cart.total` is.
+
+        It is not if it is assigned to, or is capitalised as a constant is.
+        """
         following = self._tree.text[token.end_byte : token.end_byte + 4].lstrip(b" ")
         is_set = following.startswith((b"=", b"||=", b"+=", b"-=")) and following[1:2] != b"="
         return not is_set and not self._scopes.text_of(token)[:1].isupper()
