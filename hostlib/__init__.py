@@ -101,7 +101,7 @@ __all__ = [
 ]
 
 # Loaded on first use: importing pydantic alone would triple the start-up of `hostlib diff`.
-_HOMES = {
+_EXPORTS_BY_MODULE = {
     "api": ("call",),
     "apply": ("revert_changes",),
     "diff.result": (
@@ -147,7 +147,7 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         if name in ("memory", "pack"):
             return import_module(f"hostlib.{name}")
-        for module, names in _HOMES.items():
+        for module, names in _EXPORTS_BY_MODULE.items():
             if name in names:
                 globals()[name] = value = getattr(import_module(f"hostlib.{module}"), name)
                 return value

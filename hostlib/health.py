@@ -13,7 +13,7 @@ Coverage = Literal["verified", "partial", "inconclusive", "unavailable"]
 
 
 @dataclass(frozen=True)
-class Package:
+class GrammarPackage:
     name: str
     version: str
 
@@ -22,7 +22,7 @@ class Package:
 class Grammar:
     language: str | None
     #: None for a grammar that no installed distribution holds.
-    package: Package | None
+    package: GrammarPackage | None
     runtime_version: str
     abi_version: int | None
     enabled_features: list[str] = field(default_factory=list)
@@ -78,10 +78,10 @@ def health_of(diff: StructuralDiff) -> Health:
         schema_version=1,
         operation="search",
         grammar=Grammar(
-            diff.language,
-            _package(profile) if profile else None,
-            version("tree-sitter"),
-            abi_version,
+            language=diff.language,
+            package=_package(profile) if profile else None,
+            runtime_version=version("tree-sitter"),
+            abi_version=abi_version,
         ),
         corpus=Corpus(),
         source=Observation("errors" if has_errors else "clean", "tree_sitter")
@@ -92,9 +92,9 @@ def health_of(diff: StructuralDiff) -> Health:
     )
 
 
-def _package(profile: Profile) -> Package | None:
+def _package(profile: Profile) -> GrammarPackage | None:
     name = (package_of(profile) or "").replace("_", "-")
     try:
-        return Package(name, version(name)) if name else None
+        return GrammarPackage(name, version(name)) if name else None
     except PackageNotFoundError:
         return None

@@ -26,7 +26,7 @@ class DiffLimits(Request):
     """The time of one structural attempt."""
 
 
-class _DiffRequest(DiffLimits):
+class _DiffParameters(DiffLimits):
     language: str | None = None
     """A grammar's name. By default the paths decide, then a shebang."""
     on_parse_error: OnParseError = "fallback"
@@ -39,7 +39,7 @@ class _DiffRequest(DiffLimits):
     """Add the `health` object that newer harn expects."""
 
 
-class StructuralDiffRequest(_DiffRequest):
+class StructuralDiffRequest(_DiffParameters):
     """Compare two files."""
 
     path_a: str
@@ -48,7 +48,7 @@ class StructuralDiffRequest(_DiffRequest):
     """The file after it."""
 
 
-class DiffTextRequest(_DiffRequest):
+class DiffTextRequest(_DiffParameters):
     """Compare two texts. Spans index their UTF-8."""
 
     before: str

@@ -5,7 +5,6 @@ each method passing them down.
 """
 
 import os
-import stat
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
@@ -63,9 +62,6 @@ def confined(
             cause = f"{name} is outside the root, '{root.folder}', which the server's --root sets"
             raise HostlibError("invalid_parameter", cause)
     # Reading a pipe would block the server, whose own standard input is one.
-    if os.path.exists(path) and stat.S_IFMT(os.stat(path).st_mode) not in (
-        stat.S_IFREG,
-        stat.S_IFDIR,
-    ):
+    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
         raise HostlibError("invalid_parameter", f"{name} is not a regular file")
     return real

@@ -13,10 +13,10 @@ from typing import Final
 
 # `timeout` sends its signal twice, and people press Ctrl-C twice. A repeat within this time is
 # ignored, so that the cleanup can finish. A later one interrupts it, in case it hangs.
-_CLEARING_UP_SECONDS: Final = 2
+_CLEANUP_SECONDS: Final = 2
 
 _caught: list[int] = []
-_deaf_until = 0.0
+_ignore_until = 0.0
 
 
 class Terminated(SystemExit):
@@ -49,9 +49,9 @@ def stop_catching() -> None:
 
 
 def _raise(number: int, _frame: object) -> None:
-    global _deaf_until
-    if time.monotonic() >= _deaf_until:
-        _deaf_until = time.monotonic() + _CLEARING_UP_SECONDS
+    global _ignore_until
+    if time.monotonic() >= _ignore_until:
+        _ignore_until = time.monotonic() + _CLEANUP_SECONDS
         raise KeyboardInterrupt if number == signal.SIGINT else Terminated(number)
 
 

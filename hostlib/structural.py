@@ -39,7 +39,13 @@ def structural_diff(
     """
     with raised_by("ast.structural_diff"):
         options = Options(
-            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error, encoding
+            language=language,
+            max_bytes=max_bytes,
+            max_nodes=max_nodes,
+            max_graph_edges=max_graph_edges,
+            max_seconds=max_seconds,
+            on_parse_error=on_parse_error,
+            encoding=encoding,
         ).checked()
         before, after = read_file(path_a, "path_a"), read_file(path_b, "path_b")
         return run_diff(
@@ -68,10 +74,20 @@ def diff_text(
     """
     with raised_by("ast.diff_text"):
         options = Options(
-            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error, encoding
+            language=language,
+            max_bytes=max_bytes,
+            max_nodes=max_nodes,
+            max_graph_edges=max_graph_edges,
+            max_seconds=max_seconds,
+            on_parse_error=on_parse_error,
+            encoding=encoding,
         ).checked()
-        old = Side(path_label(path_a), content_bytes(before, "before"), isinstance(before, str))
-        new = Side(path_label(path_b), content_bytes(after, "after"), isinstance(after, str))
+        old = Side(
+            path_label(path_a), content_bytes(before, "before"), is_utf8=isinstance(before, str)
+        )
+        new = Side(
+            path_label(path_b), content_bytes(after, "after"), is_utf8=isinstance(after, str)
+        )
         return run_diff(old, new, options, isolate)
 
 
@@ -90,8 +106,8 @@ def run_diff(before: Side, after: Side, options: Options, isolate: bool) -> Stru
         return guarded(
             engine.diff, before, after, options, seconds=options.max_seconds, isolate=isolate
         )
-    except Fallback as lost:
-        return engine.give_up(before, after, options, lost).diff
+    except Fallback as fallback:
+        return engine.give_up(before, after, options, fallback).diff
 
 
 def guarded(task: Callable[..., T], *arguments: object, seconds: float, isolate: bool = False) -> T:

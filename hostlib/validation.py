@@ -93,7 +93,7 @@ def validate(model: type[M], params: object) -> M:
     problems.sort(key=lambda found: found["type"] != "missing")
     if issubclass(model, Document):
         given = params if isinstance(params, dict) else params.model_dump()
-        mistakes = [*map(_mistake, _alike(problems)), *model.model_contradictions(given)]
+        mistakes = [*map(_mistake, _grouped(problems)), *model.model_contradictions(given)]
     else:
         mistakes = [_mistake([problem]) for problem in problems[:1]]
     if valid is None or mistakes:
@@ -107,7 +107,7 @@ def listed(places: list[str]) -> str:
     return f"{named} and {more} more" if more > 0 else named
 
 
-def _alike(problems: list[ErrorDetails]) -> list[list[ErrorDetails]]:
+def _grouped(problems: list[ErrorDetails]) -> list[list[ErrorDetails]]:
     """Group the problems that differ only in their index in a list."""
     groups: dict[tuple[str, ...], list[ErrorDetails]] = {}
     for problem in problems:

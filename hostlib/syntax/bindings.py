@@ -20,7 +20,7 @@ class _Condition(NamedTuple):
     following: str
 
 
-class Places:
+class PlaceSet:
     """A set of positions in a tree, parsed from words such as `assignment.left`.
 
     Each word describes a node's parent: `kind` for any child of it, `kind.field`, `kind.0` for the
@@ -58,33 +58,33 @@ class Places:
 
 class Bindings(NamedTuple):
     #: Where a name, or a pattern of names, is bound.
-    declares: Places
+    declares: PlaceSet
     #: The nodes that may lie between such a place and the name, such as the tuple in `a, b = f()`.
-    patterns: Places
+    patterns: PlaceSet
     #: Where a field is made by setting it, as in `self.size = 1`.
-    sets: Places
+    sets: PlaceSet
     #: Where a name is bound unless an enclosing block already binds it, as by `size = 1` in Ruby.
-    assigns: Places
+    assigns: PlaceSet
     #: Where a name is declared to belong to an outer scope, as by `global size`.
-    outer: Places
+    outer: PlaceSet
     #: Where a name is bound for the whole file, as a C enum's constants are.
-    file_wide: Places
+    file_wide: PlaceSet
     #: Where a name is bound for the whole function and not for its block, as by `var`.
-    function_wide: Places
+    function_wide: PlaceSet
     #: Where a name is bound, but hidden from nested functions, as a variable is in Ruby.
-    local_only: Places
+    local_only: PlaceSet
     #: Where a definition only adds to the thing that it names, as Swift's `extension` does.
-    reopens: Places
+    reopens: PlaceSet
     #: Where a name stands for a parameter or a field of what is called, as in `f(size=1)`.
-    keywords: Places
+    keywords: PlaceSet
     #: Where a name refers to nothing that can be followed, as in `break outer`.
-    labels: Places
+    labels: PlaceSet
     #: Where a name is a variable and a key at once, as in `{size}`.
-    shorthands: Places
+    shorthands: PlaceSet
     #: Where a name has a namespace of its own: a Rust field does not clash with a method.
-    apart: Places
+    apart: PlaceSet
     #: Where `this` is an object of no named type.
-    objects: Places
+    objects: PlaceSet
     #: Kinds of function that are no definitions, such as lambdas.
     scopes: frozenset[str]
     #: Kinds of block that limit a name's scope inside a function.
@@ -101,7 +101,7 @@ def read_bindings(table: Mapping[str, str]) -> Bindings:
     if unknown := table.keys() - set(Bindings._fields):
         raise ValueError(f"unknown key 'bindings.{min(unknown)}'")
     return Bindings._make(
-        Places(table.get(key, "")) if form is Places else frozenset(table.get(key, "").split())
+        PlaceSet(table.get(key, "")) if form is PlaceSet else frozenset(table.get(key, "").split())
         for key, form in Bindings.__annotations__.items()
     )
 

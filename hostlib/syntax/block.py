@@ -22,7 +22,7 @@ _HEAD_BYTES: Final = 2000
 _LINE: Final = regex(rb"[^\n]*\n|[^\n]+")
 
 
-class Piece(NamedTuple):
+class BlockPiece(NamedTuple):
     """A part of a block's text, and the range of the outer text that it came from."""
 
     data: bytes
@@ -34,7 +34,7 @@ class Block(Source):
     """A script, a fenced block or a cell. It is plain data, and so can leave a worker."""
 
     def __init__(
-        self, pieces: Iterable[Piece], place: Range, outer: Source, language: str | None
+        self, pieces: Iterable[BlockPiece], place: Range, outer: Source, language: str | None
     ) -> None:
         self.pieces = [piece for piece in pieces if piece.data]
         self._starts = list(accumulate((len(piece.data) for piece in self.pieces), initial=0))
@@ -115,7 +115,7 @@ def hunk_blocks(source: Source, profile: Profile) -> list[Block]:
     language = profile.name if profile.layout != "unknown" and not profile.is_notebook else None
     places = [(source.line_starts[r.start], source.line_starts[r.stop]) for r, _ in source.hunks]
     return [
-        Block([Piece(source.text[start:end], start, end)], (start, end), source, language)
+        Block([BlockPiece(source.text[start:end], start, end)], (start, end), source, language)
         for start, end in places
     ]
 
@@ -154,12 +154,14 @@ def _block(token: Node, inner: Inner, language: str | None) -> Block | None:
         if not (found := inner.code.fullmatch(text, start, end)):
             return None
         start, end = found.span(1)
-    pieces = _unindented(token) if token.style == "fenced" else [Piece(text[start:end], start, end)]
+    pieces = (
+        _unindented(token) if token.style == "fenced" else [BlockPiece(text[start:end], start, end)]
+    )
     if pieces is None:
         return None
     if inner.is_expression:
         opening, closing = _AROUND_EXPRESSION
-        pieces = [Piece(opening, start, start), *pieces, Piece(closing, end, end)]
+        pieces = [BlockPiece(opening, start, start), *pieces, BlockPiece(closing, end, end)]
     block = Block(pieces, (start, end), tree.source, language)
     block.is_shown, block.is_expression = inner.is_shown, inner.is_expression
     block.is_excerpt = inner.is_shown or inner.is_expression
@@ -182,7 +184,7 @@ def _with_blanks(token: Node) -> Range:
     return start, end
 
 
-def _unindented(token: Node) -> list[Piece] | None:
+def _unindented(token: Node) -> list[BlockPiece] | None:
     """The lines between two fences, without the fence's margin; None in a block quote."""
     text = token.tree.text
     line_start = text.rfind(b"\n", 0, token.start) + 1
@@ -192,5 +194,5 @@ def _unindented(token: Node) -> list[Piece] | None:
     for line in _LINE.finditer(text, line_start, token.end):
         cut = min(len(line[0]) - len(line[0].lstrip(b" ")), margin)
         start = max(line.start() + cut, token.start)
-        pieces.append(Piece(text[start : line.end()], start, line.end()))
+        pieces.append(BlockPiece(text[start : line.end()], start, line.end()))
     return pieces

@@ -81,7 +81,7 @@ def signature_after(tree: SyntaxTree, token: Node, body: bytes = b"") -> Signatu
         return None
     signature, parameters, is_positional = Signature(), list[Parameter](), True
     for number, (text, flat) in enumerate(_items(tree, holder, splits_inside=True)):
-        if not number and rules.receiver.search(flat):
+        if number == 0 and rules.receiver.search(flat):
             signature = signature._replace(has_receiver=True)
         elif rules.rest_keywords.search(flat):
             signature = signature._replace(takes_any_keyword=True)

@@ -16,9 +16,11 @@ GRAMMARS_VARIABLE: Final = "HOSTLIB_GRAMMARS"
 # Paths are strings here: importing pathlib would slow the start of every command.
 _PACKAGE: Final = os.path.dirname(os.path.dirname(__file__))
 # A wheel holds the profiles inside the package; a checkout keeps them beside it.
-_PLACES: Final = [os.path.join(top, "grammars") for top in (_PACKAGE, os.path.dirname(_PACKAGE))]
-_BUILT_IN: Final = next(filter(os.path.isdir, _PLACES), _PLACES[0])
-_IDENTITY: Final = ("aliases", "extensions", "filenames", "interpreters")
+_CANDIDATE_FOLDERS: Final = [
+    os.path.join(top, "grammars") for top in (_PACKAGE, os.path.dirname(_PACKAGE))
+]
+_BUILT_IN: Final = next(filter(os.path.isdir, _CANDIDATE_FOLDERS), _CANDIDATE_FOLDERS[0])
+_NAME_KEYS: Final = ("aliases", "extensions", "filenames", "interpreters")
 
 
 class Catalogue:
@@ -40,7 +42,7 @@ class Catalogue:
         for name in self._paths:
             self.index.entries.setdefault(name, [])
         for name, path in reversed(own.items()):  # A later claim wins, so the first goes last.
-            self.index.claim(name, *(_parse(path).get(key, []) for key in _IDENTITY))
+            self.index.claim(name, *(_parse(path).get(key, []) for key in _NAME_KEYS))
 
     def _profile(self, name: str) -> Profile:
         conventions = shared_table("conventions")
@@ -53,13 +55,7 @@ class Catalogue:
                 return profile
             with checking_patterns():  # Report a user's mistake now, not in mid-review.
                 profile = Profile(name, self._inherit(name, ()), conventions)
-                _ = (
-                    profile.style,
-                    profile.bindings,
-                    profile.modules,
-                    profile.colors,
-                    profile.interface,
-                )
+                profile.read_lazy_tables()
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise _bad_profile(self._paths[name], error) from None
         return profile
@@ -70,8 +66,10 @@ class Catalogue:
         `heirs` are the profiles that led here by `extends`, and serve to refuse a cycle.
         """
         # A user's profile may extend the built-in one whose place it takes.
-        path = (self._built_in if heirs[-1:] == (name,) else self._paths).get(name)
-        if path is None or heirs.count(name) > (heirs[-1:] == (name,)):
+        extends_own_name = heirs[-1:] == (name,)
+        path = (self._built_in if extends_own_name else self._paths).get(name)
+        is_cycle = name in (heirs[:-1] if extends_own_name else heirs)
+        if path is None or is_cycle:
             raise ValueError(f"cannot extend '{name}'")
         table = dict(_parse(path))
         if "library" in table.get("parser", ()):
@@ -83,7 +81,7 @@ class Catalogue:
             return table
         base = self._inherit(table["extends"], (*heirs, name))
         for key, value in base.items():
-            if key not in (*_IDENTITY, "parser", "reported_as"):
+            if key not in (*_NAME_KEYS, "parser", "reported_as"):
                 own = table.get(key, value)
                 if key == "comments":
                     own = {name: value.get(name, {}) | each for name, each in own.items()}
@@ -113,7 +111,7 @@ def _parse(path: str) -> dict[str, Any]:
         table = tomllib.loads(_read(path))
     except tomllib.TOMLDecodeError as error:
         raise _bad_profile(path, error) from None
-    for key in _IDENTITY:
+    for key in _NAME_KEYS:
         names = table.get(key, [])
         if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
             raise _bad_profile(path, ValueError(f"'{key}' must be a list of strings"))

@@ -8,7 +8,7 @@ from typing import Final
 
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
-from hostlib.syntax.block import Block, Piece
+from hostlib.syntax.block import Block, BlockPiece
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.notebook import Notebook, members_of, notebook_in
 from hostlib.syntax.source import UTF_8, Range, Source
@@ -42,11 +42,11 @@ class CellPage:
         for number, cell in enumerate(notebook.cells if notebook else (), 1):
             assert cell.block
             kind = cell.members["cell_type"].children[-1]
-            heading = Piece(f"── {cell.kind} cell ──\n".encode(), kind.start, kind.end)
+            heading = BlockPiece(f"── {cell.kind} cell ──\n".encode(), kind.start, kind.end)
             self._headings.add(heading)
             own = [heading, *cell.block.pieces]
             if not own[-1].data.endswith(b"\n"):
-                own.append(Piece(b"\n", own[-1].end, own[-1].end))
+                own.append(BlockPiece(b"\n", own[-1].end, own[-1].end))
             pieces += own
             self.cell_rows.append(row)
             self.blocks.append(cell.block)
@@ -103,8 +103,8 @@ def _page_of(tree: SyntaxTree) -> CellPage | None:
     if not tree.profile.is_notebook or tree.source.encoding != UTF_8:
         return None
     notebook = notebook_in(tree)
-    is_sound = notebook and all(cell.block and cell.kind for cell in notebook.cells)
-    if tree.source.data and not is_sound:
+    is_valid = notebook and all(cell.block and cell.kind for cell in notebook.cells)
+    if tree.source.data and not is_valid:
         return None
     page = CellPage(tree.source, notebook)
     # A NUL, or a CRLF that is spelled unusually, would not be drawn as it is.

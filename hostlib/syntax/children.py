@@ -95,8 +95,8 @@ def _text_children(node: Node, raw: tree_sitter.Node, style: str) -> list[Node]:
     tree = node.tree
     children: list[Node | None] = []
     verbatim_when = tree.profile.treatments[node.kind].verbatim_when
-    is_sealed = verbatim_when and verbatim_when.match(tree.text, node.start, node.end)
-    style = "verbatim" if is_sealed else style
+    is_verbatim = verbatim_when and verbatim_when.match(tree.text, node.start, node.end)
+    style = "verbatim" if is_verbatim else style
     covered: list[tree_sitter.Node] = []
     at = node.start
     for child in raw.children:
@@ -104,7 +104,7 @@ def _text_children(node: Node, raw: tree_sitter.Node, style: str) -> list[Node]:
         if start == end:
             continue
         at_edge = start == node.start or end == node.end
-        if child.type in tree.profile.embedded and (at_edge or not is_sealed):
+        if child.type in tree.profile.embedded and (at_edge or not is_verbatim):
             # A grammar may count the space before embedded code as a part of it.
             while tree.text[start] in BLANK and start < end - 1:
                 start += 1
@@ -142,16 +142,17 @@ def _gap_tokens(parent: Node, start: int, end: int, next_kind: str) -> list[Node
     if visible and parent.raw is not None and parent.raw.has_error:
         return _lexemes(parent, start, end, "code")
     if not visible:
-        found = _counted_blank(parent, start, end, next_kind)
+        found = _significant_blank(parent, start, end, next_kind)
         return [Node(tree, parent, None, parent.kind, *found)] if found else []
     if profile.layout != "unknown" or b"\n" in gap:
         start += len(gap) - len(gap.lstrip(BLANK))
         # A final backslash escapes the space after it.
-        end = min(start + len(visible) + visible.endswith(b"\\"), end)
+        size = len(visible) + 1 if visible.endswith(b"\\") else len(visible)
+        end = min(start + size, end)
     return [Node(tree, parent, None, parent.kind, start, end, "code")]
 
 
-def _counted_blank(
+def _significant_blank(
     parent: Node, start: int, end: int, next_kind: str
 ) -> tuple[int, int, str] | None:
     """The range and style of the part of a blank gap that is not layout, if any."""
@@ -185,13 +186,11 @@ def _owned_by_last_token(tree: SyntaxTree, offset: int, blank: bytes) -> bytes:
 
 def _lexemes(parent: Node, start: int, end: int, style: str) -> list[Node]:
     tree = parent.tree
-    return [
-        Node(
-            *(tree, parent, None, parent.kind, *match.span()),
-            "comment" if match[0].startswith(b"//") and style != "code" else style,
-        )
-        for match in _lexer(tree.profile).finditer(tree.text, start, end)
-    ]
+    tokens = []
+    for match in _lexer(tree.profile).finditer(tree.text, start, end):
+        own_style = "comment" if match[0].startswith(b"//") and style != "code" else style
+        tokens.append(Node(tree, parent, None, parent.kind, *match.span(), own_style))
+    return tokens
 
 
 @cache

@@ -1,18 +1,29 @@
 """Choosing the language of a diff from its paths and texts, as `docs/choosing.md` describes."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Final
 
 from hostlib.errors import Fallback, HostlibError
 from hostlib.syntax.catalogue import catalogue
-from hostlib.syntax.clues import by_mode_line, by_shebang, by_syntax
-from hostlib.syntax.index import TEXT
+from hostlib.syntax.index import TEXT, Index
 
 #: Holds a user's `PATTERN=LANGUAGE` mappings, separated by commas.
 MAPPINGS_VARIABLE: Final = "HOSTLIB_MAP"
 # Marks a clue as unsure. `cpp?` for a `.h` file means: C if both sides parse as C, and else C++.
-_ON_TRIAL: Final = "?"
+_TENTATIVE: Final = "?"
+
+# These are compiled when first used, since most files are known by their names.
+_SHEBANG: Final = rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+|\S+=\S*[ \t]+)*)?([A-Za-z]+)"
+_EMACS: Final = rb"(?i)-\*-[ \t]*(?:(?:.*;[ \t]*)?mode:[ \t]*)?([\w+#-]+?)[ \t]*(?:;.*)?-\*-"
+_VIM: Final = rb"(?:^|\s)(?:vim?|ex):.*?\b(?:ft|filetype|syntax)=([\w+#-]+)"
+# Where the two editors look: Emacs in the first lines, and Vim at both ends.
+_EMACS_LINES: Final = 2
+_VIM_LINES: Final = 5
+_MODE_LINE_BYTES: Final = 300
+# How much of a file is searched. It leaves room for a long licence before the code.
+_SEARCHED_BYTES: Final = 1 << 15
 
 
 def checked_mapping(mapping: str, origin: str) -> str:
@@ -23,7 +34,7 @@ def checked_mapping(mapping: str, origin: str) -> str:
     pattern, _, word = map(str.strip, mapping.lower().rpartition("="))
     if not pattern or not word:
         problem = "write PATTERN=LANGUAGE, as in '*.tpl=html'"
-    elif language := catalogue().index.named(word) or (word == TEXT and TEXT):
+    elif language := TEXT if word == TEXT else catalogue().index.named(word):
         return f"{pattern}={language}"
     else:
         problem = f"no language is named '{word}'; see `hostlib languages`"
@@ -41,7 +52,7 @@ def mapped(path: str, mappings: Sequence[str]) -> str | None:
     return None
 
 
-class _File:
+class _LanguageEvidence:
     """What one side's name says, and what its text says where the name leaves that open."""
 
     def __init__(self, path: str, text: bytes, mappings: Sequence[str]) -> None:
@@ -52,33 +63,33 @@ class _File:
             return
         self.by_name, extension = index.of_file(directory, self.name)
         if self.by_name == TEXT:
-            self.by_name, self.by_text = None, by_shebang(text, index)
+            self.by_name, self.by_text = None, _by_shebang(text, index)
         elif self.by_name:
-            self.by_text = by_syntax(text, extension, index)
+            self.by_text = _by_syntax(text, extension, index)
         else:
             self.by_text = (
-                by_shebang(text, index)
-                or by_mode_line(text, index)
-                or by_syntax(text, extension, index)
-                or by_syntax(text, "*", index)
+                _by_shebang(text, index)
+                or _by_mode_line(text, index)
+                or _by_syntax(text, extension, index)
+                or _by_syntax(text, "*", index)
             )
             self.by_name = None if self.by_text else index.of_variant(self.name)
 
     @property
     def language(self) -> str | None:
-        is_on_trial = self.by_text and self.by_text.endswith(_ON_TRIAL)
-        return self.by_name if is_on_trial else self.by_text or self.by_name
+        is_tentative = self.by_text and self.by_text.endswith(_TENTATIVE)
+        return self.by_name if is_tentative else self.by_text or self.by_name
 
 
 def detect(path: str, text: bytes, mappings: Sequence[str] = ()) -> str | None:
     """The language of one file, chosen without parsing it. None for plain or unknown text."""
-    language = _File(path, text, mappings).language
+    language = _LanguageEvidence(path, text, mappings).language
     return None if language == TEXT else language
 
 
 def candidates(sides: Sequence[tuple[str, bytes]], mappings: Sequence[str] = ()) -> list[str]:
     """The language for the (path, text) of each side, then any to try if it cannot parse them."""
-    files = [_File(path, text, mappings) for path, text in reversed(sides)]
+    files = [_LanguageEvidence(path, text, mappings) for path, text in reversed(sides)]
     by_name = {file.by_name for file in files}
     if len({file.name for file in files}) == 1 or (len(by_name) == 1 and None not in by_name):
         # Two versions of a file have one language. If their texts disagree, the later one decides.
@@ -87,8 +98,8 @@ def candidates(sides: Sequence[tuple[str, bytes]], mappings: Sequence[str] = ())
         found = []
     found = found or [file.language for file in reversed(files)]
     language = _agreed(list(dict.fromkeys(filter(None, found))))
-    on_trial = (f.by_text for f in files if f.by_text and f.by_text.endswith(_ON_TRIAL))
-    return [language, *dict.fromkeys(name.removesuffix(_ON_TRIAL) for name in on_trial)]
+    tentative = (f.by_text for f in files if f.by_text and f.by_text.endswith(_TENTATIVE))
+    return [language, *dict.fromkeys(name.removesuffix(_TENTATIVE) for name in tentative)]
 
 
 def _agreed(found: list[str]) -> str:
@@ -104,3 +115,26 @@ def _agreed(found: list[str]) -> str:
         if catalogue().profile(dialect).reported_as == base:
             return dialect
     raise Fallback("language_mismatch", f"{found[0]} and {found[1]}; pass `language` to choose")
+
+
+def _by_shebang(text: bytes, index: Index) -> str | None:
+    found = text.startswith(b"#!") and re.match(_SHEBANG, text[:_MODE_LINE_BYTES])
+    return index.run_by(found[1].decode()) if found else None
+
+
+def _by_mode_line(text: bytes, index: Index) -> str | None:
+    first = text[:_SEARCHED_BYTES].splitlines()[:_VIM_LINES]
+    last = text[-_SEARCHED_BYTES:].splitlines()[-_VIM_LINES:]
+    for pattern, lines in ((_EMACS, first[:_EMACS_LINES]), (_VIM, first + last)):
+        for line in lines:
+            found = re.search(pattern, line[:_MODE_LINE_BYTES])
+            if found and (language := index.called(found[1].decode())):
+                return language
+    return None
+
+
+def _by_syntax(text: bytes, extension: str, index: Index) -> str | None:
+    """The language of the first clue for an extension that is found in the text."""
+    clues = index.clues.get(extension, ())
+    start = b"\n" + text[:_SEARCHED_BYTES] if clues else b""
+    return next((name for name, pattern in clues if re.search(pattern.encode(), start)), None)

@@ -11,7 +11,7 @@ from hostlib.syntax.rules import pattern
 #: nothing.
 COLORS: Final = ("plain", "keyword", "name", "literal", "comment", "kept")
 #: The colour of a whole node, or a pattern whose groups are named for the colours of its parts.
-Rule = str | re.Pattern[bytes]
+ColorRule = str | re.Pattern[bytes]
 
 _NAMED_KINDS: Final = r"""(?x) (?P<comment> (\w*_)? (comment|shebang|hash_bang_line) )
     | (?P<keyword> keyword_(?!argument|parameter|pattern|separator|declarator)\w+
@@ -26,12 +26,14 @@ _WORDS: Final = r'(?P<literal>"|true|false|null|nil)|(?P<keyword>[@#\\]?_*[a-z][
 
 class ColorRules:
     def __init__(self, table: Mapping[str, str | Mapping[str, str]]) -> None:
-        self.rules: dict[str, Rule] = {}
+        self.rules: dict[str, ColorRule] = {}
         for places, rule in table.items():
             self.rules |= dict.fromkeys(places.split(), _read_rule(rule))
         self.rule_for = cache(self._rule_for)
 
-    def _rule_for(self, parent: str, field: str | None, kind: str, is_named: bool) -> Rule | None:
+    def _rule_for(
+        self, parent: str, field: str | None, kind: str, is_named: bool
+    ) -> ColorRule | None:
         """A node's rule, or None if it keeps its parent's colour. The root's `parent` is ""."""
         for place in (f"{parent}.{field}" if parent else "*", f"{parent}:{kind}", kind):
             if place in self.rules:
@@ -40,7 +42,7 @@ class ColorRules:
         return guess.lastgroup if guess else None
 
 
-def _read_rule(rule: str | Mapping[str, str]) -> Rule:
+def _read_rule(rule: str | Mapping[str, str]) -> ColorRule:
     if unknown := ({rule} if isinstance(rule, str) else rule.keys()) - set(COLORS):
         raise ValueError(f"'{min(unknown)}' is no colour: use one of {', '.join(COLORS)}")
     if isinstance(rule, str):

@@ -78,11 +78,9 @@ class Declarations:
 
     def __init__(self, tree: SyntaxTree, path: str) -> None:
         self.tree, self.path, self.references = tree, path, References(tree, path)
-        self._scopes, self._rules, self._text = (
-            self.references.scopes,
-            tree.profile.interface,
-            tree.text,
-        )
+        self._scopes = self.references.scopes
+        self._rules = tree.profile.interface
+        self._text = tree.text
         self._owner_at = cache(self.at)
 
     def named(self, name: str) -> Iterator[Declaration]:
@@ -90,7 +88,7 @@ class Declarations:
             if declaration := self.at(token):
                 yield declaration
         for offset in self._defined_by_text.get(name, ()):
-            yield self._placed(name, offset, "property")._replace(is_member=True)
+            yield self._declaration_at(name, offset, "property")._replace(is_member=True)
 
     def at(self, token: Node) -> Declaration | None:
         """The declaration that a token makes, or None if the token only uses its name."""
@@ -100,7 +98,7 @@ class Declarations:
         scopes = self._scopes
         whole = scopes.object_of(token) and scopes.parent(token)  # All of `cart.total`.
         is_key = scopes.stands_in(self._rules.keys, whole or token) or scopes.binder(token)
-        return self._placed(name, token.start_byte, "key") if is_key else None
+        return self._declaration_at(name, token.start_byte, "key") if is_key else None
 
     def module(self) -> Declaration | None:
         """A declaration of the file itself, if other files import it by its path."""
@@ -108,7 +106,9 @@ class Declarations:
         # A `.pyi` stub only describes a module that is defined elsewhere.
         is_named = not module.shared and len(module.own) > 1 and not self.path.endswith(".pyi")
         addresses = frozenset(module.spellings(module.own))
-        found = Declaration(module.own[-1], self.path, 0, 0, "file", addresses=addresses)
+        found = Declaration(
+            module.own[-1], self.path, offset=0, row=0, kind="file", addresses=addresses
+        )
         return found if is_named else None
 
     def names_in(self, places: Sequence[Range], *, with_locals: bool) -> set[str]:
@@ -121,8 +121,9 @@ class Declarations:
             return bool(index) and ends[index - 1] > start
 
         names = set(self._names_below(self.tree.raw_root, is_touched, with_locals))
-        for start, end in places if self.tree.profile.bindings.sets else ():
-            names.update(_NEW_FIELD.findall(self._text, start, end))
+        if self.tree.profile.bindings.sets:
+            for start, end in places:
+                names.update(_NEW_FIELD.findall(self._text, start, end))
         by_text = self._defined_by_text.items()
         return {name.decode(errors="replace") for name in names} | {
             name for name, offsets in by_text if any(is_touched(at, at + 1) for at in offsets)
@@ -183,7 +184,7 @@ class Declarations:
         source = self.tree.source
         return source.lines_above + source.row_at(offset)
 
-    def _placed(self, name: str, offset: int, kind: str) -> Declaration:
+    def _declaration_at(self, name: str, offset: int, kind: str) -> Declaration:
         """A declaration with only its name, its position and its kind filled in."""
         in_file = self.tree.source.file_range((offset, offset + 1))[0]
         return Declaration(name, self.path, in_file, self.row_at(offset), kind)
@@ -202,9 +203,11 @@ class Declarations:
             kind = (
                 "method" if is_member and definition.category == "function" else definition.category
             )
-        elif binder.role == "import" or signature:
-            kind = "import" if binder.role == "import" else "prototype"
-        placed = self._placed(name, token.start_byte, kind)
+        elif binder.role == "import":
+            kind = "import"
+        elif signature:
+            kind = "prototype"
+        placed = self._declaration_at(name, token.start_byte, kind)
         if binder.role == "type parameter":
             return placed._replace(kind="key", reach="local")
         if any(each.is_local for each in scope.outward()):
@@ -213,7 +216,7 @@ class Declarations:
             placed = placed._replace(kind="key") if is_member else placed
             return placed._replace(owner=".".join(owners), reach="local", is_member=is_member)
         if binder.imported:
-            return self._passed_on(placed, binder)
+            return self._reexported(placed, binder)
         modifiers = self._modifiers(binder)
         reach = self._reach(binder, modifiers, holders, is_member=is_member)
         return placed._replace(
@@ -231,7 +234,7 @@ class Declarations:
             has_base=is_member and self._has_base(scope),
         )
 
-    def _passed_on(self, placed: Declaration, binder: Binder) -> Declaration:
+    def _reexported(self, placed: Declaration, binder: Binder) -> Declaration:
         """The declaration of an imported name, which other files may import from here in turn.
 
         It is public if the import is an export too, or is in an index such as `__init__.py`.
@@ -239,13 +242,13 @@ class Declarations:
         module, statement = self.references.module, binder.token
         while (outer := self._scopes.parent(statement)) and self._scopes.parent(outer):
             statement = outer
-        is_meant = module.is_index or self._text.startswith(
+        is_reexport = module.is_index or self._text.startswith(
             (b"export", b"pub"), statement.start_byte
         )
-        is_open = binder.scope.kind == "file" and not module.shared
-        addresses = module.spellings((*module.home, placed.name)) if is_open else ()
+        is_importable = binder.scope.kind == "file" and not module.shared
+        addresses = module.spellings((*module.home, placed.name)) if is_importable else ()
         return placed._replace(
-            addresses=frozenset(addresses), reach="public" if is_meant else "file"
+            addresses=frozenset(addresses), reach="public" if is_reexport else "file"
         )
 
     def _statement(self, binder: Binder) -> Node:

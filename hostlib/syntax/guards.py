@@ -35,7 +35,7 @@ def check_input(text: bytes, profile: Profile) -> None:
 
 def check_process(text: bytes, profile: Profile) -> None:
     """Raise `NeedsWorker` outside a worker, unless both grammar and text are known to be safe."""
-    if not is_worker() and (not profile.is_probed or _found(text, profile, "risky")):
+    if not is_worker() and (not profile.is_probed or _first_found(text, profile, "risky")):
         raise NeedsWorker
 
 
@@ -48,11 +48,11 @@ def check_block(text: bytes, profile: Profile) -> None:
 
 
 def _refuse(text: bytes, profile: Profile, table: str) -> None:
-    if what := _found(text, profile, table):
+    if what := _first_found(text, profile, table):
         raise Fallback("depth_limit_exceeded", f"{what} would crash the {profile.name} parser")
 
 
-def _found(text: bytes, profile: Profile, table: str) -> str | None:
+def _first_found(text: bytes, profile: Profile, table: str) -> str | None:
     """The name of the first pattern in a table of guards that is found in the text."""
     patterns = profile.guards.get(table, {}).items()
     return next((what for what, pattern in patterns if re.search(pattern.encode(), text)), None)

@@ -84,8 +84,9 @@ class Index:
         return self._matching("", name.lower(), is_last_resort=True)
 
     def _matching(self, directory: str, name: str, *, is_last_resort: bool) -> str | None:
+        """The language of the first pattern that fits. One that ends in a star is a last resort."""
         for start, end, language in self._patterns:
-            if name.endswith(end) and is_last_resort != bool(end):
+            if name.endswith(end) and is_last_resort == (end == ""):
                 subject = f"{directory}/{name}" if "/" in start else name
                 if subject.startswith(start):
                     return language

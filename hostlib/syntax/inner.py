@@ -41,13 +41,13 @@ def read_inner(what: str, table: Mapping[str, Any]) -> Inner:
     if not all(places):
         raise ValueError(f"the inner language '{what}' has an empty place")
     return Inner(
-        what,
-        places,
-        table.get("language"),
-        tuple(map(pattern, table.get("named_by", ()))),
-        table.get("words", {}),
-        pattern(table["code"]) if "code" in table else None,
-        table.get("is_expression", False),
-        table.get("is_shown", False),
-        pattern(table["sealed_by"]) if "sealed_by" in table else None,
+        what=what,
+        places=places,
+        language=table.get("language"),
+        named_by=tuple(map(pattern, table.get("named_by", ()))),
+        words=table.get("words", {}),
+        code=pattern(table["code"]) if "code" in table else None,
+        is_expression=table.get("is_expression", False),
+        is_shown=table.get("is_shown", False),
+        sealed_by=pattern(table["sealed_by"]) if "sealed_by" in table else None,
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Final
 
-from hostlib.syntax.bindings import Places
+from hostlib.syntax.bindings import PlaceSet
 from hostlib.syntax.rules import pattern
 
 _Pattern = re.Pattern[bytes]
@@ -22,7 +22,7 @@ class InterfaceRules:
     private: _Pattern
     package_private: _Pattern
     internal: _Pattern
-    exports: Places
+    exports: PlaceSet
     reexports_all: _Pattern
     #: An import that serves every file, and the words by which to search for one.
     global_import: _Pattern
@@ -30,8 +30,8 @@ class InterfaceRules:
 
     # Other ways to have a name.
     defines: list[_Pattern]
-    keys: Places
-    mentions: Places
+    keys: PlaceSet
+    mentions: PlaceSet
     overrides: _Pattern
     #: A type may get members from a trait or a mixin, as well as from its base.
     mixins: bool
@@ -74,8 +74,8 @@ class InterfaceRules:
             value: object
             if form is bool:
                 value = bool(table.get(key))
-            elif form is Places:
-                value = Places(table.get(key, ""))
+            elif form is PlaceSet:
+                value = PlaceSet(table.get(key, ""))
             elif form == frozenset[str]:
                 value = frozenset(table.get(key, "").split())
             elif form == _Pattern:

@@ -44,11 +44,13 @@ def all_languages() -> list[Language]:
 def _language(name: str, entries: list[str]) -> Language:
     entries = list(dict.fromkeys(entries))
     return Language(
-        name,
-        tuple(entry[1:] for entry in entries if entry.startswith("=")),
-        tuple(entry[1:] for entry in entries if entry.startswith("*.")),
-        tuple(entry.strip('"') for entry in entries if not entry.startswith(("=", "*.", "!"))),
-        catalogue().profile(name).layout != "unknown",
+        name=name,
+        aliases=tuple(entry[1:] for entry in entries if entry.startswith("=")),
+        extensions=tuple(entry[1:] for entry in entries if entry.startswith("*.")),
+        filenames=tuple(
+            entry.strip('"') for entry in entries if not entry.startswith(("=", "*.", "!"))
+        ),
+        has_profile=catalogue().profile(name).layout != "unknown",
     )
 
 

@@ -29,10 +29,10 @@ class Mask:
 
     def apply(self, text: bytes) -> bytes:
         if self.inside is None:
-            return self._hidden_in(text)
-        return self.inside.sub(lambda match: _with_group(match, self._hidden_in), text)
+            return self._hide_all(text)
+        return self.inside.sub(lambda match: _with_group(match, self._hide_all), text)
 
-    def _hidden_in(self, text: bytes) -> bytes:
+    def _hide_all(self, text: bytes) -> bytes:
         return self.pattern.sub(self._hide, text)
 
     def _hide(self, match: re.Match[bytes]) -> bytes:

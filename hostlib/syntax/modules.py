@@ -125,7 +125,9 @@ class Module:
         for key, step in (("alias", ()), ("default", ("default",))):
             if key in parts:
                 target = (source + step,)
-                yield Imported(_decoded(parts[key]), statement.start(key), target, True, True)
+                yield Imported(
+                    _decoded(parts[key]), statement.start(key), target, is_bound=True, is_alias=True
+                )
         if "all" in parts:
             yield Imported("", statement.start(), (source,))
         for key in parts.keys() & {"names", "packages"}:
@@ -171,14 +173,14 @@ class Module:
                 return
             if anchor := self.anchor(word, here):
                 if name:  # `use shop::{self}` binds `shop`.
-                    yield Imported(name, part.start(), targets, part is bound)
+                    yield Imported(name, part.start(), targets, is_bound=part is bound)
                 else:
                     targets, here = (anchor,), anchor
                 continue
             name, targets = word, tuple((*each, word) for each in targets)
-            yield Imported(name, part.start(), targets, part is bound)
+            yield Imported(name, part.start(), targets, is_bound=part is bound)
         if alias:
-            yield Imported(_decoded(alias[0]), alias.start(), targets, True, True)
+            yield Imported(_decoded(alias[0]), alias.start(), targets, is_bound=True, is_alias=True)
 
     def _file_address(self, path: str) -> Address:
         """A file's address. It leaves out the extension, and an index name such as `__init__`."""

@@ -26,8 +26,8 @@ from hostlib.syntax.spacing import (
     Excerpt,
 )
 
-_WORD_BYTES: Final = bytes(b for b in range(256) if b > 127 or b == 95 or bytes([b]).isalnum())
-_ONLY_WORDS: Final = bytes(b if b in _WORD_BYTES else 32 for b in range(256))
+_WORD_BYTES: Final = b"_" + bytes(b for b in range(256) if b > 127 or bytes([b]).isalnum())
+_ONLY_WORDS: Final = bytes(b if b in _WORD_BYTES else ord(" ") for b in range(256))
 _NOT_PUNCTUATION: Final = _WORD_BYTES + BLANK
 _WIDEST_MARGIN: Final = 120
 _SHORT_TOKEN_BYTES: Final = 200
@@ -230,11 +230,15 @@ class Node:
             start += len(own) - len(own.lstrip(BLANK))
         if not key[-1:].isspace():
             end -= len(own) - len(own.rstrip(BLANK))
-            end += text.startswith(b"\\\n", end - 1, self.end)  # A continuation is never cut.
+            if text.startswith(b"\\\n", end - 1, self.end):  # A continuation is never cut.
+                end += 1
+        if self.style is not None:
+            return start, end
         # The spaces of a table's first or last field are a part of the row.
-        for edge in ((self.start, start), (end, self.end)) if self.style is None else ():
-            for token in self._verbatim_tokens_in(*edge) if text[slice(*edge)].strip(b"\n") else ():
-                start, end = min(start, token.start), max(end, token.end)
+        for edge in ((self.start, start), (end, self.end)):
+            if text[slice(*edge)].strip(b"\n"):
+                for token in self._verbatim_tokens_in(*edge):
+                    start, end = min(start, token.start), max(end, token.end)
         return start, end
 
     def _verbatim_tokens_in(self, start: int, end: int) -> Iterator[Node]:
@@ -301,9 +305,9 @@ def is_same(before: Node, after: Node) -> bool:
     # Equal bytes can parse differently in another context, and above all at another margin.
     if before.raw and after.raw and before.raw.descendant_count != after.raw.descendant_count:
         return False
-    return not (tree.profile.columns_matter and before.spans_lines) or have_one_margin(
-        before, after
-    )
+    if tree.profile.columns_matter and before.spans_lines:
+        return have_one_margin(before, after)
+    return True
 
 
 def have_one_margin(before: Node, after: Node) -> bool:

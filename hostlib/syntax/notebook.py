@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Final
 
 from hostlib.lazy import cached_property, regex
-from hostlib.syntax.block import Block, Piece, language_called
+from hostlib.syntax.block import Block, BlockPiece, language_called
 from hostlib.syntax.node import Node, SyntaxTree, Worded
 from hostlib.syntax.source import to_bytes
 
@@ -160,7 +160,7 @@ class Cell(Worded):
         return to_bytes("".join(self._lines or ()))
 
 
-def _unescaped(source: Node) -> Iterator[Piece]:
+def _unescaped(source: Node) -> Iterator[BlockPiece]:
     """Decode the JSON strings of a cell's source into pieces that keep their place in the file."""
     text = source.tree.text
     for string in _STRING.finditer(text, source.start, source.end):
@@ -170,4 +170,4 @@ def _unescaped(source: Node) -> Iterator[Piece]:
                 continue  # Every text is parsed with LF line ends.
             if data.startswith(b"\\"):
                 data = _USUAL_ESCAPES.get(data) or to_bytes(json.loads(b'"%s"' % data))
-            yield Piece(data, *piece.span())
+            yield BlockPiece(data, *piece.span())

@@ -11,7 +11,7 @@ from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import BLANK
 
-_MAX_KEPT_BYTES: Final = 300 << 20
+_MAX_CACHED_BYTES: Final = 300 << 20
 
 
 class ParsedFile:
@@ -23,15 +23,15 @@ class ParsedFile:
         self.node_count = raw.descendant_count
         # Some grammars refuse an empty text, which is what stands in for an absent file.
         self.has_error = source.exists and raw.has_error
-        self._kept_bytes = 0
+        self._cached_bytes = 0
 
     def charge(self, size: int) -> None:
         """Count memory that a node caches, and raise `Fallback` past the limit.
 
         Each level of nesting keeps its own copy of the text, so depth multiplies the total.
         """
-        self._kept_bytes += size
-        if self._kept_bytes > _MAX_KEPT_BYTES:
+        self._cached_bytes += size
+        if self._cached_bytes > _MAX_CACHED_BYTES:
             raise Fallback("depth_limit_exceeded", "too much changed text is nested too deeply")
 
     @cached_property

@@ -70,8 +70,8 @@ def parse(text: bytes, profile: Profile, deadline: Deadline, is_masked: bool = F
     """
     seen = as_seen(text, profile, is_masked)
     tree = run_parser(seen, profile, deadline)
-    if tree.root_node.has_error and (hidden := as_seen(text, profile, True)) != seen:
-        return Parsed(hidden, run_parser(hidden, profile, deadline), True)
+    if tree.root_node.has_error and (hidden := as_seen(text, profile, is_masked=True)) != seen:
+        return Parsed(hidden, run_parser(hidden, profile, deadline), is_masked=True)
     return Parsed(seen, tree, is_masked)
 
 

@@ -187,6 +187,11 @@ class Profile:
     def bindings(self) -> Bindings:
         return read_bindings(self._binding_table)
 
+    def read_lazy_tables(self) -> None:
+        """Read the tables that otherwise wait for their first use, so that a bad one raises now."""
+        for name in ("style", "bindings", "modules", "colors", "interface"):
+            getattr(self, name)
+
 
 def _check_keys(table: Mapping[str, Any]) -> None:
     for key, value in table.items():
@@ -229,10 +234,10 @@ def _read_key_paths(table: Mapping[str, Any]) -> KeyPathRules:
     if unknown := table.keys() - set(KeyPathRules._fields):
         raise ValueError(f"unknown key 'key_paths.{min(unknown)}'")
     return KeyPathRules(
-        {kind: pattern(source) for kind, source in table.get("names", {}).items()},
-        frozenset(table.get("lists", "").split()),
-        frozenset(table.get("labelled", "").split()),
-        tuple(table.get("labels", "name id key").lower().split()),
+        names={kind: pattern(source) for kind, source in table.get("names", {}).items()},
+        lists=frozenset(table.get("lists", "").split()),
+        labelled=frozenset(table.get("labelled", "").split()),
+        labels=tuple(table.get("labels", "name id key").lower().split()),
     )
 
 

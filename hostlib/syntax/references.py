@@ -165,12 +165,12 @@ class References:
         for imported in self._imports_by_name.get(word.decode(errors="replace"), ()):
             binder = self._import_binder(imported)
             found[binder.scope.key].append(binder)
-        foreign = set()
+        declared_outer = set()
         for token in scopes.tokens(word):
             if token.start_byte in self._imports or self._name(token) != name:
                 continue
             if scopes.stands_in(rules.outer, token):
-                foreign.add(scopes.around(token).key)
+                declared_outer.add(scopes.around(token).key)
             elif (own := scopes.binder(token)) and not self._has_own_owner(own):
                 is_set_again = scopes.stands_in(rules.assigns, token) and any(
                     outer.role != "definition"
@@ -179,7 +179,7 @@ class References:
                 )
                 if not is_set_again:
                     found[own.scope.key].append(own)
-        return {key: binders for key, binders in found.items() if key not in foreign}
+        return {key: binders for key, binders in found.items() if key not in declared_outer}
 
     def _binders_like(self, token: Node) -> dict[tuple[int, int], list[Binder]]:
         return self._binders_of(self.scopes.text_of(token), self._name(token))
@@ -295,7 +295,7 @@ class References:
                 return False
         if scope.raw.type in self._rules.hoists and offset < binder.token.start_byte:
             return True
-        return offset >= binder.holds_from or (is_in_function and binder.role != "parameter")
+        return offset >= binder.visible_from or (is_in_function and binder.role != "parameter")
 
     def _unbound(self, token: Node, start: Scope) -> Iterator[Address]:
         """Yield the possible addresses of a name that the file does not bind."""
@@ -356,7 +356,7 @@ class References:
         if self._word(leaf) in self._profile.modules.anchors:
             return Meaning((self._anchor(leaf),))
         if not scopes.is_name(leaf):
-            return self._just_made(leaf)
+            return self._constructed_type(leaf)
         meaning = self._through_alias(self.meaning(leaf))
         binders = meaning.binders
         if not binders or binders[0].role == "definition":
@@ -375,7 +375,7 @@ class References:
             here, word = anchor, self.scopes.object_of(word)
         return here
 
-    def _just_made(self, leaf: Node) -> Meaning:
+    def _constructed_type(self, leaf: Node) -> Meaning:
         """The type of a new object such as `Cart(1)`, given its closing bracket."""
         arguments = self.scopes.parent(leaf) if leaf.type == ")" else None
         if not (arguments and (call := self.scopes.parent(arguments))):
@@ -409,7 +409,7 @@ class References:
     def _type_of(self, binder: Binder) -> Meaning:
         """A variable's type, if that is written, or its value is plainly a new object."""
         text, conventions, declaration = self._text, self._conventions, binder.declaration
-        if not binder.is_whole:
+        if not binder.has_whole_value:
             return _UNKNOWN
         written = declaration.child_by_field_name("type")
         if not written and "declarator" in declaration.type:
@@ -424,7 +424,11 @@ class References:
                 return _UNKNOWN
             if found := conventions.type_name.match(text, start):
                 return self._named_by(found)
-        return _UNKNOWN if self._is_set_again(self._word(binder.token)) else self._made_for(binder)
+        return (
+            _UNKNOWN
+            if self._is_set_again(self._word(binder.token))
+            else self._type_of_first_value(binder)
+        )
 
     def _find_set_again(self, word: str) -> bool:
         """True if a variable of this name is given a value somewhere that does not declare it."""
@@ -432,7 +436,7 @@ class References:
         tokens = scopes.tokens(word.encode())
         return any(scopes.stands_in(self._rules.sets, t) and not scopes.binder(t) for t in tokens)
 
-    def _made_for(self, binder: Binder) -> Meaning:
+    def _type_of_first_value(self, binder: Binder) -> Meaning:
         """The type of the new object that is a variable's first value."""
         text, conventions, declaration = self._text, self._conventions, binder.declaration
         equals = conventions.equals.match(text, binder.token.end_byte)
@@ -440,17 +444,13 @@ class References:
             return _UNKNOWN
         # The value of `Cart().total()` is not a `Cart`.
         value = self._tree.raw_root.descendant_for_byte_range(*found.span())
-        end = max(declaration.end_byte, binder.holds_from)
-        is_all = value and not text[value.end_byte : end].strip(b"; \n")
-        if (
-            is_all
-            and value
-            and not conventions.chain_link.search(self._outside_brackets(value, found))
-        ):
-            return self._named_by(found)
-        return _UNKNOWN
+        end = max(declaration.end_byte, binder.visible_from)
+        if not value or text[value.end_byte : end].strip(b"; \n"):
+            return _UNKNOWN
+        is_chained = conventions.chain_link.search(self._after_arguments(value, found))
+        return _UNKNOWN if is_chained else self._named_by(found)
 
-    def _outside_brackets(self, value: Node, construction: re.Match[bytes]) -> bytes:
+    def _after_arguments(self, value: Node, construction: re.Match[bytes]) -> bytes:
         """The text after a constructor's arguments: the `.total()` of `Cart().total()`."""
         bracket = self.scopes.leaf_at(construction.end() - 1)
         arguments = self.scopes.parent(bracket) or value

@@ -11,12 +11,23 @@ from hostlib.records import NamedTuple
 
 #: The ways in which a gap can change.
 GAP_CHANGES: Final = frozenset(
-    {"width", "space", "glue", "break", "blank_lines", "margin", "trailing"}
-    | {"continuation", "form_feed", "lone_cr", "comment"}
+    {
+        "width",
+        "space",
+        "glue",
+        "break",
+        "blank_lines",
+        "margin",
+        "trailing",
+        "continuation",
+        "form_feed",
+        "lone_cr",
+        "comment",
+    }
 )
 #: A rule covers the changes beyond `GAP_CHANGES` only if it names them, or says "all".
 _ALL_CHANGES: Final = GAP_CHANGES.union(
-    ("crlf", "crlf_in_text", "bom", "final_newline"), ("line_count", "style")
+    {"crlf", "crlf_in_text", "bom", "final_newline", "line_count", "style"}
 )
 
 
@@ -132,20 +143,20 @@ def _read_conditions(place: str, table: Mapping[str, Any]) -> Conditions:
     return tuple((name, read(table[name])) for name, read in _CONDITIONS.items() if name in table)
 
 
-Patterns = dict[str, re.Pattern[bytes]]
+NamedPatterns = dict[str, re.Pattern[bytes]]
 
 
 class CommentPatterns(NamedTuple):
     """Patterns for the parts of comments that are not prose, each under a name for messages."""
 
     #: Matched at the start of the file.
-    head: Patterns
+    head: NamedPatterns
     #: Sought in the comments as they are written.
-    markup: Patterns
+    markup: NamedPatterns
     #: Sought in each line of a comment, without its markers.
-    words: Patterns
+    words: NamedPatterns
     #: Text that is hidden from `words`, since it only looks like a directive, as `TODO: x` does.
-    prose: Patterns
+    prose: NamedPatterns
 
 
 def read_comment_patterns(tables: Mapping[str, Mapping[str, str]]) -> CommentPatterns:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from hostlib.lazy import cached_property, regex
 from hostlib.records import NamedTuple
-from hostlib.syntax.bindings import Places
+from hostlib.syntax.bindings import PlaceSet
 from hostlib.syntax.definitions import TYPES, Definition, definition_at
 from hostlib.syntax.modules import Imported
 from hostlib.syntax.names import CALLABLES
@@ -71,9 +71,9 @@ class Binder(NamedTuple):
     #: The definition, or the node that declares the variable, with its type and its value.
     declaration: Node
     #: The offset from which the binding holds. In `let a = a + 1`, the second `a` is an older one.
-    holds_from: int = 0
+    visible_from: int = 0
     #: For a variable, False if it is one of several that share a value, as in `a, b = f()`.
-    is_whole: bool = True
+    has_whole_value: bool = True
     imported: Imported | None = None
 
 
@@ -126,7 +126,7 @@ class Scopes:
             scope = self._inside[each.id] = self._opened_by(each, parent, scope) or scope
         return scope
 
-    def stands_in(self, places: Places, raw: Node) -> bool:
+    def stands_in(self, places: PlaceSet, raw: Node) -> bool:
         """True if a token is in one of `places`, or an ancestor with the same range is."""
         place = raw.byte_range
         while places and raw.byte_range == place and (parent := self.parent(raw)):
@@ -237,10 +237,10 @@ class Scopes:
             if scope.has_own_object:
                 break
             if scope.kind == "type":
-                return Binder(token, scope, "field", declaration, is_whole=top == access)
+                return Binder(token, scope, "field", declaration, has_whole_value=top == access)
         return None
 
-    def _declared(self, raw: Node, places: Places) -> tuple[Node, Node] | None:
+    def _declared(self, raw: Node, places: PlaceSet) -> tuple[Node, Node] | None:
         """The pattern around a name and the node that declares it: `a, b` and `a, b = f()`."""
         while parent := self.parent(raw):
             if places.hold(raw, parent):
@@ -254,12 +254,12 @@ class Scopes:
         rules, kind, scope = self._rules, declaration.type.encode(), self.around(token)
         if self._conventions.type_parameter_kinds.search(kind):
             return Binder(token, scope, "type parameter", declaration)
-        is_whole = b"," not in self._text[top.start_byte : token.start_byte][-2:] and (
+        has_whole_value = b"," not in self._text[top.start_byte : token.start_byte][-2:] and (
             self._text[top.start_byte] not in b"([{"
         )
         if token.type in rules.shared:
             scope = next(each for each in scope.outward() if not each.is_local)
-            return Binder(token, scope, "field", declaration, is_whole=is_whole)
+            return Binder(token, scope, "field", declaration, has_whole_value=has_whole_value)
         if self.stands_in(rules.file_wide, token):
             return Binder(token, self.file, "variable", declaration)
         if self.stands_in(rules.function_wide, declaration):
@@ -267,9 +267,16 @@ class Scopes:
         is_parameter = bool(self._conventions.parameter_kinds.search(kind))
         if is_parameter and not scope.is_local:  # It is in a prototype or a function type.
             scope = Scope("block", declaration, scope)
-        holds_from = self._end_of_value(token, top, declaration)
+        visible_from = self._end_of_value(token, top, declaration)
         role: Literal["parameter", "variable"] = "parameter" if is_parameter else "variable"
-        return Binder(token, scope, role, declaration, holds_from, is_whole)
+        return Binder(
+            token,
+            scope,
+            role,
+            declaration,
+            visible_from=visible_from,
+            has_whole_value=has_whole_value,
+        )
 
     def _end_of_value(self, token: Node, top: Node, declaration: Node) -> int:
         """Where the code ends that gives a variable its first value."""

@@ -114,7 +114,9 @@ class Source:
 
         After a backslash a space comes first, so that no line continuation is made.
         """
-        return b"" if self.utf8.endswith(b"\n") else b" \n" if self.utf8.endswith(b"\\") else b"\n"
+        if self.utf8.endswith(b"\n"):
+            return b""
+        return b" \n" if self.utf8.endswith(b"\\") else b"\n"
 
     @cached_property
     def own_end(self) -> int:
@@ -195,7 +197,7 @@ class Source:
             previous = max(at, 0)
         if self.utf8 is self.data and len(self.data) == last:
             return {offset: Position(at, row, at - start) for offset, at, row, start in places}
-        byte = self._own_offsets({at for place in places for at in (place[1], place[3])})
+        byte = self._caller_offsets({at for place in places for at in (place[1], place[3])})
         return {
             offset: Position(byte[at], row, byte[at] - (byte[start] if row else 0))
             for offset, at, row, start in places
@@ -215,7 +217,7 @@ class Source:
             found[position] = BEFORE_BOM if position.byte < self.bom_bytes else offset
         return found
 
-    def _own_offsets(self, offsets: set[int]) -> dict[int, int]:
+    def _caller_offsets(self, offsets: set[int]) -> dict[int, int]:
         lengths = (len(line) + 1 for line in self.utf8.split(b"\r\n")[:-1])
         crlf_offsets = [end - 1 for end in accumulate(lengths)]
         own_length = self._measurer()

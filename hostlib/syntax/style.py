@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Final
 
 from hostlib.records import NamedTuple
-from hostlib.syntax.bindings import Places
+from hostlib.syntax.bindings import PlaceSet
 from hostlib.syntax.rules import Rule, pattern, read_rules
 
 _SPELLING_KEYS: Final = {"spelled", "drops"}
@@ -20,7 +20,7 @@ class Scope(NamedTuple):
     #: The rule's name, and its conditions on the surrounding text.
     rule: Rule
     #: Where the node must stand; None for anywhere.
-    places: Places | None
+    places: PlaceSet | None
     #: Matches a callee, such as a macro, in whose arguments the rule does not apply.
     not_given_to: re.Pattern[bytes] | None
 
@@ -71,7 +71,7 @@ class StyleRules:
     def _add(self, name: str, form: Any) -> None:
         _check_form(name, form)
         [rule] = read_rules({name: {key: form[key] for key in form.keys() - _KEYS}})
-        places = Places(form["places"]) if "places" in form else None
+        places = PlaceSet(form["places"]) if "places" in form else None
         scope = Scope(rule, places, _pattern_at(form, "not_given_to"))
         self.reads_as |= form.get("reads_as", {})
         for kind in form["kinds"].split():
@@ -84,12 +84,12 @@ class StyleRules:
 
 def _read_omissible(scope: Scope, form: Mapping[str, Any]) -> Omissible:
     return Omissible(
-        scope,
-        tuple(form["optional"].encode().split()),
-        form.get("position"),
-        frozenset(form["items"].split()) if "items" in form else None,
-        frozenset(form.get("not_items", "").split()),
-        _pattern_at(form, "without"),
+        scope=scope,
+        tokens=tuple(form["optional"].encode().split()),
+        position=form.get("position"),
+        items=frozenset(form["items"].split()) if "items" in form else None,
+        not_items=frozenset(form.get("not_items", "").split()),
+        without=_pattern_at(form, "without"),
     )
 
 
@@ -105,11 +105,11 @@ def _check_form(name: str, form: Any) -> None:
             raise refuse(f"must have a {word} as its '{key}'")
     if "kinds" not in form or ("spelled" in form) == ("optional" in form):
         raise refuse("needs 'kinds', and one of 'spelled' and 'optional'")
-    if misfits := form.keys() & (_OPTIONAL_KEYS if "spelled" in form else _SPELLING_KEYS):
-        raise refuse(f"has no use for '{min(misfits)}'")
-    if len(form.get("optional", "x").split()) not in (1, 2):
+    if unusable := form.keys() & (_OPTIONAL_KEYS if "spelled" in form else _SPELLING_KEYS):
+        raise refuse(f"has no use for '{min(unusable)}'")
+    if "optional" in form and len(form["optional"].split()) not in (1, 2):
         raise refuse("must have one token, or two brackets, as its 'optional'")
-    if form.get("position", _POSITIONS[0]) not in _POSITIONS:
+    if "position" in form and form["position"] not in _POSITIONS:
         raise refuse(f"must have as its 'position' one of: {', '.join(_POSITIONS)}")
     if unknown := pattern(form.get("spelled", "")).groupindex.keys() - {"text", "caseless", "q"}:
         raise refuse(f"has an unknown group, '{min(unknown)}'")
@@ -132,9 +132,9 @@ def read_order(table: Mapping[str, Any]) -> OrderRules:
         if not isinstance(value, str):
             raise ValueError(f"'order.{key}' must be a string")
     return OrderRules(
-        frozenset(table.get("entries", "").split()),
-        _pattern_at(table, "unless"),
-        frozenset(table.get("not_under", "").encode().split()),
+        entries=frozenset(table.get("entries", "").split()),
+        unless=_pattern_at(table, "unless"),
+        not_under=frozenset(table.get("not_under", "").encode().split()),
     )
 
 

@@ -72,29 +72,36 @@ class Swaps:
             own = addresses[side] + (binding.addresses[side] if binding else ())
             is_clashing |= not self._kept(side, node.key).isdisjoint(own)
         old_name, new_name = (node.key.decode(errors="replace") for node in (old, new))
-        return Swap(old_name, new_name, self._profile.family, addresses, binding, is_clashing)
+        return Swap(
+            old=old_name,
+            new=new_name,
+            family=self._profile.family,
+            addresses=addresses,
+            binding=binding,
+            is_clashing=is_clashing,
+        )
 
     def _binding(self, old: Binder, new: Binder) -> Binding:
         before, after = self._sides
         return Binding(
-            (tuple(before.addresses_of(old)), tuple(after.addresses_of(new))),
+            addresses=(tuple(before.addresses_of(old)), tuple(after.addresses_of(new))),
             is_definition=old.role == new.role == "definition",
             is_local=new.scope.is_local,
             is_import=any(each.imported and not each.imported.is_alias for each in (old, new)),
         )
 
-    def _find_kept(self, number: int, name: bytes) -> set[Address]:
+    def _find_kept(self, side: int, name: bytes) -> set[Address]:
         """The addresses that a name's unedited tokens refer to, on one side."""
-        side = self._sides[number]
+        references = self._sides[side]
 
         def is_edited(place: Range) -> bool:
-            return self._is_edited(None, place) if number else self._is_edited(place, None)
+            return self._is_edited(place, None) if side == 0 else self._is_edited(None, place)
 
         return {
             address
-            for token in side.scopes.tokens(name)
+            for token in references.scopes.tokens(name)
             if not is_edited(token.byte_range)
-            for address in side.meaning(token).addresses
+            for address in references.meaning(token).addresses
         }
 
 

@@ -24,7 +24,7 @@ class LazyTree(SyntaxTree):
         self.root = Node(self, None, self.raw_root, self.raw_root.type, 0, len(self.text), None)
         self.plain_kinds = plain_kinds(profile)
         self._children: dict[Node, list[Node]] = {}
-        self._some_children: dict[Node, dict[int, Node]] = {}
+        self._children_by_start: dict[Node, dict[int, Node]] = {}
         self._deadline = deadline
 
     def close(self) -> None:
@@ -36,10 +36,10 @@ class LazyTree(SyntaxTree):
     def expand(self, node: Node) -> list[Node]:
         raw = node.raw
         assert raw is not None
-        if raw.child_count > _FEW_CHILDREN or not len(self._children) % _FEW_CHILDREN:
+        if raw.child_count > _FEW_CHILDREN or len(self._children) % _FEW_CHILDREN == 0:
             self._deadline.check(raw.child_count * _SECONDS_PER_CHILD)
         children = children_of(node, raw)
-        if made := self._some_children.get(node):
+        if made := self._children_by_start.get(node):
             children = [made.setdefault(child.start, child) for child in children]
         self._children[node] = children
         return children
@@ -47,8 +47,8 @@ class LazyTree(SyntaxTree):
     def expand_part(
         self, node: Node, raws: list[tree_sitter.Node], start: int, end: int
     ) -> list[Node]:
-        if (made := self._some_children.get(node)) is None:
+        if (made := self._children_by_start.get(node)) is None:
             made = {child.start: child for child in self._children.get(node, ())}
-            self._some_children[node] = made
+            self._children_by_start[node] = made
         children = code_children(node, raws, start, end)
         return [made.setdefault(child.start, child) for child in children]

@@ -13,14 +13,14 @@ from hostlib.syntax.modules import Address
 
 #: An "imported" name is bound by an import, a "bound" one by a definition in the file, and a "bare"
 #: one by nothing there.
-Form = Literal["import", "imported", "bound", "bare", "member", "keyword"]
+UseForm = Literal["import", "imported", "bound", "bare", "member", "keyword"]
 
 
 class Use(NamedTuple):
     name: str
     path: str
     row: int
-    form: Form
+    form: UseForm
     #: The addresses that the use may refer to. Empty if they are unknown.
     addresses: frozenset[Address] = frozenset()
     #: For a member, the last word before its dot.
@@ -76,19 +76,19 @@ class Uses:
             is_call, arguments = True, Arguments()
         holders = [each.definition for each in scopes.around(token).outward() if each.definition]
         return Use(
-            name,
-            self._declarations.path,
-            self._declarations.row_at(token.start_byte),
-            form,
-            frozenset(references.meaning(token).addresses),
-            scopes.text_of(leaf).decode(errors="replace") if leaf else "",
-            is_call,
-            arguments,
-            signature_text(self._tree, holders[0]) if holders and is_call else "",
-            ".".join(each.name for each in reversed(holders)),
+            name=name,
+            path=self._declarations.path,
+            row=self._declarations.row_at(token.start_byte),
+            form=form,
+            addresses=frozenset(references.meaning(token).addresses),
+            receiver=scopes.text_of(leaf).decode(errors="replace") if leaf else "",
+            is_call=is_call,
+            arguments=arguments,
+            caller=signature_text(self._tree, holders[0]) if holders and is_call else "",
+            owner=".".join(each.name for each in reversed(holders)),
         )
 
-    def _form(self, token: Node) -> Form | None:
+    def _form(self, token: Node) -> UseForm | None:
         """How a token uses its name. None if it is no use, or its binding is local or ambiguous."""
         references, scopes, bindings = self._references, self._scopes, self._tree.profile.bindings
         if imported := references.import_at(token):

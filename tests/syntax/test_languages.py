@@ -225,7 +225,7 @@ def test_the_command_lists_them():
         for row in json.loads(run_hostlib("languages", "--json").stdout)
     }
     missing = [name for name, available in listed.items() if not available]
-    assert missing == ["harn"] * (find_spec("tree_sitter_harn") is None)
+    assert missing == ([] if find_spec("tree_sitter_harn") else ["harn"])
 
 
 def test_a_profiles_extension_may_be_in_capitals(tmp_path, monkeypatch):

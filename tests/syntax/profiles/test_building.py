@@ -10,17 +10,32 @@ from tests.support import checked_diff, describe, run_hostlib, sides
 # For each oracle: a text, the same laid out otherwise, another meaning, and an invalid text.
 TEXTS = {
     "make": ("a = b\n", "# c\na=b\n\n", "a = b \n", "a:\n    b\n"),
-    "dockerfile": ("FROM a\nRUN b c\n", "FROM  a\n\nRUN b \\\n  c", "FROM a\nRUN bc\n", "FROM a\nENV b\n"),
+    "dockerfile": (
+        "FROM a\nRUN b c\n",
+        "FROM  a\n\nRUN b \\\n  c",
+        "FROM a\nRUN bc\n",
+        "FROM a\nENV b\n",
+    ),
     "nix": ("a: a / a", "# b\na:\n  a  /  a", "a: a/a", "a: a/a/ a"),
     "cmake": ("if(a b)\n", "# c\nif (a\n  b )", "if(ab)\n", "if\n(a b)\n"),
-    "dart": ("var a = '${b} c';", "/* /* d */ */ var a=\n'${ b } c' ;", "var a = '${b}  c';", "var a = b ? ? c;"),
-    "graphql": ('{ a(b: """\n c""") }', '# d\n{a(b:"""\n   c""")}', '{ a(b: """\n c """) }', "{ . .. a }"),
+    "dart": (
+        "var a = '${b} c';",
+        "/* /* d */ */ var a=\n'${ b } c' ;",
+        "var a = '${b}  c';",
+        "var a = b ? ? c;",
+    ),
+    "graphql": (
+        '{ a(b: """\n c""") }',
+        '# d\n{a(b:"""\n   c""")}',
+        '{ a(b: """\n c """) }',
+        "{ . .. a }",
+    ),
     "groovy": ("f a - b\n", "// c\nf  a -\n b", "f a\n- b\n", "a = b ? ? c"),
     "less": ("a :b { c: @d }", "// e\na  :b{c:@d;}", "a:b { c: @d }", "@{ a}-b { c: d }"),
     "proto": ('option a = "b";', '/* c */ option a=\n"b" ;', 'option a = "b ";', "/* /* */"),
     "scss": ("a { b: 1 - 2 }", "// c\na{b:1  -\n2}", "a { b: 1 -2 }", "a { b: $ c }"),
     "starlark": ("if a:\n  b\n  c\n", "if a:  # d\n    b\n    c", "if a:\n  b\nc\n", "a\n b\n"),
-}  # fmt: skip
+}
 
 # In each text below, «old¦new» is the edit.
 ONE_REPLACE = [

@@ -60,7 +60,7 @@ MASKED = [
     ("tsx", 'type P = A<"a"> & B<C>\na = <a href="?b=1&c=2">Terms & <b>{d && e}</b></a>'),
     ("php", "<?php (void) f();"),
     ("php", "<?php class A { function __construct(final int $b) {} }"),
-]  # fmt: skip
+]
 
 # The makers' builds parse these, and the pack's do not.
 PARSED = [
@@ -92,7 +92,10 @@ HARMFUL = [
     ("a.rs", "#[warn(missing_docs)]\npub enum A {\n«    /// B.\n¦»    B,\n}\n"),
     ("a.rs", "«//! Sums.\n¦»#![deny(missing_docs)]\n"),
     ("a.rs", "#![deny(missing_docs)]\n«//! Sums.\n¦»use a::b;\n"),
-    ("a.rs", "#![deny(clippy::undocumented_unsafe_blocks)]\nfn f() {\n«    // SAFETY: it is.\n¦»    unsafe { g() }\n}\n"),
+    (
+        "a.rs",
+        "#![deny(clippy::undocumented_unsafe_blocks)]\nfn f() {\n«    // SAFETY: it is.\n¦»    unsafe { g() }\n}\n",
+    ),
     ("a.js", "/* eslint jsdoc/require-jsdoc: 2 */\na();\n«/** Adds. */\n¦»function f() {}\n"),
     ("a.sql", "update a set b = b --« ¦»1\n;\n"),
     ("a.sql", "update a set b = b\n  --«1¦2»\n;\n"),
@@ -125,7 +128,7 @@ HARMFUL = [
     ("a.sql", "select a from my«-¦ - »project.b;\n"),
     ("a.sql", "select a.«¦ »b from a;\n"),
     ("a.sql", "select a from b where c = d %«¦ »s;\n"),
-]  # fmt: skip
+]
 
 HARMLESS = [
     ("a.py", 'a = f"{b«*¦ * »c}"\n'),
@@ -134,11 +137,17 @@ HARMLESS = [
     ("a.kt", 'val a = "${b«+¦ + »1}"\n'),
     ("a.kt", "class A {« ¦\n  »val b = 1« ¦\n»}\n"),
     ("a.tsx", "a = <p>«¦\n  »Terms &« ¦\n  »privacy«¦\n»</p>;\n"),
-    ("a.rs", "//! Sums.\n#![deny(missing_docs)]\n/// «Adds¦Sums».\npub fn f() {\n  // «One¦Two».\n  g();\n}\n"),
+    (
+        "a.rs",
+        "//! Sums.\n#![deny(missing_docs)]\n/// «Adds¦Sums».\npub fn f() {\n  // «One¦Two».\n  g();\n}\n",
+    ),
     ("a.rs", "«/// Adds.\n¦»pub fn f() {}\n"),
-    ("a.sql", "-- «It's¦It is» #1.\nselect a,« ¦\n  »b -- «one¦two»\nfrom c where d«=¦ = »'e''#';\n"),
+    (
+        "a.sql",
+        "-- «It's¦It is» #1.\nselect a,« ¦\n  »b -- «one¦two»\nfrom c where d«=¦ = »'e''#';\n",
+    ),
     ("a.sql", "select 1;\n--Then it is «one¦two» more.\nselect« ¦\n  »2;\n"),
-]  # fmt: skip
+]
 
 
 def review(path, text):

@@ -13,22 +13,45 @@ TOOLS = Path(os.environ.get("ORACLE_TOOLS") or Path(sys.prefix, "oracle")).absol
 
 # For each oracle: a text, the same laid out otherwise, another meaning, and an invalid text.
 TEXTS = {
-    "objc": ("#import <A/B.h>\nint a = - -b;\n", "#import<A/B.h> // c\nint a=- -b;", "#import <A/B.h>\nint a = --b;\n", "/* a\n"),
+    "objc": (
+        "#import <A/B.h>\nint a = - -b;\n",
+        "#import<A/B.h> // c\nint a=- -b;",
+        "#import <A/B.h>\nint a = --b;\n",
+        "/* a\n",
+    ),
     "perl": ("f(<<A);\n b\nA\n", "# c\nf( <<A );\n b\nA\n", "f(<<A);\nb\nA\n", "f(1));\n"),
     "powershell": ("a -b 'c'\n", "<# d #>\na `\n  -b 'c'", "a - b 'c'\n", "if ($a) b\n"),
-    "ocaml": ('let a = b ** "c d"', '(** D *)\nlet a =\n  b**"c d"', 'let a = b ** "c  d"', "let a = b * * c"),
+    "ocaml": (
+        'let a = b ** "c d"',
+        '(** D *)\nlet a =\n  b**"c d"',
+        'let a = b ** "c  d"',
+        "let a = b * * c",
+    ),
     "ocaml_interface": ("val a : b c", "val a:\n  b c\n(** D *)", "val a : bc", "let a = 1"),
     "clojure": ("#(a `b# ~@c)", "; d\n#(a,\n  `b# ~@c)", "#(a `b# ~ @c)", "# (a)"),
     "erlang": ("f() -> X#r.a.", "% b\nf()->\n  X #r.a.\n", "f() -> X#r. a.", 'f() -> "a.'),
     "julia": ("a = [b - c]", "#= d =#\na=[b-c]", "a = [b -c]", "f (a)"),
-    "solidity": ("contract A { uint a = b ** c; }", "/// D\ncontract A {\n  uint a=b**c;\n}", "contract A { uint a = b * c; }", "contract A { uint a = b * * c; }"),
+    "solidity": (
+        "contract A { uint a = b ** c; }",
+        "/// D\ncontract A {\n  uint a=b**c;\n}",
+        "contract A { uint a = b * c; }",
+        "contract A { uint a = b * * c; }",
+    ),
     "latex": ("\\a b c\n", "% d\n\\a  b\n  c", "\\a b%\nc\n", "a\x7f"),
-    "harn": ('let a = b - "${c}"', '// d\nlet a=b -\n  "${c}"', 'let a = b\n- "${c}"', "let a = /* /* */ 1"),
-}  # fmt: skip
+    "harn": (
+        'let a = b - "${c}"',
+        '// d\nlet a=b -\n  "${c}"',
+        'let a = b\n- "${c}"',
+        "let a = /* /* */ 1",
+    ),
+}
 
 # A text that has 41 in a definition, and that definition's name.
 SAMPLES = {
-    "objc": ("@implementation A\n- (int)size:(int)b {\n  // A note here.\n  return 41;\n}\n@end\n", "A.size"),
+    "objc": (
+        "@implementation A\n- (int)size:(int)b {\n  // A note here.\n  return 41;\n}\n@end\n",
+        "A.size",
+    ),
     "perl": ("sub size {\n  # A note here.\n  return 41;\n}\n", "size"),
     "powershell": ("function Get-Size {\n  # A note here.\n  return 41\n}\n", "Get-Size"),
     "ocaml": ("module A = struct\n  let size b =\n    (* A note here. *)\n    41\nend\n", "A.size"),
@@ -36,10 +59,13 @@ SAMPLES = {
     "clojure": ("(defn ^:private size [b]\n  ;; A note here.\n  41)\n", "size"),
     "erlang": ("size(B) ->\n  %% A note here.\n  41.\n", "size"),
     "julia": ("function size(b::T)::Int where T\n  # A note here.\n  41\nend\n", "size"),
-    "solidity": ("contract A {\n  function size() {\n    // A note here.\n    b = 41;\n  }\n}\n", "A.size"),
+    "solidity": (
+        "contract A {\n  function size() {\n    // A note here.\n    b = 41;\n  }\n}\n",
+        "A.size",
+    ),
     "latex": ("\\section{Size}\n% A note here.\nThere are\n  41 of them.\n", "Size"),
     "harn": ("pub fn size(b) {\n  // A note here.\n  return 41\n}\n", "size"),
-}  # fmt: skip
+}
 
 LAYOUT = [
     ("objc", "void f() { [a b:1 c:@2]; }", "void f()\n{\n  [a b:1\n     c: @2];\n}"),
@@ -53,7 +79,7 @@ LAYOUT = [
     ("solidity", "contract A{uint a=1;}", "contract A {\n  uint a = 1;\n}"),
     ("latex", "One two \\emph{three four}.", "One\ntwo  \\emph {three\n  four}."),
     ("harn", "let a=b.c(1,2)|>d", "let a = b\n  .c(\n    1, 2\n  )\n  |> d"),
-]  # fmt: skip
+]
 
 HAZARDS = [
     ("objc", "#import <a b.h>", "#import <a  b.h>"),
@@ -93,7 +119,11 @@ HAZARDS = [
     ("julia", '"Doc."\nf() = 1', '"Doc."\n\nf() = 1'),
     ("julia", "a = b + c", "a = b\n+ c"),
     ("solidity", 'string constant a = unicode"b c";', 'string constant a = unicode"b  c";'),
-    ("solidity", "/// @param a One.\nfunction f(uint a) {}", "/// @param b One.\nfunction f(uint a) {}"),
+    (
+        "solidity",
+        "/// @param a One.\nfunction f(uint a) {}",
+        "/// @param b One.\nfunction f(uint a) {}",
+    ),
     ("solidity", "function f() { uint a; }", "function f() { /** One. */ uint a; }"),
     ("solidity", "// SPDX-License-Identifier: MIT\n", "// SPDX-License-Identifier: ISC\n"),
     ("latex", "a\nb", "a\n\nb"),
@@ -107,7 +137,7 @@ HAZARDS = [
     ("harn", "let a = b - c", "let a = b\n- c"),
     ("harn", "fn f(a) {}", "fn f(a\n) {}"),
     ("harn", "/* One. */\nf()", "/* One /* two. */\nf()"),
-]  # fmt: skip
+]
 
 # Valid text that only a mask lets parse, and a word in what is hidden or beside it.
 MASKED = [
@@ -123,7 +153,7 @@ MASKED = [
     ("latex", "\\verb|{one|", "one"),
     ("latex", "\\ifx\\documentclass\\one\\fi", "one"),
     ("latex", "\\newcolumntype{R}{>{$}one}", "one"),
-]  # fmt: skip
+]
 
 
 @pytest.fixture

@@ -8,19 +8,34 @@ from tests.support import checked_diff, describe
 # For each oracle: a text, the same laid out otherwise, another meaning, and an invalid text.
 TEXTS = {
     "xml": ("<a><b>c</b></a>", "<a>\n  <b>c</b>\n</a>", "<a><b> c</b></a>", "< a/>"),
-    "hcl": ('a = "${b} c"\nd = 1\n', 'a="${ b } c" # e\n\nd = 1', 'a = "${b}  c"\nd = 1\n', "a =\n1\n"),
+    "hcl": (
+        'a = "${b} c"\nd = 1\n',
+        'a="${ b } c" # e\n\nd = 1',
+        'a = "${b}  c"\nd = 1\n',
+        "a =\n1\n",
+    ),
     "ini": ("[a]\nb = 1\nc = 2\n", "[a]\n\nb=1\nc=2", "[a]\nb = 1\n c = 2\n", "[a]\nb\n= 1\n"),
     "properties": ("a = b\n", "# c\n  a=b", "a = b \n", "a = \\u 0041\n"),
     "csv": ("a,b\n", "a,b\r\n\r\n", "a, b\n", '"a" ,b\n'),
     "tsv": ("a\tb\n", "a\tb", "a\t\tb\n", '"a" \tb\n'),
-    "gomod": ("require a v1.0.0\n", "// b\nrequire  a v1.0.0", "require a v1.0.0 // indirect\n", "require a\nv1.0.0\n"),
+    "gomod": (
+        "require a v1.0.0\n",
+        "// b\nrequire  a v1.0.0",
+        "require a v1.0.0 // indirect\n",
+        "require a\nv1.0.0\n",
+    ),
     "gosum": ("a v1 h1:b\n", "\na  v1 h1:b", "av 1 h1:b\n", "a v1\nh1:b\n"),
     "gitignore": ("a\n", "# b\n\na \r\n", " a\n", None),
-    "gitattributes": ("*.a text -diff\n", "# b\n *.a\ttext  -diff", "*.a text\n-diff\n", "*.a text # b\n"),
+    "gitattributes": (
+        "*.a text -diff\n",
+        "# b\n *.a\ttext  -diff",
+        "*.a text\n-diff\n",
+        "*.a text # b\n",
+    ),
     "requirements": ("a>=1,<2\n", "# b\na >= 1, <2  # c", "a>=1\n", "a b\n"),
     "dotenv": ('A="b\nc"\n', '# d\n\nA="b\nc"', 'A="b\n\nc"\n', "A B=c\n"),
     "rst": ("a b\n", "a\nb\n\n", "a\n  b\n", None),
-}  # fmt: skip
+}
 
 POM = "<project>\n  <a>\n    <b c='1' d='2'>e f</b>\n  </a>\n  <!-- Keep it. -->\n  <g/>\n</project>\n"
 TOX = "[tox]\n# Keep it.\nenvlist = a, b\ndeps =\n    c>=1\n    d\nskip: yes\n"
@@ -40,7 +55,12 @@ APPROVED = [
     ("xml", "<a>\n  <?b c d?>\n  <e/>\n</a>\n", "  <e", "<e"),
     ("xml", "<éa><![CDATA[]]></éa>", "<éa>", "<éa >"),
     ("xml", "<svg><text>a</text><g/></svg>", "<g/>", "\n<g/>\n"),
-    ("xml", '<root>\n<data xml:space="preserve">\n<value>a</value>\n</data>\n</root>', "\n", "\n  "),
+    (
+        "xml",
+        '<root>\n<data xml:space="preserve">\n<value>a</value>\n</data>\n</root>',
+        "\n",
+        "\n  ",
+    ),
     ("hcl", 'a "b" {\nc=[1,2]\nde = f(g)\n}\n', "c=[1,2]", "  c  = [\n    1,\n    2\n  ]"),
     ("hcl", 'a = "${ b } %{ if c }d%{ endif }"\n', "{ ", "{"),
     ("hcl", "a = { b = 1, c = 2 }\n", "{ b = 1, c = 2 ", "{\n  b = 1,\n  c = 2\n"),
@@ -75,7 +95,7 @@ APPROVED = [
     ("rst", "A\n=\n\nOne two *three* four.\n", "two ", "two\n"),
     ("rst", "- One two\n  three four\n- Five\n", "\n  three ", " three\n  "),
     ("rst", "One.\n\nTwo.\n", "\n\n", "\n\n\n"),
-]  # fmt: skip
+]
 
 CHANGED = [
     ("xml", POM, "e f", "e  f"),
@@ -204,7 +224,7 @@ CHANGED = [
     ("rst", "=== ===\na   b\n\ncc  dd\n\n=== ===\n", "cc ", "cc"),
     ("rst", ".. code::\n\n   a\n   b\n", " b", "  b"),
     ("rst", ".. start here\n", "here", "there"),
-]  # fmt: skip
+]
 
 # The same, with the changes that are reported.
 SHOWN = [
@@ -254,10 +274,13 @@ def test_an_edit_is_marked_narrowly(language, text, old, new, changes):
     ("language", "entry"),
     [
         ("xml", '<Item Include="{}" Version="{}"/>'),
-        ("xml", "<dependency><groupId>g</groupId><artifactId>{}</artifactId><v>{}</v></dependency>"),
+        (
+            "xml",
+            "<dependency><groupId>g</groupId><artifactId>{}</artifactId><v>{}</v></dependency>",
+        ),
         ("hcl", 'resource "a" "{}" {{\n  b = {}\n}}'),
     ],
-)  # fmt: skip
+)
 def test_entries_pair_by_what_names_them(language, entry):
     whole = "<a>\n{}\n</a>\n" if language == "xml" else "{}\n"
     before = whole.format(entry.format("kept", 1))
