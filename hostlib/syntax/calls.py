@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Final
 
-from tree_sitter import Node
+from tree_sitter import Node as RawNode
 
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
@@ -70,7 +70,7 @@ class Signature(NamedTuple):
         return None
 
 
-def signature_after(tree: SyntaxTree, token: Node, body: bytes = b"") -> Signature | None:
+def signature_after(tree: SyntaxTree, token: RawNode, body: bytes = b"") -> Signature | None:
     """The signature read from the parameter list after a name, or None if no list follows.
 
     In a `lenient` language, a parameter counts as optional if `body` tests whether it was given.
@@ -108,7 +108,7 @@ def signature_after(tree: SyntaxTree, token: Node, body: bytes = b"") -> Signatu
     return signature._replace(parameters=tuple(parameters), folds_keywords=folds_keywords)
 
 
-def arguments_after(tree: SyntaxTree, token: Node) -> Arguments | None:
+def arguments_after(tree: SyntaxTree, token: RawNode) -> Arguments | None:
     """The arguments after a name, or None if it is not called or they cannot be counted."""
     rules = tree.profile.interface
     holder = list_after(tree, token, rules.arguments, rules.before_arguments)
@@ -124,8 +124,8 @@ def arguments_after(tree: SyntaxTree, token: Node) -> Arguments | None:
 
 
 def list_after(
-    tree: SyntaxTree, token: Node, kinds: Collection[str], between: re.Pattern[bytes]
-) -> Node | None:
+    tree: SyntaxTree, token: RawNode, kinds: Collection[str], between: re.Pattern[bytes]
+) -> RawNode | None:
     """The node of one of `kinds` that follows a token, skipping `between` and type arguments."""
     at = token.end_byte
     for _ in range(3 if kinds else 0):
@@ -144,13 +144,13 @@ def list_after(
     return None
 
 
-def _inside(tree: SyntaxTree, holder: Node) -> bytes:
+def _inside(tree: SyntaxTree, holder: RawNode) -> bytes:
     text = tree.text[holder.start_byte : holder.end_byte]
     return text[1:-1] if holder.child_count and holder.children[0].type == "(" else text
 
 
 def _items(
-    tree: SyntaxTree, holder: Node, *, splits_inside: bool = False
+    tree: SyntaxTree, holder: RawNode, *, splits_inside: bool = False
 ) -> Iterator[tuple[bytes, bytes]]:
     """Yield each comma-separated item of a list, both as written and `_flattened`.
 
@@ -165,7 +165,7 @@ def _items(
             for child in children
             for part in (child.children if child.children_by_field_name("name")[1:] else [child])
         ]
-    item: list[Node] = []
+    item: list[RawNode] = []
     for child in (*children, None):
         if child and child.type != ",":
             item.append(child)

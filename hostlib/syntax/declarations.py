@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Final, Literal
 
-from tree_sitter import Node
+from tree_sitter import Node as RawNode
 
 from hostlib.lazy import cached_property, regex
 from hostlib.records import NamedTuple
@@ -90,7 +90,7 @@ class Declarations:
         for offset in self._defined_by_text.get(name, ()):
             yield self._declaration_at(name, offset, "property")._replace(is_member=True)
 
-    def at(self, token: Node) -> Declaration | None:
+    def at(self, token: RawNode) -> Declaration | None:
         """The declaration that a token makes, or None if the token only uses its name."""
         name = self._scopes.text_of(token).decode(errors="replace")
         if binder := self.references.binder(token):
@@ -130,14 +130,14 @@ class Declarations:
         }
 
     def _names_below(
-        self, root: Node, is_touched: Callable[[int, int], bool], with_locals: bool
+        self, root: RawNode, is_touched: Callable[[int, int], bool], with_locals: bool
     ) -> Iterator[bytes]:
         """Yield the names that the touched nodes under `root` may declare.
 
         For speed, a function's body is entered only `with_locals`, and only for nested definitions.
         """
         profile, scopes = self.tree.profile, self._scopes
-        stack: list[tuple[Node, bytes, bool]] = [(root, b"", False)]
+        stack: list[tuple[RawNode, bytes, bool]] = [(root, b"", False)]
         while stack:
             node, owner, is_in_body = stack.pop()
             body = None
@@ -161,11 +161,11 @@ class Declarations:
                 if is_touched(*child.byte_range) and (with_locals or not is_body):
                     stack.append((child, owner, is_body))
 
-    def _may_declare(self, leaf: Node) -> bool:
+    def _may_declare(self, leaf: RawNode) -> bool:
         is_name = self._scopes.is_name(leaf)
         return is_name and bool(self.references.binder(leaf) or self._is_export(leaf))
 
-    def _is_export(self, token: Node) -> bool:
+    def _is_export(self, token: RawNode) -> bool:
         return self._scopes.stands_in(self._rules.exports, token)
 
     @cached_property
@@ -251,7 +251,7 @@ class Declarations:
             addresses=frozenset(addresses), reach="public" if is_reexport else "file"
         )
 
-    def _statement(self, binder: Binder) -> Node:
+    def _statement(self, binder: Binder) -> RawNode:
         """The declaration with what wraps it, such as an export or a field's modifiers."""
         node, end = binder.declaration, binder.scope.raw.end_byte
         line_start = self._text.rfind(b"\n", 0, node.start_byte) + 1
@@ -286,7 +286,7 @@ class Declarations:
         is_hidden = profile.exported and not profile.exported.match(name)
         return "internal" if is_hidden or rules.internal.search(modifiers + name) else "public"
 
-    def _is_owner_exported(self, holders: list[Scope], leaf: Node | None) -> bool:
+    def _is_owner_exported(self, holders: list[Scope], leaf: RawNode | None) -> bool:
         """True if the enclosing type is exported, or there is none.
 
         For a method that is written outside its type, `leaf` is the type's name.

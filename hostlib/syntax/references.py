@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Final
 
-from tree_sitter import Node
+from tree_sitter import Node as RawNode
 
 from hostlib.lazy import cached_property
 from hostlib.records import NamedTuple
@@ -54,10 +54,10 @@ class References:
         self.module = Module(tree.profile.modules, path, tree.text)
         self._binders_of = cache(self._find_binders)
         self._is_set_again = cache(self._find_set_again)
-        self._meanings: dict[Node, Meaning] = {}
+        self._meanings: dict[RawNode, Meaning] = {}
         self._steps = 0
 
-    def meaning(self, token: Node) -> Meaning:
+    def meaning(self, token: RawNode) -> Meaning:
         if token not in self._meanings:
             if self._steps >= _MAX_STEPS:
                 return _UNKNOWN
@@ -67,7 +67,7 @@ class References:
             self._steps -= 1
         return self._meanings[token]
 
-    def binder(self, token: Node) -> Binder | None:
+    def binder(self, token: RawNode) -> Binder | None:
         """The binder for a token that binds its name, or None for one that only uses or sets it."""
         if imported := self._imports.get(token.start_byte):
             return self._import_binder(imported) if imported.is_bound else None
@@ -89,10 +89,10 @@ class References:
         for address in (*addresses, *_inside(self._called_with(binder), _CALL, word)):
             yield from self.module.spellings(address)
 
-    def import_at(self, token: Node) -> Imported | None:
+    def import_at(self, token: RawNode) -> Imported | None:
         return self._imports.get(token.start_byte)
 
-    def is_in_import(self, token: Node) -> bool:
+    def is_in_import(self, token: RawNode) -> bool:
         at = token.start_byte
         return any(each.start() <= at < each.end() for each in self._import_statements)
 
@@ -104,7 +104,7 @@ class References:
             start = statement.end() - len(statement[0].lstrip())
             yield from ((start, address) for address in dict.fromkeys(targets))
 
-    def binders_in_reach(self, token: Node) -> Sequence[Binder]:
+    def binders_in_reach(self, token: RawNode) -> Sequence[Binder]:
         """The binders of a bare name, from the innermost visible scope that has any."""
         by_scope = self._binders_like(token)
         for scope in self.scopes.around(token).outward():
@@ -120,7 +120,7 @@ class References:
         """The modules from which the file takes every name."""
         return tuple(address for own in self._wildcards.values() for address in own)
 
-    def is_shorthand(self, token: Node) -> bool:
+    def is_shorthand(self, token: RawNode) -> bool:
         """True for the `size` of `{size}`, which is both a variable and a key."""
         is_imported = (binder := self.binder(token)) and binder.imported
         return not is_imported and self.scopes.stands_in(self._rules.shorthands, token)
@@ -130,7 +130,7 @@ class References:
         mark = _APART if self._name(binder.token).endswith(_APART) else ""
         return binder.scope.key in self._binders_of(name, name.decode(errors="replace") + mark)
 
-    def _find_meaning(self, token: Node) -> Meaning:
+    def _find_meaning(self, token: RawNode) -> Meaning:
         scopes, rules = self.scopes, self._rules
         if (imported := self._imports.get(token.start_byte)) and not imported.is_alias:
             return Meaning(imported.target)
@@ -146,10 +146,10 @@ class References:
 
     # Names and what binds them.
 
-    def _word(self, token: Node) -> str:
+    def _word(self, token: RawNode) -> str:
         return self.scopes.text_of(token).decode(errors="replace")
 
-    def _name(self, token: Node) -> str:
+    def _name(self, token: RawNode) -> str:
         """A token's text, with `_APART` added if it has a namespace of its own."""
         is_apart = (
             token.type in self._rules.shared
@@ -181,7 +181,7 @@ class References:
                     found[own.scope.key].append(own)
         return {key: binders for key, binders in found.items() if key not in declared_outer}
 
-    def _binders_like(self, token: Node) -> dict[tuple[int, int], list[Binder]]:
+    def _binders_like(self, token: RawNode) -> dict[tuple[int, int], list[Binder]]:
         return self._binders_of(self.scopes.text_of(token), self._name(token))
 
     def _has_own_owner(self, binder: Binder) -> bool:
@@ -190,7 +190,7 @@ class References:
             return not self.scopes.is_own_object(leaf)
         return binder.token.type in self._rules.members and binder.scope.kind != "type"
 
-    def owner_leaf(self, binder: Binder) -> Node | None:
+    def owner_leaf(self, binder: Binder) -> RawNode | None:
         """The token that names a method's type: the `Cart` of `Cart::add`, or of a Go receiver."""
         if binder.role != "definition":
             return None
@@ -262,7 +262,7 @@ class References:
 
     # Bare names.
 
-    def _look_up(self, token: Node) -> Meaning:
+    def _look_up(self, token: RawNode) -> Meaning:
         by_scope, start = self._binders_like(token), self.scopes.around(token)
         if not (self._rules.declares or self._conventions.call.match(self._text, token.start_byte)):
             # The name may be a variable, and the profile does not say what binds one.
@@ -277,7 +277,7 @@ class References:
             is_in_function |= scope.kind == "function"
         return Meaning(tuple(dict.fromkeys(self._unbound(token, start))))
 
-    def _reaches(self, binder: Binder, token: Node, *, is_in_function: bool) -> bool:
+    def _reaches(self, binder: Binder, token: RawNode, *, is_in_function: bool) -> bool:
         """True if a binder is visible at a token.
 
         `is_in_function` says that the token is in a function nested in the binder's scope.
@@ -297,7 +297,7 @@ class References:
             return True
         return offset >= binder.visible_from or (is_in_function and binder.role != "parameter")
 
-    def _unbound(self, token: Node, start: Scope) -> Iterator[Address]:
+    def _unbound(self, token: RawNode, start: Scope) -> Iterator[Address]:
         """Yield the possible addresses of a name that the file does not bind."""
         module, name = self.module, self._name(token)
         steps = words_of(name.encode()) if "." in name else [name]
@@ -317,7 +317,7 @@ class References:
 
     # Members.
 
-    def _member(self, owner: Meaning, token: Node) -> Meaning:
+    def _member(self, owner: Meaning, token: RawNode) -> Meaning:
         """The meaning of a member, which is sought in `owner` and then in its bases."""
         addresses = _inside(owner.addresses, self._name(token))
         for _ in range(_MAX_STEPS):
@@ -346,7 +346,7 @@ class References:
         imported = meaning.binders[0].imported if meaning.binders else None
         return Meaning(imported.target) if imported else meaning
 
-    def _contents_of(self, leaf: Node) -> Meaning:
+    def _contents_of(self, leaf: RawNode) -> Meaning:
         """The type or module whose members `leaf.` leads to: for a variable, its type if known."""
         scopes = self.scopes
         if leaf.child_count:
@@ -367,15 +367,15 @@ class References:
             return types[0]
         return Meaning(meaning.addresses)
 
-    def _anchor(self, leaf: Node) -> Address:
+    def _anchor(self, leaf: RawNode) -> Address:
         """The module that a path such as `super::super` leads to, given its last word."""
         here = self._module_address(self.scopes.around(leaf), self.module.own)
-        word: Node | None = leaf
+        word: RawNode | None = leaf
         while word and (anchor := self.module.anchor(self._word(word), here)) and here:
             here, word = anchor, self.scopes.object_of(word)
         return here
 
-    def _constructed_type(self, leaf: Node) -> Meaning:
+    def _constructed_type(self, leaf: RawNode) -> Meaning:
         """The type of a new object such as `Cart(1)`, given its closing bracket."""
         arguments = self.scopes.parent(leaf) if leaf.type == ")" else None
         if not (arguments and (call := self.scopes.parent(arguments))):
@@ -384,7 +384,7 @@ class References:
         is_its_list = found and found.end() == arguments.start_byte + 1
         return self._named_by(found) if is_its_list else _UNKNOWN
 
-    def _own_object(self, leaf: Node) -> Meaning:
+    def _own_object(self, leaf: RawNode) -> Meaning:
         for scope in self.scopes.around(leaf).outward():
             if scope.has_own_object:
                 break
@@ -450,13 +450,13 @@ class References:
         is_chained = conventions.chain_link.search(self._after_arguments(value, found))
         return _UNKNOWN if is_chained else self._named_by(found)
 
-    def _after_arguments(self, value: Node, construction: re.Match[bytes]) -> bytes:
+    def _after_arguments(self, value: RawNode, construction: re.Match[bytes]) -> bytes:
         """The text after a constructor's arguments: the `.total()` of `Cart().total()`."""
         bracket = self.scopes.leaf_at(construction.end() - 1)
         arguments = self.scopes.parent(bracket) or value
         return self._text[arguments.end_byte : value.end_byte]
 
-    def _callee(self, keyword: Node) -> Meaning:
+    def _callee(self, keyword: RawNode) -> Meaning:
         """The function or type that a keyword argument is passed to."""
         scopes, node = self.scopes, keyword
         for _ in range(_KEYWORD_DEPTH):

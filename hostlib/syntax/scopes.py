@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Final, Literal
 
-from tree_sitter import Node
+from tree_sitter import Node as RawNode
 
 from hostlib.lazy import cached_property, regex
 from hostlib.records import NamedTuple
@@ -35,7 +35,7 @@ class Scope:
     def __init__(
         self,
         kind: ScopeKind,
-        raw: Node,
+        raw: RawNode,
         parent: "Scope | None",
         definition: Definition | None = None,
         has_own_object: bool = False,
@@ -65,11 +65,11 @@ class Scope:
 class Binder(NamedTuple):
     """A place that binds a name."""
 
-    token: Node
+    token: RawNode
     scope: Scope
     role: Literal["definition", "variable", "parameter", "type parameter", "field", "import"]
     #: The definition, or the node that declares the variable, with its type and its value.
-    declaration: Node
+    declaration: RawNode
     #: The offset from which the binding holds. In `let a = a + 1`, the second `a` is an older one.
     visible_from: int = 0
     #: For a variable, False if it is one of several that share a value, as in `a, b = f()`.
@@ -89,7 +89,7 @@ class Scopes:
         self.binder = cache(self._binder)
         self._definition = cache(self._definition_at)
 
-    def tokens(self, name: bytes) -> Iterator[Node]:
+    def tokens(self, name: bytes) -> Iterator[RawNode]:
         """Yield each name token with exactly this text, but no word of a string or a comment."""
         if not (word := _WORD.search(name)):
             return
@@ -101,21 +101,21 @@ class Scopes:
                 if raw and raw.byte_range == place and self.is_name(raw):
                     yield raw
 
-    def is_name(self, raw: Node) -> bool:
+    def is_name(self, raw: RawNode) -> bool:
         return bool(self._conventions.name_kinds.search(raw.type.encode()))
 
-    def leaf_at(self, offset: int) -> Node:
+    def leaf_at(self, offset: int) -> RawNode:
         root = self._tree.raw_root
         return root.descendant_for_byte_range(offset, offset + 1) or root
 
-    def text_of(self, raw: Node) -> bytes:
+    def text_of(self, raw: RawNode) -> bytes:
         return self._text[raw.start_byte : raw.end_byte]
 
-    def around(self, raw: Node) -> Scope:
+    def around(self, raw: RawNode) -> Scope:
         """The innermost scope that holds a node."""
         return self.inside(self.parent(raw) or raw)
 
-    def inside(self, raw: Node) -> Scope:
+    def inside(self, raw: RawNode) -> Scope:
         """The scope of a node's children."""
         unknown = []
         while raw.id not in self._inside and (parent := self.parent(raw)):
@@ -126,7 +126,7 @@ class Scopes:
             scope = self._inside[each.id] = self._opened_by(each, parent, scope) or scope
         return scope
 
-    def stands_in(self, places: PlaceSet, raw: Node) -> bool:
+    def stands_in(self, places: PlaceSet, raw: RawNode) -> bool:
         """True if a token is in one of `places`, or an ancestor with the same range is."""
         place = raw.byte_range
         while places and raw.byte_range == place and (parent := self.parent(raw)):
@@ -146,7 +146,7 @@ class Scopes:
                 return offset
             offset = leaf.start_byte
 
-    def object_of(self, token: Node) -> Node | None:
+    def object_of(self, token: RawNode) -> RawNode | None:
         """The leaf before a member's dot, or None if the token is not a member.
 
         That is `cart` in `cart.total`, and `)` in `Cart().total`.
@@ -161,10 +161,10 @@ class Scopes:
             return None
         return self.leaf_at(max(found.end(1) - 1, 0))
 
-    def is_own_object(self, leaf: Node) -> bool:
+    def is_own_object(self, leaf: RawNode) -> bool:
         return bool(self._conventions.own_object.fullmatch(self.text_of(leaf)))
 
-    def name_token(self, definition: Definition) -> Node:
+    def name_token(self, definition: Definition) -> RawNode:
         """The last word of a name such as `Cart::total`, or the first of a head such as `f(a)`."""
         start, end = definition.name_range
         brackets = (self._text.find(sign, start + 1, end) for sign in (b"(", b"<"))
@@ -178,10 +178,10 @@ class Scopes:
             offsets[word[0]].append(word.start())
         return offsets
 
-    def _definition_at(self, raw: Node) -> Definition | None:
+    def _definition_at(self, raw: RawNode) -> Definition | None:
         return definition_at(self._tree, raw)
 
-    def _opened_by(self, raw: Node, parent: Node, outer: Scope) -> Scope | None:
+    def _opened_by(self, raw: RawNode, parent: RawNode, outer: Scope) -> Scope | None:
         definition = self._definition(raw) if raw.type in self._tree.profile.namings else None
         has_own_object = self._rules.objects.hold(raw, parent)
         if definition and (kind := _SCOPE_OF_CATEGORY.get(definition.category)):
@@ -192,7 +192,7 @@ class Scopes:
             return Scope("block", raw, outer, None, has_own_object)
         return None
 
-    def _binder(self, token: Node) -> Binder | None:
+    def _binder(self, token: RawNode) -> Binder | None:
         """The binder for a token that binds a name. `References` handles those in imports."""
         if (definition := self._defined_by(token)) is not None:
             return self._definition_binder(token, definition)
@@ -208,7 +208,7 @@ class Scopes:
         declared = self._declared(token, rules.declares)
         return declared and self._variable_binder(token, *declared)
 
-    def _defined_by(self, token: Node) -> Definition | None:
+    def _defined_by(self, token: RawNode) -> Definition | None:
         own = self.around(token).definition
         parent = self.parent(token)
         if parent and parent.type in self._tree.profile.namings:
@@ -216,7 +216,7 @@ class Scopes:
         is_in_name = own and own.name_range[0] <= token.start_byte < own.name_range[1]
         return own if own and is_in_name and self.name_token(own) == token else None
 
-    def _definition_binder(self, token: Node, definition: Definition) -> Binder | None:
+    def _definition_binder(self, token: RawNode, definition: Definition) -> Binder | None:
         scope = self.around(definition.raw)
         owner = scope.definition if scope.kind == "type" else None
         is_constructor = owner and owner.name.encode() == self.text_of(token)
@@ -228,7 +228,7 @@ class Scopes:
             return None
         return Binder(token, scope, "definition", definition.raw)
 
-    def _field_binder(self, token: Node) -> Binder | None:
+    def _field_binder(self, token: RawNode) -> Binder | None:
         access = self.parent(token)
         if not (access and (declared := self._declared(access, self._rules.sets))):
             return None
@@ -240,7 +240,7 @@ class Scopes:
                 return Binder(token, scope, "field", declaration, has_whole_value=top == access)
         return None
 
-    def _declared(self, raw: Node, places: PlaceSet) -> tuple[Node, Node] | None:
+    def _declared(self, raw: RawNode, places: PlaceSet) -> tuple[RawNode, RawNode] | None:
         """The pattern around a name and the node that declares it: `a, b` and `a, b = f()`."""
         while parent := self.parent(raw):
             if places.hold(raw, parent):
@@ -250,7 +250,7 @@ class Scopes:
             raw = parent
         return None
 
-    def _variable_binder(self, token: Node, top: Node, declaration: Node) -> Binder:
+    def _variable_binder(self, token: RawNode, top: RawNode, declaration: RawNode) -> Binder:
         rules, kind, scope = self._rules, declaration.type.encode(), self.around(token)
         if self._conventions.type_parameter_kinds.search(kind):
             return Binder(token, scope, "type parameter", declaration)
@@ -278,7 +278,7 @@ class Scopes:
             has_whole_value=has_whole_value,
         )
 
-    def _end_of_value(self, token: Node, top: Node, declaration: Node) -> int:
+    def _end_of_value(self, token: RawNode, top: RawNode, declaration: RawNode) -> int:
         """Where the code ends that gives a variable its first value."""
         if self._text.startswith((b",", b";"), top.end_byte):
             return top.end_byte
@@ -294,6 +294,6 @@ class Scopes:
         return declaration.end_byte
 
 
-def _parent(raw: Node) -> Node | None:
+def _parent(raw: RawNode) -> RawNode | None:
     """A node's parent. Callers cache this, since tree-sitter searches for it from the root."""
     return raw.parent

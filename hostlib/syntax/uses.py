@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Literal
 
-from tree_sitter import Node
+from tree_sitter import Node as RawNode
 
 from hostlib.records import NamedTuple
 from hostlib.syntax.calls import Arguments, arguments_after, list_after
@@ -62,7 +62,7 @@ class Uses:
                     row = self._declarations.row_at(offset)
                     yield Use(word, path, row, "import", frozenset([address[:end]]))
 
-    def _at(self, token: Node, name: str = "") -> Use | None:
+    def _at(self, token: RawNode, name: str = "") -> Use | None:
         references, scopes, rules = self._references, self._scopes, self._tree.profile.interface
         form = self._form(token)
         if form is None:
@@ -88,7 +88,7 @@ class Uses:
             owner=".".join(each.name for each in reversed(holders)),
         )
 
-    def _form(self, token: Node) -> UseForm | None:
+    def _form(self, token: RawNode) -> UseForm | None:
         """How a token uses its name. None if it is no use, or its binding is local or ambiguous."""
         references, scopes, bindings = self._references, self._scopes, self._tree.profile.bindings
         if imported := references.import_at(token):
@@ -110,7 +110,7 @@ class Uses:
         is_local = any(each.scope.is_local or each.imported for each in binders)
         return None if is_local else "bound"
 
-    def _is_no_use(self, token: Node) -> bool:
+    def _is_no_use(self, token: RawNode) -> bool:
         """True for a label, a mere mention, a token in a syntax error, or a step of an import."""
         scopes, profile = self._scopes, self._tree.profile
         parent = scopes.parent(token)
@@ -121,7 +121,7 @@ class Uses:
             or self._references.is_in_import(token)
         )
 
-    def _is_bare_call(self, token: Node) -> bool:
+    def _is_bare_call(self, token: RawNode) -> bool:
         """True if a name with no brackets is a call, as Ruby's `cart.total` is.
 
         It is not if it is assigned to, or is capitalised as a constant is.
