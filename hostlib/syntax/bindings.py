@@ -7,6 +7,7 @@ import tree_sitter
 
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
+from hostlib.syntax.tables import check_table
 
 _PLACE: Final = regex(r"(?:(\w+)>)?(\w+)(?:\.(\w+)|:(\w+))?(?:/(.+))?")
 
@@ -98,8 +99,7 @@ class Bindings(NamedTuple):
 
 
 def read_bindings(table: Mapping[str, str]) -> Bindings:
-    if unknown := table.keys() - set(Bindings._fields):
-        raise ValueError(f"unknown key 'bindings.{min(unknown)}'")
+    check_table(table, dict.fromkeys(Bindings._fields, str), "[bindings]")
     return Bindings._make(
         PlaceSet(table.get(key, "")) if form is PlaceSet else frozenset(table.get(key, "").split())
         for key, form in Bindings.__annotations__.items()

@@ -6,10 +6,18 @@ from typing import Any, Final
 
 from hostlib.records import NamedTuple
 from hostlib.syntax.rules import pattern
+from hostlib.syntax.tables import check_table
 
-_KEYS: Final = frozenset(
-    {"place", "language", "named_by", "words", "code", "is_expression", "is_shown", "sealed_by"}
-)
+_TYPES: Final = {
+    "place": str,
+    "language": str,
+    "code": str,
+    "sealed_by": str,
+    "named_by": list,
+    "words": dict,
+    "is_expression": bool,
+    "is_shown": bool,
+}
 
 
 class Inner(NamedTuple):
@@ -35,8 +43,7 @@ class Inner(NamedTuple):
 
 
 def read_inner(what: str, table: Mapping[str, Any]) -> Inner:
-    if unknown := table.keys() - _KEYS:
-        raise ValueError(f"the inner language '{what}' has an unknown key, '{min(unknown)}'")
+    check_table(table, _TYPES, f"the inner language '{what}'")
     places = tuple(tuple(place.split()) for place in table["place"].split("|"))
     if not all(places):
         raise ValueError(f"the inner language '{what}' has an empty place")

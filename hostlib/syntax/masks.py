@@ -5,17 +5,19 @@ A mask keeps every offset, and nodes are read from the true text. So what is hid
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, Final
 
 from hostlib.syntax.rules import pattern
+from hostlib.syntax.tables import check_table
+
+_TYPES: Final = {"pattern": str, "inside": str, "fill": str, "rewrite": str, "always": bool}
 
 
 class Mask:
     """One entry of a profile's `[masks]`."""
 
     def __init__(self, what: str, table: Mapping[str, Any]) -> None:
-        if unknown := table.keys() - {"pattern", "inside", "fill", "rewrite", "always"}:
-            raise ValueError(f"the mask '{what}' has an unknown key, '{min(unknown)}'")
+        check_table(table, _TYPES, f"the mask '{what}'")
         #: The first group is the text to hide. A match without that group is skipped.
         self.pattern = pattern(table["pattern"])
         #: If this is set, only the text of its first group is searched.

@@ -13,6 +13,7 @@ from typing import Any, Final
 from hostlib.lazy import cached_property, regex
 from hostlib.records import NamedTuple
 from hostlib.syntax.rules import pattern
+from hostlib.syntax.tables import check_table
 
 Address = tuple[str, ...]
 #: Every address that a thing may have. Empty if that is unknown.
@@ -24,15 +25,15 @@ _FROM_ROOT: Final = "/"
 _BY_NAME: Final = "*"
 _OUTSIDE: Final = "?"
 _QUOTED: Final = regex(rb"""["']([^"']*)["']""")
-_KEYS: Final = {
-    "imports",
-    "package",
-    "shares",
-    "headers",
-    "private",
-    "index",
-    "source_roots",
-    "anchors",
+_TYPES: Final = {
+    "imports": list,
+    "package": str,
+    "shares": str,
+    "headers": str,
+    "private": str,
+    "index": str,
+    "source_roots": str,
+    "anchors": dict,
 }
 _WORD: Final = regex(r"[\w$]+")
 _ITEM_PART: Final = regex(rb"#.*|//.*|/\*(?s:.*?)\*/|::|=>|[\w$\x80-\xff]+|[{}(),*:]")
@@ -43,8 +44,7 @@ class ModuleRules:
     """`docs/profiles.md` describes every key."""
 
     def __init__(self, table: Mapping[str, Any]) -> None:
-        if unknown := table.keys() - _KEYS:
-            raise ValueError(f"unknown key 'modules.{min(unknown)}'")
+        check_table(table, _TYPES, "[modules]")
         self.imports = [pattern(each, re.MULTILINE) for each in table.get("imports", ())]
         self.package, self.headers, self.private = (
             pattern(table[key], re.MULTILINE) if key in table else None

@@ -18,30 +18,68 @@ from hostlib.syntax.modules import ModuleRules
 from hostlib.syntax.rules import pattern, read_comment_patterns, read_rules
 from hostlib.syntax.spacing import STYLES
 from hostlib.syntax.style import StyleRules, read_order
+from hostlib.syntax.tables import check_table
 
 if TYPE_CHECKING:
     from hostlib.syntax.interface import InterfaceRules
 
 _LAYOUTS: Final = ("free", "lines", "indented", "unknown")
-_LISTS: Final = (
-    *("aliases", "extensions", "filenames", "interpreters", "embedded", "attached", "bodies"),
-    *("interchangeable", "outline", "lexed", "verbatim_before", "records"),
-)
-_TABLES: Final = (
-    *("parser", "tokens", "text", "when", "spaced", "verbatim_after"),
-    *("definitions", "keys", "guards", "safe", "unsafe", "comments", "bindings", "conventions"),
-    *("masks", "inner", "key_paths", "style", "order", "modules", "colors", "interface"),
-)
-_STRINGS: Final = (
-    *("layout", "continuation", "absorbs_space", "exported", "extends"),
-    *("fused", "second_opinion", "reported_as", "follows_lines", "lexed_word"),
-)
-_TYPES: Final[dict[str, type]] = {
-    **dict.fromkeys(_LISTS, list),
-    **dict.fromkeys(_TABLES, dict),
-    **dict.fromkeys(_STRINGS, str),
-    **dict.fromkeys(("incremental", "notebook"), bool),
+_TYPES: Final = {
+    "absorbs_space": str,
+    "continuation": str,
+    "exported": str,
+    "extends": str,
+    "follows_lines": str,
+    "fused": str,
+    "layout": str,
+    "lexed_word": str,
+    "reported_as": str,
+    "second_opinion": str,
+    "incremental": bool,
+    "notebook": bool,
+    "aliases": list,
+    "attached": list,
+    "bodies": list,
+    "embedded": list,
+    "extensions": list,
+    "filenames": list,
+    "interchangeable": list,
+    "interpreters": list,
+    "lexed": list,
+    "outline": list,
+    "records": list,
+    "verbatim_before": list,
+    "bindings": dict,
+    "colors": dict,
+    "comments": dict,
+    "conventions": dict,
+    "definitions": dict,
+    "guards": dict,
+    "inner": dict,
+    "interface": dict,
+    "key_paths": dict,
+    "keys": dict,
+    "masks": dict,
+    "modules": dict,
+    "order": dict,
+    "parser": dict,
+    "safe": dict,
+    "spaced": dict,
+    "style": dict,
+    "text": dict,
+    "tokens": dict,
+    "unsafe": dict,
+    "verbatim_after": dict,
+    "when": dict,
 }
+_PARSER_TYPES: Final = {"pack": str, "module": str, "function": str, "library": str, "symbol": str}
+_GUARD_TYPES: Final = {
+    "max_indent_levels": int,
+    "indent_markers": str,
+    "refuse": dict,
+    "risky": dict,
+}
+_KEY_PATH_TYPES: Final = {"names": dict, "lists": str, "labelled": str, "labels": str}
 _SECOND_OPINIONS: Final = ("python", "json", "toml", "commonmark")
 
 # In a grammar with no profile, a kind is taken for text if its name matches this.
@@ -194,11 +232,9 @@ class Profile:
 
 
 def _check_keys(table: Mapping[str, Any]) -> None:
-    for key, value in table.items():
-        if (expected := _TYPES.get(key)) is None:
-            raise ValueError(f"unknown key '{key}'")
-        if not isinstance(value, expected):
-            raise ValueError(f"'{key}' must be a {expected.__name__.replace('dict', 'table')}")
+    check_table(table, _TYPES, "the profile")
+    check_table(table.get("parser", {}), _PARSER_TYPES, "[parser]")
+    check_table(table.get("guards", {}), _GUARD_TYPES, "[guards]")
     for key, choices in (("layout", _LAYOUTS), ("second_opinion", _SECOND_OPINIONS)):
         if table.get(key, choices[0]) not in choices:
             raise ValueError(f"'{key}' must be one of {', '.join(choices)}")
@@ -231,8 +267,7 @@ def _read_namings(table: Mapping[str, Any]) -> dict[str, list[Naming]]:
 
 
 def _read_key_paths(table: Mapping[str, Any]) -> KeyPathRules:
-    if unknown := table.keys() - set(KeyPathRules._fields):
-        raise ValueError(f"unknown key 'key_paths.{min(unknown)}'")
+    check_table(table, _KEY_PATH_TYPES, "[key_paths]")
     return KeyPathRules(
         names={kind: pattern(source) for kind, source in table.get("names", {}).items()},
         lists=frozenset(table.get("lists", "").split()),

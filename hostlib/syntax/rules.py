@@ -8,6 +8,9 @@ from typing import Any, Final
 
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
+from hostlib.syntax.tables import check_table
+
+BytesPattern = re.Pattern[bytes]
 
 #: The ways in which a gap can change.
 GAP_CHANGES: Final = frozenset(
@@ -106,6 +109,10 @@ _CONDITIONS: Final[dict[str, Callable[[Any], object]]] = {
         _words(table["blocks"]), pattern(table.get("level", "(?!)")), table.get("by_column", False)
     ),
 }
+_CONDITION_TYPES: Final[dict[str, type]] = {
+    **{name: bool if read is bool else str for name, read in _CONDITIONS.items()},
+    "onside": dict,
+}
 
 Conditions = tuple[tuple[str, object], ...]
 
@@ -138,8 +145,7 @@ def _read_rule(place: str, table: dict[str, Any]) -> Rule:
 
 
 def _read_conditions(place: str, table: Mapping[str, Any]) -> Conditions:
-    if unknown := table.keys() - _CONDITIONS.keys():
-        raise ValueError(f"the rule '{place}' has an unknown key, '{min(unknown)}'")
+    check_table(table, _CONDITION_TYPES, f"the rule '{place}'")
     return tuple((name, read(table[name])) for name, read in _CONDITIONS.items() if name in table)
 
 
@@ -160,8 +166,7 @@ class CommentPatterns(NamedTuple):
 
 
 def read_comment_patterns(tables: Mapping[str, Mapping[str, str]]) -> CommentPatterns:
-    if unknown := tables.keys() - set(CommentPatterns._fields):
-        raise ValueError(f"unknown key 'comments.{min(unknown)}'")
+    check_table(tables, dict.fromkeys(CommentPatterns._fields, dict), "[comments]")
     return CommentPatterns(
         *(
             {what: pattern(source, re.MULTILINE) for what, source in tables.get(key, {}).items()}

@@ -7,10 +7,12 @@ from typing import Any, Final
 from hostlib.records import NamedTuple
 from hostlib.syntax.bindings import PlaceSet
 from hostlib.syntax.rules import Rule, pattern, read_rules
+from hostlib.syntax.tables import check_table
 
 _SPELLING_KEYS: Final = {"spelled", "drops"}
 _OPTIONAL_KEYS: Final = {"optional", "position", "items", "not_items", "without"}
 _KEYS: Final = {"kinds", "places", "not_given_to", "reads_as"} | _SPELLING_KEYS | _OPTIONAL_KEYS
+_TYPES: Final[dict[str, type]] = {**dict.fromkeys(_KEYS, str), "reads_as": dict}
 _POSITIONS: Final = ("first", "last", "last of several")
 
 
@@ -99,10 +101,8 @@ def _check_form(name: str, form: Any) -> None:
 
     if not isinstance(form, dict):
         raise refuse("must be a table, or a list of tables")
-    for key in _KEYS & form.keys():
-        expected, word = (dict, "table") if key == "reads_as" else (str, "string")
-        if not isinstance(form[key], expected):
-            raise refuse(f"must have a {word} as its '{key}'")
+    # The other keys are conditions, which `read_rules` checks.
+    check_table({key: form[key] for key in _KEYS & form.keys()}, _TYPES, f"the style rule '{name}'")
     if "kinds" not in form or ("spelled" in form) == ("optional" in form):
         raise refuse("needs 'kinds', and one of 'spelled' and 'optional'")
     if unusable := form.keys() & (_OPTIONAL_KEYS if "spelled" in form else _SPELLING_KEYS):
@@ -126,11 +126,7 @@ class OrderRules(NamedTuple):
 
 
 def read_order(table: Mapping[str, Any]) -> OrderRules:
-    for key, value in table.items():
-        if key not in OrderRules._fields:
-            raise ValueError(f"unknown key 'order.{key}'")
-        if not isinstance(value, str):
-            raise ValueError(f"'order.{key}' must be a string")
+    check_table(table, dict.fromkeys(OrderRules._fields, str), "[order]")
     return OrderRules(
         entries=frozenset(table.get("entries", "").split()),
         unless=_pattern_at(table, "unless"),

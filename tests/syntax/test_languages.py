@@ -187,9 +187,15 @@ def test_a_grammar_that_fails_to_load_gives_the_reason(tmp_path, monkeypatch):
         ('extends = "own"', "extend"),
         ("[text]\nodd = []", "odd"),
         ("incremental = 1", "incremental"),
-        ("[conventions]\nodd = ''", "conventions.odd"),
+        ("[conventions]\nodd = ''", r"\[conventions\] has an unknown key, 'odd'"),
         ("[conventions]\nchain_link = '('", "bad pattern"),
-        ("[conventions]\nbody_suffixes = 'body'", "must be a list"),
+        ("[conventions]\nbody_suffixes = 'body'", "a list as its 'body_suffixes'"),
+        ("[safe.here]\nhas_bom = 'false'", "a boolean as its 'has_bom'"),
+        ("[interface]\nlenient = 'no'", "a boolean as its 'lenient'"),
+        ("[modules]\nimports = 'use'", "a list as its 'imports'"),
+        ("[masks.comma]\npattern = '(,)'\nalways = 'no'", "a boolean as its 'always'"),
+        ("[guards]\nmax_indent_level = 9", "unknown key, 'max_indent_level'"),
+        ("parser = { libary = 'own.so' }", "unknown key, 'libary'"),
     ],
 )
 def test_a_bad_profile_is_named(tmp_path, monkeypatch, profile, cause):
