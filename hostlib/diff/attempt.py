@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from hostlib.diff.edit import Edit
+from hostlib.diff.edits.broken import unfinished_edits
 from hostlib.diff.edits.by_line import plainer_edits
 from hostlib.diff.edits.derive import edits_of
-from hostlib.diff.edits.unfinished import unfinished_edits
 from hostlib.diff.matching.passes import match
 from hostlib.diff.options import Budget, Options
 from hostlib.diff.reparsing import Parser
 from hostlib.diff.result import SyntaxProblem
-from hostlib.diff.syntax_errors import listed, syntax_errors
+from hostlib.diff.syntax_errors import errors_to_report, syntax_errors
 from hostlib.diff.verdict.decision import (
     JudgedBlock,
     Outcome,
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 # If a block fails for one of these reasons, just that block is compared as text. Any other reason
 # gives the whole file a line diff.
-_OWN_FAULTS: Final = (
+_BLOCK_ONLY_CODES: Final = (
     "parse_error",
     "depth_limit_exceeded",
     "unsupported_language",
@@ -48,7 +48,7 @@ _OWN_FAULTS: Final = (
 _BLOCK_SHARE: Final = 0.25
 
 
-class _Found(NamedTuple):
+class _PendingEdits(NamedTuple):
     """What differs, before the outer language has judged its part."""
 
     edits: list[Edit]
@@ -80,7 +80,7 @@ class Attempt:
         old = self.tree(before, profile, parsed)
         if text == old.text:
             new, errors = self._after_side(old, after, parsed)
-            return self._judged(old, new, _Found([], []), errors)
+            return self._judged(old, new, _PendingEdits([], []), errors)
         # An incremental parse is fast, but can differ from a fresh one. So its tree is used only if
         # the verdict is "changed". If only whitespace differs an approval is likely, so it is not
         # tried.
@@ -89,7 +89,9 @@ class Attempt:
         ):
             new, errors = self._after_side(old, after, quick)
             found = (
-                _Found(unfinished_edits(old, new), []) if new.has_error else self._find(old, new)
+                _PendingEdits(unfinished_edits(old, new), [])
+                if new.has_error
+                else self._find(old, new)
             )
             if not may_be_approved(found.edits, found.blocks):
                 return self._judged(old, new, found, errors)
@@ -99,19 +101,21 @@ class Attempt:
             old = self.tree(before, profile, parse(old.text, profile, deadline, True))
         new, errors = self._after_side(old, after, fresh)
         edits = unfinished_edits(old, new)
-        return self._judged(old, new, _Found(edits, []) if edits else self._find(old, new), errors)
+        return self._judged(
+            old, new, _PendingEdits(edits, []) if edits else self._find(old, new), errors
+        )
 
     def compare_blocks(self, before: Block, after: Block) -> Outcome | None:
         """Compare two blocks as two small files. None if they must be compared as text."""
         try:
             return self.compare(before, after, _profile_for(before, after), Parser())
         except Fallback as stop:
-            self._pass_on(stop)
+            self._raise_if_file_wide(stop)
             return None
 
     def edits_between(self, before: Node, after: Node) -> list[Edit]:
         """The edits inside two containers of one kind, from different files or blocks."""
-        edits, blocks, _ = self._opened(edits_of(match(before, after, self.budget)))
+        edits, blocks, _ = self._with_blocks_compared(edits_of(match(before, after, self.budget)))
         edits += unproven_edits(
             before, after, edits + [block.cover for block in blocks], self.budget
         )
@@ -127,11 +131,11 @@ class Attempt:
         try:
             tree = self.tree(block, _profile_for(block)) if block.language else None
         except Fallback as stop:
-            self._pass_on(stop)
+            self._raise_if_file_wide(stop)
             return None
         return None if tree and tree.has_error else tree
 
-    def unparsed(self, block: Block) -> SyntaxTree:
+    def empty_tree(self, block: Block) -> SyntaxTree:
         """A tree with no nodes, for a text that is compared word by word."""
         profile = resolve("json")
         return self.tree(block, profile, parse(b"\n", profile, self.deadline))
@@ -139,10 +143,10 @@ class Attempt:
     def _deadline_for(self, source: Source) -> Deadline:
         return self.deadline.part(_BLOCK_SHARE) if source.depth else self.deadline
 
-    def _pass_on(self, stop: Fallback) -> None:
+    def _raise_if_file_wide(self, stop: Fallback) -> None:
         """Raise a block's `Fallback` if it concerns the whole file, as a limit on nodes does."""
         self.deadline.check()
-        if stop.code not in _OWN_FAULTS:
+        if stop.code not in _BLOCK_ONLY_CODES:
             raise stop
 
     def _after_side(
@@ -160,26 +164,26 @@ class Attempt:
             raise Fallback("node_limit_exceeded", detail)
         return new, errors
 
-    def _find(self, old: SyntaxTree, new: SyntaxTree) -> _Found:
+    def _find(self, old: SyntaxTree, new: SyntaxTree) -> _PendingEdits:
         if old.profile.is_notebook and (found := self._in_notebooks(old, new)):
             return found
-        found = self._opened(edits_of(match(old.root, new.root, self.budget)))
+        found = self._with_blocks_compared(edits_of(match(old.root, new.root, self.budget)))
         if old.profile.follows_lines and not may_be_approved(found.edits, found.blocks):
             inner = [edit for block in found.blocks for edit in block.verdict.edits]
             # Keys that changed places in a fence would read, by line, as values that changed.
             has_moved_code = any(edit.kind == "move" for edit in inner)
             if not has_moved_code and (plainer := plainer_edits(old, new, found.edits + inner)):
-                return _Found(plainer, [])
+                return _PendingEdits(plainer, [])
         return found
 
     # Most files hold no other language, and so do not wait for the imports below.
 
-    def _opened(self, edits: list[Edit]) -> _Found:
-        if not any(edit.is_closed for edit in edits):
-            return _Found(edits, [])
+    def _with_blocks_compared(self, edits: list[Edit]) -> _PendingEdits:
+        if not any(edit.may_hold_code for edit in edits):
+            return _PendingEdits(edits, [])
         from hostlib.diff.blocks.comparing import BlockComparer
 
-        return _Found(*BlockComparer(self).opened(edits))
+        return _PendingEdits(*BlockComparer(self).compare_all(edits))
 
     def _compare_hunks(self, before: Source, after: Source, profile: Profile) -> Outcome:
         """A hunk seldom parses by itself, so its syntax errors say nothing about the file."""
@@ -189,7 +193,7 @@ class Attempt:
         trees = self.tree(before, profile, nothing), self.tree(after, profile, nothing)
         return Outcome(trees, Verdict("changed", None, hunk_edits(trees, self)), (), None)
 
-    def _in_notebooks(self, old: SyntaxTree, new: SyntaxTree) -> _Found | None:
+    def _in_notebooks(self, old: SyntaxTree, new: SyntaxTree) -> _PendingEdits | None:
         from hostlib.diff.blocks.comparing import BlockComparer
         from hostlib.diff.blocks.notebook import NotebookComparer
         from hostlib.syntax.notebook import notebook_in
@@ -199,13 +203,13 @@ class Attempt:
             return None
         found = NotebookComparer(before, after, BlockComparer(self), self.budget)
         remark = "the sources of its cells are the same" if found.has_same_sources else None
-        return _Found(found.edits, found.blocks, remark)
+        return _PendingEdits(found.edits, found.blocks, remark)
 
     def _judged(
         self,
         old: SyntaxTree,
         new: SyntaxTree,
-        found: _Found,
+        found: _PendingEdits,
         errors: tuple[SyntaxProblem, ...],
     ) -> Outcome:
         verdict = decide(old, new, found.edits, self.budget, found.blocks)
@@ -218,7 +222,7 @@ class Attempt:
             edits = with_moves_between_blocks(verdict.edits, (old, new), self)
             verdict = verdict._replace(edits=edits)
         if inner := [error for block in found.blocks for error in block.errors]:
-            errors = listed([*errors, *inner])
+            errors = errors_to_report([*errors, *inner])
         return Outcome((old, new), verdict, errors, found.remark)
 
 

@@ -45,7 +45,7 @@ class Edit(NamedTuple):
     nodes: Sequence[Node] = ()
     #: True while it stands for two whole tokens that may hold another language, such as two
     #: scripts. `blocks/` replaces it with the edits inside them.
-    is_closed: bool = False
+    may_hold_code: bool = False
     #: For an edit made inside a block: the same edit in the offsets and nodes of the block.
     inside: "Inside | None" = None
     label: Label | None = None

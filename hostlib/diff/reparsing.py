@@ -61,7 +61,7 @@ def reparse(
     return None if text[tree.root_node.end_byte :].strip() else tree
 
 
-class Hunk(NamedTuple):
+class LineHunk(NamedTuple):
     """Some whole lines of the old text, and those that took their place."""
 
     start: int
@@ -73,7 +73,7 @@ class Hunk(NamedTuple):
     new_rows: int
 
 
-def changed_lines(old: bytes, new: bytes) -> Iterator[Hunk]:
+def changed_lines(old: bytes, new: bytes) -> Iterator[LineHunk]:
     """The hunks of two texts that end in a line break, in order."""
     head = old.rfind(b"\n", 0, int(Prefix.similarity(old, new))) + 1
     tail = min(int(Postfix.similarity(old, new)), len(old) - head, len(new) - head)
@@ -85,4 +85,6 @@ def changed_lines(old: bytes, new: bytes) -> Iterator[Hunk]:
         # The sizes leave out each line's LF.
         old_range = (old_sizes[row] + row for row in (gone.start, gone.stop))
         new_range = (new_sizes[row] + row for row in (added.start, added.stop))
-        yield Hunk._make((*old_range, *new_range, first_row + gone.start, len(gone), len(added)))
+        yield LineHunk._make(
+            (*old_range, *new_range, first_row + gone.start, len(gone), len(added))
+        )

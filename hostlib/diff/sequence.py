@@ -12,7 +12,7 @@ from rapidfuzz.distance import LCSseq, Postfix, Prefix
 Block = tuple[int, int, int]
 Indexes = tuple[int, int]
 #: A possible pair, and what keeping it is worth.
-Link = tuple[int, int, float]
+WeightedPair = tuple[int, int, float]
 
 #: Added to a link's weight for each byte, it decides only between chains that weigh the same.
 TIE_BREAK: Final = 1e-9
@@ -139,7 +139,7 @@ def readable_pairs(
 
     Each function says whether the item at an index, or the end of the sequence, starts a line.
     """
-    pairs = consolidated(matching_pairs(before, after), before, after)
+    pairs = with_runs_joined(matching_pairs(before, after), before, after)
     for index, (gone, added) in enumerate(list(gaps_between(pairs, len(before), len(after)))):
         if bool(gone) != bool(added):
             side = (before, gone, old_starts_line) if gone else (after, added, new_starts_line)
@@ -176,7 +176,7 @@ def _slide_to_lines(
             return
 
 
-def consolidated(
+def with_runs_joined(
     pairs: list[Indexes], before: Sequence[Hashable], after: Sequence[Hashable]
 ) -> list[Indexes]:
     """An alignment as long as `pairs`, with strays slid up against a neighbouring run.
@@ -188,13 +188,13 @@ def consolidated(
         for index in order:
             i, j = pairs[index + step][0] - step, pairs[index + step][1] - step
             own_i, own_j = pairs[index]
-            is_stray = pairs[index - step] != (own_i - step, own_j - step)
-            if is_stray and before[i] == after[j]:
+            is_isolated = pairs[index - step] != (own_i - step, own_j - step)
+            if is_isolated and before[i] == after[j]:
                 pairs[index] = (i, j)
     return pairs[1:-1]
 
 
-def heaviest_chain(links: list[Link]) -> list[Indexes]:
+def heaviest_chain(links: list[WeightedPair]) -> list[Indexes]:
     """The links that keep their order on both sides and weigh the most together."""
     links = sorted(links, key=lambda link: (link[0], -link[1]))
     if all(a[0] < b[0] and a[1] < b[1] for a, b in pairwise(links)):
@@ -215,7 +215,9 @@ def heaviest_chain(links: list[Link]) -> list[Indexes]:
     return _traced(links, previous, max(best)[1])
 
 
-def _traced(links: Sequence[Link | Indexes], previous: list[int], last: int) -> list[Indexes]:
+def _traced(
+    links: Sequence[WeightedPair | Indexes], previous: list[int], last: int
+) -> list[Indexes]:
     chain = []
     while last >= 0:
         chain.append((links[last][0], links[last][1]))

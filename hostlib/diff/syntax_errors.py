@@ -13,9 +13,9 @@ from typing import Final, Literal
 
 import tree_sitter
 
+from hostlib.diff.confirmed_errors import confirmed_error_row
 from hostlib.diff.reparsing import changed_lines
 from hostlib.diff.result import SyntaxProblem
-from hostlib.diff.slips import slip_row
 from hostlib.lazy import cached_property, regex
 from hostlib.records import NamedTuple
 from hostlib.syntax.node import SyntaxTree
@@ -23,13 +23,13 @@ from hostlib.syntax.parsing import Deadline, parse
 from hostlib.syntax.source import Range
 
 #: Of each side. The macros of one C header can make thousands.
-MAX_LISTED: Final = 20
+_MAX_LISTED: Final = 20
 # How far from an error the ends of its statement, or the next token, are sought.
 _REACH_BYTES: Final = 400
 # Of one failure. They nest, so to search each whole would take quadratic time.
 _MAX_SEARCHED_BYTES: Final = 4000
 # A parser gets over a slip within a few lines. An open bracket is the exception, and is counted.
-_MAX_SLIP_ROWS: Final = 3
+_MAX_RECOVERY_ROWS: Final = 3
 _WORD: Final = regex(rb"\w+")
 _STATEMENT_END: Final = regex(rb"[;{}](?: */[/*].*)?\n")
 # A directive that stands between two statements breaks neither.
@@ -46,21 +46,21 @@ class SyntaxErrors(NamedTuple):
 def syntax_errors(old: SyntaxTree, new: SyntaxTree, deadline: Deadline) -> SyntaxErrors:
     if not (old.has_error or new.has_error):
         return SyntaxErrors()
-    before, after = _Side("before", old), _Side("after", new)
+    before, after = _FailedSide("before", old), _FailedSide("after", new)
     sides = before.errors_beside(after, deadline), after.errors_beside(before, deadline)
     return SyntaxErrors(
-        listed([error for side in sides for error in side.listed]),
+        errors_to_report([error for side in sides for error in side.listed]),
         any(side.differ for side in sides),
     )
 
 
-def listed(errors: list[SyntaxProblem]) -> tuple[SyntaxProblem, ...]:
+def errors_to_report(errors: list[SyntaxProblem]) -> tuple[SyntaxProblem, ...]:
     """Those of the after side, with the ones that were introduced first; then the before side's."""
     ordered = sorted(errors, key=lambda each: (not each.confirmed, not each.introduced, each.line))
     by_line: dict[str, dict[int, SyntaxProblem]] = {"after": {}, "before": {}}
     for each in ordered:
         by_line[each.side].setdefault(each.line, each)
-    return tuple(each for side in by_line.values() for each in islice(side.values(), MAX_LISTED))
+    return tuple(each for side in by_line.values() for each in islice(side.values(), _MAX_LISTED))
 
 
 class _Failure(NamedTuple):
@@ -74,25 +74,27 @@ class _Failure(NamedTuple):
 
     @property
     def is_wide(self) -> bool:
-        return self.raw.end_point[0] - self.raw.start_point[0] > _MAX_SLIP_ROWS
+        return self.raw.end_point[0] - self.raw.start_point[0] > _MAX_RECOVERY_ROWS
 
 
-class _Side:
+class _FailedSide:
     def __init__(self, name: Literal["before", "after"], tree: SyntaxTree) -> None:
         self._name, self._tree = name, tree
         self._failures = list(_failures(tree.raw_root)) if tree.has_error else []
         self._failed_rows = sorted({row for each in self._failures for row in each.rows})
 
-    def errors_beside(self, other: "_Side", deadline: Deadline) -> SyntaxErrors:
+    def errors_beside(self, other: "_FailedSide", deadline: Deadline) -> SyntaxErrors:
         if not self._failures:
             return SyntaxErrors()
-        lines = _Lines(other._tree.text, self._tree.text)
+        lines = _LineMap(other._tree.text, self._tree.text)
         first_line, is_after = self._tree.source.lines_above + 1, self._name == "after"
         failures = deadline.checking(self._failures)
         unshared = [each for each in failures if not other._fails_at(lines.origin(each.rows))]
         if self._tree.profile.conventions.has_macros and other._tree.source.exists:
             if other._failures:
-                unshared = [each for each in unshared if not self._is_echo(each, other, lines)]
+                unshared = [
+                    each for each in unshared if not self._is_side_effect(each, other, lines)
+                ]
             unshared = self._not_from_macros(unshared, deadline)
         own = [lines.first_edited(each.rows) for each in unshared]
         shared = set(self._failures) - set(unshared)
@@ -102,21 +104,21 @@ class _Side:
             for each in shared
             if each.is_outermost
         )
-        slip = slip_row(self._tree, other._tree, own, deadline)
-        if slip is not None:
-            found.append(SyntaxProblem(self._name, first_line + slip, is_after, confirmed=True))
-        return SyntaxErrors(tuple(found), bool(own) or slip is not None)
+        sure_row = confirmed_error_row(self._tree, other._tree, own, deadline)
+        if sure_row is not None:
+            found.append(SyntaxProblem(self._name, first_line + sure_row, is_after, confirmed=True))
+        return SyntaxErrors(tuple(found), differ=bool(own) or sure_row is not None)
 
     def _fails_at(self, rows: range) -> bool:
         index = bisect_left(self._failed_rows, rows.start)
         return index < len(self._failed_rows) and self._failed_rows[index] < rows.stop
 
-    def _is_echo(self, failure: _Failure, other: "_Side", lines: "_Lines") -> bool:
+    def _is_side_effect(self, failure: _Failure, other: "_FailedSide", lines: "_LineMap") -> bool:
         """Where macros make a parser fail, any edit can change how it recovers, even far away."""
         return (
             (failure.is_wide and lines.are_kept(failure.rows[:1]))
             or lines.are_kept(self._rows_with_neighbours(failure))
-            or self._likeness(failure) in other._likenesses
+            or self._signature(failure) in other._signatures
         )
 
     def _rows_with_neighbours(self, failure: _Failure) -> range:
@@ -128,10 +130,10 @@ class _Side:
         return range(max(failure.rows.start - rows_above, 0), failure.rows.stop + rows_below)
 
     @cached_property
-    def _likenesses(self) -> set[tuple[str, str, bytes]]:
-        return set(map(self._likeness, self._failures))
+    def _signatures(self) -> set[tuple[str, str, bytes]]:
+        return set(map(self._signature, self._failures))
 
-    def _likeness(self, failure: _Failure) -> tuple[str, str, bytes]:
+    def _signature(self, failure: _Failure) -> tuple[str, str, bytes]:
         """What two uses of one macro share: the way they fail, and the word that leads them."""
         text, start = self._tree.text, failure.parent.start_byte
         if failure.parent.start_point[0] < failure.rows.start:
@@ -190,7 +192,7 @@ def _failures(root: tree_sitter.Node) -> Iterator[_Failure]:
             yield _Failure(raw, parent, range(first, first + 1), is_outermost)
 
 
-class _Lines:
+class _LineMap:
     """Which lines of one side the other has too, and where."""
 
     def __init__(self, other: bytes, own: bytes) -> None:

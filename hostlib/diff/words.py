@@ -17,7 +17,7 @@ _CONTEXT_BYTES: Final = 80
 # If less than this of both texts is kept, one was not edited into the other.
 _MIN_KEPT_SHARE: Final = 0.3
 # Between two rewritten phrases, an `a` or a comma is kept only by chance.
-_STRAY_LETTERS: Final = 4
+_CHANCE_LETTERS: Final = 4
 _NOT_LETTERS: Final = regex(rb"[^\w\x80-\xff]+")
 
 
@@ -67,7 +67,7 @@ def differing_words(old: bytes, new: bytes, old_start: int, new_start: int) -> t
 def kept_words(old: Words, new: Words) -> list[Indexes]:
     """The words that a reader would see as kept."""
     pairs = readable_pairs(old.words, new.words, old.starts_line, new.starts_line)
-    pairs = _without_strays(pairs, old, new)
+    pairs = _without_chance_matches(pairs, old, new)
     kept = sum(len(old.words[i]) for i, _ in pairs)
     shorter = min(sum(map(len, side.words)) for side in (old, new))
     if kept + old.equal_bytes >= _MIN_KEPT_SHARE * (shorter + old.equal_bytes):
@@ -75,7 +75,7 @@ def kept_words(old: Words, new: Words) -> list[Indexes]:
     return _equal_outer_lines(old, new)
 
 
-def _without_strays(pairs: list[Indexes], old: Words, new: Words) -> list[Indexes]:
+def _without_chance_matches(pairs: list[Indexes], old: Words, new: Words) -> list[Indexes]:
     runs = runs_of(pairs)
     skips = skips_around(runs, len(old.words), len(new.words))
     kept = []
@@ -83,7 +83,7 @@ def _without_strays(pairs: list[Indexes], old: Words, new: Words) -> list[Indexe
         letters = len(_NOT_LETTERS.sub(b"", b"".join(old.words[run[0][0] : run[-1][0] + 1])))
         # The more was rewritten on both sides of a run, the more letters it needs to be kept.
         around = min(max(leading), max(trailing))
-        if around < 2 or letters > min(around - 2, _STRAY_LETTERS):
+        if around < 2 or letters > min(around - 2, _CHANCE_LETTERS):
             kept += run
     return kept
 

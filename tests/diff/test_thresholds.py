@@ -172,7 +172,7 @@ CASES = [
         ],
     ),
     Case(
-        "SURE_RUN_WORDS",
+        "_SURE_RUN_WORDS",
         NO_LIMIT,
         "python",
         "del one.two[three].four[five].six[seven].eight[nine], a, b, c, d\n",
@@ -183,7 +183,7 @@ CASES = [
         ],
     ),
     Case(
-        "KEPT_SHARE",
+        "_KEPT_SHARE",
         0,
         "python",
         "total = price(a, b[0]) + tax\n",
@@ -207,7 +207,7 @@ CASES = [
         ["Open the settings page before starting. -> Nobody reads the manual these days."],
     ),
     Case(
-        "_STRAY_LETTERS",
+        "_CHANCE_LETTERS",
         99,
         "markdown",
         f"{FILLER} a b c d e f g h i project j k l m n o p q r {FILLER}",
@@ -458,7 +458,7 @@ def test_many_changed_lines_are_no_half_typed_line(monkeypatch):
         return {change.node_kind for change in diff.changes}
 
     assert "integer" in kinds()
-    remove(monkeypatch, "_MAX_LINES", NO_LIMIT)
+    remove(monkeypatch, "_MAX_UNFINISHED_LINES", NO_LIMIT)
     assert kinds() == {"ERROR"}
 
 

@@ -7,7 +7,7 @@ from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.align.edited_lines import edited_rows
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.segments import KEPT, Segment
-from hostlib.diff.sequence import Block, Link, gaps_around, gaps_between, heaviest_chain
+from hostlib.diff.sequence import Block, WeightedPair, gaps_around, gaps_between, heaviest_chain
 from hostlib.records import NamedTuple
 
 #: An old and a new row that belong side by side. One may be absent.
@@ -80,7 +80,7 @@ class PairedRows:
             self.pairs += enumerate(range(added.stop, added.stop + size), gone.stop)
 
     def _in_gap(self, olds: range, news: range) -> Iterator[RowPair]:
-        tied: list[Link] = [
+        tied: list[WeightedPair] = [
             (i - olds.start, j - news.start, 1.0)
             for i in olds
             if (j := self.edited.get(i, -1)) in news

@@ -147,8 +147,8 @@ def _between_kept(
 
 def _in_order(olds: list[Cut], news: list[Cut]) -> Iterator[tuple[Cut | None, Cut | None]]:
     """The two ends of an edit stand side by side, as far as the order of the others allows."""
-    level = matching_pairs([cut.edit for cut in olds], [cut.edit for cut in news])
-    for gone, added in gaps_between(level, len(olds), len(news)):
+    same_edits = matching_pairs([cut.edit for cut in olds], [cut.edit for cut in news])
+    for gone, added in gaps_between(same_edits, len(olds), len(news)):
         yield from ((olds[i], None) for i in gone)
         yield from ((None, news[j]) for j in added)
         if gone.stop < len(olds):

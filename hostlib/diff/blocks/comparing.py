@@ -1,11 +1,10 @@
 """Comparing two blocks as two small files, and giving the answer in the outer file's offsets."""
 
-from typing import Final
+from typing import Final, Protocol
 
-from hostlib.diff.blocks.engine import Engine
 from hostlib.diff.edit import Edit, Inside, Place
 from hostlib.diff.edits.narrowing import text_edits, word_edits
-from hostlib.diff.verdict.decision import JudgedBlock, Verdict
+from hostlib.diff.verdict.decision import JudgedBlock, Outcome, Verdict
 from hostlib.diff.verdict.doubts import unsafe_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
@@ -16,16 +15,28 @@ from hostlib.syntax.node import Node, SyntaxTree
 MAX_DEPTH: Final = 3
 
 
+class BlockEngine(Protocol):
+    """`attempt.Attempt` is one, and says what each method does."""
+
+    def compare_blocks(self, before: Block, after: Block) -> Outcome | None: ...
+
+    def edits_between(self, before: Node, after: Node) -> list[Edit]: ...
+
+    def block_tree(self, block: Block) -> SyntaxTree | None: ...
+
+    def empty_tree(self, block: Block) -> SyntaxTree: ...
+
+
 class BlockComparer:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: BlockEngine) -> None:
         self._engine = engine
         self._sides: dict[SyntaxTree, Surroundings] = {}
 
-    def opened(self, edits: list[Edit]) -> tuple[list[Edit], list[JudgedBlock]]:
-        """Compare the blocks of each edit that `is_closed`. The other edits come first."""
+    def compare_all(self, edits: list[Edit]) -> tuple[list[Edit], list[JudgedBlock]]:
+        """Compare the blocks of each edit that `may_hold_code`. The other edits come first."""
         own, blocks = [], []
         for edit in edits:
-            if not edit.is_closed:
+            if not edit.may_hold_code:
                 own.append(edit)
             elif judged := self._of_tokens(*edit.nodes):
                 blocks.append(judged)
@@ -41,12 +52,12 @@ class BlockComparer:
         # The outer language's rules search the whole file, so they are tried only if the block
         # would otherwise be approved.
         is_approved = judged and judged.verdict.classification != "changed"
-        if is_approved and (objection := self._objection(before) or self._objection(after)):
-            new.unvouched = objection
+        if is_approved and (reason := self._unsafe_reason(before) or self._unsafe_reason(after)):
+            new.unvouched = reason
             return self.as_code(old, new)
         return judged
 
-    def _objection(self, token: Node) -> str | None:
+    def _unsafe_reason(self, token: Node) -> str | None:
         """The outer language's unsafe rules hold inside a block too."""
         if token.tree not in self._sides:
             self._sides[token.tree] = Surroundings(token.tree)
@@ -72,7 +83,7 @@ class BlockComparer:
         )
 
     def as_text(self, old: Block, new: Block, kind: str) -> JudgedBlock:
-        trees = [self._engine.unparsed(block) for block in (old, new)]
+        trees = [self._engine.empty_tree(block) for block in (old, new)]
         before, after = (
             Node(tree, None, None, kind, 0, len(tree.source.data), "verbatim") for tree in trees
         )

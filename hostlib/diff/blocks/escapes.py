@@ -25,13 +25,13 @@ def escape_edits(old: Source, new: Source, whole: Edit, edits: list[Edit]) -> It
     """What still differs in the two ranges of `whole`, outside some edits that lie in them."""
     assert whole.before and whole.after
     texts = old.text, new.text
-    yield from (joints := list(_joints(texts, edits)))
-    alignment = Alignment(old, new, edits + joints, (whole.before, whole.after))
+    yield from (separators := list(_line_separators(texts, edits)))
+    alignment = Alignment(old, new, edits + separators, (whole.before, whole.after))
     for owner in (OUTSIDE_MOVES, *alignment.moves):
         yield from _differences(texts, alignment.kept(owner))
 
 
-def _joints(texts: tuple[bytes, bytes], edits: list[Edit]) -> Iterator[Edit]:
+def _line_separators(texts: tuple[bytes, bytes], edits: list[Edit]) -> Iterator[Edit]:
     """Mark the `", "` between two lines that are both deleted, or both inserted.
 
     The lines then form one range, which may later be found to have moved to another cell.

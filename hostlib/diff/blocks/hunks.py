@@ -1,7 +1,6 @@
 """The edits of a file of which there are only some hunks. Each is compared as a small file."""
 
-from hostlib.diff.blocks.comparing import BlockComparer
-from hostlib.diff.blocks.engine import Engine
+from hostlib.diff.blocks.comparing import BlockComparer, BlockEngine
 from hostlib.diff.blocks.moves import with_moves_between_blocks
 from hostlib.diff.edit import Edit
 from hostlib.diff.verdict.saving import Saving
@@ -10,7 +9,7 @@ from hostlib.syntax.block import hunk_blocks
 from hostlib.syntax.node import SyntaxTree
 
 
-def hunk_edits(trees: tuple[SyntaxTree, SyntaxTree], engine: Engine) -> list[Edit]:
+def hunk_edits(trees: tuple[SyntaxTree, SyntaxTree], engine: BlockEngine) -> list[Edit]:
     """A hunk may lie inside a string, so each difference in its whitespace is an edit too."""
     comparer, edits = BlockComparer(engine), list[Edit]()
     for old, new in zip(*(hunk_blocks(tree.source, tree.profile) for tree in trees), strict=True):

@@ -4,9 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from operator import itemgetter
 
-from hostlib.diff.blocks.comparing import outward
+from hostlib.diff.blocks.comparing import BlockEngine, outward
 from hostlib.diff.blocks.contents import top_statements, unpaired_blocks, whole_nodes
-from hostlib.diff.blocks.engine import Engine
 from hostlib.diff.blocks.escapes import escape_edits
 from hostlib.diff.edit import Edit, Range, kind_of
 from hostlib.diff.matching.candidates import content
@@ -15,11 +14,11 @@ from hostlib.diff.sequence import Indexes
 from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.spacing import BLANK, is_blank
 
-_Run = list[tuple[Node, Node]]
+_MovedRun = list[tuple[Node, Node]]
 
 
 def with_moves_between_blocks(
-    edits: list[Edit], trees: tuple[SyntaxTree, SyntaxTree], engine: Engine
+    edits: list[Edit], trees: tuple[SyntaxTree, SyntaxTree], engine: BlockEngine
 ) -> list[Edit]:
     gone, new = ([edit for edit in edits if edit.kind == kind] for kind in ("delete", "insert"))
     if not (gone and new):
@@ -51,10 +50,10 @@ def _inner_statements(edits: list[Edit], side: int) -> Iterator[Node]:
             yield from (node for node in nodes if node.is_statement)
 
 
-def _runs(olds: list[Node], news: list[Node]) -> Iterator[_Run]:
+def _runs(olds: list[Node], news: list[Node]) -> Iterator[_MovedRun]:
     """The statements that moved, as runs of neighbours that are still neighbours."""
     pairs = dict(_pairs(olds, news))
-    run: _Run = []
+    run: _MovedRun = []
     for i, j in sorted(pairs.items()):
         if run and not (pairs.get(i - 1) == j - 1 and _follow(olds, i, news, j)):
             yield run
@@ -105,7 +104,7 @@ def _adjoins(first: Node, second: Node) -> bool:
     )
 
 
-def _move(run: _Run, files: tuple[SyntaxTree, SyntaxTree], engine: Engine) -> list[Edit]:
+def _move(run: _MovedRun, files: tuple[SyntaxTree, SyntaxTree], engine: BlockEngine) -> list[Edit]:
     """The move, and then the edits inside it."""
     olds, news = ([pair[side] for pair in run] for side in (0, 1))
     edits = [Edit.move(kind_of(olds), olds, news)]

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from hostlib.diff.edit import Edit, Place, Range
 from hostlib.diff.edits.narrowing import word_edits
-from hostlib.diff.reparsing import Hunk, changed_lines
+from hostlib.diff.reparsing import LineHunk, changed_lines
 from hostlib.syntax.node import Node, SyntaxTree
 
 
 def edits_by_line(
-    before: SyntaxTree, after: SyntaxTree, hunks: Iterable[Hunk], kind: str, style: str
+    before: SyntaxTree, after: SyntaxTree, hunks: Iterable[LineHunk], kind: str, style: str
 ) -> list[Edit]:
     """Each side of a hunk is compared as one token of that kind and style."""
     edits = []

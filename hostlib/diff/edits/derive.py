@@ -10,7 +10,7 @@ from hostlib.diff.edits.marks import mark
 from hostlib.diff.edits.moves import move_edits
 from hostlib.diff.edits.narrowing import edits_inside_token, text_edits
 from hostlib.diff.edits.reparenting import Reparenting
-from hostlib.diff.matching.mapping import Mapping, Pair
+from hostlib.diff.matching.mapping import Mapping, NodePair
 from hostlib.diff.matching.steps import Step, steps_of
 from hostlib.diff.options import Budget
 
@@ -32,7 +32,7 @@ def edits_of(mapping: Mapping) -> list[Edit]:
                 unexplained.append(regrouped)
     # With no other edit to explain it, any change of shape is reported.
     moved += [run for run, is_respaced in unexplained if is_respaced or not (edits or moved)]
-    if moved and any(edit.is_closed for edit in edits):
+    if moved and any(edit.may_hold_code for edit in edits):
         edits = list(_with_moved_tokens_as_text(edits, moved))
     # A move whose whole range is also deleted, inserted or replaced keeps nothing, and is dropped.
     gone, added = ({edit.ranges[side] for edit in edits} if moved else set() for side in (0, 1))
@@ -41,13 +41,13 @@ def edits_of(mapping: Mapping) -> list[Edit]:
     old, new = (root.tree for root in mapping.roots)
     if len(moved) > 1:
         for side in (0, 1):
-            edits = _without_hollow_twins(Alignment(old.source, new.source, edits), side)
+            edits = _without_empty_duplicate_moves(Alignment(old.source, new.source, edits), side)
     if old.has_error or new.has_error:
         return [edit for edit in edits if not broken.is_only_relexed(edit, old, new)]
     return edits
 
 
-def _without_hollow_twins(alignment: Alignment, side: int) -> list[Edit]:
+def _without_empty_duplicate_moves(alignment: Alignment, side: int) -> list[Edit]:
     """Drop the one of two moves with the same range on `side` that has no unmarked text.
 
     In YAML a node and its only child can pair with two different nodes. Both moves then start from
@@ -66,11 +66,13 @@ def _without_hollow_twins(alignment: Alignment, side: int) -> list[Edit]:
     ]
 
 
-def _with_moved_tokens_as_text(edits: list[Edit], moved: list[list[Pair]]) -> Iterator[Edit]:
+def _with_moved_tokens_as_text(edits: list[Edit], moved: list[list[NodePair]]) -> Iterator[Edit]:
     """Compare a moved script or fence as text: as a block, its edits could lie outside the move."""
     tokens = {pair.before for run in moved for pair in run}
     for edit in edits:
-        yield from text_edits(*edit.nodes) if edit.is_closed and edit.nodes[0] in tokens else [edit]
+        yield from (
+            text_edits(*edit.nodes) if edit.may_hold_code and edit.nodes[0] in tokens else [edit]
+        )
 
 
 def in_reading_order(edits: list[Edit]) -> list[Edit]:

@@ -47,13 +47,13 @@ def _may_replace(old: Unit, new: Unit) -> bool:
     """
     if old[0].is_comment != new[0].is_comment:
         return False
-    if old[0].is_comment or _role(old) == _role(new) or not (_is_scrap(old) or _is_scrap(new)):
+    if old[0].is_comment or _role(old) == _role(new) or not (_is_partial(old) or _is_partial(new)):
         return True
     words = {word for node in old for word in node.words}
     return any(not words.isdisjoint(node.words) for node in new)
 
 
-def _is_scrap(unit: Unit) -> bool:
+def _is_partial(unit: Unit) -> bool:
     """True for what is no whole statement, value or word: the head of an `if`, or a bracket."""
     nodes = [node for node in unit if not node.is_separator]
     return len(nodes) != 1 or not (nodes[0].is_named or nodes[0].words)

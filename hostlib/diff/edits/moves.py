@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Final
 
 from hostlib.diff.edit import Edit, kind_of
-from hostlib.diff.matching.mapping import Mapping, Pair
+from hostlib.diff.matching.mapping import Mapping, NodePair
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import is_blank
 
@@ -13,13 +13,13 @@ from hostlib.syntax.spacing import is_blank
 _MAX_SKIPPED: Final = 2
 
 
-def move_edits(mapping: Mapping, runs: list[list[Pair]]) -> Iterator[Edit]:
+def move_edits(mapping: Mapping, runs: list[list[NodePair]]) -> Iterator[Edit]:
     """One edit for a block of statements, for a link of a chain, or for a definition with the
     comments and the comma that went with it. Each run is pairs that are known to go together."""
-    blocks: list[list[Pair]] = []
+    blocks: list[list[NodePair]] = []
     # Moves inside a moved statement come between it and the next one, so `last` is not enough.
-    last_under: dict[Node | None, list[Pair]] = {}
-    last: list[Pair] = []
+    last_under: dict[Node | None, list[NodePair]] = {}
+    last: list[NodePair] = []
     for run in sorted(runs, key=lambda run: (run[0].after.start, -run[-1].after.end)):
         block = last_under.get(run[0].after.parent, last)
         if block and _travels_with(mapping, block[-1], run[0]):
@@ -33,7 +33,7 @@ def move_edits(mapping: Mapping, runs: list[list[Pair]]) -> Iterator[Edit]:
         yield Edit.move(kind_of(main), before, [pair.after for pair in block])
 
 
-def _travels_with(mapping: Mapping, last: Pair, pair: Pair) -> bool:
+def _travels_with(mapping: Mapping, last: NodePair, pair: NodePair) -> bool:
     first, second = last.before, pair.before
     sides = (first, second), (last.after, pair.after)
     if any(one.end > other.start for one, other in sides):

@@ -16,12 +16,14 @@ def edits_inside_token(before: Node, after: Node) -> list[Edit]:
 
 
 def token_edits(before: Node, after: Node) -> list[Edit]:
-    """As `text_edits`, but two scripts or the like get one edit with `is_closed` set."""
+    """As `text_edits`, but two scripts or the like get one edit with `may_hold_code` set."""
     are_alike = before.style and after.style and before.kind == after.kind
     if not (are_alike and before.kind in before.tree.profile.hosts):
         return text_edits(before, after)
     ranges = (before.start, before.end), (after.start, after.end)
-    return [Edit.between(before.kind, *ranges, Place(0, 0), before, after)._replace(is_closed=True)]
+    return [
+        Edit.between(before.kind, *ranges, Place(0, 0), before, after)._replace(may_hold_code=True)
+    ]
 
 
 def text_edits(before: Node, after: Node) -> list[Edit]:

@@ -9,15 +9,15 @@ tree. Each is reported as a move of what now has another parent. There are three
 """
 
 from hostlib.diff.matching.holes import Hole, Region
-from hostlib.diff.matching.mapping import Mapping, Pair
+from hostlib.diff.matching.mapping import Mapping, NodePair
 from hostlib.diff.matching.steps import Step
 from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import FLOWING_STYLES
 
 
-class _Kept(NamedTuple):
-    pair: Pair
+class _KeptPair(NamedTuple):
+    pair: NodePair
     hole: Hole
     #: The unpaired nodes, of both sides, since the last kept pair.
     skipped: list[Node]
@@ -27,8 +27,8 @@ class Reparenting:
     """The moves that the shape of one region calls for."""
 
     def __init__(self, mapping: Mapping, region: Region, steps: list[Step]) -> None:
-        self._hole_parents = {stretch.parent for hole in region.holes for stretch in hole}
-        self._kept: list[_Kept] = []
+        self._hole_parents = {side.parent for hole in region.holes for side in hole}
+        self._kept: list[_KeptPair] = []
         #: Nodes that gained or lost a token, as `f(a)` does when it is wrapped around `a`. That
         #: mark already shows the new shape, so it needs no move.
         self._explained: set[Node | None] = set()
@@ -36,8 +36,8 @@ class Reparenting:
         self._has_moves = any(
             (pair := mapping.pair_of(node)) and pair.is_move
             for hole in region.holes
-            for stretch in hole
-            for node in mapping.pieces(stretch.nodes)
+            for side in hole
+            for node in mapping.pieces(side.nodes)
         )
         skipped: list[Node] = []
         for step in steps:
@@ -46,10 +46,10 @@ class Reparenting:
             self._has_marks |= bool(code)
             skipped += code
             if step.kept and not _is_exempt(step.kept):
-                self._kept.append(_Kept(step.kept, step.hole, skipped))
+                self._kept.append(_KeptPair(step.kept, step.hole, skipped))
                 skipped = []
 
-    def runs_with_new_parents(self) -> list[list[Pair]]:
+    def runs_with_new_parents(self) -> list[list[NodePair]]:
         """The pairs that show either of the first two signs in this module's list, in runs."""
         runs: list[tuple[int, int]] = []
         index, moved_from = 0, None
@@ -70,7 +70,7 @@ class Reparenting:
             index, moved_from = end, parents
         return [self._run(start, end) for start, end in runs]
 
-    def regrouped_run(self) -> tuple[list[Pair], bool] | None:
+    def regrouped_run(self) -> tuple[list[NodePair], bool] | None:
         """The pairs that show the third sign.
 
         The flag is true if their spacing changed too. If it did not, the cause lies elsewhere.
@@ -85,7 +85,7 @@ class Reparenting:
                 return self._run(index, end), len(texts) > 1
         return None
 
-    def _run(self, start: int, end: int) -> list[Pair]:
+    def _run(self, start: int, end: int) -> list[NodePair]:
         return [kept.pair for kept in self._kept[start:end]]
 
     def _run_end(self, start: int, before: Node, after: Node) -> int:
@@ -157,7 +157,7 @@ class Reparenting:
         return kinds, opened[-1]
 
 
-def _is_exempt(pair: Pair) -> bool:
+def _is_exempt(pair: NodePair) -> bool:
     """No whitespace decides the parent of a comment, of text between tags, or of broken code."""
     return pair.before.style in ("comment", *FLOWING_STYLES) or any(
         node.tree.has_error and node.tree.has_failed(node.start, node.end)
@@ -165,7 +165,7 @@ def _is_exempt(pair: Pair) -> bool:
     )
 
 
-def _are_sibling_statements(first: Pair, second: Pair) -> bool:
+def _are_sibling_statements(first: NodePair, second: NodePair) -> bool:
     return all(
         one.parent is other.parent and one.is_statement and other.is_statement
         for one, other in ((first.before, second.before), (first.after, second.after))
@@ -193,13 +193,13 @@ def _space(left: Node, right: Node) -> str:
     return "\n" if b"\n" in between else " " if between else ""
 
 
-def _adjoins(left: Pair, right: Pair) -> bool:
+def _adjoins(left: NodePair, right: NodePair) -> bool:
     return not any(
         one.tree.text[one.end : other.start].strip()
         for one, other in ((left.before, right.before), (left.after, right.after))
     )
 
 
-def _same_line(node: Node, last: Pair) -> bool:
+def _same_line(node: Node, last: NodePair) -> bool:
     start = last.before.end if node.tree is last.before.tree else last.after.end
     return node.tree.text.find(b"\n", start, node.start) < 0

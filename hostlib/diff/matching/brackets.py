@@ -14,7 +14,7 @@ _QUOTES: Final = (b'"', b"'", b"`")
 
 
 class Brackets:
-    """For the segments of one region, in turn: a bracket opened in one may close in another."""
+    """For the steps of one region, in turn: a bracket opened in one may close in another."""
 
     def __init__(self) -> None:
         #: For each opening bracket that is kept, its parent on each side.

@@ -45,9 +45,9 @@ def candidates(
     """Twins, namesakes and lookalikes, and those `neighbours` that are worth comparing."""
     twins = list(sharing(olds, news, content))
     has_twin = set(chain.from_iterable(twins))
-    strangers = _lookalikes(*([c for c in side if c not in has_twin] for side in (olds, news)))
+    lookalikes = _lookalikes(*([c for c in side if c not in has_twin] for side in (olds, news)))
     close = ((a, b) for a, b in neighbours if a.key == b.key or not has_twin.issuperset((a, b)))
-    return chain(twins, sharing(olds, news, kind_and_name), strangers, close)
+    return chain(twins, sharing(olds, news, kind_and_name), lookalikes, close)
 
 
 def best_first(

@@ -17,7 +17,7 @@ from hostlib.syntax.node import Node, is_same
 _MAX_LINK_NODES: Final = 4
 
 #: The nodes of one link, such as the dot, the name and the arguments.
-_Link = list[Node]
+_ChainLink = list[Node]
 
 
 class LinkPart(NamedTuple):
@@ -57,14 +57,14 @@ class Chains:
         return True
 
 
-def _links(chain: Node) -> list[_Link]:
+def _links(chain: Node) -> list[_ChainLink]:
     """What the chain starts from, then each link."""
     if not chain.children[0].is_named:
         return []  # It may be a list whose items start with a dot, such as `{.a = 1, .b = 2}`.
     starts_link = chain.tree.profile.conventions.chain_link.match
     text = chain.tree.text
-    links: list[_Link] = []
-    link: _Link = []
+    links: list[_ChainLink] = []
+    link: _ChainLink = []
     # From the right: `a.b(x)` holds `a.b` and `(x)`, and `a.b` holds `a`, the dot and `b`.
     node = chain
     while children := node.children:
@@ -79,7 +79,7 @@ def _links(chain: Node) -> list[_Link]:
     return [[node, *link[::-1]], *links[::-1]]
 
 
-def _equal_or_namesake(olds: list[_Link], news: list[_Link]) -> list[tuple[int, int]]:
+def _equal_or_namesake(olds: list[_ChainLink], news: list[_ChainLink]) -> list[tuple[int, int]]:
     pairs = pair_by_key(*([_key(link) for link in side] for side in (olds, news)))
     taken = {i for i, _ in pairs}, {j for _, j in pairs}
     old_names, new_names = (
@@ -89,13 +89,13 @@ def _equal_or_namesake(olds: list[_Link], news: list[_Link]) -> list[tuple[int, 
     return sorted(pairs + pair_by_key(old_names, new_names))
 
 
-def _key(link: _Link) -> bytes:
+def _key(link: _ChainLink) -> bytes:
     return b"".join(node.key for node in link)
 
 
-def _name(link: _Link) -> object:
+def _name(link: _ChainLink) -> object:
     return next((node.words[0] for node in link if node.words), object())
 
 
-def _size(link: _Link) -> int:
+def _size(link: _ChainLink) -> int:
     return link[-1].end - link[0].start

@@ -10,21 +10,21 @@ from collections.abc import Hashable
 from hostlib.diff.matching.descent import pair_leftovers
 from hostlib.diff.matching.evidence import assignment_target
 from hostlib.diff.matching.mapping import Mapping
-from hostlib.diff.matching.steps import contested_segments
+from hostlib.diff.matching.steps import two_sided_steps
 from hostlib.diff.sequence import matching_pairs
 from hostlib.syntax.node import Node
 
 
 def pair_counterparts(mapping: Mapping) -> None:
     """Pair the statements in one place that set the same name, or start with the same keyword."""
-    for _, olds, news in list(contested_segments(mapping)):
-        for i, j in matching_pairs([*map(_job, olds)], [*map(_job, news)]):
+    for _, olds, news in list(two_sided_steps(mapping)):
+        for i, j in matching_pairs([*map(_counterpart_key, olds)], [*map(_counterpart_key, news)]):
             old, new = mapping.leftover(olds[i]), mapping.leftover(news[j])
             if old.is_top or new.is_top:
                 pair_leftovers(mapping, old, new, is_move=False)
 
 
-def _job(node: Node) -> Hashable:
+def _counterpart_key(node: Node) -> Hashable:
     """Equal for two statements that do one job. Any other node gets what equals nothing."""
     if node.style or not node.is_statement or node.name:
         return node

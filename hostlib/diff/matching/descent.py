@@ -4,12 +4,11 @@ from hostlib.diff.matching.chains import Chains
 from hostlib.diff.matching.holes import Hole, Region, all_children, regions_of
 from hostlib.diff.matching.mapping import Leftover, Mapping
 from hostlib.diff.matching.siblings import are_one, pair_siblings
-from hostlib.diff.matching.trimming import equal_ends_around_items, trimmed
 from hostlib.diff.matching.unchanged import changed_parts, path_to_change
 from hostlib.diff.options import Budget
 from hostlib.syntax.node import Node, is_same
 
-_Step = Hole | tuple[Node, Node]
+_PairOrHole = Hole | tuple[Node, Node]
 
 
 def pair_in_place(mapping: Mapping) -> None:
@@ -29,16 +28,16 @@ def _descend(mapping: Mapping, before: Node, after: Node, outer: Region | None) 
     """Add the pairs and the holes inside a pair. `outer` is the region that the pair stays in."""
     holes: list[Hole] = []
     chains = Chains()
-    stack: list[_Step] = [(before, after)]
+    stack: list[_PairOrHole] = [(before, after)]
     while stack:
-        step = stack.pop()
-        if isinstance(step, Hole):
-            holes.append(step)
+        item = stack.pop()
+        if isinstance(item, Hole):
+            holes.append(item)
             continue
-        path = [step, *path_to_change(*step)]
+        path = [item, *path_to_change(*item)]
         for pair in path:
             mapping.add_parents(*pair)
-        stack += reversed(_steps_inside(*path[-1], chains, mapping.budget))
+        stack += reversed(_pairs_and_holes(*path[-1], chains, mapping.budget))
     regions = regions_of(holes)
     if outer and before.tree.profile.layout != "free":
         for region in regions[:1] + regions[-1:]:
@@ -48,32 +47,34 @@ def _descend(mapping: Mapping, before: Node, after: Node, outer: Region | None) 
         pair_leftovers(mapping, mapping.leftover(old), mapping.leftover(new), is_move=is_move)
 
 
-def _steps_inside(before: Node, after: Node, chains: Chains, budget: Budget) -> list[_Step]:
+def _pairs_and_holes(
+    before: Node, after: Node, chains: Chains, budget: Budget
+) -> list[_PairOrHole]:
     """The children of a pair that pair up and differ, and the holes between them, in order."""
-    steps: list[_Step] = []
+    found: list[_PairOrHole] = []
     for part in changed_parts(before, after):
         olds, news = part.before.nodes, part.after.nodes
         budget.spend(len(olds) + len(news))
-        head, tail = equal_ends_around_items(olds, news)
-        if len(olds) == len(news) == head + tail + 1:  # The usual step on the way to an edit.
+        head, tail = _equal_ends_around_items(olds, news)
+        if len(olds) == len(news) == head + tail + 1:  # The usual item on the way to an edit.
             sole = olds[head], news[head]
-            steps.append(sole if are_one(*sole, budget) else part.cut(head, tail))
+            found.append(sole if are_one(*sole, budget) else part.cut(head, tail))
         elif chains.take_if_reordered(hole := part.cut(head, tail)):
             return [all_children(before, after)]
         else:
-            steps += _divided(hole, budget)
-    return steps
+            found += _divided(hole, budget)
+    return found
 
 
-def _divided(hole: Hole, budget: Budget) -> list[_Step]:
+def _divided(hole: Hole, budget: Budget) -> list[_PairOrHole]:
     olds, news = hole.before.nodes, hole.after.nodes
-    steps: list[_Step] = []
+    found: list[_PairOrHole] = []
 
     def leave(old_range: range, new_range: range) -> None:
         if old_range or new_range:
-            rest = trimmed(Hole(hole.before.part(old_range), hole.after.part(new_range)))
+            rest = _trimmed(Hole(hole.before.part(old_range), hole.after.part(new_range)))
             if rest.before.nodes or rest.after.nodes:
-                steps.append(rest)
+                found.append(rest)
 
     old_at = new_at = 0
     for i, j in pair_siblings(olds, news, budget):
@@ -81,7 +82,41 @@ def _divided(hole: Hole, budget: Budget) -> list[_Step]:
         if olds[i].style or news[j].style:  # A token has no inside: an edited one is a hole.
             leave(range(i, i + 1), range(j, j + 1))
         elif not is_same(olds[i], news[j]):
-            steps.append((olds[i], news[j]))
+            found.append((olds[i], news[j]))
         old_at, new_at = i + 1, j + 1
     leave(range(old_at, len(olds)), range(new_at, len(news)))
-    return steps
+    return found
+
+
+def _trimmed(hole: Hole) -> Hole:
+    return hole.cut(*_equal_ends(hole.before.nodes, hole.after.nodes))
+
+
+def _equal_ends_around_items(olds: list[Node], news: list[Node]) -> tuple[int, int]:
+    """`_equal_ends`, but an item of a list that is new or gone keeps its own separator."""
+    head, tail = _equal_ends(olds, news)
+    shorter, longer = (olds, news) if len(olds) < len(news) else (news, olds)
+    if len(longer) <= head + tail + 1 and len(shorter) >= len(longer) - 1:
+        return head, tail
+    # `| "put"` goes with the bar that starts its own line, and not with the next line's.
+    separator = longer[head - 1]
+    if head and head + tail == len(shorter) and not separator.is_named and separator.starts_line:
+        return (head - 1, tail + 1) if is_same(longer[-tail - 1], separator) else (head, tail)
+    # `a,` goes with the comma after it, and not with the one before.
+    is_many = len(olds) + len(news) - 2 * (head + tail) > 2
+    return head, tail - bool(is_many and tail and olds[-tail].kind == ",")
+
+
+def _equal_ends(olds: list[Node], news: list[Node]) -> tuple[int, int]:
+    """How many nodes are the same at the start, and how many at the end."""
+    most = min(len(olds), len(news))
+    head = tail = 0
+    while head < most and is_same(olds[head], news[head]):
+        head += 1
+    # A comment or an attribute stays with what follows it, so the end has first claim on it.
+    equal_head = head
+    while head and olds[head - 1].is_attached:
+        head -= 1
+    while head + tail < most and is_same(olds[-tail - 1], news[-tail - 1]):
+        tail += 1
+    return min(equal_head, most - tail), tail

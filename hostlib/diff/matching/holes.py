@@ -11,7 +11,7 @@ BEFORE: Final = 0
 AFTER: Final = 1
 
 
-class Stretch(NamedTuple):
+class HoleSide(NamedTuple):
     """One side of a hole: neighbouring children, maybe none at all."""
 
     parent: Node
@@ -20,18 +20,18 @@ class Stretch(NamedTuple):
     start: int
     end: int
 
-    def part(self, indexes: range) -> "Stretch":
+    def part(self, indexes: range) -> "HoleSide":
         nodes, first, stop = self.nodes, indexes.start, indexes.stop
         start = nodes[first - 1].end if first else self.start
         end = nodes[stop].start if stop < len(nodes) else self.end
-        return Stretch(self.parent, nodes[first:stop], start, end)
+        return HoleSide(self.parent, nodes[first:stop], start, end)
 
 
 class Hole(NamedTuple):
     """What stands on each side between the same two paired children."""
 
-    before: Stretch
-    after: Stretch
+    before: HoleSide
+    after: HoleSide
 
     def cut(self, head: int, tail: int) -> "Hole":
         """The hole without some nodes at the start of each side, and some at the end."""
@@ -46,8 +46,8 @@ class Hole(NamedTuple):
 
 def all_children(before: Node, after: Node) -> Hole:
     return Hole(
-        Stretch(before, before.children, before.start, before.end),
-        Stretch(after, after.children, after.start, after.end),
+        HoleSide(before, before.children, before.start, before.end),
+        HoleSide(after, after.children, after.start, after.end),
     )
 
 

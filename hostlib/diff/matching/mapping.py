@@ -8,7 +8,7 @@ from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 
 
-class Pair(NamedTuple):
+class NodePair(NamedTuple):
     """Two versions of one node. If they differ, the mapping has holes or pairs inside them."""
 
     before: Node
@@ -49,14 +49,14 @@ class Mapping:
         self.budget = budget
         self.current_pass = ""
         self.regions: list[Region] = []
-        self.moves: list[Pair] = []
+        self.moves: list[NodePair] = []
         #: Each pair is here twice, under each of its nodes.
-        self._pairs: dict[Node, Pair] = {}
+        self._pairs: dict[Node, NodePair] = {}
         self._tops: dict[Node, tuple[int, Region, Hole]] = {}
         #: The nodes in holes that hold a pair, and so can have no partner of their own.
         self._split: set[Node] = set()
 
-    def pair_of(self, node: Node) -> Pair | None:
+    def pair_of(self, node: Node) -> NodePair | None:
         return self._pairs.get(node)
 
     def is_split(self, node: Node | None) -> bool:
@@ -102,7 +102,9 @@ class Mapping:
     def add_parents(self, before: Node, after: Node) -> None:
         """Pair two children of a pair, on the way down to the holes."""
         if before not in self._pairs:
-            self._pairs[before] = self._pairs[after] = Pair(before, after, self.current_pass, False)
+            self._pairs[before] = self._pairs[after] = NodePair(
+                before, after, self.current_pass, False
+            )
 
     def add_regions(self, regions: list[Region]) -> None:
         self.regions += regions
@@ -113,7 +115,7 @@ class Mapping:
 
     def add(self, old: Leftover, new: Leftover, *, is_move: bool) -> None:
         """Pair two leftovers. If they differ inside, `descent.pair_leftovers` is what to call."""
-        pair = Pair(old.node, new.node, self.current_pass, is_move)
+        pair = NodePair(old.node, new.node, self.current_pass, is_move)
         for leftover in (old, new):
             self._pairs[at := leftover.node] = pair
             leftover.region.has_pairs = True

@@ -19,7 +19,7 @@ from hostlib.diff.matching.evidence import (
 from hostlib.diff.matching.similarity import WordIndex
 from hostlib.diff.matching.unchanged import differ_in_one_small_place
 from hostlib.diff.options import Budget
-from hostlib.diff.sequence import TIE_BREAK, Indexes, Link, heaviest_chain, matching_pairs
+from hostlib.diff.sequence import TIE_BREAK, Indexes, WeightedPair, heaviest_chain, matching_pairs
 from hostlib.syntax.node import Node
 
 # Up to this many pairs are all tried; more go through an index or a common subsequence.
@@ -64,7 +64,7 @@ class _Linker:
     def __init__(self, before: list[Node], after: list[Node], budget: Budget) -> None:
         self.before, self.after, self.budget = before, after, budget
         self.old, self.new = _anchors(before), _anchors(after)
-        self.links: list[Link] = []
+        self.links: list[WeightedPair] = []
 
     def link_equal(self) -> None:
         """Equal but for whitespace. The descent checks what that whitespace means."""
@@ -126,7 +126,7 @@ class _Linker:
         self.links.append(self._link(old, new, 1.0))
         del self.old[old], self.new[new]
 
-    def _link(self, old: Node, new: Node, share: float) -> Link:
+    def _link(self, old: Node, new: Node, share: float) -> WeightedPair:
         """Nodes weigh the same, so that the fewest move; of two that swap, the smaller does."""
         return self.old[old], self.new[new], share + min(len(old.key), len(new.key)) * TIE_BREAK
 

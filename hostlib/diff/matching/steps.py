@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
-from hostlib.diff.matching.mapping import Mapping, Pair
+from hostlib.diff.matching.mapping import Mapping, NodePair
 from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 
@@ -15,7 +15,7 @@ class Step(NamedTuple):
     hole: Hole
     before: list[Node]
     after: list[Node]
-    kept: Pair | None
+    kept: NodePair | None
 
 
 def steps_of(mapping: Mapping, region: Region) -> Iterator[Step]:
@@ -26,7 +26,7 @@ def steps_of(mapping: Mapping, region: Region) -> Iterator[Step]:
         return
     waiting: dict[int, tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
 
-    def staying(side: int) -> Iterator[tuple[Hole, Pair]]:
+    def staying(side: int) -> Iterator[tuple[Hole, NodePair]]:
         """The pairs that stay. The leftovers on the way to each are put in `waiting`."""
         for index, hole in enumerate(region.holes):
             for node in mapping.pieces(hole[side].nodes):
@@ -46,7 +46,7 @@ def steps_of(mapping: Mapping, region: Region) -> Iterator[Step]:
         yield Step(kept[0], [], [], kept[1])
 
 
-def contested_segments(mapping: Mapping) -> Iterator[tuple[Region, list[Node], list[Node]]]:
+def two_sided_steps(mapping: Mapping) -> Iterator[tuple[Region, list[Node], list[Node]]]:
     """The leftovers of each step that has some on both sides."""
     for region in mapping.regions:
         if all(any(hole[side].nodes for hole in region.holes) for side in (BEFORE, AFTER)):

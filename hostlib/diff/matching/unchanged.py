@@ -6,7 +6,7 @@ from typing import Final
 
 import tree_sitter
 
-from hostlib.diff.matching.holes import Hole, Stretch, all_children
+from hostlib.diff.matching.holes import Hole, HoleSide, all_children
 from hostlib.diff.sequence import common_ends, matching_blocks
 from hostlib.syntax.node import Node, have_one_margin
 from hostlib.syntax.old_binding import child_from
@@ -79,7 +79,7 @@ def changed_parts(before: Node, after: Node) -> list[Hole]:
                 parts.append((range(old_at, i + 1), range(new_at, j + 1)))
             old_at, new_at = i + size - 1, j + size - 1
     parts.append((range(old_at, len(olds)), range(new_at, len(news))))
-    return [Hole(_stretch(before, olds, old), _stretch(after, news, new)) for old, new in parts]
+    return [Hole(_hole_side(before, olds, old), _hole_side(after, news, new)) for old, new in parts]
 
 
 def _difference(before: Node, after: Node) -> tuple[int, int, int]:
@@ -106,11 +106,11 @@ def _plain_raws(before: Node, after: Node) -> tuple[tree_sitter.Node, tree_sitte
     return old, new
 
 
-def _stretch(parent: Node, raws: list[tree_sitter.Node], indexes: range) -> Stretch:
+def _hole_side(parent: Node, raws: list[tree_sitter.Node], indexes: range) -> HoleSide:
     start = raws[indexes.start].start_byte if indexes.start else parent.start
     end = raws[indexes.stop - 1].end_byte if indexes.stop < len(raws) else parent.end
     nodes = parent.tree.expand_part(parent, raws[indexes.start : indexes.stop], start, end)
-    return Stretch(parent, nodes, start, end)
+    return HoleSide(parent, nodes, start, end)
 
 
 def _labels(parent: Node, children: list[tree_sitter.Node]) -> list[Hashable]:

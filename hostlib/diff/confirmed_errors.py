@@ -30,14 +30,14 @@ _NEWER: Final = {
 }
 
 
-class _Opinion(NamedTuple):
+class _ParserOpinion(NamedTuple):
     """What the language's own parser says of a text. With neither, it cannot tell."""
 
     is_valid: bool = False
     refused_row: int | None = None
 
 
-class _Edit(NamedTuple):
+class _EditedLines(NamedTuple):
     #: For lines that were only deleted, the row that follows.
     rows: range
     old: bytes
@@ -46,14 +46,14 @@ class _Edit(NamedTuple):
     around: bytes
 
 
-def slip_row(
+def confirmed_error_row(
     tree: SyntaxTree, other: SyntaxTree, failed_rows: list[int], deadline: Deadline
 ) -> int | None:
     """The row of a sure error that the other side lacks, if there is one.
 
     `failed_rows` are where the grammar fails on this side alone.
     """
-    opinion = _opinion_of(tree, deadline) if failed_rows else _Opinion()
+    opinion = _opinion_of(tree, deadline) if failed_rows else _ParserOpinion()
     if opinion.is_valid or tree.profile.layout == "unknown":
         return None
     edits = list(_edits(tree, other))
@@ -70,34 +70,34 @@ def slip_row(
     return None
 
 
-def _opinion_of(tree: SyntaxTree, deadline: Deadline) -> _Opinion:
+def _opinion_of(tree: SyntaxTree, deadline: Deadline) -> _ParserOpinion:
     name = tree.profile.second_opinion or ""
     parser = PARSERS.get(name)
     if not parser or len(tree.text) > parser.max_bytes or is_too_deep(tree):
-        return _Opinion()
+        return _ParserOpinion()
     try:
         if tree.source.exists and tree.source.is_decoded:
             parser.read(tree.text, deadline)
     except (RecursionError, MemoryError):
-        return _Opinion()
+        return _ParserOpinion()
     except (SyntaxError, ValueError) as error:
         lines = tree.text.removesuffix(b"\n").split(b"\n")
         named = _LINE_IN_MESSAGE.findall(str(error))
         row = min(int(named[-1]) if named else len(lines), len(lines)) - 1
         if name in _NEWER and _NEWER[name].search(lines[row]):
-            return _Opinion()
+            return _ParserOpinion()
         # Where the grammar reads on and the parser does not, the syntax is newer than the parser.
         start = sum(map(len, lines[:row])) + row
         is_agreed = tree.has_failed(len(tree.text[:start].rstrip()), start + len(lines[row]) + 1)
-        return _Opinion(refused_row=row if is_agreed else None)
-    return _Opinion(is_valid=True)
+        return _ParserOpinion(refused_row=row if is_agreed else None)
+    return _ParserOpinion(is_valid=True)
 
 
-def _edits(tree: SyntaxTree, other: SyntaxTree) -> Iterator[_Edit]:
+def _edits(tree: SyntaxTree, other: SyntaxTree) -> Iterator[_EditedLines]:
     shift = 0
     for hunk in changed_lines(other.text, tree.text):
         first, shift = hunk.row + shift, shift + hunk.new_rows - hunk.old_rows
-        yield _Edit(
+        yield _EditedLines(
             range(first, first + max(hunk.new_rows, 1)),
             other.text[hunk.start : hunk.end],
             tree.text[hunk.new_start : hunk.new_end],
@@ -105,7 +105,7 @@ def _edits(tree: SyntaxTree, other: SyntaxTree) -> Iterator[_Edit]:
         )
 
 
-def _unpaired_rows(tree: SyntaxTree, other: SyntaxTree, edits: list[_Edit]) -> list[int]:
+def _unpaired_rows(tree: SyntaxTree, other: SyntaxTree, edits: list[_EditedLines]) -> list[int]:
     """Those of the edits that leave a bracket or a quote without its partner.
 
     That takes two witnesses. A count of characters takes in strings and comments, and a parser that
@@ -113,12 +113,12 @@ def _unpaired_rows(tree: SyntaxTree, other: SyntaxTree, edits: list[_Edit]) -> l
     """
     olds, news = b"".join(edit.old for edit in edits), b"".join(edit.new for edit in edits)
     for pair in _PAIRS:
-        is_upset = _excess(pair, olds) != _excess(pair, news)
-        if is_upset and abs(_loose_excess(pair, tree)) > abs(_loose_excess(pair, other)):
-            upsetting = [e for e in edits if _excess(pair, e.old) != _excess(pair, e.new)]
-            if any(tree.profile.conventions.unpaired.search(e.old + e.around) for e in upsetting):
+        is_unbalanced = _excess(pair, olds) != _excess(pair, news)
+        if is_unbalanced and abs(_unparsed_excess(pair, tree)) > abs(_unparsed_excess(pair, other)):
+            unbalancing = [e for e in edits if _excess(pair, e.old) != _excess(pair, e.new)]
+            if any(tree.profile.conventions.unpaired.search(e.old + e.around) for e in unbalancing):
                 return []
-            return [row for edit in upsetting for row in edit.rows]
+            return [row for edit in unbalancing for row in edit.rows]
     return []
 
 
@@ -128,28 +128,28 @@ def _excess(pair: bytes, text: bytes) -> int:
     return opened % 2 if pair[0] == pair[1] else opened - closed
 
 
-def _loose_excess(pair: bytes, tree: SyntaxTree) -> int:
+def _unparsed_excess(pair: bytes, tree: SyntaxTree) -> int:
     """In what did not parse. The rest is paired, or needs no partner, as a shell's `case` shows."""
-    loose: list[bytes] = []
-    made_up: list[bytes] = []
+    unparsed: list[bytes] = []
+    missing: list[bytes] = []
     stack = [tree.raw_root] if tree.has_error else []
     while stack:
         raw = stack.pop()
         stack += [child for child in raw.children if child.has_error]
         if raw.is_missing:
-            made_up.append(raw.type.encode())
+            missing.append(raw.type.encode())
         elif raw.is_error:
-            loose += _unplaced(tree.text, raw)
-    excess = _excess(pair, b" ".join(loose)) - _excess(pair, b" ".join(made_up))
+            unparsed += _unparsed_text(tree.text, raw)
+    excess = _excess(pair, b" ".join(unparsed)) - _excess(pair, b" ".join(missing))
     return excess % 2 if pair[0] == pair[1] else excess
 
 
-def _unplaced(text: bytes, error: tree_sitter.Node) -> Iterator[bytes]:
+def _unparsed_text(text: bytes, error: tree_sitter.Node) -> Iterator[bytes]:
     """The punctuation in an ERROR node, and what the parser skipped, without what it could read."""
     at = error.start_byte
     for child in error.children:
         is_delimiter = not child.is_named or child.type.endswith(("_start", "_end"))
-        is_loose = is_delimiter and not (child.child_count or child.has_error)
-        yield text[at : child.end_byte if is_loose else child.start_byte]
+        is_unparsed = is_delimiter and not (child.child_count or child.has_error)
+        yield text[at : child.end_byte if is_unparsed else child.start_byte]
         at = child.end_byte
     yield text[at : error.end_byte]
