@@ -88,11 +88,10 @@ class Attempt:
             quick := parser.incremental(parsed, text, profile, deadline)
         ):
             new, errors = self._after_side(old, after, quick)
-            found = (
-                _PendingEdits(unfinished_edits(old, new), [])
-                if new.has_error
-                else self._find(old, new)
-            )
+            if new.has_error:
+                found = _PendingEdits(unfinished_edits(old, new), [])
+            else:
+                found = self._find(old, new)
             if not may_be_approved(found.edits, found.blocks):
                 return self._judged(old, new, found, errors)
         fresh = parse(text, profile, deadline, parsed.is_masked)
@@ -101,9 +100,8 @@ class Attempt:
             old = self.tree(before, profile, parse(old.text, profile, deadline, True))
         new, errors = self._after_side(old, after, fresh)
         edits = unfinished_edits(old, new)
-        return self._judged(
-            old, new, _PendingEdits(edits, []) if edits else self._find(old, new), errors
-        )
+        found = _PendingEdits(edits, []) if edits else self._find(old, new)
+        return self._judged(old, new, found, errors)
 
     def compare_blocks(self, before: Block, after: Block) -> Outcome | None:
         """Compare two blocks as two small files. None if they must be compared as text."""

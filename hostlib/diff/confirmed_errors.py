@@ -98,10 +98,10 @@ def _edits(tree: SyntaxTree, other: SyntaxTree) -> Iterator[_EditedLines]:
     for hunk in changed_lines(other.text, tree.text):
         first, shift = hunk.row + shift, shift + hunk.new_rows - hunk.old_rows
         yield _EditedLines(
-            range(first, first + max(hunk.new_rows, 1)),
-            other.text[hunk.start : hunk.end],
-            tree.text[hunk.new_start : hunk.new_end],
-            tree.text[max(hunk.new_start - _AROUND_BYTES, 0) : hunk.new_end + _AROUND_BYTES],
+            rows=range(first, first + max(hunk.new_rows, 1)),
+            old=other.text[hunk.start : hunk.end],
+            new=tree.text[hunk.new_start : hunk.new_end],
+            around=tree.text[max(hunk.new_start - _AROUND_BYTES, 0) : hunk.new_end + _AROUND_BYTES],
         )
 
 

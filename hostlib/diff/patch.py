@@ -67,11 +67,10 @@ def patched_rows(alignment: LineAlignment) -> Iterator[tuple[range, range]]:
 def line_diff(alignment: LineAlignment, path: str) -> LineDiff:
     before, after = alignment.sources
     if before.data == after.data:
-        return LineDiff(path, "", 0, 0)
+        return LineDiff(path, "", lines_added=0, lines_removed=0)
     if before.is_binary or after.is_binary:
-        return LineDiff(
-            path, f"Binary files {_header('a', path)} and {_header('b', path)} differ\n", 0, 0
-        )
+        text = f"Binary files {_header('a', path)} and {_header('b', path)} differ\n"
+        return LineDiff(path, text, lines_added=0, lines_removed=0)
     old, new = map(_saved_lines, alignment.sources)
     if before.hunks:
         parts = [
@@ -84,7 +83,7 @@ def line_diff(alignment: LineAlignment, path: str) -> LineDiff:
     body = b"\n".join([*parts, b""])
     headers = f"--- {_header('a', path)}\n+++ {_header('b', path)}\n"
     text = headers + body.decode(errors="backslashreplace")
-    return LineDiff(path, text, body.count(b"\n+"), body.count(b"\n-"))
+    return LineDiff(path, text, lines_added=body.count(b"\n+"), lines_removed=body.count(b"\n-"))
 
 
 def exact_hunks(before: bytes, after: bytes, context: int) -> list[bytes]:
@@ -135,4 +134,5 @@ def _header(side: str, path: str) -> str:
 def _range(start: int, end: int) -> bytes:
     if end - start == 1:
         return b"%d" % end
-    return b"%d,%d" % (start + (end > start), end - start)
+    first_line = start + 1 if end > start else start  # An empty range names the line above it.
+    return b"%d,%d" % (first_line, end - start)

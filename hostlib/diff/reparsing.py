@@ -53,8 +53,12 @@ def reparse(
     edited = old.tree.copy()
     for hunk in reversed(hunks):  # Last first, so that the offsets of the others still hold.
         edited.edit(
-            *(hunk.start, hunk.end, hunk.start + hunk.new_end - hunk.new_start),
-            *((hunk.row + rows, 0) for rows in (0, hunk.old_rows, hunk.new_rows)),
+            start_byte=hunk.start,
+            old_end_byte=hunk.end,
+            new_end_byte=hunk.start + hunk.new_end - hunk.new_start,
+            start_point=(hunk.row, 0),
+            old_end_point=(hunk.row + hunk.old_rows, 0),
+            new_end_point=(hunk.row + hunk.new_rows, 0),
         )
     tree = run_parser(text, profile, deadline, edited)
     # Such a tree can stop short of the text's end, with no error to say so.
@@ -68,6 +72,7 @@ class LineHunk(NamedTuple):
     end: int
     new_start: int
     new_end: int
+    #: The first row in the old text.
     row: int
     old_rows: int
     new_rows: int
@@ -83,8 +88,12 @@ def changed_lines(old: bytes, new: bytes) -> Iterator[LineHunk]:
     first_row = old.count(b"\n", 0, head)
     for gone, added in differing_ranges(olds, news):
         # The sizes leave out each line's LF.
-        old_range = (old_sizes[row] + row for row in (gone.start, gone.stop))
-        new_range = (new_sizes[row] + row for row in (added.start, added.stop))
-        yield LineHunk._make(
-            (*old_range, *new_range, first_row + gone.start, len(gone), len(added))
+        yield LineHunk(
+            start=old_sizes[gone.start] + gone.start,
+            end=old_sizes[gone.stop] + gone.stop,
+            new_start=new_sizes[added.start] + added.start,
+            new_end=new_sizes[added.stop] + added.stop,
+            row=first_row + gone.start,
+            old_rows=len(gone),
+            new_rows=len(added),
         )

@@ -31,7 +31,9 @@ class Span:
     @property
     def last_row(self) -> int:
         """The last row that the span has a part of: one that ends at column 0 has none of that."""
-        return self.end_row - (self.end_col == 0 and self.end_row > self.start_row)
+        if self.end_col == 0 and self.end_row > self.start_row:
+            return self.end_row - 1
+        return self.end_row
 
 
 @record

@@ -307,10 +307,10 @@ def _shifted(blocks: list[Block], before_by: int, after_by: int) -> list[Block]:
 
 
 def joined(blocks: list[Block]) -> list[Block]:
-    joined: list[Block] = []
+    merged: list[Block] = []
     for i, j, size in blocks:
-        if joined and (i - joined[-1][0] == j - joined[-1][1] == joined[-1][2]):
-            joined[-1] = (*joined[-1][:2], joined[-1][2] + size)
+        if merged and (i - merged[-1][0] == j - merged[-1][1] == merged[-1][2]):
+            merged[-1] = (*merged[-1][:2], merged[-1][2] + size)
         elif size:
-            joined.append((i, j, size))
-    return joined
+            merged.append((i, j, size))
+    return merged

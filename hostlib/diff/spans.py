@@ -17,18 +17,33 @@ def to_changes(alignment: Alignment, paths: tuple[str, str]) -> tuple[Change, ..
     olds = to_spans([edit.before for edit in edits], paths[0], before)
     news = to_spans([edit.after for edit in edits], paths[1], after)
     return tuple(
-        Change(edit.kind, edit.node_kind, old, new, _excerpt(before, old), _excerpt(after, new))
+        Change(
+            kind=edit.kind,
+            node_kind=edit.node_kind,
+            before=old,
+            after=new,
+            before_text=_excerpt(before, old),
+            after_text=_excerpt(after, new),
+        )
         for edit, old, new in zip(edits, olds, news, strict=True)
     )
 
 
 def to_spans(ranges: list[Range | None], path: str, source: Source) -> list[Span | None]:
     at = source.locate(offset for found in ranges if found for offset in found)
-    ends = [found and (at[found[0]], at[found[1]]) for found in ranges]
-    return [
-        Span(path, e[0].byte, e[1].byte, e[0].row, e[0].col, e[1].row, e[1].col) if e else None
-        for e in ends
-    ]
+    return [_span(path, at[found[0]], at[found[1]]) if found else None for found in ranges]
+
+
+def _span(path: str, start: Position, end: Position) -> Span:
+    return Span(
+        path=path,
+        start_byte=start.byte,
+        end_byte=end.byte,
+        start_row=start.row,
+        start_col=start.col,
+        end_row=end.row,
+        end_col=end.col,
+    )
 
 
 def alignment_of(before: str | bytes, after: str | bytes, diff: StructuralDiff) -> Alignment:

@@ -98,9 +98,9 @@ class _FailedSide:
             unshared = self._not_from_macros(unshared, deadline)
         own = [lines.first_edited(each.rows) for each in unshared]
         shared = set(self._failures) - set(unshared)
-        found = [SyntaxProblem(self._name, first_line + row, is_after) for row in own]
+        found = [SyntaxProblem(self._name, first_line + row, introduced=is_after) for row in own]
         found += (
-            SyntaxProblem(self._name, first_line + each.rows.start, False)
+            SyntaxProblem(self._name, first_line + each.rows.start, introduced=False)
             for each in shared
             if each.is_outermost
         )
@@ -185,7 +185,8 @@ def _failures(root: tree_sitter.Node) -> Iterator[_Failure]:
         stack += [(child, raw, is_outermost and not raw.is_error) for child in broken]
         (first, _), (last, column) = raw.start_point, raw.end_point
         if not broken:
-            last = max(first, last - (column == 0))
+            if column == 0 and last > first:
+                last -= 1
             yield _Failure(raw, parent, range(first, last + 1), is_outermost)
         elif raw.is_error:
             # Most of such a node has parsed, and a new slip there must not pass for an old one.

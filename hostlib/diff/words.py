@@ -32,6 +32,7 @@ class Words:
         self.start = start
         parts = word.split(text)
         self.words, self.spaces = parts[1::2], parts[::2]
+        #: Item `2 * n` is where the whitespace before word `n` starts, and the next is its end.
         self._edges = list(accumulate(map(len, parts), initial=start))
 
     def starts_line(self, index: int) -> bool:
@@ -45,8 +46,8 @@ class Words:
         self, words: range, *, leading: bool = False, trailing: bool = False
     ) -> tuple[int, int] | None:
         """The range of some words, maybe none, with or without the whitespace at each end."""
-        start = self._edges[2 * words.start + (not leading)]
-        end = self._edges[2 * words.stop + trailing]
+        start = self._edges[2 * words.start if leading else 2 * words.start + 1]
+        end = self._edges[2 * words.stop + 1 if trailing else 2 * words.stop]
         return (start, end) if start < end else None
 
 

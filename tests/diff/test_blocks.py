@@ -34,17 +34,29 @@ def review(*files):
     ("before", "after", "classification"),
     [
         ("<script>f(a,b)</script>", "<script>\n  f(a, b)\n</script>", "formatting_only"),
-        ("<script>\nf() // Once.\n</script>", "<script>\nf() // Twice.\n</script>", "comments_only"),
+        (
+            "<script>\nf() // Once.\n</script>",
+            "<script>\nf() // Twice.\n</script>",
+            "comments_only",
+        ),
         ("<style>a{b:c}</style>", "<style>\n  a { b: c }\n</style>", "formatting_only"),
-        ('<script lang="ts">let a:B</script>', '<script lang="ts">let a: B</script>', "formatting_only"),
-        ("<script>function f() { return (x) }</script>", "<script>function f() { return\n(x) }</script>", "changed"),
+        (
+            '<script lang="ts">let a:B</script>',
+            '<script lang="ts">let a: B</script>',
+            "formatting_only",
+        ),
+        (
+            "<script>function f() { return (x) }</script>",
+            "<script>function f() { return\n(x) }</script>",
+            "changed",
+        ),
         ("<script>\nf() // @ts-ignore\n</script>", "<script>\nf() // plain\n</script>", "changed"),
         ("<script>f(`a\n b`)</script>", "<script>f(`a\n  b`)</script>", "changed"),
         ("<style>a .b{}</style>", "<style>a.b{}</style>", "changed"),
         ('<style lang="sass">a\n  b: c</style>', '<style lang="sass">a\nb: c</style>', "changed"),
         ("<script>\n// a\n</script>", "<script>\n// a <!-- <script>\n</script>", "changed"),
     ],
-)  # fmt: skip
+)
 def test_inner_code_has_its_own_layout_rules(language, before, after, classification):
     assert checked_diff(language, before, after).classification == classification
 
@@ -54,9 +66,12 @@ def test_inner_code_has_its_own_layout_rules(language, before, after, classifica
     [
         ("<script>{{a}}</script>", "<script>{ {a} }</script>"),
         ('<script type="text/html">a (b)</script>', '<script type="text/html">a(b)</script>'),
-        ("<meta content=\"'sha256-x'\"><script>a=1</script>", "<meta content=\"'sha256-x'\"><script>a = 1</script>"),
+        (
+            "<meta content=\"'sha256-x'\"><script>a=1</script>",
+            "<meta content=\"'sha256-x'\"><script>a = 1</script>",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_script_that_something_else_reads_is_not_approved(before, after):
     assert checked_diff("html", before, after).changed
 
@@ -71,15 +86,19 @@ def test_a_reason_names_the_line_of_the_file():
     [("41", "42", "number"), ("red", "blue", "plain_value"), ("cart", "bag", "identifier")],
 )
 def test_an_edit_is_one_token_of_its_own_language(old, new, kind):
-    [change] = checked_diff("vue", COMPONENT, COMPONENT.replace(f"{old})", f"{new})").replace(f" {old};", f" {new};")).changes  # fmt: skip
+    [change] = checked_diff(
+        "vue", COMPONENT, COMPONENT.replace(f"{old})", f"{new})").replace(f" {old};", f" {new};")
+    ).changes
     assert (change.before_text, change.after_text, change.node_kind) == (old, new, kind)
 
 
 def test_only_a_block_that_differs_is_parsed(monkeypatch):
     parsed, run = [], parsing.run_parser
     monkeypatch.setattr(
-        parsing, "run_parser", lambda text, profile, *rest: parsed.append(profile.name) or run(text, profile, *rest)
-    )  # fmt: skip
+        parsing,
+        "run_parser",
+        lambda text, profile, *rest: parsed.append(profile.name) or run(text, profile, *rest),
+    )
     checked_diff("vue", COMPONENT, COMPONENT.replace("red;", "blue;"))
     assert set(parsed) == {"vue", "css"}
 
@@ -129,23 +148,31 @@ class TestMarkdown:
 
     @pytest.mark.parametrize("opening", ["```", "```nonsense", "> ```py\n> b\n>"])
     def test_other_fences_narrow_to_words(self, opening):
-        assert describe(checked_diff("markdown", f"{opening}\nsay a b\nnow\n", f"{opening}\nsay c b\nnow\n")) == ["a -> c"]  # fmt: skip
+        assert describe(
+            checked_diff("markdown", f"{opening}\nsay a b\nnow\n", f"{opening}\nsay c b\nnow\n")
+        ) == ["a -> c"]
 
     @pytest.mark.parametrize(
         ("before", "after", "classification"),
         [
-            ("---\ntags: [a,b]\n---\nText.\n", "---\ntags:\n  [a, b]\n---\nText.\n", "formatting_only"),
+            (
+                "---\ntags: [a,b]\n---\nText.\n",
+                "---\ntags:\n  [a, b]\n---\nText.\n",
+                "formatting_only",
+            ),
             ("+++\na=1\n+++\nText.\n", "+++\na = 1\n+++\nText.\n", "formatting_only"),
             ("---\na:\n  b: 1\n---\n", "---\na:\nb: 1\n---\n", "changed"),
             ("---\n# One title\n---\n", "---\n# Other title\n---\n", "changed"),
             ("---\na:  1\n---\nb\nc\n", "---\na: 1\n---\nb  \nc\n", "changed"),
         ],
-    )  # fmt: skip
+    )
     def test_front_matter_is_its_own_language(self, before, after, classification):
         assert checked_diff("markdown", before, after).classification == classification
 
 
-@pytest.mark.parametrize(("language", "tag"), [("php", "<?= $a ?>"), ("embeddedtemplate", "<%= a %>")])  # fmt: skip
+@pytest.mark.parametrize(
+    ("language", "tag"), [("php", "<?= $a ?>"), ("embeddedtemplate", "<%= a %>")]
+)
 def test_a_templates_output_narrows_as_html_and_is_not_approved(language, tag):
     before = f'<a href="/old" class="on">Go</a>{tag}'
     assert describe(checked_diff(language, before, before.replace('"on"', '"off"'))) == [
@@ -154,9 +181,14 @@ def test_a_templates_output_narrows_as_html_and_is_not_approved(language, tag):
     assert checked_diff(language, before, before.replace(" class", "  class")).changed
 
 
-@pytest.mark.parametrize(("language", "tag"), [("php", "<?= f(%d) ?>"), ("embeddedtemplate", "<%%= f(%d) %%>")])  # fmt: skip
+@pytest.mark.parametrize(
+    ("language", "tag"), [("php", "<?= f(%d) ?>"), ("embeddedtemplate", "<%%= f(%d) %%>")]
+)
 def test_a_new_tag_does_not_mark_the_output_that_it_cuts_in_two(language, tag):
-    top, bottom = f"<div>\n<h2>{tag % 1}</h2>\n</div>\n", f'<article class="long wide">\n{tag % 3}\n</article>\n'  # fmt: skip
+    top, bottom = (
+        f"<div>\n<h2>{tag % 1}</h2>\n</div>\n",
+        f'<article class="long wide">\n{tag % 3}\n</article>\n',
+    )
     diff = checked_diff(language, top + bottom, f"{top}{tag % 2}\n{bottom}")
     assert describe(diff) == ["+" + tag % 2]
 
@@ -164,7 +196,9 @@ def test_a_new_tag_does_not_mark_the_output_that_it_cuts_in_two(language, tag):
 class TestInAReview:
     def test_a_function_goes_from_a_component_to_a_module(self):
         edited = "export " + TOTAL.replace("price", "cost")
-        found = review(("Cart.vue", COMPONENT, COMPONENT.replace(TOTAL, "")), ("sum.ts", None, edited))  # fmt: skip
+        found = review(
+            ("Cart.vue", COMPONENT, COMPONENT.replace(TOTAL, "")), ("sum.ts", None, edited)
+        )
         [move] = found.cross_file_moves
         assert COMPONENT[move.before.start_byte : move.before.end_byte] == TOTAL.strip()
         [change] = move.changes
@@ -172,7 +206,9 @@ class TestInAReview:
 
     def test_a_function_goes_to_a_new_component(self):
         found = review(("sum.js", TOTAL + "f()\n", "f()\n"), ("Cart.vue", None, COMPONENT))
-        assert [(move.name, move.after.start_row) for move in found.cross_file_moves] == [("total", 3)]  # fmt: skip
+        assert [(move.name, move.after.start_row) for move in found.cross_file_moves] == [
+            ("total", 3)
+        ]
 
     def test_a_function_goes_from_one_script_to_another(self):
         page = "<script>\nfirst()\n%s</script>\n<script setup>\nsecond()\n%s</script>\n"
@@ -222,9 +258,13 @@ def test_a_changed_margin_in_a_text_marks_only_its_own_line():
 @pytest.mark.parametrize(
     ("language", "before", "after"),
     [
-        ("erb", '<span>\n<details"Archive.org/a></li><%comments_count%>\n</span>', '<details"Archive.org/a></li></details>\n<span<%comments_count%>\n</span>'),
+        (
+            "erb",
+            '<span>\n<details"Archive.org/a></li><%comments_count%>\n</span>',
+            '<details"Archive.org/a></li></details>\n<span<%comments_count%>\n</span>',
+        ),
         ("make", "inc:\n\tt o1\\\n\t-e's\\\nsrc", "inc:\n\tt o1\\\n \n\t-e's\\\n's\nsrc"),
     ],
-)  # fmt: skip
+)
 def test_a_move_holds_the_edit_of_the_whitespace_at_its_end(language, before, after):
     checked_diff(language, before, after, on_parse_error="tolerate")

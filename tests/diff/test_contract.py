@@ -169,10 +169,8 @@ def test_the_schemas_are_current():
         path.name: json.loads(path.read_text("utf-8")) for path in (ROOT / "schemas").iterdir()
     }
     made = {name: json.loads(text) for name, text in schema_files().items()}
-    if tuple(map(int, pydantic.VERSION.split(".")[:2])) < (
-        2,
-        13,
-    ):  # It skips a dataclass's docstring.
+    version = tuple(map(int, pydantic.VERSION.split(".")[:2]))
+    if version < (2, 13):  # An older pydantic leaves out a dataclass's docstring.
         on_disk, made = (
             json.loads(json.dumps(each), object_hook=undescribed) for each in (on_disk, made)
         )

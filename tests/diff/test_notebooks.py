@@ -129,8 +129,14 @@ def test_a_broken_cell_costs_only_itself_its_structure():
 
 @pytest.mark.parametrize(
     "text",
-    ['{"worksheets": [41]}', '{"cells": [41]}', '{"cells": [{"source": 41}]}', '{"cells": [{"a": 41, "a": 1}]}', "[41]"],
-)  # fmt: skip
+    [
+        '{"worksheets": [41]}',
+        '{"cells": [41]}',
+        '{"cells": [{"source": 41}]}',
+        '{"cells": [{"a": 41, "a": 1}]}',
+        "[41]",
+    ],
+)
 def test_other_json_is_compared_and_shown_as_json(text):
     after = text.replace("41", "42")
     assert describe(diff_of(text, after)) == ["41 -> 42"]
@@ -153,7 +159,10 @@ class TestReading:
         assert shown(*("\ufeff" + side.replace("\n", "\r\n") for side in sides)) == shown(*sides)
 
     def test_a_run_is_summed_up_and_the_sources_are_said_to_be_the_same(self):
-        run = code(LOAD, execution_count=1), code(FIT, execution_count=2, outputs=printed("x" * 9000))  # fmt: skip
+        run = (
+            code(LOAD, execution_count=1),
+            code(FIT, execution_count=2, outputs=printed("x" * 9000)),
+        )
         after = notebook(*run).replace('"nbformat": 4', '"nbformat": 5')
         assert shown(notebook(LOAD, FIT), after) == [
             "a.ipynb  the sources of its cells are the same",
@@ -216,7 +225,9 @@ cells = st.one_of(
 )
 notebooks = st.builds(
     lambda own, indent, is_ascii: notebook(*own, indent=indent, ensure_ascii=is_ascii),
-    *(st.lists(cells, max_size=3), st.sampled_from([1, None]), st.booleans()),
+    st.lists(cells, max_size=3),
+    st.sampled_from([1, None]),
+    st.booleans(),
 )
 
 

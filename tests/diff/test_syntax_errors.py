@@ -111,14 +111,14 @@ SURE = [
     ("a.py", "a = 1\nif a«:¦»\n    b()\n", 2),
     ("a.py", "type A = int\n\nb = f(1«)¦»\n", 3),
     ("a.json", '{\n  "a": 1«,¦»\n  "b": 2\n}\n', 2),
-    ("a.toml", 'a = 1\nb = «2¦= 2»\n', 2),
+    ("a.toml", "a = 1\nb = «2¦= 2»\n", 2),
     ("a.rs", "fn f() {\n    if a {\n        b();\n    «}¦d();»\n    c();\n}\n", 4),
     ("a.go", 'package a\n\nvar b = "c«"¦»\nvar d = 1\n', 3),
     ("a.ts", "const a = 1;\nconst b = f«(¦»a);\n", 2),
     ("a.js", "// It's one.\nconst a = 'b«'¦»;\n", 2),
     ("a.h", HEADER % "int size(int x«)¦»;\n", 5),
     ("A.java", "class A {\n«¦<<<<<<< HEAD\n»  int a;\n«¦=======\n  int b;\n>>>>>>> topic\n»}\n", 2),
-]  # fmt: skip
+]
 
 # The grammar refuses each after side. All but the last are valid.
 UNSURE = [
@@ -126,13 +126,16 @@ UNSURE = [
     ("a.py", "«¦type A = int\n»a = «1¦*[1], *(2,)»\n"),
     ("a.json", '{"a": «1¦1e+5»}\n'),
     ("a.toml", "a = {«¦\n » b = 1«¦,\n» }\n"),
-    ("a.rs", "fn f() {}\n«¦pub macro a($b:expr) { \":(\" }\n»"),
+    ("a.rs", 'fn f() {}\n«¦pub macro a($b:expr) { ":(" }\n»'),
     ("a.jsx", "a = <p>{b}«¦ & it's » {c}</p>;\n"),
     ("a.c", "void f() {\n«¦#ifdef A\n  if (a) {\n#else\n»  if (b) {\n«¦#endif\n»  }\n}\n"),
-    ("a.c", "void f() {\n#ifdef A\n  «a();¦if (a) {»\n#else\n  «b();¦if (b) {»\n#endif\n«  if (c) {\n¦»  }\n}\n"),
+    (
+        "a.c",
+        "void f() {\n#ifdef A\n  «a();¦if (a) {»\n#else\n  «b();¦if (b) {»\n#endif\n«  if (c) {\n¦»  }\n}\n",
+    ),
     ("a.sql", "select 1;\n«¦# 1) It's one.\n»"),
     ("A.java", "class A { int a = 1«;¦» }\n"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("path", "text", "line"), SURE)
@@ -165,9 +168,12 @@ def symbols(path, text):
         hostlib.signature_changes(review_of(path, text), jobs=0),
     )
     first, second = (
-        ([(each.kind, (each.after or each.before).name) for each in found.changes], [w.reason for w in found.warnings])
+        (
+            [(each.kind, (each.after or each.before).name) for each in found.changes],
+            [w.reason for w in found.warnings],
+        )
         for found in summaries
-    )  # fmt: skip
+    )
     assert first == second
     return first
 
@@ -175,14 +181,18 @@ def symbols(path, text):
 @pytest.mark.parametrize(
     ("path", "text", "changes"),
     [
-        ("a.rs", "fn f(«¦a: u8») {}\n«¦pub macro a($b:expr) { 1 }\n»", [("signature_changed", "f")]),
+        (
+            "a.rs",
+            "fn f(«¦a: u8») {}\n«¦pub macro a($b:expr) { 1 }\n»",
+            [("signature_changed", "f")],
+        ),
         ("a.h", HEADER % "«¦int size(void) { return 1; }\n»", [("added", "size")]),
         # The parser loses the class, and with it the methods.
         ("A.kt", "class A {\n  fun f() {\n«¦    (val a, val b) = c\n»  }\n\n  fun g() {}\n}\n", []),
         ("a.ts", "«class¦clas» A {\n  f() {}\n  g(a) {}\n}\n", []),
         ("a.rs", "fn f(«¦a: u8») {«}¦»\nfn g() {}\n", []),
     ],
-)  # fmt: skip
+)
 def test_symbols_are_listed_as_far_as_they_are_sure(path, text, changes):
     assert symbols(path, text) == (changes, ["parse_error"])
 

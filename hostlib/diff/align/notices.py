@@ -30,8 +30,8 @@ def notices(
         yield Notice(f"A BOM was {'added' if new.bom_bytes else 'removed'}.", 0)
     if b"\r" in old.utf8 or b"\r" in new.utf8:
         yield from _line_ends(old, new, pairs)
-    if old.lines and bool(old.added_ending) == (is_ended := not new.added_ending):
-        text = f"The final newline was {'added' if is_ended else 'removed'}."
+    if old.lines and bool(old.added_ending) != bool(new.added_ending):
+        text = f"The final newline was {'removed' if new.added_ending else 'added'}."
         yield Notice(text, len(new.lines) - 1)
 
 
@@ -55,4 +55,5 @@ def _line_ends(
 def listed(noun: str, numbers: list[int]) -> str:
     first = ", ".join(map(str, numbers[:_LISTED]))
     more = f" and {len(numbers) - _LISTED:,} more" if len(numbers) > _LISTED else ""
-    return f"{noun}{'s' * (len(numbers) > 1)} {first}{more}"
+    plural = "s" if len(numbers) > 1 else ""
+    return f"{noun}{plural} {first}{more}"

@@ -71,8 +71,9 @@ class PairedRows:
             for index, edit in enumerate(alignment.edits):
                 rows = alignment.rows(index, 0), alignment.rows(index, 1)
                 self.edited.update(zip(*rows, strict=False))
-                for moved, own in zip(self._moved, rows, strict=True):
-                    moved.update(own if edit.kind == "move" else ())
+                if edit.kind == "move":
+                    for moved, own in zip(self._moved, rows, strict=True):
+                        moved.update(own)
         self.pairs: list[RowPair] = []
         for gone, added, size in gaps_around(blocks, *(s.row_count for s in alignment.sources)):
             if gone or added:

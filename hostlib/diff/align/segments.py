@@ -119,11 +119,11 @@ def _walk(old: _KeptText, new: _KeptText) -> Iterator[Segment]:
         kind: SegmentKind = "same"
         most = min(old.limit - old.at, new.limit - new.at)
         length = common_length(old.text, old.at, new.text, new.at, most)
-        sizes = [min(old.without_last_blanks(length), new.without_last_blanks(length))] * 2
-        if not sizes[0]:
-            kind, sizes = "replace", [len(old.next_byte), len(new.next_byte)]
-        yield Segment(kind, (old.at, old.at + sizes[0]), (new.at, new.at + sizes[1]))
-        old.at, new.at = old.at + sizes[0], new.at + sizes[1]
+        old_size = new_size = min(old.without_last_blanks(length), new.without_last_blanks(length))
+        if not old_size:
+            kind, old_size, new_size = "replace", len(old.next_byte), len(new.next_byte)
+        yield Segment(kind, (old.at, old.at + old_size), (new.at, new.at + new_size))
+        old.at, new.at = old.at + old_size, new.at + new_size
 
 
 def _between_kept(

@@ -25,7 +25,8 @@ def escape_edits(old: Source, new: Source, whole: Edit, edits: list[Edit]) -> It
     """What still differs in the two ranges of `whole`, outside some edits that lie in them."""
     assert whole.before and whole.after
     texts = old.text, new.text
-    yield from (separators := list(_line_separators(texts, edits)))
+    separators = list(_line_separators(texts, edits))
+    yield from separators
     alignment = Alignment(old, new, edits + separators, (whole.before, whole.after))
     for owner in (OUTSIDE_MOVES, *alignment.moves):
         yield from _differences(texts, alignment.kept(owner))

@@ -35,7 +35,8 @@ class NotebookComparer:
 
     def _cells(self, old: Notebook, new: Notebook) -> None:
         pairs = pair_cells(old.cells, new.cells, self._budget)
-        self.edits += (changes := list(_list_edits(old.cell_list, new.cell_list, pairs)))
+        changes = list(_list_edits(old.cell_list, new.cell_list, pairs))
+        self.edits += changes
         self.has_same_sources = not changes
         for i, j in pairs:
             if old.cells[i].node.text != new.cells[j].node.text:

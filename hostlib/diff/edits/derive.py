@@ -27,7 +27,8 @@ def edits_of(mapping: Mapping) -> list[Edit]:
         edits += _marks(steps, mapping.budget)
         if any(step.kept for step in steps):
             shape = Reparenting(mapping, region, steps)
-            moved += (runs := shape.runs_with_new_parents())
+            runs = shape.runs_with_new_parents()
+            moved += runs
             if not runs and (regrouped := shape.regrouped_run()):
                 unexplained.append(regrouped)
     # With no other edit to explain it, any change of shape is reported.
@@ -70,9 +71,10 @@ def _with_moved_tokens_as_text(edits: list[Edit], moved: list[list[NodePair]]) -
     """Compare a moved script or fence as text: as a block, its edits could lie outside the move."""
     tokens = {pair.before for run in moved for pair in run}
     for edit in edits:
-        yield from (
-            text_edits(*edit.nodes) if edit.may_hold_code and edit.nodes[0] in tokens else [edit]
-        )
+        if edit.may_hold_code and edit.nodes[0] in tokens:
+            yield from text_edits(*edit.nodes)
+        else:
+            yield edit
 
 
 def in_reading_order(edits: list[Edit]) -> list[Edit]:

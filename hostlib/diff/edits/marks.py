@@ -104,7 +104,8 @@ def _comment_edits(old: Unit, new: Unit, place: Place) -> list[Edit]:
         edits += _whole_edit(old[gone.start : gone.stop], new[added.start : added.stop], place)
         if gone.stop < len(old):
             before, after = old[gone.stop], new[added.stop]
-            edits += token_edits(before, after) if before.key != after.key else []
+            if before.key != after.key:
+                edits += token_edits(before, after)
             place = Place(before.end, after.end)
     return edits
 

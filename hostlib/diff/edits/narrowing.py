@@ -21,9 +21,8 @@ def token_edits(before: Node, after: Node) -> list[Edit]:
     if not (are_alike and before.kind in before.tree.profile.hosts):
         return text_edits(before, after)
     ranges = (before.start, before.end), (after.start, after.end)
-    return [
-        Edit.between(before.kind, *ranges, Place(0, 0), before, after)._replace(may_hold_code=True)
-    ]
+    edit = Edit.between(before.kind, *ranges, Place(0, 0), before, after)
+    return [edit._replace(may_hold_code=True)]
 
 
 def text_edits(before: Node, after: Node) -> list[Edit]:
@@ -50,8 +49,10 @@ def word_edits(before: Node, after: Node) -> list[Edit]:
     old_spaces, new_spaces = old.spaces, new.spaces
     if is_spacing_exact or not all(olds or news for olds, news in gaps):
         old_spaces, new_spaces = _spaces_that_count(before, old), _spaces_that_count(after, new)
+    if not (old_spaces and new_spaces):
+        return []
     edits = []
-    for olds, news in gaps if old_spaces and new_spaces else ():
+    for olds, news in gaps:
         leading = old_spaces[olds.start] != new_spaces[news.start]
         trailing = old_spaces[olds.stop] != new_spaces[news.stop]
         if olds or news:

@@ -30,7 +30,8 @@ class Brackets:
             for i in olds:
                 j = closers.get((self._open.get(old[i].parent), old[i].key), -1)
                 if j > last and _closes(old[i]):
-                    pairs.append((i, last := j))
+                    pairs.append((i, j))
+                    last = j
         return sorted(pairs)
 
 

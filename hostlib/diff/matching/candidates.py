@@ -103,7 +103,9 @@ def groups(
     for item in olds:
         if key := label(item):
             found.setdefault(key, ([], []))[0].append(item)
-    for item in news if found else ():
+    if not found:
+        return []
+    for item in news:
         if group := found.get(label(item)):
             group[1].append(item)
     return [group for group in found.values() if group[1]]

@@ -104,7 +104,9 @@ def _equal_ends_around_items(olds: list[Node], news: list[Node]) -> tuple[int, i
         return (head - 1, tail + 1) if is_same(longer[-tail - 1], separator) else (head, tail)
     # `a,` goes with the comma after it, and not with the one before.
     is_many = len(olds) + len(news) - 2 * (head + tail) > 2
-    return head, tail - bool(is_many and tail and olds[-tail].kind == ",")
+    if is_many and tail and olds[-tail].kind == ",":
+        return head, tail - 1
+    return head, tail
 
 
 def _equal_ends(olds: list[Node], news: list[Node]) -> tuple[int, int]:

@@ -33,7 +33,9 @@ def pair_fragments(mapping: Mapping) -> None:
 
 def _fragments(nodes: list[Node], shared: Phrases) -> list[Node]:
     """The nodes of two words or more that may have a twin, outermost first."""
-    found, stack = [], nodes[::-1] if shared else []
+    if not shared:
+        return []
+    found, stack = [], nodes[::-1]
     while stack:
         node = stack.pop()
         if node.style != "code" and not shared.isdisjoint(pairwise(node.words)):
@@ -62,11 +64,15 @@ def _touching(regions: list[Region]) -> Iterable[list[Hole]]:
 def _wrapped_names(holes: list[Hole]) -> Iterator[tuple[Node, Node]]:
     sides = [[node for hole in holes for node in hole[side].nodes] for side in (BEFORE, AFTER)]
     for side, nodes in enumerate(sides):
-        # With several nodes on a side, only the first and the last are tried: a dedent can carry
-        # one of those into the next hole.
-        for node in nodes[:1] + nodes[1:][-1:] if len(nodes) == 1 or len(holes) > 1 else ():
+        # Of several nodes, only the first and the last are tried, and only if there are several
+        # holes: a dedent can carry one of those two into the next hole.
+        if len(nodes) > 1 and len(holes) == 1:
+            continue
+        for node in (nodes[0], nodes[-1]) if len(nodes) > 1 else nodes:
             is_name = (node.is_named or node.style in FLOWING_STYLES) and len(node.words) < 2
-            for name in _with_sole_descendants(node) if is_name else ():
+            if not is_name:
+                continue
+            for name in _with_sole_descendants(node):
                 if twin := _shallowest_twin(name, sides[1 - side]):
                     yield (name, twin) if side == BEFORE else (twin, name)
 

@@ -64,7 +64,9 @@ class Mapping:
 
     def is_free(self, node: Node) -> bool:
         """True for a node that lies in a hole, and is not, holds not, and is not inside a pair."""
-        at = None if node in self._split else node
+        if node in self._split:
+            return False
+        at: Node | None = node
         while at is not None and at not in self._pairs:
             if at in self._tops:
                 return True

@@ -61,7 +61,8 @@ def _worth(mapping: Mapping, offer: Offer[Node]) -> float:
     if not (goes_anywhere or is_close) and distance_between(mapping, old, new) is Distance.FAR:
         worth *= _FAR_WORTH
     shallowness = 1 / (4 + old.depth + new.depth)
-    return worth + (is_in_place + _equal_surroundings(old.node, new.node) + shallowness) / 2
+    in_place_bonus = 1 if is_in_place else 0
+    return worth + (in_place_bonus + _equal_surroundings(old.node, new.node) + shallowness) / 2
 
 
 def _equal_surroundings(before: Node, after: Node) -> float:

@@ -16,7 +16,7 @@ from hostlib.records import NamedTuple
 COMMON_COUNT: Final = 3
 
 
-class _Least(NamedTuple):
+class _MoveMinimum(NamedTuple):
     """What a move must keep."""
 
     words: int
@@ -31,9 +31,30 @@ class _Least(NamedTuple):
 
 class Distance(Enum):
     #: In one function, or in a function and one that was extracted from it or inlined in it.
-    NEAR = _Least(2, 8, 13, 15, 0.6, 0.4)
-    FAR = _Least(3, 16, 24, 32, 0.8, 0.4)
-    OTHER_FILE = _Least(3, 60, 60, 60, 0.8, 0.6)
+    NEAR = _MoveMinimum(
+        words=2,
+        statement_bytes=8,
+        fragment_bytes=13,
+        edited_bytes=15,
+        likeness=0.6,
+        namesake_likeness=0.4,
+    )
+    FAR = _MoveMinimum(
+        words=3,
+        statement_bytes=16,
+        fragment_bytes=24,
+        edited_bytes=32,
+        likeness=0.8,
+        namesake_likeness=0.4,
+    )
+    OTHER_FILE = _MoveMinimum(
+        words=3,
+        statement_bytes=60,
+        fragment_bytes=60,
+        edited_bytes=60,
+        likeness=0.8,
+        namesake_likeness=0.6,
+    )
 
 
 def far_offers(

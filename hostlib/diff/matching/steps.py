@@ -38,7 +38,8 @@ def steps_of(mapping: Mapping, region: Region) -> Iterator[Step]:
 
     befores, afters = staying(BEFORE), staying(AFTER)
     while True:
-        kept, _ = next(befores, None), next(afters, None)
+        kept = next(befores, None)
+        next(afters, None)  # It reaches the same pair, and collects the after side's leftovers.
         for index in sorted(waiting):
             yield Step(region.holes[index], *waiting.pop(index), None)
         if kept is None:
