@@ -111,16 +111,10 @@ class StructuralDiff:
     line_diff: LineDiff | None
     summary: Summary
     limits: Limits
-    #: The two sides have the same bytes.
-    identical: bool = field(default=False, metadata=TYPED_ONLY)
-    #: The bytes differ, and each difference is proven to be layout.
-    formatting_only: bool = field(default=False, metadata=TYPED_ONLY)
-    #: A side has syntax errors, and was compared all the same.
-    errors_tolerated: bool = field(default=False, metadata=TYPED_ONLY)
+    #: The verdict, in the words that a review uses.
+    classification: Classification = field(default="changed", metadata=TYPED_ONLY)
     #: What the before and the after side were read as, by Python's names.
     encodings: tuple[str, str] = field(default=("utf-8", "utf-8"), metadata=TYPED_ONLY)
-    #: Each difference is proven to be layout, or prose in a comment, and some is the latter.
-    comments_only: bool = field(default=False, metadata=TYPED_ONLY)
     #: Why a difference that looks harmless is a change.
     reason: str | None = field(default=None, metadata=TYPED_ONLY)
     #: For a person: what is amiss with how a side was saved, such as bytes that do not decode.
@@ -132,13 +126,24 @@ class StructuralDiff:
     fallback_code: str | None = field(default=None, metadata=TYPED_ONLY)
 
     @property
-    def classification(self) -> Classification:
-        """The verdict, as a review gives it."""
-        if self.identical:
-            return "unchanged"
-        if self.formatting_only:
-            return "formatting_only"
-        return "comments_only" if self.comments_only else "changed"
+    def identical(self) -> bool:
+        """True if the two sides have the same bytes."""
+        return self.classification == "unchanged"
+
+    @property
+    def formatting_only(self) -> bool:
+        """True if the bytes differ, and each difference is proven to be layout."""
+        return self.classification == "formatting_only"
+
+    @property
+    def comments_only(self) -> bool:
+        """True if prose in comments changed, and every other difference is proven to be layout."""
+        return self.classification == "comments_only"
+
+    @property
+    def errors_tolerated(self) -> bool:
+        """True if a side has syntax errors, and was compared by syntax all the same."""
+        return self.mode == "structural" and bool(self.syntax_errors)
 
     def to_dict(self) -> dict[str, Any]:
         """The wire response. (`dataclasses.asdict` would cost as much as the diff.)"""
