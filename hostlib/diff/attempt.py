@@ -49,7 +49,7 @@ _BLOCK_SHARE: Final = 0.25
 
 
 class _PendingEdits(NamedTuple):
-    """What differs, before the outer language has judged its part."""
+    """The edits and the compared blocks of a file, before the verdict on the whole file."""
 
     edits: list[Edit]
     blocks: list[JudgedBlock]
@@ -73,6 +73,7 @@ class Attempt:
             tree.close()
 
     def compare(self, before: Source, after: Source, profile: Profile, parser: Parser) -> Outcome:
+        """Parse, match and judge two files or two blocks."""
         if before.hunks:
             return self._compare_hunks(before, after, profile)
         deadline, text = self._deadline_for(before), after.text
@@ -81,9 +82,9 @@ class Attempt:
         if text == old.text:
             new, errors = self._after_side(old, after, parsed)
             return self._judged(old, new, _PendingEdits([], []), errors)
-        # An incremental parse is fast, but can differ from a fresh one. So its tree is used only if
-        # the verdict is "changed". If only whitespace differs an approval is likely, so it is not
-        # tried.
+        # An incremental parse is fast, but can differ from a fresh one, so its tree is used only if
+        # the verdict is "changed". It is not even tried if only whitespace differs, since an
+        # approval is then likely.
         if not has_same_characters(old.text, text) and (
             quick := parser.incremental(parsed, text, profile, deadline)
         ):
@@ -104,7 +105,7 @@ class Attempt:
         return self._judged(old, new, found, errors)
 
     def compare_blocks(self, before: Block, after: Block) -> Outcome | None:
-        """Compare two blocks as two small files. None if they must be compared as text."""
+        """Compare two blocks as two small files. Return None if they must be compared as text."""
         try:
             return self.compare(before, after, _profile_for(before, after), Parser())
         except Fallback as stop:
@@ -125,7 +126,7 @@ class Attempt:
         return tree
 
     def block_tree(self, block: Block) -> SyntaxTree | None:
-        """None for a block that is only text, or does not parse."""
+        """Parse a block. Return None if it has no language, or does not parse."""
         try:
             tree = self.tree(block, _profile_for(block)) if block.language else None
         except Fallback as stop:
@@ -150,7 +151,10 @@ class Attempt:
     def _after_side(
         self, old: SyntaxTree, source: Source, parsed: Parsed
     ) -> tuple[SyntaxTree, tuple[SyntaxProblem, ...]]:
-        """Its tree and the errors of both, if both pass the checks that come after parsing."""
+        """Return the after side's tree, and the syntax errors of both sides.
+
+        Raises `Fallback` if those errors are not to be tolerated, or there are too many nodes.
+        """
         options, new = self._options, self.tree(source, old.profile, parsed)
         errors, errors_differ = syntax_errors(old, new, self.deadline)
         if not source.depth:
@@ -168,13 +172,13 @@ class Attempt:
         found = self._with_blocks_compared(edits_of(match(old.root, new.root, self.budget)))
         if old.profile.follows_lines and not may_be_approved(found.edits, found.blocks):
             inner = [edit for block in found.blocks for edit in block.verdict.edits]
-            # Keys that changed places in a fence would read, by line, as values that changed.
+            # If two keys of a fenced block were swapped, a diff by line would show changed values.
             has_moved_code = any(edit.kind == "move" for edit in inner)
             if not has_moved_code and (plainer := plainer_edits(old, new, found.edits + inner)):
                 return _PendingEdits(plainer, [])
         return found
 
-    # Most files hold no other language, and so do not wait for the imports below.
+    # Most files hold no other language, so `blocks/` is imported only where it is needed.
 
     def _with_blocks_compared(self, edits: list[Edit]) -> _PendingEdits:
         if not any(edit.may_hold_code for edit in edits):
@@ -184,7 +188,10 @@ class Attempt:
         return _PendingEdits(*BlockComparer(self).compare_all(edits))
 
     def _compare_hunks(self, before: Source, after: Source, profile: Profile) -> Outcome:
-        """A hunk seldom parses by itself, so its syntax errors say nothing about the file."""
+        """Compare a file that is known only from a patch's hunks.
+
+        No syntax errors are reported, since a hunk seldom parses by itself.
+        """
         from hostlib.diff.blocks.hunks import hunk_edits
 
         nothing = parse(b"\n", profile, self.deadline)
@@ -211,7 +218,8 @@ class Attempt:
         errors: tuple[SyntaxProblem, ...],
     ) -> Outcome:
         verdict = decide(old, new, found.edits, self.budget, found.blocks)
-        # The wire cannot say that errors were tolerated, and its callers approve what is unchanged.
+        # The wire response cannot say that errors were tolerated, and its callers approve a file
+        # that has no changes. So such a file gets a line diff.
         if errors and self._is_strict and not verdict.edits:
             raise Fallback("parse_error")
         if len(verdict.edits) > 1 and (old.profile.hosts or old.profile.is_notebook):

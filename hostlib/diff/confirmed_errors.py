@@ -1,4 +1,4 @@
-"""Evidence that code is broken, and not merely newer or stranger than its grammar."""
+"""Confirming that code is broken, and does not just use syntax that its grammar lacks."""
 
 from collections.abc import Iterator
 from typing import Final
@@ -13,13 +13,14 @@ from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline
 
 _PAIRS: Final = (b"()", b"[]", b"{}", b'""', b"''")
-# An escaped character and an apostrophe pair with nothing.
+# Escaped characters and apostrophes, which must not be counted as brackets or quotes.
 _NO_DELIMITER: Final = regex(rb"\\.|(?<=\w\w)'(?=\w)|(?<=\bI)'")
-# About three lines. A branch that opens a bracket mostly does so at its end.
+# How much text around an edit, about three lines, is searched for a reason why a bracket needs no
+# partner, such as an `#else`.
 _AROUND_BYTES: Final = 160
 _CONFLICT: Final = regex(rb"(?m)^<{7} .*\n(?:(?![<=]{7}).*\n)*+={7}$")
 _LINE_IN_MESSAGE: Final = regex(r"\bline (\d+)")
-# What a line may hold that is newer than the parser which this Python has.
+# Syntax that may be newer than this Python's parser, which is then not believed about that line.
 _NEWER: Final = {
     # Type aliases and parameters, freer f-strings, t-strings, and `except` with no brackets.
     "python": regex(
@@ -31,14 +32,14 @@ _NEWER: Final = {
 
 
 class _ParserOpinion(NamedTuple):
-    """What the language's own parser says of a text. With neither, it cannot tell."""
+    """What the language's own parser says of a text. The defaults mean that it cannot tell."""
 
     is_valid: bool = False
     refused_row: int | None = None
 
 
 class _EditedLines(NamedTuple):
-    #: For lines that were only deleted, the row that follows.
+    #: The rows of the new lines or, if lines were only deleted, the row that follows.
     rows: range
     old: bytes
     new: bytes
@@ -59,7 +60,7 @@ def confirmed_error_row(
     edits = list(_edits(tree, other))
     # A parser that refuses the other side too is older than the file, or speaks another dialect.
     if (row := opinion.refused_row) is not None and _opinion_of(other, deadline).is_valid:
-        # A parser misses a comma only when it has read on to the next line.
+        # A parser notices a missing comma only on the next line, so blame the edited line above.
         return row - 1 if any(edit.new and edit.rows.stop == row for edit in edits) else row
     conflict = _CONFLICT.search(tree.text)
     if conflict and tree.has_failed(*conflict.span()) and not _CONFLICT.search(other.text):
@@ -106,10 +107,10 @@ def _edits(tree: SyntaxTree, other: SyntaxTree) -> Iterator[_EditedLines]:
 
 
 def _unpaired_rows(tree: SyntaxTree, other: SyntaxTree, edits: list[_EditedLines]) -> list[int]:
-    """Those of the edits that leave a bracket or a quote without its partner.
+    """The rows of the edits that leave a bracket or a quote without its partner.
 
-    That takes two witnesses. A count of characters takes in strings and comments, and a parser that
-    is lost may read those as code.
+    The edited text and the tree must both show it. A count of characters alone is misled by strings
+    and comments, and a parser that is recovering from an error may read those as code.
     """
     olds, news = b"".join(edit.old for edit in edits), b"".join(edit.new for edit in edits)
     for pair in _PAIRS:
@@ -123,13 +124,16 @@ def _unpaired_rows(tree: SyntaxTree, other: SyntaxTree, edits: list[_EditedLines
 
 
 def _excess(pair: bytes, text: bytes) -> int:
-    """How many more are opened than closed. Of a quote, 1 if one is left open."""
+    """How many more brackets are opened than closed. For a quote, 1 if one is left open."""
     opened, closed = map(_NO_DELIMITER.sub(b"", text).count, pair)
     return opened % 2 if pair[0] == pair[1] else opened - closed
 
 
 def _unparsed_excess(pair: bytes, tree: SyntaxTree) -> int:
-    """In what did not parse. The rest is paired, or needs no partner, as a shell's `case` shows."""
+    """The `_excess` of the text that did not parse.
+
+    A bracket that did parse has a partner or needs none, like the `)` in a shell's `case`.
+    """
     unparsed: list[bytes] = []
     missing: list[bytes] = []
     stack = [tree.raw_root] if tree.has_error else []
@@ -145,7 +149,7 @@ def _unparsed_excess(pair: bytes, tree: SyntaxTree) -> int:
 
 
 def _unparsed_text(text: bytes, error: tree_sitter.Node) -> Iterator[bytes]:
-    """The punctuation in an ERROR node, and what the parser skipped, without what it could read."""
+    """Yield an ERROR node's delimiters and skipped text, without the children that parsed."""
     at = error.start_byte
     for child in error.children:
         is_delimiter = not child.is_named or child.type.endswith(("_start", "_end"))

@@ -1,4 +1,4 @@
-"""A change as the engine knows it: in offsets of the parsed text, with its nodes at hand."""
+"""The engine's form of a change, with its nodes and its offsets in the parsed text."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +21,7 @@ class Place(NamedTuple):
 #: The `node_kind` of an edit to the quotes, commas and escapes that a cell's source is written in.
 ESCAPE: Final = "escape_sequence"
 
-#: What of a file's bytes the parsed text does not have.
+#: The ways of saving a file that are cleaned away before parsing.
 SavedAs = Literal["encoding", "line ends", "final newline"]
 
 
@@ -38,13 +38,13 @@ class Edit(NamedTuple):
     node_kind: str
     before: Range | None
     after: Range | None
-    #: Where it starts. For an insert, `before` is where it goes; for a delete, `after` is where
-    #: it would have stood.
+    #: Where the edit starts. For an insert, `before` is where the text goes. For a delete, `after`
+    #: is where the text would have stood.
     place: Place
-    #: The nodes that it covers, or the token that it is a part of.
+    #: The nodes that the edit covers, or the token that it is a part of.
     nodes: Sequence[Node] = ()
-    #: True while it stands for two whole tokens that may hold another language, such as two
-    #: scripts. `blocks/` replaces it with the edits inside them.
+    #: True for a replace of two whole tokens that may hold another language, such as two scripts.
+    #: `blocks/` swaps it for the edits inside them.
     may_hold_code: bool = False
     #: For an edit made inside a block: the same edit in the offsets and nodes of the block.
     inside: "Inside | None" = None
@@ -62,7 +62,7 @@ class Edit(NamedTuple):
     def between(
         cls, node_kind: str, before: Range | None, after: Range | None, place: Place, *nodes: Node
     ) -> "Edit":
-        """An insert, a delete or a replace. `place` serves for a side that has no range."""
+        """Make an insert, a delete or a replace. `place` is used for a side with no range."""
         kind: ChangeKind = "replace" if before and after else "delete" if before else "insert"
         place = Place(before[0] if before else place.before, after[0] if after else place.after)
         return cls(kind, node_kind, before, after, place, nodes)
@@ -74,7 +74,7 @@ class Edit(NamedTuple):
 
 
 class Inside(NamedTuple):
-    """An edit as it is in the text of two blocks, with their trees."""
+    """An edit in the offsets of a file or a block, with that one's two trees."""
 
     edit: Edit
     before: SyntaxTree
@@ -86,7 +86,7 @@ class Inside(NamedTuple):
 
 
 def levels_of(edit: Edit, trees: tuple[SyntaxTree, SyntaxTree]) -> Iterator[Inside]:
-    """An edit as the file has it, and then as each block that it lies in does."""
+    """Yield an edit in the file's offsets, and then in those of each block that it lies in."""
     level: Inside | None = Inside(edit, *trees)
     while level:
         yield level
@@ -94,7 +94,10 @@ def levels_of(edit: Edit, trees: tuple[SyntaxTree, SyntaxTree]) -> Iterator[Insi
 
 
 def _visible(nodes: Sequence[Node]) -> Sequence[Node]:
-    """Without the blanks between nodes. One that is a node, such as a table's field, stays."""
+    """Drop the whitespace tokens, unless nothing else is left.
+
+    A blank that the grammar names, such as a table's field, is kept.
+    """
     return [
         node
         for node in nodes
@@ -118,7 +121,7 @@ def kind_of(nodes: Sequence[Node]) -> str:
 
 
 class Marked:
-    """Some ranges of each side, to ask what overlaps them."""
+    """A set of ranges on each side, which can be tested quickly for overlap."""
 
     def __init__(self, places: Iterable[tuple[Range | None, Range | None]]) -> None:
         pairs = list(places)

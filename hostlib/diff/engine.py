@@ -17,17 +17,17 @@ from hostlib.errors import Fallback
 from hostlib.records import NamedTuple
 from hostlib.syntax.node import SyntaxTree
 
-# Writing the response cannot be interrupted, so its time must be left.
+# Building the response cannot be interrupted, so this much time is reserved for it.
 _SECONDS_PER_CHANGE: Final = 1e-5
 
 
 class Comparison(NamedTuple):
-    """An alignment, the response that is made from it, and for a structural one its trees."""
+    """The response and the alignment of a diff. A structural diff has its trees too."""
 
     diff: StructuralDiff
     alignment: Alignment
     trees: tuple[SyntaxTree, SyntaxTree] | None = None
-    #: It can parse the blocks that the diff had no need to.
+    #: Callers use this to parse the blocks that the diff did not need.
     attempt: Attempt | None = None
 
 
@@ -43,13 +43,13 @@ def diff(before: Side, after: Side, options: Options, parser: Parser = _PARSER) 
 def comparing(
     before: Side, after: Side, options: Options, parser: Parser = _PARSER
 ) -> Iterator[Comparison]:
-    """Compare two sides. The trees, and the nodes of the edits, are good only inside the block."""
+    """Compare two sides. The trees and the edits' nodes are valid only inside the `with`."""
     inputs = Inputs(before, after, options)
     with closing(Attempt(options)) as attempt:
         try:
             comparison = _compare(inputs, attempt, parser)
         except Fallback as stop:
-            reason = Fallback(stop.code, stop.detail)  # Its traceback would keep the trees alive.
+            reason = Fallback(stop.code, stop.detail)  # A traceback would keep the trees alive.
         else:
             yield comparison
             return
@@ -57,7 +57,7 @@ def comparing(
 
 
 def give_up(before: Side, after: Side, options: Options, reason: Fallback) -> Comparison:
-    """The line diff for an attempt whose worker was lost."""
+    """Make a line diff with no structural attempt, as when a worker has died."""
     return _by_line(Inputs(before, after, options), reason, ())
 
 

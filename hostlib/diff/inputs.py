@@ -22,11 +22,11 @@ class Side(NamedTuple):
     is_utf8: bool = False
     #: False for the empty stand-in for a file that was added or deleted.
     exists: bool = True
-    #: Its lines are compared even if it holds a NUL.
+    #: The side is compared by line, and not as binary, even if it holds a NUL.
     is_text: bool = False
     #: False for a text that no other program reads from a file, such as a memory's body.
     is_file: bool = True
-    #: The data may not be the file's own, so none of its whitespace is known to be layout.
+    #: The data may differ from the real file, so no change of whitespace is approved as layout.
     is_doubted: bool = False
     hunks: Sequence[HunkPlace] = ()
 
@@ -50,14 +50,14 @@ class Inputs:
     def profile(self, *, may_parse: bool = True) -> Profile:
         """The profile to parse with. Raises `Fallback` for input that is not to be parsed."""
         if self._profile is None:
-            # This one stands if a trial is cut short.
+            # The first candidate remains the answer if a trial parse raises `Fallback`.
             self._profile, *others = map(resolve, self._candidates())
             if others and may_parse:
                 self._profile = self._by_trial(self._profile, others)
         return self._profile
 
     def _candidates(self) -> list[str]:
-        if self.old.has_nul or self.new.has_nul:  # No parser is trusted with one.
+        if self.old.has_nul or self.new.has_nul:  # No parser is trusted with a NUL.
             raise Fallback("binary_input")
         size, limit = len(self.before.data) + len(self.after.data), self.options.max_bytes
         if 0 < limit < size and limit < size - self._payload_bytes():
@@ -68,7 +68,7 @@ class Inputs:
         return candidates(sides, self.options.mappings)
 
     def _payload_bytes(self) -> int:
-        """A notebook's plots and logs are not parsed, and so do not count towards `max_bytes`."""
+        """The size of a notebook's long outputs, which are not parsed and so are not limited."""
         given = canonical_name(self.options.language)
         name = given or detect(self.after.path, self.new.utf8, self.options.mappings)
         if not (is_known(name) and resolve(name).is_notebook):
@@ -77,10 +77,10 @@ class Inputs:
         return sum(end - start for text in texts for start, end in long_payloads(text))
 
     def _by_trial(self, usual: Profile, others: list[Profile]) -> Profile:
-        """The first that parses both sides. If none does, the one that the text suggests."""
+        """Return the first profile that parses both sides, or else the first of `others`."""
         deadline = Deadline(self.options.max_seconds)
         texts = dict.fromkeys((self.new.text, self.old.text))
-        # A lone other one is the answer whether or not it parses them.
+        # A single alternative is the answer whether or not it parses, so it is not tried.
         for profile in (usual, *others) if len(others) > 1 else (usual,):
             if not any(parse(text, profile, deadline).tree.root_node.has_error for text in texts):
                 return profile

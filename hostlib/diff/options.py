@@ -1,4 +1,4 @@
-"""What a caller may ask of one diff."""
+"""The options of one diff, and the budget that enforces its limits."""
 
 import os
 from time import monotonic
@@ -25,7 +25,7 @@ class Options(NamedTuple):
     max_graph_edges: int = MAX_GRAPH_EDGES
     max_seconds: float = MAX_SECONDS
     on_parse_error: OnParseError = "fallback"
-    #: Of the sides that are bytes with no BOM.
+    #: The encoding of each side that is given as bytes and has no BOM.
     encoding: str | None = None
     #: Each is `PATTERN=LANGUAGE`. They are kept here since a worker's environment may be stale.
     mappings: tuple[str, ...] = ()
@@ -37,7 +37,7 @@ class Options(NamedTuple):
         return Limits(self.max_bytes, self.max_nodes, self.max_graph_edges)
 
     def checked(self) -> "Options":
-        """These options, if each is valid, with the environment's mappings after their own."""
+        """Validate the options, and return them with the environment's mappings appended."""
         for name in ("max_bytes", "max_nodes", "max_graph_edges"):
             require_count(name, getattr(self, name))
         seconds = self.max_seconds

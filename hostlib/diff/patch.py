@@ -20,7 +20,7 @@ _PATH_ESCAPES: Final = str.maketrans(
 
 
 class _Aligned(difflib.SequenceMatcher[bytes]):
-    """difflib's opcodes and hunks over our alignment: its own search is quadratic."""
+    """Makes difflib group our own equal runs into hunks, since its search is quadratic."""
 
     def __init__(self, blocks: Iterable[Block]) -> None:
         super().__init__(a=(), b=())
@@ -31,7 +31,7 @@ class _Aligned(difflib.SequenceMatcher[bytes]):
 
 
 def _split_lines(text: bytes) -> list[bytes]:
-    """Lines without their LF. A last line with none carries git's marker, and so differs."""
+    """Split at LF. A last line with no LF gets git's marker, so it differs from one that has it."""
     lines = text.split(b"\n")
     if last := lines.pop():
         lines.append(last + _NO_NEWLINE[:-1])
@@ -39,7 +39,10 @@ def _split_lines(text: bytes) -> list[bytes]:
 
 
 def _with_equal_ends(blocks: list[Block], old: list[bytes], new: list[bytes]) -> Iterator[Block]:
-    """To a patch, lines differ if only their ends do. The last block is empty, as difflib's is."""
+    """Cut out of the runs any lines whose line ends differ, which a patch must show.
+
+    The last run is empty, as difflib expects.
+    """
     for i, j, size in blocks:
         if old[i : i + size] == new[j : j + size]:
             yield i, j, size
@@ -53,7 +56,7 @@ def _with_equal_ends(blocks: list[Block], old: list[bytes], new: list[bytes]) ->
 
 
 def _saved_lines(side: Source) -> list[bytes]:
-    """A UTF-8 file keeps its BOM, so that the patch gives back its very bytes."""
+    """The lines to patch. A UTF-8 file keeps its BOM, so that the patch restores every byte."""
     return _split_lines(side.data if side.encoding == UTF_8 else side.utf8)
 
 
@@ -87,7 +90,7 @@ def line_diff(alignment: LineAlignment, path: str) -> LineDiff:
 
 
 def exact_hunks(before: bytes, after: bytes, context: int) -> list[bytes]:
-    """The hunks for these very bytes, whatever their encoding, in pieces to be joined by LF."""
+    """The hunks between two texts of any encoding, as pieces to be joined by LF."""
     old, new = _split_lines(before), _split_lines(after)
     return _hunks(old, new, _with_equal_ends(matching_blocks(old, new), old, new), context)
 
@@ -126,7 +129,10 @@ def _prefixed(sign: bytes, lines: list[bytes]) -> list[bytes]:
 
 
 def _header(side: str, path: str) -> str:
-    """A name with a line break or a tab is quoted as git quotes it, or it could forge a hunk."""
+    """A path for a `---` or `+++` line.
+
+    A path with a line break or a tab is quoted as git quotes it, or it could forge a hunk.
+    """
     name = f"{side}/{path}"
     return f'"{name.translate(_PATH_ESCAPES)}"' if set(name) & set("\t\n\r") else name
 

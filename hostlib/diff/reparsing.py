@@ -17,7 +17,7 @@ _MAX_CHANGED_SHARE: Final = 0.5
 
 
 class Parser:
-    """How a diff gets its trees. An editor's subclass remembers them."""
+    """Makes the trees of a diff. The editor server's subclass caches them."""
 
     #: Whether a tree with errors may come from `incremental`, for a line that is half typed.
     keeps_errors = False
@@ -39,7 +39,10 @@ class Parser:
         return Parsed(seen, tree, old.is_masked)
 
     def _keeps(self, text: bytes, seen: bytes, profile: Profile) -> bool:
-        """An error that a mask may take away is no sign of a half-typed line."""
+        """True if an incremental tree with errors may be used.
+
+        It may not if masking would change the text: the error may then be no half-typed line.
+        """
         return self.keeps_errors and as_seen(text, profile, True) == seen
 
 

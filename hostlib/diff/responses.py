@@ -1,4 +1,4 @@
-"""An alignment as the wire has it: the changes of a verdict, or a line diff with its reason."""
+"""Building a `StructuralDiff`, from a verdict or from a line diff."""
 
 from collections import Counter
 
@@ -52,7 +52,10 @@ def structural_response(inputs: Inputs, alignment: Alignment, outcome: Outcome) 
 def line_response(
     inputs: Inputs, alignment: LineAlignment, reason: Fallback, errors: tuple[SyntaxProblem, ...]
 ) -> StructuralDiff:
-    """For an attempt that stopped. A reason that comes before parsing goes first."""
+    """The response when a structural attempt has stopped.
+
+    If the input fails a check that comes before parsing, that failure replaces `reason`.
+    """
     from hostlib.diff.patch import line_diff  # Most diffs never need difflib.
 
     before, after, old, new = inputs.before, inputs.after, inputs.old, inputs.new

@@ -30,7 +30,7 @@ class Span:
 
     @property
     def last_row(self) -> int:
-        """The last row that the span has a part of: one that ends at column 0 has none of that."""
+        """The last row that the span touches. An end at column 0 does not touch its row."""
         if self.end_col == 0 and self.end_row > self.start_row:
             return self.end_row - 1
         return self.end_row
@@ -91,8 +91,9 @@ class SyntaxProblem:
     line: int
     #: True if the before side has no error at the matching place.
     introduced: bool
-    #: The other side lacks it, and it is surely an error: the language's own parser says so, or a
-    #: bracket or a string is left open. Any other may be valid code that the grammar does not know.
+    #: True if only this side has the error, and it is surely one: the language's own parser says
+    #: so, or a bracket or a string is left open. An unconfirmed error may be valid code that the
+    #: grammar does not know.
     confirmed: bool = False
 
 
@@ -120,7 +121,8 @@ class StructuralDiff:
     #: For a person: what is amiss with how a side was saved, such as bytes that do not decode.
     remark: str | None = field(default=None, metadata=TYPED_ONLY)
     syntax_errors: tuple[SyntaxProblem, ...] = field(default=(), metadata=TYPED_ONLY)
-    #: What the sides were parsed as. A dialect such as `jsonc` has its own, but one `language`.
+    #: The profile that parsed the sides. A dialect such as `jsonc` has its own profile, but shares
+    #: a `language`.
     profile: str | None = field(default=None, compare=False, metadata=TYPED_ONLY)
     #: `fallback_reason` without its details.
     fallback_code: str | None = field(default=None, metadata=TYPED_ONLY)
@@ -158,7 +160,7 @@ class StructuralDiff:
 
 
 def wire_fields(result: object) -> list[str]:
-    """The fields of a result that are sent. Empty for anything that is no result."""
+    """The names of the fields that a result sends as JSON. Empty for any other value."""
     options = field_options(result)
     return [name for name in options if options[name].get("metadata") != TYPED_ONLY]
 

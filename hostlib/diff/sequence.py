@@ -11,10 +11,10 @@ from rapidfuzz.distance import LCSseq, Postfix, Prefix
 #: A run of equal items: where it starts on each side, and its length.
 Block = tuple[int, int, int]
 Indexes = tuple[int, int]
-#: A possible pair, and what keeping it is worth.
+#: A possible pair: its index on each side, and its weight.
 WeightedPair = tuple[int, int, float]
 
-#: Added to a link's weight for each byte, it decides only between chains that weigh the same.
+#: This is added to a pair's weight for each byte. It only decides between chains of equal weight.
 TIE_BREAK: Final = 1e-9
 
 # An exact alignment takes n * m / 8 bytes, so past this it is done a window at a time.
@@ -25,7 +25,7 @@ _ANCHOR_RUN: Final = 8
 _MAX_ANCHORED_ITEMS: Final = 1_000_000
 # Past this many runs nobody reads the result, and the rest counts as changed.
 _MAX_BLOCKS: Final = 250_000
-# A gap in a long run of equal items could otherwise be tried at each of them.
+# How far a gap may slide. In a long run of equal items it would otherwise be tried at each one.
 _MAX_SLIDE: Final = 20
 _FIRST_CHUNK_BYTES: Final = 256
 
@@ -62,7 +62,10 @@ def common_ends(before: bytes, after: bytes) -> tuple[int, int]:
 
 
 def common_length(before: bytes, old_at: int, after: bytes, new_at: int, most: int) -> int:
-    """How many bytes are equal from two offsets on. The time follows the answer, and not `most`."""
+    """How many bytes, up to `most`, are equal from two offsets on.
+
+    The chunks that are compared grow, so a large `most` costs nothing if the texts soon differ.
+    """
     common = 0
     while common < most:
         size = min(most - common, _FIRST_CHUNK_BYTES + 4 * common)
@@ -97,7 +100,7 @@ def gaps_between(
 def gaps_around(
     blocks: Iterable[Block], before_size: int, after_size: int
 ) -> Iterator[tuple[range, range, int]]:
-    """What lies before each block, with that block's length. What lies after the last has 0."""
+    """Yield the two ranges before each run, and the run's length. The last gap has length 0."""
     i = j = 0
     for next_i, next_j, size in [*blocks, (before_size, after_size, 0)]:
         yield range(i, next_i), range(j, next_j), size
@@ -107,7 +110,7 @@ def gaps_around(
 def differing_ranges(
     before: Sequence[Hashable], after: Sequence[Hashable]
 ) -> list[tuple[range, range]]:
-    """The items that went, and those that came in their place."""
+    """The ranges of removed items, each with the range that was added in its place."""
     gaps = gaps_around(matching_blocks(before, after), len(before), len(after))
     return [(gone, added) for gone, added, _ in gaps if gone or added]
 
@@ -179,9 +182,10 @@ def _slide_to_lines(
 def with_runs_joined(
     pairs: list[Indexes], before: Sequence[Hashable], after: Sequence[Hashable]
 ) -> list[Indexes]:
-    """An alignment as long as `pairs`, with strays slid up against a neighbouring run.
+    """Re-pair each isolated item with an equal one that touches the next or the previous run.
 
-    A common subsequence takes the first `the` that it meets, not the one in the kept phrase.
+    A common subsequence takes the first `the` that it meets, not the one in the kept phrase. The
+    number of pairs does not change.
     """
     pairs = [(-1, -1), *pairs, (len(before), len(after))]
     for step, order in ((1, range(len(pairs) - 2, 0, -1)), (-1, range(1, len(pairs) - 1))):
@@ -195,7 +199,7 @@ def with_runs_joined(
 
 
 def heaviest_chain(links: list[WeightedPair]) -> list[Indexes]:
-    """The links that keep their order on both sides and weigh the most together."""
+    """Choose the pairs that keep their order on both sides and weigh the most together."""
     links = sorted(links, key=lambda link: (link[0], -link[1]))
     if all(a[0] < b[0] and a[1] < b[1] for a, b in pairwise(links)):
         return [link[:2] for link in links]
@@ -243,7 +247,7 @@ def _exact(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]:
 
 
 def _long(old: list[int], new: list[int]) -> list[Block]:
-    """Align only the items that both sides have: the others can just lead a window astray."""
+    """Align only the items that both sides have, since the others can mislead a window."""
     shared = set(old).intersection(new)
     old_places, new_places = (
         [at for at, item in enumerate(side) if item in shared] for side in (old, new)
@@ -290,7 +294,7 @@ def _anchored(old: list[int], new: list[int]) -> list[Block]:
 
 
 def _unique_runs(items: list[int]) -> dict[int, int]:
-    """Where each item that occurs once, or else each run that does, starts."""
+    """Map the hash of each unique item, or else of the unique run that it starts, to its index."""
     counts = Counter(items)
     runs = zip(*(items[shift:] for shift in range(_ANCHOR_RUN)), strict=False)
     keys = [run[0] if counts[run[0]] == 1 else hash(run) for run in runs]
@@ -307,6 +311,7 @@ def _shifted(blocks: list[Block], before_by: int, after_by: int) -> list[Block]:
 
 
 def joined(blocks: list[Block]) -> list[Block]:
+    """Merge the runs that touch, and drop the empty ones."""
     merged: list[Block] = []
     for i, j, size in blocks:
         if merged and (i - merged[-1][0] == j - merged[-1][1] == merged[-1][2]):

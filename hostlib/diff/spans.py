@@ -1,4 +1,4 @@
-"""From an alignment to the wire's changes, which are in the caller's own bytes, and back."""
+"""Converting between edits, in the parsed text's offsets, and changes, in the caller's bytes."""
 
 from collections.abc import Sequence
 from typing import Final
@@ -47,7 +47,7 @@ def _span(path: str, start: Position, end: Position) -> Span:
 
 
 def alignment_of(before: str | bytes, after: str | bytes, diff: StructuralDiff) -> Alignment:
-    """For a caller who has only the two texts and the response."""
+    """Rebuild the alignment from the two texts and their response."""
     old, new = map(Source, map(to_bytes, (before, after)), diff.encodings)
     return LineAlignment(old, new) if diff.mode == "line" else from_changes(old, new, diff.changes)
 

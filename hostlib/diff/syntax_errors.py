@@ -1,8 +1,8 @@
 """Where each side fails to parse, and whether the change brought that about.
 
-A grammar refuses some valid code, so there are three degrees. An error that the other side has too
-says nothing of the change. One that the other side lacks may be a slip, or new syntax. Only one
-that `slips.py` finds evidence for is called a syntax error to the author's face.
+A grammar refuses some valid code, so errors are of three sorts. An error that both sides have says
+nothing about the change. An error on one side may be a mistake, or syntax that the grammar lacks.
+Only an error that `confirmed_errors.py` finds evidence for is reported as the author's.
 """
 
 import re
@@ -22,13 +22,15 @@ from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.parsing import Deadline, parse
 from hostlib.syntax.source import Range
 
-#: Of each side. The macros of one C header can make thousands.
+#: The most errors that are listed for each side. The macros of one C header can make thousands.
 _MAX_LISTED: Final = 20
 # How far from an error the ends of its statement, or the next token, are sought.
 _REACH_BYTES: Final = 400
-# Of one failure. They nest, so to search each whole would take quadratic time.
+# How much of one failure is searched for macros. Failures nest, so to search the whole of each
+# would take quadratic time.
 _MAX_SEARCHED_BYTES: Final = 4000
-# A parser gets over a slip within a few lines. An open bracket is the exception, and is counted.
+# A parser recovers from a typo within this many lines. It does not from an open bracket, which
+# `confirmed_errors.py` finds by counting.
 _MAX_RECOVERY_ROWS: Final = 3
 _WORD: Final = regex(rb"\w+")
 _STATEMENT_END: Final = regex(rb"[;{}](?: */[/*].*)?\n")
@@ -55,7 +57,10 @@ def syntax_errors(old: SyntaxTree, new: SyntaxTree, deadline: Deadline) -> Synta
 
 
 def errors_to_report(errors: list[SyntaxProblem]) -> tuple[SyntaxProblem, ...]:
-    """Those of the after side, with the ones that were introduced first; then the before side's."""
+    """Keep one error for each line, up to a limit, with the after side's first.
+
+    Within a side, confirmed errors come first, and then the other introduced ones.
+    """
     ordered = sorted(errors, key=lambda each: (not each.confirmed, not each.introduced, each.line))
     by_line: dict[str, dict[int, SyntaxProblem]] = {"after": {}, "before": {}}
     for each in ordered:
@@ -78,6 +83,8 @@ class _Failure(NamedTuple):
 
 
 class _FailedSide:
+    """The places where one side fails to parse, if any."""
+
     def __init__(self, name: Literal["before", "after"], tree: SyntaxTree) -> None:
         self._name, self._tree = name, tree
         self._failures = list(_failures(tree.raw_root)) if tree.has_error else []
@@ -114,7 +121,10 @@ class _FailedSide:
         return index < len(self._failed_rows) and self._failed_rows[index] < rows.stop
 
     def _is_side_effect(self, failure: _Failure, other: "_FailedSide", lines: "_LineMap") -> bool:
-        """Where macros make a parser fail, any edit can change how it recovers, even far away."""
+        """True if a failure is likely an old one that the parser now recovers from differently.
+
+        Where macros make a parser fail, any edit can change how it recovers, even far away.
+        """
         return (
             (failure.is_wide and lines.are_kept(failure.rows[:1]))
             or lines.are_kept(self._rows_with_neighbours(failure))
@@ -122,7 +132,7 @@ class _FailedSide:
         )
 
     def _rows_with_neighbours(self, failure: _Failure) -> range:
-        """A parser notices a slip at the token before it or after it, as often as at the slip."""
+        """A failure's rows, widened to the tokens on both sides, where the mistake often is."""
         text, (start, end) = self._tree.text, failure.raw.byte_range
         above, below = text[max(start - _REACH_BYTES, 0) : start], text[end : end + _REACH_BYTES]
         rows_above = above[len(above.rstrip()) :].count(b"\n")
@@ -134,7 +144,7 @@ class _FailedSide:
         return set(map(self._signature, self._failures))
 
     def _signature(self, failure: _Failure) -> tuple[str, str, bytes]:
-        """What two uses of one macro share: the way they fail, and the word that leads them."""
+        """The kinds and the leading word of a failure, which two uses of one macro share."""
         text, start = self._tree.text, failure.parent.start_byte
         if failure.parent.start_point[0] < failure.rows.start:
             start = failure.raw.start_byte
@@ -144,7 +154,7 @@ class _FailedSide:
         return failure.parent.type, failure.raw.type, word[word.lastindex or 0] if word else b""
 
     def _macros_at(self, failure: _Failure) -> list[Range]:
-        """Those from the start of its statement to its end."""
+        """The ranges of the macros in the statement that holds a failure."""
         text, at = self._tree.text, failure.raw.start_byte
         end = min(failure.raw.end_byte, at + _MAX_SEARCHED_BYTES)
         first, last = max(at - _REACH_BYTES, 0), end + _REACH_BYTES
@@ -157,9 +167,10 @@ class _FailedSide:
         return [match.span(1) for match in found if match[1] is not None]
 
     def _not_from_macros(self, failures: list[_Failure], deadline: Deadline) -> list[_Failure]:
-        """Those that stay if the macros near them are blanked, and if only their arguments are.
+        """Drop the failures that go away when nearby macros, or their arguments, are blanked.
 
-        The first makes `API void f();` parse, and the second `a = va_arg(b, struct c *);`.
+        Blanking a macro makes `API void f();` parse. Blanking its arguments does so for `a =
+        va_arg(b, struct c *);`.
         """
         text, profile = self._tree.text, self._tree.profile
         macros = {span for each in deadline.checking(failures) for span in self._macros_at(each)}
@@ -189,12 +200,13 @@ def _failures(root: tree_sitter.Node) -> Iterator[_Failure]:
                 last -= 1
             yield _Failure(raw, parent, range(first, last + 1), is_outermost)
         elif raw.is_error:
-            # Most of such a node has parsed, and a new slip there must not pass for an old one.
+            # Most of such a node has parsed, so only its first row counts. Otherwise a new error
+            # inside it would pass for an old one.
             yield _Failure(raw, parent, range(first, first + 1), is_outermost)
 
 
 class _LineMap:
-    """Which lines of one side the other has too, and where."""
+    """Maps the rows of one side to those of the other, ignoring spaces and tabs."""
 
     def __init__(self, other: bytes, own: bytes) -> None:
         old, new = (text.translate(None, b" \t") for text in (other, own))
@@ -208,7 +220,7 @@ class _LineMap:
         self._starts = [new_row for _, new_row, _ in self._blocks]
 
     def origin(self, rows: range) -> range:
-        """The other side's rows that some rows are, or took the place of."""
+        """The other side's rows that these rows equal or have replaced."""
         return range(self._origin(rows[0]).start, self._origin(rows[-1]).stop)
 
     def _origin(self, row: int) -> range:
@@ -222,7 +234,10 @@ class _LineMap:
         return rows.stop <= self._end_of_kept(rows.start)
 
     def first_edited(self, rows: range) -> int:
-        """One slip can fail a whole function, so the line to look at is the one that changed."""
+        """The first of the rows that was edited, or else the first row.
+
+        One typo can make a whole function fail, and the changed line is the one to report.
+        """
         row = max(self._end_of_kept(rows.start), rows.start)
         return row if row in rows else rows.start
 

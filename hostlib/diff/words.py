@@ -12,11 +12,12 @@ from hostlib.lazy import regex
 _WORD: Final = regex(
     rb"((?:\w++|[\xc2-\xe1][\x80-\xbf]++)++|\\[!-~\n]|[\xc0-\xff][\x80-\xbf]*|`+|//+!?|[^ \t\n\f])"
 )
-# Enough for a deleted line to slide over its neighbour, and for a kept phrase not to look a stray.
+# How much equal text is kept around the differences. It lets a deleted line slide over its
+# neighbour, and keeps an unchanged phrase from looking like a chance match.
 _CONTEXT_BYTES: Final = 80
-# If less than this of both texts is kept, one was not edited into the other.
+# If less than this share of the shorter text is kept, the text counts as rewritten.
 _MIN_KEPT_SHARE: Final = 0.3
-# Between two rewritten phrases, an `a` or a comma is kept only by chance.
+# Between two rewritten phrases, a run of up to this many letters, such as `a`, may match by chance.
 _CHANCE_LETTERS: Final = 4
 _NOT_LETTERS: Final = regex(rb"[^\w\x80-\xff]+")
 
@@ -52,8 +53,10 @@ class Words:
 
 
 def differing_words(old: bytes, new: bytes, old_start: int, new_start: int) -> tuple[Words, Words]:
-    """The words of two texts from a little before their first difference to a little after their
-    last. Each text is given with its offset."""
+    """Split two texts into words, leaving out most of their equal start and end.
+
+    `old_start` and `new_start` are the offsets of the texts in their files.
+    """
     head, tail = common_ends(old, new)
     # No word holds a space, so a cut at one splits none.
     head = max(old.rfind(b" ", 0, max(head - _CONTEXT_BYTES, 0)), 0)
@@ -90,7 +93,7 @@ def _without_chance_matches(pairs: list[Indexes], old: Words, new: Words) -> lis
 
 
 def _equal_outer_lines(old: Words, new: Words) -> list[Indexes]:
-    """All that a rewrite keeps: whole lines at its ends, such as `/**` and `*/`, or YAML's `|`."""
+    """Pair the words of the equal lines at both ends, such as `/**` and `*/`, or YAML's `|`."""
     sizes = len(old.words), len(new.words)
     head = tail = 0
     for count in range(1, min(sizes)):

@@ -1,4 +1,4 @@
-"""In C and C++, a macro that the grammar refuses is no syntax error, and a slip beside one is."""
+"""In C and C++, a macro that the grammar refuses is no syntax error, and a typo beside one is."""
 
 import pytest
 
@@ -43,6 +43,6 @@ def test_a_macro_that_comes_or_goes_causes_no_fallback(language, text):
 
 
 @pytest.mark.parametrize(("language", "text"), BROKEN)
-def test_a_slip_among_macros_does(language, text):
+def test_a_typo_among_macros_does(language, text):
     for pair in (sides(text), sides(text)[::-1]):
         assert hostlib.diff_text(*pair, language=language).fallback_reason == "parse_error"

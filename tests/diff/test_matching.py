@@ -1,4 +1,4 @@
-"""Rules 4 to 7: a diff reads as what the author did."""
+"""A diff reads as what the author did."""
 
 import pytest
 

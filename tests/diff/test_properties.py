@@ -1,4 +1,4 @@
-"""Rule 1 as the oracle, over random edits."""
+"""Over random edits, no difference goes unmarked."""
 
 import re
 

@@ -1,1 +1,1 @@
-"""What is the same in two texts, as well as what differs. Every feature reads it from here."""
+"""The engine's result, which says what is the same in two texts as well as what differs."""

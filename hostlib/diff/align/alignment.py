@@ -14,18 +14,18 @@ from hostlib.syntax.cell_page import Pages
 from hostlib.syntax.source import Range, Source
 from hostlib.syntax.spacing import BLANK, without_layout
 
-#: An owner is the index of a move, or else this.
+#: An edit's owner is the index of the move that holds it, or this value if no move does.
 OUTSIDE_MOVES: Final = -1
 
 
 class Slot(NamedTuple):
     """All that lies between two neighbouring kept characters, on each side.
 
-    The matcher may call one edit a replace, or a delete and an insert. Its slot is the same.
+    The slot is the same whether the matcher made a replace of it, or a delete and an insert.
     """
 
     ranges: tuple[Range, Range]
-    #: Indexes of the edits there. Those inside a move have slots of their own.
+    #: The indexes of the slot's edits. An edit inside a move is in one of that move's slots.
     edits: list[int]
 
 
@@ -39,7 +39,7 @@ class Alignment:
     def __init__(
         self, old: Source, new: Source, edits: Sequence[Edit], extents: Sequence[Range] = ()
     ) -> None:
-        """With `extents`, it is of just a range of each side."""
+        """`extents` limits the alignment to one range of each side."""
         self.sources, self._edits, self._extents = (old, new), edits, extents
         #: For a notebook that is to be read by cell, each side as its cells' sources.
         self.pages: Pages | None = None
@@ -52,7 +52,7 @@ class Alignment:
 
     @property
     def edits(self) -> Sequence[Edit]:
-        """In reading order, if it is a file's. The wire has a change for each."""
+        """The edits, in reading order for a whole file. The response has a change for each."""
         return self._edits
 
     def label(self, labels: Mapping[int, Label]) -> None:
@@ -68,7 +68,7 @@ class Alignment:
         return self._segments[owner]
 
     def in_place(self, owner: int = OUTSIDE_MOVES) -> Iterator[Segment]:
-        """The segments, each move that passed no other text being followed by its own."""
+        """Yield the segments. A move that passed no other text is followed by its own segments."""
         waiting = [iter(self.segments(owner))]
         while waiting:
             if (segment := next(waiting[-1], None)) is None:
@@ -85,7 +85,7 @@ class Alignment:
 
     @cached_property
     def level(self) -> set[int]:
-        """The replaces and the moves whose two ends stand at one place in the kept text."""
+        """The indexes of the replaces and moves whose two ends stand side by side."""
         return {
             segment.edit
             for owner in (OUTSIDE_MOVES, *self.moves)
@@ -101,7 +101,7 @@ class Alignment:
         }
 
     def inside(self, move: int) -> set[int]:
-        """The edits in a move, at any depth."""
+        """The indexes of the edits in a move, at any depth."""
         found, waiting = {move}, [move]
         while waiting:
             owner = waiting.pop()
@@ -134,7 +134,7 @@ class Alignment:
         return slots
 
     def are_counterparts(self, owner: int, before: Range, after: Range) -> bool:
-        """True if two ranges hold the very same kept text of an owner, and some."""
+        """True if two ranges hold the same part, not empty, of an owner's kept text."""
         old, new = (
             [self._kept_before(owner, side, edge) for edge in place]
             for side, place in enumerate((before, after))
@@ -142,7 +142,7 @@ class Alignment:
         return old == new and old[0] < old[1]
 
     def counterpart(self, offset: int) -> Range | None:
-        """What a character of the before side has become: itself, or the text that replaced it."""
+        """The after side's range for a byte of the before side: itself, or what replaced it."""
         owner = OUTSIDE_MOVES
         while True:
             segments = self.segments(owner)
@@ -158,7 +158,7 @@ class Alignment:
         return after if kind == "layout" else None
 
     def texts(self, index: int) -> tuple[bytes, bytes]:
-        """The whole of what an edit has on each side."""
+        """An edit's full text on each side, which is empty where it has no range."""
         old, new = (
             source.text[max(place[0], 0) : place[1]] if place else b""
             for source, place in zip(self.sources, self.edits[index].ranges, strict=True)
@@ -181,7 +181,7 @@ class Alignment:
         return [place or (0, 0) for place in self.edits[owner].ranges]
 
     def __getstate__(self) -> dict[str, object]:
-        """Nodes cannot leave a worker. All else is plain data."""
+        """Pickle the edits without their nodes, which cannot leave a worker."""
         edits = [edit._replace(nodes=(), inside=None) for edit in self._edits]
         return {**vars(self), "_edits": edits}
 
@@ -197,7 +197,7 @@ class Alignment:
         return [self._cuts_on(side) for side in (0, 1)]
 
     def _cuts_on(self, side: int) -> dict[int, list[Cut]]:
-        """By owner, in order. Each is clipped, so that it lies in its owner and overlaps none."""
+        """Map each owner to its cuts, in order, clipped to lie in the owner and not overlap."""
         ordered = sorted(
             (place[0], -place[1], edit.kind != "move", index)
             for index, edit in enumerate(self.edits)

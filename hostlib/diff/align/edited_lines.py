@@ -1,4 +1,4 @@
-"""Of some lines that went and those that came in their place, which is an edit of which."""
+"""Pairing the removed lines of a line diff with the added lines that are edits of them."""
 
 from typing import Final
 
@@ -9,9 +9,9 @@ from hostlib.diff.sequence import Indexes, heaviest_chain
 
 #: Words take ten times as long to mark as lines, and past this many nobody reads them.
 MAX_EDITED_LINES: Final = 20_000
-# Out of 100. Two unrelated lines of prose or code score about 40.
+# The score out of 100 that two lines must exceed. Two unrelated lines score about 40.
 _MIN_LIKENESS: Final = 50
-# A line is compared with this many of those that face it, so that the time is linear.
+# A line is compared with only this many lines near its place, so that the time is linear.
 _NEIGHBOURS: Final = 100
 _BEST_NEIGHBOURS: Final = 3
 # In a longer block, a sample of the lines is enough to tell that none has shifted.
@@ -22,12 +22,12 @@ _END_CHARS: Final = 100
 
 
 def edited_rows(alignment: LineAlignment) -> dict[int, int]:
-    """By an old row, the new one that it became."""
+    """Map each old row that was edited to the new row that it became."""
     olds, news = (source.lines for source in alignment.sources)
     found: dict[int, int] = {}
     for gone, added in alignment.differing_rows():
         if first := gone[: MAX_EDITED_LINES - len(found)]:
-            # Where the old lines are cut short, the new ones are in proportion.
+            # If the limit cuts the old lines short, the new ones are cut in proportion.
             facing = added[: len(added) * len(first) // len(gone)]
             alike = alike_lines(olds[first.start : first.stop], news[facing.start : facing.stop])
             found |= {gone[i]: added[j] for i, j in alike}
@@ -61,7 +61,7 @@ def _scores(i: int, olds: list[str], news: list[str]) -> dict[int, float]:
     start = max(facing - reach, 0)
     near = news[start : facing + reach]
     best = process.extract(olds[i], near, scorer=fuzz.ratio, limit=_BEST_NEIGHBOURS)
-    # Where many lines are as alike, the best few need not include the one in its place.
+    # If many lines score the same, the best few may leave out the one in the same place.
     return {facing: fuzz.ratio(olds[i], news[facing])} | {start + j: s for _, s, j in best}
 
 

@@ -11,7 +11,7 @@ from hostlib.syntax.source import Range, Source
 
 
 class LineAlignment(Alignment):
-    """Its segments are whole lines, and every space in them counts."""
+    """An alignment whose segments are whole lines, in which every space counts."""
 
     def __init__(self, old: Source, new: Source) -> None:
         super().__init__(old, new, ())
@@ -31,7 +31,7 @@ class LineAlignment(Alignment):
         return [block for block in blocks if block[2]]
 
     def hunk_rows(self) -> list[tuple[range, range]]:
-        """If a patch's hunks are all that is known of the sides, the rows of each."""
+        """The old and the new rows of each hunk, for sides that are known only from a patch."""
         old, new = self.sources
         return [(one.rows, other.rows) for one, other in zip(old.hunks, new.hunks, strict=True)]
 
@@ -46,7 +46,7 @@ class LineAlignment(Alignment):
 
     @cached_property
     def edits(self) -> list[Edit]:
-        """Made late, since a long diff is seldom asked for more than its rows."""
+        """The edits are made on first use, since most callers need only the rows."""
         return [
             Edit.between(
                 "lines",

@@ -13,7 +13,7 @@ _LISTED: Final = 5
 
 @record
 class Notice:
-    """A difference that is told in words, and the after side's first row that has it."""
+    """A sentence that describes a difference, and the after side's first row that has it."""
 
     text: str
     row: int
@@ -53,6 +53,7 @@ def _line_ends(
 
 
 def listed(noun: str, numbers: list[int]) -> str:
+    """Write numbers after a noun, as in "lines 1, 2, 3, 4, 5 and 7 more"."""
     first = ", ".join(map(str, numbers[:_LISTED]))
     more = f" and {len(numbers) - _LISTED:,} more" if len(numbers) > _LISTED else ""
     plural = "s" if len(numbers) > 1 else ""

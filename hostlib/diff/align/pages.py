@@ -5,7 +5,7 @@ from hostlib.syntax.cell_page import Pages
 
 
 def on_pages(edit: Edit, pages: Pages) -> Edit:
-    """An edit that changes only the JSON around the sources has no range there."""
+    """Move an edit's ranges onto the pages. One that changes only the JSON gets no ranges."""
     before, after = (
         place and page.range_on_page(place) for page, place in zip(pages, edit.ranges, strict=True)
     )

@@ -19,12 +19,12 @@ class Passage(NamedTuple):
 
     before: range
     after: range
-    #: True for many lines that are each a passage: the first is the first, and so on.
+    #: True for a run of equal lines, in which the nth old line is the nth new one.
     is_line_by_line: bool = False
 
 
 def passages(alignment: Alignment, owner: int = OUTSIDE_MOVES) -> list[Passage]:
-    """In order. Blank lines that both sides have are passages too."""
+    """The passages of a file or a move, in order. Blank lines that both sides have count too."""
     old, new = alignment.sources
     found: list[Passage] = []
     blanks: tuple[list[int], list[int]] = [], []

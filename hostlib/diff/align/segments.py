@@ -13,8 +13,8 @@ from hostlib.records import NamedTuple
 from hostlib.syntax.source import Range
 from hostlib.syntax.spacing import BLANK, BLANK_RUN
 
-#: "same" is equal bytes, and "layout" equal text that is spaced or wrapped otherwise. Both start
-#: and end with a character that can be seen. "blank" is the whitespace around those and the edits.
+#: "same" is equal bytes, and "layout" is equal text that is spaced or wrapped differently. Both
+#: start and end with a visible character. "blank" is the whitespace around those and the edits.
 SegmentKind = Literal["same", "layout", "blank"] | ChangeKind
 
 KEPT: Final = ("same", "layout")
@@ -23,8 +23,8 @@ KEPT: Final = ("same", "layout")
 class Segment(NamedTuple):
     """A range of each side. One of them is empty where only the other side has the text.
 
-    An edit whose two ends lie apart is met at both: a move as a move, and a replace as a delete
-    and an insert.
+    An edit whose two ends lie apart has a segment at each: two "move" segments for a move, and a
+    "delete" and an "insert" for a replace.
     """
 
     kind: SegmentKind
@@ -53,7 +53,7 @@ class Cut(NamedTuple):
 
 
 class _KeptText:
-    """Goes through a range of one side, in which some cuts lie."""
+    """A cursor over a range of one side, which skips whitespace and the cuts."""
 
     def __init__(self, text: bytes, extent: Range, cuts: Sequence[Cut]) -> None:
         self.text, (self.at, self.end) = text, extent
@@ -61,7 +61,7 @@ class _KeptText:
 
     @property
     def limit(self) -> int:
-        """Where the kept text that comes next is broken off."""
+        """The start of the next cut, or else the end of the range."""
         return self._cuts[-1].start if self._cuts else self.end
 
     @property
@@ -129,7 +129,7 @@ def _walk(old: _KeptText, new: _KeptText) -> Iterator[Segment]:
 def _between_kept(
     starts: tuple[int, int], ends: tuple[int, int], olds: list[Cut], news: list[Cut]
 ) -> Iterator[Segment]:
-    """All that lies between two kept characters. What went comes before what came."""
+    """Yield the segments between two kept characters, with deletes before inserts."""
     old_at, new_at = starts
     for old, new in _in_order(olds, news):
         before = (old.start, old.end) if old else (old_at, old_at)
@@ -146,7 +146,7 @@ def _between_kept(
 
 
 def _in_order(olds: list[Cut], news: list[Cut]) -> Iterator[tuple[Cut | None, Cut | None]]:
-    """The two ends of an edit stand side by side, as far as the order of the others allows."""
+    """Yield the cuts of both sides, with an edit's two ends together where the order allows."""
     same_edits = matching_pairs([cut.edit for cut in olds], [cut.edit for cut in news])
     for gone, added in gaps_between(same_edits, len(olds), len(news)):
         yield from ((olds[i], None) for i in gone)
@@ -156,7 +156,7 @@ def _in_order(olds: list[Cut], news: list[Cut]) -> Iterator[tuple[Cut | None, Cu
 
 
 def _joins_line(segments: list[Segment], texts: Sequence[bytes]) -> bool:
-    """True if kept text is followed by whitespace in which not both sides start a line."""
+    """True if the segments end in kept text and a blank that lacks a line break on some side."""
     if len(segments) < 2 or segments[-1].kind != "blank" or segments[-2].kind not in KEPT:
         return False
     sides = zip(texts, segments[-1].ranges, strict=True)

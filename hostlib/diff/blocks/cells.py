@@ -1,4 +1,4 @@
-"""Which cell of one notebook is which of the other."""
+"""Pairing the cells of two notebooks."""
 
 from typing import Final
 
@@ -8,14 +8,14 @@ from hostlib.diff.options import Budget
 from hostlib.diff.sequence import Indexes, gaps_between, heaviest_chain, matching_pairs
 from hostlib.syntax.notebook import Cell
 
-# Some tools number the cells anew on each save, so an id is believed only beside some likeness.
+# Some tools give the cells new ids on each save, so cells with one id must also be this alike.
 _SAME_ID_LIKENESS: Final = 0.2
-# A shorter source, such as `df.head()`, was typed again and did not come from afar.
+# A shorter cell, such as `df.head()`, was more likely typed again than moved.
 _MIN_MOVED_BYTES: Final = 16
 
 
 def pair_cells(olds: list[Cell], news: list[Cell], budget: Budget) -> list[Indexes]:
-    """Surest evidence first. The pairs may be out of order."""
+    """Pair the cells, using the surest evidence first. A moved cell's pair is out of order."""
     pairs = dict(matching_pairs(*([cell.node.text for cell in side] for side in (olds, news))))
     if len(pairs) == min(len(olds), len(news)):
         return list(pairs.items())

@@ -11,12 +11,12 @@ from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.block import Block, block_of
 from hostlib.syntax.node import Node, SyntaxTree
 
-#: A script in a fenced block of HTML in a notebook's cell. What lies deeper is compared as text.
+#: The deepest nesting that is compared as code: a script in a fenced block of HTML in a cell.
 MAX_DEPTH: Final = 3
 
 
 class BlockEngine(Protocol):
-    """`attempt.Attempt` is one, and says what each method does."""
+    """What this folder needs of `attempt.Attempt`, which imports it and so cannot be imported."""
 
     def compare_blocks(self, before: Block, after: Block) -> Outcome | None: ...
 
@@ -33,7 +33,10 @@ class BlockComparer:
         self._sides: dict[SyntaxTree, Surroundings] = {}
 
     def compare_all(self, edits: list[Edit]) -> tuple[list[Edit], list[JudgedBlock]]:
-        """Compare the blocks of each edit that `may_hold_code`. The other edits come first."""
+        """Compare the blocks in each edit that `may_hold_code`.
+
+        Return the edits that remain in the outer language, and the blocks that were compared.
+        """
         own, blocks = [], []
         for edit in edits:
             if not edit.may_hold_code:
@@ -58,14 +61,14 @@ class BlockComparer:
         return judged
 
     def _unsafe_reason(self, token: Node) -> str | None:
-        """The outer language's unsafe rules hold inside a block too."""
+        """Why the outer language forbids approving a change inside this token, if it does."""
         if token.tree not in self._sides:
             self._sides[token.tree] = Surroundings(token.tree)
         place = unsafe_place("width", Gap(self._sides[token.tree], token.start, token.end, []))
         return place and f"whitespace and comments count {place}"
 
     def as_code(self, old: Block, new: Block) -> JudgedBlock | None:
-        """None if the two are not of one language, or do not parse."""
+        """Compare two blocks by syntax. Return None if they must be compared as text instead."""
         if not old.language or old.language != new.language or old.depth > MAX_DEPTH:
             return None
         if not (outcome := self._engine.compare_blocks(old, new)):
@@ -100,7 +103,7 @@ def cover_of(old: Block, new: Block) -> Edit:
 
 
 def outward(edit: Edit, old: SyntaxTree, new: SyntaxTree) -> Edit | None:
-    """An edit of two blocks as one of the texts around them; None if it marks nothing there."""
+    """Map an edit of two blocks to the outer texts' offsets. None if it is empty there."""
     blocks = old.source, new.source
     assert isinstance(blocks[0], Block) and isinstance(blocks[1], Block)
     before, after = (

@@ -1,4 +1,4 @@
-"""The blocks that lie in what is gone or new, and so were compared with nothing."""
+"""Finding the blocks in deleted or inserted code, which were not compared with anything."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,7 +9,7 @@ from hostlib.syntax.notebook import notebook_in
 
 
 def unpaired_blocks(tree: SyntaxTree, edits: Iterable[Edit]) -> Iterator[Block]:
-    """Those of one side that can hold statements."""
+    """Yield the blocks and cells that the edits insert or delete whole, but no expressions."""
     one_sided = (edit for edit in edits if edit.kind in ("insert", "delete"))
     nodes = [node for edit in one_sided for node in whole_nodes(tree, edit)]
     if nodes and (notebook := notebook_in(tree)):
@@ -23,7 +23,7 @@ def unpaired_blocks(tree: SyntaxTree, edits: Iterable[Edit]) -> Iterator[Block]:
 
 
 def _is_marked_whole(node: Node, edit: Edit) -> bool:
-    """An edit of some words has their whole token as its node."""
+    """True if an edit covers a whole node, and not just some words of it."""
     (start, end), (first, last) = edit.before or edit.after or (0, 0), node.visible_range()
     return start <= first and last <= end
 

@@ -1,6 +1,6 @@
 """Marking the JSON in which a cell's source is written: its escapes, quotes and commas.
 
-A cell is compared as the text that those spell. But nothing may be missed in the file's own bytes.
+A cell is compared as decoded text, so these edits mark what differs only in the file's own bytes.
 """
 
 import re
@@ -16,13 +16,13 @@ from hostlib.lazy import regex
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import BLANK
 
-# What parts two strings is one unit, so that its comma is not taken for one of the code's.
+# The `", "` between two strings is one unit, so that its comma is not taken for one in the code.
 _UNIT: Final = regex(rb'\\u[0-9a-fA-F]{4}|\\.|"\s*,\s*"|[\w\x80-\xff]+|\S')
 _BLANK_LINES: Final = regex(rb'(?: *+(?:\\[nrt]|"\s*,\s*"))++ *')
 
 
 def escape_edits(old: Source, new: Source, whole: Edit, edits: list[Edit]) -> Iterator[Edit]:
-    """What still differs in the two ranges of `whole`, outside some edits that lie in them."""
+    """Yield edits for what still differs in the two ranges of `whole`, outside `edits`."""
     assert whole.before and whole.after
     texts = old.text, new.text
     separators = list(_line_separators(texts, edits))
@@ -82,7 +82,7 @@ def _differences(
 
 
 def _ranges(units: list[re.Match[bytes]]) -> list[Range]:
-    """Units join unless an edit lies between them, and so they were found in different ranges."""
+    """Merge units into ranges. Two with an edit between them differ in `pos`, and stay apart."""
     ranges: dict[int, Range] = {}
     for unit in units:
         ranges[unit.pos] = ranges.get(unit.pos, unit.span())[0], unit.end()

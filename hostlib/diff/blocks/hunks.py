@@ -1,4 +1,4 @@
-"""The edits of a file of which there are only some hunks. Each is compared as a small file."""
+"""The edits of a file that is known only from a patch's hunks."""
 
 from hostlib.diff.blocks.comparing import BlockComparer, BlockEngine
 from hostlib.diff.blocks.moves import with_moves_between_blocks
@@ -10,7 +10,10 @@ from hostlib.syntax.node import SyntaxTree
 
 
 def hunk_edits(trees: tuple[SyntaxTree, SyntaxTree], engine: BlockEngine) -> list[Edit]:
-    """A hunk may lie inside a string, so each difference in its whitespace is an edit too."""
+    """Compare each hunk as a small file.
+
+    A hunk may lie inside a string, so each difference in its whitespace is an edit too.
+    """
     comparer, edits = BlockComparer(engine), list[Edit]()
     for old, new in zip(*(hunk_blocks(tree.source, tree.profile) for tree in trees), strict=True):
         if old.data != new.data:

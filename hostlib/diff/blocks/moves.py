@@ -64,7 +64,10 @@ def _runs(olds: list[Node], news: list[Node]) -> Iterator[_MovedRun]:
 
 
 def _pairs(olds: list[Node], news: list[Node]) -> Iterator[Indexes]:
-    """A statement that is too short to be recognised goes with its unchanged neighbours."""
+    """Yield the indexes of the statements that moved.
+
+    A statement that is too short to be recognised by itself counts with its unchanged neighbours.
+    """
     free = {node: index for side in (olds, news) for index, node in enumerate(side)}
 
     def are_twins(i: int, j: int) -> bool:

@@ -16,14 +16,15 @@ from hostlib.syntax.node import Node
 from hostlib.syntax.notebook import Cell, Notebook, items_of, members_of
 from hostlib.syntax.payloads import LONG_PAYLOAD_BYTES
 
-# In outputs with more new lines than this, the numbers of a new run are not worth pairing.
+# If both sides of an output have more differing lines than this, it is replaced whole: the numbers
+# of a new run are not worth pairing.
 _MAX_NARROWED_LINES: Final = 10
 
 
 class NotebookComparer:
     def __init__(self, old: Notebook, new: Notebook, blocks: BlockComparer, budget: Budget) -> None:
         self._comparer, self._budget = blocks, budget
-        #: Those of the JSON around the sources.
+        #: The edits of the JSON around the cells' sources.
         self.edits: list[Edit] = []
         self.blocks: list[JudgedBlock] = []
         self.has_same_sources = False
@@ -56,7 +57,7 @@ class NotebookComparer:
                 self._other_member(before, after)
 
     def _other_member(self, before: Node, after: Node) -> None:
-        """Outputs, attachments or metadata. A reader gets only a summary of these."""
+        """Compare outputs, attachments or metadata. A large change is one replace."""
         if before.key == after.key or _is_small_edit(before, after):
             self._as_json(before, after)
             return
@@ -78,7 +79,10 @@ class NotebookComparer:
         self.blocks.append(judged._replace(verdict=verdict))
 
     def _members(self, before: Node, after: Node) -> Iterator[tuple[str, Node, Node]]:
-        """The pairs of two objects that have one key and differ. The others are marked."""
+        """Yield the members of two objects that share a key and differ, and always "cells".
+
+        The members that are new, gone or moved are added to `edits`.
+        """
         olds, news = (list(members_of(node).items()) for node in (before, after))
         pairs = pair_by_key((key for key, _ in olds), (key for key, _ in news))
         self.edits += _list_edits(before, after, pairs)
@@ -125,7 +129,7 @@ def _end_before(holder: Node, items: list[Node], gap: range) -> int:
 
 
 def _commas(items: list[Node], gap: range) -> dict[int, Node]:
-    """Those between the two items that a gap lies between, by the index of the item before."""
+    """The commas in and beside a gap, each by the index of the item before it."""
     indexes = range(max(gap.start - 1, 0), min(gap.stop, len(items) - 1))
     return {index: next(items[index].siblings(1)) for index in indexes}
 
@@ -133,7 +137,10 @@ def _commas(items: list[Node], gap: range) -> dict[int, Node]:
 def _with_commas(
     items: dict[int, Node], commas: dict[int, Node], surplus: int
 ) -> Iterator[tuple[Range, list[Node]]]:
-    """Each item with a comma beside it while there are too many, and then the commas left over."""
+    """Yield the range and the nodes of each item, and share `surplus` commas out among them.
+
+    An item takes a comma beside it. Any commas that remain are yielded by themselves.
+    """
     for index, item in reversed(items.items()):
         nodes = [item]
         if surplus > 0 and (comma := commas.pop(index, None) or commas.pop(index - 1, None)):

@@ -1,4 +1,4 @@
-"""Regions that failed to parse, where no tree can vouch that whitespace is layout."""
+"""Edits for code that fails to parse, where the tree cannot be trusted."""
 
 from typing import Final
 
@@ -22,7 +22,7 @@ def differ_where_broken(before: SyntaxTree, after: SyntaxTree) -> bool:
 
 
 def is_only_relexed(edit: Edit, before: SyntaxTree, after: SyntaxTree) -> bool:
-    """True if text is replaced by itself, because a lost parser cut it into other tokens."""
+    """True if text is replaced by itself, because error recovery cut it into other tokens."""
     if edit.kind != "replace" or not (edit.before and edit.after):
         return False
     is_broken = before.has_failed(*edit.before) or after.has_failed(*edit.after)
@@ -30,7 +30,11 @@ def is_only_relexed(edit: Edit, before: SyntaxTree, after: SyntaxTree) -> bool:
 
 
 def unfinished_edits(before: SyntaxTree, after: SyntaxTree) -> list[Edit]:
-    """The edits, word by word, if just one side is broken, and at every changed line."""
+    """Compare half-typed code word by word. Return no edits if the code is not half typed.
+
+    It is if a few lines changed, just one side is broken, and it is broken at each of them. One
+    open bracket can reshape the rest of the tree, so the lines show better what the author did.
+    """
     if before.has_error == after.has_error:
         return []
     found = list(changed_lines(before.text, after.text))
@@ -45,7 +49,7 @@ def unfinished_edits(before: SyntaxTree, after: SyntaxTree) -> list[Edit]:
 
 
 def _is_near_failure(tree: SyntaxTree, lines: Range) -> bool:
-    """A parser notices a slip at the token before it or after it, as often as at the slip."""
+    """True if the parser fails in some lines, or at the token before or after them."""
     start, end = lines
     return tree.has_failed(
         len(tree.text[:start].rstrip()), len(tree.text) - len(tree.text[end:].lstrip())

@@ -11,7 +11,7 @@ from hostlib.syntax.node import Node, SyntaxTree
 def edits_by_line(
     before: SyntaxTree, after: SyntaxTree, hunks: Iterable[LineHunk], kind: str, style: str
 ) -> list[Edit]:
-    """Each side of a hunk is compared as one token of that kind and style."""
+    """Compare each hunk word by word, as if each side were one token of `kind` and `style`."""
     edits = []
     for hunk in hunks:
         old = Node(before, None, None, kind, hunk.start, hunk.end, style)
@@ -30,9 +30,9 @@ def _trimmed(token: Node) -> Range | None:
 
 
 def plainer_edits(before: SyntaxTree, after: SyntaxTree, edits: list[Edit]) -> list[Edit] | None:
-    """The edits of the lines, if those of the trees mark more lines than were changed.
+    """Return edits made by line if `edits` marks more lines than changed, or else None.
 
-    A new tag, or a new blank line, cuts a text in two, and the tree can keep only one half.
+    A new tag or blank line cuts a text node in two, and the matcher can keep only one half.
     """
     sign = before.profile.follows_lines
     if not (sign and (sign.search(before.text) or sign.search(after.text))):
@@ -47,7 +47,7 @@ def plainer_edits(before: SyntaxTree, after: SyntaxTree, edits: list[Edit]) -> l
 
 
 def _marked_rows(tree: SyntaxTree, edits: list[Edit], side: int) -> set[int]:
-    """Of a move, a reader looks at just the start."""
+    """The rows that the edits mark. A move counts as its first row, since that is all one reads."""
     rows: set[int] = set()
     for edit in edits:
         if place := edit.ranges[side]:

@@ -16,7 +16,7 @@ from hostlib.diff.options import Budget
 
 
 def edits_of(mapping: Mapping) -> list[Edit]:
-    """What is not paired is marked, and what changed order or parent is a move. In no order."""
+    """Make edits of the unpaired nodes, and moves of what changed order or parent. Unsorted."""
     edits: list[Edit] = []
     moved = [[move] for move in mapping.moves]
     unexplained = []
@@ -78,7 +78,7 @@ def _with_moved_tokens_as_text(edits: list[Edit], moved: list[list[NodePair]]) -
 
 
 def in_reading_order(edits: list[Edit]) -> list[Edit]:
-    """By place in the after text; there, deletes first, and a move before what it holds."""
+    """Sort by place in the after text. At one place, deletes come first, and then moves."""
 
     def order(edit: Edit) -> tuple[int, int, int]:
         if edit.after is None:

@@ -41,9 +41,10 @@ def mark(before: list[Node], after: list[Node], place: Place, budget: Budget) ->
 
 
 def _may_replace(old: Unit, new: Unit) -> bool:
-    """False for a statement and a scrap of another that have only their place in common.
+    """True if two units in one place read as a replace, and not as a delete and an insert.
 
-    A deleted `if allowed:` did not become the new `log(user)` that stands where it stood.
+    A comment replaces only a comment. A part of a statement and a whole one must share a word: a
+    deleted `if allowed:` did not become the new `log(user)` that stands where it stood.
     """
     if old[0].is_comment != new[0].is_comment:
         return False
@@ -54,7 +55,7 @@ def _may_replace(old: Unit, new: Unit) -> bool:
 
 
 def _is_partial(unit: Unit) -> bool:
-    """True for what is no whole statement, value or word: the head of an `if`, or a bracket."""
+    """True for a unit that is no whole statement, value or word: an `if`'s head, or a bracket."""
     nodes = [node for node in unit if not node.is_separator]
     return len(nodes) != 1 or not (nodes[0].is_named or nodes[0].words)
 
@@ -84,7 +85,7 @@ def _whole_edit(old: Unit, new: Unit, place: Place) -> list[Edit]:
 
 
 def _comment_edits(old: Unit, new: Unit, place: Place) -> list[Edit]:
-    """Line comments pair line by line, unless they were rewrapped: then they are one long text."""
+    """Pair two runs of line comments line by line or, if they were rewrapped, as one long text."""
     if _breaks_inside(old, new) or _breaks_inside(new, old):
         before, after = (
             Node(
@@ -121,13 +122,16 @@ def _breaks_inside(lines: Unit, others: Unit) -> bool:
 
 
 def _role(unit: Unit) -> str:
-    """Only units of one role replace each other; a stretch of tokens has none."""
+    """The kind of a unit's statement, comment or definition, or "" for a run of other tokens."""
     return next((node.kind for node in unit if _stands_alone(node)), "")
 
 
 def _units(nodes: list[Node]) -> list[Unit]:
-    """Neighbouring tokens merge, and so do the lines of a comment. A statement stays by itself,
-    but for its separator."""
+    """Group nodes into units, each of which becomes one edit.
+
+    Neighbouring tokens merge, and so do the lines of a comment. A statement takes only its
+    separator.
+    """
     units: list[Unit] = []
     content: Node | None = None
 

@@ -14,8 +14,11 @@ _MAX_SKIPPED: Final = 2
 
 
 def move_edits(mapping: Mapping, runs: list[list[NodePair]]) -> Iterator[Edit]:
-    """One edit for a block of statements, for a link of a chain, or for a definition with the
-    comments and the comma that went with it. Each run is pairs that are known to go together."""
+    """Join runs of moved pairs that travelled together, and yield one move for each group.
+
+    A group is a block of statements, a link of a chain, or a definition with its comments and its
+    comma.
+    """
     blocks: list[list[NodePair]] = []
     # Moves inside a moved statement come between it and the next one, so `last` is not enough.
     last_under: dict[Node | None, list[NodePair]] = {}
@@ -52,7 +55,7 @@ def _travels_with(mapping: Mapping, last: NodePair, pair: NodePair) -> bool:
 
 
 def _only_unpaired_between(mapping: Mapping, first: Node, second: Node) -> bool:
-    """True if only a few new or deleted statements part two siblings.
+    """True if only a few new or deleted statements lie between two siblings.
 
     A single token does not count as one: its words may be kept in a token outside the block.
     """

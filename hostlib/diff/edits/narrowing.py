@@ -8,7 +8,7 @@ from hostlib.syntax.spacing import PROSE_STYLES
 
 
 def edits_inside_token(before: Node, after: Node) -> list[Edit]:
-    """The edits of two paired nodes that no hole shows, because one of them is a token."""
+    """The edits of a pair in which a node is a token. A token has no holes to show them."""
     are_equal_tokens = before.style and after.style and before.key == after.key
     if are_equal_tokens or not (before.style or after.style):
         return []
@@ -26,7 +26,7 @@ def token_edits(before: Node, after: Node) -> list[Edit]:
 
 
 def text_edits(before: Node, after: Node) -> list[Edit]:
-    """The edits that make one token of another: word by word if it is long, else one replace."""
+    """The edits that turn one token into another: word by word if it is long, else one replace."""
     are_alike = before.style and after.style and before.kind == after.kind
     is_long = are_alike and (is_long_text(before) or is_long_text(after))
     if is_long and (narrowed := word_edits(before, after)):
@@ -73,7 +73,7 @@ def word_edits(before: Node, after: Node) -> list[Edit]:
 def _without_shared_break(
     before: Node, gone: Range, after: Node, added: Range
 ) -> tuple[Range | None, Range | None]:
-    """When only a margin changed, the line above it has no mark."""
+    """Trim the line breaks that both ranges start with, so a new margin marks no line above it."""
     old, new = before.tree.text[slice(*gone)], after.tree.text[slice(*added)]
     size = old.rfind(b"\n", 0, common_ends(old, new)[0]) + 1
     rests = [(start + size, end) if start + size < end else None for start, end in (gone, added)]
@@ -83,7 +83,7 @@ def _without_shared_break(
 def _spaces_that_count(token: Node, part: Words) -> list[bytes]:
     """The whitespace of a part of a token, as the token's style reads it.
 
-    There is none if the style changes the words too.
+    The list is empty if the style changes the words too.
     """
     if token.key == token.text:
         return part.spaces

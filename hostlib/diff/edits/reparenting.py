@@ -4,8 +4,8 @@ A dedent, a line break after `return` and the space in `.a .b` change no token, 
 tree. Each is reported as a move of what now has another parent. There are three signs of it:
 
 - A pair stays in its region, but not in its hole: a dedented line.
-- Two neighbouring pairs hang together otherwise. In `a b` they share a command, and in `a⏎b` not.
-- Nothing is marked, and yet the kinds above a kept token are other kinds.
+- Two neighbouring pairs are grouped differently. `a b` is one command, and `a⏎b` is two.
+- Nothing is marked, and yet a kept token's ancestors are of other kinds.
 """
 
 from hostlib.diff.matching.holes import Hole, Region
@@ -24,7 +24,7 @@ class _KeptPair(NamedTuple):
 
 
 class Reparenting:
-    """The moves that the shape of one region calls for."""
+    """Finds the kept pairs of one region that must be reported as moves."""
 
     def __init__(self, mapping: Mapping, region: Region, steps: list[Step]) -> None:
         self._hole_parents = {side.parent for hole in region.holes for side in hole}
@@ -89,7 +89,7 @@ class Reparenting:
         return [kept.pair for kept in self._kept[start:end]]
 
     def _run_end(self, start: int, before: Node, after: Node) -> int:
-        """Where the unbroken run of kept pairs that lie in either of two nodes ends."""
+        """The index after the last of the adjoining pairs that lie in `before` or in `after`."""
         end = start + 1
         while end < len(self._kept) and _adjoins(self._kept[end - 1].pair, self._kept[end].pair):
             pair = self._kept[end].pair
@@ -99,7 +99,7 @@ class Reparenting:
         return end
 
     def _lineage(self, node: Node) -> list[Node]:
-        """A node and its unpaired ancestors, upward, without those that headings alone delimit."""
+        """A node and its ancestors inside the hole, upward, stopping below a heading's section."""
         lineage = [node]
         while (parent := lineage[-1].parent) and parent not in self._hole_parents:
             if parent.kind in node.tree.profile.outline:
@@ -115,8 +115,10 @@ class Reparenting:
         return after is not hole.after.parent
 
     def _rejoined(self, index: int) -> tuple[Node, Node] | None:
-        """The largest node of each side that starts at a pair, if that no longer hangs
-        together with the pair before it as it did."""
+        """Return None unless a pair is now grouped differently with the pair before it.
+
+        If it is, return the largest node of each side that starts at the pair.
+        """
         last, (pair, _, skipped) = self._kept[index - 1].pair, self._kept[index]
         if self._has_marks and not _spacing_can_bind(last.before, pair.before):
             return None
@@ -141,8 +143,11 @@ class Reparenting:
         return old_top, new_top
 
     def _between(self, left: Node, right: Node) -> tuple[list[str], Node]:
-        """The kinds that close after `left`, hold both and open before `right`, and the largest
-        node that opens there."""
+        """Describe the tree between two nodes.
+
+        Return the kinds that close after `left`, hold both and open before `right`, and the largest
+        node that opens there.
+        """
         closed, opened = [left], [right]
         while (parent := closed[-1].parent) and parent.end <= right.start:
             closed.append(parent)
@@ -158,7 +163,7 @@ class Reparenting:
 
 
 def _is_exempt(pair: NodePair) -> bool:
-    """No whitespace decides the parent of a comment, of text between tags, or of broken code."""
+    """True for comments, text between tags and broken code: no whitespace sets their parent."""
     return pair.before.style in ("comment", *FLOWING_STYLES) or any(
         node.tree.has_error and node.tree.has_failed(node.start, node.end)
         for node in (pair.before, pair.after)

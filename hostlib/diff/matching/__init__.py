@@ -1,1 +1,1 @@
-"""Stage 2: which node of the before tree is which of the after tree. Start at `passes`."""
+"""Stage 2: pairing the nodes of the before and the after tree. Start at `passes`."""

@@ -14,14 +14,14 @@ _QUOTES: Final = (b'"', b"'", b"`")
 
 
 class Brackets:
-    """For the steps of one region, in turn: a bracket opened in one may close in another."""
+    """Tracks the kept brackets across a region's steps: one may open in a step and close later."""
 
     def __init__(self) -> None:
         #: For each opening bracket that is kept, its parent on each side.
         self._open: dict[Node | None, Node | None] = {}
 
     def closed(self, pairs: list[Indexes], old: list[Node], new: list[Node]) -> list[Indexes]:
-        """An alignment of tokens in which just those brackets close that were opened."""
+        """Re-pair the closing brackets, so that one is kept only if its opening bracket is."""
         pairs = [(i, j) for i, j in pairs if not (_closes(old[i]) and _closes(new[j]))]
         self._open.update((old[i].parent, new[j].parent) for i, j in pairs if _opens(old[i]))
         for olds, news in list(gaps_between(pairs, len(old), len(new))):

@@ -12,7 +12,7 @@ from hostlib.records import NamedTuple
 T = TypeVar("T")
 C = TypeVar("C", bound=Code)
 
-#: Two statements that share less than this are not one edited, wherever they stand.
+#: Two statements that are less alike than this never count as one edited statement.
 EDITED_LIKENESS: Final = 0.5
 # If many nodes share a label, the nth old one is offered only to the new ones within this many
 # places of the nth. To offer each to all would be quadratic.
@@ -20,7 +20,7 @@ _REACH: Final = 4
 
 
 class Offer(NamedTuple, Generic[C]):
-    """Two pieces of code that may be one."""
+    """An old and a new piece of code that may be two versions of the same thing."""
 
     before: C
     after: C
@@ -34,7 +34,7 @@ class Offer(NamedTuple, Generic[C]):
     def worth(self) -> float:
         """About how many bytes the reader is spared. The worthiest offer is taken first."""
         before, after, share = self
-        # A definition's name is as much evidence as all that is in it.
+        # A definition's name counts as much as its whole body.
         is_known = before.is_definition and self.is_namesake
         return kept_bytes(before, after, (1 + share) / 2 if is_known else share)
 
@@ -55,10 +55,10 @@ def best_first(
     is_free: Callable[[C], bool],
     worth: Callable[[Offer[C]], float] = attrgetter("worth"),
 ) -> Iterator[Offer[C]]:
-    """The pairs that are alike, worthiest first, for as long as both their ends are free.
+    """Yield an offer for each pair that is alike, worthiest first, unless an end is taken by then.
 
-    `worth` may take anything off an offer's own, and add less than 2. So a pair is not compared
-    until its size could make it the best, and by then a larger pair has usually taken it.
+    `worth` must be less than `Offer.worth + 2`, so that a pair's size bounds it. A pair is compared
+    only once that bound could make it the best, and by then a larger pair has usually taken it.
     """
     unscored = [
         (min(len(before.key), len(after.key)) + 2, -number, before, after)
@@ -98,7 +98,7 @@ def kind_and_name(code: Code) -> Hashable:
 def groups(
     olds: Iterable[T], news: Iterable[T], label: Callable[[T], Hashable]
 ) -> list[tuple[list[T], list[T]]]:
-    """The items of the two sides that have the same label. A false label is none."""
+    """Group the items by label, keeping the groups that both sides have. Skip falsy labels."""
     found: dict[Hashable, tuple[list[T], list[T]]] = {}
     for item in olds:
         if key := label(item):

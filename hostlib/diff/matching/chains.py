@@ -13,7 +13,8 @@ from hostlib.diff.sequence import TIE_BREAK, heaviest_chain, pair_by_key
 from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node, is_same
 
-# A dot, type arguments, a name and arguments. A longer stretch with no dot is no part of a chain.
+# A link is at most a dot, type arguments, a name and arguments. A longer run of nodes with no dot
+# is no part of a chain.
 _MAX_LINK_NODES: Final = 4
 
 #: The nodes of one link, such as the dot, the name and the arguments.
@@ -27,16 +28,16 @@ class LinkPart(NamedTuple):
 
 
 class Chains:
-    """Finds the reordered chains on one way down."""
+    """Collects the reordered chains that one descent meets."""
 
     def __init__(self) -> None:
-        #: What those chains are made of. They are paired once their holes are in the mapping.
+        #: The nodes of the chains' links. They are paired once their holes are in the mapping.
         self.parts: list[LinkPart] = []
         # Each link holds a shorter chain, which need not be looked at again.
         self._seen: set[Node | None] = set()
 
     def take_if_reordered(self, hole: Hole) -> bool:
-        """True if the hole lies in a chain whose links are now in another order."""
+        """If the hole lies in a chain whose links changed order, add to `parts` and return True."""
         before, after = hole.before.parent, hole.after.parent
         if len(hole.before.nodes) < 2 or len(hole.after.nodes) < 2 or before in self._seen:
             return False
@@ -58,7 +59,7 @@ class Chains:
 
 
 def _links(chain: Node) -> list[_ChainLink]:
-    """What the chain starts from, then each link."""
+    """Split a chain into its receiver and then each link. Empty if the node is no chain."""
     if not chain.children[0].is_named:
         return []  # It may be a list whose items start with a dot, such as `{.a = 1, .b = 2}`.
     starts_link = chain.tree.profile.conventions.chain_link.match

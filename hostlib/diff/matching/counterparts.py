@@ -25,7 +25,10 @@ def pair_counterparts(mapping: Mapping) -> None:
 
 
 def _counterpart_key(node: Node) -> Hashable:
-    """Equal for two statements that do one job. Any other node gets what equals nothing."""
+    """A statement's kind with its assignment target or first keyword.
+
+    Any other node is its own key, and so matches nothing.
+    """
     if node.style or not node.is_statement or node.name:
         return node
     if target := assignment_target(node):

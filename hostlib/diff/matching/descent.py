@@ -17,7 +17,7 @@ def pair_in_place(mapping: Mapping) -> None:
 
 
 def pair_leftovers(mapping: Mapping, old: Leftover, new: Leftover, *, is_move: bool) -> None:
-    """Add a pair that a later pass found, and go down it in the same way."""
+    """Add a pair that a later pass found, and pair the children inside it too."""
     mapping.add(old, new, is_move=is_move)
     before, after = old.node, new.node
     if not (before.style or after.style or is_same(before, after)):
@@ -67,6 +67,7 @@ def _pairs_and_holes(
 
 
 def _divided(hole: Hole, budget: Budget) -> list[_PairOrHole]:
+    """Split a hole at the siblings that pair, into differing pairs and smaller holes."""
     olds, news = hole.before.nodes, hole.after.nodes
     found: list[_PairOrHole] = []
 
@@ -79,7 +80,7 @@ def _divided(hole: Hole, budget: Budget) -> list[_PairOrHole]:
     old_at = new_at = 0
     for i, j in pair_siblings(olds, news, budget):
         leave(range(old_at, i), range(new_at, j))
-        if olds[i].style or news[j].style:  # A token has no inside: an edited one is a hole.
+        if olds[i].style or news[j].style:  # A token has no children, so an edited one is a hole.
             leave(range(i, i + 1), range(j, j + 1))
         elif not is_same(olds[i], news[j]):
             found.append((olds[i], news[j]))
@@ -89,11 +90,12 @@ def _divided(hole: Hole, budget: Budget) -> list[_PairOrHole]:
 
 
 def _trimmed(hole: Hole) -> Hole:
+    """Narrow a hole past the children that are the same at each of its ends."""
     return hole.cut(*_equal_ends(hole.before.nodes, hole.after.nodes))
 
 
 def _equal_ends_around_items(olds: list[Node], news: list[Node]) -> tuple[int, int]:
-    """`_equal_ends`, but an item of a list that is new or gone keeps its own separator."""
+    """Like `_equal_ends`, but a new or deleted item of a list keeps its own separator."""
     head, tail = _equal_ends(olds, news)
     shorter, longer = (olds, news) if len(olds) < len(news) else (news, olds)
     if len(longer) <= head + tail + 1 and len(shorter) >= len(longer) - 1:

@@ -1,4 +1,4 @@
-"""How far code would have gone from one leftover to another, as its author would measure it."""
+"""How far code would have moved between two leftovers, and how common it is in its file."""
 
 from hostlib.diff.matching.holes import AFTER, BEFORE
 from hostlib.diff.matching.mapping import Leftover, Mapping
@@ -8,7 +8,7 @@ from hostlib.syntax.node import Node, split_words
 
 
 def are_reordered(mapping: Mapping, old: Leftover, new: Leftover) -> bool:
-    """True for two children of one parent."""
+    """True if two leftovers are direct children of the two versions of one parent."""
     home = mapping.pair_of(old.hole[BEFORE].parent)
     is_same_home = home is not None and home.after is new.hole[AFTER].parent
     return is_same_home and old.node is old.top and new.node is new.top
@@ -29,7 +29,7 @@ def distance_between(mapping: Mapping, old: Leftover, new: Leftover) -> Distance
 
 
 def _is_called(helper: Node, function: Node | None, leftover: Leftover, side: int) -> bool:
-    """True if a helper is named in a function or, outside any, in a leftover's place."""
+    """True if `function` names a helper or, with no function, if an end of the hole does."""
     callers = (
         [function] if function else leftover.hole[side].nodes[:1] + leftover.hole[side].nodes[-1:]
     )
@@ -44,7 +44,7 @@ def may_be_helper(node: Node, budget: Budget) -> bool:
 
 
 def _called_name(function: Node) -> bytes | None:
-    """Some grammars name a function by its whole head, or with its type before it."""
+    """The word that a function is called by. Some grammars' names include the whole signature."""
     words = split_words((function.name or b"").partition(b"(")[0])
     return words[-1] if words else None
 

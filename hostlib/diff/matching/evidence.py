@@ -1,4 +1,4 @@
-"""The signs that two children in the same place are one node, and the signs that they are not."""
+"""Evidence for and against pairing two children that stand in the same place."""
 
 from collections.abc import Iterator
 from typing import Final
@@ -14,9 +14,9 @@ from hostlib.syntax.node import Node, split_words
 # Two statements in the same place pair at once if they are this alike. Less alike ones wait for a
 # later pass, since either may have a better partner elsewhere in the file.
 _SURE_LIKENESS: Final = 0.7
-# The same for two parts of an expression. They seldom move, so less likeness is enough.
+# The likeness that pairs two parts of an expression. They seldom move, so less is enough.
 _FRAGMENT_LIKENESS: Final = 0.5
-# The same for two elements with one tag, such as `<Row a>` and `<Row b c>`.
+# The likeness that pairs two elements with one tag, such as `<Row a>` and `<Row b c>`.
 _ELEMENT_LIKENESS: Final = 0.3
 _BRACKETS: Final = frozenset(zip(b"([{<\"'`", b")]}>\"'`", strict=True))
 # Shorter code, such as `return 0`, occurs all over a file, so a copy of it proves nothing.
@@ -24,9 +24,10 @@ _MIN_SEARCHED_BYTES: Final = 12
 # A block that is this much like the one in its place was edited there. If its old text now stands
 # in another function, that is a copy, as when a test is duplicated and the original is changed.
 _COPIED_LIKENESS: Final = 0.8
-# A signature that gained or lost a modifier is still the same one. Past that, the bodies decide.
+# Two signatures match if at most this share differs, as when a modifier was added. Overloads that
+# differ more are paired by their bodies.
 _SIGNATURE_SLACK: Final = 0.1
-# Each overload is compared with every other.
+# Each overload is compared with every other, so more than this many are not paired by signature.
 _MAX_OVERLOADS: Final = 40
 
 
@@ -69,9 +70,9 @@ def _heading(node: Node) -> list[bytes]:
 
 
 def closest_overloads(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node, Node]]:
-    """Of definitions with one name, those whose signatures are each other's best match.
+    """Pair the definitions of one name whose signatures are each other's best match.
 
-    So a signature that callers use stays, even if its body went to a new overload.
+    A signature that callers use then stays in place, even if its body went to a new overload.
     """
     signatures = [
         [signature_of(node.tree, node.raw) or b"" for node in side] for side in (olds, news)
@@ -92,7 +93,7 @@ def _closest(signature: bytes, others: list[bytes]) -> int | None:
 
 
 def fill_one_role(before: Node, after: Node) -> bool:
-    """True for two bodies, two argument lists, or what two mere wrappers hold."""
+    """True if two nodes have the same role: two bodies, argument lists or only children."""
     if before.kind in before.tree.profile.bodies:
         return True
     if _is_bracketed(before) and _is_bracketed(after):
@@ -110,7 +111,7 @@ def _is_bracketed(node: Node) -> bool:
 
 
 def _is_sole_part(node: Node) -> bool:
-    """True for a part of a statement that spans lines, and for what a mere wrapper holds."""
+    """True for a multi-line part of a statement, and for an only child below the root."""
     parent = node.parent
     assert parent is not None and parent.raw is not None
     is_line = node.is_statement and node.starts_line
@@ -167,9 +168,9 @@ def is_wrap(before: Node, after: Node) -> bool:
 
 
 def loses_words(olds: list[Node], news: list[Node], pairs: list[Indexes]) -> bool:
-    """True if pairing the parts of an expression by their shape would part a word from itself.
+    """True if pairing the parts of an expression by their shape would leave a kept word unpaired.
 
-    In `e.message()` and `Errors.describe(e)`, to pair the two argument lists is to lose `e`.
+    In `e.message()` and `Errors.describe(e)`, pairing the argument lists marks `e` on both sides.
     """
     edited = [olds[i] for i, j in pairs if olds[i].key != news[j].key]
     if not edited or any(node.is_statement or node.name or node.spans_lines for node in edited):

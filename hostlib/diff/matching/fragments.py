@@ -39,7 +39,7 @@ def _fragments(nodes: list[Node], shared: Phrases) -> list[Node]:
     while stack:
         node = stack.pop()
         if node.style != "code" and not shared.isdisjoint(pairwise(node.words)):
-            # What is called goes with its arguments, and a string's text with its quotes.
+            # A callee moves only with its arguments, and a string's text only with its quotes.
             is_callee = node.tree.text.startswith(b"(", node.end)
             if node.is_named and not is_callee and shared.issuperset(pairwise(node.words)):
                 found.append(node)

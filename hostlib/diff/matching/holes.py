@@ -16,7 +16,7 @@ class HoleSide(NamedTuple):
 
     parent: Node
     nodes: list[Node]
-    #: From the end of the child before them, to the start of the child after.
+    #: The range runs from the end of the child before the nodes to the start of the child after.
     start: int
     end: int
 
@@ -89,7 +89,7 @@ class Region:
         insort(self._staying, (before.start, after.start))
 
     def note_outer(self, outer: "Region", before: Node, after: Node) -> None:
-        """This region is inside two nodes that stay in `outer`. It may be at their edge."""
+        """Set `self.outer` if this region is at the edge of a pair that stays in `outer`."""
         sides = list(zip((before, after), self.holes[0], self.holes[-1], strict=True))
         at_start = all(is_blank(node.tree.text, node.start, one.start) for node, one, _ in sides)
         if at_start or all(is_blank(node.tree.text, one.end, node.end) for node, _, one in sides):

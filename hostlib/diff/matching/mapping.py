@@ -1,4 +1,4 @@
-"""The one store of which node is which. The passes add to it, and the edits are read from it."""
+"""The store of paired nodes. The passes add to it, and the edits are read from it."""
 
 from collections.abc import Iterator
 
@@ -13,9 +13,9 @@ class NodePair(NamedTuple):
 
     before: Node
     after: Node
-    #: The name of the pass.
+    #: The name of the pass that made the pair.
     made_by: str
-    #: False if it keeps its place in the order of the text, whatever became of its parents.
+    #: False if the node keeps its place in the order of the text, even under another parent.
     is_move: bool
 
 
@@ -26,7 +26,7 @@ class Leftover(NamedTuple):
     side: int
     region: Region
     hole: Hole
-    #: The one of the hole's nodes that is, or holds, the node.
+    #: The hole's own child that is, or holds, the node.
     top: Node
     #: How many levels below its top it is.
     depth: int
@@ -41,8 +41,11 @@ class Leftover(NamedTuple):
 
 
 class Mapping:
-    """Equal code costs it nothing: a child of a pair that is in no hole and no pair is equal to
-    the child in the same place on the other side."""
+    """The pairs and the holes of two trees.
+
+    Equal code is not stored. A child of a pair that is in no hole and no pair is equal to the child
+    in the same place on the other side.
+    """
 
     def __init__(self, before: Node, after: Node, budget: Budget) -> None:
         self.roots = before, after
@@ -63,7 +66,7 @@ class Mapping:
         return node in self._split
 
     def is_free(self, node: Node) -> bool:
-        """True for a node that lies in a hole, and is not, holds not, and is not inside a pair."""
+        """True for a node in a hole that is not paired, holds no pair, and is not inside a pair."""
         if node in self._split:
             return False
         at: Node | None = node
@@ -74,7 +77,7 @@ class Mapping:
         return False
 
     def leftover(self, node: Node) -> Leftover:
-        """Where a free node lies."""
+        """Return a free node with its hole, its region and its top."""
         top, depth = node, 0
         while (place := self._tops.get(top)) is None:
             assert top.parent is not None
@@ -116,7 +119,7 @@ class Mapping:
                     self._tops.update(dict.fromkeys(hole[side].nodes, (side, region, hole)))
 
     def add(self, old: Leftover, new: Leftover, *, is_move: bool) -> None:
-        """Pair two leftovers. If they differ inside, `descent.pair_leftovers` is what to call."""
+        """Pair two leftovers. Call `descent.pair_leftovers` instead if they may differ inside."""
         pair = NodePair(old.node, new.node, self.current_pass, is_move)
         for leftover in (old, new):
             self._pairs[at := leftover.node] = pair

@@ -1,4 +1,4 @@
-"""What travelled with a moved statement, and is too small or too changed to be known alone."""
+"""Pairing what moved along with a statement, but is too small or too changed to match alone."""
 
 from hostlib.diff.matching.candidates import EDITED_LIKENESS
 from hostlib.diff.matching.descent import pair_leftovers

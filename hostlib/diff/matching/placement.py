@@ -31,7 +31,7 @@ _PLAINLY_ALIKE: Final = 0.8
 
 
 def accept_best(mapping: Mapping, pairs: Iterable[tuple[Node, Node]]) -> None:
-    """Of some candidates, pair those that keep the most and that a reader would accept."""
+    """Pair the worthiest of the candidates, if a reader would see them as staying or as moved."""
     pairs = list(pairs)
     mapping.budget.spend(len(pairs))
     for offer in best_first(pairs, mapping.is_free, partial(_worth, mapping)):
@@ -52,7 +52,7 @@ def _can_be_edited(node: Node) -> bool:
 
 
 def _worth(mapping: Mapping, offer: Offer[Node]) -> float:
-    """In bytes. The fractions of a byte break ties between equal copies."""
+    """An offer's worth in bytes, reduced if it is far. A small bonus breaks ties between copies."""
     mapping.budget.spend(1)
     old, new = mapping.leftover(offer.before), mapping.leftover(offer.after)
     worth, is_in_place = offer.worth, old.region is new.region
@@ -91,7 +91,8 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
         return False
     has_kept_neighbours = all(mapping.is_split(node.parent) for node in (before, after))
     if not (old.is_top or new.is_top or (has_kept_neighbours and before.is_statement)):
-        # Two unrelated functions have small things in common. To keep those would chop both up.
+        # Two unrelated functions have small things in common. Keeping those would cut both into
+        # many marks, so the pair must be as convincing as a move.
         return _may_move(mapping, offer, old, new)
     if share < 1:
         return share >= EDITED_LIKENESS
@@ -101,7 +102,7 @@ def _may_stay(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover
 
 
 def _leaves_its_parent(old: Leftover, new: Leftover) -> bool:
-    """True if the node would get another parent. For comments, prose and broken code, never."""
+    """True if the node would get another parent. False for comments, prose and broken code."""
     node = old.node
     is_exempt = node.is_comment or node.style in FLOWING_STYLES or node.tree.profile.outline
     return old.hole is not new.hole and not (is_exempt or old.region.is_broken)
@@ -110,7 +111,7 @@ def _leaves_its_parent(old: Leftover, new: Leftover) -> bool:
 def _may_move(mapping: Mapping, offer: Offer[Node], old: Leftover, new: Leftover) -> bool:
     before, after, share = offer
     if share < 1 and before.style and before.kind in before.tree.profile.hosts:
-        return False  # What went from one script to another is found statement by statement.
+        return False  # `blocks/moves.py` finds what moved from one script to another.
     if share >= EDITED_LIKENESS and _only_changed_parent(old, new):
         return True
     distance = distance_between(mapping, old, new)

@@ -17,15 +17,15 @@ COMMON_COUNT: Final = 3
 
 
 class _MoveMinimum(NamedTuple):
-    """What a move must keep."""
+    """The least that code must keep to count as moved."""
 
     words: int
-    #: Without whitespace: of a statement, of a part of one, and of either if it was edited.
+    #: Sizes without whitespace: for a statement, for a part of one, and for either if edited.
     statement_bytes: int
     fragment_bytes: int
     edited_bytes: int
     likeness: float
-    #: For a definition that has kept its name. Its size then does not matter.
+    #: The likeness that is enough for a definition that has kept its name, whatever its size.
     namesake_likeness: float
 
 
@@ -60,12 +60,12 @@ class Distance(Enum):
 def far_offers(
     olds: Sequence[C], news: Sequence[C], is_free: Callable[[C], bool]
 ) -> Iterator[Offer[C]]:
-    """What may have moved between blocks or between files, worthiest first."""
+    """Offer the code that may have moved between blocks or between files, worthiest first."""
     return best_first(candidates(_uncommon(olds), _uncommon(news)), is_free)
 
 
 def _uncommon(codes: Sequence[C]) -> list[C]:
-    """Without the statements that are added, or removed, in many places: those are boilerplate."""
+    """Drop the unnamed statements that are added, or removed, in many places, as boilerplate."""
     counts = Counter(map(content, codes))
     return [code for code in codes if code.name or counts[content(code)] < COMMON_COUNT]
 

@@ -27,7 +27,7 @@ _ALL_PAIRS: Final = 36
 
 
 def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list[Indexes]:
-    """The children that stay in place, in order."""
+    """The indexes of the children that pair and stay in place, in order."""
     if not before or not after:
         return []
     if len(before) == len(after) == 1:
@@ -42,7 +42,7 @@ def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list
 
 
 def are_one(before: Node, after: Node, budget: Budget) -> bool:
-    """The linker's answer for a single pair, without its tables."""
+    """True if two nodes pair in place. This is a fast path for `_Linker` on a single pair."""
     if before.kind != after.kind or before.style or after.style:
         return False
     if differ_in_one_small_place(before, after) or before.key == after.key:
@@ -59,7 +59,7 @@ def _has_better_partner(before: Node, after: Node, budget: Budget) -> bool:
 
 
 class _Linker:
-    """Collects possible pairs. `old` and `new` hold the indexes of those that still want one."""
+    """Collects possible pairs. `old` and `new` map each unpaired node to its index."""
 
     def __init__(self, before: list[Node], after: list[Node], budget: Budget) -> None:
         self.before, self.after, self.budget = before, after, budget
@@ -67,7 +67,7 @@ class _Linker:
         self.links: list[WeightedPair] = []
 
     def link_equal(self) -> None:
-        """Equal but for whitespace. The descent checks what that whitespace means."""
+        """Link the nodes that are equal but for whitespace, which the descent checks later."""
         found = self._groups(content)
         if any(len(olds) * len(news) > _ALL_PAIRS for olds, news in found):
             olds, news = list(self.old), list(self.new)
@@ -78,7 +78,7 @@ class _Linker:
             for olds, news in found:
                 self.links += [self._link(old, new, 1.0) for old in olds for new in news]
         # If one side has more copies than the other, the extra one may have been edited. So all of
-        # them stay for the later steps.
+        # them remain for the later `link_` methods.
         for olds, news in found:
             if len(olds) == len(news):
                 for old, new in zip(olds, news, strict=True):
@@ -91,11 +91,11 @@ class _Linker:
                 self._settle(old, new)
 
     def link_by_role(self) -> None:
-        """The only argument list, or body, is the same one whatever it now holds."""
+        """Link the only argument list, or body, of each side, whatever it now holds."""
         for olds, news in self._groups(lambda node: node.style is None and node.kind):
             old, new = olds[0], news[0]
             has_role = len(olds) == len(news) == 1 and fill_one_role(old, new)
-            # Unless it now stands in a neighbour, as a branch does when another is put before it.
+            # A node that now stands in a neighbour is not linked, as when an `if` became an `elif`.
             if has_role and not survives_elsewhere(old, new, self.budget):
                 self._settle(old, new)
 
@@ -127,12 +127,18 @@ class _Linker:
         del self.old[old], self.new[new]
 
     def _link(self, old: Node, new: Node, share: float) -> WeightedPair:
-        """Nodes weigh the same, so that the fewest move; of two that swap, the smaller does."""
+        """Weigh a pair by likeness and not size, so that the fewest nodes move.
+
+        Size only breaks ties: of two nodes that swap, the smaller one moves.
+        """
         return self.old[old], self.new[new], share + min(len(old.key), len(new.key)) * TIE_BREAK
 
 
 def _anchors(nodes: list[Node]) -> dict[Node, int]:
-    """Commas and comments are many and alike: aligning on them would push real code aside."""
+    """The nodes to align on, with their indexes.
+
+    Commas and comments are left out: they are many and alike, and would push real code aside.
+    """
     return {
         node: index for index, node in enumerate(nodes) if node.is_named and not node.is_attached
     }

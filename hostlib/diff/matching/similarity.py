@@ -13,9 +13,10 @@ Phrases = set[tuple[bytes, bytes]]
 
 # Unrelated statements share most of their brackets and commas, so words count for more.
 WORD_WEIGHT: Final = 2
-# Past this, order is ignored: an ordered comparison would cost more than the parse.
+# Past this many tokens order is ignored, since comparing it would cost more than the parse.
 _MAX_ORDERED_TOKENS: Final = 3000
-# `x = x + x` and `y = y + y` share no word, yet they differ in only one.
+# The likeness of code in which one name was replaced throughout. `x = x + x` and `y = y + y` share
+# no word, and would otherwise not pair.
 _ONE_WORD_SWAPPED: Final = 0.8
 # A word that is in more entries than this, such as `self`, says nothing about which is the partner.
 _MAX_ENTRIES_PER_WORD: Final = 12
@@ -62,7 +63,7 @@ def likeness(before: Code, after: Code) -> float:
 
 
 def phrases_of(pieces: Iterable[Code]) -> Phrases:
-    """Each two words that follow one another. Code that shares none is plainly different."""
+    """Every two adjacent words in some code. Code that shares none is plainly different."""
     return set(chain.from_iterable(pairwise(piece.words) for piece in pieces))
 
 
@@ -72,9 +73,9 @@ def equal_ends(before: Code, after: Code) -> int:
 
 
 def kept_bytes(before: Code, after: Code, share: float) -> float:
-    """What a pair of this likeness keeps, less a little for what it does not.
+    """About how many bytes a pair of this likeness keeps, with a penalty for what differs.
 
-    So `f(x)` is worth more beside `f(y)` than beside the `g(f(y))` that holds it.
+    The penalty makes `f(x)` worth more beside `f(y)` than beside the `g(f(y))` that holds it.
     """
     sizes = len(before.key), len(after.key)
     return min(share * sum(sizes) / 2, *sizes) * (3 + share) / 4

@@ -19,7 +19,7 @@ class Step(NamedTuple):
 
 
 def steps_of(mapping: Mapping, region: Region) -> Iterator[Step]:
-    """Both sides in step, without the nodes that moved."""
+    """Yield a region's steps in order, leaving out the nodes that moved."""
     is_broken = region.is_broken
     if not (region.has_pairs or is_broken):
         yield from (Step(hole, hole.before.nodes, hole.after.nodes, None) for hole in region.holes)

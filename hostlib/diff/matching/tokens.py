@@ -1,6 +1,12 @@
-"""The last resort: equal tokens in what no pair of nodes explains.
+"""The last pass: pairing equal tokens in the code that is still unpaired.
 
-if (a) run(x);    ->    a && run(x);        `a` and `run(x);` are kept, with other parents
+    if (a) run(x);    ->    a && run(x);        `a` and `run(x);` are kept, with other parents
+
+Tokens that are shared only by chance are dropped:
+
+    total = price(a, b[0])    ->    log.warn(codes[1], c)
+
+Both sides have brackets and a comma. Keeping those would cut one clean replacement into five.
 """
 
 from collections import Counter
@@ -31,7 +37,7 @@ _SURE_RUN_WORDS: Final = 4
 _KEPT_SHARE: Final = 0.4
 # ...and this much of the larger, in which they would otherwise be specks.
 _VISIBLE_SHARE: Final = 0.12
-# Past this a step is a table of data, and to weigh its statements would only cost time.
+# With more tokens than this a step is a table of data, and weighing its statements only costs time.
 _MAX_WEIGHED_TOKENS: Final = 10_000
 
 
@@ -93,7 +99,7 @@ def _could_share(before: list[Node], after: list[Node]) -> bool:
 
 
 def _aligned(old: _Tokens, new: _Tokens, brackets: Brackets | None) -> list[Indexes]:
-    """There are no `brackets` to go by in code that does not parse."""
+    """The pairs of tokens to keep. `brackets` is None in code that does not parse."""
     labels = [*map(_label, old.nodes)], [*map(_label, new.nodes)]
     if set(labels[0]).isdisjoint(labels[1]):
         return []
@@ -105,7 +111,7 @@ def _aligned(old: _Tokens, new: _Tokens, brackets: Brackets | None) -> list[Inde
     if brackets is None:
         return list(_long_runs(pairs, old, new))
     pairs = brackets.closed(list(_without_chance_matches(pairs, old, new)), old.nodes, new.nodes)
-    # What was dropped is given back if it would only be replaced by itself.
+    # A dropped run is paired after all if it would only be replaced by itself.
     for olds, news in list(gaps_between(pairs, *map(len, labels))):
         if olds and labels[0][olds.start : olds.stop] == labels[1][news.start : news.stop]:
             pairs += zip(olds, news, strict=True)
@@ -115,7 +121,7 @@ def _aligned(old: _Tokens, new: _Tokens, brackets: Brackets | None) -> list[Inde
 def _words_first(
     old: list[Node], new: list[Node], old_labels: list[Hashable], new_labels: list[Hashable]
 ) -> list[Indexes]:
-    """Words, then punctuation between them: given the choice, a name is kept and not a comma."""
+    """Align the words, and then the punctuation between them, so that a name wins over a comma."""
     old_words, new_words = (
         [i for i, token in enumerate(side) if token.words] for side in (old, new)
     )
@@ -130,11 +136,16 @@ def _words_first(
 
 
 def _label(token: Node) -> Hashable:
-    """A name may change kind with its context, but code never equals a string or a comment."""
+    """What a token is compared by.
+
+    The kind is left out, since a name's kind changes with its context. But code never equals a
+    string or a comment.
+    """
     return token.key if token.style in CODE_STYLES else (token.style, token.key)
 
 
 def _without_chance_matches(pairs: list[Indexes], old: _Tokens, new: _Tokens) -> Iterator[Indexes]:
+    """Keep the runs that are long, lie in alike statements, or touch kept code."""
     runs = runs_of(pairs)
     skips = skips_around(runs, len(old.nodes), len(new.nodes))
     share_words = {(old.within[i], new.within[j]) for i, j in pairs if old.nodes[i].words}
@@ -161,7 +172,10 @@ def _without_chance_matches(pairs: list[Indexes], old: _Tokens, new: _Tokens) ->
 
 
 def _long_runs(pairs: list[Indexes], old: _Tokens, new: _Tokens) -> Iterator[Indexes]:
-    """Where code is broken its statements and brackets say nothing, and only a run's length can."""
+    """Keep the runs that are long, or no shorter than a gap beside them.
+
+    This serves for broken code, whose statements and brackets mean nothing, and for huge steps.
+    """
     runs = runs_of(pairs)
     skips = skips_around(runs, len(old.nodes), len(new.nodes))
     for index, run in enumerate(runs):
@@ -189,5 +203,5 @@ def _alike_statements(
 
 
 def _weight(token: Node) -> int:
-    """As in `likeness`. A long string counts as no more than a sure run."""
+    """Weigh a token as `likeness` does, but cap a long string at `_SURE_RUN_WORDS` words."""
     return WORD_WEIGHT * min(len(token.words), _SURE_RUN_WORDS) or 1

@@ -1,4 +1,4 @@
-"""Passing over what two paired nodes plainly share, without making a node for any of it."""
+"""Skipping the code that two paired nodes plainly share, without making a `Node` for it."""
 
 from collections.abc import Hashable, Iterator
 from itertools import islice
@@ -12,9 +12,9 @@ from hostlib.syntax.node import Node, have_one_margin
 from hostlib.syntax.old_binding import child_from
 from hostlib.syntax.spacing import BLANK
 
-# Two nodes are one if they differ in a single place, which is at most this much of them.
+# Two nodes pair at once if they differ in a single place, which is at most this share of them.
 _CHANGED_SHARE: Final = 0.3
-# A shorter node may be one statement, which could have a better partner elsewhere.
+# The fast paths skip a shorter node: it may be a statement with a better partner elsewhere.
 _LONG_BYTES: Final = 200
 # Fewer children are all made into nodes, which costs less than aligning them.
 _MANY_CHILDREN: Final = 12
@@ -94,11 +94,11 @@ def _is_small(changed: int, size: int) -> bool:
 
 
 def _plain_raws(before: Node, after: Node) -> tuple[tree_sitter.Node, tree_sitter.Node] | None:
-    """The grammar's nodes, if their children are ours, and equal bytes in them are equal code."""
+    """The two tree-sitter nodes, if their children can be compared by bytes without a `Node`."""
     old, new = before.raw, after.raw
     if not (old and new and before.tree.is_plain(old) and after.tree.is_plain(new)):
         return None
-    # The node view makes one list of `(a | b) | c`.
+    # `Node` flattens `(a | b) | c` into one list, so its children are not the grammar's.
     if old.child(0).kind_id == old.kind_id or new.child(0).kind_id == new.kind_id:
         return None
     if before.tree.profile.columns_matter and not have_one_margin(before, after):
@@ -114,7 +114,7 @@ def _hole_side(parent: Node, raws: list[tree_sitter.Node], indexes: range) -> Ho
 
 
 def _labels(parent: Node, children: list[tree_sitter.Node]) -> list[Hashable]:
-    """All that `is_same` would compare of each child, and what counts of the text before it."""
+    """A label for each child: what `is_same` compares, and any text before it that matters."""
     text, profile = parent.tree.text, parent.tree.profile
     blank = b"" if profile.blanks_may_count or parent.kind in profile.spaced else BLANK
     ends = [parent.start, *(child.end_byte for child in children)]
@@ -130,5 +130,6 @@ def _labels(parent: Node, children: list[tree_sitter.Node]) -> list[Hashable]:
 
 
 def _outnumbers(run: list[tree_sitter.Node], count: int) -> bool:
+    """True if a run has over `count` named nodes, and over one. Comments do not count."""
     anchors = (child for child in run if child.is_named and not child.is_extra)
     return next(islice(anchors, max(count, 1), None), None) is not None
