@@ -118,9 +118,18 @@ def test_a_block_that_would_crash_its_parser_is_text(language, nested):
     assert describe(checked_diff("markdown", fence % "a", fence % "b")) == ["a -> b"]
 
 
-def test_a_block_that_is_too_slow_to_parse_is_text():
-    fence = "```lua\n" + "<div>" * 14_000 + "\n%s\n```\n"
-    assert describe(checked_diff("markdown", fence % "a", fence % "b", max_seconds=4)) == ["a -> b"]
+def test_a_block_that_runs_out_of_time_is_text(monkeypatch):
+    # The parser looks at its deadline only now and then, so the block is not tiny.
+    fence = "```lua\n" + "f(1)\n" * 500 + "g(%s)\n```\n"
+
+    def kinds():
+        diff = checked_diff("markdown", fence % "a", fence % "b")
+        assert describe(diff) == ["a -> b"]
+        return [change.node_kind for change in diff.changes]
+
+    assert kinds() == ["identifier"]
+    monkeypatch.setattr("hostlib.diff.attempt._BLOCK_SHARE", 1e-12)
+    assert kinds() == ["code_fence_content"]
 
 
 def test_nesting_is_bounded():

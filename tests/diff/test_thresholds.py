@@ -6,9 +6,9 @@ import itertools
 import pkgutil
 import sys
 import textwrap
-from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
+from unittest import mock
 
 import pytest
 
@@ -396,81 +396,71 @@ def test_an_edit_costs_more_without_the_threshold(threshold, without, edit, monk
     assert calls_made(*edit) > 1.1 * usual
 
 
-def test_short_text_is_not_searched_for(monkeypatch):
-    searches = []
-    monkeypatch.setattr(Budget, "may_search", lambda _: searches.append(1))
-    edit = edited("python", "get(a, 1)\nput(b, 1)\n", "1", "2")
-    checked_diff(*edit)
-    assert not searches
-    remove(monkeypatch, "_MIN_SEARCHED_BYTES", 0)
-    checked_diff(*edit)
-    assert searches
+def short_text_is_not_searched_for():
+    with mock.patch.object(Budget, "may_search", return_value=False) as may_search:
+        checked_diff(*edited("python", "get(a, 1)\nput(b, 1)\n", "1", "2"))
+    return not may_search.called
 
 
-def test_the_order_of_very_many_words_is_not_compared(monkeypatch):
+def the_order_of_very_many_words_is_not_compared():
     words = [b"w%d" % n for n in range(4000)]
     old, new = (
         SimpleNamespace(key=b"".join(side), words=side, punctuation=b"")
         for side in (words, words[::-1])
     )
-    assert likeness(old, new) > 0.9
-    remove(monkeypatch, "_MAX_ORDERED_TOKENS", NO_LIMIT)
-    assert likeness(old, new) < 0.1
+    return likeness(old, new) > 0.9
 
 
-def test_hundreds_of_overloads_are_not_compared_by_signature(monkeypatch):
+def many_overloads_are_not_compared_by_signature():
     others = "class A {\n" + numbered("void f(TN a) { g(%d); }\n", range(30))
     before = others % ((1,) * 30) + "void f(int a) { open(a, 1); read(a); }\n}"
     after = others % ((2,) * 30) + "void f(int a) { f(a, 1); }\n"
     after += "void f(int a, int b) { open(a, b); read(a); }\n}"
-    assert not checked_diff("java", before, after).summary.moves
-    remove(monkeypatch, "_MAX_OVERLOADS", NO_LIMIT)
-    assert checked_diff("java", before, after).summary.moves
+    return not checked_diff("java", before, after).summary.moves
 
 
-def test_a_mostly_new_file_is_parsed_afresh(monkeypatch):
+def a_mostly_new_file_is_parsed_afresh():
     profile, old, new = resolve("python"), b"a = 1\n", b"a = 1\nb = 2\nc = 3\n"
-    parsed = parse(old, profile, Deadline(0))
-    assert reparsing.reparse(parsed, new, profile, Deadline(0)) is None
-    remove(monkeypatch, "_MAX_CHANGED_SHARE", 1)
-    assert reparsing.reparse(parsed, new, profile, Deadline(0)) is not None
+    return reparsing.reparse(parse(old, profile, Deadline(0)), new, profile, Deadline(0)) is None
 
 
-def test_an_element_keeps_its_tag_while_its_attributes_are_rewritten(monkeypatch):
+def an_element_keeps_its_tag_while_its_attributes_are_rewritten():
     page = '<main>\n  <button %s>\n    <i/>\n  </button>\n  <div %s>\n    <slot name="title" />\n  </div>\n</main>\n'
     gone = ':truncate="!hidden ? a : false" flex w-full class="native-mac:justify-start native-mac:text-center"'
     before, after = page % ('a="b"', gone), page % ("c", "flex w-full")
-
-    def is_end_marked():
-        return any("</div>" in each for each in describe(checked_diff("vue", before, after)))
-
-    assert not is_end_marked()
-    remove(monkeypatch, "_ELEMENT_LIKENESS", 1)
-    assert is_end_marked()
+    return not any("</div>" in each for each in describe(checked_diff("vue", before, after)))
 
 
-def test_many_changed_lines_are_no_half_typed_line(monkeypatch):
+def many_changed_lines_are_no_half_typed_line():
     before = numbered("x_N = 1\n", range(8))
     after = "call(\n" + before.replace("= 1", "= 2")
-
-    def kinds():
-        diff = checked_diff("python", before, after, on_parse_error="tolerate")
-        return {change.node_kind for change in diff.changes}
-
-    assert "integer" in kinds()
-    remove(monkeypatch, "_MAX_UNFINISHED_LINES", NO_LIMIT)
-    assert kinds() == {"ERROR"}
+    diff = checked_diff("python", before, after, on_parse_error="tolerate")
+    return "integer" in {change.node_kind for change in diff.changes}
 
 
-#: Numbers that are no thresholds.
-LABELS = "BEFORE AFTER"
+RULES = [
+    ("_MIN_SEARCHED_BYTES", 0, short_text_is_not_searched_for),
+    ("_MAX_ORDERED_TOKENS", NO_LIMIT, the_order_of_very_many_words_is_not_compared),
+    ("_MAX_OVERLOADS", NO_LIMIT, many_overloads_are_not_compared_by_signature),
+    ("_MAX_CHANGED_SHARE", 1, a_mostly_new_file_is_parsed_afresh),
+    ("_ELEMENT_LIKENESS", 1, an_element_keeps_its_tag_while_its_attributes_are_rewritten),
+    ("_MAX_UNFINISHED_LINES", NO_LIMIT, many_changed_lines_are_no_half_typed_line),
+]
 
 
-def test_every_threshold_is_tested_here():
-    source = Path(__file__).read_text()
-    own = (name for module in MODULES for name in inspect.get_annotations(module))
+@pytest.mark.parametrize(("threshold", "without", "holds"), RULES, ids=[row[0] for row in RULES])
+def test_a_rule_breaks_without_the_threshold(threshold, without, holds, monkeypatch):
+    assert holds()
+    remove(monkeypatch, threshold, without)
+    assert not holds()
+
+
+def test_every_threshold_has_a_row_that_is_run_with_and_without_it():
     numbers = {
-        name for name in own if any(isinstance(vars(m).get(name), int | float) for m in MODULES)
+        name
+        for module in MODULES
+        for name in inspect.get_annotations(module)
+        if isinstance(getattr(module, name), int | float)
     }
-    untested = {name for name in numbers if f'"{name}"' not in source}
-    assert untested == set(LABELS.split())
+    thresholds = numbers - {"BEFORE", "AFTER"}
+    assert thresholds == {row[0] for row in (*CASES, *COSTLY, *RULES)}
