@@ -1,1 +1,1 @@
-"""Whether a difference is only layout, or only comments. `decide` is the one judge of that."""
+"""Proves that a difference is only layout or comments. Start at `decide` in `decision.py`."""

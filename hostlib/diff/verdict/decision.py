@@ -9,7 +9,7 @@ from hostlib.diff.edits import broken
 from hostlib.diff.options import Budget
 from hostlib.diff.result import Classification, SyntaxProblem
 from hostlib.diff.verdict.doubts import Doubt, objection_to, whitespace_edits
-from hostlib.diff.verdict.opinions import lexers_opinion, second_opinion
+from hostlib.diff.verdict.opinions import real_parser_objection, second_lexer_objection
 from hostlib.diff.verdict.saving import Saving
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair, differing_gaps
@@ -19,8 +19,8 @@ from hostlib.syntax.spacing import has_same_characters
 
 # A move this short comes from a changed space, as the `-1` does when `f - 1` becomes `f -1`.
 _FEW_TOKENS_BYTES: Final = 16
-# When the language's own parser objects, it does not say where. So the changed gaps are marked, up
-# to this many.
+# When the real parser or the second lexer objects, it does not say where. So the changed gaps are
+# marked, up to this many.
 _MAX_MARKED_GAPS: Final = 100
 
 
@@ -28,12 +28,13 @@ class Verdict(NamedTuple):
     classification: Classification
     #: Why a difference that looks harmless is a change.
     reason: str | None
-    #: The matcher's edits, and one for each such difference. Empty only if nothing needs reading.
+    #: The matcher's edits, and edits that mark such differences. It is empty only if the file is
+    #: unchanged or `formatting_only`.
     edits: list[Edit]
 
 
 class Outcome(NamedTuple):
-    """All that comparing two files, or two blocks, has found."""
+    """The trees of two files or blocks, with the verdict on them and their syntax errors."""
 
     trees: tuple[SyntaxTree, SyntaxTree]
     verdict: Verdict
@@ -44,7 +45,7 @@ class Outcome(NamedTuple):
 class JudgedBlock(NamedTuple):
     """Two blocks that were compared in their own language. The edits are in outer offsets."""
 
-    #: An edit over both, which keeps the outer language's rules out of them.
+    #: An edit that spans both blocks, so that the outer language's rules skip them.
     cover: Edit
     verdict: Verdict
     errors: tuple[SyntaxProblem, ...]
@@ -57,36 +58,58 @@ def decide(
     budget: Budget,
     blocks: Sequence[JudgedBlock] = (),
 ) -> Verdict:
-    """Judge what the matcher's edits and the blocks leave unmarked, and the comments among them."""
+    """Give the verdict on two trees, from the matcher's edits and the verdicts on their blocks.
+
+    The numbers are those of the list in docs/verdicts.md, "What is approved".
+    """
     if old.source.data == new.source.data:
         return Verdict("unchanged", None, [])
-    found = _Differences(old, new, edits, blocks, budget)
+    found = _Findings(old, new, edits, blocks, budget)
 
-    # Code changed, or no rule allows the change to a gap or to how the file is saved.
-    if not found.is_code_kept or found.reasons:
-        return found.changed("; ".join(found.reasons) or None, found.pairs)
+    # 1. No token but a comment differs, and no code has another parent.
+    # 8. Each script, style or cell that differs is approved. The caller has judged those already.
+    if not may_be_approved(edits, blocks):
+        return found.changed()
 
-    # The grammar could not read what changed.
+    # 2. Each gap between two tokens changed only in ways that a rule of the profile calls safe.
+    if found.never_approve_reason or found.gap_doubts:
+        return found.changed(found.never_approve_reason)
+
+    # 3. What changed in comments is prose. Step 2 searched the comments of each changed gap for
+    #    directives, so it remains to check that no comment changed outside those gaps.
+    if not _all_lie_in_gaps(edits, found.gaps):
+        return found.changed("a comment changed where it cannot be told from code")
+
+    # 4. Line ends, the BOM and the final newline are the same, or a rule allows the change.
+    if found.saving_doubts:
+        return found.changed()
+
+    # 5. No other reader can tell. This needs no check of its own: the signs of such a reader are
+    #    among the unsafe rules, which steps 2 and 4 applied.
+
+    # 6. If there is a syntax error, nothing differs in the code that does not parse, and a second
+    #    lexer agrees.
     if broken.differ_where_broken(old, new):
         # One mark is enough: free-form code that does not parse has usually just been respaced.
-        failed = [pair for pair in found.pairs if new.has_failed(*pair.ranges[1])]
+        in_broken_code = [pair for pair in found.gaps if new.has_failed(*pair.ranges[1])]
         reason = "something changed in code that does not parse"
-        return found.changed(reason, (failed or found.pairs)[:1])
+        return found.changed(reason, suspects=(in_broken_code or found.gaps)[:1])
+    if objection := second_lexer_objection(*found.sides, has_same_comments=not edits):
+        return found.changed(objection, suspects=found.gaps[:_MAX_MARKED_GAPS])
 
-    # The rules allow each change, but they may not apply, or another reader may object.
-    if objection := (
-        why_unvouched(old, new)
-        or _unread_comment(edits, found.pairs)
-        or lexers_opinion(*found.sides, has_same_comments=not edits)
-        or second_opinion(old, new, found.covers, budget.deadline)
-    ):
-        return found.changed(objection, found.pairs[:_MAX_MARKED_GAPS])
+    # 7. The real parser agrees.
+    if objection := real_parser_objection(old, new, found.covers, budget.deadline):
+        return found.changed(objection, suspects=found.gaps[:_MAX_MARKED_GAPS])
 
     return Verdict("comments_only" if found.edits else "formatting_only", None, found.edits)
 
 
-class _Differences:
-    """All that differs between two sides, and what the rules say against each difference."""
+class _Findings:
+    """All that differs between two sides, and what the profile's rules have against it.
+
+    Everything is found before `decide` takes its first step, since a file that fails one step must
+    still show each difference that fails another.
+    """
 
     def __init__(
         self,
@@ -96,32 +119,52 @@ class _Differences:
         blocks: Sequence[JudgedBlock],
         budget: Budget,
     ) -> None:
+        self._matcher_edits, self._blocks = edits, blocks
         self.sides = Surroundings(old), Surroundings(new)
-        self.is_code_kept = may_be_approved(edits, blocks)
         self.covers = [block.cover for block in blocks]
-        unvouched = why_unvouched(old, new)
-        # With the code kept, each comment is judged as a part of its gap, and not passed over.
-        judged, skipped = (edits, []) if self.is_code_kept and not unvouched else ([], edits)
-        #: The gaps that differ.
-        self.pairs = list(_pairs(self.sides, (old.root, new.root), skipped + self.covers, budget))
-        gap_doubts = list(_gap_doubts(self.pairs, Marked(edit.ranges for edit in judged), budget))
+        self.never_approve_reason = why_never_approved(old, new)
 
-        #: The matcher's edits, the blocks', and one for each doubt.
-        self.edits = edits + [edit for doubt in gap_doubts for edit in doubt.edits]
+        # The search for changed gaps skips over edits. But if the file may yet be approved, its
+        # edits are all to comments, and those must be judged as parts of their gaps.
+        if may_be_approved(edits, blocks) and not self.never_approve_reason:
+            skipped, comment_edits = self.covers, edits
+        else:
+            skipped, comment_edits = edits + self.covers, []
+        #: The gaps that differ between the two sides.
+        self.gaps = list(_changed_gaps(self.sides, (old.root, new.root), skipped, budget))
+        self.gap_doubts = list(_gap_doubts(self.gaps, comment_edits, budget))
+
+        #: The matcher's edits, those inside the blocks, and those that mark the doubts.
+        self.edits = edits + [edit for doubt in self.gap_doubts for edit in doubt.edits]
         self.edits += [edit for block in blocks for edit in block.verdict.edits]
-        file_doubts = list(Saving(self.sides, self.edits, bool(unvouched)).doubts())
-        self.edits += [edit for doubt in file_doubts for edit in doubt.edits]
+        saving = Saving(self.sides, self.edits, bool(self.never_approve_reason))
+        self.saving_doubts = list(saving.doubts())
+        self.edits += [edit for doubt in self.saving_doubts for edit in doubt.edits]
 
-        in_text = [doubt.reason for doubt in gap_doubts[:1]]
-        in_text += [block.verdict.reason for block in blocks if block.verdict.reason][:1]
-        if edits and not (self.is_code_kept or in_text) and has_same_characters(old.text, new.text):
-            in_text.append(unvouched or _why_whitespace_counts(edits[0], self.sides[1]))
-        #: Each doubt about how the file is saved, and the first about a gap and about a block.
-        self.reasons = [doubt.reason for doubt in file_doubts] + in_text
+    def changed(self, reason: str | None = None, suspects: list[GapPair] | None = None) -> Verdict:
+        """Return the verdict "changed", with at least one edit.
 
-    def changed(self, reason: str | None, suspects: list[GapPair]) -> Verdict:
-        """The `suspects` are marked if nothing else is."""
-        return Verdict("changed", reason, self.edits or _marks(suspects, self.sides))
+        `reason` is given if the findings have no reasons of their own. If they have no edits, the
+        `suspects` are marked, which by default are all the changed gaps.
+        """
+        edits = self.edits or _fallback_marks(suspects or self.gaps, self.sides)
+        return Verdict("changed", "; ".join(self._reasons()) or reason, edits)
+
+    def _reasons(self) -> list[str]:
+        """Return every reason about how the file is saved, and the first of a gap and a block."""
+        in_text = [doubt.reason for doubt in self.gap_doubts[:1]]
+        in_text += [block.verdict.reason for block in self._blocks if block.verdict.reason][:1]
+        if not in_text and self._has_whitespace_changed_code():
+            first = self._matcher_edits[0]
+            in_text = [self.never_approve_reason or _why_whitespace_counts(first, self.sides[1])]
+        return [doubt.reason for doubt in self.saving_doubts] + in_text
+
+    def _has_whitespace_changed_code(self) -> bool:
+        """True if the matcher found code changed, although the texts differ only in whitespace."""
+        edits, (old, new) = self._matcher_edits, self.sides
+        if not edits or may_be_approved(edits, self._blocks):
+            return False
+        return has_same_characters(old.text, new.text)
 
 
 def may_be_approved(edits: list[Edit], blocks: Sequence[JudgedBlock]) -> bool:
@@ -132,13 +175,14 @@ def may_be_approved(edits: list[Edit], blocks: Sequence[JudgedBlock]) -> bool:
 
 
 def unproven_edits(before: Node, after: Node, edits: list[Edit], budget: Budget) -> list[Edit]:
-    """Edits for the whitespace that is not proven to be layout, in two nodes of different files."""
+    """Return edits for the whitespace that no rule calls layout, in nodes of different files."""
     sides = Surroundings(before.tree), Surroundings(after.tree)
-    pairs = list(_pairs(sides, (before, after), edits, budget))
-    return [edit for doubt in _gap_doubts(pairs, Marked([]), budget) for edit in doubt.edits]
+    gaps = list(_changed_gaps(sides, (before, after), edits, budget))
+    return [edit for doubt in _gap_doubts(gaps, [], budget) for edit in doubt.edits]
 
 
-def why_unvouched(old: SyntaxTree, new: SyntaxTree) -> str | None:
+def why_never_approved(old: SyntaxTree, new: SyntaxTree) -> str | None:
+    """Say why no change to these texts can be approved, or return None if the rules apply."""
     profile = new.profile
     if profile.layout == "unknown" or not profile.safe:
         lack = "no profile" if profile.layout == "unknown" else "no safe rule"
@@ -149,57 +193,60 @@ def why_unvouched(old: SyntaxTree, new: SyntaxTree) -> str | None:
 
 
 def is_comment_edit(edit: Edit) -> bool:
-    # A half-typed line is compared word by word, as a comment is, and has no parent.
+    # The node of a half-typed line also counts as a comment, so that it is compared word by word.
+    # Unlike a real comment, it has no parent.
     return bool(edit.nodes) and all(node.is_comment and node.parent for node in edit.nodes)
 
 
-def _pairs(
+def _changed_gaps(
     sides: tuple[Surroundings, Surroundings],
     nodes: tuple[Node, Node],
-    edits: list[Edit],
+    skipped: list[Edit],
     budget: Budget,
 ) -> Iterator[GapPair]:
-    """The gaps that differ outside some edits: inside each move, and outside all moves."""
+    """Yield the gaps that differ in two nodes, outside the `skipped` edits but inside moves."""
     old, new = nodes
-    if not (old.tree.source.utf8 and new.tree.source.utf8) and edits:
+    if not (old.tree.source.utf8 and new.tree.source.utf8) and skipped:
         return
     extents = (old.start, old.end), (new.start, new.end)
-    alignment = Alignment(old.tree.source, new.tree.source, edits, extents)
-    with_comments = not why_unvouched(old.tree, new.tree)
+    alignment = Alignment(old.tree.source, new.tree.source, skipped, extents)
+    with_comments = not why_never_approved(old.tree, new.tree)
     for owner in (OUTSIDE_MOVES, *alignment.moves):
-        if owner != OUTSIDE_MOVES and _is_regrouped(edits[owner], old.tree, new.tree):
+        if owner != OUTSIDE_MOVES and _is_tiny_move(skipped[owner], old.tree, new.tree):
             continue
         for pair in differing_gaps(sides, alignment.kept(owner), with_comments=with_comments):
             budget.spend(0)
             yield pair
 
 
-def _is_regrouped(move: Edit, old: SyntaxTree, new: SyntaxTree) -> bool:
-    """True for a few tokens, such as the `-1` of `f -1`, whose move already shows their spacing."""
+def _is_tiny_move(move: Edit, old: SyntaxTree, new: SyntaxTree) -> bool:
+    """True for a move of a few tokens on one line. Its own mark already shows their spacing."""
     assert move.before and move.after
     texts = old.text[slice(*move.before)], new.text[slice(*move.after)]
     return all(len(text) <= _FEW_TOKENS_BYTES and b"\n" not in text for text in texts)
 
 
-def _gap_doubts(pairs: list[GapPair], marked: Marked, budget: Budget) -> Iterator[Doubt]:
-    """A gap in which a comment is `marked` gets no more marks."""
-    for pair in pairs:
+def _gap_doubts(gaps: list[GapPair], comment_edits: list[Edit], budget: Budget) -> Iterator[Doubt]:
+    """Yield a doubt for each gap whose change is not proven to be layout or prose.
+
+    A gap that one of the `comment_edits` already marks gets no edits of its own.
+    """
+    marked = Marked(edit.ranges for edit in comment_edits)
+    for pair in gaps:
         budget.spend(0)
         old, new, _ = pair
-        if reason := why_unvouched(old.side.tree, new.side.tree) or objection_to(pair):
+        if reason := why_never_approved(old.side.tree, new.side.tree) or objection_to(pair):
             is_marked = marked.overlap(*pair.ranges)
             yield Doubt(reason, [] if is_marked else whitespace_edits(pair))
 
 
-def _unread_comment(edits: list[Edit], pairs: list[GapPair]) -> str | None:
-    """Refuse a comment's edit that lies in no judged gap: it was not searched for directives."""
-    judged = Marked(pair.ranges for pair in pairs)
-    is_read = all(judged.overlap(*edit.ranges) for edit in edits)
-    return None if is_read else "a comment changed where it cannot be told from code"
+def _all_lie_in_gaps(edits: list[Edit], gaps: list[GapPair]) -> bool:
+    judged = Marked(pair.ranges for pair in gaps)
+    return all(judged.overlap(*edit.ranges) for edit in edits)
 
 
 def _why_whitespace_counts(edit: Edit, after: Surroundings) -> str:
-    """The matcher found edits, although no character but whitespace differs."""
+    """Say why the matcher found an edit in texts that differ only in whitespace."""
     if after.tree.has_failed(edit.place.after, edit.place.after):
         what = "whitespace changed in code that does not parse"
     elif edit.kind != "move" and any(node.is_text for node in edit.nodes):
@@ -209,8 +256,11 @@ def _why_whitespace_counts(edit: Edit, after: Surroundings) -> str:
     return f"{what} (line {after.line_number(min(edit.place.after, len(after.text) - 1))})"
 
 
-def _marks(pairs: list[GapPair], sides: tuple[Surroundings, Surroundings]) -> list[Edit]:
-    """Edits for a doubt that has no one place. The wire says `changed` only if there is one."""
+def _fallback_marks(pairs: list[GapPair], sides: tuple[Surroundings, Surroundings]) -> list[Edit]:
+    """Return edits for a changed file that has none, since the wire says `changed` only with one.
+
+    They mark the whitespace of the gaps, or else how the file is saved, or else the whole file.
+    """
     edits = [edit for pair in pairs for edit in whitespace_edits(pair)]
     saving = Saving(sides, [], unvouched=True)
     edits = edits or [edit for doubt in saving.doubts() for edit in doubt.edits]

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, zip_longest
+from itertools import accumulate, pairwise
 from typing import Final
 
 from hostlib.diff.verdict.gap import Gap
@@ -14,33 +14,34 @@ from hostlib.syntax.languages import common_rules
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import INDENT
 
-#: Longer comments in one gap are not searched, and so not approved: a regular expression cannot be
-#: stopped at the deadline.
+#: Comments in a gap longer than this are not searched, and so a change to them is not approved. A
+#: regular expression cannot be stopped at the deadline.
 MAX_PROSE_BYTES: Final = 64 << 10
 
 _OPENER: Final = regex(rb"\W{0,3}")
-# Formatters align the parts of a tag. With no string in it, that changes nothing.
+# Formatters align the parts of a tag such as `@param int $id`. Its spacing is ignored, unless it
+# holds a string.
 _PLAIN_TAG: Final = regex(rb"""@[^"'\n]*""")
 _FLUSH_WORD: Final = regex(rb"\n\w")
 _BLANK_LINE: Final = regex(rb"\n[ \t]*\n")
 
 
 class Directive(NamedTuple):
-    #: The profile's words for this kind.
+    #: The name of the pattern that found it, which goes into the `reason`.
     what: str
     text: bytes
     #: What stands before it in its line: a tool reads `// @ts-ignore`, but not `// see @ts-ignore`.
     lead: bytes
     #: How its comment opens: `/**` is read where `/*` is not.
     opener: bytes
-    #: Where it stands among the code around it.
+    #: Where its comment stands among the code around it. See `_places`.
     place: str
     #: How many of its lines have blanks around them. Many tools match a whole line.
     padded_lines: int = 0
 
 
 def directives_in(gap: Gap) -> list[Directive]:
-    """Two gaps with equal lists differ in their comments only by prose."""
+    """Return the directives in a gap's comments. If two gaps have the same, only prose differs."""
     if not gap.comments:
         return []
     if len(gap.text) > MAX_PROSE_BYTES:
@@ -84,19 +85,18 @@ def binds_line(side: Surroundings, offset: int) -> bool:
 
 
 def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, bytes, bytes, int]]:
-    """What each pattern finds in some neighbouring comments, its lead, and the comment's index."""
+    """Yield the pattern's name, the text, the lead and the comment's index for each directive."""
     common, own = common_rules().comments, side.profile.comments
     starts = [comment.start for comment in comments]
     for what, pattern in (common.markup | own.markup).items():
         for match in pattern.finditer(side.text, starts[0], comments[-1].end):
             found = INDENT.sub(b"\n", match[0].rstrip(b" \t\n"))
             yield what, found, b"", bisect_right(starts, match.start()) - 1
-    # A blank line ends a script's metadata, or an example's output.
-    bodies = [
-        comment_body(one)
-        + b"\n" * bool(other and _BLANK_LINE.search(side.text, one.visible_range()[1], other.start))
-        for one, other in zip_longest(comments, comments[1:])
-    ]
+    bodies = [comment_body(comment) for comment in comments]
+    for index, (comment, following) in enumerate(pairwise(comments)):
+        # The patterns must see a blank line, which ends a script's metadata or an example's output.
+        if _BLANK_LINE.search(side.text, comment.visible_range()[1], following.start):
+            bodies[index] += b"\n"
     words = masked = b"\n".join(bodies)
     for pattern in (common.prose | own.prose).values():
         masked = pattern.sub(lambda match: re.sub(rb"\S", b"_", match[0]), masked)
@@ -110,7 +110,10 @@ def _matches(side: Surroundings, comments: list[Node]) -> Iterator[tuple[str, by
 
 
 def _lead(words: bytes, offset: int) -> bytes:
-    """Nothing at the start of a line, a comment's sign as in `# why # noqa`, or else any text."""
+    """Classify what precedes a directive in its line.
+
+    The answer is empty at the line's start, a comment's sign in `# why # noqa`, and else `text`.
+    """
     while offset and words[offset - 1] in b" \t":
         offset -= 1
     last = words[offset - 1 : offset].strip()
@@ -139,7 +142,12 @@ def _is_documentation(comment: Node) -> bool:
 
 
 def _places(gap: Gap) -> list[str]:
-    """For each comment, what it is bound to. A blank line or another comment can part them."""
+    """Name each comment's position relative to the code, since a directive depends on it.
+
+    A comment "trails" code on its line, or is "next" to the code below, or "above" it with other
+    comments between, or "apart" from it by a blank line. It "stands alone" if it binds no code. A
+    doc comment "documents" the code, unless it is "superseded" by a later `/**` comment.
+    """
     text, places = gap.side.text, []
     end, is_parted, is_superseded = gap.end, False, False
     for comment in reversed(gap.comments):
@@ -158,9 +166,10 @@ def _places(gap: Gap) -> list[str]:
 
 
 def _padded(gap: Gap) -> list[bool]:
-    """For each comment, whether it has a line of the top level to itself, and blanks around it.
+    """Say of each comment whether it has a line to itself, with blanks before or after it.
 
-    Further in, a formatter indents comments with their code, so no tool can want them flush.
+    The list is empty below the top level. A formatter indents comments there with their code, so no
+    tool can need them at the left edge.
     """
     side = gap.side
     if gap.holder.parent and not _FLUSH_WORD.match(side.text, gap.end - 1):

@@ -1,4 +1,4 @@
-"""Putting each changed gap to the profile's rules. What no rule calls safe is a doubt."""
+"""Checks a changed gap against the profile's rules. A change that none calls safe is a doubt."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -17,8 +17,9 @@ from hostlib.syntax.languages import common_rules
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.rules import Rule
 
-#: The words for each kind of change. If a gap has several, the first that is unsafe is told.
-_TOLD: Final = {
+#: How a `reason` describes each kind of change. If a gap has several unsafe changes, the reason
+#: names the one that is listed first.
+_DESCRIPTIONS: Final = {
     "lone_cr": "a lone CR was {added}",
     "break": "a line break was {added}",
     "continuation": "a line continuation was {added}",
@@ -32,14 +33,15 @@ _TOLD: Final = {
     "width": "the spacing changed",
     "line_count": "the number of lines changed",
 }
-# These need no safe rule, since each comes with other changes that do.
+# These changes need no safe rule. A comment is searched for directives instead, and a new count of
+# lines always comes with another change.
 _SAFE_BY_DEFAULT: Final = ("comment", "line_count")
 # Inside a string or a paragraph, the matcher has already judged these by the token's style.
-_LEFT_TO_STYLES: Final = _TOLD.keys() - {"lone_cr", "form_feed"}
-_PIECE: Final = regex(rb"((?:[ \t\n\f\r]|\\\n)*+)(?:[^ \t\n\f\r]|\Z)")
+_JUDGED_BY_TEXT_STYLE: Final = _DESCRIPTIONS.keys() - {"lone_cr", "form_feed"}
+_BLANKS_BEFORE_CHARACTER: Final = regex(rb"((?:[ \t\n\f\r]|\\\n)*+)(?:[^ \t\n\f\r]|\Z)")
 _BLANK: Final = regex(rb"\\\n|[ \t\n\f\r]")
-_UNIT: Final = regex(rb"(?s)\\\n|.")
-# Only this much of a file can hold what must stand on its first lines.
+_CONTINUATION_OR_BYTE: Final = regex(rb"(?s)\\\n|.")
+# A shebang, a `coding:` line and the like are sought only in this much of a file's start.
 _HEAD_BYTES: Final = 1000
 
 
@@ -47,15 +49,15 @@ class Doubt(NamedTuple):
     """A difference that looks harmless, and that nothing proves to be."""
 
     reason: str
-    #: What marks it, unless the matcher has already.
+    #: The edits that mark the difference. There are none if other edits already do.
     edits: list[Edit]
 
 
 def objection_to(pair: GapPair) -> str | None:
-    """Why a changed gap is not proven to be layout or prose, and on which line; None if it is."""
+    """Say why a gap's change is not proven to be layout or prose, or return None if it is."""
     old, new, is_partial = pair
     if is_partial and new.side.comment_at(new.end):
-        return None  # A comment's margin.
+        return None  # Only the indentation of a comment changed.
     if not (why := _objection(pair)):
         return None
     offset = new.start + int(Prefix.similarity(old.text, new.text))
@@ -73,14 +75,17 @@ def _objection(pair: GapPair) -> str | None:
         joined = old if has_line_break(new) else new
         if binds_line(joined.side, min(joined.start, len(joined.side.text) - 1)):
             return f"a line break was {added} in a line that a directive is bound to"
-    for change in filter(changes.__contains__, _TOLD):
+    for change in filter(changes.__contains__, _DESCRIPTIONS):
         if place := unproven_place(change, old, new):
-            return f"{_TOLD[change].format(added=added)} {place}"
+            return f"{_DESCRIPTIONS[change].format(added=added)} {place}"
     return None
 
 
 def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
-    """None if a change is layout at a gap; else words for where it is."""
+    """Return None if a kind of change is layout at a gap. Otherwise, say where the gap is.
+
+    The words complete a reason, as "before `else`" completes "a line break was added".
+    """
     if place := unsafe_place(change, old, new):
         return place
     _, safe = _rules_about(change, new.side.profile)
@@ -88,18 +93,19 @@ def unproven_place(change: str, old: Gap, new: Gap) -> str | None:
         return None
     if any(not (rule.conditions or rule.unless) for rule in safe):
         return None
-    # The brackets that allow a line break may have come with it.
-    broken_sides = [gap for gap in (old, new) if change == "break" and has_line_break(gap)]
+    # A safe rule need fit only the side that has the line break, since the brackets that allow the
+    # break may have been added with it.
+    with_break = [gap for gap in (old, new) if change == "break" and has_line_break(gap)]
     if all(
-        any(map(gap.fits, safe)) or (change in _LEFT_TO_STYLES and gap.is_text)
-        for gap in broken_sides or (old, new)
+        any(map(gap.fits, safe)) or (change in _JUDGED_BY_TEXT_STYLE and gap.is_text)
+        for gap in with_break or (old, new)
     ):
         return None
     return f"where no rule says that {new.side.profile.name} ignores it"
 
 
 def unsafe_place(change: str, *gaps: Gap) -> str | None:
-    """The words of the first unsafe rule that fits any of some gaps."""
+    """Return the name of the first unsafe rule about a change that fits any of the gaps."""
     for rule in _rules_about(change, gaps[0].side.profile)[0]:
         for gap in gaps:
             if gap.fits(rule):
@@ -109,7 +115,7 @@ def unsafe_place(change: str, *gaps: Gap) -> str | None:
 
 @cache
 def _rules_about(change: str, profile: Profile) -> tuple[list[Rule], list[Rule]]:
-    """The unsafe ones, and the safe ones."""
+    """Return the unsafe rules and the safe rules about one kind of change."""
     unsafe, safe = (
         [rule for rule in rules if change in rule.changes]
         for rules in ((*common_rules().unsafe, *profile.unsafe), profile.safe)
@@ -118,7 +124,7 @@ def _rules_about(change: str, profile: Profile) -> tuple[list[Rule], list[Rule]]
 
 
 def displaced_directive(old: Gap, new: Gap) -> str | None:
-    """The kind of a directive that the two gaps do not share."""
+    """Name a directive that was added, removed, changed or moved between two gaps, if one was."""
     if min(old.start, new.start) < _HEAD_BYTES:
         heads = common_rules().comments.head | new.side.profile.comments.head
         for what, pattern in heads.items():
@@ -134,12 +140,12 @@ def displaced_directive(old: Gap, new: Gap) -> str | None:
 
 
 def whitespace_edits(pair: GapPair) -> list[Edit]:
-    """An edit for each run of blanks that differs. There is none if the comments differ too."""
+    """Return an edit for each run of blanks that differs, or none if the comments differ too."""
     old, new, _ = pair
     if old.comments or new.comments:
         if _BLANK.sub(b"", old.text) != _BLANK.sub(b"", new.text):
             return []
-        runs = list(zip(_runs(old), _runs(new), strict=False))
+        runs = list(zip(_blank_runs(old), _blank_runs(new), strict=False))
     else:
         runs = [pair.ranges]
     has_failed = new.side.tree.has_failed(new.start, new.end)
@@ -155,13 +161,19 @@ def whitespace_edits(pair: GapPair) -> list[Edit]:
     return edits
 
 
-def _runs(gap: Gap) -> Iterator[Range]:
-    return (match.span(1) for match in _PIECE.finditer(gap.side.text, gap.start, gap.end))
+def _blank_runs(gap: Gap) -> Iterator[Range]:
+    return (
+        match.span(1)
+        for match in _BLANKS_BEFORE_CHARACTER.finditer(gap.side.text, gap.start, gap.end)
+    )
 
 
 def _trimmed(old_text: bytes, old: Range, new_text: bytes, new: Range) -> tuple[Range, Range]:
-    """Two runs of blanks without what they share at each end. A continuation is never cut."""
-    olds, news = _UNIT.findall(old_text, *old), _UNIT.findall(new_text, *new)
+    """Cut the common start and last line breaks off two runs, never splitting a continuation."""
+    olds, news = (
+        _CONTINUATION_OR_BYTE.findall(old_text, *old),
+        _CONTINUATION_OR_BYTE.findall(new_text, *new),
+    )
     tail = head = 0
     # The last line break stays out of the mark, since the parsed text may have added it.
     while olds and news and olds[-1] == news[-1] == b"\n":

@@ -27,7 +27,7 @@ class Gap:
 
     @cached_property
     def holder(self) -> Node:
-        """The smallest node that reaches past both ends."""
+        """The smallest node that reaches past both ends of the gap."""
         node = self.side.node_at(max(self.start - 1, 0))
         while node.parent and (node.end <= self.end or node.start >= self.start):
             node = node.parent
@@ -49,7 +49,8 @@ class Gap:
                 return False
         return True
 
-    # The conditions, by their names in a profile.
+    # Each method below is a condition that a rule can have, and `_meets` finds it by its key in the
+    # profile. docs/verdicts.md has a table of them.
 
     def after(self, pattern: re.Pattern[bytes]) -> bool:
         text, first = self.side.text, max(self.start - _LOOK_BACK_BYTES, 0)
@@ -106,7 +107,7 @@ class Gap:
         return overlaps(self.side.stringified(known), self.start, self.end)
 
     def may_be_misread(self, expected: bool) -> bool:
-        """The file has a syntax error, and no second lexer finds a gap here too."""
+        """Test whether the file has a syntax error and no second lexer finds a gap here too."""
         return (self.side.tree.has_error and not self._is_lexed_as_gap()) == expected
 
     def _is_lexed_as_gap(self) -> bool:
@@ -122,7 +123,7 @@ class Gap:
         return self.holder.kind in kinds
 
     def even_within(self, kinds: frozenset[str]) -> bool:
-        """Beside an operator that has space on both sides, or on neither."""
+        """Like `within`, but only beside an operator that has space on both sides or on neither."""
         if not self.within(kinds) or self.end >= len(self.side.text):
             return False
         tokens = (self.side.node_at(offset) for offset in (self.start - 1, self.end))
@@ -163,7 +164,7 @@ class Gap:
         return all(self.side.margins.is_onside(at, rule) for at in offsets)
 
     def _neighbours(self, offset: int) -> Iterator[Node]:
-        """The token at an offset beside the gap, and the nodes that end or start with it."""
+        """Yield the token at an offset beside the gap, and the nodes that end or start with it."""
         if 0 <= offset < len(self.side.text):
             holder = self.holder
             for node in _upward(self.side.node_at(offset)):

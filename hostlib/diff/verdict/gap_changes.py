@@ -11,24 +11,24 @@ from hostlib.records import NamedTuple
 # A quote counts as a letter: `r "a"` and `r"a"` are not the same.
 _LETTER: Final = regex(rb"""[\w$"'`\x80-\xff]{2}""")
 _OPERATOR: Final = regex(rb"[-!#$%&*+./:<=>?@\\^|~]{2}")
-# What a number can take in: `1 .a`, `0xe + 1` and `. 5`.
+# A number can absorb what follows or precedes it when a space closes: `1 .a`, `0xe + 1`, `. 5`.
 _OPEN_NUMBER: Final = regex(rb"(?<![\w.$])\d[\w.]*\Z")
 _NUMBER_GOES_ON: Final = regex(rb"\w\.|[eEpP][-+]")
 _FRACTION: Final = regex(rb"\.\d")
-# The shapes of gaps up to this size are remembered: a reformat has few, many times over.
-_USUAL_BYTES: Final = 200
+# The shapes of gaps up to this size are cached. A reformat repeats a few shapes many times.
+_MAX_CACHED_BYTES: Final = 200
 _TRAILING: Final = regex(rb"(?<![ \t])[ \t]+(?=\n)")
 _BLANK_LINE: Final = regex(rb"\n(?=[ \t\f]*\n)")
 
 
-class _Shape(NamedTuple):
-    """A gap's properties, each named for the change that it is when the two sides differ."""
+class _GapShape(NamedTuple):
+    """The properties of one gap. Most are named for the change that a difference in them is."""
 
     #: The characters that touch, each pair with whether a lexer might read it as one token.
     touching: frozenset[tuple[bytes, bool]]
     #: "line" for a line break, or "comment" if there is one only inside a comment.
     line_break: str
-    #: Before each comment, and after the last.
+    #: The number of blank lines before each comment, and after the last.
     blank_lines: tuple[int, ...]
     margin: bytes | None
     trailing: tuple[bytes, ...]
@@ -66,7 +66,7 @@ def has_line_break(gap: Gap) -> bool:
     return b"\n" in gap.text.replace(b"\\\n", b"")
 
 
-def _shape(gap: Gap) -> _Shape:
+def _shape(gap: Gap) -> _GapShape:
     text = gap.side.text
     edges = [gap.start, *(at for each in gap.comments for at in each.visible_range()), gap.end]
     ranges = list(zip(edges[::2], edges[1::2], strict=True))
@@ -79,7 +79,7 @@ def _shape(gap: Gap) -> _Shape:
     opening = b"" if gap.start else b"\n"
     blanks = opening + b"#".join([text[start:end] for start, end in ranges])
     comments = tuple([comment.key for comment in gap.comments])
-    measure = _measured if len(gap.text) <= _USUAL_BYTES else _measured.__wrapped__
+    measure = _measured if len(gap.text) <= _MAX_CACHED_BYTES else _measured.__wrapped__
     return measure(touching, opening + gap.text, blanks, comments)
 
 
@@ -89,23 +89,28 @@ def _measured(
     whole: bytes,
     blanks: bytes,
     comments: tuple[bytes, ...],
-) -> _Shape:
-    """`blanks` is the whole gap with a `#` in the place of each comment."""
+) -> _GapShape:
+    """Make a gap's shape. `blanks` is the `whole` gap with a `#` in the place of each comment."""
     continuations, blanks = blanks.count(b"\\\n"), blanks.replace(b"\\\n", b"")
-    return _Shape(
-        touching,
-        "line" if b"\n" in blanks else "comment" if b"\n" in whole.replace(b"\\\n", b"") else "",
-        tuple(len(_BLANK_LINE.findall(piece)) for piece in blanks.split(b"#")),
-        whole.rpartition(b"\n")[2] if b"\n" in whole else None,
-        tuple(_TRAILING.findall(blanks)),
-        continuations,
-        blanks if b"\f" in blanks else b"",
-        blanks if b"\r" in blanks else b"",
-        comments,
+    if b"\n" in blanks:
+        line_break = "line"
+    else:
+        line_break = "comment" if b"\n" in whole.replace(b"\\\n", b"") else ""
+    return _GapShape(
+        touching=touching,
+        line_break=line_break,
+        blank_lines=tuple(len(_BLANK_LINE.findall(piece)) for piece in blanks.split(b"#")),
+        margin=whole.rpartition(b"\n")[2] if b"\n" in whole else None,
+        trailing=tuple(_TRAILING.findall(blanks)),
+        continuation=continuations,
+        form_feed=blanks if b"\f" in blanks else b"",
+        lone_cr=blanks if b"\r" in blanks else b"",
+        comment=comments,
     )
 
 
 def _touch(gap: Gap, start: int, end: int) -> tuple[bytes, bool]:
+    """Return the two characters around a range, and whether they might be read as one token."""
     text, fused = gap.side.text, gap.side.profile.fused
     pair = text[start - 1 : start] + text[end : end + 1]
     if _OPERATOR.match(pair):

@@ -10,7 +10,7 @@ from hostlib.syntax.catalogue import shared_table
 from hostlib.syntax.parsed_file import ParsedFile
 from hostlib.syntax.rules import pattern
 
-# Unlike a bare `(?!)`, it is not tried at every offset.
+# A pattern that never matches. Unlike a bare `(?!)`, it is not tried at every offset.
 _NOWHERE: Final = r"\A(?!)"
 _WORD: Final = regex(rb"\w+")
 _ASSIGNMENT: Final = regex(
@@ -19,12 +19,13 @@ _ASSIGNMENT: Final = regex(
     [ \t]*+ (?: :?=(?![=>~]) | <- ) ([^\n;]*+)""",
     re.VERBOSE,
 )
-# It takes the place of each spelling of the file's own path, which is then a name like any other.
+# This name replaces each spelling of the file's own path, such as `__file__` or `$0`, so that the
+# path can be followed through assignments like any variable.
 _OWN_PATH: Final = b"own_path_of_this_file"
 
 
 class _Signs(NamedTuple):
-    """The TOML file says what each one is."""
+    """One language's patterns. `grammars/_introspection.toml` explains each."""
 
     own_path: re.Pattern[bytes]
     harmless: re.Pattern[bytes]
@@ -75,7 +76,7 @@ def _reads_own_path(file: ParsedFile, signs: _Signs) -> bool:
 
 
 def end_of_numbered_lines(file: ParsedFile) -> int:
-    """The offset above which the program can tell how many lines there are; 0 if there is none."""
+    """Return where the last use of a line's number ends, or 0. A new line above that changes it."""
     signs = _signs_of(file.profile.name, file.profile.family)
     matches = signs.line_number.finditer(file.text) if signs else ()
     return max((match.end() for match in matches), default=0)

@@ -20,7 +20,8 @@ class Lexer:
         token, unsure = table["token"], table.get("unsure", "(?!)")
         for inner in [table.get("nested", "")] * _MAX_NESTING + ["(?!)"]:
             token = token.replace(_NESTED, f"(?:{inner})")
-        #: It matches at any offset. Its group says what it found after the blanks.
+        #: This pattern matches at any offset. It skips blanks, and its named group says what
+        #: follows.
         self.step = pattern(
             rf"""(?: {table["blank"]} )*+
             (?: (?P<line_end> \n | \Z )
@@ -44,7 +45,7 @@ class LexedText:
         self.text = text
         self.tokens: list[Range] = []
         self.comments: list[Range] = []
-        #: Each as a range of indexes into `tokens`.
+        #: The preprocessor's lines, each as a range of indexes into `tokens`.
         self.directives: list[range] = []
         first_in_line = 0
         for match in lexer.step.finditer(text):
@@ -64,7 +65,7 @@ class LexedText:
         return [self.text[start:end].split() for start, end in self.comments]
 
     def has_token_in(self, start: int, end: int) -> bool:
-        """For an empty range, true if it lies inside a token."""
+        """True if a token overlaps a range. An empty range must lie strictly inside the token."""
         return overlaps(self.tokens, start, end)
 
     def is_in_comment(self, offset: int) -> bool:

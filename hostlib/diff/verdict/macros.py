@@ -18,7 +18,7 @@ class _Macro(NamedTuple):
 
 
 class Macros:
-    """A macro may be defined once in each branch of an `#if`. All its definitions count."""
+    """The macros of one file. If one is defined in each branch of an `#if`, all of those count."""
 
     def __init__(self, lexed: LexedText) -> None:
         self._tokens, self._words = lexed.tokens, lexed.spellings()
@@ -66,7 +66,7 @@ class Macros:
         )
 
     def end_of_last_use(self, name: bytes) -> int:
-        """Where a name is last expanded, itself or through macros; 0 if it never is."""
+        """Return where a name is last expanded, directly or through macros, or 0 if it never is."""
         names = _reached([name], self._users)
         defining = {index for line in self._definitions for index in line}
         return max(
@@ -110,7 +110,7 @@ class Macros:
 
 
 def _closing_parentheses(words: list[bytes], directives: list[range]) -> dict[int, int]:
-    """By the index of each `(`, that of its `)`, or else of the last token that it may hold."""
+    """Map the index of each `(` to that of its `)`, or if unclosed to the last it could hold."""
     in_directives = {index for line in directives for index in line}
     code = [index for index in range(len(words)) if index not in in_directives]
     closers = {}

@@ -5,7 +5,7 @@ A grammar builds the right tree from a statement that is one column off. A compi
 
 from typing import Final
 
-from hostlib.diff.verdict.cursor import Cursor
+from hostlib.diff.verdict.locator import Locator
 from hostlib.lazy import regex
 from hostlib.syntax.node import Node
 from hostlib.syntax.rules import Offside
@@ -15,7 +15,7 @@ _NOT_TAB: Final = regex(rb"[^\t]")
 
 
 class Margins:
-    def __init__(self, side: Cursor) -> None:
+    def __init__(self, side: Locator) -> None:
         self._side = side
         self._aligned: dict[Node, bool] = {}
         self._onside: dict[Node, bool] = {}
@@ -50,11 +50,11 @@ class Margins:
             starts = [line.end() for line in lines]
             for start in starts:
                 if start not in self._lines:
-                    self._lines[start] = self._fits(start, rule)
+                    self._lines[start] = self._is_line_onside(start, rule)
             self._onside[statement] = all(self._lines[start] for start in starts)
         return self._onside[statement]
 
-    def _fits(self, start: int, rule: Offside) -> bool:
+    def _is_line_onside(self, start: int, rule: Offside) -> bool:
         token = self._side.node_at(start)
         if token.start < start or token.is_comment or not (statement := _statement(token, rule)):
             return True
@@ -74,7 +74,7 @@ class Margins:
         return start - self._side.line_start(start) if rule.by_column else self._margin(start)
 
     def _column(self, block: Node, rule: Offside) -> int:
-        """The column at which a block's statements must stand: that of its first one."""
+        """Return the column of a block's first statement, at which the others must stand too."""
         if block not in self._columns:
             statements = (each for each in block.children if each.is_named and not each.is_comment)
             margins = map(self._before_on_line, statements)

@@ -70,14 +70,15 @@ def _commonmark(text: bytes, deadline: Deadline) -> object:
         return False
 
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    # A rule is the only way in. A text of nothing but `[` takes a hundred times the usual time.
+    # The parser has no timeout, so a rule that never matches checks the deadline. A text of nothing
+    # but `[` takes a hundred times the usual time.
     parser.inline.ruler.before("text", "deadline", check_time)
     parser.block.ruler.before("table", "deadline", check_time)
     return list(_rendered(parser.parse(text.decode("utf-8-sig"))))
 
 
 def _rendered(tokens: "list[Token]") -> Iterator[object]:
-    """What a page is made from, with each run of spaces in running text as one."""
+    """Yield what the tokens would render as, with each run of spaces in running text collapsed."""
     words = ""
     for token in tokens:
         if token.type in ("text", "softbreak"):
@@ -92,31 +93,31 @@ def _rendered(tokens: "list[Token]") -> Iterator[object]:
     yield re.sub(r"[ \t]+", " ", words)
 
 
-class _Parser(NamedTuple):
+class _RealParser(NamedTuple):
     name: str
-    #: What a text means. It raises ValueError or SyntaxError for one that is not valid.
+    #: Parses a text. It raises ValueError or SyntaxError if the text is not valid.
     read: Callable[[bytes, Deadline], object]
-    #: Most cannot be interrupted, so none gets more than it reads in a second or two.
+    #: Most parsers cannot be interrupted, so none is given more than it reads in a second or two.
     max_bytes: int
     has_comments: bool = True
     are_same: Callable[[Any, Any], bool] = operator.eq
 
 
 PARSERS: Final = {
-    "python": _Parser("Python's own parser", _python, 2 << 20, are_same=_are_same_python),
-    "json": _Parser("a strict JSON parser", _json, 64 << 20, has_comments=False),
-    "toml": _Parser("Python's TOML parser", _toml, 4 << 20),
-    "commonmark": _Parser("a CommonMark parser", _commonmark, 1 << 20),
+    "python": _RealParser("Python's own parser", _python, 2 << 20, are_same=_are_same_python),
+    "json": _RealParser("a strict JSON parser", _json, 64 << 20, has_comments=False),
+    "toml": _RealParser("Python's TOML parser", _toml, 4 << 20),
+    "commonmark": _RealParser("a CommonMark parser", _commonmark, 1 << 20),
 }
 
 
-def second_opinion(
+def real_parser_objection(
     old: SyntaxTree, new: SyntaxTree, covers: list[Edit], deadline: Deadline
 ) -> str | None:
-    """The real parser's objection to calling two sides the same, if it has one.
+    """Say why the language's own parser finds two sides different, or return None.
 
-    The blocks under `covers` have been judged already, and it would take their layout for text. So
-    it is shown the old blocks on both sides.
+    The blocks under `covers` have been judged already, and the parser would take their layout for
+    text. So it is shown the old blocks on both sides.
     """
     if not (parser := PARSERS.get(new.profile.second_opinion or "")):
         return None
@@ -134,15 +135,17 @@ def second_opinion(
             return too_much
         except (SyntaxError, ValueError) as error:
             if tree is old:
-                return None  # It may be newer than this parser, or a dialect.
+                return None  # The old text may be a dialect, or newer than this parser.
             return (
                 f"{parser.name} refuses the new text: {str(error).replace(_FILE_NAME + ', ', '')}"
             )
     return None if parser.are_same(*meanings) else f"{parser.name} reads the new text otherwise"
 
 
-def lexers_opinion(old: Surroundings, new: Surroundings, *, has_same_comments: bool) -> str | None:
-    """If a side has a syntax error, the second lexer's objection to calling the two the same."""
+def second_lexer_objection(
+    old: Surroundings, new: Surroundings, *, has_same_comments: bool
+) -> str | None:
+    """If a side has a syntax error, say why a second lexer does not confirm that they agree."""
     if not (old.tree.has_error or new.tree.has_error):
         return None
     if not (old.lexed and new.lexed):
@@ -156,7 +159,7 @@ def lexers_opinion(old: Surroundings, new: Surroundings, *, has_same_comments: b
 
 
 def forbids_comments(tree: SyntaxTree) -> bool:
-    """True for a text in the strict form of a language whose grammar also takes a looser one."""
+    """True for strict JSON, say: the grammar accepts comments, but the file's reader may not."""
     parser = PARSERS.get(tree.profile.second_opinion or "")
     if parser is None or parser.has_comments:
         return False
@@ -170,6 +173,7 @@ def forbids_comments(tree: SyntaxTree) -> bool:
 
 
 def _with_old_blocks(old: SyntaxTree, tree: SyntaxTree, covers: list[Edit]) -> bytes:
+    """Return a tree's text with each block replaced by the one that it was on the old side."""
     pieces: list[bytes] = []
     at = 0
     for cover in sorted(covers, key=lambda cover: cover.place) if tree is not old else ():

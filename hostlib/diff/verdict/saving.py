@@ -1,4 +1,4 @@
-"""How a file is saved: its encoding, BOM, line ends and final newline. Each is told once."""
+"""Checks how a file is saved: its encoding, BOM, line ends and final newline."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
@@ -13,19 +13,21 @@ from hostlib.syntax.spacing import BLANK
 
 
 class Saving:
-    """The differences between two sides that their parsed texts do not have."""
+    """Finds the differences that cleaning the texts for the parser has hidden."""
 
     def __init__(
         self, sides: tuple[Surroundings, Surroundings], edits: list[Edit], unvouched: bool
     ) -> None:
-        self._sides, self._unvouched = sides, unvouched
+        """`edits` are those found so far. With `unvouched`, no rule can allow a difference."""
+        self._sides, self._is_never_approved = sides, unvouched
         self._old, self._new = (side.tree.source for side in sides)
         self._edits = [edit for edit in edits if edit.kind != "move"]
         self._kind = sides[1].tree.root.kind
 
     def doubts(self) -> Iterator[Doubt]:
+        """Yield at most one doubt of each kind, however many lines it concerns."""
         checks: dict[SavedAs, Callable[[], Doubt | None]] = {
-            "encoding": self._start,
+            "encoding": self._encoding,
             "line ends": self._line_ends,
             "final newline": self._final_newline,
         }
@@ -35,56 +37,54 @@ class Saving:
                 self._edits += edits
                 yield Doubt(doubt.reason, edits)
 
-    def _start(self) -> Doubt | None:
+    def _encoding(self) -> Doubt | None:
         old, new = self._old, self._new
         before, after = ((BEFORE_BOM, 0) if side.bom_bytes else None for side in (old, new))
         if old.encoding != new.encoding and (before or after):
             reason: str | None = f"the encoding changed from {old.encoding} to {new.encoding}"
         elif before != after:
-            told = f"a BOM was {'added' if after else 'removed'}"
-            reason = self._objection(told, "bom", (0, 0), (0, 0))
+            what = f"a BOM was {'added' if after else 'removed'}"
+            reason = self._objection(what, "bom", (0, 0), (0, 0))
         else:
             return None
-        return (
-            Doubt(reason, [Edit.between(self._kind, before, after, Place(0, 0))])
-            if reason
-            else None
-        )
+        if not reason:
+            return None
+        return Doubt(reason, [Edit.between(self._kind, before, after, Place(0, 0))])
 
     def _final_newline(self) -> Doubt | None:
         old, new = self._old, self._new
         if old.added_ending == new.added_ending or (self._edits and not (old.utf8 and new.utf8)):
             return None
         if old.added_ending and new.added_ending and old.text != new.text:
-            return None  # Neither has one, and one ends in a backslash.
-        told = f"the final newline was {'removed' if new.added_ending else 'added'}"
+            return None  # Neither has a final newline, and one ends in a backslash.
+        what = f"the final newline was {'removed' if new.added_ending else 'added'}"
         gaps = [(len(side.text.rstrip(BLANK)), len(side.text)) for side in (old, new)]
-        reason = self._objection(told, "final_newline", *gaps)
+        reason = self._objection(what, "final_newline", *gaps)
         if not reason:
             return None
-        # The last byte that the caller has, on the side whose text needed less added to it.
-        side = int(len(new.added_ending) < len(old.added_ending))
-        last = _line_end((old, new)[side], (old, new)[side].own_end - 1)
-        ranges = (None, last) if side else (last, None)
-        return Doubt(reason, self._unless_marked([ranges]))
+        # Mark the caller's last byte, on the side to which cleaning had to add less.
+        if len(new.added_ending) < len(old.added_ending):
+            return Doubt(reason, self._unless_marked([(None, _line_end(new, new.own_end - 1))]))
+        return Doubt(reason, self._unless_marked([(_line_end(old, old.own_end - 1), None)]))
 
     def _line_ends(self) -> Doubt | None:
         changed = list(_changed_line_ends(self._old, self._new))
         if not changed:
             return None
-        told = f"line ends became {'CRLF' if changed[0][2] else 'LF'}"
+        _, _, is_crlf = changed[0]
+        what = f"line ends became {'CRLF' if is_crlf else 'LF'}"
         pairs = [(_line_end(self._old, old), _line_end(self._new, new)) for old, new, _ in changed]
-        reason = self._objection(told, "crlf", *pairs[0])
-        if not reason and self._objection(told, "crlf_in_text", *pairs[0]):
+        reason = self._objection(what, "crlf", *pairs[0])
+        if not reason and self._objection(what, "crlf_in_text", *pairs[0]):
             pairs = [pair for pair in pairs if self._is_in_text(pair[0][1] - 1, pair[1][1] - 1)]
-            reason = f"{told} inside a string" if pairs else None
+            reason = f"{what} inside a string" if pairs else None
         return Doubt(reason, self._unless_marked(pairs)) if reason else None
 
-    def _objection(self, told: str, change: str, old: Range, new: Range) -> str | None:
-        if self._unvouched:
-            return told
+    def _objection(self, what: str, change: str, old: Range, new: Range) -> str | None:
+        if self._is_never_approved:
+            return what
         gaps = (Gap(side, *at, []) for side, at in zip(self._sides, (old, new), strict=True))
-        return (place := unproven_place(change, *gaps)) and f"{told} {place}"
+        return (place := unproven_place(change, *gaps)) and f"{what} {place}"
 
     def _is_in_text(self, *offsets: int) -> bool:
         return any(
@@ -93,7 +93,7 @@ class Saving:
         )
 
     def _unless_marked(self, places: Iterable[tuple[Range | None, Range | None]]) -> list[Edit]:
-        """An edit at the first of some places that no other edit covers."""
+        """Return an edit at the first of the places that no other edit covers, if there is one."""
         marked = Marked(edit.ranges for edit in self._edits)
         for before, after in places:
             if not marked.overlap(before, after):
@@ -103,12 +103,13 @@ class Saving:
 
 
 def _line_end(source: Source, offset: int) -> Range:
-    """A continuation is marked whole, with its backslash."""
-    return offset - source.text.endswith(b"\\", 0, offset), offset + 1
+    """Return the range of the line break at an offset, with its backslash if it has one."""
+    start = offset - 1 if source.text.endswith(b"\\", 0, offset) else offset
+    return start, offset + 1
 
 
 def _changed_line_ends(old: Source, new: Source) -> Iterator[tuple[int, int, bool]]:
-    """Where a line ends in each parsed text, if it ends otherwise now, and whether in CRLF."""
+    """Yield the old and new offset of each line end that changed, and whether it is now CRLF."""
     if b"\r" not in old.utf8 and b"\r" not in new.utf8:
         return
     old_crs, new_crs = (

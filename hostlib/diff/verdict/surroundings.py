@@ -1,4 +1,4 @@
-"""What lies around a place in one tree. Answers are kept, since a reformat asks at every token."""
+"""Answers questions about one side of a diff. It caches, since a reformat asks at every token."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -7,8 +7,8 @@ from typing import Final, cast
 
 from hostlib.diff.edit import Range
 from hostlib.diff.verdict import introspection
-from hostlib.diff.verdict.cursor import Cursor
 from hostlib.diff.verdict.lexing import LexedText, lexer_for
+from hostlib.diff.verdict.locator import Locator
 from hostlib.diff.verdict.macros import Macros
 from hostlib.diff.verdict.margins import Margins
 from hostlib.lazy import cached_property, regex
@@ -18,13 +18,15 @@ from hostlib.syntax.source import to_bytes
 _LOGICAL_LINE_END: Final = regex(rb"(?<!\\)\n")
 # A comment's marker can be a child of a child of it, as in Rust's `///`.
 _COMMENT_LEVELS: Final = 3
+# After this many lookups, making our own nodes is cheaper than asking the grammar's tree each time.
 _FEW_LOOKUPS: Final = 200
 
 
-class Surroundings(Cursor):
+class Surroundings(Locator):
     def __init__(self, tree: SyntaxTree) -> None:
         super().__init__(tree)
-        self.margins = Margins(Cursor(tree))  # Given `self`, it would outlive the diff.
+        # Passing `self` would make a reference cycle, which keeps the tree alive after the diff.
+        self.margins = Margins(Locator(tree))
         self._comments_sought = 0
         self._found: dict[re.Pattern[bytes], frozenset[bytes]] = {}
         self._matches: dict[tuple[re.Pattern[bytes], int], bool] = {}
@@ -38,7 +40,7 @@ class Surroundings(Cursor):
 
     @cached_property
     def lexed(self) -> LexedText | None:
-        """None if the language has no second lexer."""
+        """The text as the second lexer reads it, or None if the language has no such lexer."""
         lexer = lexer_for(self.profile.name)
         return LexedText(self.text, lexer) if lexer else None
 
@@ -81,7 +83,7 @@ class Surroundings(Cursor):
         return node if (node := self.node_at(offset)).is_comment else None
 
     def _may_be_comment(self, offset: int) -> bool:
-        """Asks the grammar's own tree, which makes no nodes, but starts at the root each time."""
+        """A quick test on the grammar's tree, which makes no `Node` but starts from the root."""
         raw = self.tree.raw_root.descendant_for_byte_range(offset, offset + 1)
         for _ in range(_COMMENT_LEVELS):
             if raw and raw.type in self.profile.comment_holders:
@@ -90,7 +92,7 @@ class Surroundings(Cursor):
         return False
 
     def logical_line_start(self, offset: int) -> int:
-        """Lines that end in a backslash count as one with the next."""
+        """Return the start of the line at an offset, joining lines that end in a backslash."""
         return self._logical_starts[bisect_right(self._logical_starts, offset) - 1]
 
     @cached_property
@@ -98,7 +100,7 @@ class Surroundings(Cursor):
         return [0, *(match.end() for match in _LOGICAL_LINE_END.finditer(self.text))]
 
     def found(self, pattern: re.Pattern[bytes]) -> frozenset[bytes]:
-        """Each match in the file, or the last group of it that took part."""
+        """Return the text of each match in the file, or of its last group if it has groups."""
         if pattern not in self._found:
             matches = pattern.finditer(self.text)
             self._found[pattern] = frozenset(match[match.lastindex or 0] for match in matches)
@@ -121,7 +123,7 @@ class Surroundings(Cursor):
         return kinds
 
     def spans(self, pattern: re.Pattern[bytes]) -> list[tuple[int, int]]:
-        """Where a pattern's first group matched. The rest of it serves to pass text over."""
+        """Return the ranges of a pattern's first group. A match without it only skips text."""
         if pattern not in self._spans:
             matches = pattern.finditer(self.text)
             self._spans[pattern] = [match.span(1) for match in matches if match[1] is not None]

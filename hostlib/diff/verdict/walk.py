@@ -14,7 +14,7 @@ from hostlib.syntax.spacing import BLANK, BLANK_RUN
 class GapPair(NamedTuple):
     before: Gap
     after: Gap
-    #: It lies beside an edit, and is only the margin of a kept line or the end of one.
+    #: True for gaps beside an edit. They hold only the margin of a kept line, or the end of one.
     is_partial: bool = False
 
     @property
@@ -22,7 +22,7 @@ class GapPair(NamedTuple):
         return (self.before.start, self.before.end), (self.after.start, self.after.end)
 
 
-class _Reader:
+class _KeptReader:
     """Reads the kept ranges of one side as one text."""
 
     def __init__(self, side: Surroundings, ranges: list[Range], *, skips_comments: bool) -> None:
@@ -44,7 +44,7 @@ class _Reader:
         return self.text[self.at : min(self.at + 1, self.end)]
 
     def gap_start(self, offset: int, *, over_comments: bool) -> int:
-        """Back from an offset to the last code, or as far as what has been read."""
+        """Return where the gap that ends at an offset starts, going no further back than `at`."""
         text = self.text
         while offset > self.at:
             if text[offset - 1] in BLANK or text.startswith(b"\\\n", offset - 1, self.end):
@@ -93,16 +93,20 @@ def differing_gaps(
     *,
     with_comments: bool,
 ) -> Iterator[GapPair]:
-    """The kept ranges hold the same code. `with_comments` makes comments a part of the gaps."""
+    """Yield each pair of gaps whose texts differ, given ranges that hold the same code.
+
+    With `with_comments`, a comment is a part of its gap. Otherwise it is read as code.
+    """
     old, new = (
-        _Reader(side, ranges, skips_comments=with_comments)
+        _KeptReader(side, ranges, skips_comments=with_comments)
         for side, ranges in zip(sides, kept, strict=True)
     )
     follows_edit = old.at > 0 or new.at > 0
     while True:
         left = old.end - old.at, new.end - new.at
         common = common_length(old.text, old.at, new.text, new.at, min(left))
-        # At an edit no node is looked up, which keeps the usual diff cheap.
+        # Comments are looked up only at a mismatch, and not at an edit, which keeps most diffs
+        # cheap.
         is_last = old.end == len(old.text) and new.end == len(new.text)
         if is_last and left == (common, common):
             return
@@ -126,13 +130,13 @@ def differing_gaps(
         _pass_lone_backslash(old, new)
         if old.is_done or new.is_done:
             return
-        # A step keeps the walk going even if broken code was cut into other tokens.
+        # Step over one byte, so that the walk ends even if broken code was cut into other tokens.
         follows_edit = not is_mismatch and (old.at, new.at) != starts
         if not follows_edit:
             old.at, new.at = old.at + 1, new.at + 1
 
 
-def _pass_lone_backslash(old: _Reader, new: _Reader) -> bool:
+def _pass_lone_backslash(old: _KeptReader, new: _KeptReader) -> bool:
     """Catch up if one side has read as a continuation what is a plain backslash on the other."""
     behind = [reader for reader in (old, new) if reader.next_byte == b"\\"]
     if len(behind) != 1 or old.is_at_edit or new.is_at_edit:
@@ -142,8 +146,8 @@ def _pass_lone_backslash(old: _Reader, new: _Reader) -> bool:
     return True
 
 
-def _back_to_code(old: _Reader, new: _Reader, length: int, *, over_comments: bool) -> int:
-    """How much of some common text is left without what is a gap's start on either side."""
+def _back_to_code(old: _KeptReader, new: _KeptReader, length: int, *, over_comments: bool) -> int:
+    """Shorten a length of common text until it ends in code, and not in a gap, on both sides."""
     while True:
         shorter = min(
             old.gap_start(old.at + length, over_comments=over_comments) - old.at,
@@ -154,20 +158,26 @@ def _back_to_code(old: _Reader, new: _Reader, length: int, *, over_comments: boo
         length = shorter
 
 
-def _line_edges(old: _Reader, new: _Reader, *, over_comments: bool) -> Iterator[GapPair]:
-    """Pass some edits. They may bring blanks along, but not those of the kept lines around."""
-    olds, news = (reader.skip_edits(over_comments=over_comments) for reader in (old, new))
+def _line_edges(old: _KeptReader, new: _KeptReader, *, over_comments: bool) -> Iterator[GapPair]:
+    """Skip some edits, and yield the line end before them and the margin after them if changed.
+
+    Other blanks beside an edit came or went with it, but those two belong to the kept lines.
+    """
+    old_first, old_last = old.skip_edits(over_comments=over_comments)
+    new_first, new_last = new.skip_edits(over_comments=over_comments)
     # A continuation that leads to an edit came, or went, with it.
     is_continued = any(
         first != last and reader.text.find(b"\\\n", *first) >= 0
-        for reader, (first, last) in ((old, olds), (new, news))
+        for reader, first, last in ((old, old_first, old_last), (new, new_first, new_last))
     )
-    for index, edge in enumerate((_line_end, _margin)):
-        if is_continued and edge is _line_end:
-            continue
-        ranges = edge(old.text, *olds[index]), edge(new.text, *news[index])
-        if ranges[0] and ranges[1] and not (index and (old.is_done or new.is_done)):
-            gaps = Gap(old.side, *ranges[0], []), Gap(new.side, *ranges[1], [])
+    edges = []
+    if not is_continued:
+        edges.append((_line_end(old.text, *old_first), _line_end(new.text, *new_first)))
+    if not (old.is_done or new.is_done):
+        edges.append((_margin(old.text, *old_last), _margin(new.text, *new_last)))
+    for before, after in edges:
+        if before and after:
+            gaps = Gap(old.side, *before, []), Gap(new.side, *after, [])
             if gaps[0].text != gaps[1].text:
                 yield GapPair(*gaps, is_partial=True)
 

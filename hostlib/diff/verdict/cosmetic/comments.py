@@ -6,7 +6,7 @@ from functools import cache
 from typing import Final
 
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment, Slot
-from hostlib.diff.edit import Range
+from hostlib.diff.edit import Label, Range
 from hostlib.diff.verdict.directives import comment_body, comment_opener
 from hostlib.diff.verdict.doubts import displaced_directive, objection_to, unsafe_place
 from hostlib.diff.verdict.gap import Gap
@@ -16,12 +16,13 @@ from hostlib.syntax.node import Node
 from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.spacing import BLANK, BLANK_RUN, without_layout
 
-REWRAPPED: Final = "Comments rewrapped"
-RESPACED: Final = "Spacing in comments"
+_PROSE: Final = Label("comments")
+_REWRAPPED: Final = Label("style", "Comments rewrapped")
+_RESPACED: Final = Label("style", "Spacing in comments")
 
 
-class _Gaps:
-    """Finds the blanks and comments around a place. Many edits may lie in one long comment."""
+class _GapFinder:
+    """Finds the gap around a range. It keeps the last, since one comment may hold many edits."""
 
     def __init__(self, side: Surroundings) -> None:
         self._side = side
@@ -54,69 +55,68 @@ class _Gaps:
 
 
 class ProseFinder:
-    """Judges edits to comments.
+    """Labels edits to comments: as style if the words are the same, and else as prose.
 
-    Its methods answer None if more than prose changed, a style's name if only the wrapping or the
-    spacing did, and "" for other prose.
+    An edit that changes more than prose, such as a directive, has the label None.
     """
 
     def __init__(
         self, sides: Sequence[Surroundings], alignment: Alignment, deadline: Deadline
     ) -> None:
         self._sides, self._alignment, self._deadline = sides, alignment, deadline
-        self._gaps = [_Gaps(side) for side in sides]
-        self._of_pair, self._is_plain = cache(_answer_for), cache(self._holds_only_prose)
+        self._gaps = [_GapFinder(side) for side in sides]
+        self._label_of_gaps, self._is_prose = cache(_label_of_gaps), cache(self._holds_only_prose)
 
-    def rules(self, wanted: set[int]) -> Iterator[tuple[int, str]]:
-        """Those of some edits to comments that change only prose."""
-        paired = self._paired(wanted)
-        answers = {index: self._answer(index, paired[index]) for index in sorted(wanted)}
-        for index, answer in answers.items():
+    def labels(self, wanted: set[int]) -> Iterator[tuple[int, Label]]:
+        """Yield the index and the label of each wanted edit that changes only prose."""
+        of_slots = self._slot_labels(wanted)
+        labels = {index: self._label_of_edit(index, of_slots[index]) for index in sorted(wanted)}
+        for index, label in labels.items():
             # An edit in a moved comment is a part of it.
             if (owner := self._alignment.owners[index]) in wanted:
-                answer = None if answers[owner] is None else ""
-            if answer is not None:
-                yield index, answer
+                label = None if labels[owner] is None else _PROSE
+            if label is not None:
+                yield index, label
 
-    def _paired(self, wanted: set[int]) -> dict[int, list[str | None]]:
-        """With no code edited beside them, two gaps are judged just as the verdict does it."""
-        answers = defaultdict(list)
+    def _slot_labels(self, wanted: set[int]) -> dict[int, list[Label | None]]:
+        """By edit, label each of its slots in which only comments changed, as `decide` would."""
+        labels = defaultdict(list)
         for owner in (OUTSIDE_MOVES, *self._alignment.moves):
             for slot in self._deadline.checking(self._alignment.slots(owner)):
                 if owner not in wanted and wanted.issuperset(slot.edits):
-                    answer = self._of_slot(slot)
+                    label = self._label_of_slot(slot)
                     for index in slot.edits:
-                        answers[index].append(answer)
-        return answers
+                        labels[index].append(label)
+        return labels
 
-    def _of_slot(self, slot: Slot) -> str | None:
-        gaps = list(map(_Gaps.around, self._gaps, slot.ranges))
+    def _label_of_slot(self, slot: Slot) -> Label | None:
+        gaps = list(map(_GapFinder.around, self._gaps, slot.ranges))
         # A backslash that is code, as in PHP's `\count`, ends a gap but not a slot. A comment
         # after it would go unjudged.
         rests = (
             gap.side.text[gap.end : end] for gap, (_, end) in zip(gaps, slot.ranges, strict=True)
         )
-        return None if any(map(without_layout, rests)) else self._of_pair(*gaps)
+        return None if any(map(without_layout, rests)) else self._label_of_gaps(*gaps)
 
-    def _answer(self, index: int, paired: list[str | None]) -> str | None:
+    def _label_of_edit(self, index: int, of_slots: list[Label | None]) -> Label | None:
         edit = self._alignment.edits[index]
-        if None in paired:
+        if None in of_slots:
             return None
-        if len(paired) == (2 if edit.kind == "move" else 1):
-            return paired[0] if paired[0] == paired[-1] else ""
+        if len(of_slots) == (2 if edit.kind == "move" else 1):
+            return of_slots[0] if of_slots[0] == of_slots[-1] else _PROSE
         places = ((side, place) for side, place in enumerate(edit.ranges) if place)
-        are_plain = (self._is_plain(side, self._gaps[side].around(place)) for side, place in places)
-        return "" if all(are_plain) else None
+        are_prose = (self._is_prose(side, self._gaps[side].around(place)) for side, place in places)
+        return _PROSE if all(are_prose) else None
 
     def _holds_only_prose(self, side: int, gap: Gap) -> bool:
-        """For comments that came or went with code, and so have no counterpart."""
+        """Judge a gap alone, for comments that came or went with code and have no counterpart."""
         if not gap.comments or gap.side.tree.has_failed(gap.start, gap.end):
             return False
         nothing = Gap(self._sides[1 - side], gap.start, gap.start, [])
         return not (displaced_directive(nothing, gap) or unsafe_place("comment", gap))
 
 
-def _answer_for(old: Gap, new: Gap) -> str | None:
+def _label_of_gaps(old: Gap, new: Gap) -> Label | None:
     if objection_to(GapPair(old, new)):
         return None
     before, after = (
@@ -126,5 +126,5 @@ def _answer_for(old: Gap, new: Gap) -> str | None:
     words = [[word for line in lines for word in line] for lines in (before, after)]
     openers = [set(map(comment_opener, gap.comments)) for gap in (old, new)]
     if words[0] != words[1] or openers[0] != openers[1]:
-        return ""
-    return RESPACED if before == after else REWRAPPED
+        return _PROSE
+    return _RESPACED if before == after else _REWRAPPED

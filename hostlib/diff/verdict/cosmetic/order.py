@@ -13,13 +13,14 @@ from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.parsing import Deadline
 from hostlib.syntax.style import OrderRules
 
-# What may differ between two spellings of one key. Taking too much out only finds more twins.
+# What may differ between two spellings of one key. Removing too much is safe: more keys then look
+# like duplicates, and duplicates are never called reordered.
 _SPELLING: Final = regex(rb"""[\s"']""")
 
 
 def reordering_edits(alignment: Alignment, rules: OrderRules, deadline: Deadline) -> Iterator[int]:
     edits = alignment.edits
-    twins, is_free = cache(_bound_keys), cache(_is_unordered)
+    ordered_keys, is_unordered = cache(_ordered_keys), cache(_is_unordered)
     are_counterparts = cache(alignment.are_counterparts)
     reordered: dict[Node, Node] = {}
     for index, edit in enumerate(deadline.checking(edits)):
@@ -32,9 +33,9 @@ def reordering_edits(alignment: Alignment, rules: OrderRules, deadline: Deadline
         if (
             _path(old) == _path(new)
             and are_counterparts(alignment.owners[index], *((n.start, n.end) for n in (old, new)))
-            and is_free(old, rules)
-            and is_free(new, rules)
-            and not any(_is_bound(node, twins(node.parent)) for node in entries)
+            and is_unordered(old, rules)
+            and is_unordered(new, rules)
+            and not any(_must_keep_order(node, ordered_keys(node.parent)) for node in entries)
         ):
             reordered[old] = reordered[new] = old
             yield index
@@ -45,13 +46,14 @@ def reordering_edits(alignment: Alignment, rules: OrderRules, deadline: Deadline
     for indexes in commas.values():
         # A comma too many, or too few, goes with an entry that came or went.
         kinds = Counter(edits[index].kind for index in indexes)
-        yield from indexes if kinds["insert"] == kinds["delete"] else ()
+        if kinds["insert"] == kinds["delete"]:
+            yield from indexes
 
 
 def shifted_commas(alignment: Alignment, trees: tuple[SyntaxTree, SyntaxTree]) -> set[int]:
-    """The commas of JSON that went in one place and came in another, as what they part moved.
+    """Return the edits of JSON commas that went in one place and came in another as items moved.
 
-    In valid JSON they say nothing more, even where the order of the items does.
+    In valid JSON such a comma means nothing by itself, even where the order of the items does.
     """
     commas: dict[int, str] = {}
     for index, edit in enumerate(alignment.edits if alignment.moves else ()):
@@ -95,17 +97,17 @@ def _is_unordered(mapping: Node, rules: OrderRules) -> bool:
     return is_plain and rules.not_under.isdisjoint(key for _, key in _path(mapping))
 
 
-def _bound_keys(mapping: Node) -> set[bytes]:
-    """The keys that occur twice, and those of items of a list, such as TOML's `[[bin]]`."""
+def _ordered_keys(mapping: Node) -> set[bytes]:
+    """Return the keys whose order counts: duplicates, and list items such as TOML's `[[bin]]`."""
     rules = mapping.tree.profile.key_paths
     keys = [(node.kind, key) for node in mapping.children if (key := _key(node)) is not None]
     repeated = {key for key, count in Counter(key for _, key in keys).items() if count > 1}
     return repeated | {key for kind, key in keys if rules and kind in rules.labelled}
 
 
-def _is_bound(entry: Node, bound: set[bytes]) -> bool:
-    """`[bin.extra]` is a part of the `[[bin]]` above it."""
+def _must_keep_order(entry: Node, ordered_keys: set[bytes]) -> bool:
+    """True for an entry with no key, or at or under an ordered key: `[bin.extra]` of `[[bin]]`."""
     if (key := _key(entry)) is None:
         return True
     steps = key.split(b".")
-    return any(b".".join(steps[: depth + 1]) in bound for depth in range(len(steps)))
+    return any(b".".join(steps[: depth + 1]) in ordered_keys for depth in range(len(steps)))

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from hostlib.diff.edit import Range
-from hostlib.diff.verdict.cosmetic.reading import Omission, Reading
-from hostlib.diff.verdict.cosmetic.stretches import Bounds
+from hostlib.diff.verdict.cosmetic.regions import Bounds
+from hostlib.diff.verdict.cosmetic.style_reader import Omission, StyleReader
 from hostlib.diff.verdict.doubts import objection_to, unproven_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.walk import GapPair
@@ -20,21 +20,21 @@ from hostlib.syntax.node import Node
 _LINE_BREAK: Final = regex(rb"(?<!\\)\n")
 
 
-class Use(NamedTuple):
+class RuleUse(NamedTuple):
     """A node that differs, and the rule that allows it."""
 
     rule: str
     side: int
     node: Node
-    #: For a bracket, the other one, which must come or go with it.
+    #: For a bracket, its matching bracket, which must come or go with it.
     partner: Node | None = None
     #: For a bracket, where it would stand on the other side.
-    bare_offset: int = 0
+    other_offset: int = 0
 
 
 class Proof(NamedTuple):
-    uses: list[Use]
-    #: Of each side. They were passed over, and not compared.
+    uses: list[RuleUse]
+    #: The comments of each side, which the proof skipped and did not compare.
     comments: tuple[list[Node], list[Node]]
 
 
@@ -46,11 +46,14 @@ class _Joint(NamedTuple):
     comments: list[Node]
 
 
-def prove(readings: Sequence[Reading], bounds: Sequence[Bounds]) -> Proof | None:
-    """None unless what lies between the bounds differs only in style, layout and comments."""
+def prove(readers: Sequence[StyleReader], bounds: Sequence[Bounds]) -> Proof | None:
+    """Prove that the code between the bounds differs only in style, layout and comments.
+
+    The result is None if it differs in more.
+    """
     proof = Proof([], ([], []))
-    for old, new in zip(*map(_joints, readings, bounds), strict=False):
-        if (uses := _uses_in(readings, old, new)) is None:
+    for old, new in zip(*map(_joints, readers, bounds), strict=False):
+        if (uses := _uses_in(readers, old, new)) is None:
             return None
         proof.uses.extend(uses)
         proof.comments[0].extend(old.comments)
@@ -60,35 +63,35 @@ def prove(readings: Sequence[Reading], bounds: Sequence[Bounds]) -> Proof | None
         if any(are_last):
             return proof if all(are_last) else None
         assert before and after
-        value, other = readings[0].value_of(before), readings[1].value_of(after)
+        value, other = readers[0].value_of(before), readers[1].value_of(after)
         if value != other or not (value or (before.kind, before.key) == (after.kind, after.key)):
             return None
         if value and before.text != after.text:
-            proof.uses.extend((Use(value.rule, 0, before), Use(value.rule, 1, after)))
+            proof.uses.extend((RuleUse(value.rule, 0, before), RuleUse(value.rule, 1, after)))
     return None
 
 
-def has_loose_break(reading: Reading, place: Range) -> bool:
+def has_unbracketed_break(reader: StyleReader, place: Range) -> bool:
     """True if a range has a line break that needs brackets around it, and has none.
 
     A grammar may take `a +⏎b` for a sum, in a language whose own parser ends the line there.
     """
-    side = reading.side
+    side = reader.side
     breaks = _LINE_BREAK.finditer(side.text, *place) if side.profile.columns_matter else ()
     gaps = (Gap(side, *found.span(), []) for found in breaks)
     return any(not gap.is_text and unproven_place("break", gap, gap) for gap in gaps)
 
 
-def _joints(reading: Reading, bounds: Bounds) -> Iterator[_Joint]:
+def _joints(reader: StyleReader, bounds: Bounds) -> Iterator[_Joint]:
     left, last = bounds
     omissions: list[Omission] = []
     comments: list[Node] = []
-    for unit in reading.units_from(left.end if left else 0):
+    for unit in reader.units_from(left.end if left else 0):
         if unit is last:
             break
         if unit.is_comment:
             comments.append(unit)
-        elif omission := reading.omission_of(unit):
+        elif omission := reader.omission_of(unit):
             omissions.append(omission)
         else:
             yield _Joint(Bounds(left, unit), omissions, comments)
@@ -96,38 +99,40 @@ def _joints(reading: Reading, bounds: Bounds) -> Iterator[_Joint]:
     yield _Joint(Bounds(left, last), omissions, comments)
 
 
-def _uses_in(readings: Sequence[Reading], *joints: _Joint) -> list[Use] | None:
-    """The style rules by which two joints are the same; None if they are not the same."""
+def _uses_in(readers: Sequence[StyleReader], *joints: _Joint) -> list[RuleUse] | None:
+    """Return the rules that make two joints the same, or None if they really differ."""
     old, new = joints
-    gaps = _gap_of(readings[0], old), _gap_of(readings[1], new)
+    gaps = _gap_of(readers[0], old), _gap_of(readers[1], new)
     is_respaced = gaps[0].text != gaps[1].text
     is_margin = gaps[0].side.profile.columns_matter and b"\n" in gaps[0].text
     if not (old.omissions or new.omissions or is_respaced or is_margin):
         return []
-    if readings[0].shape_between(*old.bounds) != readings[1].shape_between(*new.bounds):
+    if readers[0].shape_between(*old.bounds) != readers[1].shape_between(*new.bounds):
         return None
     if is_respaced and objection_to(GapPair(*gaps)):
         return None
     tokens = [[each.token.text for each in joint.omissions] for joint in joints]
     uses = []
     for side, joint in enumerate(joints if tokens[0] != tokens[1] else ()):
-        bare = gaps[1 - side]
+        other_gap = gaps[1 - side]
         for each in joint.omissions:
-            if each.form.without and not each.form.without.match(bare.side.text, bare.start):
+            if each.form.without and not each.form.without.match(
+                other_gap.side.text, other_gap.start
+            ):
                 return None
-            offset = bare.end if each.opens else bare.start
-            uses.append(Use(each.form.scope.rule.place, side, each.token, each.partner, offset))
+            offset = other_gap.end if each.opens else other_gap.start
+            uses.append(RuleUse(each.form.scope.rule.place, side, each.token, each.partner, offset))
     return uses
 
 
-def _gap_of(reading: Reading, joint: _Joint) -> Gap:
-    """The gap as it would be without the optional tokens: of ` ( a`, what precedes the `(`."""
+def _gap_of(reader: StyleReader, joint: _Joint) -> Gap:
+    """Return a joint's gap without its optional tokens. In ` ( a` it is what precedes the `(`."""
     left, right = joint.bounds
-    start, end = left.end if left else 0, right.start if right else len(reading.side.text)
+    start, end = left.end if left else 0, right.start if right else len(reader.side.text)
     for each in joint.omissions:
         if each.opens:
             end = each.token.start
             break
         start = each.token.end
     comments = [comment for comment in joint.comments if start <= comment.start < end]
-    return Gap(reading.side, start, end, comments)
+    return Gap(reader.side, start, end, comments)

@@ -28,19 +28,19 @@ class Omission(NamedTuple):
 
     token: Node
     form: Omissible
-    #: For a bracket, the other one.
+    #: For a bracket, its matching bracket.
     partner: Node | None = None
 
     @property
     def opens(self) -> bool:
-        """It belongs to what follows it."""
+        """True if the token belongs to what follows it, as an opening bracket does."""
         if self.partner:
             return self.token.start < self.partner.start
         return self.form.position == "first"
 
 
-class Reading:
-    """A unit is a node that has a value, such as a whole string, or else a token."""
+class StyleReader:
+    """Reads one side as units. A unit is a node with a value, such as a string, or else a token."""
 
     def __init__(self, side: Surroundings, rules: StyleRules) -> None:
         self.side, self._rules = side, rules
@@ -49,7 +49,7 @@ class Reading:
         self._brackets = cache(self._optional_brackets)
 
     def units_from(self, offset: int) -> Iterator[Node]:
-        """From the one that holds an offset, or else follows it."""
+        """Yield the units in order, from the one that holds an offset or else follows it."""
         while unit := self._unit_near(offset, 1):
             yield unit
             offset = unit.end
@@ -90,7 +90,7 @@ class Reading:
             if len(form.tokens) == 1 and self._is_optional(token, parent, form):
                 return Omission(token, form)
             if len(form.tokens) == 2 and token in (pair := self._brackets(parent, form)):
-                return Omission(token, form, pair[token is pair[0]])
+                return Omission(token, form, partner=pair[1] if token is pair[0] else pair[0])
         return None
 
     def shape_between(self, left: Node | None, right: Node | None) -> list[object]:
@@ -101,17 +101,19 @@ class Reading:
         return [closed, holder, [label for label, _ in groupby(opened)]]
 
     def _holders(self, unit: Node | None, other: Node | None) -> tuple[list[object], object]:
-        """What holds a unit and not another, and the first node that holds both."""
+        """Describe the nodes that hold `unit` but not `other`, and the first that holds both."""
         labels: list[object] = []
         node = unit and unit.parent
         while node:
-            # Of `a + b` and `a * b`, only one needs its brackets.
+            # The operator is a part of the shape: `(a + b) * c` needs its brackets, and `(a * b) *
+            # c` does not.
             operator = node.raw and node.raw.child_by_field_name("operator")
             kind = self._rules.reads_as.get(node.kind, node.kind)
             label = kind and (kind, operator and operator.type)
             if other and node.holds(other):
                 return labels, label
-            labels += [label] if label else []
+            if label:
+                labels.append(label)
             node = node.parent
         return labels, None
 
@@ -124,7 +126,8 @@ class Reading:
             while not (node.style or self.value_of(node)):
                 children = node.children
                 index = bisect_right(children, offset, key=_START) - 1
-                index += step > 0 and (index < 0 or children[index].end <= offset)
+                if step > 0 and (index < 0 or children[index].end <= offset):
+                    index += 1
                 if not 0 <= index < len(children):
                     break
                 node = children[index]
@@ -172,18 +175,22 @@ class Reading:
 
 
 def _is_written(node: Node | None) -> bool:
-    """A template's expression is parsed as an item of a list, whose rules do not hold for it."""
+    """False for a node that reaches into the wrapper added around a block to parse it.
+
+    A template's expression is parsed as an item of a list, and the rules of lists do not hold for
+    it.
+    """
     if node and isinstance(block := node.tree.source, Block):
         return block.is_written((node.start, node.end))
     return True
 
 
 def _callees(node: Node) -> Iterator[bytes]:
-    """What is called with a list of arguments, or with the list that a node is an item of."""
+    """Yield the name before a node, or before its parent, if that is a list of arguments."""
     for each in filter(None, (node, node.parent)):
         is_list = each.tree.text.startswith(b"(", each.start)
         callee = next(_code(each.siblings(-1)), None) if is_list else None
-        if callee and len(callee.children) <= 1:  # A longer one is no keyword, and may be huge.
+        if callee and len(callee.children) <= 1:  # A larger callee is no keyword, and may be huge.
             yield callee.text
 
 
