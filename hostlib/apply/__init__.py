@@ -5,7 +5,8 @@
 3. `margins`: how deep each line now stands.
 4. `checking`: whether the result means what was asked for.
 
-`undoing.undone` runs these in turn, and `notebook` does so for the sources of cells.
+`drafting` runs the first three, and `notebook` does so for the sources of cells. `undoing.undone`
+runs all four. `reverting` and `part` are built on it.
 """
 
 from hostlib.apply.reverting import revert_changes

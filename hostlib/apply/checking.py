@@ -18,13 +18,13 @@ from hostlib.syntax.source import UTF_8, Range, Source
 _OTHER_MEANING: Final = "the result's layout would change what it means"
 
 
-class _Differences(NamedTuple):
+class _DraftDiff(NamedTuple):
     """How a draft differs from one side, in ranges of the draft."""
 
     diff: StructuralDiff
     edited: list[Range]
-    #: Where the characters are the same, and whitespace makes them mean something else.
-    unseen: list[Range]
+    #: The ranges in which the characters are the same, but whitespace changes their meaning.
+    reinterpreted: list[Range]
 
 
 def compared_again(
@@ -53,20 +53,27 @@ class Checker:
         self._diff, self._alignment = comparison.diff, comparison.alignment
 
     def best(self, drafts: Drafts, chosen: Collection[int]) -> bytes:
-        """The draft with the most of the after side's layout that is right."""
-        tidy, text, literal = drafts
+        """Return the correct draft that keeps the most of the after side's layout.
+
+        It raises a `conflict` if no draft is correct.
+        """
+        tidy, text, literal = drafts.tidy, drafts.rewrapped, drafts.literal
         if tidy == text or not self._compared(self._read(tidy), text).diff.changed:
             text = tidy
         left = len(self._alignment.edits) - len(chosen)
-        if not (fault := self._fault(text, None if left else 0)):
+        if not (objection := self._objection(text, None if left else 0)):
             return text
-        # Margins that were not worked out are believed only if they leave no change over.
-        if literal != text and not self._fault(literal, left):
+        # The literal draft's margins were copied and not worked out. So it is accepted only if it
+        # differs from the before side by no more changes than were left.
+        if literal != text and not self._objection(literal, left):
             return literal
-        raise HostlibError("conflict", fault)
+        raise HostlibError("conflict", objection)
 
-    def _fault(self, draft: bytes, most_changes: int | None) -> str | None:
-        """`most_changes` may be left between the before side and the draft."""
+    def _objection(self, draft: bytes, most_changes: int | None) -> str | None:
+        """Say what is wrong with a draft, or return None.
+
+        If `most_changes` is given, the draft may differ from the before side by only that many.
+        """
         old, new = (self._compared(source, draft) for source in self._alignment.sources)
         if all(any(error.introduced for error in each.diff.syntax_errors) for each in (old, new)):
             return "the result would not parse"
@@ -75,46 +82,53 @@ class Checker:
         for own, other in ((old, new), (new, old)):
             # Each part of the result must be as it is on one side or on the other.
             edited = Marked((None, place) for place in other.edited)
-            if any(edited.overlap(None, place) for place in own.unseen):
+            if any(edited.overlap(None, place) for place in own.reinterpreted):
                 return _OTHER_MEANING
         return None
 
     def _read(self, draft: bytes) -> Source:
-        """With no BOM, a draft has the after side's encoding, unless it lost that side's BOM."""
+        """Decode a draft. With no BOM, it has the after side's encoding.
+
+        If the after side is empty, or had a BOM that the draft has lost, it has the before side's.
+        """
         old, new = self._alignment.sources
         return Source(draft, old.encoding if new.bom_bytes or not new.data else new.encoding)
 
-    def _compared(self, source: Source, draft: bytes) -> _Differences:
+    def _compared(self, source: Source, draft: bytes) -> _DraftDiff:
         with compared_again(source, self._read(draft), self._diff) as (diff, alignment, _, _):
-            found = _Differences(diff, [], [])
+            found = _DraftDiff(diff, [], [])
             for index, edit in enumerate(alignment.edits if diff.mode == "structural" else ()):
                 if edit.kind == "move" or edit.label:
                     continue
-                is_unseen = alignment.is_blank(index)
-                if is_unseen:
-                    found.unseen.append(edit.after or (edit.place.after, edit.place.after + 1))
-                if is_unseen or edit.after:
-                    found.edited.append(edit.after or found.unseen[-1])
+                is_blank = alignment.is_blank(index)
+                if is_blank:
+                    found.reinterpreted.append(
+                        edit.after or (edit.place.after, edit.place.after + 1)
+                    )
+                if is_blank or edit.after:
+                    found.edited.append(edit.after or found.reinterpreted[-1])
             return found
 
 
 def growing_sets(alignment: Alignment, chosen: set[int]) -> Iterator[set[int]]:
-    """The chosen edits with more and more of the others, the likeliest partners first."""
-    ties = [list(_bracket_runs(alignment))]
+    """Yield ever larger sets of edits that hold the chosen ones, the likeliest partners first."""
+    brackets = list(_bracket_runs(alignment))
+    groupings = [brackets]
     owners = (OUTSIDE_MOVES, *alignment.moves)
-    ties.append([slot.edits for owner in owners for slot in alignment.slots(owner)])
-    ties += [list(_neighbours(alignment, lines)) for lines in (0, 3, 20)]
-    ties.append([list(range(len(alignment.edits)))])
-    for count in range(len(ties)):
+    groupings.append([slot.edits for owner in owners for slot in alignment.slots(owner)])
+    groupings += [list(_neighbours(alignment, lines)) for lines in (0, 3, 20)]
+    groupings.append([list(range(len(alignment.edits)))])
+    for grouping in groupings:
         size = len(chosen)
-        for groups in (ties[count], ties[0]):
+        # An edit that has just been added may open a bracket, and need the edit that closes it.
+        for groups in (grouping, brackets):
             chosen = chosen.union(*(own for own in groups if not chosen.isdisjoint(own)))
         if len(chosen) > size:
             yield chosen
 
 
 def _bracket_runs(alignment: Alignment) -> Iterator[list[int]]:
-    """Edits that open brackets, each with those that close them."""
+    """Yield groups of edits whose added and removed brackets balance each other."""
     run, depth = [], 0
     for index, edit in enumerate(alignment.edits):
         old, new = (0, 0) if edit.kind == "move" else map(_depth, alignment.texts(index))
@@ -131,7 +145,7 @@ def _depth(text: bytes) -> int:
 
 
 def _neighbours(alignment: Alignment, lines: int) -> Iterator[list[int]]:
-    """Runs of edits that at most some lines part, on either side."""
+    """Yield groups of edits that lie within some lines of each other, on either side."""
     for side in (0, 1):
         placed = [
             (rows, n) for n in range(len(alignment.edits)) if (rows := alignment.rows(n, side))

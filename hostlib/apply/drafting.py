@@ -1,11 +1,11 @@
-"""The text without some edits, saved as the after side is. Nothing here checks it."""
+"""Builds the text with some edits undone, saved as the after side is. `checking` judges it."""
 
 from collections.abc import Collection, Iterator, Sequence
 from operator import is_not
 
 from hostlib.apply.margins import Indenter
-from hostlib.apply.merging import NEW, OLD, Merger
-from hostlib.apply.outline import Outline
+from hostlib.apply.merging import NEW, OLD, SegmentMerger
+from hostlib.apply.outline import LineOutline
 from hostlib.apply.writing import DraftLine, Writer
 from hostlib.diff.align.alignment import Alignment
 from hostlib.errors import HostlibError
@@ -15,17 +15,23 @@ from hostlib.syntax.spacing import BLANK_RUN
 
 
 class Drafts(NamedTuple):
-    #: With as much of the after side's layout as may be.
+    """Three ways to lay out the result, the most wanted first."""
+
+    #: This keeps as much of the after side's layout as it can.
     tidy: bytes
-    #: With the before side's wrapping around what is undone.
+    #: This has the before side's wrapping around what is undone.
     rewrapped: bytes
-    #: Also with its margins and line ends there, which are text in some code that does not parse.
+    #: This also has the before side's margins and line ends there. In code that does not parse,
+    #: those may be a part of the text.
     literal: bytes
 
 
-def drafts(alignment: Alignment, outlines: Sequence[Outline], chosen: Collection[int]) -> Drafts:
+def drafts(
+    alignment: Alignment, outlines: Sequence[LineOutline], chosen: Collection[int]
+) -> Drafts:
     saver = _Saver(alignment, chosen)
-    # An edit to how the file is saved has one place, but means all of the file.
+    # An edit to how the file is saved is marked at one place, but is about the whole file. `_Saver`
+    # undoes it, so it must not cut the text into segments.
     edits = [
         edit._replace(before=None, after=None) if edit.label and not edit.aspect else edit
         for edit in alignment.edits
@@ -34,17 +40,21 @@ def drafts(alignment: Alignment, outlines: Sequence[Outline], chosen: Collection
         alignment = Alignment(*alignment.sources, edits)
     for side, outline in enumerate(outlines):
         outline.fixed = set(_rows_with_edited_margin(alignment, side))
-    merger = Merger(alignment, outlines)
+    merger = SegmentMerger(alignment, outlines)
     writer = Writer(alignment, [merger.portions(range(len(edits))), merger.portions(())])
     touched = [_touched_rows(alignment, chosen, side) for side in (OLD, NEW)]
-    texts = []
-    for lines in writer.layouts(merger.portions(chosen)):
+
+    def indented(lines: Sequence[DraftLine]) -> bytes:
         indenter = Indenter(lines, outlines, touched)
-        if indenter.captures():
+        if indenter.mixes_blocks():
             raise HostlibError("conflict", "restored code would take in code that is new")
-        texts.append(saver.saved(lines, indenter.texts()))
+        return saver.saved(lines, indenter.texts())
+
+    tidy, rewrapped = writer.layouts(merger.portions(chosen))
     return Drafts(
-        texts[0], texts[1], saver.saved(lines, (line.text for line in lines), is_literal=True)
+        tidy=indented(tidy),
+        rewrapped=indented(rewrapped),
+        literal=saver.saved(rewrapped, (line.text for line in rewrapped), is_literal=True),
     )
 
 
@@ -68,13 +78,16 @@ def _touched_rows(alignment: Alignment, chosen: Collection[int], side: int) -> s
 
 
 class _Saver:
+    """Joins the result's lines, with the right line ends, final newline, encoding and BOM."""
+
     def __init__(self, alignment: Alignment, chosen: Collection[int]) -> None:
         self._sources = old, new = alignment.sources
         labels = {label.kind: index for index in chosen if (label := alignment.edits[index].label)}
         self._like = old if "encoding" in labels or not new.data else new
         self._has_old_last_line = "final newline" in labels
         self._usual_ends = _only_line_end(old), _only_line_end(new)
-        #: The new rows that get an old row's end back, or all of them if the old had just one.
+        #: The old line end that each new row gets back, if the change of line ends is undone. That
+        #: is every row if the old text had one kind of line end, and else the marked row.
         self._old_ends: dict[int, bytes] = {}
         if (index := labels.get("line ends")) is not None:
             old_row, new_row = (alignment.rows(index, side).start for side in (OLD, NEW))
@@ -106,12 +119,14 @@ class _Saver:
 
 
 def _line_end(source: Source, row: int) -> bytes:
-    """Empty for a last line that has none."""
+    """Return a row's line end, which is empty for a last line that has none."""
     ending = source.line_end(row) if row < source.row_count else ""
     return ending.encode() if ending.endswith("\n") else b""
 
 
 def _only_line_end(source: Source) -> bytes | None:
-    """None for a text with no line end, or with both kinds."""
+    """Return the line end that a text uses throughout, or None if it has none or both kinds."""
     crlfs, all_ends = source.utf8.count(b"\r\n"), source.utf8.count(b"\n")
-    return None if not all_ends or 0 < crlfs < all_ends else b"\r\n" if crlfs else b"\n"
+    if not all_ends or 0 < crlfs < all_ends:
+        return None
+    return b"\r\n" if crlfs else b"\n"

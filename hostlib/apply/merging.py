@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
+from enum import IntEnum
 from itertools import groupby
 from typing import Final, Literal
 
-from hostlib.apply.outline import Outline
+from hostlib.apply.outline import LineOutline
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.align.segments import Segment
 from hostlib.diff.verdict.decision import is_comment_edit
@@ -19,7 +20,7 @@ NEW: Final = 1
 
 
 class Portion(NamedTuple):
-    """A segment of the result. A move is an empty portion at each end, around its own."""
+    """A segment of the result. A move is an empty "open", its own portions, and a "close"."""
 
     segment: Segment
     #: The side that its text comes from.
@@ -32,32 +33,38 @@ class Portion(NamedTuple):
 
     @property
     def sides(self) -> list[int]:
-        """The sides that have it at this place."""
+        """The sides that have text in this segment."""
         return [side for side in (OLD, NEW) if self.segment.has(side)]
 
 
-class _Rank(NamedTuple):
+class _LinePosition(IntEnum):
+    ENDS_LINE_ABOVE = 0
+    OWN_LINE = 1
+    STARTS_LINE_BELOW = 2
+
+
+class _MergeOrder(NamedTuple):
     """Where a portion belongs among those of the other side. The lowest goes first."""
 
-    #: It ends the line above, is a line of its own, or starts the line below.
-    part: Literal[0, 1, 2]
-    #: What is deeper belongs to the code above, and what is less deep holds the code below.
-    lift: int = 0
+    position: _LinePosition
+    #: How much less indented it is than the code below. A deeper line belongs to the code above, so
+    #: it goes first. A shallower line holds the code below, so it goes last.
+    outdent: int = 0
     is_last: bool = False
 
 
-class Merger:
-    def __init__(self, alignment: Alignment, outlines: Sequence[Outline]) -> None:
+class SegmentMerger:
+    def __init__(self, alignment: Alignment, outlines: Sequence[LineOutline]) -> None:
         self._alignment, self._outlines = alignment, outlines
 
     def portions(self, undone: Collection[int]) -> list[Portion]:
-        """The text in which some edits are undone. With none, it is the after side."""
+        """Return the portions of the text with some edits undone, or with none the after side."""
         undone = frozenset(undone)
         before, after = self._alignment.extents()
         whole = Segment("move", before, after)
         result, placed = [Portion(whole, NEW, "open")], 0
         # A stack, and not recursion: moves can be nested as deep as code is.
-        waiting = [iter([Portion(whole, NEW, "close")]), self._own(OUTSIDE_MOVES, undone)]
+        waiting = [iter([Portion(whole, NEW, "close")]), self._portions_of(OUTSIDE_MOVES, undone)]
         while waiting:
             if (portion := next(waiting[-1], None)) is None:
                 waiting.pop()
@@ -65,20 +72,22 @@ class Merger:
             result.append(portion)
             if portion.role == "open":
                 assert portion.segment.edit is not None
-                inside = self._own(portion.segment.edit, undone)
+                inside = self._portions_of(portion.segment.edit, undone)
                 waiting += [iter([portion._replace(role="close")]), inside]
                 placed += 1
         if placed < len(self._alignment.moves):
             raise HostlibError("conflict", "two moves hold each other")
         return result
 
-    def _own(self, owner: int, undone: Collection[int]) -> Iterator[Portion]:
+    def _portions_of(self, owner: int, undone: Collection[int]) -> Iterator[Portion]:
         segments = self._alignment.segments(owner)
         starts = [start for start, _ in self._alignment.extents(owner)]
-        for is_level, run in groupby((s for s in segments if s.kind != "blank"), _is_level):
+        for is_on_both, run in groupby(
+            (s for s in segments if s.kind != "blank"), _is_on_both_sides
+        ):
             own = list(run)
             portions = [_portion(each, OLD if each.edit in undone else NEW) for each in own]
-            if is_level:
+            if is_on_both:
                 yield from portions
                 starts = [end for _, end in own[-1].ranges]
             else:
@@ -93,7 +102,7 @@ class Merger:
     def _interleaved(
         self, olds: list[Portion], news: list[Portion], starts: list[int], run: list[Segment]
     ) -> Iterator[Portion]:
-        """What comes back and what is new, between two segments that both sides have."""
+        """Interleave restored and new portions that lie between the same two shared segments."""
         queues = []
         for side, own in enumerate((olds, news)):
             end = max(segment.ranges[side][1] for segment in run)
@@ -105,8 +114,8 @@ class Merger:
 
     def _by_line(
         self, portions: list[Portion], between: Range
-    ) -> Iterator[tuple[_Rank, list[Portion]]]:
-        """The portions of one line stay together."""
+    ) -> Iterator[tuple[_MergeOrder, list[Portion]]]:
+        """Group one side's portions by line, so that a line stays whole, and rank each group."""
         side = portions[0].side
         source, outline = self._alignment.sources[side], self._outlines[side]
         lines: list[list[Portion]] = []
@@ -123,20 +132,22 @@ class Merger:
             start, end = line[0].segment.ranges[side][0], line[-1].segment.ranges[side][1]
             rows = source.rows_in((start, end))
             if rows.start == above:
-                yield _Rank(0, is_last=len(rows) > 1 or self._is_comment(line[0])), line
+                is_last = len(rows) > 1 or self._is_comment(line[0])
+                yield _MergeOrder(_LinePosition.ENDS_LINE_ABOVE, is_last=is_last), line
             elif rows.start == below:
-                yield _Rank(2), line
+                yield _MergeOrder(_LinePosition.STARTS_LINE_BELOW), line
             else:
-                lift = outline.depth(below) - outline.depth(rows.start)
+                outdent = outline.depth(below) - outline.depth(rows.start)
                 is_closer = source.text.startswith((b")", b"]", b"}"), start)
-                yield _Rank(1, lift, is_last=below in rows or not is_closer), line
+                is_last = below in rows or not is_closer
+                yield _MergeOrder(_LinePosition.OWN_LINE, outdent, is_last), line
 
     def _is_comment(self, portion: Portion) -> bool:
         index = portion.segment.edit
         return index is not None and is_comment_edit(self._alignment.edits[index])
 
 
-def _is_level(segment: Segment) -> bool:
+def _is_on_both_sides(segment: Segment) -> bool:
     return segment.has(OLD) and segment.has(NEW)
 
 

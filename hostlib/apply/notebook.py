@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from hostlib.apply.drafting import Drafts, drafts
-from hostlib.apply.outline import CodeRow, Outline, code_rows
+from hostlib.apply.outline import CodeRow, LineOutline, code_rows
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.pages import on_pages
 from hostlib.diff.attempt import Attempt
@@ -20,16 +20,20 @@ from hostlib.syntax.source import Source, to_bytes
 
 def notebook_drafts(
     files: Alignment,
-    outlines: Sequence[Outline],
+    outlines: Sequence[LineOutline],
     pages: Pages,
     attempt: Attempt,
     chosen: Collection[int],
 ) -> Drafts:
-    """The JSON gives the result its cells, and the pages give those their sources."""
+    """Draft a notebook: undo the edits in its JSON to get the cells, then fill in their sources.
+
+    The sources come from undoing the same edits on the pages, where they are plain code.
+    """
     edits = [on_pages(edit, pages) for edit in files.edits]
     alignment = Alignment(pages[0].source, pages[1].source, edits)
-    page_outlines = [Outline(_code_rows(page, attempt), page.cell_rows) for page in pages]
-    # Half of what was done to a source's quotes and commas may not be JSON.
+    page_outlines = [LineOutline(_code_rows(page, attempt), page.cell_rows) for page in pages]
+    # Undoing only some edits to a source's quotes and commas may leave invalid JSON. The second try
+    # leaves the sources alone, since they are written anew anyway.
     around_sources = [index for index in chosen if not _is_in_source(files, pages, index)]
     texts = [HEADING.split(page)[1:] for page in drafts(alignment, page_outlines, chosen)]
     for in_json in (chosen, around_sources):
@@ -54,7 +58,7 @@ def _is_in_source(files: Alignment, pages: Pages, index: int) -> bool:
 
 
 def _cells_without(
-    files: Alignment, outlines: Sequence[Outline], chosen: Collection[int], attempt: Attempt
+    files: Alignment, outlines: Sequence[LineOutline], chosen: Collection[int], attempt: Attempt
 ) -> tuple[Source, list[Cell] | None]:
     file = files.sources[1]
     with suppress(HostlibError):
@@ -67,7 +71,7 @@ def _cells_without(
 
 
 def _with_sources(file: Source, cells: list[Cell], sources: list[bytes]) -> bytes:
-    """A source that is right as it stands keeps its own spelling."""
+    """Write the sources into the cells. One that is already right keeps its JSON spelling."""
     data = file.data
     wrong = [
         (cell, cell.source, text)
@@ -88,7 +92,7 @@ def _filled_lines(text: bytes) -> list[bytes]:
 
 
 def _written(text: bytes, cell: Cell, like: Node) -> bytes:
-    """A source as JSON, laid out as the one is that it takes the place of."""
+    """Return a cell's source as JSON, laid out like the node that it replaces."""
     is_escaped = like.text.isascii() and not cell.text.isascii()
     source = text.decode(errors="surrogatepass")
     if b"\r\n" in cell.text:

@@ -26,17 +26,19 @@ _OPPOSITES: Final[Mapping[ChangeKind, ChangeKind]] = {"insert": "delete", "delet
 class Renamed(NamedTuple):
     old_name: str
     new_name: str
-    #: What a use of the old name refers to, each with its family of languages.
+    #: The addresses that make a use of the old name a use of the renamed thing, each with its
+    #: family of languages.
     addresses: Collection[tuple[str, Address]]
 
 
 class Part(NamedTuple):
     """What is wanted of a file's change."""
 
-    #: Indexes of its edits.
+    #: The indexes of the edits to make.
     chosen: set[int]
-    #: Those that are there to be split off. One that cannot be is left to the rest of the change.
+    #: The chosen edits that may be left to the rest of the change, if they cannot be split off.
     optional: set[int]
+    #: True to take the after side's layout too.
     with_layout: bool
     #: If all the chosen edits are cosmetic, their aspects.
     aspects: Collection[Aspect] = ()
@@ -44,24 +46,30 @@ class Part(NamedTuple):
 
 
 def with_edits(sources: Sequence[Source], diff: StructuralDiff, part: Part) -> bytes:
+    """Return the before side with the part's edits made, or raise a `conflict`."""
     with compared_again(sources[0], sources[1], diff) as comparison:
         if comparison.diff.changes != diff.changes:
             raise HostlibError("conflict", "it can only be taken whole")
         chosen = part.chosen
         try:
-            text = _made(comparison, part)
+            text = _applied(comparison, part)
         except HostlibError:
             chosen = chosen - (part.optional & _beside_others(comparison.alignment, chosen))
             if chosen == part.chosen:
                 raise
-            text = _made(comparison, part._replace(chosen=chosen))
-        for rename in part.renames if sources[0].encoding == sources[1].encoding == UTF_8 else ():
-            text = _renamed_throughout(text, comparison, chosen, rename)
+            text = _applied(comparison, part._replace(chosen=chosen))
+        if sources[0].encoding == sources[1].encoding == UTF_8:
+            for rename in part.renames:
+                text = _renamed_throughout(text, comparison, chosen, rename)
         return text
 
 
-def _made(comparison: Comparison, part: Part) -> bytes:
-    """To make some edits and keep the old layout is to undo them in the change backwards."""
+def _applied(comparison: Comparison, part: Part) -> bytes:
+    """Make the chosen edits, and check that the result changes nothing else.
+
+    With the new layout, this undoes all the other edits. With the old layout, it swaps the two
+    sides and undoes the chosen ones.
+    """
     alignment = comparison.alignment
     old = alignment.sources[0]
     if not (part.chosen or part.with_layout):
@@ -80,26 +88,26 @@ def _made(comparison: Comparison, part: Part) -> bytes:
             is_pure = made.trees and all(e.aspect in part.aspects for e in made.alignment.edits)
         else:
             # Whitespace that no rule allows may mean something else without the other edits.
-            wanted = _blank_edits(alignment, part.chosen)
-            is_pure = _blank_edits(made.alignment, range(len(made.alignment.edits))) <= wanted
+            wanted = _count_blank_edits(alignment, part.chosen)
+            is_pure = _count_blank_edits(made.alignment, range(len(made.alignment.edits))) <= wanted
     if not is_pure:
         raise HostlibError("conflict", "without its other edits, these would mean something else")
     return text
 
 
-def _blank_edits(alignment: Alignment, indexes: Iterable[int]) -> int:
-    return sum(alignment.edits[n].kind != "move" and alignment.is_blank(n) for n in indexes)
+def _count_blank_edits(alignment: Alignment, indexes: Iterable[int]) -> int:
+    return sum(1 for n in indexes if alignment.edits[n].kind != "move" and alignment.is_blank(n))
 
 
 def _beside_others(alignment: Alignment, chosen: set[int]) -> set[int]:
-    """The edits that no kept text parts from one that was not chosen, and those in moved code."""
+    """Return the edits that share a slot with an unchosen edit, or lie in an unchosen move."""
     slots = (slot.edits for slot in alignment.slots() if not chosen.issuperset(slot.edits))
     moved = (alignment.inside(move) for move in alignment.moves if move not in chosen)
     return set[int]().union(*slots, *moved)
 
 
 def with_rows(alignment: LineAlignment, left_out: Sequence[Collection[int]]) -> bytes:
-    """The same for a line diff, of which some old and new rows are `left_out`."""
+    """Return the before side of a line diff, with all changes made but on the rows `left_out`."""
     if any(source.encoding != UTF_8 for source in alignment.sources):
         raise HostlibError("conflict", "it can only be taken whole")
     old, new = (BytesIO(source.utf8).readlines() for source in alignment.sources)
@@ -137,10 +145,10 @@ def _opposite(edit: Edit) -> Edit:
 def _renamed_throughout(
     part: bytes, comparison: Comparison, chosen: set[int], rename: Renamed
 ) -> bytes:
-    """Code that the rest of the change removes is still in the part, and needs the new name too.
+    """Rename the uses in code that the part still has, and that the rest of the change removes.
 
-    The old name's remaining places are the same in the before side and in the part, and in the same
-    order, unless code has moved or brought more of them.
+    The uses are found in the before side's tree, and matched to the part's text by their order. So
+    nothing is renamed if code has moved, or if the two have different counts of the old name.
     """
     edits = [comparison.alignment.edits[index] for index in chosen]
     word = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(rename.old_name.encode()))

@@ -10,12 +10,12 @@ from hostlib.errors import Fallback, HostlibError
 from hostlib.structural import content_bytes, guarded
 from hostlib.syntax.source import Source
 
-Text = TypeVar("Text", str, bytes)
+AfterText = TypeVar("AfterText", str, bytes)
 
 
 def revert_changes(
-    before: str | bytes, after: Text, diff: StructuralDiff, changes: Iterable[Change]
-) -> Text:
+    before: str | bytes, after: AfterText, diff: StructuralDiff, changes: Iterable[Change]
+) -> AfterText:
     """The after text with some of its diff's changes undone.
 
     A move goes back with the edits inside it, unless those are given too. Other code keeps its
@@ -35,7 +35,7 @@ def revert_changes(
 
 
 def _reverted(texts: tuple[bytes, bytes], diff: StructuralDiff, chosen: set[int]) -> bytes:
-    """A response has no trees, so the texts are compared again."""
+    """Compare the texts again, since a response has no trees, and undo the chosen edits."""
     old, new = map(Source, texts, diff.encodings)
     with compared_again(old, new, diff) as comparison:
         if comparison.diff.changes != diff.changes:

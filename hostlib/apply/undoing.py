@@ -1,4 +1,4 @@
-"""The one function that applies some of an alignment's edits. Every kind of undo calls it."""
+"""Undoes some edits of an alignment. Reverts, code actions and split patches all come here."""
 
 from collections.abc import Collection, Sequence
 from typing import Final
@@ -6,10 +6,10 @@ from typing import Final
 from hostlib.apply.checking import Checker, growing_sets
 from hostlib.apply.drafting import Drafts, drafts
 from hostlib.apply.notebook import notebook_drafts
-from hostlib.apply.outline import Outline, code_rows
+from hostlib.apply.outline import LineOutline, code_rows
 from hostlib.diff.engine import Comparison
 from hostlib.diff.result import Change
-from hostlib.diff.verdict.decision import why_unvouched
+from hostlib.diff.verdict.decision import why_never_approved
 from hostlib.errors import HostlibError
 from hostlib.syntax.cell_page import pages_of
 from hostlib.syntax.node import SyntaxTree
@@ -18,9 +18,10 @@ _NAMED_CHANGES: Final = 5
 
 
 class ConflictError(HostlibError):
-    """Some edits cannot be undone rightly by themselves."""
+    """Some edits cannot be undone correctly without others."""
 
-    #: The indexes of the fewest edits that were found to work together with them, if any were.
+    #: The indexes of the smallest set found that holds those edits and can be undone. It is empty
+    #: if none was found.
     together: Collection[int] = ()
 
 
@@ -43,18 +44,18 @@ class _Undoer:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, trees = comparison, comparison.trees
         self._pages = trees and pages_of(trees)
-        self._outlines = [Outline(), Outline()]
-        if trees and _has_free_margins(*trees):
-            self._outlines = [Outline(code_rows(tree)) for tree in trees]
+        self._outlines = [LineOutline(), LineOutline()]
+        if trees and _may_reindent(*trees):
+            self._outlines = [LineOutline(code_rows(tree)) for tree in trees]
 
     def result(self, chosen: set[int]) -> bytes:
         texts = self._drafts(chosen)
-        return (
-            Checker(self._comparison).best(texts, chosen) if self._comparison.trees else texts.tidy
-        )
+        if not self._comparison.trees:
+            return texts.tidy
+        return Checker(self._comparison).best(texts, chosen)
 
     def partners(self, chosen: set[int]) -> set[int]:
-        """The chosen edits and those that they need. Empty if no such set is found."""
+        """Return the chosen edits with the others that they need, or nothing if no set works."""
         sets = growing_sets(self._comparison.alignment, chosen)
         return next(filter(self._works, sets), set())
 
@@ -72,10 +73,10 @@ class _Undoer:
         return drafts(alignment, self._outlines, chosen)
 
 
-def _has_free_margins(old: SyntaxTree, new: SyntaxTree) -> bool:
-    """In prose, and where nothing vouches for layout, a margin is a part of its line's text."""
+def _may_reindent(old: SyntaxTree, new: SyntaxTree) -> bool:
+    """False for prose, and for a file whose layout is never approved: its margins are content."""
     is_prose = new.profile.follows_lines and new.profile.columns_matter
-    return not (is_prose or why_unvouched(old, new))
+    return not (is_prose or why_never_approved(old, new))
 
 
 def _advice(together: Sequence[Change]) -> str:

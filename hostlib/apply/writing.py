@@ -17,8 +17,9 @@ _SPACED_ALIKE: Final = regex(rb"([,;])|([(\[])|([)\]])")
 
 
 class MoveStart(NamedTuple):
+    #: The move's first row on each side.
     first_rows: tuple[int, int]
-    #: The side whose place it has.
+    #: OLD if the move is undone, and NEW if it stays.
     side: int
 
 
@@ -53,9 +54,10 @@ class Writer:
         ]
 
     def layouts(self, portions: list[Portion]) -> tuple[list[DraftLine], list[DraftLine]]:
-        """With all of the after side's layout, and then with the old one around what is undone.
+        """Return the result's lines twice: in the new layout, and with the old around each undo.
 
-        The new wrapping may need what is gone, as a line break in Python needs its brackets.
+        The second is needed when the new wrapping depends on what was undone, as a line break in
+        Python depends on its brackets.
         """
         gaps = [self._gap(*pair) for pair in pairwise(portions)]
         old_portions, old_gaps = list(portions), list(gaps)
@@ -65,22 +67,26 @@ class Writer:
                     old_portions[index] = portions[index]._replace(side=OLD)
             # The gap before a line holds its margin.
             has_margin = run.start and b"\n" in self._text(gaps[run.start - 1])
-            for index in range(
-                run.start - 1 if has_margin else run.start, min(run.stop, len(gaps))
-            ):
-                old_gaps[index] = self._own_gap(OLD, *portions[index : index + 2]) or gaps[index]
+            first = run.start - 1 if has_margin else run.start
+            for index in range(first, min(run.stop, len(gaps))):
+                old_gaps[index] = (
+                    self._gap_on_side(OLD, *portions[index : index + 2]) or gaps[index]
+                )
         return self._lines(portions, gaps), self._lines(old_portions, old_gaps)
 
     def _gap(self, left: Portion, right: Portion) -> _Spacing:
-        """The after side's, if two portions are neighbours there."""
-        old, new = self._own_gap(OLD, left, right), self._own_gap(NEW, left, right)
+        """Choose the whitespace between two portions, preferring what the after side has there."""
+        old, new = self._gap_on_side(OLD, left, right), self._gap_on_side(NEW, left, right)
         is_moved_back = any(each.side == OLD and each.role != "text" for each in (left, right))
-        if old and new and OLD in (left.side, right.side) and self._is_between_others(old, new):
+        if old and new and OLD in (left.side, right.side) and self._has_other_neighbours(old, new):
             return old
-        return (old if is_moved_back else None) or new or old or self._made_up(left, right)
+        return (old if is_moved_back else None) or new or old or self._borrowed_gap(left, right)
 
-    def _is_between_others(self, old: _Spacing, new: _Spacing) -> bool:
-        """True if two gaps inside a line part unlike tokens: `==` has a space that `,` has not."""
+    def _has_other_neighbours(self, old: _Spacing, new: _Spacing) -> bool:
+        """True if two gaps in a line lie beside tokens that are spaced differently.
+
+        For instance, `==` has a space before it and `,` has none.
+        """
         neighbours = []
         for side, place in (old, new):
             text, (start, end) = self._sources[side].text, place or (0, 0)
@@ -90,7 +96,8 @@ class Writer:
             neighbours.append([each and each.lastindex for each in found])
         return neighbours[0] != neighbours[1]
 
-    def _own_gap(self, side: int, left: Portion, right: Portion) -> _Spacing | None:
+    def _gap_on_side(self, side: int, left: Portion, right: Portion) -> _Spacing | None:
+        """Return the whitespace between two portions on a side, if they are neighbours there."""
         first, second = (self._place(side, portion) for portion in (left, right))
         if first is None or second != first + 1:
             return None
@@ -99,18 +106,18 @@ class Writer:
     def _place(self, side: int, portion: Portion) -> int | None:
         return self._places[side].get((portion.segment, portion.role))
 
-    def _beside(self, portion: Portion, step: int) -> _Spacing:
-        """The gap that a portion has after it, or before it, on the side that it comes from."""
+    def _original_gap(self, portion: Portion, step: int) -> _Spacing:
+        """Return the gap after (1) or before (-1) a portion, on the side that it comes from."""
         place = self._place(portion.side, portion)
         assert place is not None
         first = min(place, place + step)
-        gap = self._own_gap(portion.side, *self._sides[portion.side][first : first + 2])
+        gap = self._gap_on_side(portion.side, *self._sides[portion.side][first : first + 2])
         assert gap
         return gap
 
-    def _made_up(self, left: Portion, right: Portion) -> _Spacing:
-        """Where two portions are neighbours on neither side: the gap after or before one."""
-        trailing, leading = self._beside(left, 1), self._beside(right, -1)
+    def _borrowed_gap(self, left: Portion, right: Portion) -> _Spacing:
+        """For portions that are neighbours on neither side, take the gap that one of them had."""
+        trailing, leading = self._original_gap(left, 1), self._original_gap(right, -1)
         if left.role == "open":
             return trailing
         if right.role == "close":
@@ -122,15 +129,14 @@ class Writer:
         end, start = left.range_on(left.side)[1], right.range_on(right.side)[0]
         meeting = self._sources[left.side].text[end - 1 : end]
         meeting += self._sources[right.side].text[start : start + 1]
-        return (
-            _Spacing(NEW, None) if _WORD.fullmatch(meeting) and not self._text(shorter) else shorter
-        )
+        would_join_words = _WORD.fullmatch(meeting) and not self._text(shorter)
+        return _Spacing(NEW, None) if would_join_words else shorter
 
     def _text(self, gap: _Spacing) -> bytes:
         return self._sources[gap.side].text[slice(*gap.range)] if gap.range else b" "
 
     def _touched_lines(self, portions: list[Portion], gaps: list[_Spacing]) -> Iterator[range]:
-        """The runs of portions between two line breaks that every side has, where one is undone."""
+        """Yield the runs of portions that hold an undo, cut at line breaks that all sides have."""
         start, is_touched, moved_back = 0, False, 0
         for index, (left, right) in enumerate(pairwise(portions)):
             if left.side == OLD and left.role != "text":
@@ -138,14 +144,17 @@ class Writer:
             is_touched |= (
                 left.side == OLD or moved_back > 0 or self._lost_neighbour(left, 1, gaps[index])
             )
-            own = gaps[index], self._own_gap(OLD, left, right), self._own_gap(NEW, left, right)
+            own = (
+                gaps[index],
+                self._gap_on_side(OLD, left, right),
+                self._gap_on_side(NEW, left, right),
+            )
             if all(b"\n" in self._text(gap) for gap in own if gap):
                 if is_touched:
                     yield range(start, index + 1)
                 start, is_touched = index + 1, self._lost_neighbour(right, -1, gaps[index])
-            if right.segment.kind == "same" and b"\n" in self._text(
-                _Spacing(NEW, right.segment.after)
-            ):
+            segment = right.segment
+            if segment.kind == "same" and b"\n" in self._text(_Spacing(NEW, segment.after)):
                 if is_touched:
                     yield range(start, index + 2)
                 start, is_touched = index + 1, False
@@ -154,7 +163,7 @@ class Writer:
 
     def _lost_neighbour(self, portion: Portion, step: int, gap: _Spacing) -> bool:
         """True if what followed a portion on its line, or came before it there, is taken out."""
-        return gap.side == OLD and b"\n" not in self._text(self._beside(portion, step))
+        return gap.side == OLD and b"\n" not in self._text(self._original_gap(portion, step))
 
     def _lines(self, portions: list[Portion], gaps: list[_Spacing]) -> list[DraftLine]:
         lines, moves = [DraftLine()], list[MoveStart]()

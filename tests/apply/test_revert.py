@@ -36,33 +36,98 @@ def reverted(language, before, after, *words):
         ("python", "x = «1¦2»\ny = '«é😀 a b¦é😀 a  b»'\n", ["é😀 a b"], "x = 2\ny = 'é😀 a b'\n"),
         ("python", "if a:\n    b()\n«    ¦»c(«1¦2»)\n", ["move"], "if a:\n    b()\n    c(2)\n"),
         ("python", "«¦if c:\n    »a(«1¦2»)\n«¦    »b()\nd()\n", ["insert"], "a(2)\nb()\nd()\n"),
-        ("python", "«if c:\n    ¦»a(«1¦2»)\n«    ¦»b()\nd()\n", ["delete", "move"], "if c:\n    a(2)\n    b()\nd()\n"),
-        ("python", "«¦if c:\n    »a('''\n    x\n''', «1¦2»)\n", ["insert"], "a('''\n    x\n''', 2)\n"),
+        (
+            "python",
+            "«if c:\n    ¦»a(«1¦2»)\n«    ¦»b()\nd()\n",
+            ["delete", "move"],
+            "if c:\n    a(2)\n    b()\nd()\n",
+        ),
+        (
+            "python",
+            "«¦if c:\n    »a('''\n    x\n''', «1¦2»)\n",
+            ["insert"],
+            "a('''\n    x\n''', 2)\n",
+        ),
         ("python", "«¦if c:\n    »a()\n# b\n«¦    »b(«1¦2»)\n", ["insert"], "a()\n# b\nb(2)\n"),
-        ("python", "def f():\n«  if g:\n    h()\n  ¦    »return 1\n", ["delete"], "def f():\n    if g:\n      h()\n    return 1\n"),
+        (
+            "python",
+            "def f():\n«  if g:\n    h()\n  ¦    »return 1\n",
+            ["delete"],
+            "def f():\n    if g:\n      h()\n    return 1\n",
+        ),
         ("python", "x = «a + b¦(a +\n  b)»\ny = «1¦ 2»\n", ["insert"], "x = a + b\ny =  2\n"),
-        ("python", "«r = get()\n¦with get() as r:\n    »use(r, «1¦2»)\n", ["r = get()"], "r = get()\nuse(r, 2)\n"),
+        (
+            "python",
+            "«r = get()\n¦with get() as r:\n    »use(r, «1¦2»)\n",
+            ["r = get()"],
+            "r = get()\nuse(r, 2)\n",
+        ),
         ("javascript", "«¦if (c) {\n  »a(«1¦2»)\n«¦}\n»", ["insert"], "a(2)\n"),
-        ("javascript", "function f() { return« ¦\n»a }\nb(«1¦2»)", ["move"], "function f() { return a }\nb(2)"),
+        (
+            "javascript",
+            "function f() { return« ¦\n»a }\nb(«1¦2»)",
+            ["move"],
+            "function f() { return a }\nb(2)",
+        ),
         ("yaml", "«¦top:\n  »a: «1¦2»\n«¦  »b: 3\n", ["insert", "move"], "a: 2\nb: 3\n"),
         ("json", '{"a": «1¦2»«¦, "b": 3»}', ["insert"], '{"a": 2}'),
         ("c", "#define a«¦ »(b) c\nint d = «1¦2»;\n", ["(b)"], "#define a(b) c\nint d = 2;\n"),
         ("bash", "a«¦\r»\nb «1¦2»«¦\r»\n", ["\n"], "a\nb 2\n"),
         ("bash", "a\nb«¦\r»\nc «1¦2»\n", ["\n"], "a\nb\nc 2\n"),
         ("bash", "a\nb«\r¦»\nc «1¦2»\n", ["\n"], "a\nb\r\nc 2\n"),
-        ("c", "void f() {\n\tif (a)\n            b(«1¦2»);\n\tc(«3¦4»);\n}\n", ["3"], "void f() {\n\tif (a)\n            b(2);\n\tc(3);\n}\n"),
-        ("php", "<?php\n/**\n * @param «string ¦int  » $id\n */\nf(«1¦2»);\n", ["string"], "<?php\n/**\n * @param string  $id\n */\nf(2);\n"),
+        (
+            "c",
+            "void f() {\n\tif (a)\n            b(«1¦2»);\n\tc(«3¦4»);\n}\n",
+            ["3"],
+            "void f() {\n\tif (a)\n            b(2);\n\tc(3);\n}\n",
+        ),
+        (
+            "php",
+            "<?php\n/**\n * @param «string ¦int  » $id\n */\nf(«1¦2»);\n",
+            ["string"],
+            "<?php\n/**\n * @param string  $id\n */\nf(2);\n",
+        ),
         ("bash", "«¦\ufeff»#!/bin/sh\nb «1¦2»\n", ["\ufeff"], "#!/bin/sh\nb 2\n"),
-        ("vue", "<p>«a¦b»</p>\n<script>\n«f()\n¦»g( 1)\n</script>\n", ["delete"], "<p>b</p>\n<script>\nf()\ng( 1)\n</script>\n"),
-        ("javascript", "let total = price«¦ * 2»\n«log(total)\n¦»send(total)\n", ["log(total)"], "let total = price * 2\nlog(total)\nsend(total)\n"),
-        ("python", "def a():\n    one()\n«def b():\n    return 2¦    while more:\n        three(4)»\n", ["delete"], "def a():\n    one()\n    while more:\n        three(4)\ndef b():\n    return 2\n"),
-        ("python", "def f():\n«¦    with x:\n    »    a()\n«    if y:\n        b()\n¦    »    c()\n", ["delete"], "def f():\n    with x:\n        a()\n        if y:\n            b()\n        c()\n"),
-        ("python", "def f():\n«¦    with x:\n    »    a()\n«    del y\n¦»    c()\n", ["delete"], "def f():\n    with x:\n        a()\n    del y\n    c()\n"),
-        ("python", "«if allowed:\n    ¦# Now.\n»purge(everything)\n", ["if allowed:"], "# Now.\nif allowed:\n    purge(everything)\n"),
+        (
+            "vue",
+            "<p>«a¦b»</p>\n<script>\n«f()\n¦»g( 1)\n</script>\n",
+            ["delete"],
+            "<p>b</p>\n<script>\nf()\ng( 1)\n</script>\n",
+        ),
+        (
+            "javascript",
+            "let total = price«¦ * 2»\n«log(total)\n¦»send(total)\n",
+            ["log(total)"],
+            "let total = price * 2\nlog(total)\nsend(total)\n",
+        ),
+        (
+            "python",
+            "def a():\n    one()\n«def b():\n    return 2¦    while more:\n        three(4)»\n",
+            ["delete"],
+            "def a():\n    one()\n    while more:\n        three(4)\ndef b():\n    return 2\n",
+        ),
+        (
+            "python",
+            "def f():\n«¦    with x:\n    »    a()\n«    if y:\n        b()\n¦    »    c()\n",
+            ["delete"],
+            "def f():\n    with x:\n        a()\n        if y:\n            b()\n        c()\n",
+        ),
+        (
+            "python",
+            "def f():\n«¦    with x:\n    »    a()\n«    del y\n¦»    c()\n",
+            ["delete"],
+            "def f():\n    with x:\n        a()\n    del y\n    c()\n",
+        ),
+        (
+            "python",
+            "«if allowed:\n    ¦# Now.\n»purge(everything)\n",
+            ["if allowed:"],
+            "# Now.\nif allowed:\n    purge(everything)\n",
+        ),
         ("yaml", "a:\n«  ¦»- x\n«  - y\n¦»b: «1¦2»\n", ["delete"], "a:\n- x\n- y\nb: 2\n"),
         ("markdown", "- tent\n«¦  »- pegs\n- «stove¦oven»\n", ["move"], "- tent\n- pegs\n- oven\n"),
     ],
-)  # fmt: skip
+)
 def test_just_the_chosen_changes_are_undone(language, edit, words, expected):
     assert reverted(language, *sides(edit), *words) == expected
 
@@ -144,9 +209,14 @@ def cell_sources(text):
         (["x = 1\ny = 2\nz = 3"], ["x = 1\nz = 4"], "y = 2", ["x = 1\ny = 2\nz = 4"]),
         (["x = 1\nlog(x)"], ["x = 1 * 2"], "log(x)", ["x = 1 * 2\nlog(x)"]),
         (["if a:\n    b('é')\nc(1)"], ["b('é')\nc(2)"], "if a:", ["if a:\n    b('é')\nc(2)"]),
-        (["rows = load(path)", "import numpy"], ["rows = load(path)\nrows"], "numpy", ["rows = load(path)\nrows", "import numpy"]),
+        (
+            ["rows = load(path)", "import numpy"],
+            ["rows = load(path)\nrows"],
+            "numpy",
+            ["rows = load(path)\nrows", "import numpy"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_lines_of_a_cell_are_undone_as_code(before, after, gone, expected):
     old, new = notebook(*before), notebook(*after)
     diff = hostlib.diff_text(old, new, language="ipynb")
@@ -155,14 +225,24 @@ def test_the_lines_of_a_cell_are_undone_as_code(before, after, gone, expected):
 
 
 @pytest.mark.parametrize(
-    ("language", "edit", "word", "told"),
+    ("language", "edit", "word", "message"),
     [
-        ("python", "x = «¦round(»a«¦, 2)»\ny = «1¦2»\n", "round(", "would not parse; these must go together: the insert at line 1, column 5; the insert at line 1, column 12$"),
-        ("python", "«if c:\n    ¦»first(1)\n«    ¦del x\n»second(2)\n", "if c:", "code that is new; these must go together: .* old line 1, .* line 2"),
+        (
+            "python",
+            "x = «¦round(»a«¦, 2)»\ny = «1¦2»\n",
+            "round(",
+            "would not parse; these must go together: the insert at line 1, column 5; the insert at line 1, column 12$",
+        ),
+        (
+            "python",
+            "«if c:\n    ¦»first(1)\n«    ¦del x\n»second(2)\n",
+            "if c:",
+            "code that is new; these must go together: .* old line 1, .* line 2",
+        ),
     ],
-)  # fmt: skip
-def test_a_refusal_names_the_changes_that_must_go_together(language, edit, word, told):
-    with pytest.raises(HostlibError, match=told) as refusal:
+)
+def test_a_refusal_names_the_changes_that_must_go_together(language, edit, word, message):
+    with pytest.raises(HostlibError, match=message) as refusal:
         reverted(language, *sides(edit), word)
     assert refusal.value.kind == "conflict"
 
