@@ -11,7 +11,7 @@ from hostlib.diff.align.rows import PairedRows, RowPair
 from hostlib.diff.result import Change, Span, StructuralDiff
 from hostlib.diff.spans import alignment_of
 from hostlib.lazy import cached_property
-from hostlib.records import record
+from hostlib.records import record, replace
 from hostlib.view.painting import Line, Mark, PaintedSide
 from hostlib.view.word_marks import word_marks
 
@@ -53,16 +53,20 @@ class AlignedView:
         self.unmarked: Collection[Change] = ()
         old, new = map(PaintedSide, self.alignment.sources)
         self.sides = old, new
-        #: What is told in words: a line diff's line ends, or a notebook's outputs.
+        #: Sentences about changes that no line shows: a line diff's line ends, or a notebook's
+        #: outputs.
         self.notices: tuple[Notice, ...] = ()
-        #: For each side of a line diff, the edited rows whose words are yet to be marked, with
-        #: their partners. Most of a long one is never drawn.
-        self._unworded: list[dict[int, int]] = [{}, {}]
+        #: For each side of a line diff, the edited rows whose words are not marked yet, each with
+        #: its row on the other side. Marking waits, since most of a long diff is never drawn.
+        self._pending_word_marks: list[dict[int, int]] = [{}, {}]
         if isinstance(self.alignment, LineAlignment):
             for gone, added in self.alignment.differing_rows():
                 old.paint_whole(gone, "delete")
                 new.paint_whole(added, "insert")
-            self._unworded = [dict(self.rows.edited), {j: i for i, j in self.rows.edited.items()}]
+            self._pending_word_marks = [
+                dict(self.rows.edited),
+                {j: i for i, j in self.rows.edited.items()},
+            ]
             self.notices = tuple(notices(old.source, new.source, self.pairs))
         else:
             self._paint(len(diff.changes))
@@ -138,11 +142,11 @@ class AlignedView:
         return span if span and span.path == (self.diff.path_a, self.diff.path_b)[side] else None
 
     def file_row(self, side: int, row: int) -> int:
-        """The row of the file that a line comes from. Only in a notebook's cells is it another."""
+        """Return the file's row for a row of the view. They differ only in a notebook."""
         return row
 
     def as_shown(self, change: Change) -> Change | None:
-        """A change with the texts that the view has for it; None if only `notices` tell of it."""
+        """Return a change with its texts as the view shows them, or None if it is only a notice."""
         return change
 
     def extent(self, change: Change, side: int) -> tuple[tuple[int, int], tuple[int, int]] | None:
@@ -158,8 +162,9 @@ class AlignedView:
 
     def line(self, side: int, row: int) -> Line:
         """One line of the before (0) or the after (1) side, with its marks."""
-        if (other := self._unworded[side].get(row)) is not None:
-            self._mark_words(*((other, row) if side else (row, other)))
+        if (other := self._pending_word_marks[side].get(row)) is not None:
+            old_row, new_row = (row, other) if side == 0 else (other, row)
+            self._mark_words(old_row, new_row)
         return self.sides[side].line(row)
 
     def anchor(self, index: int) -> int:
@@ -185,7 +190,8 @@ class AlignedView:
         return rows
 
     def _paint(self, own_count: int) -> None:
-        # Outer moves first, then edits, then what other files explain of those edits.
+        # A later mark covers an earlier one. So outer moves are painted first, then edits, and last
+        # the moves between files, which explain some of those edits.
         for number, side in enumerate(self.sides):
             spans = [
                 (i, c.kind, span)
@@ -201,7 +207,7 @@ class AlignedView:
                 self._emphasise(index, change)
 
     def _emphasise(self, index: int, change: Change) -> None:
-        """Tell the words that differ from the rest, in a string or comment that was replaced."""
+        """Emphasise the words that differ in a string or a comment that was replaced whole."""
         places = []
         for number, side in enumerate(self.sides):
             if not (extent := self.extent(change, number)):
@@ -215,22 +221,22 @@ class AlignedView:
             return
         for (layers, start, _), marks in zip(places, word_marks(old, new) or (), strict=False):
             layers += (
-                Mark("replace", start + m.start, start + m.end, index, m.emphasised, m.kept)
+                replace(m, kind="replace", start=start + m.start, end=start + m.end, change=index)
                 for m in marks
             )
 
     def _mark_words(self, i: int, j: int) -> None:
-        del self._unworded[0][i], self._unworded[1][j]
+        del self._pending_word_marks[0][i], self._pending_word_marks[1][j]
         old, new = self.sides
         marks = word_marks(old.source.line(i), new.source.line(j))
         for side, row, own in zip(self.sides, (i, j), marks or (), strict=False):
-            if row in side.layers:  # Else it has been unmarked.
+            if row in side.layers:  # Otherwise `unmark` has cleared the row.
                 side.layers[row] = own
 
 
 def hunks_around(indexes: Iterable[int], context: int, row_count: int) -> list[range]:
     """The ranges that hold some rows, given in order, with context."""
-    # A fold of one line would hide no more than it takes up.
+    # Hunks that only one line would part are joined, since a fold takes up a line too.
     reach = 2 * context + 2 if context else 1
     runs: list[list[int]] = []
     for index in indexes:
@@ -244,12 +250,13 @@ def hunks_around(indexes: Iterable[int], context: int, row_count: int) -> list[r
 
 
 def is_known(alignment: Alignment, pair: RowPair) -> bool:
-    """False for a row between the hunks of a patch that is all there is of the file."""
+    """False for a row between two hunks of a patch, when the rest of the file is not known."""
     sides = zip(alignment.sources, pair, strict=True)
     return any(row is not None and source.is_known(row) for source, row in sides)
 
 
 def known_parts(alignment: Alignment, hunks: list[range], pairs: Sequence[RowPair]) -> list[range]:
+    """Cut the rows that are not known out of some hunks."""
     if not alignment.sources[0].hunks:
         return hunks
     known = ((index for index in hunk if is_known(alignment, pairs[index])) for hunk in hunks)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
-from itertools import groupby, takewhile
-from operator import eq
+from itertools import groupby
 from typing import Final
 
 from hostlib.diff.align.edited_lines import MAX_EDITED_LINES, alike_lines
@@ -46,7 +45,7 @@ class LineComparer:
         self._word_pairs_left = MAX_EDITED_LINES
 
     def compare(self, gap: Stretch) -> Iterator[Stretch]:
-        """Equal lines become context, and lines that are alike get marks on their words."""
+        """Compare a stretch by line: equal lines become context, and similar ones get marks."""
         if not (gap.before or gap.after):
             return
         lines = self._lines
@@ -62,13 +61,14 @@ class LineComparer:
             yield from self._by_likeness(part) if part.pairing == "none" else [part]
 
     def where_shorter(self, stretches: Iterable[Stretch]) -> Iterator[Stretch]:
-        """The tree's stretches, but for each region in which a line diff shows fewer lines."""
+        """Yield the stretches, but compare a region by line if that shows fewer lines."""
         region: list[Stretch] = []
         open_moves = _OpenMoves(self._lines)
         for is_same, run in groupby(stretches, lambda stretch: stretch.pairing == "same"):
             own = list(run)
             line_count = sum(len(each.after) for each in own)
-            # A move is read with the lines that it passes, if those are fewer than its own.
+            # Unchanged lines end a region, unless they are fewer than the lines of a move that
+            # passes them.
             if is_same and line_count >= max(_SEPARATING_LINES, open_moves.most_lines()):
                 yield from (*self._shorter(region), *own)
                 region, open_moves = [], _OpenMoves(self._lines)
@@ -87,11 +87,11 @@ class LineComparer:
         moves = self._moves_within(whole)
         if not lines.may_compare_by_line(whole, moves):
             return region
-        worded = list(filter(lines.has_word, whole.places()))
-        texts = ([lines.text_as_saved(p) for p in worded if p[0] == side] for side in (0, 1))
-        by_line = len(worded) - 2 * sum(size for *_, size in matching_blocks(*texts))
-        shown = [place for place in worded if place in lines.changes]
-        edited = sum(not lines.labelled_moves(place) or lines.has_edit(place) for place in shown)
+        with_words = list(filter(lines.has_word, whole.places()))
+        texts = ([lines.text_as_saved(p) for p in with_words if p[0] == side] for side in (0, 1))
+        by_line = len(with_words) - 2 * sum(size for *_, size in matching_blocks(*texts))
+        shown = [place for place in with_words if place in lines.changes]
+        edited = sum(1 for p in shown if not lines.labelled_moves(p) or lines.has_edit(p))
         # Code that only moved is read at one of its ends.
         by_tree = edited + (len(shown) - edited) // 2
         if not edited or by_tree - by_line < _MIN_SAVED_LINES:
@@ -137,7 +137,7 @@ class LineComparer:
                 yield self._edited_or_context(pairs[gone.stop, added.stop])
 
     def _edited_or_context(self, pair: Stretch) -> Stretch:
-        """A pair has no word marked if only its margin differs, and that is layout."""
+        """Keep a pair of lines as an edit, or make it context if only its margin differs."""
         lines = self._lines
         lines.share_changes(pair)
         is_edited = any(marked_size(lines.marks[place]) for place in pair.places())
@@ -148,8 +148,8 @@ class LineComparer:
 
     def _without_equal_ends(self, gap: Stretch) -> Iterator[Stretch]:
         olds, news = self._keys(gap)
-        head = sum(takewhile(bool, map(eq, olds, news)))
-        tail = sum(takewhile(bool, map(eq, reversed(olds[head:]), reversed(news[head:]))))
+        head = _common_start(olds, news)
+        tail = _common_start(reversed(olds[head:]), reversed(news[head:]))
         return self._cut_at(gap, [(0, 0, head), (len(olds) - tail, len(news) - tail, tail)])
 
     def _cut_at(self, gap: Stretch, equal_lines: Sequence[Block]) -> Iterator[Stretch]:
@@ -165,8 +165,18 @@ class LineComparer:
         return [[self._key((side, row)) for row in rows] for side, rows in enumerate(gap.sides)]
 
     def _key(self, place: Place) -> object:
-        """What a line must equal to be context. One that moved or was left out equals none."""
+        """Return what a line is compared by. One that moved or was left out equals no other."""
         lines = self._lines
         if lines.labelled_moves(place) or not (place in lines.marks or lines.is_blank(place)):
             return place
         return lines.text_as_saved(place) if place in lines.marks else ""
+
+
+def _common_start(olds: Iterable[object], news: Iterable[object]) -> int:
+    """Count the equal items at the start of two sequences."""
+    count = 0
+    for old, new in zip(olds, news, strict=False):
+        if old != new:
+            break
+        count += 1
+    return count

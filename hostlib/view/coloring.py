@@ -22,8 +22,8 @@ from hostlib.syntax.parsing import Deadline, Parsed, parse
 from hostlib.syntax.source import Source
 from hostlib.syntax.tree import LazyTree
 
-#: The largest file that is parsed, the largest block, and so on for the blocks inside those. A
-#: fence may hold text on which its grammar takes quadratic time.
+#: By the depth of a block (0 for a file), the largest text that is parsed for colours. Blocks get
+#: less, since a fence may hold text on which its grammar takes quadratic time.
 _MAX_BYTES_BY_DEPTH: Final = {0: 1 << 20, 1: 128 << 10, 2: 128 << 10}
 # A node is painted over its parent, so with no limit the time would be quadratic in the depth.
 _MAX_NODE_DEPTH: Final = 200
@@ -57,17 +57,16 @@ def colors_by_row(
 
 
 def colors_near_edits(alignment: Alignment, trees: Sequence[SyntaxTree]) -> list[dict[int, str]]:
-    """Those of the lines that are likely to be shown. It spares parsing the sides again."""
+    """Return the colours of the rows likely to be shown, so that no second parse is needed."""
     found: list[dict[int, str]] = [{}, {}]
     for side, tree in enumerate(trees):
         source, rows = tree.source, set[int]()
         for edit in alignment.edits:
-            extent = edit.ranges[side] or (edit.place[side],) * 2
+            extent = edit.ranges[side] or (edit.place[side], edit.place[side])
             first, last = map(source.row_at, extent)
             # The middle of an insertion, a deletion or a move is folded, or has its own colour.
-            for top, bottom in (
-                [(first, last)] if edit.kind == "replace" else [(first,) * 2, (last,) * 2]
-            ):
+            runs = [(first, last)] if edit.kind == "replace" else [(first, first), (last, last)]
+            for top, bottom in runs:
                 rows.update(range(max(top - _NEAR_ROWS, 0), bottom + _NEAR_ROWS + 1))
         near = sorted(row for row in rows if row < source.row_count)[:_MAX_NEAR_ROWS]
         if near and len(source.text) <= _MAX_BYTES_BY_DEPTH[0]:
@@ -78,7 +77,7 @@ def colors_near_edits(alignment: Alignment, trees: Sequence[SyntaxTree]) -> list
 
 
 class _Canvas:
-    """The initial of the colour of each byte of a text. Only nodes on some rows are painted."""
+    """Holds a letter for each byte of a text: its colour's initial. Only some rows are painted."""
 
     def __init__(self, source: Source, rows: list[int]) -> None:
         self._source, self._rows, self.colors = source, rows, bytearray(b"p" * len(source.text))
@@ -100,7 +99,7 @@ class _Canvas:
         start, stop = (bisect_left(self._rows, first_row + count) for count in (0, block.row_count))
         canvas = _Canvas(block, [row - first_row for row in self._rows[start:stop]])
         if block.language and start < stop:
-            if not is_worker():  # A diff parses only the blocks that changed.
+            if not is_worker():  # The diff did not parse an unchanged block, so parsing may crash.
                 raise NeedsWorker
             with suppress(Fallback):
                 check_block(block.text, resolve(block.language))
@@ -118,7 +117,7 @@ class _Canvas:
         return parsed
 
     def paint_tree(self, tree: SyntaxTree) -> None:
-        # What a pattern finds goes over the colours of all nodes.
+        # Patterns are painted last, so that no child node covers what they find.
         for pattern, start, end in list(self._paint_nodes(tree)):
             for found in pattern.finditer(self._source.text[start:end]):
                 self._fill(start + found.start(), start + found.end(), found.lastgroup)

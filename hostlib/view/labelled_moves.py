@@ -28,7 +28,8 @@ MoveForm = Literal["labelled", "in place", "spelled out"]
 _LONG_PART_LINES: Final = 5
 # A shorter move in the midst of a rewrite is read with the rest of it.
 _SHORT_MOVE_LINES: Final = 3
-# If less than this of its text is kept, the label spares less than the jump to its other end costs.
+# A move that keeps less than this share of its text gets no label. Jumping to its other end would
+# cost the reader more than the label saves.
 _MIN_KEPT_SHARE: Final = 0.6
 _MIN_KEPT_OF_SHORT: Final = 0.8
 _WORD: Final = regex(r"\w")
@@ -37,7 +38,11 @@ _NO_WORDS: Final = regex(r"\W*")
 
 
 def move_forms(view: AlignedView, kept: Sequence[Passage]) -> dict[int, MoveForm]:
-    """By a change's index. `kept` are the passages that stay, which a move must pass."""
+    """Choose how each move is shown, by its index among the view's changes.
+
+    `kept` are the passages that stay in place. A move gets a label only if it passes one of them,
+    or lies in another move.
+    """
     alignment, forms = view.alignment, dict[int, MoveForm]()
     starts = [each.before.start for each in kept], [each.after.start for each in kept]
     # An outer move comes first, since the form of those in it depends on its own.
@@ -58,7 +63,7 @@ def move_forms(view: AlignedView, kept: Sequence[Passage]) -> dict[int, MoveForm
 
 
 def edits_in_moves_between_files(view: AlignedView) -> dict[int, list[int]]:
-    """By the index of each such move. Its edits follow it in the view's changes."""
+    """Map each move between files to the edits inside it, which follow it in the view's changes."""
     found: dict[int, list[int]] = {}
     outer: Span | None = None
     for index in range(len(view.alignment.edits), len(view.changes)):

@@ -19,7 +19,7 @@ Place = tuple[int, int]
 #: "tokens" and "words": one line that was edited, with marks by the tree or by its words.
 #: "rewrapped": lines that keep the same text, but not one to one. They may be edited too.
 #: "none": lines that keep nothing of those beside them.
-Pairing = Literal["same", "tokens", "words", "rewrapped", "none"]
+LinePairing = Literal["same", "tokens", "words", "rewrapped", "none"]
 
 _WORD: Final = regex(r"\w")
 
@@ -27,7 +27,7 @@ _WORD: Final = regex(r"\w")
 class Stretch(NamedTuple):
     """Old and new lines that a reader compares."""
 
-    pairing: Pairing
+    pairing: LinePairing
     before: range
     after: range
 
@@ -56,8 +56,9 @@ class MarkedLines:
         #: The changes that a line shows. Lines that are read together share them, so that a group
         #: folds all of those lines or none.
         self.changes = {place: self._changes_on(place) for place in self.marks}
-        #: The lines at the ends of each move in place, whose whitespace may be what moved it.
-        self.regrouping = {
+        #: The move for each line at an end of an "in place" move. The whitespace of such a line may
+        #: be what put the code under another parent.
+        self.in_place_move_ends = {
             place: move
             for move, form in moves.items()
             if form == "in place" and view.is_marked(view.changes[move])
@@ -71,7 +72,7 @@ class MarkedLines:
         return self.view.alignment.sources[place[0]].line(place[1])
 
     def text_as_saved(self, place: Place) -> str:
-        """With any CR that ends it."""
+        """Return a line's text with any CR that ends it."""
         return self.view.lines(place[0])[place[1]]
 
     def is_blank(self, place: Place) -> bool:
@@ -81,7 +82,7 @@ class MarkedLines:
         return bool(_WORD.search(self.text(place)))
 
     def labelled_moves(self, place: Place) -> set[int]:
-        """Those that hold a part of a line, even if edits cover all of it."""
+        """Return the labelled moves that hold a part of a line, even if edits cover all of it."""
         changes = (mark.change for mark in self._layers(place))
         return {move for move in changes if move is not None and self.moves.get(move) == "labelled"}
 
@@ -92,16 +93,16 @@ class MarkedLines:
         return any(mark.kind != "move" for mark in self.marks.get(place, ()))
 
     def is_edited_in_place(self, place: Place) -> bool:
-        """False for a blank line, and for one that moved."""
+        """True for a marked line that is not blank, and not a part of a labelled move."""
         return place in self.marks and not self.labelled_moves(place) and not self.is_blank(place)
 
-    def may_compare_by_line(self, stretch: Stretch, given_up: Collection[int] = ()) -> bool:
-        """False if that would show what was left out, or lose a mark on a line end, or a move.
+    def may_compare_by_line(self, stretch: Stretch, expendable_moves: Collection[int] = ()) -> bool:
+        """False if a line diff would lose a move or a mark on a line end, or show unmarked changes.
 
-        The moves that are `given_up` may be lost.
+        The `expendable_moves` may be lost.
         """
         return not self.view.unmarked and all(
-            self.labelled_moves(place).issubset(given_up)
+            self.labelled_moves(place).issubset(expendable_moves)
             and (self.is_blank(place) or all(m.start < m.end for m in self.marks.get(place, ())))
             for place in stretch.places()
         )
@@ -118,7 +119,7 @@ class MarkedLines:
             self._mark_line(place)
 
     def mark_words(self, pair: Stretch) -> bool:
-        """False if one line is no edit of the other."""
+        """Mark the words that differ in two lines. Return False, and do nothing, for a rewrite."""
         places = list(pair.places())
         texts, starts = list(map(self.text, places)), [0, 0]
         # A new margin is worth a mark only if it may be the edit, or a part of it.
@@ -134,15 +135,15 @@ class MarkedLines:
         return marks is not None
 
     def unmark(self, equal: Iterable[Stretch], within: Stretch) -> None:
-        """Make context of equal lines. The other lines `within` then stand for their changes."""
+        """Turn equal lines into context, and hand their changes to the other lines `within`."""
         places = [place for stretch in equal for place in stretch.places()]
         freed = frozenset[int]().union(*{self.changes[p] for p in places if p in self.changes})
         for place in within.places():
             if freed and not self.labelled_moves(place):
                 if place in self.marks or self.is_blank(place):
                     self.changes[place] = freed.union(self.changes.get(place, ()))
-            elif place in self.regrouping and self.is_blank(place):
-                self.changes[place] = frozenset([self.regrouping[place]])
+            elif place in self.in_place_move_ends and self.is_blank(place):
+                self.changes[place] = frozenset([self.in_place_move_ends[place]])
             if place in self.changes and place not in self.marks:
                 self._mark_line(place)
         for place in places:
@@ -157,18 +158,18 @@ class MarkedLines:
         for mark in layers:
             form = None if mark.change is None else self.moves.get(mark.change)
             if form == "spelled out":
-                yield replace(mark, kind="insert" if side else "delete")
+                yield replace(mark, kind="delete" if side == 0 else "insert")
             elif form != "in place":
                 yield mark
 
     def _changes_on(self, place: Place) -> frozenset[int]:
-        """Those of a line's edits. If it has none: its moves, and the changes that they explain."""
+        """Return the changes of a line's edits, or else its moves and the changes under them."""
         edits = [mark for mark in self.marks[place] if mark.kind != "move"]
         marks = edits or self._layers(place)
         return frozenset(mark.change for mark in marks if mark.change is not None)
 
     def _ends_of(self, move: int) -> Iterator[Place]:
-        """Its first and last line, and a blank line next to either."""
+        """Yield a move's first and last line on each side, and any blank line next to them."""
         for side in (0, 1):
             if rows := self.view.alignment.rows(move, side):
                 yield from ((side, rows[0]), (side, rows[-1]))

@@ -14,7 +14,8 @@ from hostlib.records import replace
 from hostlib.syntax.cell_page import Part
 from hostlib.view.aligned import AlignedView
 
-#: By a cell's key, in the order in which they are told. Any other key is metadata.
+#: What a notice calls each key of a cell, in the order of the notices. Any other key counts as
+#: metadata.
 _TOPICS: Final = {
     "source": "The layout of the source",
     "outputs": "Outputs",
@@ -28,7 +29,7 @@ _NO_OUTPUTS: Final = len(b'"outputs": []')
 
 
 class NotebookView(AlignedView):
-    """Its rows and `span_here` are those of the two pages. Its `changes` are still the file's."""
+    """A view of notebooks as pages. Rows and spans are the pages', but `changes` are the file's."""
 
     def __init__(self, files: Alignment, diff: StructuralDiff, elsewhere: Sequence[Change]) -> None:
         """`files` is the alignment of the JSON, with its pages."""
@@ -69,7 +70,8 @@ class NotebookView(AlignedView):
         return replace(change, before_text=before, after_text=after)
 
     def _summed_up(self) -> Iterator[Notice]:
-        #: By topic: the cells, by their numbers on the after side, and the first row of the file.
+        # Each topic has its cells, by their numbers on the after side, and its first row in the
+        # file.
         cells: dict[str, set[int]] = defaultdict(set)
         rows: dict[str, int] = {}
         edited: set[int] = set()

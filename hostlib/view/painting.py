@@ -36,7 +36,7 @@ class Line:
 
 
 def unmarked_text(line: Line) -> str:
-    """What no edit or move is on, with a space in the place of each."""
+    """Return the text of a line that no edit or move covers, with a space for each that does."""
     marks = (mark for mark in line.marks if not mark.kept)
     edges = [0, *(edge for mark in marks for edge in (mark.start, mark.end)), len(line.text)]
     return " ".join(line.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
@@ -77,7 +77,7 @@ class PaintedSide:
                 start = columns[span.start_byte] if row == span.start_row else 0
                 end = columns[span.end_byte] if row == span.end_row else len(text)
                 if kind == "move" and row in self.layers and text[:start].isspace():
-                    start = 0  # Or its margin would show as an edit of the code around it.
+                    start = 0  # Otherwise its margin would show as an edit of the code around it.
                 self.layers[row].append(
                     Mark(kind, min(start, len(text)), min(end, len(text)), index)
                 )
@@ -103,12 +103,12 @@ class PaintedSide:
 
 @lru_cache(maxsize=1024)
 def _whole_mark(kind: ChangeKind, length: int) -> Mark:
-    """Lines of one length share it, since a line diff may have a million."""
+    """Return a mark for a whole line. It is cached, since a line diff may have a million lines."""
     return Mark(kind, 0, length, None)
 
 
 def flattened(layers: list[Mark]) -> tuple[Mark, ...]:
-    """What shows of marks that were painted one over another."""
+    """Return the visible parts of marks that were painted one over another, in order."""
     if len(layers) < 2 or all(
         one.start < one.end <= other.start for one, other in pairwise(layers)
     ):
@@ -119,14 +119,10 @@ def flattened(layers: list[Mark]) -> tuple[Mark, ...]:
         stop = max(first, bisect_left(shown, mark.end, key=lambda under: under.start))
         if first and shown[first - 1].start == shown[first - 1].end == mark.start == mark.end:
             first -= 1  # On a blank line both are empty.
-        covered = shown[first:stop]
-        head = (
-            [replace(covered[0], end=mark.start)]
-            if covered and covered[0].start < mark.start
-            else []
-        )
-        tail = (
-            [replace(covered[-1], start=mark.end)] if covered and covered[-1].end > mark.end else []
-        )
-        shown[first:stop] = [*head, mark, *tail]
+        covered, parts = shown[first:stop], [mark]
+        if covered and covered[0].start < mark.start:
+            parts.insert(0, replace(covered[0], end=mark.start))
+        if covered and covered[-1].end > mark.end:
+            parts.append(replace(covered[-1], start=mark.end))
+        shown[first:stop] = parts
     return tuple(shown)

@@ -1,6 +1,6 @@
 """A diff as every readable format shows it: each line with its sign, its marks and its labels.
 
-`AlignedView` marks every change just as the wire has it. This knows the same, and says less: it
+`AlignedView` marks every change just as the wire has it. This is built on it, and says less: it
 labels only some moves, shows a rewritten block whole, and folds what a group explains.
 """
 
@@ -19,7 +19,7 @@ from hostlib.records import NamedTuple, record, replace
 from hostlib.syntax.spacing import margin_of
 from hostlib.view.aligned import AlignedView, hunks_around, is_known, known_parts
 from hostlib.view.labelled_moves import MoveForm, edits_in_moves_between_files
-from hostlib.view.marked_lines import MarkedLines, Pairing, Place, Stretch
+from hostlib.view.marked_lines import LinePairing, MarkedLines, Place, Stretch
 from hostlib.view.painting import Line
 from hostlib.view.stretches import stretches_of
 
@@ -30,7 +30,8 @@ Sign = Literal[" ", "-", "+", "<", ">", "~"]
 
 _EDITED: Final[tuple[Sign, Sign]] = "-", "+"
 _MOVED: Final[tuple[Sign, Sign]] = "<", ">"
-# So few grouped rows right beside a real edit are a part of it, and are not folded.
+# Up to this many grouped rows right beside a real edit are read as a part of it, and are not
+# folded.
 _MAX_ATTACHED_ROWS: Final = 6
 # What each line of a comment starts with.
 _LEADER: Final = regex(r"\s*([^\w\s]+)\s")
@@ -43,7 +44,7 @@ class ReadableRow:
     before: Line | None
     after: Line | None
     signs: tuple[Sign, Sign]
-    pairing: Pairing
+    pairing: LinePairing
     #: The groups that explain the row, if it is folded.
     groups: frozenset[int] = frozenset()
 
@@ -85,7 +86,7 @@ class ReadableDiff:
         #: For each row, the number of its old and its new line.
         self.pairs: list[RowPair] = []
         #: By the index of each row that is no context, how its lines are paired.
-        self._pairings: dict[int, Pairing] = {}
+        self._pairings: dict[int, LinePairing] = {}
         #: By the index of each folded row, its groups.
         self.folded: dict[int, frozenset[int]] = {}
         self._rewrapped: dict[int, Stretch] = {}
@@ -97,15 +98,16 @@ class ReadableDiff:
             self.stretches, self.marked = stretches_of(view)
             for stretch in self.stretches:
                 self._add(stretch)
-        # Where a patch's line numbers do not add up, an edit may stand beside an unknown line.
+        # If a patch's line numbers do not add up, an edit may be paired with a line that the patch
+        # does not have. That line is dropped from the row.
         old, new = view.alignment.sources
         for index in self._pairings if old.hunks else ():
-            if is_known(view.alignment, pair := self.pairs[index]):
-                i, j = (
-                    None if n is None or not s.is_known(n) else n
-                    for s, n in zip((old, new), pair, strict=True)
+            if is_known(view.alignment, self.pairs[index]):
+                i, j = self.pairs[index]
+                self.pairs[index] = (
+                    i if i is not None and old.is_known(i) else None,
+                    j if j is not None and new.is_known(j) else None,
                 )
-                self.pairs[index] = i, j
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -127,11 +129,11 @@ class ReadableDiff:
 
     @property
     def move_forms(self) -> Mapping[int, MoveForm]:
-        """By a change's index."""
+        """How each move is shown, by its index among the view's changes."""
         return self.marked.moves if self.marked else {}
 
     def signs(self, index: int) -> tuple[Sign, Sign]:
-        """That of a side with no line is a space."""
+        """Return the signs of a row's two lines. A side with no line gets a space."""
         i, j = self.pairs[index]
         if index in self._pairings:
             old, new = (
@@ -201,6 +203,7 @@ class ReadableDiff:
             for part in parts:
                 if len(parts) == 1 or len(part) > _MAX_ATTACHED_ROWS:
                     self.folded |= {index: groups for index, groups in part if groups}
+        # These cached properties depend on what is folded.
         for name in ("_notable", "move_labels", "shifts", "_shifted_rows"):
             vars(self).pop(name, None)
 
@@ -224,7 +227,7 @@ class ReadableDiff:
 
     @cached_property
     def move_labels(self) -> dict[Place, list[MoveLabel]]:
-        """By the line at which an end of a move starts."""
+        """The labels of the moves, by the line at which each end of a move starts."""
         labels: dict[Place, list[MoveLabel]] = {}
         for index, form in sorted(self.move_forms.items()):
             change = self.view.changes[index]
@@ -239,7 +242,7 @@ class ReadableDiff:
 
     @cached_property
     def shifts(self) -> dict[int, Shift]:
-        """By the first new row: the lines that a new `if` takes in, or that leave a block."""
+        """The runs of lines that a new `if` takes in, or that leave a block, by first new row."""
         if not (self.marked and self.marked.columns_matter):
             return {}
         alignment = self.view.alignment
@@ -355,7 +358,7 @@ class ReadableDiff:
         return alignment.is_blank(change) and old.count(b"\n") != new.count(b"\n")
 
     def _runs(self) -> Iterator[list[int]]:
-        """The indexes of the rows between two lines of context."""
+        """Yield the indexes of each run of rows that are not context."""
         for _, run in groupby(enumerate(self._pairings), lambda each: each[1] - each[0]):
             yield [index for _, index in run]
 
@@ -382,13 +385,13 @@ class ReadableDiff:
             return "~" if self.view.lines(side)[row].strip() else _EDITED[side]
         marks = self.marked.marks.get((side, row), ()) if self.marked else ()
         is_only_moved = marks and all(mark.kind == "move" for mark in marks)
-        return (_MOVED if is_only_moved and (side, row) not in self._edited_in_moves else _EDITED)[
-            side
-        ]
+        if is_only_moved and (side, row) not in self._edited_in_moves:
+            return _MOVED[side]
+        return _EDITED[side]
 
     @cached_property
     def _edited_in_moves(self) -> set[Place]:
-        """Moved lines whose other form has an edit, as when they only lost something."""
+        """Moved lines with an edit on either side. One that only lost text has no mark itself."""
         assert self.marked
         found, marks = set[Place](), self.marked.marks
         for move in self.view.alignment.moves:
@@ -407,7 +410,10 @@ class ReadableDiff:
         return {move: len(edits) for move, edits in (*inside.items(), *between_files.items())}
 
     def _is_folded_move(self, move: int, start: Place) -> bool:
-        """Where a move is only a part of a change, such as a new class, it keeps its label."""
+        """True if groups explain a move, and every change of this file on its first line.
+
+        A move that is only a part of another change, such as a new class, keeps its label.
+        """
         layers = self.view.sides[start[0]].layers.get(start[1], ())
         own_count = len(self.view.diff.changes)
         changes = {move, *(m.change for m in layers if (m.change or 0) < own_count)}

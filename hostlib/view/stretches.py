@@ -23,11 +23,12 @@ from hostlib.view.word_marks import word_marks
 
 # If less than this of their text is kept, lines share tokens only by chance.
 _MIN_KEPT_SHARE: Final = 0.4
-# Several lines that both lost and gained text must keep more, or their marks are confetti.
+# Several lines that both lost and gained text must keep this much, or their marks are too scattered
+# to read.
 _MIN_SHARE_OF_REWRITE: Final = 0.55
 # Marks on words replace those on tokens only if they cover at most this share as much.
 _MAX_WORDS_SHARE: Final = 0.5
-# Shorter marks are taken in at a glance.
+# Marks shorter than this are easy to read as they are, and are never replaced by word marks.
 _SHORT_MARK_CHARS: Final = 8
 _WORD: Final = regex(r"\w+")
 
@@ -45,7 +46,7 @@ def stretches_of(view: AlignedView) -> tuple[list[Stretch], MarkedLines]:
     by_line = LineComparer(lines)
     stretches = list(by_line.where_shorter(_cut(lines, by_line, found, set(kept))))
     _attach_rewrapped(lines, stretches)
-    _show_causes(lines, stretches)
+    _show_whitespace_causes(lines, stretches)
     return stretches, lines
 
 
@@ -76,13 +77,16 @@ def _size(texts: Iterable[str]) -> int:
 
 
 def _start_with_one_word(old: Line, new: Line) -> bool:
-    """Such as a key, whose whole value may have changed."""
+    """True if two lines start with the same kept word, such as a key whose value changed."""
     words = [_WORD.search(text) for text in (old.text, new.text, unmarked_text(old))]
     return all(words) and len({word[0] for word in words if word}) == 1
 
 
 def _mark_parted_tokens_whole(lines: MarkedLines, kept: Sequence[Passage]) -> None:
-    """The words of a replaced token stay marked only if its two lines are read together."""
+    """Mark a replaced token whole if its two lines are not shown together.
+
+    Marks on just the words that differ make sense only beside the other form.
+    """
     starts = [passage.before.start for passage in kept]
     marks = (mark for own in lines.marks.values() for mark in own if mark.kept)
     for change in {mark.change for mark in marks if mark.change is not None}:
@@ -100,7 +104,7 @@ def _mark_parted_tokens_whole(lines: MarkedLines, kept: Sequence[Passage]) -> No
 def _cut(
     lines: MarkedLines, by_line: LineComparer, found: Sequence[Passage], kept: set[Passage]
 ) -> Iterator[Stretch]:
-    """The kept passages, and the lines between them."""
+    """Yield a stretch for each kept passage, and compare the lines between them by line."""
     old_at = new_at = 0
     for passage in found:
         stretch = Stretch("same", passage.before, passage.after)
@@ -116,13 +120,17 @@ def _cut(
 
 
 def _paired(lines: MarkedLines, same: Stretch) -> Stretch:
-    """Gives lines that keep the same text their true pairing."""
-    moves = {lines.regrouping[place] for place in same.places() if place in lines.regrouping}
+    """Choose the pairing for lines that keep the same text, and adjust their marks to it."""
+    moves = {
+        lines.in_place_move_ends[place]
+        for place in same.places()
+        if place in lines.in_place_move_ends
+    }
     if len(same.before) > 1 or len(same.after) > 1:
         lines.share_changes(same, moves)
         return same._replace(pairing="rewrapped")
     if not _differs(lines, same) and lines.may_compare_by_line(same):
-        # It may have marks, as when a `}` now closes another block. Other edits tell that.
+        # Equal lines may have marks, as when a `}` now closes another block. Other edits show that.
         lines.unmark([same], within=same)
         return same
     is_respaced = bool(moves) and _is_respaced(lines, same, moves)
@@ -140,7 +148,10 @@ def _differs(lines: MarkedLines, stretch: Stretch) -> bool:
 
 
 def _is_respaced(lines: MarkedLines, pair: Stretch, moves: set[int]) -> bool:
-    """True if whitespace regrouped a line. The margin of a longer move gets a label instead."""
+    """True if a line's own whitespace moved its code to another parent, and should be marked.
+
+    A new margin on a move of several lines gets a label instead.
+    """
     old, new = map(lines.text, pair.places())
     if lines.has_move(pair):
         return False
@@ -174,7 +185,7 @@ def _attach_rewrapped(lines: MarkedLines, stretches: Sequence[Stretch]) -> None:
                 lines.share_changes(stretch, frozenset[int]().union(*edited) - comments)
 
 
-def _show_causes(lines: MarkedLines, stretches: list[Stretch]) -> None:
+def _show_whitespace_causes(lines: MarkedLines, stretches: list[Stretch]) -> None:
     """For a change that no line shows, show the whitespace above it, which may have caused it.
 
     A statement can change blocks while its own lines stay as they were.

@@ -15,8 +15,8 @@ from hostlib.view.painting import Mark
 
 # The equal ends of a long line are cut off at this distance from where it differs.
 _END_CHARS: Final = 100
-# As the engine's words, but `1.2.3` and `>=` are one each. A backslash is by itself, since it is
-# more often in a path than an escape.
+# These are the engine's words, except that `1.2.3` and `>=` are one word each. A backslash stands
+# alone, since it is more often in a path than an escape.
 _WORD: Final = regex(
     rb"((?:\w++|(?<=\d)\.(?=\d)|[\xc2-\xe1][\x80-\xbf]++)++|[<>=!]=++|&&|\|\||[-=]>"
     rb"|[\xc0-\xff][\x80-\xbf]*|`+|//+!?|[^ \t\n\f])"
@@ -24,7 +24,7 @@ _WORD: Final = regex(
 
 
 def word_marks(before: str, after: str) -> tuple[list[Mark], list[Mark]] | None:
-    """Marks that cover each line and tell what differs from what is kept. None for a rewrite."""
+    """Return marks that cover each line, as kept or as differing. Return None for a rewrite."""
     # The equal ends of a long line, as in a minified file, need not be cut into words.
     head = int(Prefix.similarity(before, after))
     tail = int(Postfix.similarity(before[head:], after[head:]))
@@ -61,7 +61,7 @@ def _columns(text: bytes, ranges: list[Range], first_column: int) -> list[int]:
 
 
 def _covering(edges: list[int], length: int, kind: ChangeKind) -> list[Mark]:
-    """Marks for a whole line, which are by turns on what is kept and on what differs."""
+    """Return marks for a whole line, which alternate at each edge between kept and differing."""
     return [
         Mark(kind, start, end, None, emphasised=differs, kept=not differs)
         for (start, end), differs in zip(pairwise([0, *edges, length]), cycle((False, True)))

@@ -1,4 +1,4 @@
-"""How the line fallback reads: edited lines, their words, and what is told in a sentence."""
+"""How the line fallback reads: edited lines, their words, and the notices."""
 
 import pytest
 from hypothesis import given
@@ -42,8 +42,10 @@ def test_the_words_that_differ_are_marked(before, after):
 def test_lines_pair_by_likeness():
     view = view_of("port is 80\nhost is near\n", "# A new remark\nport is 81\nhost is far\n")
     assert [(row.before and row.before.row, row.after.row) for row in view] == [
-        (None, 0), (0, 1), (1, 2),
-    ]  # fmt: skip
+        (None, 0),
+        (0, 1),
+        (1, 2),
+    ]
 
 
 def test_many_lines_that_are_as_alike_pair_in_place():
@@ -52,7 +54,7 @@ def test_many_lines_that_are_as_alike_pair_in_place():
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "told"),
+    ("before", "after", "notice"),
     [
         ("a\nb\n", "a\r\nb\r\n", "Line ends changed from LF to CRLF."),
         ("a\r\nb", "a\nb", "Line ends changed from CRLF to LF."),
@@ -68,8 +70,8 @@ def test_many_lines_that_are_as_alike_pair_in_place():
         (b"a\n", "a\n".encode("utf-16"), "The encoding changed from utf-8 to utf-16-le."),
     ],
 )
-def test_what_no_line_shows_is_told(before, after, told):
-    assert shown(before, after) == [told]
+def test_what_no_line_shows_gets_a_notice(before, after, notice):
+    assert shown(before, after) == [notice]
 
 
 @pytest.mark.parametrize(
