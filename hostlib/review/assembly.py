@@ -77,9 +77,11 @@ def review_entries(
     if not (changes or repeats):
         extent: Literal["whole", "given_files"] = "whole" if after_side.is_whole else "given_files"
         return replace(review, loose_end_search=LooseEndSearch(extent))
-    from hostlib.review.loose_ends.finding import Finder  # Most changes have nothing to seek.
+    from hostlib.review.loose_ends.finding import (
+        LooseEndFinder,  # Most changes have nothing to seek.
+    )
 
-    found, search = Finder(after_side, list(analyses.values()), options, runner).find(
+    found, search = LooseEndFinder(after_side, list(analyses.values()), options, runner).find(
         changes, repeats
     )
     return replace(review, loose_ends=found, loose_end_search=search)
@@ -168,14 +170,14 @@ class _Notes:
 
     def of(self, analysis: Analysis) -> Iterator[ChangeNote]:
         for index, change in enumerate(analysis.diff.changes):
-            known = analysis.known[index]
+            facts = analysis.facts[index]
             spans: list[tuple[int, Span]] = [
                 (n, s) for n, s in enumerate((change.before, change.after)) if s
             ]
             is_moved = bool(self._moved) and self._moved.issuperset(spans)
             rename = self._renames.index_at(change.after)
             aspect = analysis.alignment.edits[index].aspect
-            yield ChangeNote(known.definition, rename, is_moved, None, aspect, known.enclosing)
+            yield ChangeNote(facts.definition, rename, is_moved, None, aspect, facts.enclosing)
 
 
 def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes) -> FileReview:

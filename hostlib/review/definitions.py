@@ -6,7 +6,7 @@ from typing import Final, get_args
 
 from hostlib.records import NamedTuple
 from hostlib.review.analysis.file import Analysis
-from hostlib.review.analysis.outline import Outline
+from hostlib.review.analysis.outline import DeclarationOutline
 from hostlib.review.results.findings import DefinitionChangeKind
 from hostlib.syntax.declarations import Declaration, Reach
 from hostlib.syntax.languages import resolve
@@ -20,7 +20,7 @@ class DefinitionChange(NamedTuple):
     #: The declarations of one name in one scope, which are several if it is overloaded.
     before: _Overloads
     after: _Overloads
-    outline: Outline
+    outline: DeclarationOutline
     #: The path that the before side's file has now.
     path: str
 
@@ -33,7 +33,7 @@ def definition_changes(analyses: Collection[Analysis]) -> list[DefinitionChange]
     changes = [
         change for each in analyses if each.outline for change in _in_file(each, each.outline)
     ]
-    changes += _lost_files(analyses)
+    changes += _lost_modules(analyses)
     arrivals = defaultdict(list)
     for change in changes:
         if change.kind == "added" and change.subject.kind != "import":
@@ -43,13 +43,13 @@ def definition_changes(analyses: Collection[Analysis]) -> list[DefinitionChange]
         places = arrivals.get(_identity(change.subject), []) if change.kind == "removed" else []
         if len(places) == 1 and change.subject.reach != "local":
             arrived.add(id(places[0]))
-            found.append(_compared(change._replace(after=places[0].after)))
+            found.append(_classified(change._replace(after=places[0].after)))
         else:
             found.append(change)
     return [change for change in found if change and id(change) not in arrived]
 
 
-def _lost_files(analyses: Collection[Analysis]) -> Iterator[DefinitionChange]:
+def _lost_modules(analyses: Collection[Analysis]) -> Iterator[DefinitionChange]:
     """Those that an import no longer finds. `tax/index.ts` takes the place of `tax.js`."""
     outlines = [(each.diff.path_b, each.outline) for each in analyses if each.outline]
     present = {new.addresses for _, outline in outlines if (new := outline.files[1])}
@@ -69,8 +69,8 @@ def _identity(declaration: Declaration) -> tuple[str, str, bool]:
     return declaration.name, declaration.kind, declaration.is_member
 
 
-def _in_file(analysis: Analysis, outline: Outline) -> Iterator[DefinitionChange]:
-    olds, news = _by_place(outline.before), _by_place(outline.after)
+def _in_file(analysis: Analysis, outline: DeclarationOutline) -> Iterator[DefinitionChange]:
+    olds, news = _by_owner_and_name(outline.before), _by_owner_and_name(outline.after)
     path, alignment = analysis.diff.path_b, analysis.alignment
     by_offset = {own[0].offset: key for key, own in news.items() if key not in olds}
     for key, before in olds.items():
@@ -81,12 +81,14 @@ def _in_file(analysis: Analysis, outline: Outline) -> Iterator[DefinitionChange]
             if other in news and news[other][0].kind == before[0].kind:
                 after = news.pop(other)
         change = DefinitionChange("removed", before, after or (), outline, path)
-        if found := _compared(change) if after else change:
+        if found := _classified(change) if after else change:
             yield found
     yield from (DefinitionChange("added", (), after, outline, path) for after in news.values())
 
 
-def _by_place(declarations: Sequence[Declaration]) -> dict[tuple[str, str], list[Declaration]]:
+def _by_owner_and_name(
+    declarations: Sequence[Declaration],
+) -> dict[tuple[str, str], list[Declaration]]:
     found = defaultdict(list)
     for each in declarations:
         if each.kind != "key":
@@ -94,7 +96,7 @@ def _by_place(declarations: Sequence[Declaration]) -> dict[tuple[str, str], list
     return dict(found)
 
 
-def _compared(change: DefinitionChange) -> DefinitionChange | None:
+def _classified(change: DefinitionChange) -> DefinitionChange | None:
     """The change with the kind that says most, or None if its two sides are alike."""
     before, after = change.before, change.after
     old, new = before[0], after[0]
@@ -111,11 +113,11 @@ def _compared(change: DefinitionChange) -> DefinitionChange | None:
         return change._replace(kind="moved")
     if _reach_of(after) > _reach_of(before) and old.reach != "public" == new.reach:
         return change._replace(kind="added", before=())
-    forms = (set(map(_form, side)) for side in (before, after))
+    forms = (set(map(_normalized_heads, side)) for side in (before, after))
     return change._replace(kind="changed") if next(forms) != next(forms) else None
 
 
-def _form(declaration: Declaration) -> tuple[str, ...]:
+def _normalized_heads(declaration: Declaration) -> tuple[str, ...]:
     """Its head and its constructors' parameters, without layout or a trailing comma."""
     signatures = declaration.signatures or ()
     texts = declaration.head, *(",".join(p.text for p in each.parameters) for each in signatures)

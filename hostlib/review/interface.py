@@ -17,7 +17,9 @@ def interface_changes(changes: Sequence[DefinitionChange]) -> tuple[InterfaceCha
     }
     found = {
         # C declares a function twice.
-        (change.kind, change.subject.full_name, _where(change)): _told(change)
+        (change.kind, change.subject.full_name, _distinguishing_path(change)): _interface_change(
+            change
+        )
         for change in changes
         if _is_exported(change.subject) and (change.subject.path, change.subject.owner) not in whole
     }
@@ -50,7 +52,7 @@ def what_happened(change: DefinitionChange) -> str:
     }[change.kind]
 
 
-def _where(change: DefinitionChange) -> str:
+def _distinguishing_path(change: DefinitionChange) -> str:
     return "" if resolve(change.outline.language).interface.includes else change.subject.path
 
 
@@ -58,7 +60,7 @@ def _is_exported(declaration: Declaration) -> bool:
     return declaration.is_exported and not is_test(declaration.path)
 
 
-def _told(change: DefinitionChange) -> InterfaceChange:
+def _interface_change(change: DefinitionChange) -> InterfaceChange:
     old, new = _signatures(change.before), _signatures(change.after)
     olds, news = (
         dict.fromkeys(each.name for signature in side for each in signature.parameters)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 #: Told how many files are done, and how many there are.
 Progress = Callable[[int, int], None]
-_Arguments = Sequence[tuple[Any, ...]]
+_TaskArguments = Sequence[tuple[Any, ...]]
 #: Each task's index, with its result or the reason why it has none, as the tasks finish.
 _Finishing = Generator[tuple[int, T | Fallback], None, None]
 
@@ -34,7 +34,7 @@ class Runner(NamedTuple):
     progress: Progress | None = None
 
     def map(
-        self, task: Callable[..., T], arguments: _Arguments, seconds: float
+        self, task: Callable[..., T], arguments: _TaskArguments, seconds: float
     ) -> list[T | Fallback]:
         """Each task's result, or why it has none. No task's failure stops another."""
         results = {}
@@ -47,7 +47,7 @@ class Runner(NamedTuple):
         return [results[index] for index in range(len(arguments))]
 
     def _start(
-        self, task: Callable[..., T], arguments: _Arguments, seconds: float
+        self, task: Callable[..., T], arguments: _TaskArguments, seconds: float
     ) -> _Finishing[T]:
         # Each way imports what it needs, which for the others would be a tenth of a short run.
         if self.executor:
@@ -60,7 +60,7 @@ class Runner(NamedTuple):
 
 
 def _in_forks(
-    jobs: int, task: Callable[..., T], arguments: _Arguments, seconds: float
+    jobs: int, task: Callable[..., T], arguments: _TaskArguments, seconds: float
 ) -> _Finishing[T]:
     from hostlib.workers.forking import replies
 
@@ -70,7 +70,7 @@ def _in_forks(
 
 
 def _in_threads(
-    jobs: int, task: Callable[..., T], arguments: _Arguments, seconds: float
+    jobs: int, task: Callable[..., T], arguments: _TaskArguments, seconds: float
 ) -> _Finishing[T]:
     """Each thread watches one worker of the pool."""
     import threading
@@ -89,7 +89,7 @@ def _in_threads(
 def _on_executor(
     executor: "Executor",
     task: Callable[..., T],
-    arguments: _Arguments,
+    arguments: _TaskArguments,
     seconds: float,
     **options: Any,
 ) -> _Finishing[T]:

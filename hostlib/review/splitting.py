@@ -70,7 +70,7 @@ class Splitter:
         if file.alignment is None:
             return file.after if review.keeps(None) else file.before
         chosen = {n for n in range(len(file.notes)) if review.choice.keeps(self._kinds(number, n))}
-        return self._with_edits(file, self._untangled(file, file.alignment, chosen))
+        return self._with_edits(file, self._without_partial_repeats(file, file.alignment, chosen))
 
     def _kinds(self, number: int, change: int) -> set[str]:
         note = self._review.files[number].notes[change]
@@ -78,7 +78,9 @@ class Splitter:
         kinds = (self._review.kinds_of(group) for group in groups if group is not None)
         return set[str](filter(None, [note.aspect])).union(*kinds)
 
-    def _untangled(self, file: FileReview, alignment: Alignment, chosen: set[int]) -> set[int]:
+    def _without_partial_repeats(
+        self, file: FileReview, alignment: Alignment, chosen: set[int]
+    ) -> set[int]:
         """A repeat is found by line. Where a longer edit makes a part of that line, the repeat's
         own changes are only half of it."""
         groups = [note.group for note in file.notes]
@@ -105,11 +107,11 @@ class Splitter:
         is_modified = file.status not in ("added", "deleted")
         with_layout = is_modified and choice.keeps({"formatting"})
         # Where nothing vouches for layout, each difference in it is an edit.
-        is_doubted = any(source.unvouched for source in alignment.sources)
-        if is_modified and len(chosen) == len(file.notes) and (with_layout or is_doubted):
+        is_layout_edited = any(source.unvouched for source in alignment.sources)
+        if is_modified and len(chosen) == len(file.notes) and (with_layout or is_layout_edited):
             return file.after
         renames = [each for each in self._renames if each.old_name.encode() in file.before]
-        if not chosen and (is_doubted or not (renames or with_layout)):
+        if not chosen and (is_layout_edited or not (renames or with_layout)):
             return file.before
         notes = [file.notes[index] for index in chosen]
         aspects = {note.aspect for note in notes if note.aspect}

@@ -15,7 +15,7 @@ from hostlib.syntax.languages import GRAMMARS_VARIABLE
 
 Call = tuple[Callable[..., object], tuple[object, ...]]
 #: A task's result and its error, one of which is None.
-Reply = tuple[Any, Exception | None]
+WorkerReply = tuple[Any, Exception | None]
 
 
 def serve_standard_streams(lifeline: int) -> NoReturn:

@@ -17,23 +17,21 @@ from typing import Any, NoReturn
 from hostlib.errors import Fallback
 from hostlib.syntax.guards import resident_bytes
 from hostlib.syntax.parsing import Deadline
-from hostlib.workers import child, losses
-from hostlib.workers.child import Reply
-
-Arguments = Sequence[tuple[Any, ...]]
+from hostlib.workers import child, supervision
+from hostlib.workers.child import WorkerReply
 
 
 def replies(
-    task: Callable[..., object], arguments: Arguments, jobs: int, seconds: float
-) -> Generator[tuple[int, Reply], None, None]:
+    task: Callable[..., object], arguments: Sequence[tuple[Any, ...]], jobs: int, seconds: float
+) -> Generator[tuple[int, WorkerReply], None, None]:
     """Each task's index and reply, as they finish. A worker that is lost costs its one task."""
     waiting = deque(range(len(arguments)))
-    workers: list[_Worker] = []
+    workers: list[_ForkedWorker] = []
     try:
         while waiting or workers:
             while waiting and len(workers) < jobs:
                 try:
-                    workers.append(_Worker(task, arguments))
+                    workers.append(_ForkedWorker(task, arguments))
                 except OSError as error:
                     if workers:  # These can do it all.
                         jobs = len(workers)
@@ -46,7 +44,7 @@ def replies(
             for worker in list(workers):
                 if reply := worker.reply(is_ready=worker.fileno() in ready):
                     index = worker.index
-                    if waiting and worker.is_fit:
+                    if waiting and worker.is_reusable:
                         worker.begin(waiting.popleft(), seconds)
                     else:
                         worker.stop()
@@ -57,39 +55,39 @@ def replies(
             worker.stop()
 
 
-def _ready(workers: list["_Worker"]) -> set[int]:
+def _ready(workers: list["_ForkedWorker"]) -> set[int]:
     poller = select.poll()
     for worker in workers:
         poller.register(worker, select.POLLIN)
-    return {descriptor for descriptor, _ in poller.poll(losses.POLL_SECONDS * 1000)}
+    return {descriptor for descriptor, _ in poller.poll(supervision.POLL_SECONDS * 1000)}
 
 
-class _Worker:
+class _ForkedWorker:
     """It is sent the index of a task, and sends back the reply."""
 
-    def __init__(self, task: Callable[..., object], arguments: Arguments) -> None:
+    def __init__(self, task: Callable[..., object], arguments: Sequence[tuple[Any, ...]]) -> None:
         # A fork starts with all of its parent's memory, which does not count against it.
         self._inherited_bytes = resident_bytes()
-        its_requests, requests = os.pipe()
-        answers, its_answers = os.pipe()
-        its_lifeline, lifeline = os.pipe()
+        child_requests, requests = os.pipe()
+        answers, child_answers = os.pipe()
+        child_lifeline, lifeline = os.pipe()
         self._requests, self._lifeline = open(requests, "wb", 0), open(lifeline, "wb", 0)  # noqa: SIM115
         self._answers = open(answers, "rb")  # noqa: SIM115
         # A signal's exception must never unwind the child through its parent's `finally` blocks.
         earlier = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         try:
             if not (pid := os.fork()):
-                self._serve(task, arguments, its_requests, its_answers, its_lifeline)
+                self._serve(task, arguments, child_requests, child_answers, child_lifeline)
             self._pid: int | None = pid
         finally:
-            for descriptor in (its_requests, its_answers, its_lifeline):
+            for descriptor in (child_requests, child_answers, child_lifeline):
                 os.close(descriptor)
             signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
     def _serve(
         self,
         task: Callable[..., object],
-        arguments: Arguments,
+        arguments: Sequence[tuple[Any, ...]],
         requests: int,
         answers: int,
         lifeline: int,
@@ -113,25 +111,25 @@ class _Worker:
         with suppress(OSError):  # If the worker is gone, its reply says so.
             pickle.dump(index, self._requests)
 
-    def reply(self, *, is_ready: bool) -> Reply | None:
+    def reply(self, *, is_ready: bool) -> WorkerReply | None:
         """None while it is still at work."""
         try:
             if is_ready:
-                reply: Reply = pickle.load(self._answers)
+                reply: WorkerReply = pickle.load(self._answers)
                 return reply
-            losses.check_memory(self._grown_bytes)
-            if time.monotonic() > self._deadline.moment + losses.GRACE_SECONDS:
+            supervision.check_memory(self._grown_bytes)
+            if time.monotonic() > self._deadline.moment + supervision.GRACE_SECONDS:
                 raise self._deadline.exceeded()
         except (EOFError, pickle.UnpicklingError):
-            return None, losses.crashed(self.stop())
+            return None, supervision.crashed(self.stop())
         except Fallback as loss:
             self.stop()
             return None, loss
         return None
 
     @property
-    def is_fit(self) -> bool:
-        return bool(self._pid) and self._grown_bytes < losses.MAX_IDLE_BYTES
+    def is_reusable(self) -> bool:
+        return bool(self._pid) and self._grown_bytes < supervision.MAX_IDLE_BYTES
 
     @property
     def _grown_bytes(self) -> int:

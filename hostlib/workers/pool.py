@@ -23,7 +23,7 @@ from hostlib.errors import Fallback, HostlibError
 from hostlib.syntax.guards import resident_bytes
 from hostlib.syntax.languages import GRAMMARS_VARIABLE
 from hostlib.syntax.parsing import Deadline
-from hostlib.workers import losses
+from hostlib.workers import supervision
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -38,23 +38,23 @@ _BOOT: Final = (
 )
 
 
-class _Worker:
+class _PooledWorker:
     def __init__(self) -> None:
-        theirs, self._lifeline = os.pipe() if sys.platform == "linux" else (-1, -1)
+        child_lifeline, self._lifeline = os.pipe() if sys.platform == "linux" else (-1, -1)
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _BOOT, str(theirs), *_import_path()],
+                [sys.executable, "-P", "-c", _BOOT, str(child_lifeline), *_import_path()],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                pass_fds=[theirs] if theirs >= 0 else [],
+                pass_fds=[child_lifeline] if child_lifeline >= 0 else [],
             )
         except OSError as error:
-            self.disown()
+            self.close_lifeline()
             raise Fallback("worker_unavailable", f"cannot start a process: {error}") from None
         finally:
-            if theirs >= 0:
-                os.close(theirs)
+            if child_lifeline >= 0:
+                os.close(child_lifeline)
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
         self._is_ready = False
@@ -72,7 +72,7 @@ class _Worker:
         if abandoned and abandoned.is_set():
             raise _cancelled()
         try:
-            return self._replies.get(timeout=losses.POLL_SECONDS)
+            return self._replies.get(timeout=supervision.POLL_SECONDS)
         except queue.Empty:
             return None
 
@@ -84,9 +84,9 @@ class _Worker:
         self._replies.put(_LOST)
 
     @property
-    def is_fit(self) -> bool:
+    def is_reusable(self) -> bool:
         process = self._process
-        return process.poll() is None and resident_bytes(process.pid) < losses.MAX_IDLE_BYTES
+        return process.poll() is None and resident_bytes(process.pid) < supervision.MAX_IDLE_BYTES
 
     def run(
         self,
@@ -98,16 +98,16 @@ class _Worker:
         assert self._process.stdin is not None
         self._wait_until_ready(abandoned)
         deadline = Deadline(seconds)
-        end = deadline.moment + losses.GRACE_SECONDS
+        end = deadline.moment + supervision.GRACE_SECONDS
         with suppress(OSError):  # If the worker is gone, the listener says so.
             pickle.dump(message, self._process.stdin, pickle.HIGHEST_PROTOCOL)
             self._process.stdin.flush()
         while time.monotonic() < end:
             if (reply := self._poll(abandoned)) is _LOST:
-                raise losses.crashed(self.stop())
+                raise supervision.crashed(self.stop())
             if reply is not None:
                 return reply
-            losses.check_memory(resident_bytes(self._process.pid))
+            supervision.check_memory(resident_bytes(self._process.pid))
             if cancelled and cancelled.is_set():
                 end = min(end, time.monotonic() + _CANCEL_GRACE_SECONDS)
         raise _cancelled() if cancelled and cancelled.is_set() else deadline.exceeded()
@@ -117,10 +117,10 @@ class _Worker:
         with suppress(OSError):
             assert self._process.stdin is not None
             self._process.stdin.close()
-        self.disown()
+        self.close_lifeline()
         return self._process.wait()
 
-    def disown(self) -> None:
+    def close_lifeline(self) -> None:
         lifeline, self._lifeline = self._lifeline, -1
         if lifeline >= 0:
             os.close(lifeline)
@@ -139,8 +139,8 @@ def _cancelled() -> HostlibError:
 
 
 # Last in, first out: one caller at a time always meets the same worker, and its caches.
-_idle: list[_Worker] = []
-_workers: WeakSet[_Worker] = WeakSet()
+_idle: list[_PooledWorker] = []
+_workers: WeakSet[_PooledWorker] = WeakSet()
 
 
 def supervised(
@@ -176,7 +176,7 @@ def _in_worker(
     except BaseException:
         worker.stop()
         raise
-    if worker.is_fit:
+    if worker.is_reusable:
         _idle.append(worker)
     else:
         worker.stop()
@@ -185,12 +185,12 @@ def _in_worker(
     return reply[0]
 
 
-def _take() -> _Worker:
+def _take() -> _PooledWorker:
     with suppress(IndexError):
-        while not (worker := _idle.pop()).is_fit:
+        while not (worker := _idle.pop()).is_reusable:
             worker.stop()
         return worker
-    return _Worker()
+    return _PooledWorker()
 
 
 @atexit.register
@@ -203,7 +203,7 @@ def stop_idle_workers() -> None:
 def _forget_workers() -> None:
     """A forked copy of this process must not talk to the original's workers, or keep them alive."""
     for worker in list(_workers):
-        worker.disown()
+        worker.close_lifeline()
     _idle.clear()
 
 

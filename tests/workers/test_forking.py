@@ -64,8 +64,8 @@ def test_only_the_memory_that_a_worker_adds_counts_against_it():
     script = """
 import time
 from hostlib.review.runner import Runner
-from hostlib.workers import losses
-losses.MAX_WORKER_BYTES, inherited = 40 << 20, b"x" * (80 << 20)
+from hostlib.workers import supervision
+supervision.MAX_WORKER_BYTES, inherited = 40 << 20, b"x" * (80 << 20)
 hold = lambda size, seconds: (b"x" * size, time.sleep(seconds), "done")[-1]
 print(*Runner(jobs=1).map(hold, [(0, 0.2), (80 << 20, 60), (0, 0)], 0), sep="\\n")
 """

@@ -13,16 +13,16 @@ from hostlib.syntax.node import split_words
 from hostlib.syntax.source import Source
 
 #: Code that shares fewer telling words than this may well have been written twice.
-MIN_TELLING_WORDS: Final = 3
+MIN_DISTINCTIVE_WORDS: Final = 3
 # A line that stays in this many other places is a habit of the project.
-_HABIT_COUNT: Final = 2
+_BOILERPLATE_COPIES: Final = 2
 
 
 def line_counts(source: Source) -> Counter[bytes]:
     return Counter(_lines(source.text))
 
 
-def telling_words(
+def distinctive_words(
     texts: tuple[bytes, bytes], conventions: Conventions, copies: Callable[[bytes], int]
 ) -> set[bytes]:
     """The words that two texts share outside boilerplate.
@@ -33,7 +33,7 @@ def telling_words(
         {
             word
             for line in conventions.stock_code.sub(b"", text).split(b"\n")
-            if copies(*_lines(line)) < _HABIT_COUNT
+            if copies(*_lines(line)) < _BOILERPLATE_COPIES
             for word in split_words(line)
         }
         for text in texts

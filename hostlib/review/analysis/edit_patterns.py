@@ -33,9 +33,9 @@ _ARGUMENTS: Final = regex(r"\$\d+(?:.*, \$\d+)?")
 _KEY: Final = r"(?<![\w-])([^\W\d]\w*+(?:[-./]\w++)*+)"
 _KEY_NAME: Final = regex(_KEY)
 # What parts a key from its value, as in `"a": 1`, `a: int = 1`, `a==1`, `a@1` and `<a>1`.
-_GIVES: Final = r"""["'\]]*+(?:\s*+(?::=?(?![:/])|=[=>]?|<-)|[@>])"""
-_KEY_BEFORE: Final = regex(rf"""{_KEY}{_GIVES}[\s"'\[^~]*+\Z""")
-_KEY_OF_ITEM: Final = regex(rf"""[^=:(\[{{,]*?{_KEY}{_GIVES}""")
+_KEY_SEPARATOR: Final = r"""["'\]]*+(?:\s*+(?::=?(?![:/])|=[=>]?|<-)|[@>])"""
+_KEY_BEFORE: Final = regex(rf"""{_KEY}{_KEY_SEPARATOR}[\s"'\[^~]*+\Z""")
+_KEY_OF_ITEM: Final = regex(rf"""[^=:(\[{{,]*?{_KEY}{_KEY_SEPARATOR}""")
 _OBJECT: Final = regex(r"(?<!\w)([^\W\d]\w*+)(?:[?&]?\.|->|::)\Z")
 # The last of the words that a declaration starts with: `total` in `final int total = 0`.
 _DECLARED: Final = regex(
@@ -48,31 +48,31 @@ _ITEM_END: Final = regex(r"""["']?\s*+(?:[,;)\]}#]|//|\Z)""")
 _CONTEXT_CHARS: Final = 200
 
 
-class Pattern(NamedTuple):
+class EditPattern(NamedTuple):
     old: str
     new: str
     has_holes: bool = False
 
 
-class Context(NamedTuple):
+class EditContext(NamedTuple):
     """What stands by a pattern, and tells `verbose=True` from `verify=True`."""
 
     #: As a title says it: "after", "before" or "in". For whole lines it is "at", with their margin.
     relation: str = ""
     name: str = ""
     #: The edit is not about this name, which only happens to stand there.
-    is_loose: bool = False
+    is_incidental: bool = False
 
 
-class Patterned(NamedTuple):
-    pattern: Pattern
-    context: Context = Context()
+class PatternedEdit(NamedTuple):
+    pattern: EditPattern
+    context: EditContext = EditContext()
     #: For an edit to a value, the keys that it is under in its line, the nearest first. In
     #: `docs = Bucket(acl="private")` those are `acl` and `docs`.
     keys: tuple[str, ...] = ()
 
 
-def pattern_of(old: str | None, new: str | None, margin: str) -> Patterned | None:
+def pattern_of(old: str | None, new: str | None, margin: str) -> PatternedEdit | None:
     """For the lines of a site. None where a summary would tell a reader nothing: of an edit to
     whitespace or punctuation alone, or to a bracket whose partner is elsewhere."""
     if not (old and new and old.strip() and new.strip()):
@@ -81,24 +81,27 @@ def pattern_of(old: str | None, new: str | None, margin: str) -> Patterned | Non
             return None
         # With its line end, so that it is not taken for a part of a line.
         texts = (f"{lines}\n", "") if lines == old else ("", f"{lines}\n")
-        return Patterned(Pattern(*texts), Context("at", margin))
+        return PatternedEdit(EditPattern(*texts), EditContext("at", margin))
     # Several lines are one edit only if they are the very same lines.
     lead, *cores = ("", old, new) if "\n" in old + new else _trimmed(old, new)
     if _is_punctuation(*cores) or _depths(cores[0]) != _depths(cores[1]):
         return None
     if "\n" in old + new:
-        return Patterned(Pattern(old, new))
+        return PatternedEdit(EditPattern(old, new))
     tail = old[len(lead) + len(cores[0]) :]
-    once = _made_more_than_once(*cores)
-    if not once and (found := _with_holes(old, new, cores)):
+    repeated = _repeated_replacement(*cores)
+    if not repeated and (found := _with_holes(old, new, cores)):
         # `$1` -> `[$1]` is about the call that it is in, and `$1[0]` -> `first($1)` is not.
         is_shuffle = _ARGUMENTS.fullmatch(found.old) or not NAME.search(found.old + found.new)
-        return Patterned(found, _holder(lead) if is_shuffle else Context())
-    pattern, lead = once or Pattern(cores[0], cores[1]), _ESCAPE.sub(" ", lead[-_CONTEXT_CHARS:])
+        return PatternedEdit(found, _enclosing_call(lead) if is_shuffle else EditContext())
+    pattern, lead = (
+        repeated or EditPattern(cores[0], cores[1]),
+        _ESCAPE.sub(" ", lead[-_CONTEXT_CHARS:]),
+    )
     context = _context(lead, pattern, tail)
     if not (context.name or NAME.search(pattern.old + pattern.new) or all(map(str.strip, cores))):
         return None  # Such as a `#` that went.
-    return Patterned(pattern, context, _keys(lead) if _is_value(lead, pattern, tail) else ())
+    return PatternedEdit(pattern, context, _keys(lead) if _is_value(lead, pattern, tail) else ())
 
 
 def _is_punctuation(old: str, new: str) -> bool:
@@ -121,50 +124,50 @@ def _trimmed(old: str, new: str) -> tuple[str, str, str]:
     )
 
 
-def _made_more_than_once(old: str, new: str) -> Pattern | None:
+def _repeated_replacement(old: str, new: str) -> EditPattern | None:
     """`Old a = new Old` -> `New a = new New` is `Old` -> `New`."""
     if old.endswith(")") and new.endswith(")"):  # It was only taken in to close a bracket.
         old, new = old[:-1], new[:-1]
-    for gone, added in product(_ends(old), _ends(new)):
+    for gone, added in product(_prefixes_that_are_suffixes(old), _prefixes_that_are_suffixes(new)):
         if _WORD.search(gone) and gone != old and added.join(_split_at(old, gone)) == new:
-            return Pattern(gone, added)
+            return EditPattern(gone, added)
     return None
 
 
-def _ends(text: str) -> list[str]:
+def _prefixes_that_are_suffixes(text: str) -> list[str]:
     """The first few tokens, where the text also ends with them."""
     starts = accumulate(found[0] for found in islice(_TOKEN.finditer(text), _MAX_NAME_TOKENS))
     return list(filter(text.endswith, starts))
 
 
-def _context(lead: str, pattern: Pattern, tail: str) -> Context:
+def _context(lead: str, pattern: EditPattern, tail: str) -> EditContext:
     text, bracket = pattern.old + pattern.new, _open_bracket(lead)
     callee = _last_name(lead[:bracket])
     if text.strip(" ").startswith(",") or text.endswith(", "):
         # An argument came or went. Its neighbour differs from call to call.
-        return Context("in", callee)
+        return EditContext("in", callee)
     if found := _OBJECT.search(lead):
-        return Context("after", found[1])
+        return EditContext("after", found[1])
     # A modifier such as `export` is about what it declares, and a prefix such as `!` about the
     # name that follows it.
     is_modifier = _MODIFIERS.fullmatch(f"{lead} {pattern.old} {pattern.new}")
     if is_modifier and (text.endswith(" ") or tail[:1] == " ") and (found := _DECLARED.match(tail)):
-        return Context("before", found[1])
+        return EditContext("before", found[1])
     is_one_sided = not (pattern.old and pattern.new)
     if is_one_sided and not text.endswith(" ") and (found := _KEY_NAME.match(tail)):
-        return Context("before", found[1])
+        return EditContext("before", found[1])
     # A name that is replaced says what the edit is about, unless it is a keyword of some call.
-    is_loose = bool(NAME.search(pattern.old)) and not tail.startswith(("=", ":"))
+    is_incidental = bool(NAME.search(pattern.old)) and not tail.startswith(("=", ":"))
     if found := _KEY_BEFORE.search(lead):
-        return Context("after", found[1], is_loose)
+        return EditContext("after", found[1], is_incidental)
     if bracket and lead.rstrip("\"'` ").endswith(("(", "[", ",")):
-        return Context("in", callee, is_loose)
+        return EditContext("in", callee, is_incidental)
     if lead.rstrip(".").endswith((")", "]")):  # The name before is only some argument.
-        return Context()
-    return Context("after", _last_name(lead), is_loose=True)
+        return EditContext()
+    return EditContext("after", _last_name(lead), is_incidental=True)
 
 
-def _is_value(lead: str, pattern: Pattern, tail: str) -> bool:
+def _is_value(lead: str, pattern: EditPattern, tail: str) -> bool:
     """True for an edit to what a key is given, and not to code that works that out."""
     unquoted = _BRACKET_OR_STRING.sub("", lead)
     is_in_string = '"' in unquoted or "'" in unquoted
@@ -192,11 +195,11 @@ def _keys(lead: str) -> tuple[str, ...]:
     return tuple(key[1] for key in keys if key)
 
 
-def _holder(lead: str) -> Context:
+def _enclosing_call(lead: str) -> EditContext:
     """`$1, $2` -> `$2, $1` sorts the names of an import, and is a real edit in a call."""
     bracket = _open_bracket(lead)
     names = NAME.findall(lead[:bracket]) or [""]
-    return Context("in", names[-1] if lead[bracket : bracket + 1] == "(" else names[0])
+    return EditContext("in", names[-1] if lead[bracket : bracket + 1] == "(" else names[0])
 
 
 def _depths(text: str) -> list[int]:
@@ -231,7 +234,7 @@ def _open_bracket(text: str) -> int:
     return opened[-1]
 
 
-def _with_holes(old: str, new: str, cores: list[str]) -> Pattern | None:
+def _with_holes(old: str, new: str, cores: list[str]) -> EditPattern | None:
     if not all(cores) or _HOLE.search(old + new):
         return None
     shared = {text for text in (*_arguments(old), *_arguments(new)) if text in old and text in new}
@@ -247,20 +250,20 @@ def _with_holes(old: str, new: str, cores: list[str]) -> Pattern | None:
     if not holes or holes.keys() != set(_HOLE.findall(new)) or "$" in old + new:
         return None
     names = {ord(hole): f"${number}" for number, hole in enumerate(holes, 1)}
-    return Pattern(old.translate(names), new.translate(names), has_holes=True)
+    return EditPattern(old.translate(names), new.translate(names), has_holes=True)
 
 
 def _arguments(line: str) -> Iterator[str]:
     """What stands between two brackets or commas, at any depth."""
     starts: list[int] = []
     for found in _BRACKET_OR_STRING.finditer(line):
-        sign = found[0]
-        if sign in ",)]}" and starts:
+        token = found[0]
+        if token in ",)]}" and starts:
             if argument := line[starts.pop() : found.start()].strip():
                 yield argument
-            if sign == ",":
+            if token == ",":
                 starts.append(found.end())
-        elif sign in "([{":
+        elif token in "([{":
             starts.append(found.end())
 
 

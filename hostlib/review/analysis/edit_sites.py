@@ -16,11 +16,11 @@ from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.notices import notices
 from hostlib.diff.align.rows import PairedRows
 from hostlib.records import NamedTuple
-from hostlib.review.analysis.edit_patterns import Context, Pattern, pattern_of
+from hostlib.review.analysis.edit_patterns import EditContext, EditPattern, pattern_of
 from hostlib.syntax.spacing import margin_of
 
 #: Of the before and the after side.
-Rows = tuple[Sequence[int], Sequence[int]]
+SiteRows = tuple[Sequence[int], Sequence[int]]
 
 # A group shows one site in full, so a longer one would save little reading.
 _MAX_SITE_CHARS: Final = 20_000
@@ -30,34 +30,34 @@ _MAX_SEARCHED_LINES: Final = 20_000
 
 
 class Site(NamedTuple):
-    rows: Rows
+    rows: SiteRows
     #: Each side's lines without their shared margin. None for no line, or for too much text.
     texts: tuple[str | None, str | None]
     #: The indexes of the changes that touch it.
     changes: frozenset[int]
     #: These three are those of `Patterned`. A site with no pattern is never a repeat.
-    pattern: Pattern | None = None
-    context: Context = Context()
+    pattern: EditPattern | None = None
+    context: EditContext = EditContext()
     keys: tuple[str, ...] = ()
 
 
-class Run(NamedTuple):
+class EditedRun(NamedTuple):
     whole: Site
     #: Its lines that have both sides, unless the whole is just one such.
     lines: Sequence[Site]
 
 
 class Sites(NamedTuple):
-    runs: Sequence[Run] = ()
+    runs: Sequence[EditedRun] = ()
     #: False if something differs that no line shows, such as the line ends in a line diff.
     is_complete: bool = False
 
 
-class _Row(NamedTuple):
+class _EditedRow(NamedTuple):
     old: int | None
     new: int | None
     changes: frozenset[int] = frozenset()
-    has_new_body: bool = False
+    reindents_next_line: bool = False
 
 
 def sites_of(alignment: Alignment, wants_patterns: bool) -> Sites:
@@ -70,7 +70,7 @@ def sites_of(alignment: Alignment, wants_patterns: bool) -> Sites:
     if not (old.data and new.data):  # A file that came or went is one site.
         rows = range(old.row_count), range(new.row_count)
         site = _site(rows, frozenset(range(len(alignment.edits))), lines)
-        return Sites([Run(site, ())], is_complete=True)
+        return Sites([EditedRun(site, ())], is_complete=True)
     return Sites(_runs(list(_edited_rows(alignment)), lines, wants_patterns), is_complete=True)
 
 
@@ -79,11 +79,11 @@ def _edited_row_count(alignment: Alignment) -> int:
     return sum(len(alignment.rows(index, side)) for index in edits for side in (0, 1))
 
 
-def _edited_rows(alignment: Alignment) -> Iterator[list[_Row]]:
+def _edited_rows(alignment: Alignment) -> Iterator[list[_EditedRow]]:
     """Runs of rows with an edit, in which blank lines may lie."""
     pairs, moves = PairedRows(alignment).pairs, set(alignment.moves)
     olds, news = (_edits_by_row(alignment, side) for side in (0, 1))
-    rows: list[_Row] = []
+    rows: list[_EditedRow] = []
     stop = 0
     for index in [n for n, (i, j) in enumerate(pairs) if i in olds or j in news]:
         i, j = pairs[index]
@@ -91,12 +91,12 @@ def _edited_rows(alignment: Alignment) -> Iterator[list[_Row]]:
         if changes <= moves:
             continue
         if rows and not all(_is_blank(alignment, *pairs[each]) for each in range(stop, index)):
-            yield _ended(alignment, rows, *pairs[stop])
+            yield _with_reindent_noted(alignment, rows, *pairs[stop])
             rows = []
-        rows.append(_Row(i, j, changes))
+        rows.append(_EditedRow(i, j, changes))
         stop = index + 1
     if rows:
-        yield _ended(alignment, rows, *pairs[stop]) if stop < len(pairs) else rows
+        yield _with_reindent_noted(alignment, rows, *pairs[stop]) if stop < len(pairs) else rows
 
 
 def _edits_by_row(alignment: Alignment, side: int) -> dict[int | None, list[int]]:
@@ -107,12 +107,14 @@ def _edits_by_row(alignment: Alignment, side: int) -> dict[int | None, list[int]
     return found
 
 
-def _ended(alignment: Alignment, rows: list[_Row], old: int | None, new: int | None) -> list[_Row]:
+def _with_reindent_noted(
+    alignment: Alignment, rows: list[_EditedRow], old: int | None, new: int | None
+) -> list[_EditedRow]:
     """Note if the line below a run was indented anew, as under a new `if`. That is no repeat."""
     if old is not None and new is not None:
         olds, news = (source.lines for source in alignment.sources)
         is_shifted = _shared_margin([olds[old]]) != _shared_margin([news[new]])
-        rows[-1] = rows[-1]._replace(has_new_body=is_shifted)
+        rows[-1] = rows[-1]._replace(reindents_next_line=is_shifted)
     return rows
 
 
@@ -125,9 +127,9 @@ def _is_blank(alignment: Alignment, old: int | None, new: int | None) -> bool:
 def _by_line(alignment: LineAlignment, wants_patterns: bool) -> Sites:
     old, new = alignment.sources
     runs = [
-        list(map(_Row, gone, added))
+        list(map(_EditedRow, gone, added))
         if len(gone) == len(added)
-        else [*(_Row(row, None) for row in gone), *(_Row(None, row) for row in added)]
+        else [*(_EditedRow(row, None) for row in gone), *(_EditedRow(None, row) for row in added)]
         for gone, added in alignment.differing_rows()
     ]
     pairs = chain(
@@ -139,24 +141,26 @@ def _by_line(alignment: LineAlignment, wants_patterns: bool) -> Sites:
 
 
 def _runs(
-    edited: list[list[_Row]], lines: tuple[list[str], list[str]], wants_patterns: bool
-) -> list[Run]:
+    edited: list[list[_EditedRow]], lines: tuple[list[str], list[str]], wants_patterns: bool
+) -> list[EditedRun]:
     if wants_patterns and sum(map(len, edited)) <= _MAX_SEARCHED_LINES:
         return [_run(rows, lines) for rows in edited]
-    return [Run(Site(_numbers(rows), (None, None), _changes(rows)), ()) for rows in edited]
+    return [
+        EditedRun(Site(_row_numbers(rows), (None, None), _changes(rows)), ()) for rows in edited
+    ]
 
 
-def _run(rows: list[_Row], lines: tuple[list[str], list[str]]) -> Run:
-    def site(own: list[_Row]) -> Site:
-        found = _site(_numbers(own), _changes(own), lines)
-        needs_its_place = own[-1].has_new_body or _is_edge_of_block(own, lines)
+def _run(rows: list[_EditedRow], lines: tuple[list[str], list[str]]) -> EditedRun:
+    def site(own: list[_EditedRow]) -> Site:
+        found = _site(_row_numbers(own), _changes(own), lines)
+        needs_its_place = own[-1].reindents_next_line or _is_edge_of_block(own, lines)
         return found._replace(pattern=None) if needs_its_place else found
 
     paired = [row for row in rows if None not in row[:2]] if len(rows) > 1 else []
-    return Run(site(rows), [site([row]) for row in paired])
+    return EditedRun(site(rows), [site([row]) for row in paired])
 
 
-def _is_edge_of_block(rows: list[_Row], lines: tuple[list[str], list[str]]) -> bool:
+def _is_edge_of_block(rows: list[_EditedRow], lines: tuple[list[str], list[str]]) -> bool:
     """True if a line such as `with lock:` or `end` came or went without the block that it holds."""
     old, new = rows[-1][:2]
     text, row = (lines[0], old) if new is None else (lines[1], new)
@@ -168,16 +172,16 @@ def _is_edge_of_block(rows: list[_Row], lines: tuple[list[str], list[str]]) -> b
     return any(line.strip() and len(margin_of(line)) > depth for line in neighbours)
 
 
-def _numbers(rows: list[_Row]) -> Rows:
+def _row_numbers(rows: list[_EditedRow]) -> SiteRows:
     olds = [row.old for row in rows if row.old is not None]
     return olds, [row.new for row in rows if row.new is not None]
 
 
-def _changes(rows: list[_Row]) -> frozenset[int]:
+def _changes(rows: list[_EditedRow]) -> frozenset[int]:
     return frozenset().union(*[row.changes for row in rows])
 
 
-def _site(rows: Rows, changes: frozenset[int], lines: tuple[list[str], list[str]]) -> Site:
+def _site(rows: SiteRows, changes: frozenset[int], lines: tuple[list[str], list[str]]) -> Site:
     sides = [
         [line.removesuffix("\r") for line in text[own[0] : own[-1] + 1]] if own else []
         for own, text in zip(rows, lines, strict=True)

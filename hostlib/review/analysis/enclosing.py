@@ -7,7 +7,7 @@ from typing import Final
 from hostlib.diff.edit import Inside
 from hostlib.diff.spans import to_spans
 from hostlib.errors import HostlibError
-from hostlib.review.analysis.places import Places, extent_of
+from hostlib.review.analysis.places import PlaceNamer, extent_of
 from hostlib.review.results.review import ChangeNote, Enclosing, FileReview
 from hostlib.syntax.definitions import Definition, file_range_of, head_of, signature_text
 from hostlib.syntax.node import SyntaxTree
@@ -16,7 +16,7 @@ from hostlib.syntax.spacing import BLANK
 
 _MAX_SIGNATURE_CHARS: Final = 400
 
-_Found = tuple[int, SyntaxTree, Definition]
+_SidedDefinition = tuple[int, SyntaxTree, Definition]
 
 
 def definition_text(file: FileReview, note: ChangeNote) -> str | None:
@@ -41,11 +41,14 @@ def definition_text(file: FileReview, note: ChangeNote) -> str | None:
 
 
 def enclosings(
-    changes: Sequence[Sequence[Inside]], places: Places, paths: tuple[str, str], deadline: Deadline
+    changes: Sequence[Sequence[Inside]],
+    places: PlaceNamer,
+    paths: tuple[str, str],
+    deadline: Deadline,
 ) -> list[Enclosing | None]:
     """An item for each change, which is given as its levels."""
     found = [_innermost(levels, places) for levels in deadline.checking(changes)]
-    made: dict[_Found | None, Enclosing] = {}
+    made: dict[_SidedDefinition | None, Enclosing] = {}
     for side, file in enumerate(changes[0][0].trees):
         own = list({each for each in found if each and each[0] == side})
         spans = to_spans([file_range_of(*each[1:]) for each in own], paths[side], file.source)
@@ -57,7 +60,7 @@ def enclosings(
     return list(map(made.get, found))
 
 
-def _innermost(levels: Sequence[Inside], places: Places) -> _Found | None:
+def _innermost(levels: Sequence[Inside], places: PlaceNamer) -> _SidedDefinition | None:
     for level in reversed(levels):
         tree, place = extent_of(level)
         has_any = tree.profile.has_definitions and not tree.source.is_excerpt
@@ -69,7 +72,7 @@ def _innermost(levels: Sequence[Inside], places: Places) -> _Found | None:
     return None
 
 
-def _survivor(deletion: Inside, around: list[Definition], places: Places) -> Definition | None:
+def _survivor(deletion: Inside, around: list[Definition], places: PlaceNamer) -> Definition | None:
     """The after side's version of the definition that something was deleted from."""
     edit, _, tree = deletion
     old, depth = around[-1], len(around) - 1

@@ -20,15 +20,15 @@ from hostlib.records import NamedTuple, replace
 from hostlib.review.analysis.edit_sites import Sites, sites_of
 from hostlib.review.analysis.enclosing import enclosings
 from hostlib.review.analysis.move_candidates import MoveCandidate, move_candidates
-from hostlib.review.analysis.outline import Outline, outline_of
-from hostlib.review.analysis.places import Places
+from hostlib.review.analysis.outline import DeclarationOutline, outline_of
+from hostlib.review.analysis.places import PlaceNamer
 from hostlib.review.results.review import Enclosing
 from hostlib.syntax.cell_page import pages_of
 from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.swaps import Swap, Swaps, is_name
 
 
-class Known(NamedTuple):
+class ChangeFacts(NamedTuple):
     """What the trees tell of one change."""
 
     definition: str | None
@@ -44,17 +44,17 @@ class Analysis(NamedTuple):
     diff: StructuralDiff
     alignment: Alignment
     #: An item for each change of `diff`.
-    known: tuple[Known, ...] = ()
+    facts: tuple[ChangeFacts, ...] = ()
     gone: tuple[MoveCandidate, ...] = ()
     new: tuple[MoveCandidate, ...] = ()
     lock: LockReading | None = None
     sites: Sites = Sites()
     #: For a person, if the analysis was cut short.
     remark: str | None = None
-    outline: Outline | None = None
+    outline: DeclarationOutline | None = None
 
 
-_UNKNOWN: Final = Known(None, None, None, None)
+_UNKNOWN: Final = ChangeFacts(None, None, None, None)
 _NO_NOTES: Final = "the time ran out before its changes could be named or grouped"
 
 
@@ -72,7 +72,7 @@ def analyse(
             paths = after.path if is_one_path else before.path, after.path
             return noted._replace(outline=None if before.hunks else outline_of(comparison, paths))
         except Fallback:  # The diff is done and true, and is worth more than its notes.
-            return plain._replace(known=(_UNKNOWN,) * len(diff.changes), remark=_NO_NOTES)
+            return plain._replace(facts=(_UNKNOWN,) * len(diff.changes), remark=_NO_NOTES)
 
 
 def _keep_colors(alignment: Alignment, trees: tuple[SyntaxTree, SyntaxTree]) -> None:
@@ -105,12 +105,12 @@ def _with_notes(
     if not (trees and (edits := alignment.edits) and attempt):
         return plain
     paths = sides[0].path, sides[1].path
-    places, in_time = Places(), attempt.deadline.checking
+    places, in_time = PlaceNamer(), attempt.deadline.checking
     levels = [list(levels_of(edit, trees)) for edit in in_time(edits)]
     # What a name refers to cannot be told from a hunk.
     swaps = repeat(None) if sides[0].hunks else _swaps([each[-1] for each in levels], paths)
-    known = map(
-        Known,
+    facts = map(
+        ChangeFacts,
         map(places.name, in_time(levels)),
         (_origin(each[-1], places) for each in levels),
         enclosings(levels, places, paths, attempt.deadline),
@@ -122,10 +122,10 @@ def _with_notes(
         tuple(in_time(move_candidates(side, trees, edits, attempt))) if finds_moves else ()
         for side in (0, 1)
     )
-    return plain._replace(known=tuple(known), gone=gone, new=added)
+    return plain._replace(facts=tuple(facts), gone=gone, new=added)
 
 
-def _origin(level: Inside, places: Places) -> str | None:
+def _origin(level: Inside, places: PlaceNamer) -> str | None:
     edit = level.edit
     return (
         places.name_in(level.before, edit.before) if edit.kind == "move" and edit.before else None

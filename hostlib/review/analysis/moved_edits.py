@@ -14,17 +14,17 @@ from hostlib.diff.spans import to_changes, to_spans
 from hostlib.errors import Fallback
 from hostlib.records import NamedTuple
 from hostlib.review.analysis.move_candidates import MoveCandidate
-from hostlib.review.analysis.moves import End, File
+from hostlib.review.analysis.moves import MoveEnd, MoveFile
 from hostlib.review.results.review import CrossFileMove
 from hostlib.review.runner import Runner
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Node
 from hostlib.syntax.source import Source
 
-_Move = tuple[End, End]
+_MoveEnds = tuple[MoveEnd, MoveEnd]
 
 
-class _Address(NamedTuple):
+class _WorkerEnd(NamedTuple):
     """An `End` as a worker needs it."""
 
     path: str
@@ -32,11 +32,11 @@ class _Address(NamedTuple):
     node: MoveCandidate
 
 
-def with_edits(moves: list[_Move], options: Options, runner: Runner) -> list[CrossFileMove]:
+def with_edits(moves: list[_MoveEnds], options: Options, runner: Runner) -> list[CrossFileMove]:
     """Moves with their edits. One whose edits cannot be had stays a delete and an insert."""
-    changes: dict[_Move, tuple[Change, ...]] = {}
+    changes: dict[_MoveEnds, tuple[Change, ...]] = {}
     # One task for the larger file of each move, so a module that is split is parsed just once.
-    by_file: dict[File, list[_Move]] = defaultdict(list)
+    by_file: dict[MoveFile, list[_MoveEnds]] = defaultdict(list)
     for old, new in moves:
         if old.text == new.text:
             changes[old, new] = ()
@@ -44,7 +44,9 @@ def with_edits(moves: list[_Move], options: Options, runner: Runner) -> list[Cro
             by_file[max(old.file, new.file, key=lambda file: len(file.source.data))].append(
                 (old, new)
             )
-    tasks = [([(_address(a), _address(b)) for a, b in each], options) for each in by_file.values()]
+    tasks = [
+        ([(_for_worker(a), _for_worker(b)) for a, b in each], options) for each in by_file.values()
+    ]
     results = runner._replace(progress=None).map(_edits_inside, tasks, options.max_seconds)
     for edited, found in zip(by_file.values(), results, strict=True):
         if not isinstance(found, Fallback):
@@ -56,16 +58,16 @@ def with_edits(moves: list[_Move], options: Options, runner: Runner) -> list[Cro
     ]
 
 
-def _address(end: End) -> _Address:
-    return _Address(end.file.path, end.file.source, end.node)
+def _for_worker(end: MoveEnd) -> _WorkerEnd:
+    return _WorkerEnd(end.file.path, end.file.source, end.node)
 
 
-def _spans(ends: list[End]) -> dict[End, Span]:
+def _spans(ends: list[MoveEnd]) -> dict[MoveEnd, Span]:
     """Found a file at a time, since each look-up reads the file from its start."""
     by_file = defaultdict(list)
     for end in ends:
         by_file[end.file].append(end)
-    spans: dict[End, Span] = {}
+    spans: dict[MoveEnd, Span] = {}
     for file, own in by_file.items():
         found = to_spans([end.node.file_range for end in own], file.path, file.source)
         spans.update(zip(own, filter(None, found), strict=True))
@@ -73,7 +75,7 @@ def _spans(ends: list[End]) -> dict[End, Span]:
 
 
 def _edits_inside(
-    moves: list[tuple[_Address, _Address]], options: Options
+    moves: list[tuple[_WorkerEnd, _WorkerEnd]], options: Options
 ) -> list[tuple[Change, ...]]:
     with closing(Attempt(options)) as attempt:
 
@@ -81,7 +83,7 @@ def _edits_inside(
         def root_of(source: Source, language: str) -> Node:
             return attempt.tree(source, resolve(language)).root
 
-        def changes(old: _Address, new: _Address) -> tuple[Change, ...]:
+        def changes(old: _WorkerEnd, new: _WorkerEnd) -> tuple[Change, ...]:
             before, after = (
                 _find(root_of(node.block or source, node.language), node)
                 for _, source, node in (old, new)

@@ -8,7 +8,11 @@ from typing import Final
 from hostlib.diff.edit import Range
 from hostlib.diff.matching.recognition import Distance, far_offers, is_recognisable
 from hostlib.lazy import cached_property, regex
-from hostlib.review.analysis.boilerplate import MIN_TELLING_WORDS, line_counts, telling_words
+from hostlib.review.analysis.boilerplate import (
+    MIN_DISTINCTIVE_WORDS,
+    distinctive_words,
+    line_counts,
+)
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.analysis.move_candidates import MoveCandidate
 from hostlib.syntax.languages import resolve
@@ -19,7 +23,7 @@ _MIN_DEFINITION_WORDS: Final = 2
 _BLANKS: Final = regex(rb"\s*")
 
 
-class File:
+class MoveFile:
     """One side of a file, and the ranges of it that a move has been found for."""
 
     def __init__(self, number: int, side: int, analysis: Analysis) -> None:
@@ -42,10 +46,10 @@ class File:
         return [set(split_words(b" ".join(each[side] for each in texts))) for side in (0, 1)]
 
 
-class End(Worded):
+class MoveEnd(Worded):
     """Where a move may start or stop. To the matcher it is `Code`, as a node is."""
 
-    def __init__(self, file: File, node: MoveCandidate) -> None:
+    def __init__(self, file: MoveFile, node: MoveCandidate) -> None:
         self.file, self.node = file, node
         # Languages of two families may have a kind of one name, and share no code.
         self.kind = f"{node.family} {node.kind}"
@@ -73,47 +77,47 @@ class End(Worded):
         return (self.node.block or self.file.source).text[slice(*self.node.range)]
 
 
-def find_moves(files: Sequence[Analysis]) -> list[tuple[End, End]]:
+def find_moves(files: Sequence[Analysis]) -> list[tuple[MoveEnd, MoveEnd]]:
     """Pairs of a gone and a new node, best first, of which none overlaps another."""
     if not (any(each.gone for each in files) and any(each.new for each in files)):
         return []
     gone, new = [], []
     for number, analysis in enumerate(files):
-        old_file, new_file = File(number, 0, analysis), File(number, 1, analysis)
-        gone += [End(old_file, node) for node in analysis.gone]
-        new += [End(new_file, node) for node in analysis.new]
-    moves, stock = [], []
+        old_file, new_file = MoveFile(number, 0, analysis), MoveFile(number, 1, analysis)
+        gone += [MoveEnd(old_file, node) for node in analysis.gone]
+        new += [MoveEnd(new_file, node) for node in analysis.new]
+    moves, boilerplate = [], []
 
-    def take(old: End, other: End) -> None:
+    def take(old: MoveEnd, other: MoveEnd) -> None:
         old.take()
         other.take()
         moves.append((old, other))
 
-    for offer in far_offers(gone, new, End.is_free):
+    for offer in far_offers(gone, new, MoveEnd.is_free):
         old, other, _ = offer
         if old.file.number != other.file.number and is_recognisable(offer, _distance(old, other)):
             if _is_boilerplate(old, other):
-                stock.append((old, other))
+                boilerplate.append((old, other))
             else:
                 take(old, other)
     # Boilerplate proves no move, but it goes along with the code above or below it.
-    stock.sort(key=lambda ends: (ends[0].file.number, ends[0].node.file_range))
-    for ends in (*stock, *reversed(stock)):
+    boilerplate.sort(key=lambda ends: (ends[0].file.number, ends[0].node.file_range))
+    for ends in (*boilerplate, *reversed(boilerplate)):
         if all(end.is_free() and end.touches_a_move() for end in ends):
             take(*ends)
     return moves
 
 
-def _is_boilerplate(old: End, new: End) -> bool:
-    words = telling_words(
+def _is_boilerplate(old: MoveEnd, new: MoveEnd) -> bool:
+    words = distinctive_words(
         (old.text, new.text),
         resolve(new.node.language).conventions,
         lambda line: old.file.other_lines[line] + new.file.other_lines[line],
     )
-    return len(words) < (_MIN_DEFINITION_WORDS if new.name else MIN_TELLING_WORDS)
+    return len(words) < (_MIN_DEFINITION_WORDS if new.name else MIN_DISTINCTIVE_WORDS)
 
 
-def _distance(old: End, new: End) -> Distance:
+def _distance(old: MoveEnd, new: MoveEnd) -> Distance:
     """Code is easier to recognise in a function that is called from the file which it left."""
     is_called = new.node.function in old.file.words[1] or old.node.function in new.file.words[0]
     return Distance.FAR if is_called else Distance.OTHER_FILE

@@ -10,7 +10,7 @@ from hostlib.syntax.declarations import Declaration, Declarations, code_blocks, 
 from hostlib.syntax.node import SyntaxTree
 
 
-class Outline(NamedTuple):
+class DeclarationOutline(NamedTuple):
     """Every declaration of each name that an edit came near."""
 
     language: str
@@ -22,7 +22,7 @@ class Outline(NamedTuple):
     reexports_all: bool
 
 
-def outline_of(comparison: Comparison, paths: tuple[str, str]) -> Outline | None:
+def outline_of(comparison: Comparison, paths: tuple[str, str]) -> DeclarationOutline | None:
     """None for a language whose profile does not say how its definitions are used."""
     diff, alignment, trees, attempt = comparison
     is_changed = diff.classification == "changed" or paths[0] != paths[1]
@@ -54,7 +54,7 @@ def outline_of(comparison: Comparison, paths: tuple[str, str]) -> Outline | None
         side[0].module() if side and tree.source.exists else None
         for side, tree in zip((olds, news), trees, strict=True)
     )
-    return Outline(
+    return DeclarationOutline(
         (news or olds)[0].tree.profile.name,
         before,
         after,

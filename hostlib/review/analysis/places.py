@@ -29,7 +29,7 @@ def extent_of(level: Inside) -> tuple[SyntaxTree, Range]:
     return tree, main[0].visible_range() if len(main) == 1 and main[0].style is None else place
 
 
-class Places:
+class PlaceNamer:
     """For one file, with its blocks."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Places:
     def name(self, levels: list[Inside]) -> str | None:
         """The innermost block's name for the place, but an example is known by its heading."""
         extents = list(map(extent_of, levels))
-        own = [each for each in extents if not _is_shown(each[0])]
+        own = [each for each in extents if not _is_example(each[0])]
         names = (self.name_in(*extent) for extent in (*own[::-1], *extents[len(own) :]))
         return next(filter(None, names), None)
 
@@ -62,7 +62,7 @@ class Places:
         return separator.join(map(attrgetter("name"), around)) or None
 
 
-def _is_shown(tree: SyntaxTree) -> bool:
+def _is_example(tree: SyntaxTree) -> bool:
     return isinstance(tree.source, Block) and tree.source.is_shown
 
 

@@ -15,18 +15,18 @@ from hostlib.syntax.modules import Address
 from hostlib.syntax.swaps import Binding, Swap
 
 
-class _Place(NamedTuple):
+class _SwapSite(NamedTuple):
     swap: Swap
     span: Span
 
 
-class _Thing:
+class _Entity:
     """Something whose name was swapped where it is bound."""
 
     def __init__(self, binding: Binding) -> None:
         self.binding = binding
-        self.binders: list[_Place] = []
-        self.uses: list[_Place] = []
+        self.binders: list[_SwapSite] = []
+        self.uses: list[_SwapSite] = []
         self.is_clashing = False
 
     @property
@@ -44,43 +44,43 @@ class Renames:
         self._indexes: dict[Span | None, int] = {}
         by_names = defaultdict(list)
         for analysis in analyses:
-            for known, change in zip(analysis.known, analysis.diff.changes, strict=False):
-                if (swap := known.swap) and change.after:
-                    by_names[swap.old, swap.new].append(_Place(swap, change.after))
+            for facts, change in zip(analysis.facts, analysis.diff.changes, strict=False):
+                if (swap := facts.swap) and change.after:
+                    by_names[swap.old, swap.new].append(_SwapSite(swap, change.after))
         for (old, new), places in by_names.items():
-            self._add(old, new, _Things(places).all)
+            self._add(old, new, _Entities(places).all)
 
     def index_at(self, span: Span | None) -> int | None:
         """The rename that the change with this after span is a part of."""
         return self._indexes.get(span)
 
-    def _add(self, old: str, new: str, things: list[_Thing]) -> None:
+    def _add(self, old: str, new: str, entities: list[_Entity]) -> None:
         spans = []
-        for thing in things:
-            for swap, span in (*thing.binders, *thing.uses):
-                if thing.is_clashing or swap.is_clashing:
+        for entity in entities:
+            for swap, span in (*entity.binders, *entity.uses):
+                if entity.is_clashing or swap.is_clashing:
                     self.clashes.add(span)
-                elif thing.is_renamed or thing.binding.is_local:
+                elif entity.is_renamed or entity.binding.is_local:
                     spans.append(span)
-        if renamed := [thing for thing in things if thing.is_renamed]:
-            first = max(renamed, key=lambda thing: thing.binding.is_definition)
+        if renamed := [entity for entity in entities if entity.is_renamed]:
+            first = max(renamed, key=lambda entity: entity.binding.is_definition)
             self._indexes.update(dict.fromkeys(spans, len(self.found)))
             addresses = frozenset(
                 (swap.family, address)
-                for thing in renamed
-                for swap, _ in (*thing.binders, *thing.uses)
-                for address in (*swap.addresses[0], *thing.binding.addresses[0])
+                for entity in renamed
+                for swap, _ in (*entity.binders, *entity.uses)
+                for address in (*swap.addresses[0], *entity.binding.addresses[0])
             )
             self.found.append(Rename(old, new, len(spans), first.binders[0].span, addresses))
 
 
-class _Things:
+class _Entities:
     """Sorts the places that swap one name for one other by what they refer to."""
 
-    def __init__(self, places: list[_Place]) -> None:
-        self.all: list[_Thing] = []
+    def __init__(self, places: list[_SwapSite]) -> None:
+        self.all: list[_Entity] = []
         #: Of each side, by family and address.
-        self._at: tuple[dict[tuple[str, Address], _Thing], ...] = {}, {}
+        self._at: tuple[dict[tuple[str, Address], _Entity], ...] = {}, {}
         imports, uses = [], []
         for place in places:
             if not (binding := place.swap.binding):
@@ -89,27 +89,27 @@ class _Things:
                 imports.append(place)
             else:
                 self._bind(place, binding)
-        self._follow(imports)
+        self._follow_imports(imports)
         for place in (*imports, *uses):
             self._use(place)
 
-    def _bind(self, place: _Place, binding: Binding) -> None:
+    def _bind(self, place: _SwapSite, binding: Binding) -> None:
         old, new = self._referents(place)
-        if not (thing := old if old is new else None):
-            self.all.append(thing := _Thing(binding))
+        if not (entity := old if old is new else None):
+            self.all.append(entity := _Entity(binding))
             # Two things now have one name, or one has two.
             for other in filter(None, (old, new)):
-                other.is_clashing = thing.is_clashing = True
-        thing.binders.append(place)
-        thing.is_clashing |= place.swap.is_clashing
-        self._publish(thing, place.swap.family, binding)
+                other.is_clashing = entity.is_clashing = True
+        entity.binders.append(place)
+        entity.is_clashing |= place.swap.is_clashing
+        self._register(entity, place.swap.family, binding)
 
-    def _publish(self, thing: _Thing, family: str, binding: Binding) -> None:
+    def _register(self, entity: _Entity, family: str, binding: Binding) -> None:
         for at, addresses in zip(self._at, binding.addresses, strict=True):
             for address in addresses:
-                at.setdefault((family, address), thing)
+                at.setdefault((family, address), entity)
 
-    def _follow(self, imports: list[_Place]) -> None:
+    def _follow_imports(self, imports: list[_SwapSite]) -> None:
         """Let others import a thing from any file that imports it, as from a package's index."""
         waiting = defaultdict(list)
         for place in imports:
@@ -120,10 +120,10 @@ class _Things:
             for place in waiting.pop(key, ()):
                 (old, new), (swap, _) = self._referents(place), place
                 if old and old is new and swap.binding:
-                    self._publish(old, swap.family, swap.binding)
+                    self._register(old, swap.family, swap.binding)
                     reached += [(swap.family, each) for each in swap.binding.addresses[1]]
 
-    def _use(self, place: _Place) -> None:
+    def _use(self, place: _SwapSite) -> None:
         old, new = self._referents(place)
         if old and old is new:
             old.uses.append(place)
@@ -132,7 +132,7 @@ class _Things:
             old.uses.append(place)
             old.is_clashing = True
 
-    def _referents(self, place: _Place) -> list[_Thing | None]:
+    def _referents(self, place: _SwapSite) -> list[_Entity | None]:
         """What the old name referred to, and what the new one does."""
         family = place.swap.family
         return [

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Final
 
 from hostlib.review.analysis.edit_sites import MAX_LINE_CHARS, Site
-from hostlib.review.groups.found import ChangeKey, Compared
+from hostlib.review.groups.candidates import ChangeKey, ComparedFile
 from hostlib.review.results.review import Example
 from hostlib.syntax.source import to_bytes
 from hostlib.syntax.spacing import without_layout
@@ -16,7 +16,7 @@ _MAX_LINES: Final = 6
 
 
 class Examples:
-    def __init__(self, files: Mapping[int, Compared]) -> None:
+    def __init__(self, files: Mapping[int, ComparedFile]) -> None:
         self._files = files
         self._sites = cache(self._small_sites)
 
@@ -27,7 +27,7 @@ class Examples:
         for number, index in changes[:_TRIED_CHANGES]:
             file = self._files[number]
             for site in self._sites(number).get(index, ()):
-                if _is_one_code(site, file):
+                if _differs_only_by_its_changes(site, file):
                     is_pure = all((number, each) in own for each in site.changes)
                     rank = not is_pure, max(map(len, site.rows))
                     if rank == (False, 1):
@@ -49,7 +49,7 @@ class Examples:
         return found
 
 
-def _is_one_code(site: Site, file: Compared) -> bool:
+def _differs_only_by_its_changes(site: Site, file: ComparedFile) -> bool:
     """False where lines were wrapped anew, and so differ by more than their changes."""
     before, after = (to_bytes(text or "") for text in site.texts)
     gone, added = (
@@ -60,12 +60,12 @@ def _is_one_code(site: Site, file: Compared) -> bool:
     )
 
 
-def example_at(file: Compared, site: Site) -> Example:
+def example_at(file: ComparedFile, site: Site) -> Example:
     old_rows, new_rows = site.rows
     return Example(file.review.path, (new_rows or old_rows)[0] + 1, *site.texts)
 
 
-def _example_of(file: Compared, index: int) -> Example:
+def _example_of(file: ComparedFile, index: int) -> Example:
     """The lines that a replace starts on. For any other change, or a huge line, its excerpt."""
     change = file.changes[index]
     span, texts = change.after or change.before, (change.before_text, change.after_text)

@@ -13,8 +13,12 @@ from typing import Final
 from hostlib.diff.result import Span
 from hostlib.lazy import cached_property
 from hostlib.records import NamedTuple
-from hostlib.review.analysis.boilerplate import MIN_TELLING_WORDS, line_counts, telling_words
-from hostlib.review.groups.found import ChangeKey, Compared, Found, listing
+from hostlib.review.analysis.boilerplate import (
+    MIN_DISTINCTIVE_WORDS,
+    distinctive_words,
+    line_counts,
+)
+from hostlib.review.groups.candidates import ChangeKey, ComparedFile, GroupCandidate, quoted_list
 from hostlib.review.results.review import CrossFileMove, Enclosing, Phrase, Quote
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.names import CALLABLES
@@ -27,10 +31,10 @@ _HEAD_CHARS: Final = 40
 _MOST_OF_BODY: Final = 0.5
 
 
-class _Side:
+class _FunctionSide:
     """A file's edits as the side with the function has them: 1 if extracted, 0 if inlined."""
 
-    def __init__(self, file: Compared, side: int) -> None:
+    def __init__(self, file: ComparedFile, side: int) -> None:
         self.file, self._side = file, side
 
     def function_around(self, span: Span) -> Enclosing | None:
@@ -46,7 +50,7 @@ class _Side:
             return False  # It is the same function, and was only rewritten.
         return not self._words[definition].isdisjoint(split_words(to_bytes(function.name))[-1:])
 
-    def has_own(self, definition: str | None, function: Enclosing) -> bool:
+    def has_inner_function(self, definition: str | None, function: Enclosing) -> bool:
         """True if a definition has an inner function of that name, which its calls then mean."""
         return f"{definition}.{function.name}" in self._words
 
@@ -56,7 +60,9 @@ class _Side:
             if span and span.start_byte < whole.end_byte and whole.start_byte < span.end_byte:
                 yield self.file.number, index
 
-    def changes_around(self, moves: Sequence["_Move"], function: Enclosing) -> Iterator[ChangeKey]:
+    def changes_around(
+        self, moves: Sequence["_FunctionMove"], function: Enclosing
+    ) -> Iterator[ChangeKey]:
         """Those on the lines of a function's calls and of its code, or right beside those."""
         alignment, name = self.file.alignment, to_bytes(function.name)
         callers, found = {move.caller for move in moves}, {move.key[1] for move in moves}
@@ -77,7 +83,7 @@ class _Side:
         return data[span.start_byte : span.end_byte]
 
     @cached_property
-    def lasting_lines(self) -> Counter[bytes]:
+    def kept_lines(self) -> Counter[bytes]:
         """The lines that both sides have."""
         old, new = map(line_counts, self.file.alignment.sources)
         return old & new
@@ -113,33 +119,35 @@ class _Side:
         return self.file.alignment.texts(index)[self._side]
 
 
-class _Move(NamedTuple):
+class _FunctionMove(NamedTuple):
     key: ChangeKey
     #: The end that may be in such a function.
-    home: _Side
+    home: _FunctionSide
     span: Span
     #: Where the other end is.
-    caller_file: _Side
+    caller_file: _FunctionSide
     caller: str | None
     between_files: CrossFileMove | None = None
     #: The definition around `span`, if both ends are in one file.
     holder: str | None = None
 
 
-def extractions(files: Sequence[Compared], between: Sequence[CrossFileMove]) -> Iterator[Found]:
+def extractions(
+    files: Sequence[ComparedFile], between: Sequence[CrossFileMove]
+) -> Iterator[GroupCandidate]:
     for side in (1, 0):
-        sides = [_Side(file, side) for file in files]
-        by_function: dict[Enclosing, list[_Move]] = defaultdict(list)
-        for move in (*_own_moves(sides, side), *_moves_between(sides, between, side)):
+        sides = [_FunctionSide(file, side) for file in files]
+        by_function: dict[Enclosing, list[_FunctionMove]] = defaultdict(list)
+        for move in (*_moves_within(sides, side), *_moves_between(sides, between, side)):
             function = move.home.function_around(move.span)
             if function and _is_called(function, move):
                 by_function[function].append(move)
         # Overloads, and copies of a file, are told once.
-        by_title: dict[tuple[str, Phrase], list[_Move]] = defaultdict(list)
+        by_title: dict[tuple[str, Phrase], list[_FunctionMove]] = defaultdict(list)
         companions: dict[tuple[str, Phrase], set[ChangeKey]] = defaultdict(set)
         for function, moves in by_function.items():
-            if _make_up(function, moves):
-                callers = listing(list(dict.fromkeys(map(_caller, moves))))
+            if _is_made_of(function, moves):
+                callers = quoted_list(list(dict.fromkeys(map(_caller, moves))))
                 by_title[function.name, callers] += moves
                 companions[function.name, callers].update(_companions(function, moves))
         for (name, callers), moves in by_title.items():
@@ -148,12 +156,12 @@ def extractions(files: Sequence[Compared], between: Sequence[CrossFileMove]) -> 
             verb, preposition = ("Extracted ", " from ") if side else ("Inlined ", " into ")
             summary = verb, Quote(name), preposition, *callers
             needed = frozenset(companions[name, callers])
-            yield Found(
+            yield GroupCandidate(
                 "extract" if side else "inline", summary, keys, moves=far, companions=needed
             )
 
 
-def _companions(function: Enclosing, moves: list[_Move]) -> Iterator[ChangeKey]:
+def _companions(function: Enclosing, moves: list[_FunctionMove]) -> Iterator[ChangeKey]:
     """The rest of the function, and the edits that put its call where the code was."""
     yield from moves[0].home.changes_in(function.span)
     for caller_file in dict.fromkeys(move.caller_file for move in moves):
@@ -161,13 +169,13 @@ def _companions(function: Enclosing, moves: list[_Move]) -> Iterator[ChangeKey]:
         yield from caller_file.changes_around(own, function)
 
 
-def _is_called(function: Enclosing, move: _Move) -> bool:
+def _is_called(function: Enclosing, move: _FunctionMove) -> bool:
     is_inner = (move.holder or "").startswith(f"{move.caller}.")
-    is_shadowed = not is_inner and move.caller_file.has_own(move.caller, function)
+    is_shadowed = not is_inner and move.caller_file.has_inner_function(move.caller, function)
     return not is_shadowed and move.caller_file.calls(move.caller, function)
 
 
-def _make_up(function: Enclosing, moves: list[_Move]) -> bool:
+def _is_made_of(function: Enclosing, moves: list[_FunctionMove]) -> bool:
     """True if a function was made of the moved code, and does not merely share some boilerplate."""
     if any(move.between_files for move in moves):
         return True  # Boilerplate alone never moves between files.
@@ -177,32 +185,32 @@ def _make_up(function: Enclosing, moves: list[_Move]) -> bool:
     for move in moves:
         # One of the lasting copies of a line is the one that moved.
         texts = home.file.alignment.texts(move.key[1])
-        words |= telling_words(texts, conventions, lambda line: home.lasting_lines[line] - 1)
+        words |= distinctive_words(texts, conventions, lambda line: home.kept_lines[line] - 1)
     moved = sum(len(without_layout(home.text_at(move.span))) for move in moves)
     whole, head = map(without_layout, (home.text_at(function.span), to_bytes(function.signature)))
     is_most = moved >= _MOST_OF_BODY * (len(whole) - len(head))
-    return len(words) >= (1 if is_most else MIN_TELLING_WORDS)
+    return len(words) >= (1 if is_most else MIN_DISTINCTIVE_WORDS)
 
 
-def _caller(move: _Move) -> str:
+def _caller(move: _FunctionMove) -> str:
     return move.caller or move.caller_file.file.review.path
 
 
-def _own_moves(sides: list[_Side], side: int) -> Iterator[_Move]:
+def _moves_within(sides: list[_FunctionSide], side: int) -> Iterator[_FunctionMove]:
     for each in sides:
         file = each.file
-        for index, (change, known) in enumerate(
-            zip(file.changes, file.analysis.known, strict=True)
+        for index, (change, facts) in enumerate(
+            zip(file.changes, file.analysis.facts, strict=True)
         ):
             if change.kind == "move" and change.before and change.after:
-                span, places = (change.before, change.after)[side], (known.origin, known.definition)
+                span, places = (change.before, change.after)[side], (facts.origin, facts.definition)
                 key = file.number, index
-                yield _Move(key, each, span, each, places[1 - side], holder=places[side])
+                yield _FunctionMove(key, each, span, each, places[1 - side], holder=places[side])
 
 
 def _moves_between(
-    sides: list[_Side], moves: Sequence[CrossFileMove], side: int
-) -> Iterator[_Move]:
+    sides: list[_FunctionSide], moves: Sequence[CrossFileMove], side: int
+) -> Iterator[_FunctionMove]:
     """Statements that went to another file. The change that stands for each is the caller's."""
     homes = {(s.file.analysis.diff.path_a, s.file.analysis.diff.path_b)[side]: s for s in sides}
     ends = {(move.after, move.before)[side]: move for move in moves if not move.name}
@@ -212,4 +220,4 @@ def _moves_between(
             own = (change.after, change.before)[side]
             if note.moved_across_files and own and (move := ends.get(own)):
                 key, span = (file.number, index), (move.before, move.after)[side]
-                yield _Move(key, homes[span.path], span, each, note.definition, move)
+                yield _FunctionMove(key, homes[span.path], span, each, note.definition, move)

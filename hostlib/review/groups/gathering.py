@@ -7,8 +7,14 @@ from functools import cache
 from hostlib.diff.result import Span
 from hostlib.records import replace
 from hostlib.review.analysis.file import Analysis
+from hostlib.review.groups.candidates import (
+    ChangeKey,
+    ComparedFile,
+    FileSite,
+    GroupCandidate,
+    plain_text,
+)
 from hostlib.review.groups.examples import Examples
-from hostlib.review.groups.found import ChangeKey, Compared, Found, Place, plain_text
 from hostlib.review.groups.functions import extractions
 from hostlib.review.groups.repeats import repeats
 from hostlib.review.groups.splits import splits
@@ -17,13 +23,13 @@ from hostlib.review.results.review import FileReview, Group, Quote, Review
 
 def with_groups(
     review: Review, analyses: Mapping[int, Analysis], clashes: Set[Span]
-) -> tuple[Review, list[tuple[Group, Sequence[Place]]]]:
+) -> tuple[Review, list[tuple[Group, Sequence[FileSite]]]]:
     """The review, and the places of each repeat. A change goes to the first group that explains it.
 
     `analyses` are by a file's index. `clashes` are the after spans of the swapped names that only
     look like a rename, and so need reading however often they are repeated.
     """
-    files = [Compared(number, review.files[number], each) for number, each in analyses.items()]
+    files = [ComparedFile(number, review.files[number], each) for number, each in analyses.items()]
     groups = _Groups(files)
     groups.add(extractions(files, review.cross_file_moves))
     groups.add(
@@ -42,10 +48,10 @@ def with_groups(
     groups.put_largest_first()
     # The edits inside a move belong to no file's own changes.
     edited = {s.path for m in review.cross_file_moves if m.changes for s in (m.before, m.after)}
-    tied = {file.number: groups.tied(file, edited) for file in files}
+    annotated = {file.number: groups.annotated(file, edited) for file in files}
     grouped = replace(
         review,
-        files=tuple(tied.get(number, file) for number, file in enumerate(review.files)),
+        files=tuple(annotated.get(number, file) for number, file in enumerate(review.files)),
         cross_file_moves=tuple(
             replace(move, group=groups.of_moves.get(move.after)) for move in review.cross_file_moves
         ),
@@ -54,7 +60,7 @@ def with_groups(
     return grouped, groups.repeats
 
 
-def _renames(review: Review, files: list[Compared]) -> Iterator[Found]:
+def _renames(review: Review, files: list[ComparedFile]) -> Iterator[GroupCandidate]:
     uses: dict[int, list[ChangeKey]] = defaultdict(list)
     for file in files if review.renames else ():
         for index, note in enumerate(file.review.notes):
@@ -62,10 +68,10 @@ def _renames(review: Review, files: list[Compared]) -> Iterator[Found]:
                 uses[note.rename].append((file.number, index))
     for number, rename in enumerate(review.renames):
         summary = "Renamed ", Quote(rename.old_name), " to ", Quote(rename.new_name)
-        yield Found("rename", summary, uses[number])
+        yield GroupCandidate("rename", summary, uses[number])
 
 
-def _styles(files: list[Compared]) -> Iterator[Found]:
+def _styles(files: list[ComparedFile]) -> Iterator[GroupCandidate]:
     by_rule: dict[str, list[ChangeKey]] = defaultdict(list)
     for file in files:
         for index, note in enumerate(file.review.notes):
@@ -74,22 +80,24 @@ def _styles(files: list[Compared]) -> Iterator[Found]:
     for rule, changes in by_rule.items():
         # A user's profile may call a rule anything.
         is_plain = rule.replace(" ", "").isalnum()
-        yield Found("style", (rule if is_plain else Quote(rule, mark=""),), changes)
+        yield GroupCandidate("style", (rule if is_plain else Quote(rule, mark=""),), changes)
 
 
-def _dependencies(files: list[Compared]) -> Iterator[Found]:
+def _dependencies(files: list[ComparedFile]) -> Iterator[GroupCandidate]:
     """One group for a package that changed alike in several lock files."""
     rows = defaultdict(list)
     for file in files:
         for summary, own in file.analysis.lock.summaries.items() if file.analysis.lock else ():
             rows[summary].append((file.number, own))
-    return (Found("dependency", (Quote(text, mark=""),), (), own) for text, own in rows.items())
+    return (
+        GroupCandidate("dependency", (Quote(text, mark=""),), (), own) for text, own in rows.items()
+    )
 
 
 class _Groups:
-    def __init__(self, files: list[Compared]) -> None:
+    def __init__(self, files: list[ComparedFile]) -> None:
         self.found: list[Group] = []
-        self.repeats: list[tuple[Group, Sequence[Place]]] = []
+        self.repeats: list[tuple[Group, Sequence[FileSite]]] = []
         self.indexes: dict[ChangeKey, int] = {}
         #: By a move's after span.
         self.of_moves: dict[Span, int] = {}
@@ -99,7 +107,7 @@ class _Groups:
         self._edited_rows = cache(self._find_edited_rows)
         self._examples = Examples(self._files)
 
-    def add(self, candidates: Iterable[Found]) -> None:
+    def add(self, candidates: Iterable[GroupCandidate]) -> None:
         for found in list(candidates):
             index = len(self.found)
             changes = [key for key in found.changes if key not in self.indexes]
@@ -139,7 +147,7 @@ class _Groups:
         for rows in self._rows.values():
             rows.update({row: places[index] for row, index in rows.items()})
 
-    def tied(self, file: Compared, edited_in_moves: set[str]) -> FileReview:
+    def annotated(self, file: ComparedFile, edited_in_moves: set[str]) -> FileReview:
         number, review, analysis = file
         indexes = [self.indexes.get((number, index)) for index in range(len(review.notes))]
         olds, news = self._rows[number, 0], self._rows[number, 1]

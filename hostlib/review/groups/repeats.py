@@ -7,11 +7,11 @@ from typing import Final
 from hostlib.diff.result import Change
 from hostlib.lazy import regex
 from hostlib.lockfiles import is_lock_file
-from hostlib.review.analysis.edit_patterns import Pattern
-from hostlib.review.analysis.edit_sites import Run, Site
+from hostlib.review.analysis.edit_patterns import EditPattern
+from hostlib.review.analysis.edit_sites import EditedRun, Site
+from hostlib.review.groups.candidates import ChangeKey, ComparedFile, FileSite, GroupCandidate
 from hostlib.review.groups.examples import example_at
-from hostlib.review.groups.found import ChangeKey, Compared, Found, Place
-from hostlib.review.groups.titles import titled
+from hostlib.review.groups.titles import with_titles
 
 _MIN_PLACES: Final = 3
 # An edit this long is not made twice by chance.
@@ -24,15 +24,17 @@ _FEW_LINES: Final = 3
 _VARIED_SHARE: Final = 0.25
 # `1` -> `2` under three different names is three decisions. Under this many it is one.
 _MIN_VARIED_VALUES: Final = 10
-_TELLING_WORD: Final = regex(
+_DISTINCTIVE_WORD: Final = regex(
     r"(?i)\b(?!(?:true|false|yes|off|none|null|nil|not|and)\b)[^\W\d]\w{2}"
 )
 
 
-def repeats(files: Sequence[Compared], taken: Collection[ChangeKey]) -> Iterator[Found]:
+def repeats(
+    files: Sequence[ComparedFile], taken: Collection[ChangeKey]
+) -> Iterator[GroupCandidate]:
     """`taken` are the changes that other groups explain."""
 
-    def is_open(file: Compared, site: Site) -> bool:
+    def is_unexplained(file: ComparedFile, site: Site) -> bool:
         return not site.changes or any((file.number, each) not in taken for each in site.changes)
 
     runs = [
@@ -40,30 +42,30 @@ def repeats(files: Sequence[Compared], taken: Collection[ChangeKey]) -> Iterator
         for file in files
         if not is_lock_file(file.review.path)  # A new source is never folded, however often.
         for run in file.analysis.sites.runs
-        if is_open(file, run.whole)
+        if is_unexplained(file, run.whole)
     ]
-    blocks = [Place(file, run.whole) for file, run in runs if _is_block(run)]
+    blocks = [FileSite(file, run.whole) for file, run in runs if _is_block(run)]
     repeated = list(_repeated(blocks))
     settled = {id(place.site) for places in repeated for place in places}
     rest = [
-        Place(file, site)
+        FileSite(file, site)
         for file, run in runs
         if id(run.whole) not in settled
         for site in run.lines or [run.whole]
-        if is_open(file, site)
+        if is_unexplained(file, site)
     ]
     repeated += _repeated(rest)
-    explained = _Explained([place for places in repeated for place in places], taken)
+    claimer = _Claims([place for places in repeated for place in places], taken)
     for places in repeated:
-        claims = {id(place.site): list(explained.claim(place)) for place in places}
-        told = [place for place in places if claims[id(place.site)] or not place.site.changes]
-        for title, own in titled(told) if len(told) > 1 else ():
+        claims = {id(place.site): list(claimer.claim(place)) for place in places}
+        claiming = [place for place in places if claims[id(place.site)] or not place.site.changes]
+        for title, own in with_titles(claiming) if len(claiming) > 1 else ():
             changes = [key for place in own for key in claims[id(place.site)]]
             rows = [(file.number, site.rows) for file, site in own if not site.changes]
-            yield Found("repeat", title, changes, rows, example_at(*own[0]), places=own)
+            yield GroupCandidate("repeat", title, changes, rows, example_at(*own[0]), places=own)
 
 
-def _is_block(run: Run) -> bool:
+def _is_block(run: EditedRun) -> bool:
     """A replaced header is one edit, and not one for each line. Ten migrated calls are ten."""
     is_line_by_line = all(len(rows) == len(run.lines) for rows in run.whole.rows)
     if not is_line_by_line:
@@ -71,8 +73,8 @@ def _is_block(run: Run) -> bool:
     return len({line.pattern for line in run.lines}) > _FEW_LINES
 
 
-def _repeated(places: list[Place]) -> Iterator[list[Place]]:
-    by_pattern: dict[Pattern, list[Place]] = defaultdict(list)
+def _repeated(places: list[FileSite]) -> Iterator[list[FileSite]]:
+    by_pattern: dict[EditPattern, list[FileSite]] = defaultdict(list)
     for place in places:
         if place.site.pattern:
             by_pattern[place.site.pattern].append(place)
@@ -80,24 +82,24 @@ def _repeated(places: list[Place]) -> Iterator[list[Place]]:
         enough = 2 if len(pattern.old + pattern.new) >= _LONG_CHARS else _MIN_PLACES
         if len(alike) < enough:
             continue
-        is_telling = _TELLING_WORD.search(f"{pattern.old} {pattern.new}")
+        is_distinctive = _DISTINCTIVE_WORD.search(f"{pattern.old} {pattern.new}")
         # "Replaced `3` with `1`" says nothing, unless a name tells which `3`.
-        named = [place for place in alike if is_telling or place.site.context.name]
+        named = [place for place in alike if is_distinctive or place.site.context.name]
         contexts = Counter(place.site.context for place in named)
         usual = [place for place in named if contexts[place.site.context] >= enough]
         rare = len(alike) - len(usual)
-        least = enough if is_telling else _MIN_VARIED_VALUES
-        is_shuffle = pattern.has_holes and not is_telling
+        least = enough if is_distinctive else _MIN_VARIED_VALUES
+        is_shuffle = pattern.has_holes and not is_distinctive
         if rare >= max(least, _VARIED_SHARE * len(alike)) and not is_shuffle:
             yield alike
         elif usual:
             yield usual
 
 
-class _Explained:
+class _Claims:
     """Gives each change to the first place that has it, if repeated places hold all of it."""
 
-    def __init__(self, places: list[Place], taken: Collection[ChangeKey]) -> None:
+    def __init__(self, places: list[FileSite], taken: Collection[ChangeKey]) -> None:
         self._claimed = set(taken)
         repeated = {id(site) for _, site in places}
         for file in {file.number: file for file, _ in places}.values():
@@ -105,14 +107,14 @@ class _Explained:
                 if id(whole) not in repeated:
                     self._keep_out(file, whole, [line for line in lines if id(line) in repeated])
 
-    def _keep_out(self, file: Compared, whole: Site, repeated: list[Site]) -> None:
+    def _keep_out(self, file: ComparedFile, whole: Site, repeated: list[Site]) -> None:
         """Keep out of all groups the changes that also touch a line which is not repeated."""
         rows = [{site.rows[side][0] for site in repeated} for side in (0, 1)]
         for index in whole.changes:
             if not _lies_in(file.changes[index], rows):
                 self._claimed.add((file.number, index))
 
-    def claim(self, place: Place) -> Iterator[ChangeKey]:
+    def claim(self, place: FileSite) -> Iterator[ChangeKey]:
         file, site = place
         assert site.pattern
         for index in sorted(site.changes):

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from hostlib.diff.result import Span
-from hostlib.review.groups.found import ChangeKey, Compared, Found, listing
+from hostlib.review.groups.candidates import ChangeKey, ComparedFile, GroupCandidate, quoted_list
 from hostlib.review.results.review import CrossFileMove, Quote
 
 _MIN_MOVES: Final = 2
 
 
-def splits(files: Sequence[Compared], moves: Sequence[CrossFileMove]) -> Iterator[Found]:
+def splits(
+    files: Sequence[ComparedFile], moves: Sequence[CrossFileMove]
+) -> Iterator[GroupCandidate]:
     """`cross_file_moves` tell what went where, and the edits inside them stay to be read."""
     if len(moves) < _MIN_MOVES:
         return
@@ -33,17 +35,17 @@ def splits(files: Sequence[Compared], moves: Sequence[CrossFileMove]) -> Iterato
         parts = sorted({move.after.path for move in own})
         if len(own) >= _MIN_MOVES and len(parts) > is_gone:
             what = (
-                (Quote(path), " into ", *listing(parts))
+                (Quote(path), " into ", *quoted_list(parts))
                 if is_gone
-                else (*listing(parts), " off ", Quote(path))
+                else (*quoted_list(parts), " off ", Quote(path))
             )
-            yield Found("split", ("Split ", *what), changes_of(own), moves=own)
+            yield GroupCandidate("split", ("Split ", *what), changes_of(own), moves=own)
     for path, own in _by_path(moves, 1).items():
         own = [move for move in own if statuses.get(move.before.path) == "deleted"]
         parts = sorted({move.before.path for move in own})
         if len(own) >= _MIN_MOVES and (len(parts) > 1 or statuses[path] != "added"):
-            summary = "Merged ", *listing(parts), " into ", Quote(path)
-            yield Found("merge", summary, changes_of(own), moves=own)
+            summary = "Merged ", *quoted_list(parts), " into ", Quote(path)
+            yield GroupCandidate("merge", summary, changes_of(own), moves=own)
 
 
 def _by_path(moves: Sequence[CrossFileMove], side: int) -> dict[str, list[CrossFileMove]]:

@@ -6,8 +6,8 @@ from typing import Final
 from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.lazy import regex
-from hostlib.review.analysis.edit_patterns import NAME, Pattern, closers
-from hostlib.review.groups.found import Place, listing
+from hostlib.review.analysis.edit_patterns import NAME, EditPattern, closers
+from hostlib.review.groups.candidates import FileSite, quoted_list
 from hostlib.review.results.review import Phrase, Quote
 from hostlib.syntax.spacing import margin_of
 
@@ -30,22 +30,22 @@ _STEP: Final = regex(r"\[[^\]]*\]|\.?[^.\[]+|.")
 _DOTTED_NAME: Final = regex(r"[^\W\d]\w{2,}+(?:[-.]\w++)*+")
 
 
-def titled(places: list[Place]) -> Iterator[tuple[Phrase, list[Place]]]:
+def with_titles(places: list[FileSite]) -> Iterator[tuple[Phrase, list[FileSite]]]:
     """For places that share a pattern, a title and the places that it tells of."""
     pattern = places[0].site.pattern
     assert pattern
     is_lines = "\n" in pattern.old + pattern.new
-    what, lost = _lines_edit(pattern) if is_lines else _edit(pattern)
-    near = _near(places, pattern)
+    what, removed = _lines_edit(pattern) if is_lines else _inline_edit(pattern)
+    near = _neighbour_phrase(places, pattern)
     if not (keys := _differing_keys(places)):
         if is_lines or not (near or (pattern.old and pattern.new)):
-            near = _definitions(places, pattern)
-        yield (*what, *near, *lost), places
+            near = _definition_phrase(places, pattern)
+        yield (*what, *near, *removed), places
         return
     contexts = {site.context for _, site in places}
     if len(contexts) > 1 and any(site.context.name in site.keys for _, site in places):
         near = ()  # The keys say it.
-    by_key: dict[str, list[Place]] = {}
+    by_key: dict[str, list[FileSite]] = {}
     for key, place in zip(keys, places, strict=True):
         by_key.setdefault(key, []).append(place)
     keyless = by_key.pop("", [])
@@ -53,7 +53,7 @@ def titled(places: list[Place]) -> Iterator[tuple[Phrase, list[Place]]]:
     for start in range(0, len(names), _MAX_KEYS):
         own = names[start : start + _MAX_KEYS]
         rest = (" and elsewhere",) if keyless else ()
-        title = *what, *near, " for ", *listing(own, _MAX_KEYS), *rest, *lost
+        title = *what, *near, " for ", *quoted_list(own, _MAX_KEYS), *rest, *removed
         yield title, [place for key in own for place in by_key[key]] + keyless
         keyless = []
 
@@ -61,21 +61,24 @@ def titled(places: list[Place]) -> Iterator[tuple[Phrase, list[Place]]]:
 # What was done. It is told in two parts: the edit, and what went that its excerpt does not show.
 
 
-def _edit(pattern: Pattern) -> tuple[Phrase, Phrase]:
+def _inline_edit(pattern: EditPattern) -> tuple[Phrase, Phrase]:
     """For an edit inside a line."""
     old, new = pattern[:2]
     if not (old and new):
-        return ("Inserted " if new else "Deleted ", _excerpt(old or new)), _lost(old, new)
+        return ("Inserted " if new else "Deleted ", _excerpt(old or new)), _removed_names(old, new)
     margins = margin_of(old), margin_of(new)
     indented: Phrase = ()
     if margins[0] != margins[1] and max(map(len, margins)) > 1 and old.strip() and new.strip():
         old, new, indented = old.lstrip(), new.lstrip(), (", indented anew",)
     if (ending := closers(old)) and ending == closers(new):  # `f(a` reads better as `f(a…)`.
         old, new = (f"{text}…{ending}" for text in (old, new))
-    return ("Replaced ", _excerpt(old), " with ", _excerpt(new)), (*indented, *_lost(old, new))
+    return ("Replaced ", _excerpt(old), " with ", _excerpt(new)), (
+        *indented,
+        *_removed_names(old, new),
+    )
 
 
-def _lines_edit(pattern: Pattern) -> tuple[Phrase, Phrase]:
+def _lines_edit(pattern: EditPattern) -> tuple[Phrase, Phrase]:
     """For whole lines. Those that stay as they were, at the start and the end, go unsaid."""
     olds, news = (list(filter(None, map(str.strip, text.split("\n")))) for text in pattern[:2])
     if olds != news:
@@ -85,10 +88,12 @@ def _lines_edit(pattern: Pattern) -> tuple[Phrase, Phrase]:
     if not (old and new):
         count = len(olds or news)
         lines = "the line " if count == 1 else f"the {count} lines "
-        return (("Inserted " if new else "Deleted ") + lines, _excerpt(old or new)), _lost(old, new)
+        return (("Inserted " if new else "Deleted ") + lines, _excerpt(old or new)), _removed_names(
+            old, new
+        )
     if max(len(old), len(new)) > _MAX_QUOTED_CHARS:
         old, new = _where_they_differ(old, new)
-    return ("Replaced ", _excerpt(old), " with ", _excerpt(new)), _lost(old, new)
+    return ("Replaced ", _excerpt(old), " with ", _excerpt(new)), _removed_names(old, new)
 
 
 def _where_they_differ(old: str, new: str) -> tuple[str, str]:
@@ -124,7 +129,7 @@ def _excerpt(text: str) -> Quote:
     return Quote((words if 2 * len(words) > len(head) else head).rstrip(_LINE_BREAK) + " …")
 
 
-def _lost(old: str, new: str) -> Phrase:
+def _removed_names(old: str, new: str) -> Phrase:
     """The names that went, if the excerpt of the old code does not reach them."""
     words = [word.strip(".,") for word in old.split() if NAME.search(word)]
     if len(old) <= _MAX_QUOTED_CHARS or sum(map(str.isalpha, words)) > _PROSE_SHARE * len(words):
@@ -132,13 +137,13 @@ def _lost(old: str, new: str) -> Phrase:
     known = set(NAME.findall(f"{new} {_excerpt(old).text}"))
     names = list(dict.fromkeys(_DOTTED_NAME.findall(old)))
     names = [name for name in names if not known.issuperset(NAME.findall(name))]
-    return (", which removes ", *listing(names, _MAX_NAMES)) if names else ()
+    return (", which removes ", *quoted_list(names, _MAX_NAMES)) if names else ()
 
 
 # Where it was done.
 
 
-def _differing_keys(places: list[Place]) -> list[str]:
+def _differing_keys(places: list[FileSite]) -> list[str]:
     """For each place its key, or "". Empty unless the places are under several keys."""
     paths = [_key_path(place) for place in places]
     nearest, furthest = (
@@ -151,11 +156,11 @@ def _differing_keys(places: list[Place]) -> list[str]:
     return next((keys for keys in (nearest, furthest) if len(set(keys) - {""}) > 1), [])
 
 
-def _key_path(place: Place) -> str:
+def _key_path(place: FileSite) -> str:
     """Of an edit to settings or data, such as `buckets.docs.acl`."""
     file, site = place
-    known = file.analysis.known[min(site.changes)] if site.changes else None
-    return (known.definition or "") if known and known.is_key_path else ""
+    facts = file.analysis.facts[min(site.changes)] if site.changes else None
+    return (facts.definition or "") if facts and facts.is_key_path else ""
 
 
 def _without_shared_steps(paths: Sequence[str]) -> list[str]:
@@ -170,11 +175,11 @@ def _without_shared_steps(paths: Sequence[str]) -> list[str]:
     return ["".join(each[head : len(each) - tail]).lstrip(".") for each in steps]
 
 
-def _definitions(places: list[Place], pattern: Pattern) -> Phrase:
+def _definition_phrase(places: list[FileSite], pattern: EditPattern) -> Phrase:
     """The functions or classes that the places are in. Nothing if those are what came or went."""
     own = set(NAME.findall(pattern.old + pattern.new))
     names = [
-        (file.analysis.known[min(site.changes)].definition or "") if site.changes else ""
+        (file.analysis.facts[min(site.changes)].definition or "") if site.changes else ""
         for file, site in places
     ]
     distinct = list(dict.fromkeys(filter(None, names)))
@@ -182,32 +187,32 @@ def _definitions(places: list[Place], pattern: Pattern) -> Phrase:
         return ()
     if len(distinct) > 1:
         distinct = _without_shared_steps(distinct)
-    return _told({"in": distinct}, is_all=all(names))
+    return _relation_phrase({"in": distinct}, is_all=all(names))
 
 
-def _near(places: list[Place], pattern: Pattern) -> Phrase:
+def _neighbour_phrase(places: list[FileSite], pattern: EditPattern) -> Phrase:
     """The names that stand by the places."""
     contexts = [place.site.context for place in places]
     named = [each for each in dict.fromkeys(contexts) if each.name and each.relation != "at"]
     is_all = all(each.name for each in contexts)
-    loose = sum(each.is_loose for each in named)
-    if loose and (not is_all or loose * _MIN_PLACES_PER_WORD > len(contexts)):
-        named, is_all = [each for each in named if not each.is_loose], False
+    incidental = sum(each.is_incidental for each in named)
+    if incidental and (not is_all or incidental * _MIN_PLACES_PER_WORD > len(contexts)):
+        named, is_all = [each for each in named if not each.is_incidental], False
     by_relation: dict[str, list[str]] = {}
     for relation, name in dict.fromkeys(each[:2] for each in named):
         by_relation.setdefault(relation, []).append(name)
     if named:
-        return _told(by_relation, is_all=is_all)
-    is_sign = pattern.old and not NAME.search(pattern.old + pattern.new)
-    if is_sign and all((site.texts[0] or "").startswith(pattern.old) for _, site in places):
+        return _relation_phrase(by_relation, is_all=is_all)
+    is_punctuation = pattern.old and not NAME.search(pattern.old + pattern.new)
+    if is_punctuation and all((site.texts[0] or "").startswith(pattern.old) for _, site in places):
         return (" at the start of a line",)
     return ()
 
 
-def _told(by_relation: dict[str, list[str]], *, is_all: bool) -> Phrase:
+def _relation_phrase(by_relation: dict[str, list[str]], *, is_all: bool) -> Phrase:
     """Such as " after `a`, `b` and in `f`"."""
     parts: list[str | Quote] = []
     for relation, names in by_relation.items():
-        parts += f"{' and' if parts else ''} {relation} ", *listing(names, _MAX_NAMES)
+        parts += f"{' and' if parts else ''} {relation} ", *quoted_list(names, _MAX_NAMES)
     is_cut = any(len(names) > _MAX_NAMES for names in by_relation.values())
     return tuple(parts) if is_all or is_cut else (*parts, " and elsewhere")

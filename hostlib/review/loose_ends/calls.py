@@ -13,10 +13,10 @@ from hostlib.syntax.uses import Use
 def misfit_calls(evidence: Evidence) -> Iterator[LooseEnd]:
     found, name = dict[Use, str](), evidence.old.full_name
     for use in evidence.uses:
-        rivals = _rivals(evidence, use) if use.arguments else None
-        if rivals and (why := _misfit(rivals, use)):
+        callees = _possible_callees(evidence, use) if use.arguments else None
+        if callees and (why := _misfit(callees, use)):
             # Where any argument may be left out, a call that was just written shows that one can.
-            if evidence.rules.lenient and evidence.is_written(use):
+            if evidence.rules.lenient and evidence.is_newly_written(use):
                 return
             if not _misfit(evidence.change.before, use):
                 found[use] = why
@@ -24,12 +24,12 @@ def misfit_calls(evidence: Evidence) -> Iterator[LooseEnd]:
         yield evidence.loose_end(
             "call", use, f"`{name}` now {found[use]}, so a call no longer fits"
         )
-    for half in evidence.stale_halves:
+    for stale in evidence.stale_declarations:
         message = f"`{name}` has new parameters, but is still declared with the old ones"
-        yield evidence.loose_end("call", half, message)
+        yield evidence.loose_end("call", stale, message)
 
 
-def _rivals(evidence: Evidence, use: Use) -> Sequence[Declaration] | None:
+def _possible_callees(evidence: Evidence, use: Use) -> Sequence[Declaration] | None:
     """All that a call may mean, the changed function first. None if it may not mean that."""
     news, old = evidence.change.after, evidence.old
     namesakes = [each for each in evidence.namesakes if each.kind not in ("import", "module")]
@@ -52,7 +52,7 @@ def _rivals(evidence: Evidence, use: Use) -> Sequence[Declaration] | None:
             return [*news, *own, *filter(evidence.may_be_inherited, namesakes)]
         return [*news, *own]
     is_elsewhere = use.form == "bound" or (old.reach == "file" and use.path != news[0].path)
-    if is_elsewhere or not evidence.has_fitting_form(use) or evidence.may_be_librarys(use):
+    if is_elsewhere or not evidence.has_fitting_form(use) or evidence.may_be_from_library(use):
         return None
     return (
         None

@@ -24,10 +24,10 @@ def _library_members() -> frozenset[str]:
 def is_common(name: str) -> bool:
     """True for a member that many libraries have, such as `close`."""
     is_special = name.startswith("__") and name.endswith("__")
-    return is_special or len(name) < 3 or _plain(name) in _library_members()
+    return is_special or len(name) < 3 or _normalized(name) in _library_members()
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     return name.replace("_", "").rstrip("?!").lower()
 
 
@@ -40,12 +40,12 @@ class Evidence:
         self,
         change: DefinitionChange,
         files: Mapping[str, Mentions],
-        is_written: Callable[[Use], bool],
+        is_newly_written: Callable[[Use], bool],
         global_imports: Collection[Address],
     ) -> None:
         """`is_written` is true of a use that the change itself has typed."""
         self.change, self.old = change, change.subject
-        self.files, self.is_written = files, is_written
+        self.files, self.is_newly_written = files, is_newly_written
         #: The packages whose names every file has.
         self.global_imports = global_imports
         self.profile = resolve(change.outline.language)
@@ -59,15 +59,15 @@ class Evidence:
             if each.name == name and (each.reach != "local" or each.is_member)
         ]
         #: In C and C++, a function's prototype or its body, if the change edited only the other.
-        self.stale_halves = self._stale_halves(declared)
+        self.stale_declarations = self._stale_declarations(declared)
         #: All else that has the name now, but for locals.
-        self.namesakes = [each for each in declared if each not in self.stale_halves]
+        self.namesakes = [each for each in declared if each not in self.stale_declarations]
 
-    def _stale_halves(self, declared: list[Declaration]) -> list[Declaration]:
+    def _stale_declarations(self, declared: list[Declaration]) -> list[Declaration]:
         old, change = self.old, self.change
         if not (self.rules.includes and change.kind in ("renamed", "changed")):
             return []
-        halves = [
+        counterparts = [
             each
             for each in declared
             if (each.kind == "prototype") != (old.kind == "prototype")
@@ -77,12 +77,12 @@ class Evidence:
         lost = _arities(change.before)
         if change.kind == "changed":
             # Once both halves have the new form, one with the old form is an overload.
-            if _arities(halves) & (_arities(change.after) - lost):
+            if _arities(counterparts) & (_arities(change.after) - lost):
                 return []
             lost -= _arities(change.after)
         elif any(each.kind == old.kind and each.owner == old.owner for each in declared):
             return []  # It was one of several, such as one for each platform.
-        return [each for each in halves if _arities([each]) & lost]
+        return [each for each in counterparts if _arities([each]) & lost]
 
     def may_be_inherited(self, namesake: Declaration) -> bool:
         """False for a method that the old definition would have had to say it overrides."""
@@ -99,28 +99,30 @@ class Evidence:
         """
         names = {each.name for each in self.change.after}
         is_wrapper = any(
-            use.form == "member" and use.owner.rpartition(".")[2] in names and not self.is_sure(use)
+            use.form == "member"
+            and use.owner.rpartition(".")[2] in names
+            and not self.is_resolved(use)
             for use in uses
             if use.path == self.change.path
         )
-        return list(filter(self.is_sure, uses)) if is_wrapper else uses
+        return list(filter(self.is_resolved, uses)) if is_wrapper else uses
 
     @cached_property
-    def librarys_importers(self) -> set[str]:
+    def library_importers(self) -> set[str]:
         """The files that import the name from a library, as Kotlin does an extension."""
-        imports = (use for use in self.uses if use.form == "import" and not self.is_sure(use))
+        imports = (use for use in self.uses if use.form == "import" and not self.is_resolved(use))
         has_extensions = self.rules.mixins and self.old.is_member
-        return {use.path for use in imports if has_extensions and self.may_be_librarys(use)}
+        return {use.path for use in imports if has_extensions and self.may_be_from_library(use)}
 
     @cached_property
     def _importers(self) -> set[str]:
         return {use.path for use in self.uses if use.form == "import" or use.is_alias}
 
-    def is_sure(self, use: Use) -> bool:
+    def is_resolved(self, use: Use) -> bool:
         """True if imports, scopes or declared types lead from a use to the old definition."""
         return not self.addresses.isdisjoint(use.addresses)
 
-    def may_be_librarys(self, use: Use) -> bool:
+    def may_be_from_library(self, use: Use) -> bool:
         """For a use that is not sure."""
         if self._leads_outside(use, use.addresses):
             return True
@@ -128,8 +130,8 @@ class Evidence:
             return True  # The name is an alias, as in `import zstandard as zstd`.
         if use.form in ("member", "keyword"):
             # An object that is called `cart` is most likely a `Cart`, and no library's.
-            owner = _plain(self.old.owner.rpartition(".")[2])
-            is_named_for_owner = _plain(use.receiver).endswith(owner) and not is_common(owner)
+            owner = _normalized(self.old.owner.rpartition(".")[2])
+            is_named_for_owner = _normalized(use.receiver).endswith(owner) and not is_common(owner)
             return is_common(use.name) and not is_named_for_owner
         is_open = any(self._leads_outside(use, [each]) for each in self.files[use.path].wildcards)
         return use.form == "bare" and (
@@ -146,16 +148,22 @@ class Evidence:
     def has_fitting_form(self, use: Use) -> bool:
         """A member needs its object, and a keyword is only ever a field."""
         if use.form == "keyword":
-            return self.old.kind == "field" and (self.is_sure(use) or not self.rules.has_keywords)
+            return self.old.kind == "field" and (
+                self.is_resolved(use) or not self.rules.has_keywords
+            )
         is_extension = any(each.has_receiver for each in self.old.signatures or ())
-        if self.old.is_static and use.form == "member" and not (is_extension or self.is_sure(use)):
+        if (
+            self.old.is_static
+            and use.form == "member"
+            and not (is_extension or self.is_resolved(use))
+        ):
             return use.receiver[:1].isupper() or use.receiver in (
                 "self",
                 "static",
                 "parent",
                 "this",
             )
-        if self.old.kind == "property" or use.form == "member" or self.is_sure(use):
+        if self.old.kind == "property" or use.form == "member" or self.is_resolved(use):
             return True
         return not self.old.is_member or (
             use.form != "bound" and self.profile.conventions.implicit_self

@@ -12,19 +12,19 @@ from hostlib.diff.options import Options
 from hostlib.errors import Fallback
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.definitions import DefinitionChange
-from hostlib.review.groups.found import Place
+from hostlib.review.groups.candidates import FileSite
 from hostlib.review.loose_ends.calls import misfit_calls
 from hostlib.review.loose_ends.evidence import Evidence, is_common
 from hostlib.review.loose_ends.mentions import Mentions, mentions_in
 from hostlib.review.loose_ends.names import dangling_uses
 from hostlib.review.loose_ends.twins import (
     MIN_EDITED_PLACES,
-    Likeness,
     Twin,
-    likeness_of,
-    loose_twins,
-    rows_like,
-    settings_at,
+    TwinPattern,
+    matching_rows,
+    roles_at,
+    twin_loose_ends,
+    twin_pattern_of,
 )
 from hostlib.review.results.findings import LooseEnd, LooseEndSearch
 from hostlib.review.results.review import Group
@@ -45,7 +45,7 @@ _MAX_READ_FILES: Final = 2000
 _NAMED_IN_REMARK: Final = 5
 
 
-class Finder:
+class LooseEndFinder:
     def __init__(
         self, after_side: AfterSide, analyses: Sequence[Analysis], options: Options, runner: Runner
     ) -> None:
@@ -58,18 +58,22 @@ class Finder:
         self._unsearched: list[str] = []
 
     def find(
-        self, changes: Sequence[DefinitionChange], repeats: Sequence[tuple[Group, Sequence[Place]]]
+        self,
+        changes: Sequence[DefinitionChange],
+        repeats: Sequence[tuple[Group, Sequence[FileSite]]],
     ) -> tuple[tuple[LooseEnd, ...], LooseEndSearch]:
-        likenesses = list(filter(None, starmap(likeness_of, repeats)))
+        twin_patterns = list(filter(None, starmap(twin_pattern_of, repeats)))
         wide = [change for change in changes if not _is_only_for_its_file(change)]
-        words = {_word(change.subject.name) for change in wide} | {each.word for each in likenesses}
+        words = {_word(change.subject.name) for change in wide} | {
+            each.word for each in twin_patterns
+        }
         words = words.union(*(_rules(c).global_import_words for c in wide if c.kind == "moved"))
-        globs = set[str]().union(*map(_globs, wide), *(each.globs for each in likenesses))
+        globs = set[str]().union(*map(_globs, wide), *(each.globs for each in twin_patterns))
         search = self._after_side.search(words, globs)
         self._hits = search.paths_by_word
         found = {(end.path, end.line, end.name): end for end in self._of_definitions(changes)}
         taken = {key[:2] for key in found}
-        twins = (end for likeness in likenesses for end in self._twins(likeness))
+        twins = (end for sought in twin_patterns for end in self._twins(sought))
         found |= {(e.path, e.line, e.name): e for e in twins if (e.path, e.line) not in taken}
         return tuple(found[key] for key in sorted(found)), self._extent(bool(words), search.gap)
 
@@ -100,7 +104,7 @@ class Finder:
                 self._unsearched.append(change.subject.name)
             if lost and change.kind not in ("changed", "renamed"):
                 continue  # A file that could not be parsed may define the name now.
-            evidence = Evidence(change, own, self._is_written, self._global_imports(change))
+            evidence = Evidence(change, own, self._is_newly_written, self._global_imports(change))
             if change.kind != "changed":
                 yield from dangling_uses(evidence)
             if change.kind in ("changed", "moved"):
@@ -182,39 +186,39 @@ class Finder:
                 parsed, size = parsed | new, size + more
         return kept
 
-    def _twins(self, likeness: Likeness) -> Iterator[LooseEnd]:
+    def _twins(self, sought: TwinPattern) -> Iterator[LooseEnd]:
         # With so many files that have the word, the edit was not made nearly everywhere.
-        if len(self._hits.get(likeness.word, ())) > _MAX_READ_FILES:
+        if len(self._hits.get(sought.word, ())) > _MAX_READ_FILES:
             return
         places = {}
-        for path in self._with_word(likeness.word, likeness.globs):
+        for path in self._with_word(sought.word, sought.globs):
             source = self._files[path].side.source(self._options)
-            rows = rows_like(likeness, path, source.text.decode(errors="surrogateescape"))
+            rows = matching_rows(sought, path, source.text.decode(errors="surrogateescape"))
             if own := {row: at for row, at in rows if row not in self._written(path)}:
                 places[path] = own
         # Some of these may turn out to be in comments.
         if (
             not places
-            or sum(map(len, places.values())) > len(likeness.places) // 2 + MIN_EDITED_PLACES
+            or sum(map(len, places.values())) > len(sought.places) // 2 + MIN_EDITED_PLACES
         ):
             return
-        file, site = likeness.places[0]
+        file, site = sought.places[0]
         old = file.alignment.sources[0]
-        start = old.text.find(likeness.word.encode(), old.line_starts[site.rows[0][0]])
+        start = old.text.find(sought.word.encode(), old.line_starts[site.rows[0][0]])
         sides = [(Version(file.analysis.diff.path_a, old.utf8, is_utf8=True).side, [start])]
         sides += [(self._files[path].side, list(own.values())) for path, own in places.items()]
-        tasks = [(*each, likeness.new_words, self._options) for each in sides]
-        edited, *results = self._runner.map(settings_at, tasks, self._options.max_seconds)
+        tasks = [(*each, sought.new_words, self._options) for each in sides]
+        edited, *results = self._runner.map(roles_at, tasks, self._options.max_seconds)
         twins = [
-            Twin(path, row, setting)
-            for (path, own), settings in zip(places.items(), results, strict=True)
-            if not isinstance(settings, Fallback)
-            for row, setting in zip(own, settings, strict=True)
+            Twin(path, row, role)
+            for (path, own), roles in zip(places.items(), results, strict=True)
+            if not isinstance(roles, Fallback)
+            for row, role in zip(own, roles, strict=True)
         ]
         if not isinstance(edited, Fallback):
-            yield from loose_twins(likeness, twins, edited[0])
+            yield from twin_loose_ends(sought, twins, edited[0])
 
-    def _is_written(self, use: Use) -> bool:
+    def _is_newly_written(self, use: Use) -> bool:
         return any(
             whole_word(use.name).search(text) for text in self._written(use.path).get(use.row, ())
         )

@@ -19,42 +19,46 @@ def dangling_uses(evidence: Evidence) -> Iterator[LooseEnd]:
         dangling = [use for use in uses if _is_out_of_reach(evidence, use)]
     else:
         # Nobody removes a function and calls it anew, unless a library has taken its place.
-        is_replaced = change.kind == "removed" and any(map(evidence.is_written, uses))
+        is_replaced = change.kind == "removed" and any(map(evidence.is_newly_written, uses))
         dangling = [use for use in uses if _dangles(evidence, use, is_replaced=is_replaced)]
     subject = f"The import of `{old.name}`" if old.kind == "import" else f"`{old.full_name}`"
     still = "is still used from its old place" if change.kind == "moved" else "is still used"
     message = f"{subject} {what_happened(change)}, but {still}"
     for use in evidence.unless_delegated(dangling):
         yield evidence.loose_end("name", use, message)
-    for half in evidence.stale_halves:
-        yield evidence.loose_end("name", half, message)
+    for stale in evidence.stale_declarations:
+        yield evidence.loose_end("name", stale, message)
 
 
 def _dangles(evidence: Evidence, use: Use, *, is_replaced: bool) -> bool:
     old, rules, change = evidence.old, evidence.rules, evidence.change
-    is_at_home = use.path == change.path
+    is_same_file = use.path == change.path
     if use.form == "bound" or (use.form == "bare" and use.name in rules.builtins):
         return False
     if old.reach == "local" and not f"{use.owner}.".startswith(f"{old.owner}."):
         return False
-    if use.path in evidence.librarys_importers:
+    if use.path in evidence.library_importers:
         return False
     if old.kind == "module" and rules.nested_packages:
         return False  # A namespace is open to any library.
     if old.kind == "file":
-        return use.form == "import" and evidence.is_sure(use)
-    if use.form == "bare" and is_at_home and not (old.is_member or evidence.profile.modules.shares):
+        return use.form == "import" and evidence.is_resolved(use)
+    if (
+        use.form == "bare"
+        and is_same_file
+        and not (old.is_member or evidence.profile.modules.shares)
+    ):
         # With no import of every name, nothing else can give this file the name.
         return not evidence.files[use.path].wildcards or not (
-            _definers(evidence, use) or evidence.may_be_librarys(use)
+            _definers(evidence, use) or evidence.may_be_from_library(use)
         )
-    if old.reach == "local" or (old.kind == "import" and not evidence.is_sure(use)):
+    if old.reach == "local" or (old.kind == "import" and not evidence.is_resolved(use)):
         return False
-    if old.reach == "file" and not is_at_home and not evidence.is_sure(use):
+    if old.reach == "file" and not is_same_file and not evidence.is_resolved(use):
         return False  # It could never be used from there.
     definers = _definers(evidence, use)
-    if not evidence.is_sure(use):
-        return not (definers or is_replaced or evidence.may_be_librarys(use))
+    if not evidence.is_resolved(use):
+        return not (definers or is_replaced or evidence.may_be_from_library(use))
     if any(not each.addresses.isdisjoint(use.addresses) for each in evidence.namesakes):
         return False
     if (
@@ -69,8 +73,8 @@ def _dangles(evidence: Evidence, use: Use, *, is_replaced: bool) -> bool:
         may_override = old.has_base and old.reach != "file"
         is_inherited = is_common(old.name) and (may_override or change.kind == "removed")
         return not (is_open and (is_inherited or any(map(evidence.may_be_inherited, definers))))
-    is_passed_on = change.outline.reexports_all and (definers or change.kind != "renamed")
-    return not (is_passed_on or any(_may_be_found(evidence, each, use) for each in definers))
+    is_reexported = change.outline.reexports_all and (definers or change.kind != "renamed")
+    return not (is_reexported or any(_may_be_found(evidence, each, use) for each in definers))
 
 
 def _definers(evidence: Evidence, use: Use) -> list[Declaration]:
@@ -132,9 +136,9 @@ def _is_out_of_reach(evidence: Evidence, use: Use) -> bool:
     others = [each for each in _definers(evidence, use) if each not in evidence.change.after]
     if new.is_member and use.form == "bare":
         return False  # It may be another part of the same class.
-    if evidence.is_sure(use):
+    if evidence.is_resolved(use):
         return (
             not (others and (new.has_base or evidence.rules.mixins))
             and not evidence.change.outline.reexports_all
         )
-    return evidence.old.is_exported and not (others or evidence.may_be_librarys(use))
+    return evidence.old.is_exported and not (others or evidence.may_be_from_library(use))

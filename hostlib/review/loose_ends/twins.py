@@ -14,7 +14,7 @@ from hostlib.diff.options import Options
 from hostlib.errors import Fallback
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
-from hostlib.review.groups.found import Place
+from hostlib.review.groups.candidates import FileSite
 from hostlib.review.results.findings import Cause, LooseEnd
 from hostlib.review.results.review import Group
 from hostlib.sources.patterns import is_history
@@ -28,11 +28,11 @@ _TOKEN: Final = regex(r"\$\d+|\w+|\S")
 _WORD: Final = regex(r"[^\W\d]\w{2,}")
 
 
-class Likeness(NamedTuple):
+class TwinPattern(NamedTuple):
     """All that the places of a repeated edit had in common."""
 
     group: Group
-    places: Sequence[Place]
+    places: Sequence[FileSite]
     #: A word that each such place has, to search for.
     word: str
     old_form: re.Pattern[str]
@@ -53,10 +53,10 @@ class Twin(NamedTuple):
     path: str
     row: int
     #: "code", "comment" or "string". A definition's own name, or its body, is "definition".
-    setting: str
+    role: str
 
 
-def likeness_of(group: Group, places: Sequence[Place]) -> Likeness | None:
+def twin_pattern_of(group: Group, places: Sequence[FileSite]) -> TwinPattern | None:
     """None if there are too few places, or they share too little to know another by."""
     pattern = places[0].site.pattern
     olds = [_TOKEN.findall(place.site.texts[0] or "") for place in places]
@@ -79,12 +79,12 @@ def likeness_of(group: Group, places: Sequence[Place]) -> Likeness | None:
         return None
     is_inside = " ".join(new) in " ".join(old)
     contexts = {place.site.context.name for place in places if place.site.context.relation != "at"}
-    return Likeness(
+    return TwinPattern(
         group,
         places,
         max(words, key=len),
-        re.compile(start + _form(old) + end, re.MULTILINE),
-        None if is_inside else re.compile(_form(new)),
+        re.compile(start + _regex_for(old) + end, re.MULTILINE),
+        None if is_inside else re.compile(_regex_for(new)),
         contexts.pop() if len(contexts) == 1 else "",
         frozenset(new_core).difference(core),
     )
@@ -96,7 +96,7 @@ def _edit_start(old: list[str], new: list[str], core: list[str]) -> int | None:
     return next((at for at in starts if old[at : at + len(core)] == core), None)
 
 
-def _form(tokens: list[str]) -> str:
+def _regex_for(tokens: list[str]) -> str:
     """A pattern for some tokens, however they are spaced. A hole takes any text of its line."""
     parts = []
     for token in tokens:
@@ -111,20 +111,20 @@ def _form(tokens: list[str]) -> str:
     return r"\s*+".join(parts)
 
 
-def rows_like(likeness: Likeness, path: str, text: str) -> Iterator[tuple[int, int]]:
+def matching_rows(sought: TwinPattern, path: str, text: str) -> Iterator[tuple[int, int]]:
     """The row of each place that has the old form, and the offset of its word in bytes."""
     row = at = offset = 0
-    for found in () if is_history(path) else likeness.old_form.finditer(text):
+    for found in () if is_history(path) else sought.old_form.finditer(text):
         line_start = text.rfind("\n", 0, found.start()) + 1
         line = text[line_start : text.find("\n", found.end()) + 1 or len(text)]
-        if likeness.context in line and not (likeness.new_form and likeness.new_form.search(line)):
-            word = text.index(likeness.word, found.start())
+        if sought.context in line and not (sought.new_form and sought.new_form.search(line)):
+            word = text.index(sought.word, found.start())
             row += text.count("\n", at, word)
             offset, at = offset + len(text[at:word].encode(errors="surrogateescape")), word
             yield row, offset
 
 
-def settings_at(
+def roles_at(
     side: Side, offsets: Sequence[int], new_words: frozenset[str], options: Options
 ) -> list[str]:
     """What each offset of a file lies in. A file with no grammar is all code."""
@@ -134,10 +134,10 @@ def settings_at(
             reader = Declarations(attempt.tree(inputs.new, inputs.profile()), side.path)
         except Fallback:
             return ["code"] * len(offsets)
-        return [_setting(reader, offset, new_words) for offset in offsets]
+        return [_role_at(reader, offset, new_words) for offset in offsets]
 
 
-def _setting(reader: Declarations, offset: int, new_words: frozenset[str]) -> str:
+def _role_at(reader: Declarations, offset: int, new_words: frozenset[str]) -> str:
     scopes, token = reader.references.scopes, reader.tree.root
     leaf = scopes.leaf_at(offset)
     # The helper that took the place of some code is made of that code.
@@ -153,18 +153,17 @@ def _setting(reader: Declarations, offset: int, new_words: frozenset[str]) -> st
     return "import" if reader.tree.profile.conventions.import_statement.match(line) else "code"
 
 
-def loose_twins(likeness: Likeness, twins: Sequence[Twin], setting: str) -> Iterator[LooseEnd]:
+def twin_loose_ends(sought: TwinPattern, twins: Sequence[Twin], role: str) -> Iterator[LooseEnd]:
     """`setting` is that of the places that were edited."""
-    left = [twin for twin in twins if twin.setting == setting]
-    made, group = len(likeness.places), likeness.group
+    left = [twin for twin in twins if twin.role == role]
+    made, group = len(sought.places), sought.group
     # An import is removed where it is not needed, and stays where it is.
-    is_needed = setting == "import" and not likeness.new_words
+    is_needed = role == "import" and not sought.new_words
     is_nearly_all = MIN_EDITED_PLACES + (len(left) - 1) * _EDITED_PER_FURTHER_TWIN <= made
     if is_nearly_all and not is_needed and group.example:
         side: Literal["before", "after"] = "before" if group.example.after is None else "after"
         cause = Cause(group.summary, group.example.path, group.example.line, side)
         message = f"{group.summary}: made in {made} of {made + len(left)} places"
         yield from (
-            LooseEnd("twin", likeness.word, each.path, each.row + 1, message, cause)
-            for each in left
+            LooseEnd("twin", sought.word, each.path, each.row + 1, message, cause) for each in left
         )

@@ -5,7 +5,7 @@ from typing import Any, Final, Literal
 from hostlib.diff.options import require_count
 from hostlib.errors import HostlibError
 from hostlib.records import record
-from hostlib.review.results.hunks import ForgeDiff, Hunk
+from hostlib.review.results.hunks import ForgeDiff, ForgeHunk
 from hostlib.review.results.review import Review
 from hostlib.syntax.source import to_bytes
 
@@ -93,7 +93,7 @@ class Anchors:
         return _clipped(shown.path, hunk, number, rows)
 
 
-def _clipped(path: str, hunk: Hunk, side: int, rows: range) -> Anchor:
+def _clipped(path: str, hunk: ForgeHunk, side: int, rows: range) -> Anchor:
     shown = hunk.rows[side]
     first, last = max(shown.start, rows.start), min(shown.stop, rows.stop) - 1
     if side:

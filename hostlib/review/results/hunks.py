@@ -9,13 +9,12 @@ from hostlib.diff.patch import patched_rows
 from hostlib.files import path_label
 from hostlib.records import NamedTuple
 from hostlib.review.results.review import FileReview, Review
-from hostlib.sources.patch.model import FilePatch, PatchError
-from hostlib.sources.patch.model import Hunk as PatchHunk
+from hostlib.sources.patch.model import FilePatch, Hunk, PatchError
 from hostlib.sources.patch.stream import patches_in
 from hostlib.syntax.source import Source
 
 
-class Hunk(NamedTuple):
+class ForgeHunk(NamedTuple):
     """Rows, from 0, of the before and the after side."""
 
     rows: tuple[range, range]
@@ -35,14 +34,14 @@ class ShownSide(NamedTuple):
     #: The path that a comment on it gives.
     path: str
     side: int
-    hunks: list[Hunk]
+    hunks: list[ForgeHunk]
 
-    def touched(self, rows: range) -> list[Hunk]:
+    def touched(self, rows: range) -> list[ForgeHunk]:
         first = bisect_right(self.hunks, rows.start, key=lambda hunk: hunk.rows[self.side].stop)
         stop = bisect_left(self.hunks, rows.stop, key=lambda hunk: hunk.rows[self.side].start)
         return [hunk for hunk in self.hunks[first:stop] if hunk.rows[self.side]]
 
-    def hunk_at(self, rows: range) -> Hunk | None:
+    def hunk_at(self, rows: range) -> ForgeHunk | None:
         """The first in which some of the rows changed, or else the first that shows any."""
         touched = self.touched(rows)
         edited = (hunk for hunk in touched if hunk.changed_in(self.side, rows))
@@ -71,7 +70,7 @@ class ForgeDiff:
 
 def _files(
     review: Review, patch: bytes | None
-) -> list[tuple[tuple[str | None, str | None], list[Hunk]]]:
+) -> list[tuple[tuple[str | None, str | None], list[ForgeHunk]]]:
     """Each file's two paths, and its hunks."""
     if patch is None and review.git_patch:
         patch = review.git_patch()
@@ -87,13 +86,13 @@ def _files(
     ]
 
 
-def _own_hunks(file: FileReview) -> Iterator[Hunk]:
+def _own_hunks(file: FileReview) -> Iterator[ForgeHunk]:
     """Only the changed lines: another line diff will show those, if not the same context."""
     if b"\0" in file.before or b"\0" in file.after:
         return  # UTF-16 is binary to a forge.
     sources = file.alignment.sources if file.alignment else map(Source, (file.before, file.after))
     for old, new in patched_rows(LineAlignment(*sources)):
-        yield Hunk((old, new), (list(old), list(new)), {})
+        yield ForgeHunk((old, new), (list(old), list(new)), {})
 
 
 def _forge_files(patch: bytes) -> list[FilePatch]:
@@ -106,8 +105,8 @@ def _forge_files(patch: bytes) -> list[FilePatch]:
     return files
 
 
-def _hunk(hunk: PatchHunk) -> Hunk:
-    found = Hunk(hunk.rows, ([], []), {})
+def _hunk(hunk: Hunk) -> ForgeHunk:
+    found = ForgeHunk(hunk.rows, ([], []), {})
     old, new = map(iter, hunk.rows)
     for line in hunk.lines:
         if line.startswith(b"-"):

@@ -8,7 +8,14 @@ from hostlib.diff.result import ASPECTS, Aspect
 from hostlib.errors import HostlibError
 from hostlib.lazy import regex
 from hostlib.records import replace
-from hostlib.review.results.review import Choice, FileReview, GroupKind, LeftOut, Reason, Review
+from hostlib.review.results.review import (
+    Choice,
+    FileReview,
+    GroupKind,
+    LeftOut,
+    LeftOutReason,
+    Review,
+)
 
 _KINDS: Final = tuple(dict.fromkeys(("formatting", *ASPECTS, *get_args(GroupKind))))
 _GROUP_NUMBER: Final = regex(r"[Gg]?([1-9][0-9]{0,8})")
@@ -48,7 +55,7 @@ def ignoring(review: Review, ignore: Kinds, only: Kinds | None = None) -> Review
             raise HostlibError("invalid_parameter", cause)
     review = replace(review, choice=choice)
     counts = Counter(reason for file in review.files for reason in _reasons(review, file))
-    more = (LeftOut(reason, counts[reason]) for reason in get_args(Reason) if counts[reason])
+    more = (LeftOut(reason, counts[reason]) for reason in get_args(LeftOutReason) if counts[reason])
     return replace(review, left_out=(*review.left_out, *more))
 
 

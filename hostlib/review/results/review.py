@@ -29,7 +29,7 @@ GroupKind = Literal[
     "rename", "repeat", "style", "extract", "inline", "split", "merge", "dependency"
 ]
 #: A kind of change that was ignored, "other" for what `only` left out, or why files were not read.
-Reason = Literal[Aspect, GroupKind, "other", "excluded", "ignored"]
+LeftOutReason = Literal[Aspect, GroupKind, "other", "excluded", "ignored"]
 
 
 @record
@@ -203,7 +203,7 @@ class Group:
 class LeftOut:
     """What the caller asked not to see."""
 
-    reason: Reason
+    reason: LeftOutReason
     #: Changes, or else files.
     count: int
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from hostlib.diff.options import Options
 from hostlib.files import StrPath
-from hostlib.review.loose_ends.finding import Finder
+from hostlib.review.loose_ends.finding import LooseEndFinder
 from hostlib.review.results.symbols import Caller, CandidateCallers, SymbolChange
 from hostlib.review.runner import Runner
 from hostlib.sources.after_side import Changed
@@ -33,7 +33,9 @@ def candidate_callers(
     paths = {to_bytes(entry.path) for entry in entries if not entry.path.startswith(("/", ".."))}
     if not (repository and not repository.is_bare and paths and in_work_tree(repository, paths)):
         return []
-    finder = Finder(Changed(GitFiles(repository, None), entries), [], Options().checked(), Runner())
+    finder = LooseEndFinder(
+        Changed(GitFiles(repository, None), entries), [], Options().checked(), Runner()
+    )
     callers = defaultdict(list)
     for use in finder.calls_of(names, globs):
         signature = use.caller or use.path

@@ -24,8 +24,8 @@ from hostlib.review.results.symbols import (
 )
 from hostlib.review.runner import Runner
 from hostlib.review.symbols.callers import candidate_callers
+from hostlib.review.symbols.file_symbols import NO_SYMBOLS, symbols_of
 from hostlib.review.symbols.pairing import by_signature, symbol_changes
-from hostlib.review.symbols.reading import NO_SYMBOLS, symbols_of
 from hostlib.sources.entry import Entry, FileChange, Version
 from hostlib.structural import content_bytes
 from hostlib.validation import Request

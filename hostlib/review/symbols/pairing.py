@@ -8,19 +8,19 @@ from hostlib.diff.sequence import Indexes, pair_by_key
 from hostlib.review.results.symbols import Symbol, SymbolChange, SymbolChangeKind
 
 #: Of the symbols that no name has paired, which old one is which new one.
-Pairing = Callable[[list[Symbol], list[Symbol]], list[Indexes]]
+SymbolPairing = Callable[[list[Symbol], list[Symbol]], list[Indexes]]
 
 
 def symbol_changes(
     olds: list[Symbol],
     news: list[Symbol],
-    pair_the_rest: Pairing,
+    pair_the_rest: SymbolPairing,
     new_paths: Mapping[str, str] | None = None,
 ) -> list[SymbolChange]:
     """By path and line. `new_paths` gives that of each file which was renamed, by its old one."""
     new_paths = new_paths or {}
 
-    def by(key: Callable[[str, Symbol], Hashable]) -> Pairing:
+    def by(key: Callable[[str, Symbol], Hashable]) -> SymbolPairing:
         return lambda olds, news: pair_by_key(
             (key(new_paths.get(symbol.path, symbol.path), symbol) for symbol in olds),
             (key(symbol.path, symbol) for symbol in news),
@@ -29,9 +29,9 @@ def symbol_changes(
     pairs = []
     # Surest evidence first. Overloads pair by signature before they pair by name.
     for pairing in (
-        by(lambda file, s: (file, s.kind, s.container, s.name, _shape(s))),
+        by(lambda file, s: (file, s.kind, s.container, s.name, _normalized_signature(s))),
         by(lambda file, s: (file, s.kind, s.container, s.name)),
-        by(lambda _, s: (s.kind, s.container, s.name, _shape(s))),
+        by(lambda _, s: (s.kind, s.container, s.name, _normalized_signature(s))),
         pair_the_rest,
     ):
         found = pairing(olds, news)
@@ -54,7 +54,12 @@ def by_signature(olds: list[Symbol], news: list[Symbol]) -> list[Indexes]:
     for in_one_file in (True, False):
         old_keys, new_keys = (
             {
-                index: (in_one_file and s.path, s.kind, s.container, _shape(s, nameless=True))
+                index: (
+                    in_one_file and s.path,
+                    s.kind,
+                    s.container,
+                    _normalized_signature(s, nameless=True),
+                )
                 for index, s in enumerate(side)
                 if index not in taken
             }
@@ -82,7 +87,7 @@ def _kind_of_change(
     """To rename a file or a class changes nothing of the symbols in it."""
     if old.name != new.name:
         return "renamed"
-    if _shape(old) != _shape(new):
+    if _normalized_signature(old) != _normalized_signature(new):
         return "signature_changed"
     container = old.container and new_names.get((old.path, old.container), old.container)
     is_in_place = (new_paths.get(old.path, old.path), container) == (new.path, new.container)
@@ -93,7 +98,7 @@ def _full_name(symbol: Symbol) -> str:
     return f"{symbol.container}.{symbol.name}" if symbol.container else symbol.name
 
 
-def _shape(symbol: Symbol, *, nameless: bool = False) -> str:
+def _normalized_signature(symbol: Symbol, *, nameless: bool = False) -> str:
     """A signature without its layout, or the comma that a formatter adds when it wraps one."""
     text = symbol.signature
     if nameless:

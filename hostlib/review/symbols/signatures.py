@@ -14,8 +14,14 @@ from hostlib.records import record
 from hostlib.review.results.review import FileReview, Review
 from hostlib.review.results.symbols import FileWarning, Symbol, SymbolChange
 from hostlib.review.runner import Runner
+from hostlib.review.symbols.file_symbols import (
+    NO_SYMBOLS,
+    Symbols,
+    comparable,
+    is_broken,
+    symbols_in,
+)
 from hostlib.review.symbols.pairing import symbol_changes
-from hostlib.review.symbols.reading import NO_SYMBOLS, Symbols, comparable, is_broken, symbols_in
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.source import Range, Source
 

@@ -67,16 +67,16 @@ def test_a_long_path_is_cut_and_keeps_its_end(path, template):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "kept", "moved", "told"),
+    ("suffix", "kept", "moved", "description"),
     [
         ("md", "| A | B |\n|---|---|\n| c | d |\n", "| The first of several words | and then a good many more of them, to be sure |\n", "a table row"),
         ("yml", "a: 1\n", "deploy:\n  target: production\n  strategy: rolling update\n  replicas: twelve\n", "`deploy`"),
     ],
 )  # fmt: skip
-def test_a_move_is_named_for_people(suffix, kept, moved, told):
+def test_a_move_is_named_for_people(suffix, kept, moved, description):
     found = review((f"a.{suffix}", kept + moved, kept), (f"b.{suffix}", kept, kept + moved))
-    assert f"Moved {told} from" in hostlib.render_review(found, "markdown")
-    assert f"Moved {told} here" in hostlib.render_review(found, "rdjsonl", expand=True)
+    assert f"Moved {description} from" in hostlib.render_review(found, "markdown")
+    assert f"Moved {description} here" in hostlib.render_review(found, "rdjsonl", expand=True)
 
 
 def test_a_hunk_is_headed_by_the_path_that_its_changes_share():

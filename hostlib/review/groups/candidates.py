@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.result import Change
 from hostlib.records import NamedTuple
-from hostlib.review.analysis.edit_sites import Rows, Site
+from hostlib.review.analysis.edit_sites import Site, SiteRows
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.results.review import (
     CrossFileMove,
@@ -20,7 +20,7 @@ from hostlib.review.results.review import (
 ChangeKey = tuple[int, int]
 
 
-class Compared(NamedTuple):
+class ComparedFile(NamedTuple):
     number: int
     review: FileReview
     analysis: Analysis
@@ -34,27 +34,27 @@ class Compared(NamedTuple):
         return self.analysis.diff.changes
 
 
-class Place(NamedTuple):
-    file: Compared
+class FileSite(NamedTuple):
+    file: ComparedFile
     site: Site
 
 
-class Found(NamedTuple):
+class GroupCandidate(NamedTuple):
     """A group, before it has an index."""
 
     kind: GroupKind
     phrase: Phrase
     changes: Sequence[ChangeKey]
     #: The rows that it explains in the files that are compared by line, with each file's index.
-    rows: Sequence[tuple[int, Rows]] = ()
+    rows: Sequence[tuple[int, SiteRows]] = ()
     example: Example | None = None
     moves: Sequence[CrossFileMove] = ()
     companions: frozenset[ChangeKey] = frozenset()
     #: Those of a repeat.
-    places: Sequence[Place] = ()
+    places: Sequence[FileSite] = ()
 
 
-def listing(names: Sequence[str], most: int = 4) -> Phrase:
+def quoted_list(names: Sequence[str], most: int = 4) -> Phrase:
     parts: list[str | Quote] = [part for name in names[:most] for part in (", ", Quote(name))]
     more = [f" and {len(names) - most:,} more"] if len(names) > most else []
     return (*parts[1:], *more)

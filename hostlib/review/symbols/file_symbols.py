@@ -27,14 +27,14 @@ from hostlib.syntax.notebook import notebook_in
 from hostlib.syntax.source import Range, Source
 
 
-class Placed(NamedTuple):
+class PlacedSymbol(NamedTuple):
     """The fields of a `Symbol`, and where its name lies in the file's text."""
 
     fields: dict[str, Any]
     name_range: Range
 
 
-Symbols = list[Placed]
+Symbols = list[PlacedSymbol]
 
 
 class SideSymbols(NamedTuple):
@@ -78,7 +78,7 @@ def symbols_in(path: str, source: Source, language: str) -> SideSymbols:
     """Those of one side, with its scripts and cells."""
     with closing(Attempt(Options())) as attempt:
         file = attempt.tree(source, resolve(language))
-        trees = [file, *map(attempt.block_tree, _code_blocks(file))]
+        trees = [file, *map(attempt.block_tree, _scripts_and_cells(file))]
         found = [row for tree in trees if tree for row in _symbols(tree, path, source)]
         return SideSymbols(found, all(tree and not tree.has_error for tree in trees))
 
@@ -95,19 +95,19 @@ def comparable(
     uses = [Counter(_WORD.findall(side.text.decode(errors="replace"))) for side in sources]
     olds, news = (Counter(map(_identity, side.rows)) for side in (old, new))
 
-    def is_sure(row: Placed) -> bool:
+    def is_real(row: PlacedSymbol) -> bool:
         gain = news[_identity(row)] - olds[_identity(row)]
         words = _WORD.findall(row.fields["name"])
         return not gain or any((uses[1][word] - uses[0][word]) * gain > 0 for word in words)
 
-    return list(filter(is_sure, old.rows)), list(filter(is_sure, new.rows))
+    return list(filter(is_real, old.rows)), list(filter(is_real, new.rows))
 
 
-def _identity(row: Placed) -> tuple[str, str, str | None]:
+def _identity(row: PlacedSymbol) -> tuple[str, str, str | None]:
     return row.fields["name"], row.fields["kind"], row.fields["container"]
 
 
-def _code_blocks(file: SyntaxTree) -> list[Block]:
+def _scripts_and_cells(file: SyntaxTree) -> list[Block]:
     if notebook := notebook_in(file):
         blocks = [cell.block for cell in notebook.cells if cell.block and cell.kind == "code"]
     else:
@@ -115,7 +115,7 @@ def _code_blocks(file: SyntaxTree) -> list[Block]:
     return [block for block in blocks if block.language and not block.is_excerpt]
 
 
-def _symbols(tree: SyntaxTree, path: str, file: Source) -> Iterator[Placed]:
+def _symbols(tree: SyntaxTree, path: str, file: Source) -> Iterator[PlacedSymbol]:
     for definition, holders in all_definitions(tree):
         if any(holder.category in CALLABLES for holder in holders):
             continue  # What is local to a function is a part of its body.
@@ -138,4 +138,4 @@ def _symbols(tree: SyntaxTree, path: str, file: Source) -> Iterator[Placed]:
             "access_level": access[1].decode(errors="replace") if access else None,
             "exported": is_exported(tree, definition, holders, access[1] if access else None),
         }
-        yield Placed(fields, tree.source.file_range(definition.name_range))
+        yield PlacedSymbol(fields, tree.source.file_range(definition.name_range))
