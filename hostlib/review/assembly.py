@@ -6,7 +6,7 @@ from typing import Final, Literal, get_args
 from hostlib.diff import engine
 from hostlib.diff.inputs import Side
 from hostlib.diff.options import Options
-from hostlib.diff.result import Classification, Span
+from hostlib.diff.result import Classification
 from hostlib.errors import Fallback
 from hostlib.lockfiles import LockWarning, format_of, not_checked
 from hostlib.records import replace
@@ -26,6 +26,7 @@ from hostlib.review.results.review import (
     FileKind,
     FileReview,
     Review,
+    ends_of,
 )
 from hostlib.review.runner import Runner
 from hostlib.sources.after_side import AfterSide
@@ -63,12 +64,15 @@ def review_entries(
     notes = _Notes(renames, moves)
     files = tuple(_file(entry, kinds[n], analyses.get(n), notes) for n, entry in enumerate(entries))
     files = _with_conflicts(files, options, runner)
-    ranks = (
-        _BY_STRENGTH.index("changed" if f.status == "renamed" else f.classification) for f in files
-    )
-    strongest = _BY_STRENGTH[max(ranks, default=0)]
     changes = definition_changes(analyses.values())
-    review = Review(None, None, strongest, files, tuple(moves), tuple(renames.found))
+    review = Review(
+        base=None,
+        head=None,
+        classification=_strongest_classification(files),
+        files=files,
+        cross_file_moves=tuple(moves),
+        renames=tuple(renames.found),
+    )
     review, repeats = with_groups(review, analyses, renames.clashes)
     review = replace(review, interface=interface_changes(changes))
     if after_side is None:
@@ -76,15 +80,19 @@ def review_entries(
     changes = list(filter(may_break_a_use, changes))
     if not (changes or repeats):
         extent: Literal["whole", "given_files"] = "whole" if after_side.is_whole else "given_files"
-        return replace(review, loose_end_search=LooseEndSearch(extent))
-    from hostlib.review.loose_ends.finding import (
-        LooseEndFinder,  # Most changes have nothing to seek.
-    )
+        return replace(review, loose_end_search=LooseEndSearch(extent=extent))
+    # Imported late, since most changes have nothing to search for.
+    from hostlib.review.loose_ends.finding import LooseEndFinder
 
-    found, search = LooseEndFinder(after_side, list(analyses.values()), options, runner).find(
-        changes, repeats
-    )
+    finder = LooseEndFinder(after_side, list(analyses.values()), options, runner)
+    found, search = finder.find(changes, repeats)
     return replace(review, loose_ends=found, loose_end_search=search)
+
+
+def _strongest_classification(files: Sequence[FileReview]) -> Classification:
+    if any(file.status == "renamed" for file in files):
+        return "changed"
+    return max((file.classification for file in files), key=_BY_STRENGTH.index, default="unchanged")
 
 
 def _with_conflicts(
@@ -95,14 +103,14 @@ def _with_conflicts(
     kinds = {n: triage.kind_of(side, options) for n, side in sides.items() if side.versions}
     texts = {n: sides[n] for n, kind in kinds.items() if kind in ("text", "generated")}
     analyses, notes = _analyse_all(texts, options, runner), _Notes(Renames([]), [])
-    reviewed = (
+    reviewed = [
         _file(side, kinds[n], analyses.get(n), notes) if n in kinds else None
         for n, side in sides.items()
-    )
+    ]
+    # Each conflict gave two sides in a row: ours, then theirs.
+    pairs = zip(reviewed[::2], reviewed[1::2], strict=True)
     return tuple(
-        with_conflict(file, next(reviewed), next(reviewed))
-        if file.entry and file.entry.sides
-        else file
+        with_conflict(file, *next(pairs)) if file.entry and file.entry.sides else file
         for file in files
     )
 
@@ -119,31 +127,36 @@ def _sides(entry: Entry) -> tuple[Side, Side]:
 def _analyse_all(
     entries: dict[int, Entry], options: Options, runner: Runner
 ) -> dict[int, Analysis]:
-    found, tasks = {}, {}
+    found, file_options = {}, {}
     for number, entry in entries.items():
         if (format_name := format_of(entry.path)) and entry.versions[0].is_partial:
             by_line = Fallback("lock_file", "a review reads it by line")
-            found[number] = Analysis(*engine.give_up(*_sides(entry), options, by_line)[:2])
+            found[number] = _by_line(entry, options, by_line)
         elif format_name:
             found[number] = analyse_lock(format_name, *_sides(entry), options)
         elif mismatch := triage.language_mismatch(entry, options):
-            found[number] = Analysis(*engine.give_up(*_sides(entry), options, mismatch)[:2])
+            found[number] = _by_line(entry, options, mismatch)
         else:
             # A repository's attributes may name a language in a spelling that we lack.
             language = options.language or (entry.language if is_known(entry.language) else None)
-            tasks[number] = (
-                *_sides(entry),
-                options._replace(language=language),
-                len(entries) > 1,
-                entry.is_one_path,
-            )
-    results = runner.map(analyse, list(tasks.values()), options.max_seconds)
-    for (number, task), result in zip(tasks.items(), results, strict=True):
+            file_options[number] = options._replace(language=language)
+    finds_moves = len(entries) > 1
+    tasks = [
+        (*_sides(entries[number]), own, finds_moves, entries[number].is_one_path)
+        for number, own in file_options.items()
+    ]
+    results = runner.map(analyse, tasks, options.max_seconds)
+    for (number, own), result in zip(file_options.items(), results, strict=True):
         if isinstance(result, Fallback):
-            found[number] = Analysis(*engine.give_up(*task[:3], result)[:2])
+            found[number] = _by_line(entries[number], own, result)
         else:
             found[number] = result
     return dict(sorted(found.items()))
+
+
+def _by_line(entry: Entry, options: Options, reason: Fallback) -> Analysis:
+    comparison = engine.give_up(*_sides(entry), options, reason)
+    return Analysis(comparison.diff, comparison.alignment)
 
 
 def _lock_warnings(entry: Entry, kind: FileKind, analysis: Analysis | None) -> list[LockWarning]:
@@ -171,13 +184,13 @@ class _Notes:
     def of(self, analysis: Analysis) -> Iterator[ChangeNote]:
         for index, change in enumerate(analysis.diff.changes):
             facts = analysis.facts[index]
-            spans: list[tuple[int, Span]] = [
-                (n, s) for n, s in enumerate((change.before, change.after)) if s
-            ]
-            is_moved = bool(self._moved) and self._moved.issuperset(spans)
-            rename = self._renames.index_at(change.after)
-            aspect = analysis.alignment.edits[index].aspect
-            yield ChangeNote(facts.definition, rename, is_moved, None, aspect, facts.enclosing)
+            yield ChangeNote(
+                definition=facts.definition,
+                rename=self._renames.index_at(change.after),
+                moved_across_files=bool(self._moved) and self._moved.issuperset(ends_of(change)),
+                aspect=analysis.alignment.edits[index].aspect,
+                enclosing=facts.enclosing,
+            )
 
 
 def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes) -> FileReview:
@@ -188,7 +201,7 @@ def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes
     remarks += dict.fromkeys(text for each in entry.versions for text in (each.remark, each.doubt))
     warnings = _lock_warnings(entry, kind, analysis)
     remarks += (warning.text for warning in warnings[:_MAX_REMARKED_WARNINGS])
-    if warnings[_MAX_REMARKED_WARNINGS:]:
+    if len(warnings) > _MAX_REMARKED_WARNINGS:
         remarks.append(f"{len(warnings):,} warnings in all")
     remarks.append(analysis.remark if analysis else None)
     return FileReview(

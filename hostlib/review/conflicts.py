@@ -14,9 +14,9 @@ def with_conflict(
     our_names, their_names = _definitions(ours), _definitions(theirs)
     both = _overlapping(our_names, their_names) + _overlapping(their_names, our_names)
     conflict = Conflict(
-        ours and replace(ours, side="ours"),
-        theirs and replace(theirs, side="theirs"),
-        tuple(dict.fromkeys(both)),
+        ours=ours and replace(ours, side="ours"),
+        theirs=theirs and replace(theirs, side="theirs"),
+        both_changed=tuple(dict.fromkeys(both)),
     )
     remark = "; ".join(filter(None, (_in_words(conflict), file.remark)))
     return replace(file, conflict=conflict, remark=remark or None)
@@ -27,8 +27,10 @@ def _in_words(conflict: Conflict) -> str:
     both = set(conflict.both_changed)
     parts = [f"both sides changed {_listed(list(conflict.both_changed))}"] if both else []
     for name, side in (("ours", conflict.ours), ("theirs", conflict.theirs)):
-        if side is None or side.status != "modified":
-            parts.append(f"{name} {f'{side.status} the file' if side else 'has no such file'}")
+        if side is None:
+            parts.append(f"{name} has no such file")
+        elif side.status != "modified":
+            parts.append(f"{name} {side.status} the file")
         elif own := [each for each in _definitions(side) if each not in both]:
             parts.append(f"only {name} changed {_listed(own)}")
     return "; ".join(parts)

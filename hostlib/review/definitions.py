@@ -57,7 +57,11 @@ def _lost_modules(analyses: Collection[Analysis]) -> Iterator[DefinitionChange]:
         old, new = outline.files
         if old and old.addresses not in present:
             yield DefinitionChange(
-                "moved" if new else "removed", [old], [new] if new else (), outline, path
+                kind="moved" if new else "removed",
+                before=[old],
+                after=[new] if new else (),
+                outline=outline,
+                path=path,
             )
 
 
@@ -81,7 +85,9 @@ def _in_file(analysis: Analysis, outline: DeclarationOutline) -> Iterator[Defini
             if other in news and news[other][0].kind == before[0].kind:
                 after = news.pop(other)
         change = DefinitionChange("removed", before, after or (), outline, path)
-        if found := _classified(change) if after else change:
+        if not after:
+            yield change
+        elif found := _classified(change):
             yield found
     yield from (DefinitionChange("added", (), after, outline, path) for after in news.values())
 
@@ -102,7 +108,7 @@ def _classified(change: DefinitionChange) -> DefinitionChange | None:
     old, new = before[0], after[0]
     if old.name != new.name:
         return change._replace(kind="renamed")
-    if old.kind != "import" == new.kind:
+    if old.kind != "import" and new.kind == "import":
         return None  # The module now passes on what it used to define.
     if _reach_of(after) < _reach_of(before) and new.path == change.path:
         return change._replace(kind="hidden")
@@ -111,10 +117,11 @@ def _classified(change: DefinitionChange) -> DefinitionChange | None:
     is_anywhere = resolve(change.outline.language).interface.includes and old.owner == new.owner
     if old.addresses - new.addresses and not (is_with_owner or is_anywhere):
         return change._replace(kind="moved")
-    if _reach_of(after) > _reach_of(before) and old.reach != "public" == new.reach:
+    if _reach_of(after) > _reach_of(before) and old.reach != "public" and new.reach == "public":
         return change._replace(kind="added", before=())
-    forms = (set(map(_normalized_heads, side)) for side in (before, after))
-    return change._replace(kind="changed") if next(forms) != next(forms) else None
+    if set(map(_normalized_heads, before)) != set(map(_normalized_heads, after)):
+        return change._replace(kind="changed")
+    return None
 
 
 def _normalized_heads(declaration: Declaration) -> tuple[str, ...]:

@@ -63,7 +63,13 @@ def review_diff(
     """
     with raised_by("review.diff"):
         options = Options(
-            language, max_bytes, max_nodes, max_graph_edges, max_seconds, on_parse_error, encoding
+            language=language,
+            max_bytes=max_bytes,
+            max_nodes=max_nodes,
+            max_graph_edges=max_graph_edges,
+            max_seconds=max_seconds,
+            on_parse_error=on_parse_error,
+            encoding=encoding,
         ).checked()
         if jobs is not None:
             require_count("jobs", jobs)
@@ -73,7 +79,15 @@ def review_diff(
         excluded = Patterns.of_caller(exclude)
         checked_choice(ignore, only)
         if files is None:
-            selection = Selection(base, head, staged, untracked, paths, since, with_patch=True)
+            selection = Selection(
+                base=base,
+                head=head,
+                staged=staged,
+                untracked=untracked,
+                paths=paths,
+                since=since,
+                with_patch=True,
+            )
             repository, change = _read(repo, selection, from_patch)
             review = review_change(
                 repository, change, excluded, options, runner, generated=generated

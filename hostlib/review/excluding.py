@@ -26,7 +26,8 @@ def review_remaining(
     remaining, differing = [], 0
     for entry in entries:
         if all(excluded.hold(v.path, is_folder=v.mode == SUBMODULE) for v in entry.versions):
-            differing += _differs(entry)
+            if _differs(entry):
+                differing += 1
         else:
             remaining.append(entry)
     review = review_entries(remaining, options, runner, generated=generated, after_side=after_side)
@@ -46,5 +47,5 @@ def _differs(entry: Entry) -> bool:
 def with_left_out(review: Review, reason: Reason, count: int) -> Review:
     if not count:
         return review
-    left_out = (*review.left_out, LeftOut(reason, count))
+    left_out = (*review.left_out, LeftOut(reason=reason, count=count))
     return replace(review, classification="changed", left_out=left_out)

@@ -39,7 +39,7 @@ def review_change(
         subjects = repository.subjects(start, head, _MAX_COMMITS)
     review = replace(
         review,
-        commits=tuple(Commit(*each) for each in subjects),
+        commits=tuple(Commit(id=commit, subject=subject) for commit, subject in subjects),
         base=change.base,
         head=change.head,
         since=change.since,

@@ -70,11 +70,11 @@ def _interface_change(change: DefinitionChange) -> InterfaceChange:
     removed = tuple(name for name in olds if name not in news) if old and new else ()
     words = what_happened(change)
     if change.kind == "changed" and (added or removed):
-        lists = (
-            (verb, ", ".join(f"`{name}`" for name in names))
+        words = " and ".join(
+            f"{verb} " + ", ".join(f"`{name}`" for name in names)
             for verb, names in (("gained", added), ("lost", removed))
+            if names
         )
-        words = " and ".join(f"{verb} {names}" for verb, names in lists if names)
     place = (change.after or change.before)[0]
     return InterfaceChange(
         kind=change.kind,
@@ -94,9 +94,10 @@ def _interface_change(change: DefinitionChange) -> InterfaceChange:
 def _breaks(change: DefinitionChange, olds: list[Signature], news: list[Signature]) -> bool | None:
     if news and _breaks_a_call(olds, news):
         return True
-    rests = [{_without_parameters(each) for each in side} for side in (change.before, change.after)]
+    old_rest = set(map(_without_parameters, change.before))
+    new_rest = set(map(_without_parameters, change.after))
     is_extended = all(any(_only_extends(old, new) for new in news) for old in olds)
-    return False if is_extended and rests[0] <= rests[1] else None
+    return False if is_extended and old_rest <= new_rest else None
 
 
 def _breaks_a_call(olds: list[Signature], news: list[Signature]) -> bool:
@@ -132,10 +133,10 @@ def _only_extends(old: Signature, new: Signature) -> bool:
         ]
         for side in (old.parameters, new.parameters)
     )
-    keywords = (
+    old_keywords, new_keywords = (
         {each.text for each in side.parameters if not each.is_positional} for side in (old, new)
     )
-    return news[: len(olds)] == olds and next(keywords) <= next(keywords)
+    return news[: len(olds)] == olds and old_keywords <= new_keywords
 
 
 def _without_parameters(declaration: Declaration) -> str:

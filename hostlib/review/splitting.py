@@ -26,7 +26,7 @@ class Splitter:
         notes = (note for file in review.files for note in file.notes)
         chosen = {note.rename for note in notes if review.keeps(note.group, note.aspect)}
         self._renames = [
-            Renamed(rename.old_name, rename.new_name, rename.old_addresses)
+            Renamed(rename.old_name, rename.new_name, addresses=rename.old_addresses)
             for index, rename in enumerate(review.renames)
             if index in chosen
         ]
@@ -59,10 +59,8 @@ class Splitter:
     def _content(self, number: int) -> bytes:
         review, file = self._review, self._review.files[number]
         if isinstance(file.alignment, LineAlignment):
-            left_out, groups = (
-                review.left_out_rows(file),
-                (g for s in file.row_groups for g in s.values()),
-            )
+            left_out = review.left_out_rows(file)
+            groups = (group for side in file.row_groups for group in side.values())
             if review.keeps(None) and not any(left_out):
                 return file.after
             has_chosen = review.keeps(None) or any(map(review.keeps, groups))
@@ -88,14 +86,15 @@ class Splitter:
         plain = (n for n, note in enumerate(file.notes) if note.group is None and not note.aspect)
         # A move of many lines only holds the repeat.
         plain = (
-            n for n in plain if alignment.edits[n].kind != "move" or not alignment.rows(n, 1)[1:]
+            n for n in plain if alignment.edits[n].kind != "move" or len(alignment.rows(n, 1)) <= 1
         )
-        taken = [set[tuple[int, int]](), set[tuple[int, int]]()]
+        chosen_lines, other_lines = set[tuple[int, int]](), set[tuple[int, int]]()
         for index in plain if repeats else ():
-            taken[index in chosen].update(_lines(alignment, index))
-        if any(not taken[True].isdisjoint(_lines(alignment, n)) for n in repeats - chosen):
+            lines = chosen_lines if index in chosen else other_lines
+            lines.update(_lines(alignment, index))
+        if any(not chosen_lines.isdisjoint(_lines(alignment, n)) for n in repeats - chosen):
             raise HostlibError("conflict", "a repeated edit is a part of a longer one")
-        return chosen - {n for n in repeats if not taken[False].isdisjoint(_lines(alignment, n))}
+        return chosen - {n for n in repeats if not other_lines.isdisjoint(_lines(alignment, n))}
 
     def _is_repeat(self, group: int) -> bool:
         return self._review.groups[group].kind == "repeat"
@@ -118,7 +117,13 @@ class Splitter:
         # Without one of its uses, a rename would leave the code broken.
         optional = {n for n in chosen if choice.only and file.notes[n].rename is None}
         is_cosmetic = all(note.aspect for note in notes)
-        part = Part(chosen, optional, with_layout, aspects if is_cosmetic else (), renames)
+        part = Part(
+            chosen=chosen,
+            optional=optional,
+            with_layout=with_layout,
+            aspects=aspects if is_cosmetic else (),
+            renames=renames,
+        )
         return guarded(with_edits, alignment.sources, diff, part, seconds=0)
 
 

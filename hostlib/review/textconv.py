@@ -67,7 +67,7 @@ def _shown_as(file: FileReview, converted: FileReview) -> FileReview:
     return replace(
         _remarked(file, remark),
         structural_diff=diff,
-        errors_tolerated=converted.errors_tolerated,
+        errors_tolerated=diff.errors_tolerated,
         notes=tuple(
             replace(n, rename=None, moved_across_files=False, group=None) for n in converted.notes
         ),

@@ -180,9 +180,10 @@ def _in_worker(
         _idle.append(worker)
     else:
         worker.stop()
-    if reply[1]:
-        raise reply[1]
-    return reply[0]
+    result, error = reply
+    if error:
+        raise error
+    return result
 
 
 def _take() -> _PooledWorker:

@@ -83,10 +83,11 @@ def pattern_of(old: str | None, new: str | None, margin: str) -> PatternedEdit |
         texts = (f"{lines}\n", "") if lines == old else ("", f"{lines}\n")
         return PatternedEdit(EditPattern(*texts), EditContext("at", margin))
     # Several lines are one edit only if they are the very same lines.
-    lead, *cores = ("", old, new) if "\n" in old + new else _trimmed(old, new)
+    is_multiline = "\n" in old + new
+    lead, *cores = ("", old, new) if is_multiline else _trimmed(old, new)
     if _is_punctuation(*cores) or _depths(cores[0]) != _depths(cores[1]):
         return None
-    if "\n" in old + new:
+    if is_multiline:
         return PatternedEdit(EditPattern(old, new))
     tail = old[len(lead) + len(cores[0]) :]
     repeated = _repeated_replacement(*cores)
@@ -94,10 +95,8 @@ def pattern_of(old: str | None, new: str | None, margin: str) -> PatternedEdit |
         # `$1` -> `[$1]` is about the call that it is in, and `$1[0]` -> `first($1)` is not.
         is_shuffle = _ARGUMENTS.fullmatch(found.old) or not NAME.search(found.old + found.new)
         return PatternedEdit(found, _enclosing_call(lead) if is_shuffle else EditContext())
-    pattern, lead = (
-        repeated or EditPattern(cores[0], cores[1]),
-        _ESCAPE.sub(" ", lead[-_CONTEXT_CHARS:]),
-    )
+    pattern = repeated or EditPattern(cores[0], cores[1])
+    lead = _ESCAPE.sub(" ", lead[-_CONTEXT_CHARS:])
     context = _context(lead, pattern, tail)
     if not (context.name or NAME.search(pattern.old + pattern.new) or all(map(str.strip, cores))):
         return None  # Such as a `#` that went.
@@ -116,7 +115,8 @@ def _trimmed(old: str, new: str) -> tuple[str, str, str]:
     tail = int(Postfix.similarity(olds[head:], news[head:]))
     # Take in the closing bracket of one that the pattern opens: `f(a)` reads better than `f(a`.
     is_open = all(_open_bracket(" " + "".join(each[head:-tail])) for each in (olds, news))
-    tail -= is_open and olds[-tail] == ")"
+    if is_open and olds[-tail] == ")":
+        tail -= 1
     return (
         "".join(olds[:head]),
         "".join(olds[head : len(olds) - tail]),

@@ -156,13 +156,13 @@ def _run(rows: list[_EditedRow], lines: tuple[list[str], list[str]]) -> EditedRu
         needs_its_place = own[-1].reindents_next_line or _is_edge_of_block(own, lines)
         return found._replace(pattern=None) if needs_its_place else found
 
-    paired = [row for row in rows if None not in row[:2]] if len(rows) > 1 else []
+    paired = [row for row in rows if None not in (row.old, row.new)] if len(rows) > 1 else []
     return EditedRun(site(rows), [site([row]) for row in paired])
 
 
 def _is_edge_of_block(rows: list[_EditedRow], lines: tuple[list[str], list[str]]) -> bool:
     """True if a line such as `with lock:` or `end` came or went without the block that it holds."""
-    old, new = rows[-1][:2]
+    old, new = rows[-1].old, rows[-1].new
     text, row = (lines[0], old) if new is None else (lines[1], new)
     if row is None or None not in (old, new):
         return False
@@ -193,7 +193,11 @@ def _site(rows: SiteRows, changes: frozenset[int], lines: tuple[list[str], list[
     old, new = (
         "\n".join(line.removeprefix(margin) for line in side) if side else None for side in sides
     )
-    return Site(rows, (old, new), changes, *(pattern_of(old, new, margin) or ()))
+    if not (edit := pattern_of(old, new, margin)):
+        return Site(rows, (old, new), changes)
+    return Site(
+        rows, (old, new), changes, pattern=edit.pattern, context=edit.context, keys=edit.keys
+    )
 
 
 def _shared_margin(lines: list[str]) -> str:

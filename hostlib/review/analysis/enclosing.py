@@ -16,6 +16,7 @@ from hostlib.syntax.spacing import BLANK
 
 _MAX_SIGNATURE_CHARS: Final = 400
 
+#: A side, 0 or 1, a tree of that side, and a definition in the tree.
 _SidedDefinition = tuple[int, SyntaxTree, Definition]
 
 
@@ -30,7 +31,8 @@ def definition_text(file: FileReview, note: ChangeNote) -> str | None:
         )
     if not (note.enclosing and (diff := file.structural_diff)):
         return None
-    span, side = note.enclosing.span, int(note.enclosing.side == "after")
+    span = note.enclosing.span
+    side = 1 if note.enclosing.side == "after" else 0
     if span.path != (diff.path_a, diff.path_b)[side]:
         raise HostlibError("invalid_parameter", f"the note is of {span.path}, not of {file.path}")
     data = (file.before, file.after)[side][span.start_byte : span.end_byte]
@@ -55,7 +57,11 @@ def enclosings(
         for (_, tree, definition), span in zip(own, filter(None, spans), strict=True):
             signature = signature_text(tree, head_of(tree, definition))[:_MAX_SIGNATURE_CHARS]
             made[side, tree, definition] = Enclosing(
-                definition.name, definition.category, signature, "after" if side else "before", span
+                name=definition.name,
+                kind=definition.category,
+                signature=signature,
+                side="after" if side else "before",
+                span=span,
             )
     return list(map(made.get, found))
 
@@ -90,6 +96,8 @@ def _survivor(deletion: Inside, around: list[Definition], places: PlaceNamer) ->
         for start in (max(last - 1, 0), at)
     )
     nearby = ahead + behind if edit.before[0] < old.name_range[0] else behind + ahead
-    namesakes = [each for each in nearby if each.name == old.name]
-    # It may have a new name, if the place is well inside it.
-    return next(iter(namesakes or (behind if behind == ahead else ())), None)
+    for definition in nearby:
+        if definition.name == old.name:
+            return definition
+    # A definition that lies on both sides of the deletion is the same one, under a new name.
+    return behind[0] if behind and behind == ahead else None

@@ -35,6 +35,7 @@ class ChangeFacts(NamedTuple):
     #: For a move, the definition that it left.
     origin: str | None
     enclosing: Enclosing | None
+    #: Set if the change replaces one name with another.
     swap: Swap | None
     #: `definition` is a path of keys in settings or data.
     is_key_path: bool = False
@@ -45,6 +46,7 @@ class Analysis(NamedTuple):
     alignment: Alignment
     #: An item for each change of `diff`.
     facts: tuple[ChangeFacts, ...] = ()
+    #: The deleted and the inserted nodes that may be ends of a move between files.
     gone: tuple[MoveCandidate, ...] = ()
     new: tuple[MoveCandidate, ...] = ()
     lock: LockReading | None = None
@@ -54,7 +56,7 @@ class Analysis(NamedTuple):
     outline: DeclarationOutline | None = None
 
 
-_UNKNOWN: Final = ChangeFacts(None, None, None, None)
+_UNKNOWN: Final = ChangeFacts(definition=None, origin=None, enclosing=None, swap=None)
 _NO_NOTES: Final = "the time ran out before its changes could be named or grouped"
 
 
@@ -62,10 +64,11 @@ def analyse(
     before: Side, after: Side, options: Options, finds_moves: bool, is_one_path: bool
 ) -> Analysis:
     with engine.comparing(before, after, options) as comparison:
-        diff, alignment = comparison[:2]
-        alignment.pages = None if before.hunks else comparison.trees and pages_of(comparison.trees)
-        if options.with_colors and comparison.trees and not before.hunks:
-            _keep_colors(alignment, comparison.trees)
+        diff, alignment, trees, _ = comparison
+        if trees and not before.hunks:
+            alignment.pages = pages_of(trees)
+            if options.with_colors:
+                _keep_colors(alignment, trees)
         plain = Analysis(diff, alignment)
         try:
             noted = _with_notes(plain, comparison, (before, after), finds_moves)
@@ -90,7 +93,9 @@ def analyse_lock(format_name: str, before: Side, after: Side, options: Options) 
     reason = Fallback("lock_file", "a review reads it by line")
     diff = line_response(inputs, lock.alignment, reason, ())
     diff = replace(diff, fallback_reason=str(reason), fallback_code=reason.code)
-    return Analysis(diff, lock.alignment, lock=lock, sites=sites_of(lock.alignment, False))
+    return Analysis(
+        diff, lock.alignment, lock=lock, sites=sites_of(lock.alignment, wants_patterns=False)
+    )
 
 
 def _with_notes(
@@ -109,13 +114,16 @@ def _with_notes(
     levels = [list(levels_of(edit, trees)) for edit in in_time(edits)]
     # What a name refers to cannot be told from a hunk.
     swaps = repeat(None) if sides[0].hunks else _swaps([each[-1] for each in levels], paths)
-    facts = map(
-        ChangeFacts,
-        map(places.name, in_time(levels)),
-        (_origin(each[-1], places) for each in levels),
-        enclosings(levels, places, paths, attempt.deadline),
-        in_time(swaps),
-        (each[-1].after.profile.key_paths is not None for each in levels),
+    around = enclosings(levels, places, paths, attempt.deadline)
+    facts = (
+        ChangeFacts(
+            definition=places.name(own),
+            origin=_origin(own[-1], places),
+            enclosing=enclosing,
+            swap=swap,
+            is_key_path=own[-1].after.profile.key_paths is not None,
+        )
+        for own, enclosing, swap in in_time(zip(levels, around, swaps, strict=False))
     )
     label_cosmetic(alignment, trees, attempt.deadline)
     gone, added = (

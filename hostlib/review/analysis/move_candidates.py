@@ -83,6 +83,11 @@ def _as_candidate(node: Node) -> MoveCandidate | None:
     )
     block = tree.source if isinstance(tree.source, Block) else None
     return MoveCandidate(
-        *(node.kind, node.visible_range(), block, profile.name, profile.family),
-        *(definition.name if definition else None, key),
+        kind=node.kind,
+        range=node.visible_range(),
+        block=block,
+        language=profile.name,
+        family=profile.family,
+        name=definition.name if definition else None,
+        key=key,
     )

@@ -41,9 +41,8 @@ def with_edits(moves: list[_MoveEnds], options: Options, runner: Runner) -> list
         if old.text == new.text:
             changes[old, new] = ()
         else:
-            by_file[max(old.file, new.file, key=lambda file: len(file.source.data))].append(
-                (old, new)
-            )
+            larger = max(old.file, new.file, key=lambda file: len(file.source.data))
+            by_file[larger].append((old, new))
     tasks = [
         ([(_for_worker(a), _for_worker(b)) for a, b in each], options) for each in by_file.values()
     ]
@@ -53,7 +52,13 @@ def with_edits(moves: list[_MoveEnds], options: Options, runner: Runner) -> list
             changes.update(zip(edited, found, strict=True))
     spans = _spans([end for move in changes for end in move])
     return [
-        CrossFileMove(old.node.kind, new.node.name or new.node.key, spans[old], spans[new], inside)
+        CrossFileMove(
+            node_kind=old.node.kind,
+            name=new.node.name or new.node.key,
+            before=spans[old],
+            after=spans[new],
+            changes=inside,
+        )
         for (old, new), inside in changes.items()
     ]
 

@@ -41,7 +41,7 @@ def outline_of(comparison: Comparison, paths: tuple[str, str]) -> DeclarationOut
             is_whole = has_moved or reader.tree is not trees[side]
             places = [(0, len(reader.tree.text))] if is_whole else _lines(reader.tree, side, edits)
             # Where files share names, a local's old name may mean something of another file.
-            with_locals = not (side or has_moved or reader.references.module.shared)
+            with_locals = side == 0 and not (has_moved or reader.references.module.shared)
             names |= reader.names_in(places, with_locals=with_locals and trees[1].source.exists)
     names |= {_replaced_name(trees[0], edit) for edit in edits if edit.kind == "replace"} - {""}
     before, after = (
@@ -55,11 +55,13 @@ def outline_of(comparison: Comparison, paths: tuple[str, str]) -> DeclarationOut
         for side, tree in zip((olds, news), trees, strict=True)
     )
     return DeclarationOutline(
-        (news or olds)[0].tree.profile.name,
-        before,
-        after,
-        (old, new),
-        any(each.tree.profile.interface.reexports_all.search(each.tree.text) for each in news),
+        language=(news or olds)[0].tree.profile.name,
+        before=before,
+        after=after,
+        files=(old, new),
+        reexports_all=any(
+            each.tree.profile.interface.reexports_all.search(each.tree.text) for each in news
+        ),
     )
 
 

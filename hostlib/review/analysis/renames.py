@@ -71,7 +71,15 @@ class Renames:
                 for swap, _ in (*entity.binders, *entity.uses)
                 for address in (*swap.addresses[0], *entity.binding.addresses[0])
             )
-            self.found.append(Rename(old, new, len(spans), first.binders[0].span, addresses))
+            self.found.append(
+                Rename(
+                    old_name=old,
+                    new_name=new,
+                    count=len(spans),
+                    span=first.binders[0].span,
+                    old_addresses=addresses,
+                )
+            )
 
 
 class _Entities:
@@ -95,8 +103,11 @@ class _Entities:
 
     def _bind(self, place: _SwapSite, binding: Binding) -> None:
         old, new = self._referents(place)
-        if not (entity := old if old is new else None):
-            self.all.append(entity := _Entity(binding))
+        if old and old is new:
+            entity = old
+        else:
+            entity = _Entity(binding)
+            self.all.append(entity)
             # Two things now have one name, or one has two.
             for other in filter(None, (old, new)):
                 other.is_clashing = entity.is_clashing = True
@@ -118,7 +129,8 @@ class _Entities:
         reached = [key for key in waiting if key in self._at[1]]
         for key in reached:  # It grows meanwhile.
             for place in waiting.pop(key, ()):
-                (old, new), (swap, _) = self._referents(place), place
+                old, new = self._referents(place)
+                swap = place.swap
                 if old and old is new and swap.binding:
                     self._register(old, swap.family, swap.binding)
                     reached += [(swap.family, each) for each in swap.binding.addresses[1]]

@@ -55,9 +55,14 @@ class GroupCandidate(NamedTuple):
 
 
 def quoted_list(names: Sequence[str], most: int = 4) -> Phrase:
-    parts: list[str | Quote] = [part for name in names[:most] for part in (", ", Quote(name))]
-    more = [f" and {len(names) - most:,} more"] if len(names) > most else []
-    return (*parts[1:], *more)
+    parts: list[str | Quote] = []
+    for name in names[:most]:
+        if parts:
+            parts.append(", ")
+        parts.append(Quote(name))
+    if len(names) > most:
+        parts.append(f" and {len(names) - most:,} more")
+    return tuple(parts)
 
 
 def plain_text(phrase: Phrase) -> str:

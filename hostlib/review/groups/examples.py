@@ -62,7 +62,10 @@ def _differs_only_by_its_changes(site: Site, file: ComparedFile) -> bool:
 
 def example_at(file: ComparedFile, site: Site) -> Example:
     old_rows, new_rows = site.rows
-    return Example(file.review.path, (new_rows or old_rows)[0] + 1, *site.texts)
+    before, after = site.texts
+    return Example(
+        path=file.review.path, line=(new_rows or old_rows)[0] + 1, before=before, after=after
+    )
 
 
 def _example_of(file: ComparedFile, index: int) -> Example:
@@ -78,4 +81,4 @@ def _example_of(file: ComparedFile, index: int) -> Example:
             )
         )
         texts = (old, new) if max(len(old), len(new)) <= MAX_LINE_CHARS else texts
-    return Example(file.review.path, span.start_row + 1, *texts)
+    return Example(path=file.review.path, line=span.start_row + 1, before=texts[0], after=texts[1])

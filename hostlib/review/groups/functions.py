@@ -41,7 +41,7 @@ class _FunctionSide:
         """The function that holds a span, if only this side has it."""
         functions = self._own_functions
         index = bisect_right(functions, span.start_byte, key=lambda each: each.span.start_byte)
-        is_held = index and span.end_byte <= functions[index - 1].span.end_byte
+        is_held = index > 0 and span.end_byte <= functions[index - 1].span.end_byte
         return functions[index - 1] if is_held else None
 
     def calls(self, definition: str | None, function: Enclosing) -> bool:
@@ -205,7 +205,14 @@ def _moves_within(sides: list[_FunctionSide], side: int) -> Iterator[_FunctionMo
             if change.kind == "move" and change.before and change.after:
                 span, places = (change.before, change.after)[side], (facts.origin, facts.definition)
                 key = file.number, index
-                yield _FunctionMove(key, each, span, each, places[1 - side], holder=places[side])
+                yield _FunctionMove(
+                    key=key,
+                    home=each,
+                    span=span,
+                    caller_file=each,
+                    caller=places[1 - side],
+                    holder=places[side],
+                )
 
 
 def _moves_between(
@@ -220,4 +227,11 @@ def _moves_between(
             own = (change.after, change.before)[side]
             if note.moved_across_files and own and (move := ends.get(own)):
                 key, span = (file.number, index), (move.before, move.after)[side]
-                yield _FunctionMove(key, homes[span.path], span, each, note.definition, move)
+                yield _FunctionMove(
+                    key=key,
+                    home=homes[span.path],
+                    span=span,
+                    caller_file=each,
+                    caller=note.definition,
+                    between_files=move,
+                )

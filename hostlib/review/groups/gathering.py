@@ -87,10 +87,12 @@ def _dependencies(files: list[ComparedFile]) -> Iterator[GroupCandidate]:
     """One group for a package that changed alike in several lock files."""
     rows = defaultdict(list)
     for file in files:
-        for summary, own in file.analysis.lock.summaries.items() if file.analysis.lock else ():
-            rows[summary].append((file.number, own))
+        if file.analysis.lock:
+            for summary, own in file.analysis.lock.summaries.items():
+                rows[summary].append((file.number, own))
     return (
-        GroupCandidate("dependency", (Quote(text, mark=""),), (), own) for text, own in rows.items()
+        GroupCandidate("dependency", (Quote(text, mark=""),), changes=(), rows=own)
+        for text, own in rows.items()
     )
 
 
@@ -130,7 +132,13 @@ class _Groups:
                 summary = plain_text(found.phrase)
                 self.found.append(
                     Group(
-                        found.kind, summary, count, paths, example, found.phrase, found.companions
+                        kind=found.kind,
+                        summary=summary,
+                        count=count,
+                        paths=paths,
+                        example=example,
+                        phrase=found.phrase,
+                        companions=found.companions,
                     )
                 )
                 if found.places:

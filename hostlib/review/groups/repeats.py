@@ -62,7 +62,9 @@ def repeats(
         for title, own in with_titles(claiming) if len(claiming) > 1 else ():
             changes = [key for place in own for key in claims[id(place.site)]]
             rows = [(file.number, site.rows) for file, site in own if not site.changes]
-            yield GroupCandidate("repeat", title, changes, rows, example_at(*own[0]), places=own)
+            yield GroupCandidate(
+                "repeat", title, changes, rows=rows, example=example_at(*own[0]), places=own
+            )
 
 
 def _is_block(run: EditedRun) -> bool:

@@ -33,7 +33,9 @@ def splits(
         is_gone = statuses.get(path) == "deleted"
         own = [move for move in own if is_gone or statuses[move.after.path] == "added"]
         parts = sorted({move.after.path for move in own})
-        if len(own) >= _MIN_MOVES and len(parts) > is_gone:
+        # A deleted file whose code all went to one other file was merged or renamed, not split.
+        min_parts = 2 if is_gone else 1
+        if len(own) >= _MIN_MOVES and len(parts) >= min_parts:
             what = (
                 (Quote(path), " into ", *quoted_list(parts))
                 if is_gone

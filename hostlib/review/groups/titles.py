@@ -63,7 +63,7 @@ def with_titles(places: list[FileSite]) -> Iterator[tuple[Phrase, list[FileSite]
 
 def _inline_edit(pattern: EditPattern) -> tuple[Phrase, Phrase]:
     """For an edit inside a line."""
-    old, new = pattern[:2]
+    old, new = pattern.old, pattern.new
     if not (old and new):
         return ("Inserted " if new else "Deleted ", _excerpt(old or new)), _removed_names(old, new)
     margins = margin_of(old), margin_of(new)
@@ -80,7 +80,9 @@ def _inline_edit(pattern: EditPattern) -> tuple[Phrase, Phrase]:
 
 def _lines_edit(pattern: EditPattern) -> tuple[Phrase, Phrase]:
     """For whole lines. Those that stay as they were, at the start and the end, go unsaid."""
-    olds, news = (list(filter(None, map(str.strip, text.split("\n")))) for text in pattern[:2])
+    olds, news = (
+        list(filter(None, map(str.strip, text.split("\n")))) for text in (pattern.old, pattern.new)
+    )
     if olds != news:
         head, tail = _shared_ends(olds, news)
         olds, news = (lines[head : len(lines) - tail] for lines in (olds, news))
@@ -132,7 +134,8 @@ def _excerpt(text: str) -> Quote:
 def _removed_names(old: str, new: str) -> Phrase:
     """The names that went, if the excerpt of the old code does not reach them."""
     words = [word.strip(".,") for word in old.split() if NAME.search(word)]
-    if len(old) <= _MAX_QUOTED_CHARS or sum(map(str.isalpha, words)) > _PROSE_SHARE * len(words):
+    plain_words = list(filter(str.isalpha, words))
+    if len(old) <= _MAX_QUOTED_CHARS or len(plain_words) > _PROSE_SHARE * len(words):
         return ()
     known = set(NAME.findall(f"{new} {_excerpt(old).text}"))
     names = list(dict.fromkeys(_DOTTED_NAME.findall(old)))
@@ -195,11 +198,11 @@ def _neighbour_phrase(places: list[FileSite], pattern: EditPattern) -> Phrase:
     contexts = [place.site.context for place in places]
     named = [each for each in dict.fromkeys(contexts) if each.name and each.relation != "at"]
     is_all = all(each.name for each in contexts)
-    incidental = sum(each.is_incidental for each in named)
+    incidental = len([each for each in named if each.is_incidental])
     if incidental and (not is_all or incidental * _MIN_PLACES_PER_WORD > len(contexts)):
         named, is_all = [each for each in named if not each.is_incidental], False
     by_relation: dict[str, list[str]] = {}
-    for relation, name in dict.fromkeys(each[:2] for each in named):
+    for relation, name in dict.fromkeys((each.relation, each.name) for each in named):
         by_relation.setdefault(relation, []).append(name)
     if named:
         return _relation_phrase(by_relation, is_all=is_all)
@@ -213,6 +216,7 @@ def _relation_phrase(by_relation: dict[str, list[str]], *, is_all: bool) -> Phra
     """Such as " after `a`, `b` and in `f`"."""
     parts: list[str | Quote] = []
     for relation, names in by_relation.items():
-        parts += f"{' and' if parts else ''} {relation} ", *quoted_list(names, _MAX_NAMES)
+        parts.append(f" and {relation} " if parts else f" {relation} ")
+        parts += quoted_list(names, _MAX_NAMES)
     is_cut = any(len(names) > _MAX_NAMES for names in by_relation.values())
     return tuple(parts) if is_all or is_cut else (*parts, " and elsewhere")

@@ -54,11 +54,9 @@ def _possible_callees(evidence: Evidence, use: Use) -> Sequence[Declaration] | N
     is_elsewhere = use.form == "bound" or (old.reach == "file" and use.path != news[0].path)
     if is_elsewhere or not evidence.has_fitting_form(use) or evidence.may_be_from_library(use):
         return None
-    return (
-        None
-        if any(each.overrides for each in news) and is_common(old.name)
-        else [*news, *namesakes]
-    )
+    if any(each.overrides for each in news) and is_common(old.name):
+        return None
+    return [*news, *namesakes]
 
 
 def _misfit(declarations: Sequence[Declaration], use: Use) -> str | None:
@@ -77,5 +75,6 @@ def _why_not(signature: Signature, use: Use) -> str | None:
     is_through_type = use.form != "member" or use.receiver[:1].isupper() or use.receiver == ">"
     if why and signature.has_receiver and is_through_type and use.arguments.positional:
         rest = use.arguments._replace(positional=use.arguments.positional - 1)
-        return signature.misfit(rest) and why
+        if not signature.misfit(rest):
+            return None
     return why

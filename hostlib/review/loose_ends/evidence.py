@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
-from typing import Literal
+from typing import Final, Literal
 
 from hostlib.lazy import cached_property
 from hostlib.review.definitions import DefinitionChange
@@ -14,6 +14,9 @@ from hostlib.syntax.declarations import Declaration
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.modules import Address, lead_outside
 from hostlib.syntax.uses import Use
+
+# A static member can be used through these words, as well as through its type's name.
+_OWN_TYPE_WORDS: Final = ("self", "static", "parent", "this")
 
 
 @cache
@@ -157,12 +160,7 @@ class Evidence:
             and use.form == "member"
             and not (is_extension or self.is_resolved(use))
         ):
-            return use.receiver[:1].isupper() or use.receiver in (
-                "self",
-                "static",
-                "parent",
-                "this",
-            )
+            return use.receiver[:1].isupper() or use.receiver in _OWN_TYPE_WORDS
         if self.old.kind == "property" or use.form == "member" or self.is_resolved(use):
             return True
         return not self.old.is_member or (
@@ -176,5 +174,17 @@ class Evidence:
         is_there = bool(change.after) and change.kind != "moved"
         place = change.after[0] if is_there else self.old
         summary = f"`{self.old.full_name}` {what_happened(change)}"
-        cause = Cause(summary, place.path, place.row + 1, "after" if is_there else "before")
-        return LooseEnd(kind, self.old.name, left.path, left.row + 1, message, cause)
+        cause = Cause(
+            summary=summary,
+            path=place.path,
+            line=place.row + 1,
+            side="after" if is_there else "before",
+        )
+        return LooseEnd(
+            kind=kind,
+            name=self.old.name,
+            path=left.path,
+            line=left.row + 1,
+            message=message,
+            cause=cause,
+        )

@@ -80,16 +80,18 @@ class LooseEndFinder:
     def _extent(self, has_sought: bool, gap: str | None) -> LooseEndSearch:
         if names := list(dict.fromkeys(self._unsearched)):
             more = len(names) - _NAMED_IN_REMARK
-            listed = ", ".join(names[:_NAMED_IN_REMARK]) + (
-                f" and {more:,} more" if more > 0 else ""
-            )
+            listed = ", ".join(names[:_NAMED_IN_REMARK])
+            if more > 0:
+                listed += f" and {more:,} more"
             gap = f"it did not read all the files that have {listed}"
         if gap:
-            return LooseEndSearch("cut_short", f"The search for loose ends was cut short: {gap}.")
+            return LooseEndSearch(
+                extent="cut_short", remark=f"The search for loose ends was cut short: {gap}."
+            )
         if self._after_side.is_whole:
-            return LooseEndSearch("whole")
+            return LooseEndSearch(extent="whole")
         remark = "The search for loose ends saw only the given files."
-        return LooseEndSearch("given_files", remark if has_sought else None)
+        return LooseEndSearch(extent="given_files", remark=remark if has_sought else None)
 
     def _of_definitions(self, changes: Sequence[DefinitionChange]) -> Iterator[LooseEnd]:
         wanted = self._within_limits([(change, self._paths_for(change)) for change in changes])
@@ -155,6 +157,7 @@ class LooseEndFinder:
             # Only a use whose object is plainly of the type can count, and so names the type.
             owner = whole_word(old.owner.rpartition(".")[2])
             paths = [path for path in paths if owner.search(self._files[path].data)]
+        # If the name occurs only once, that is the definition itself, and nothing calls it.
         uses = sum(len(whole_word(old.name).findall(self._files[path].data)) for path in paths[:2])
         return [] if change.kind == "changed" and uses < 2 else paths
 
@@ -196,11 +199,10 @@ class LooseEndFinder:
             rows = matching_rows(sought, path, source.text.decode(errors="surrogateescape"))
             if own := {row: at for row, at in rows if row not in self._written(path)}:
                 places[path] = own
-        # Some of these may turn out to be in comments.
-        if (
-            not places
-            or sum(map(len, places.values())) > len(sought.places) // 2 + MIN_EDITED_PLACES
-        ):
+        # Skip the parsing if far too many are left. The bound is generous, since some matches may
+        # turn out to be in comments.
+        left = sum(map(len, places.values()))
+        if not left or left > len(sought.places) // 2 + MIN_EDITED_PLACES:
             return
         file, site = sought.places[0]
         old = file.alignment.sources[0]

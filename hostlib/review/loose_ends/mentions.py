@@ -39,10 +39,8 @@ def mentions_in(
             if tree.profile.interface.files:
                 own = Uses(reader)
                 uses += (*(use for name in names for use in own.of(name)), *own.of_modules(modules))
-            module, wildcards = (
-                reader.references.module,
-                found.wildcards + reader.references.wildcards,
-            )
+            module = reader.references.module
+            wildcards = found.wildcards + reader.references.wildcards
             found = Mentions(address=module.own, package=module.shared, wildcards=wildcards)
     return found._replace(declarations=declarations, uses=uses)
 

@@ -64,12 +64,13 @@ def twin_pattern_of(group: Group, places: Sequence[FileSite]) -> TwinPattern | N
     if len(places) < MIN_EDITED_PLACES or not (pattern and all(olds)):
         return None
     core, new_core = _TOKEN.findall(pattern.old), _TOKEN.findall(pattern.new)
-    heads = list(map(_edit_start, olds, news, [core] * len(olds)))
+    heads = [_edit_start(old, new, core) for old, new in zip(olds, news, strict=True)]
     lead, tail, start, end = list[str](), list[str](), "", ""
     if not pattern.has_holes and None not in heads:
         leads = [old[:at] for old, at in zip(olds, heads, strict=True)]
         tails = [old[len(own) + len(core) :] for old, own in zip(olds, leads, strict=True)]
-        lead = leads[0][len(leads[0]) - min(int(Postfix.similarity(leads[0], x)) for x in leads) :]
+        shared = min(int(Postfix.similarity(leads[0], each)) for each in leads)
+        lead = leads[0][len(leads[0]) - shared :]
         tail = tails[0][: min(int(Prefix.similarity(tails[0], each)) for each in tails)]
         start = r"^[ \t]*" if all(each == lead for each in leads) else ""
         end = r"[ \t]*\r?$" if all(each == tail for each in tails) else ""
@@ -80,13 +81,13 @@ def twin_pattern_of(group: Group, places: Sequence[FileSite]) -> TwinPattern | N
     is_inside = " ".join(new) in " ".join(old)
     contexts = {place.site.context.name for place in places if place.site.context.relation != "at"}
     return TwinPattern(
-        group,
-        places,
-        max(words, key=len),
-        re.compile(start + _regex_for(old) + end, re.MULTILINE),
-        None if is_inside else re.compile(_regex_for(new)),
-        contexts.pop() if len(contexts) == 1 else "",
-        frozenset(new_core).difference(core),
+        group=group,
+        places=places,
+        word=max(words, key=len),
+        old_form=re.compile(start + _regex_for(old) + end, re.MULTILINE),
+        new_form=None if is_inside else re.compile(_regex_for(new)),
+        context=contexts.pop() if len(contexts) == 1 else "",
+        new_words=frozenset(new_core).difference(core),
     )
 
 
@@ -102,19 +103,19 @@ def _regex_for(tokens: list[str]) -> str:
     for token in tokens:
         if token[0] == "$" and token[1:].isdecimal():
             parts.append(r"[^\s].{0,200}?")
+        elif token[0].isalnum() or token[0] == "_":
+            parts.append(rf"\b{re.escape(token)}\b")
         else:
-            parts.append(
-                rf"\b{re.escape(token)}\b"
-                if token[0].isalnum() or token[0] == "_"
-                else re.escape(token)
-            )
+            parts.append(re.escape(token))
     return r"\s*+".join(parts)
 
 
 def matching_rows(sought: TwinPattern, path: str, text: str) -> Iterator[tuple[int, int]]:
     """The row of each place that has the old form, and the offset of its word in bytes."""
+    if is_history(path):
+        return
     row = at = offset = 0
-    for found in () if is_history(path) else sought.old_form.finditer(text):
+    for found in sought.old_form.finditer(text):
         line_start = text.rfind("\n", 0, found.start()) + 1
         line = text[line_start : text.find("\n", found.end()) + 1 or len(text)]
         if sought.context in line and not (sought.new_form and sought.new_form.search(line)):
@@ -147,9 +148,9 @@ def _role_at(reader: Declarations, offset: int, new_words: frozenset[str]) -> st
         return "definition"
     while not (token.is_comment or token.is_text) and (child := token.child_at(offset)):
         token = child
-    line = reader.tree.text[reader.tree.text.rfind(b"\n", 0, offset) + 1 :].lstrip()
     if token.is_comment or token.is_text:
         return "comment" if token.is_comment else "string"
+    line = reader.tree.text[reader.tree.text.rfind(b"\n", 0, offset) + 1 :].lstrip()
     return "import" if reader.tree.profile.conventions.import_statement.match(line) else "code"
 
 
@@ -162,8 +163,18 @@ def twin_loose_ends(sought: TwinPattern, twins: Sequence[Twin], role: str) -> It
     is_nearly_all = MIN_EDITED_PLACES + (len(left) - 1) * _EDITED_PER_FURTHER_TWIN <= made
     if is_nearly_all and not is_needed and group.example:
         side: Literal["before", "after"] = "before" if group.example.after is None else "after"
-        cause = Cause(group.summary, group.example.path, group.example.line, side)
+        cause = Cause(
+            summary=group.summary, path=group.example.path, line=group.example.line, side=side
+        )
         message = f"{group.summary}: made in {made} of {made + len(left)} places"
         yield from (
-            LooseEnd("twin", sought.word, each.path, each.row + 1, message, cause) for each in left
+            LooseEnd(
+                kind="twin",
+                name=sought.word,
+                path=each.path,
+                line=each.row + 1,
+                message=message,
+                cause=cause,
+            )
+            for each in left
         )

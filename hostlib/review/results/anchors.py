@@ -47,16 +47,11 @@ class Anchors:
                 "invalid_parameter", "Anchors takes a Review, and a patch as text or bytes"
             )
         self._diff = ForgeDiff(review, None if patch is None else to_bytes(patch))
-        #: For each side. A name is first that of the file which has it on that side.
-        self._files = [
-            {
-                name: file
-                for is_old in (side == 1, side == 0)
-                for file in review.files
-                if (name := file.old_path if is_old else file.path)
-            }
-            for side in (0, 1)
-        ]
+        by_old_path = {file.old_path: file for file in review.files if file.old_path}
+        by_path = {file.path: file for file in review.files}
+        #: For each side, the files by either name. If a rename freed a path that another file
+        #: took, the path means the file that has it on that side.
+        self._files = by_path | by_old_path, by_old_path | by_path
 
     def find(
         self,
@@ -97,8 +92,10 @@ def _clipped(path: str, hunk: ForgeHunk, side: int, rows: range) -> Anchor:
     shown = hunk.rows[side]
     first, last = max(shown.start, rows.start), min(shown.stop, rows.stop) - 1
     if side:
-        return Anchor(path, "RIGHT", first + 1, last + 1)
+        return Anchor(path=path, side="RIGHT", start_line=first + 1, line=last + 1)
     # On the left GitHub takes only removed lines. A line that stays has its place on the right.
     if removed := hunk.changed_in(0, rows):
-        return Anchor(path, "LEFT", removed[0] + 1, removed[-1] + 1)
-    return Anchor(path, "RIGHT", hunk.context[first] + 1, hunk.context[last] + 1)
+        return Anchor(path=path, side="LEFT", start_line=removed[0] + 1, line=removed[-1] + 1)
+    return Anchor(
+        path=path, side="RIGHT", start_line=hunk.context[first] + 1, line=hunk.context[last] + 1
+    )

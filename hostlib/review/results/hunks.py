@@ -17,6 +17,7 @@ from hostlib.syntax.source import Source
 class ForgeHunk(NamedTuple):
     """Rows, from 0, of the before and the after side."""
 
+    #: Its rows on the before and on the after side, counted from 0.
     rows: tuple[range, range]
     #: In order, those that the line diff shows as removed or added, and not as context.
     changed: tuple[list[int], list[int]]

@@ -55,7 +55,11 @@ def ignoring(review: Review, ignore: Kinds, only: Kinds | None = None) -> Review
             raise HostlibError("invalid_parameter", cause)
     review = replace(review, choice=choice)
     counts = Counter(reason for file in review.files for reason in _reasons(review, file))
-    more = (LeftOut(reason, counts[reason]) for reason in get_args(LeftOutReason) if counts[reason])
+    more = (
+        LeftOut(reason=reason, count=counts[reason])
+        for reason in get_args(LeftOutReason)
+        if counts[reason]
+    )
     return replace(review, left_out=(*review.left_out, *more))
 
 

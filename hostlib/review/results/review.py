@@ -138,7 +138,14 @@ class CrossFileMove:
 
     def as_change(self) -> Change:
         """The move as a file's own diff would have it, but for the texts."""
-        return Change("move", self.node_kind, self.before, self.after, None, None)
+        return Change(
+            kind="move",
+            node_kind=self.node_kind,
+            before=self.before,
+            after=self.after,
+            before_text=None,
+            after_text=None,
+        )
 
 
 @record
@@ -289,16 +296,17 @@ class Review:
             for change, note in own
             if not self.keeps(note.group, note.aspect) or (folded and self._is_folded(note.group))
         }
-        ends = {end for change in hidden for end in _ends(change)}
+        ends = {end for change in hidden for end in ends_of(change)}
         elsewhere = []
         for move in self.moves_of(file):
             whole = move.as_change()
             elsewhere += [whole, *move.changes]
             # Where it is only a part of a change, such as a new class, it stays marked.
             is_unwanted = not self.keeps(move.group) or (folded and self._is_folded(move.group))
-            if is_unwanted and not ends.isdisjoint(_ends(whole)):
+            if is_unwanted and not ends.isdisjoint(ends_of(whole)):
                 hidden.add(whole)
-                hidden.update(() if self.keeps(None) or self.keeps(move.group) else move.changes)
+                if not (self.keeps(None) or self.keeps(move.group)):
+                    hidden.update(move.changes)
         shown: AlignedView
         if as_cells and (alignment := file.alignment) and alignment.pages:
             shown = NotebookView(alignment, diff, elsewhere)
@@ -335,7 +343,7 @@ class Review:
         return {"loose_ends": response["loose_ends"], **response}
 
 
-def _ends(change: Change) -> list[tuple[int, Span]]:
+def ends_of(change: Change) -> list[tuple[int, Span]]:
     return [(side, span) for side, span in enumerate((change.before, change.after)) if span]
 
 

@@ -1,7 +1,7 @@
 """`ast.changeset_summary`: what a change did to definitions."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, Final, get_args
 
 from pydantic import Field
@@ -12,8 +12,11 @@ from hostlib.diff.result import StructuralDiff
 from hostlib.errors import Fallback, HostlibError, raised_by
 from hostlib.files import StrPath, path_label
 from hostlib.lazy import regex
+from hostlib.review.loose_ends.finding import LooseEndFinder
 from hostlib.review.requests import InlineFile
 from hostlib.review.results.symbols import (
+    Caller,
+    CandidateCallers,
     ChangesetSummary,
     Counts,
     FileClass,
@@ -23,11 +26,16 @@ from hostlib.review.results.symbols import (
     SymbolChange,
 )
 from hostlib.review.runner import Runner
-from hostlib.review.symbols.callers import candidate_callers
 from hostlib.review.symbols.file_symbols import NO_SYMBOLS, symbols_of
 from hostlib.review.symbols.pairing import by_signature, symbol_changes
+from hostlib.sources.after_side import Changed
 from hostlib.sources.entry import Entry, FileChange, Version
+from hostlib.sources.git.grep import GitFiles
+from hostlib.sources.git.listing import in_work_tree
+from hostlib.sources.git.repository import repository_at
 from hostlib.structural import content_bytes
+from hostlib.syntax.languages import resolve
+from hostlib.syntax.source import to_bytes
 from hostlib.validation import Request
 
 _MAX_FILES: Final = 100
@@ -74,12 +82,15 @@ def changeset_summary(files: Iterable[FileChange], *, repo: StrPath = ".") -> Ch
     olds: list[Symbol] = []
     news: list[Symbol] = []
     for file, (_, after), refusal in zip(given, sides, refusals, strict=True):
-        result = None if refusal else next(results)
-        diff, symbols = (None, None) if result is None or isinstance(result, Fallback) else result
-        reason = (
-            result.code if isinstance(result, Fallback) else diff.fallback_code if diff else None
-        )
-        summary = _summary(file, after.path, diff, refusal or reason)
+        diff, symbols, reason = None, None, refusal
+        if not refusal:
+            result = next(results)
+            if isinstance(result, Fallback):
+                reason = result.code
+            else:
+                diff, symbols = result
+                reason = diff.fallback_code
+        summary = _summary(file, after.path, diff, reason)
         summaries.append(summary)
         if summary.reason or (summary.classification == "structural" and symbols is None):
             warnings.append(FileWarning(path=after.path, reason=summary.reason or NO_SYMBOLS))
@@ -97,7 +108,7 @@ def changeset_summary(files: Iterable[FileChange], *, repo: StrPath = ".") -> Ch
         status="degraded" if warnings else "complete",
         files=summaries,
         changes=changes,
-        candidate_callers=candidate_callers(changes, entries, languages, repo),
+        candidate_callers=_candidate_callers(changes, entries, languages, repo),
         counts=_counts(summaries, changes),
         warnings=warnings,
     )
@@ -148,11 +159,14 @@ def _summary(
 
 
 def _counts(files: list[FileSummary], changes: list[SymbolChange]) -> Counts:
-    classes, kinds = (
-        Counter(file.classification for file in files),
-        Counter(change.kind for change in changes),
-    )
-    resigned = (change for change in changes if change.kind == "signature_changed")
+    classes = Counter(file.classification for file in files)
+    kinds = Counter(change.kind for change in changes)
+    exported = [
+        change
+        for change in changes
+        if change.kind == "signature_changed"
+        and any(symbol and symbol.exported for symbol in (change.before, change.after))
+    ]
     return Counts(
         **{f"files_{name}": classes[name] for name in get_args(FileClass)},
         symbols_added=kinds["added"],
@@ -160,7 +174,31 @@ def _counts(files: list[FileSummary], changes: list[SymbolChange]) -> Counts:
         symbols_moved=kinds["moved"],
         symbols_renamed=kinds["renamed"],
         signatures_changed=kinds["signature_changed"],
-        exported_signatures_changed=sum(
-            any(s and s.exported for s in (c.before, c.after)) for c in resigned
-        ),
+        exported_signatures_changed=len(exported),
     )
+
+
+def _candidate_callers(
+    changes: Sequence[SymbolChange],
+    entries: Sequence[Entry],
+    languages: Iterable[str],
+    repo: StrPath,
+) -> list[CandidateCallers]:
+    """Empty unless `repo` is in a repository that has one of the files."""
+    symbols = (
+        each for change in changes if change.before for each in (change.before, change.after)
+    )
+    names = sorted({each.name for each in symbols if each})
+    globs = set[str]().union(*(resolve(language).interface.files for language in languages))
+    repository = repository_at(repo) if names and globs else None
+    paths = {to_bytes(entry.path) for entry in entries if not entry.path.startswith(("/", ".."))}
+    if not (repository and not repository.is_bare and paths and in_work_tree(repository, paths)):
+        return []
+    finder = LooseEndFinder(
+        Changed(GitFiles(repository, None), entries), [], Options().checked(), Runner()
+    )
+    callers = defaultdict(list)
+    for use in finder.calls_of(names, globs):
+        signature = use.caller or use.path
+        callers[use.name].append(Caller(path=use.path, line=use.row + 1, signature=signature))
+    return [CandidateCallers(symbol_name=name, callers=callers[name]) for name in sorted(callers)]

@@ -126,11 +126,10 @@ def _symbols(tree: SyntaxTree, path: str, file: Source) -> Iterator[PlacedSymbol
             tree.text, raw.start_byte, definition.name_range[0]
         )
         is_member = bool(holders) and holders[-1].category in TYPES
+        is_method = is_member and definition.category == "function"
         fields = {
             "name": definition.name,
-            "kind": "method"
-            if is_member and definition.category == "function"
-            else definition.category,
+            "kind": "method" if is_method else definition.category,
             "path": path,
             "line": file.row_at(tree.source.file_range(raw.byte_range)[0]) + 1,
             "signature": signature_text(tree, definition),

@@ -84,8 +84,8 @@ def signature_changes(
 
     new_paths = {file.old_path: file.path for file in read if file.old_path}
     return SignatureChanges(
-        tuple(symbol_changes(olds.symbols, news.symbols, as_reviewed, new_paths)),
-        tuple(FileWarning(path=path, reason=why) for path, why in reasons.items() if why),
+        changes=tuple(symbol_changes(olds.symbols, news.symbols, as_reviewed, new_paths)),
+        warnings=tuple(FileWarning(path=path, reason=why) for path, why in reasons.items() if why),
     )
 
 

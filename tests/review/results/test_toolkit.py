@@ -129,8 +129,25 @@ class TestDefinitions:
     @pytest.mark.parametrize(
         "language",
         [
-            *("typescript", "python", "go", "rust", "java", "c", "cpp", "csharp", "ruby", "kotlin"),
-            *("php", "scala", "bash", "swift", "zig", "elixir", "lua", "haskell", "r"),
+            "typescript",
+            "python",
+            "go",
+            "rust",
+            "java",
+            "c",
+            "cpp",
+            "csharp",
+            "ruby",
+            "kotlin",
+            "php",
+            "scala",
+            "bash",
+            "swift",
+            "zig",
+            "elixir",
+            "lua",
+            "haskell",
+            "r",
         ],
     )
     def test_an_edit_and_a_deletion_have_the_whole_new_function(self, language):

@@ -96,7 +96,7 @@ def test_each_language_names_its_definitions(language):
 def test_a_file_is_classed(file, classification, warning):
     response = summary(file)
     assert response["files"][0]["classification"] == classification
-    assert [each["reason"] for each in response["warnings"]] == [warning] * bool(warning)
+    assert [each["reason"] for each in response["warnings"]] == ([warning] if warning else [])
     assert response["status"] == ("degraded" if warning else "complete")
 
 
