@@ -46,8 +46,9 @@ def review_entries(
     generated: bool = False,
     after_side: AfterSide | None = None,
 ) -> Review:
-    """Review some entries. Generated files but lock files are only listed, unless `generated`.
+    """Review some entries.
 
+    Generated files other than lock files are listed but not compared, unless `generated` is set.
     Loose ends are sought only if there is an `after_side` to search.
     """
     entries = sorted(entries, key=lambda entry: entry.path)
@@ -98,7 +99,10 @@ def _strongest_classification(files: Sequence[FileReview]) -> Classification:
 def _with_conflicts(
     files: tuple[FileReview, ...], options: Options, runner: Runner
 ) -> tuple[FileReview, ...]:
-    """Each side is compared with the base by itself, and is a part of no group."""
+    """Fill in `conflict` for the files that have one.
+
+    Ours and theirs are each compared with the base alone, and take no part in groups or moves.
+    """
     sides = dict(enumerate(side for file in files if file.entry for side in file.entry.sides))
     kinds = {n: triage.kind_of(side, options) for n, side in sides.items() if side.versions}
     texts = {n: sides[n] for n, kind in kinds.items() if kind in ("text", "generated")}
@@ -127,6 +131,7 @@ def _sides(entry: Entry) -> tuple[Side, Side]:
 def _analyse_all(
     entries: dict[int, Entry], options: Options, runner: Runner
 ) -> dict[int, Analysis]:
+    """Compare each entry, and return the analyses under the same keys, in their order."""
     found, file_options = {}, {}
     for number, entry in entries.items():
         if (format_name := format_of(entry.path)) and entry.versions[0].is_partial:
@@ -168,7 +173,8 @@ def _lock_warnings(entry: Entry, kind: FileKind, analysis: Analysis | None) -> l
         return [not_checked("it has conflicts" if entry.is_unmerged else f"it is no text ({kind})")]
     old_path = entry.before.path if entry.before and not entry.is_one_path else entry.path
     if format_of(old_path) != format_of(entry.path):
-        # What the file already held is installed from now on, and no line shows that.
+        # The rename makes a package manager install all that the file held, though no changed line
+        # shows that.
         reason = "it was no such lock file before it was renamed"
         return [not_checked(reason), *analysis.lock.warnings]
     return analysis.lock.warnings

@@ -23,7 +23,7 @@ def with_conflict(
 
 
 def _in_words(conflict: Conflict) -> str:
-    """Such as "both sides changed total; only ours changed tax"."""
+    """Describe a conflict, as in "both sides changed total; only ours changed tax"."""
     both = set(conflict.both_changed)
     parts = [f"both sides changed {_listed(list(conflict.both_changed))}"] if both else []
     for name, side in (("ours", conflict.ours), ("theirs", conflict.theirs)):
@@ -41,7 +41,7 @@ def _definitions(side: FileReview | None) -> list[str]:
 
 
 def _overlapping(names: list[str], others: list[str]) -> list[str]:
-    """`Cart.total` overlaps with itself, and with a change to all of `Cart`."""
+    """The `names` that are in `others` or inside one of them, as `Cart.total` is inside `Cart`."""
     wanted = set(others)
     return [
         name

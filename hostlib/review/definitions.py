@@ -1,4 +1,4 @@
-"""What a change did to each declaration: the ground of both its interface and its loose ends."""
+"""What a change did to each declaration. `interface` and `loose_ends/` both start from this."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -21,15 +21,20 @@ class DefinitionChange(NamedTuple):
     before: _Overloads
     after: _Overloads
     outline: DeclarationOutline
-    #: The path that the before side's file has now.
+    #: The after side's path of the file that held `before`, which may have been renamed.
     path: str
 
     @property
     def subject(self) -> Declaration:
+        """The first old declaration, or the first new one if it was added."""
         return (self.before or self.after)[0]
 
 
 def definition_changes(analyses: Collection[Analysis]) -> list[DefinitionChange]:
+    """List the changes to declarations in all files.
+
+    A declaration that was removed in one place and added in exactly one other is one change.
+    """
     changes = [
         change for each in analyses if each.outline for change in _in_file(each, each.outline)
     ]
@@ -50,7 +55,10 @@ def definition_changes(analyses: Collection[Analysis]) -> list[DefinitionChange]
 
 
 def _lost_modules(analyses: Collection[Analysis]) -> Iterator[DefinitionChange]:
-    """Those that an import no longer finds. `tax/index.ts` takes the place of `tax.js`."""
+    """Yield the files that an import no longer finds, because they were deleted or renamed.
+
+    A file is not lost if another answers to the same imports, as `tax/index.ts` does for `tax.js`.
+    """
     outlines = [(each.diff.path_b, each.outline) for each in analyses if each.outline]
     present = {new.addresses for _, outline in outlines if (new := outline.files[1])}
     for path, outline in outlines:
@@ -79,7 +87,7 @@ def _in_file(analysis: Analysis, outline: DeclarationOutline) -> Iterator[Defini
     by_offset = {own[0].offset: key for key, own in news.items() if key not in olds}
     for key, before in olds.items():
         after = news.pop(key, None)
-        # The name that has taken its place, if the rest of the declaration stayed.
+        # It was renamed if the diff puts a new name of the same kind where its name stood.
         if not after and (place := alignment.counterpart(before[0].offset)):
             other = by_offset.get(place[0])
             if other in news and news[other][0].kind == before[0].kind:
@@ -103,16 +111,16 @@ def _by_owner_and_name(
 
 
 def _classified(change: DefinitionChange) -> DefinitionChange | None:
-    """The change with the kind that says most, or None if its two sides are alike."""
+    """Give a change that has both sides its most specific kind. None if nothing changed."""
     before, after = change.before, change.after
     old, new = before[0], after[0]
     if old.name != new.name:
         return change._replace(kind="renamed")
     if old.kind != "import" and new.kind == "import":
-        return None  # The module now passes on what it used to define.
+        return None  # The module now re-exports what it used to define.
     if _reach_of(after) < _reach_of(before) and new.path == change.path:
         return change._replace(kind="hidden")
-    # A member moves with its type, and that is told of the type.
+    # When a type moves, only the type is reported, and not each of its members.
     is_with_owner = old.owner and (old.owner == new.owner or old.path == change.path == new.path)
     is_anywhere = resolve(change.outline.language).interface.includes and old.owner == new.owner
     if old.addresses - new.addresses and not (is_with_owner or is_anywhere):
@@ -125,7 +133,7 @@ def _classified(change: DefinitionChange) -> DefinitionChange | None:
 
 
 def _normalized_heads(declaration: Declaration) -> tuple[str, ...]:
-    """Its head and its constructors' parameters, without layout or a trailing comma."""
+    """A declaration's head and its parameter lists, without whitespace or a trailing comma."""
     signatures = declaration.signatures or ()
     texts = declaration.head, *(",".join(p.text for p in each.parameters) for each in signatures)
     return tuple("".join(text.split()).replace(",)", ")") for text in texts)

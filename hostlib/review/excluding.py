@@ -22,7 +22,10 @@ def review_remaining(
     generated: bool = False,
     after_side: AfterSide | None = None,
 ) -> Review:
-    """A renamed file stays, unless both of its paths are excluded."""
+    """Review the entries that are not excluded, and count the changed ones that are.
+
+    A renamed file is excluded only if both of its paths are.
+    """
     remaining, differing = [], 0
     for entry in entries:
         if all(excluded.hold(v.path, is_folder=v.mode == SUBMODULE) for v in entry.versions):
@@ -40,11 +43,12 @@ def without_loose_ends_in(review: Review, excluded: Patterns) -> Review:
 
 
 def _differs(entry: Entry) -> bool:
-    """A caller's own files may be the same on both sides."""
+    """False for a file that the caller gave with two equal sides."""
     return triage.status_of(entry) != "modified" or triage.classify(entry, None) != "unchanged"
 
 
 def with_left_out(review: Review, reason: Reason, count: int) -> Review:
+    """Note that `count` files were not read. Any such file makes the review "changed"."""
     if not count:
         return review
     left_out = (*review.left_out, LeftOut(reason=reason, count=count))

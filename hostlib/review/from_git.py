@@ -28,7 +28,10 @@ def review_change(
     textconv: bool = False,
     with_commits: bool = True,
 ) -> Review:
-    """With `textconv`, the result is only fit for a person to look at."""
+    """Review a change from git or a patch, and add its commits and git's own line diff.
+
+    With `textconv`, the result holds converted text, and is only fit for a person to look at.
+    """
     review = review_remaining(
         change.entries, excluded, options, runner, generated=generated, after_side=change.after_side
     )
@@ -54,7 +57,10 @@ def review_change(
 
 
 def _with_resolution(file: FileReview, resolved: Mapping[str, str]) -> FileReview:
-    """A conflict has no one true before side, so no resolution is approved."""
+    """Mark a file as "changed", with a remark, if it resolves a merge conflict.
+
+    A conflict has no one true before side, so no resolution is approved.
+    """
     remark = resolved.get(file.path) or resolved.get(file.old_path or "")
     if not remark:
         return file

@@ -11,12 +11,15 @@ from hostlib.syntax.languages import resolve
 
 
 def interface_changes(changes: Sequence[DefinitionChange]) -> tuple[InterfaceChange, ...]:
-    """Those that break a caller come first. A type that came or went stands for its members."""
+    """List the changes to exported declarations, with those that break a caller first.
+
+    The members of a type that was added or removed are not listed one by one.
+    """
     whole = {
         (c.subject.path, c.subject.full_name) for c in changes if c.kind in ("added", "removed")
     }
     found = {
-        # C declares a function twice.
+        # The key merges a C function's prototype and its definition into one change.
         (change.kind, change.subject.full_name, _distinguishing_path(change)): _interface_change(
             change
         )
@@ -30,7 +33,7 @@ def interface_changes(changes: Sequence[DefinitionChange]) -> tuple[InterfaceCha
 
 
 def may_break_a_use(change: DefinitionChange) -> bool:
-    """True if it is worth a search for loose ends, whether or not it is exported."""
+    """True if a change is worth a search for loose ends, whether or not the name is exported."""
     if change.kind != "changed":
         return change.kind != "added"
     olds, news = _signatures(change.before), _signatures(change.after)
@@ -38,7 +41,7 @@ def may_break_a_use(change: DefinitionChange) -> bool:
 
 
 def what_happened(change: DefinitionChange) -> str:
-    """Such as "was renamed to `net`"."""
+    """Describe a change in words that follow its name, such as "was renamed to `net`"."""
     if change.kind == "renamed":
         return f"was renamed to `{change.after[0].name}`"
     if change.kind == "moved":
@@ -53,6 +56,7 @@ def what_happened(change: DefinitionChange) -> str:
 
 
 def _distinguishing_path(change: DefinitionChange) -> str:
+    """The path that tells equal names apart. Empty where a header and its source share them."""
     return "" if resolve(change.outline.language).interface.includes else change.subject.path
 
 
@@ -92,6 +96,7 @@ def _interface_change(change: DefinitionChange) -> InterfaceChange:
 
 
 def _breaks(change: DefinitionChange, olds: list[Signature], news: list[Signature]) -> bool | None:
+    """True if an old call no longer fits, False if all surely do, and None if types decide."""
     if news and _breaks_a_call(olds, news):
         return True
     old_rest = set(map(_without_parameters, change.before))
@@ -110,7 +115,10 @@ def _signatures(declarations: Sequence[Declaration]) -> list[Signature]:
 
 
 def _extreme_calls(signature: Signature) -> Iterator[Arguments]:
-    """The fewest arguments, the most, and each that may be a keyword given as one."""
+    """Yield calls that a signature accepts, to try them on its new version.
+
+    They have the fewest and the most arguments, each passed by position and then by keyword.
+    """
     for parameters in ([p for p in signature.parameters if p.is_required], signature.parameters):
         count = sum(each.is_positional for each in parameters)
         yield Arguments(count, tuple(each.name for each in parameters if not each.is_positional))
@@ -124,7 +132,7 @@ def _extreme_calls(signature: Signature) -> Iterator[Arguments]:
 
 
 def _only_extends(old: Signature, new: Signature) -> bool:
-    """The old parameters are as they were, but perhaps for a name that no caller gives."""
+    """True if `new` keeps every parameter of `old`. A positional-only one may have a new name."""
     olds, news = (
         [
             each.text if each.is_keyword else each.text.replace(each.name, "", 1)
@@ -140,6 +148,7 @@ def _only_extends(old: Signature, new: Signature) -> bool:
 
 
 def _without_parameters(declaration: Declaration) -> str:
+    """The rest of a declaration's head, such as modifiers and return type, without whitespace."""
     head = declaration.head
     start = head.find("(", max(head.find(declaration.name), 0))
     is_callable = declaration.signatures and start >= 0

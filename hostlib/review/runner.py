@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 T = TypeVar("T")
-#: Told how many files are done, and how many there are.
+#: Called with how many files are done, and how many there are.
 Progress = Callable[[int, int], None]
 _TaskArguments = Sequence[tuple[Any, ...]]
 #: Each task's index, with its result or the reason why it has none, as the tasks finish.
@@ -28,7 +28,8 @@ _TASKS_PER_WORKER: Final = 12
 
 
 class Runner(NamedTuple):
-    #: 0 runs in this process all that is safe here; None chooses by the cores and the work.
+    #: The number of workers. With 0, only a parse that is unsafe here goes to a worker. None
+    #: chooses by the number of cores and of tasks.
     jobs: int | None = None
     executor: "Executor | None" = None
     progress: Progress | None = None
@@ -49,7 +50,7 @@ class Runner(NamedTuple):
     def _start(
         self, task: Callable[..., T], arguments: _TaskArguments, seconds: float
     ) -> _Finishing[T]:
-        # Each way imports what it needs, which for the others would be a tenth of a short run.
+        # Each helper imports its own modules. Importing them all would add a tenth to a short run.
         if self.executor:
             return _on_executor(self.executor, task, arguments, seconds)
         if self.jobs == 0 and scope.current.get() is None:
@@ -72,7 +73,7 @@ def _in_forks(
 def _in_threads(
     jobs: int, task: Callable[..., T], arguments: _TaskArguments, seconds: float
 ) -> _Finishing[T]:
-    """Each thread watches one worker of the pool."""
+    """Run the tasks in the pool's workers, with one thread to watch each worker."""
     import threading
     from concurrent.futures import ThreadPoolExecutor
 
@@ -123,10 +124,11 @@ def _attempt(run: Callable[..., T], arguments: tuple[Any, ...]) -> T | Fallback:
 
 
 def _as_fallback(error: Exception) -> Fallback:
+    """Turn a task's error into the reason for a line diff, or raise it if it is the caller's."""
     if isinstance(error, Fallback):
         return error
     if isinstance(error, HostlibError) and not isinstance(error, InternalError):
-        raise error  # Such as a bad profile: the caller must mend that.
+        raise error  # A bad profile, for example, is for the caller to mend.
     bug = error if isinstance(error, InternalError) else InternalError.of(error)
     return Fallback("internal_error", bug.cause.partition(": ")[2])
 

@@ -16,9 +16,11 @@ _KINDS_THAT_MAKE_FILES: Final = ("split", "merge", "extract", "inline")
 
 
 class Splitter:
+    """Makes the after sides for a patch of only the changes that `only` and `ignore` keep."""
+
     def __init__(self, review: Review) -> None:
         self._review = review
-        #: By a file's index and a change's, the groups that a patch of which needs the change.
+        #: By file index and then change index, the groups that have the change as a companion.
         self._needed_by: dict[int, dict[int, set[int]]] = defaultdict(dict)
         for index, group in enumerate(review.groups):
             for number, change in group.companions:
@@ -32,7 +34,10 @@ class Splitter:
         ]
 
     def after_side(self, number: int) -> Version | None:
-        """Of the file at an index. Raises `conflict` if what was chosen cannot be had alone."""
+        """The file at an index with only the chosen changes made, or None if it would not exist.
+
+        Raises `conflict` if the chosen changes cannot be separated from the others.
+        """
         file = self._review.files[number]
         assert file.entry
         before, after = file.entry.before, file.entry.after
@@ -43,13 +48,17 @@ class Splitter:
         data = self._content(number)
         if self._review.keeps(None):
             return after._replace(data=data)
-        # A new mode is of no kind. Nor is a new path, unless it follows a class's new name.
+        # Only some kinds were chosen, and a change of mode or path belongs to none. The exception
+        # is a file that is renamed along with its class.
         paths = (before.path.replace(each.old_name, each.new_name) for each in self._renames)
         has_new_path = before.path != after.path and after.path in paths
         return (after._replace(mode=before.mode) if has_new_path else before)._replace(data=data)
 
     def _kinds_of_whole(self, number: int) -> set[str]:
-        """A file that came or went goes whole, since the moved code in it needs its imports."""
+        """The kinds that choose an added or a deleted file.
+
+        Such a file is taken whole, since the code that moved into it needs its imports.
+        """
         review, file = self._review, self._review.files[number]
         groups = {move.group for move in review.moves_of(file) if move.group is not None}
         groups = {index for index in groups if review.groups[index].kind in _KINDS_THAT_MAKE_FILES}
@@ -79,12 +88,16 @@ class Splitter:
     def _without_partial_repeats(
         self, file: FileReview, alignment: Alignment, chosen: set[int]
     ) -> set[int]:
-        """A repeat is found by line. Where a longer edit makes a part of that line, the repeat's
-        own changes are only half of it."""
+        """Drop from `chosen` the repeated edits that share a line with an unchosen, ungrouped edit.
+
+        Repeats are found by line, so such a repeat's own changes make only a part of its line.
+        Raises `conflict` in the opposite case, where the other edit is chosen and the repeat is
+        not.
+        """
         groups = [note.group for note in file.notes]
         repeats = {n for n, g in enumerate(groups) if g is not None and self._is_repeat(g)}
         plain = (n for n, note in enumerate(file.notes) if note.group is None and not note.aspect)
-        # A move of many lines only holds the repeat.
+        # A move of several lines may hold a repeated edit without being a part of it.
         plain = (
             n for n in plain if alignment.edits[n].kind != "move" or len(alignment.rows(n, 1)) <= 1
         )
@@ -105,7 +118,7 @@ class Splitter:
             return file.before
         is_modified = file.status not in ("added", "deleted")
         with_layout = is_modified and choice.keeps({"formatting"})
-        # Where nothing vouches for layout, each difference in it is an edit.
+        # In a source that can never be approved, each difference in layout is an edit of its own.
         is_layout_edited = any(source.unvouched for source in alignment.sources)
         if is_modified and len(chosen) == len(file.notes) and (with_layout or is_layout_edited):
             return file.after

@@ -39,7 +39,7 @@ def for_display(
         # Both reviews have their files in the order of the paths.
         for number, shown in zip(entries, as_text.files, strict=True):
             files[number] = _shown_as(files[number], shown)
-    # A move's spans index the files' own bytes.
+    # A move's spans index the unconverted bytes, so the moves of converted files are dropped.
     replaced = {
         path
         for number in entries
@@ -57,7 +57,7 @@ def _converted_entry(repository: Repository, file: FileReview, sides: Sequence[O
 
 
 def _shown_as(file: FileReview, converted: FileReview) -> FileReview:
-    """Where the converted text hides the change, the file's own diff stays."""
+    """Put the converted text and its diff in a file's review, unless that hides the change."""
     diff = converted.structural_diff
     if diff is None:
         return _remarked(file, "textconv gave no text")

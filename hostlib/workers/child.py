@@ -14,12 +14,12 @@ from hostlib.process import become_worker
 from hostlib.syntax.languages import GRAMMARS_VARIABLE
 
 Call = tuple[Callable[..., object], tuple[object, ...]]
-#: A task's result and its error, one of which is None.
+#: A task's result and None, or else None and its error.
 WorkerReply = tuple[Any, Exception | None]
 
 
 def serve_standard_streams(lifeline: int) -> NoReturn:
-    """The program of a worker that is a new Python."""
+    """Serve tasks from standard input. A worker that `pool` starts runs this."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
     # A grammar that prints must not write into the replies.
     replies = os.fdopen(os.dup(1), "wb")
@@ -36,6 +36,10 @@ def serve_standard_streams(lifeline: int) -> NoReturn:
 
 
 def serve(receive: Callable[[], Call], replies: BinaryIO, lifeline: int) -> NoReturn:
+    """Answer each task that `receive` gives, until the parent closes its pipe.
+
+    `lifeline` is a pipe whose other end only the parent holds, or -1 if there is none.
+    """
     if lifeline >= 0:
         _die_with_parent(lifeline)
     become_worker()
@@ -49,7 +53,7 @@ def serve(receive: Callable[[], Call], replies: BinaryIO, lifeline: int) -> NoRe
 
 
 def _answer(task: Callable[..., object], args: tuple[object, ...]) -> bytes:
-    """A pickled `Reply`."""
+    """Run a task, and return its pickled `WorkerReply`."""
     failure: Exception
     try:
         return pickle.dumps((task(*args), None), pickle.HIGHEST_PROTOCOL)

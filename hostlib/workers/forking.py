@@ -33,7 +33,7 @@ def replies(
                 try:
                     workers.append(_ForkedWorker(task, arguments))
                 except OSError as error:
-                    if workers:  # These can do it all.
+                    if workers:  # The workers that did start take all the tasks.
                         jobs = len(workers)
                         break
                     failure = Fallback("worker_unavailable", f"cannot start a process: {error}")
@@ -63,7 +63,7 @@ def _ready(workers: list["_ForkedWorker"]) -> set[int]:
 
 
 class _ForkedWorker:
-    """It is sent the index of a task, and sends back the reply."""
+    """A child process that is sent the index of a task, and sends back the reply."""
 
     def __init__(self, task: Callable[..., object], arguments: Sequence[tuple[Any, ...]]) -> None:
         # A fork starts with all of its parent's memory, which does not count against it.
@@ -112,7 +112,7 @@ class _ForkedWorker:
             pickle.dump(index, self._requests)
 
     def reply(self, *, is_ready: bool) -> WorkerReply | None:
-        """None while it is still at work."""
+        """The task's reply, or None while it runs. A worker over a limit is stopped."""
         try:
             if is_ready:
                 reply: WorkerReply = pickle.load(self._answers)
@@ -136,6 +136,7 @@ class _ForkedWorker:
         return resident_bytes(self._pid) - self._inherited_bytes
 
     def stop(self) -> int:
+        """Kill the worker, and return its exit status."""
         pid, self._pid = self._pid, None
         status = 0
         if pid:

@@ -127,7 +127,7 @@ class _PooledWorker:
 
 
 def _import_path() -> list[str]:
-    """Ours, without the working directory: that may hold a stranger's pull request."""
+    """`sys.path` for a worker, without the working directory, which may hold untrusted code."""
     own, here = str(Path(__file__).parents[2]), ["", "."]
     with suppress(FileNotFoundError):  # It has been deleted.
         here.append(os.getcwd())
@@ -187,6 +187,7 @@ def _in_worker(
 
 
 def _take() -> _PooledWorker:
+    """Take an idle worker that can be reused, or else start one."""
     with suppress(IndexError):
         while not (worker := _idle.pop()).is_reusable:
             worker.stop()

@@ -1,4 +1,4 @@
-"""When a worker counts as lost, and what the caller is told."""
+"""The limits that both kinds of worker are held to, and the fallbacks for a lost worker."""
 
 import signal
 from contextlib import suppress
@@ -9,7 +9,7 @@ from hostlib.errors import Fallback
 MAX_WORKER_BYTES: Final = 1800 << 20
 #: Freed trees leave a process large, so one that has grown this much is not kept.
 MAX_IDLE_BYTES: Final = 400 << 20
-#: Past its own deadline a healthy worker stops by itself; this is its time to say so.
+#: A healthy worker stops by itself at its deadline. It has this long to reply before it is killed.
 GRACE_SECONDS: Final = 1.5
 #: How often a worker's memory and time are looked at.
 POLL_SECONDS: Final = 0.05

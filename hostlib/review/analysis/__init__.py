@@ -1,1 +1,1 @@
-"""What is found out about a change. `file` reads one file's trees; the rest look across files."""
+"""Comparing each file, and finding moves and renames across files. Start at `file`."""

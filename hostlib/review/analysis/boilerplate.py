@@ -12,13 +12,14 @@ from hostlib.syntax.conventions import Conventions
 from hostlib.syntax.node import split_words
 from hostlib.syntax.source import Source
 
-#: Code that shares fewer telling words than this may well have been written twice.
+#: Code that shares fewer distinctive words than this may well have been written twice.
 MIN_DISTINCTIVE_WORDS: Final = 3
-# A line that stays in this many other places is a habit of the project.
+# A line that the files also have in this many other places is boilerplate.
 _BOILERPLATE_COPIES: Final = 2
 
 
 def line_counts(source: Source) -> Counter[bytes]:
+    """Count how often a text has each line, ignoring spaces and tabs."""
     return Counter(_lines(source.text))
 
 

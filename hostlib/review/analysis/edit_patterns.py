@@ -32,7 +32,7 @@ _ESCAPE: Final = regex(r"\\[nrt]")
 _ARGUMENTS: Final = regex(r"\$\d+(?:.*, \$\d+)?")
 _KEY: Final = r"(?<![\w-])([^\W\d]\w*+(?:[-./]\w++)*+)"
 _KEY_NAME: Final = regex(_KEY)
-# What parts a key from its value, as in `"a": 1`, `a: int = 1`, `a==1`, `a@1` and `<a>1`.
+# The separator between a key and its value, as in `"a": 1`, `a: int = 1`, `a==1`, `a@1` and `<a>1`.
 _KEY_SEPARATOR: Final = r"""["'\]]*+(?:\s*+(?::=?(?![:/])|=[=>]?|<-)|[@>])"""
 _KEY_BEFORE: Final = regex(rf"""{_KEY}{_KEY_SEPARATOR}[\s"'\[^~]*+\Z""")
 _KEY_OF_ITEM: Final = regex(rf"""[^=:(\[{{,]*?{_KEY}{_KEY_SEPARATOR}""")
@@ -42,7 +42,7 @@ _DECLARED: Final = regex(
     r" ?(?:[\w.]++(?:<[^=(;{]*>)?[\[\]*&?]*+ [*&]*+){0,4}([^\W\d]\w*+)(?:<[^=(]*>)? ?[=:(;{]"
 )
 _MODIFIERS: Final = regex(r"(?:\s|[a-z]|\([a-z]+\))*+")
-# A name that is neither a constant in capitals nor a switch.
+# A name that is neither a constant in capitals nor a literal such as `true` or `null`.
 _VARIABLE: Final = regex(r"\b(?!(?i:true|false|none|null|nil)\b)(?=[^\W\d])\w*?[a-z]")
 _ITEM_END: Final = regex(r"""["']?\s*+(?:[,;)\]}#]|//|\Z)""")
 _CONTEXT_CHARS: Final = 200
@@ -55,9 +55,10 @@ class EditPattern(NamedTuple):
 
 
 class EditContext(NamedTuple):
-    """What stands by a pattern, and tells `verbose=True` from `verify=True`."""
+    """The name beside an edit, which tells `verbose=True` from `verify=True`."""
 
-    #: As a title says it: "after", "before" or "in". For whole lines it is "at", with their margin.
+    #: Where the edit is relative to `name`, in a title's words: "after", "before" or "in". For
+    #: whole lines it is "at", and `name` is their indentation.
     relation: str = ""
     name: str = ""
     #: The edit is not about this name, which only happens to stand there.
@@ -73,16 +74,20 @@ class PatternedEdit(NamedTuple):
 
 
 def pattern_of(old: str | None, new: str | None, margin: str) -> PatternedEdit | None:
-    """For the lines of a site. None where a summary would tell a reader nothing: of an edit to
-    whitespace or punctuation alone, or to a bracket whose partner is elsewhere."""
+    """Find the pattern of an edit, given a site's lines without their shared `margin`.
+
+    Returns None where a summary would tell a reader nothing: for an edit to whitespace or
+    punctuation alone, or to a bracket whose partner is on another line.
+    """
     if not (old and new and old.strip() and new.strip()):
         lines = max(old or "", new or "", key=lambda text: len(text.strip()))
         if any(_depths(lines)) or not NAME.search(lines):
             return None
-        # With its line end, so that it is not taken for a part of a line.
+        # The pattern keeps its line end, so that it is not taken for a part of a line.
         texts = (f"{lines}\n", "") if lines == old else ("", f"{lines}\n")
         return PatternedEdit(EditPattern(*texts), EditContext("at", margin))
-    # Several lines are one edit only if they are the very same lines.
+    # Edits of several lines are not trimmed: two are the same edit only if all their lines are
+    # equal.
     is_multiline = "\n" in old + new
     lead, *cores = ("", old, new) if is_multiline else _trimmed(old, new)
     if _is_punctuation(*cores) or _depths(cores[0]) != _depths(cores[1]):
@@ -99,7 +104,7 @@ def pattern_of(old: str | None, new: str | None, margin: str) -> PatternedEdit |
     lead = _ESCAPE.sub(" ", lead[-_CONTEXT_CHARS:])
     context = _context(lead, pattern, tail)
     if not (context.name or NAME.search(pattern.old + pattern.new) or all(map(str.strip, cores))):
-        return None  # Such as a `#` that went.
+        return None  # Only a symbol came or went, such as a `#`.
     return PatternedEdit(pattern, context, _keys(lead) if _is_value(lead, pattern, tail) else ())
 
 
@@ -109,7 +114,10 @@ def _is_punctuation(old: str, new: str) -> bool:
 
 
 def _trimmed(old: str, new: str) -> tuple[str, str, str]:
-    """The whole tokens that both start with, and each side up to those that both end with."""
+    """Cut off the tokens that both texts start and end with.
+
+    Returns the shared start, and what is left of the old and of the new text.
+    """
     olds, news = _TOKEN.findall(old), _TOKEN.findall(new)
     head = int(Prefix.similarity(olds, news))
     tail = int(Postfix.similarity(olds[head:], news[head:]))
@@ -125,8 +133,11 @@ def _trimmed(old: str, new: str) -> tuple[str, str, str]:
 
 
 def _repeated_replacement(old: str, new: str) -> EditPattern | None:
-    """`Old a = new Old` -> `New a = new New` is `Old` -> `New`."""
-    if old.endswith(")") and new.endswith(")"):  # It was only taken in to close a bracket.
+    """Find one replacement that was made several times in a line.
+
+    `Old a = new Old` -> `New a = new New` has the pattern `Old` -> `New`.
+    """
+    if old.endswith(")") and new.endswith(")"):  # `_trimmed` kept it only to close a bracket.
         old, new = old[:-1], new[:-1]
     for gone, added in product(_prefixes_that_are_suffixes(old), _prefixes_that_are_suffixes(new)):
         if _WORD.search(gone) and gone != old and added.join(_split_at(old, gone)) == new:
@@ -135,12 +146,13 @@ def _repeated_replacement(old: str, new: str) -> EditPattern | None:
 
 
 def _prefixes_that_are_suffixes(text: str) -> list[str]:
-    """The first few tokens, where the text also ends with them."""
+    """The runs of a text's first few tokens that it also ends with."""
     starts = accumulate(found[0] for found in islice(_TOKEN.finditer(text), _MAX_NAME_TOKENS))
     return list(filter(text.endswith, starts))
 
 
 def _context(lead: str, pattern: EditPattern, tail: str) -> EditContext:
+    """Find the name that an edit is about, in the text before it (`lead`) or after (`tail`)."""
     text, bracket = pattern.old + pattern.new, _open_bracket(lead)
     callee = _last_name(lead[:bracket])
     if text.strip(" ").startswith(",") or text.endswith(", "):
@@ -156,7 +168,8 @@ def _context(lead: str, pattern: EditPattern, tail: str) -> EditContext:
     is_one_sided = not (pattern.old and pattern.new)
     if is_one_sided and not text.endswith(" ") and (found := _KEY_NAME.match(tail)):
         return EditContext("before", found[1])
-    # A name that is replaced says what the edit is about, unless it is a keyword of some call.
+    # If a name is replaced, the name beside it adds nothing. The exception is a keyword argument,
+    # whose call does matter.
     is_incidental = bool(NAME.search(pattern.old)) and not tail.startswith(("=", ":"))
     if found := _KEY_BEFORE.search(lead):
         return EditContext("after", found[1], is_incidental)
@@ -168,7 +181,7 @@ def _context(lead: str, pattern: EditPattern, tail: str) -> EditContext:
 
 
 def _is_value(lead: str, pattern: EditPattern, tail: str) -> bool:
-    """True for an edit to what a key is given, and not to code that works that out."""
+    """True if an edit changes a key's value, as in `size=1`, and not code that computes one."""
     unquoted = _BRACKET_OR_STRING.sub("", lead)
     is_in_string = '"' in unquoted or "'" in unquoted
     is_constant = not _VARIABLE.search(f"{pattern.old} {pattern.new}")
@@ -180,8 +193,8 @@ def _is_value(lead: str, pattern: EditPattern, tail: str) -> bool:
 
 
 def _keys(lead: str) -> tuple[str, ...]:
-    """The key of the item that a text ends in, and that of each item around it."""
-    if lead.lstrip().startswith("<"):  # The attributes of a tag are not parted by commas.
+    """The keys that the end of `lead` is under, the innermost first."""
+    if lead.lstrip().startswith("<"):  # No commas separate the attributes of a tag.
         return tuple(_KEY_BEFORE.findall(lead))
     starts = [0]
     for found in _BRACKET_OR_STRING.finditer(lead):
@@ -196,7 +209,10 @@ def _keys(lead: str) -> tuple[str, ...]:
 
 
 def _enclosing_call(lead: str) -> EditContext:
-    """`$1, $2` -> `$2, $1` sorts the names of an import, and is a real edit in a call."""
+    """The context of an edit that only rearranges: its call, or else the line's first name.
+
+    `$1, $2` -> `$2, $1` merely sorts the names of an import, but is a real edit in a call.
+    """
     bracket = _open_bracket(lead)
     names = NAME.findall(lead[:bracket]) or [""]
     return EditContext("in", names[-1] if lead[bracket : bracket + 1] == "(" else names[0])
@@ -224,7 +240,7 @@ def closers(text: str) -> str:
 
 
 def _open_bracket(text: str) -> int:
-    """Where the innermost bracket is that the text leaves open, or 0."""
+    """The offset of the innermost bracket that a text leaves open, or 0 if there is none."""
     opened = [0]
     for found in _BRACKET_OR_STRING.finditer(text):
         if found[0] in "([{":
@@ -235,6 +251,10 @@ def _open_bracket(text: str) -> int:
 
 
 def _with_holes(old: str, new: str, cores: list[str]) -> EditPattern | None:
+    """Make a pattern in which each argument that both lines share is a hole such as `$1`.
+
+    `cores` are the parts of the two lines that differ. Returns None if they need no hole.
+    """
     if not all(cores) or _HOLE.search(old + new):
         return None
     shared = {text for text in (*_arguments(old), *_arguments(new)) if text in old and text in new}
@@ -254,7 +274,7 @@ def _with_holes(old: str, new: str, cores: list[str]) -> EditPattern | None:
 
 
 def _arguments(line: str) -> Iterator[str]:
-    """What stands between two brackets or commas, at any depth."""
+    """Yield each text between two brackets or commas, at any depth."""
     starts: list[int] = []
     for found in _BRACKET_OR_STRING.finditer(line):
         token = found[0]
@@ -268,7 +288,7 @@ def _arguments(line: str) -> Iterator[str]:
 
 
 def _split_at(text: str, argument: str) -> list[str]:
-    """The text around each use of an argument that is not a part of a longer word."""
+    """Split a text at each `argument` that is not a part of a longer word."""
     first, *rest = text.split(argument)
     parts = [first]
     for part in rest:

@@ -19,7 +19,7 @@ from hostlib.records import NamedTuple
 from hostlib.review.analysis.edit_patterns import EditContext, EditPattern, pattern_of
 from hostlib.syntax.spacing import margin_of
 
-#: Of the before and the after side.
+#: The row numbers on the before side, and those on the after side.
 SiteRows = tuple[Sequence[int], Sequence[int]]
 
 # A group shows one site in full, so a longer one would save little reading.
@@ -35,15 +35,17 @@ class Site(NamedTuple):
     texts: tuple[str | None, str | None]
     #: The indexes of the changes that touch it.
     changes: frozenset[int]
-    #: These three are those of `Patterned`. A site with no pattern is never a repeat.
+    #: These three fields come from `pattern_of`. A site with no pattern is never a repeat.
     pattern: EditPattern | None = None
     context: EditContext = EditContext()
     keys: tuple[str, ...] = ()
 
 
 class EditedRun(NamedTuple):
+    """Edited lines that follow one another, as one site and as a site for each line."""
+
     whole: Site
-    #: Its lines that have both sides, unless the whole is just one such.
+    #: A site for each line that has an old and a new form. Empty if the run is a single line.
     lines: Sequence[Site]
 
 
@@ -61,9 +63,11 @@ class _EditedRow(NamedTuple):
 
 
 def sites_of(alignment: Alignment, wants_patterns: bool) -> Sites:
+    """Find a file's sites. Without `wants_patterns`, none of them can be a repeat."""
     old, new = alignment.sources
     if alignment.pages and _edited_row_count(alignment) > _MAX_SEARCHED_LINES:
-        return Sites()  # These are the logs of a notebook's new run, which nobody is shown.
+        # So many edited lines in a notebook are the outputs of a new run, which are not shown.
+        return Sites()
     lines = old.lines, new.lines
     if isinstance(alignment, LineAlignment):
         return _by_line(alignment, wants_patterns)
@@ -80,7 +84,7 @@ def _edited_row_count(alignment: Alignment) -> int:
 
 
 def _edited_rows(alignment: Alignment) -> Iterator[list[_EditedRow]]:
-    """Runs of rows with an edit, in which blank lines may lie."""
+    """Yield each run of edited rows. An added or removed blank line does not end a run."""
     pairs, moves = PairedRows(alignment).pairs, set(alignment.moves)
     olds, news = (_edits_by_row(alignment, side) for side in (0, 1))
     rows: list[_EditedRow] = []
@@ -110,7 +114,10 @@ def _edits_by_row(alignment: Alignment, side: int) -> dict[int | None, list[int]
 def _with_reindent_noted(
     alignment: Alignment, rows: list[_EditedRow], old: int | None, new: int | None
 ) -> list[_EditedRow]:
-    """Note if the line below a run was indented anew, as under a new `if`. That is no repeat."""
+    """Note on a run's last row whether the next line, `old` and `new`, was indented anew.
+
+    That happens under a new `if`. The run's text does not show it, so the run is never a repeat.
+    """
     if old is not None and new is not None:
         olds, news = (source.lines for source in alignment.sources)
         is_shifted = _shared_margin([olds[old]]) != _shared_margin([news[new]])
@@ -201,6 +208,6 @@ def _site(rows: SiteRows, changes: frozenset[int], lines: tuple[list[str], list[
 
 
 def _shared_margin(lines: list[str]) -> str:
-    """The whitespace that all start with."""
+    """The indentation that all the lines share, not counting blank ones."""
     filled = [line for line in lines if line.strip()] or [""]
     return margin_of(min(filled)[: int(Prefix.similarity(min(filled), max(filled)))])

@@ -48,7 +48,7 @@ def enclosings(
     paths: tuple[str, str],
     deadline: Deadline,
 ) -> list[Enclosing | None]:
-    """An item for each change, which is given as its levels."""
+    """Find the definition around each change. Each is given as `levels_of` yields it."""
     found = [_innermost(levels, places) for levels in deadline.checking(changes)]
     made: dict[_SidedDefinition | None, Enclosing] = {}
     for side, file in enumerate(changes[0][0].trees):
@@ -85,7 +85,8 @@ def _survivor(deletion: Inside, around: list[Definition], places: PlaceNamer) ->
     assert edit.before
     if edit.before[0] <= old.name_range[0] < edit.before[1]:
         return None
-    # What was its first or its last part would now stand just outside it.
+    # If the definition's first or last part was deleted, the place of the deletion is now just
+    # outside it. So look at the nearest code on each side.
     at = last = edit.place.after
     while last > 0 and tree.text[last - 1] in BLANK:
         last -= 1

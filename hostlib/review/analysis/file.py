@@ -51,7 +51,7 @@ class Analysis(NamedTuple):
     new: tuple[MoveCandidate, ...] = ()
     lock: LockReading | None = None
     sites: Sites = Sites()
-    #: For a person, if the analysis was cut short.
+    #: Tells the reader that the analysis was cut short, if it was.
     remark: str | None = None
     outline: DeclarationOutline | None = None
 
@@ -63,6 +63,7 @@ _NO_NOTES: Final = "the time ran out before its changes could be named or groupe
 def analyse(
     before: Side, after: Side, options: Options, finds_moves: bool, is_one_path: bool
 ) -> Analysis:
+    """Compare one file, and read from its trees what the review needs. This is a worker's task."""
     with engine.comparing(before, after, options) as comparison:
         diff, alignment, trees, _ = comparison
         if trees and not before.hunks:
@@ -79,7 +80,10 @@ def analyse(
 
 
 def _keep_colors(alignment: Alignment, trees: tuple[SyntaxTree, SyntaxTree]) -> None:
-    """Not of a file with blocks: to parse one of those might crash, and cost the file its diff."""
+    """Store the syntax colours near the edits, while the trees are at hand.
+
+    A file with blocks is skipped: parsing one of those might crash, and cost the file its diff.
+    """
     if not (trees[1].profile.hosts or trees[1].profile.is_notebook):
         from hostlib.view.coloring import colors_near_edits  # Plain output does not need it.
 
@@ -87,7 +91,10 @@ def _keep_colors(alignment: Alignment, trees: tuple[SyntaxTree, SyntaxTree]) -> 
 
 
 def analyse_lock(format_name: str, before: Side, after: Side, options: Options) -> Analysis:
-    """No tree is made, so no limit of size or time can cost a lock file its warnings."""
+    """Compare a lock file by line, and read its packages and warnings.
+
+    No tree is made, so no limit of size or time can cost the file its warnings.
+    """
     inputs = Inputs(before, after, options)
     lock = read_lock(format_name, inputs.old, inputs.new)
     reason = Fallback("lock_file", "a review reads it by line")
@@ -101,7 +108,10 @@ def analyse_lock(format_name: str, before: Side, after: Side, options: Options) 
 def _with_notes(
     plain: Analysis, comparison: engine.Comparison, sides: tuple[Side, Side], finds_moves: bool
 ) -> Analysis:
-    """Raises `Fallback` once the time is up that the file had for its diff."""
+    """Add the sites, the facts of each change and the move candidates to an analysis.
+
+    This shares the diff's time limit, and raises `Fallback` when that runs out.
+    """
     diff, alignment, trees, attempt = comparison
     if diff.changed:
         # No edit in a lock file is folded as a repeat.

@@ -16,20 +16,20 @@ _MIN_BYTES: Final = 28
 
 
 class MoveCandidate(NamedTuple):
-    """A node that is gone or new."""
+    """A deleted or an inserted node, as plain data."""
 
     kind: str
-    #: In the text of its block, or else of its file.
+    #: Offsets into the text of its block if it has one, and else into that of its file.
     range: Range
     block: Block | None
     #: The names of its profile, and of the family that has the same kinds of node.
     language: str
     family: str
-    #: That of a definition.
+    #: Its name, if it is a definition.
     name: str | None
-    #: That of an entry in settings or data.
+    #: Its key, if it is an entry in settings or data.
     key: str | None
-    #: The name of the function that holds it, if that is gone or new with it.
+    #: The name of the function around it, if that was deleted or inserted along with it.
     function: bytes | None = None
 
     @property
@@ -53,7 +53,7 @@ def move_candidates(
 
 
 def _holds_code(tree: SyntaxTree) -> bool:
-    """An example, an expression and a notebook's JSON hold nothing that goes to another file."""
+    """False for an example, an expression or a notebook's JSON, which no move is sought in."""
     return not (tree.source.is_excerpt or tree.profile.is_notebook)
 
 

@@ -25,7 +25,7 @@ _MoveEnds = tuple[MoveEnd, MoveEnd]
 
 
 class _WorkerEnd(NamedTuple):
-    """An `End` as a worker needs it."""
+    """The parts of a `MoveEnd` that are sent to a worker."""
 
     path: str
     source: Source
@@ -33,7 +33,10 @@ class _WorkerEnd(NamedTuple):
 
 
 def with_edits(moves: list[_MoveEnds], options: Options, runner: Runner) -> list[CrossFileMove]:
-    """Moves with their edits. One whose edits cannot be had stays a delete and an insert."""
+    """Make the result for each move, with the edits inside the moved code.
+
+    A move whose two ends cannot be compared is dropped, and so stays a delete and an insert.
+    """
     changes: dict[_MoveEnds, tuple[Change, ...]] = {}
     # One task for the larger file of each move, so a module that is split is parsed just once.
     by_file: dict[MoveFile, list[_MoveEnds]] = defaultdict(list)
@@ -68,7 +71,7 @@ def _for_worker(end: MoveEnd) -> _WorkerEnd:
 
 
 def _spans(ends: list[MoveEnd]) -> dict[MoveEnd, Span]:
-    """Found a file at a time, since each look-up reads the file from its start."""
+    """Find each end's span, a file at a time, since a look-up reads the file from its start."""
     by_file = defaultdict(list)
     for end in ends:
         by_file[end.file].append(end)
@@ -112,4 +115,5 @@ def _find(node: Node, candidate: MoveCandidate) -> Node:
         node = child
         if (node.kind, node.visible_range()) == (candidate.kind, candidate.range):
             return node
-    raise Fallback("parse_error")  # It is in a region that the parser now recovers from otherwise.
+    # The node was near a syntax error, from which this parse recovered in another way.
+    raise Fallback("parse_error")

@@ -1,4 +1,4 @@
-"""Code that moved between files: the matcher's offers, over what every file left over."""
+"""Finding code that moved between files: what one file lost, matched with what another gained."""
 
 from bisect import bisect_left, insort
 from collections import Counter
@@ -18,7 +18,7 @@ from hostlib.review.analysis.move_candidates import MoveCandidate
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Worded, split_words
 
-# A definition has a name and a head of its own, so less of it must be telling.
+# A definition's name and head are evidence too, so it needs fewer distinctive words.
 _MIN_DEFINITION_WORDS: Final = 2
 _BLANKS: Final = regex(rb"\s*")
 
@@ -35,34 +35,35 @@ class MoveFile:
 
     @cached_property
     def other_lines(self) -> Counter[bytes]:
-        """Those that a file still has after code left it, or had before code came."""
+        """The line counts of the file's other side: after the code left, or before it came."""
         return line_counts(self._other_side)
 
     @cached_property
     def words(self) -> list[set[bytes]]:
-        """Those that the file's edits took away, and those that they brought."""
+        """The words that the file's edits removed, and the words that they added."""
         alignment = self.analysis.alignment
         texts = [alignment.texts(index) for index in range(len(alignment.edits))]
         return [set(split_words(b" ".join(each[side] for each in texts))) for side in (0, 1)]
 
 
 class MoveEnd(Worded):
-    """Where a move may start or stop. To the matcher it is `Code`, as a node is."""
+    """A place where a move may start or stop. It fits the matcher's `Code` protocol."""
 
     def __init__(self, file: MoveFile, node: MoveCandidate) -> None:
         self.file, self.node = file, node
-        # Languages of two families may have a kind of one name, and share no code.
+        # The family is a part of the kind, so that code never moves between unrelated languages.
         self.kind = f"{node.family} {node.kind}"
         self.name = node.name.encode() if node.name else None
         self.is_definition, self.is_statement = node.name is not None, True
 
     def is_free(self) -> bool:
+        """True if this code overlaps no move that was already found."""
         (start, end), taken = self.node.file_range, self.file.taken
         index = bisect_left(taken, (end, 0))
         return index == 0 or taken[index - 1][1] <= start
 
     def touches_a_move(self) -> bool:
-        """True if only whitespace parts it from code that has moved."""
+        """True if only whitespace separates this code from code that has moved."""
         (start, end), taken = self.node.file_range, self.file.taken
         index = bisect_left(taken, (end, 0))
         gaps = [(stop, start) for _, stop in taken[max(index - 1, 0) : index]]
@@ -78,7 +79,7 @@ class MoveEnd(Worded):
 
 
 def find_moves(files: Sequence[Analysis]) -> list[tuple[MoveEnd, MoveEnd]]:
-    """Pairs of a gone and a new node, best first, of which none overlaps another."""
+    """Pair deleted nodes with nodes inserted in other files, best first and without overlaps."""
     if not (any(each.gone for each in files) and any(each.new for each in files)):
         return []
     gone, new = [], []
@@ -118,6 +119,9 @@ def _is_boilerplate(old: MoveEnd, new: MoveEnd) -> bool:
 
 
 def _distance(old: MoveEnd, new: MoveEnd) -> Distance:
-    """Code is easier to recognise in a function that is called from the file which it left."""
+    """Choose how strict the match is. Less evidence is needed for an extraction or an inlining.
+
+    There, the file that lost the code now calls the function that has it, or the reverse.
+    """
     is_called = new.node.function in old.file.words[1] or old.node.function in new.file.words[0]
     return Distance.FAR if is_called else Distance.OTHER_FILE

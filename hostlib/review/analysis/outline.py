@@ -18,12 +18,16 @@ class DeclarationOutline(NamedTuple):
     after: Sequence[Declaration]
     #: Each side as a module, if it exists and others import it by its path.
     files: tuple[Declaration | None, Declaration | None]
-    #: The after side passes on all the names of some other module.
+    #: The after side re-exports all the names of some other module.
     reexports_all: bool
 
 
 def outline_of(comparison: Comparison, paths: tuple[str, str]) -> DeclarationOutline | None:
-    """None for a language whose profile does not say how its definitions are used."""
+    """Collect the declarations near a file's edits, or all of them if its module has moved.
+
+    Returns None if the code did not change, has a confirmed syntax error, or is in a language whose
+    profile has no `[interface]`.
+    """
     diff, alignment, trees, attempt = comparison
     is_changed = diff.classification == "changed" or paths[0] != paths[1]
     # An open bracket puts all that follows it in the wrong place.
@@ -40,7 +44,8 @@ def outline_of(comparison: Comparison, paths: tuple[str, str]) -> DeclarationOut
         for reader in readers:
             is_whole = has_moved or reader.tree is not trees[side]
             places = [(0, len(reader.tree.text))] if is_whole else _lines(reader.tree, side, edits)
-            # Where files share names, a local's old name may mean something of another file.
+            # Locals are left out where files share names, as in a Go package: there a local's old
+            # name may still refer to something in another file.
             with_locals = side == 0 and not (has_moved or reader.references.module.shared)
             names |= reader.names_in(places, with_locals=with_locals and trees[1].source.exists)
     names |= {_replaced_name(trees[0], edit) for edit in edits if edit.kind == "replace"} - {""}
@@ -68,7 +73,10 @@ def outline_of(comparison: Comparison, paths: tuple[str, str]) -> DeclarationOut
 def _without_misread(
     before: list[Declaration], after: list[Declaration], trees: Sequence[SyntaxTree]
 ) -> list[Declaration]:
-    """A parser that lost its way may miss a definition. To remove one takes its name away too."""
+    """Drop the old declarations that only seem removed, because a syntax error hides them.
+
+    A real removal also makes the name occur less often in the file's text.
+    """
     kept = {each.name for each in after}
 
     def is_rarer(name: str) -> bool:
@@ -79,14 +87,14 @@ def _without_misread(
 
 
 def _readers(file: SyntaxTree, path: str, attempt: Attempt) -> list[Declarations]:
-    """Of the file itself, or of a component's scripts."""
+    """A reader of declarations for the file itself, or one for each script of a component."""
     is_component = file.profile.family == "html"
     trees = map(attempt.block_tree, code_blocks(file)) if is_component else [file]
     return [Declarations(tree, path) for tree in trees if tree and tree.profile.interface.files]
 
 
 def _lines(tree: SyntaxTree, side: int, edits: Sequence[Edit]) -> list[Range]:
-    """The whole lines of the edits, since a modifier or a type tells of the name beside it."""
+    """The whole lines of the edits, since an edited modifier or type changes the name beside it."""
     text, places = tree.text, []
     for edit in edits:
         start, end = edit.ranges[side] or (edit.place[side], edit.place[side])
@@ -96,6 +104,6 @@ def _lines(tree: SyntaxTree, side: int, edits: Sequence[Edit]) -> list[Range]:
 
 
 def _replaced_name(tree: SyntaxTree, edit: Edit) -> str:
-    """A local variable's old name is found here, and not by a search of each edited line."""
+    """The identifier that an edit replaced, or "". This finds a local variable's old name."""
     text = tree.text[slice(*edit.before)].decode(errors="replace") if edit.before else ""
     return text if text.isidentifier() and not tree.profile.modules.shares else ""

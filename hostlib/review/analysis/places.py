@@ -19,6 +19,7 @@ _LINK: Final = regex(r"!?\[([^\[\]]*)\](?:\([^)]*\)?|\[[^\]]*\])?")
 
 
 def extent_of(level: Inside) -> tuple[SyntaxTree, Range]:
+    """The tree and the range that a change is named by: its after side, if it has one."""
     edit, old, new = level
     tree, place = (new, edit.after) if edit.after else (old, edit.before)
     assert place is not None
@@ -30,7 +31,7 @@ def extent_of(level: Inside) -> tuple[SyntaxTree, Range]:
 
 
 class PlaceNamer:
-    """For one file, with its blocks."""
+    """Names places in one file and its blocks, and caches what it reads from each tree."""
 
     def __init__(self) -> None:
         self._key_paths, self._cells = cache(KeyPaths), cache(_cell_ranges)
@@ -40,7 +41,10 @@ class PlaceNamer:
         return self._finders(tree).around(place)
 
     def name(self, levels: list[Inside]) -> str | None:
-        """The innermost block's name for the place, but an example is known by its heading."""
+        """Name a change's place, by the innermost block that has a name for it.
+
+        Code examples in a document are tried last, so a change in one is named by its heading.
+        """
         extents = list(map(extent_of, levels))
         own = [each for each in extents if not _is_example(each[0])]
         names = (self.name_in(*extent) for extent in (*own[::-1], *extents[len(own) :]))
@@ -72,7 +76,7 @@ def _cell_ranges(tree: SyntaxTree) -> list[Range]:
 
 
 def _headings(around: list[Definition]) -> str:
-    """The nearest ones, without the page's title if there are others."""
+    """Join the nearest headings, without the page's title if there are others."""
     titles = [_LINK.sub(r"\1", each.name).strip() for each in around[1:] or around]
     return " > ".join(
         title

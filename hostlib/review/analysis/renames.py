@@ -1,7 +1,8 @@
-"""Which swapped names are renames: a definition or a variable, with the uses that refer to it.
+"""Finding renames among swaps, which are the changes that replace one name with another.
 
-Calling `md5` in place of `sha256` is none, however often it is done. Nor is it a part of one if
-something else of that name is renamed in the same change.
+A rename swaps the name of a definition or a variable, along with the uses that refer to it. Calling
+`md5` in place of `sha256` is no rename, however often it is done, and even if something else called
+`sha256` is renamed in the same change.
 """
 
 from collections import defaultdict
@@ -21,7 +22,7 @@ class _SwapSite(NamedTuple):
 
 
 class _Entity:
-    """Something whose name was swapped where it is bound."""
+    """A definition or a variable whose name was swapped where it is bound."""
 
     def __init__(self, binding: Binding) -> None:
         self.binding = binding
@@ -83,11 +84,11 @@ class Renames:
 
 
 class _Entities:
-    """Sorts the places that swap one name for one other by what they refer to."""
+    """Sorts the swaps of one old name for one new name by the entity that they refer to."""
 
     def __init__(self, places: list[_SwapSite]) -> None:
         self.all: list[_Entity] = []
-        #: Of each side, by family and address.
+        #: For each side, the entity at each language family and address.
         self._at: tuple[dict[tuple[str, Address], _Entity], ...] = {}, {}
         imports, uses = [], []
         for place in places:
@@ -108,7 +109,7 @@ class _Entities:
         else:
             entity = _Entity(binding)
             self.all.append(entity)
-            # Two things now have one name, or one has two.
+            # Two entities were merged under one name, or one was split into two.
             for other in filter(None, (old, new)):
                 other.is_clashing = entity.is_clashing = True
         entity.binders.append(place)
@@ -121,13 +122,13 @@ class _Entities:
                 at.setdefault((family, address), entity)
 
     def _follow_imports(self, imports: list[_SwapSite]) -> None:
-        """Let others import a thing from any file that imports it, as from a package's index."""
+        """Register an entity under each file that imports it, so that re-exports are followed."""
         waiting = defaultdict(list)
         for place in imports:
             for address in place.swap.addresses[1]:
                 waiting[place.swap.family, address].append(place)
         reached = [key for key in waiting if key in self._at[1]]
-        for key in reached:  # It grows meanwhile.
+        for key in reached:  # The loop appends to this list.
             for place in waiting.pop(key, ()):
                 old, new = self._referents(place)
                 swap = place.swap

@@ -26,7 +26,7 @@ _GENERATED_SUFFIXES: Final = (".min.js", ".min.css", ".js.map", ".css.map")
 _CONTROL_BYTES: Final = bytes(set(range(32)) - set(b"\t\n\f\r"))
 # One byte in nine of compressed data is a control character, and far more of most other formats.
 _MAX_CONTROL_SHARE: Final = 0.05
-# However short a text is, it may have so many.
+# A short text may have this many control characters, even if that is over the share.
 _FEW_CONTROL_BYTES: Final = 8
 
 
@@ -46,11 +46,13 @@ def kind_of(entry: Entry, options: Options) -> FileKind:
     if SUBMODULE in modes or SYMLINK in modes:
         return "submodule" if SUBMODULE in modes else "symlink"
     if format_of(entry.path):
-        # Many projects call a lock file generated or binary, to be spared the lines that we fold.
+        # Many projects mark a lock file as generated or binary to hide its lines. A review folds
+        # those lines anyway, so it ignores the mark.
         return "binary" if _holds_binary_data(entry, options) else "text"
     if all(version.is_binary for version in versions) or _holds_binary_data(entry, options):
         return "binary"
-    if entry.before is None:  # The change chose a new file's name and its header.
+    # A new file's name and header are the author's choice, so only git's attributes count.
+    if entry.before is None:
         return "generated" if versions[0].is_generated else "text"
     return "generated" if all(map(_is_generated, versions)) else "text"
 
@@ -63,7 +65,10 @@ def _is_generated(version: Version) -> bool:
 
 
 def _holds_binary_data(entry: Entry, options: Options) -> bool:
-    """To git one NUL makes a file binary, though code with a NUL in a comment still runs."""
+    """True if a file is binary by its content.
+
+    One NUL is enough for git. Here it is not, since code with a NUL in a comment still runs.
+    """
     versions = entry.versions
     with_nul = [v for v in versions if b"\0" in v.data and v.side.source(options).has_nul]
     if not with_nul:
@@ -82,7 +87,7 @@ def _is_text(version: Version) -> bool:
 
 
 def _profile_of(version: Version, options: Options) -> Profile | None:
-    """That of one side by itself."""
+    """Detect the language of one side, without regard to the other."""
     given = next(filter(is_known, (options.language, version.language)), None)
     # The signs of a language are ASCII, so only UTF-16 has to be decoded.
     data = version.data
@@ -92,7 +97,7 @@ def _profile_of(version: Version, options: Options) -> Profile | None:
 
 
 def language_mismatch(entry: Entry, options: Options) -> Fallback | None:
-    """No one grammar is right for a file that a new name or a new shebang makes something else."""
+    """The reason for a line diff, if a new name or shebang changed the file's language."""
     if entry.is_one_path or not (entry.before and entry.after):
         return None
     profiles = (_profile_of(version, options) for version in entry.versions)
@@ -103,6 +108,7 @@ def language_mismatch(entry: Entry, options: Options) -> Fallback | None:
 
 
 def classify(entry: Entry, diff: StructuralDiff | None) -> Classification:
+    """Classify a file by its diff, unless its mode, its name or its source forbids approval."""
     before, after = entry.before, entry.after
     if not before or not after or before.mode != after.mode or before.problem or after.problem:
         return "changed"

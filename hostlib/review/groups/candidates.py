@@ -16,7 +16,7 @@ from hostlib.review.results.review import (
     Quote,
 )
 
-#: A file's index in the review, and a change's in the file.
+#: The index of a file in the review, and the index of a change in that file.
 ChangeKey = tuple[int, int]
 
 
@@ -50,7 +50,7 @@ class GroupCandidate(NamedTuple):
     example: Example | None = None
     moves: Sequence[CrossFileMove] = ()
     companions: frozenset[ChangeKey] = frozenset()
-    #: Those of a repeat.
+    #: For a repeated edit, the sites where it was made.
     places: Sequence[FileSite] = ()
 
 

@@ -21,7 +21,7 @@ class Examples:
         self._sites = cache(self._small_sites)
 
     def clearest(self, changes: Sequence[ChangeKey]) -> Example:
-        """Best is a single line that has no other edit."""
+        """Choose the example for a group's changes. The best is one line with no other edit."""
         own = set(changes)
         found = []
         for number, index in changes[:_TRIED_CHANGES]:
@@ -39,7 +39,7 @@ class Examples:
         return _example_of(self._files[number], index)
 
     def _small_sites(self, number: int) -> dict[int, list[Site]]:
-        """By change, those that it touches."""
+        """Map each change of a file to the sites that it touches and that are short enough."""
         found: dict[int, list[Site]] = {}
         for run in self._files[number].analysis.sites.runs:
             for site in (*run.lines, run.whole):
@@ -69,7 +69,11 @@ def example_at(file: ComparedFile, site: Site) -> Example:
 
 
 def _example_of(file: ComparedFile, index: int) -> Example:
-    """The lines that a replace starts on. For any other change, or a huge line, its excerpt."""
+    """Make an example from one change, for a group that has no usable site.
+
+    A change with two sides shows the lines that it starts on, unless they are huge. Any other shows
+    its own excerpt.
+    """
     change = file.changes[index]
     span, texts = change.after or change.before, (change.before_text, change.after_text)
     assert span

@@ -32,7 +32,7 @@ _MOST_OF_BODY: Final = 0.5
 
 
 class _FunctionSide:
-    """A file's edits as the side with the function has them: 1 if extracted, 0 if inlined."""
+    """A file's edits, seen from the side that has the function: 1 if extracted, 0 if inlined."""
 
     def __init__(self, file: ComparedFile, side: int) -> None:
         self.file, self._side = file, side
@@ -63,7 +63,10 @@ class _FunctionSide:
     def changes_around(
         self, moves: Sequence["_FunctionMove"], function: Enclosing
     ) -> Iterator[ChangeKey]:
-        """Those on the lines of a function's calls and of its code, or right beside those."""
+        """Yield the changes that put a call in place of the moved code.
+
+        They are the moves, the calls, the changes on the same lines, and those right beside them.
+        """
         alignment, name = self.file.alignment, to_bytes(function.name)
         callers, found = {move.caller for move in moves}, {move.key[1] for move in moves}
         notes = enumerate(self.file.review.notes)
@@ -110,7 +113,10 @@ class _FunctionSide:
         return words
 
     def _has_head(self, index: int, function: Enclosing) -> bool:
-        """Only the start of a signature is sought, since comments in it are left out."""
+        """True if a change's text holds a function's head, and so adds or removes the function.
+
+        Only the start of the signature is sought, since `signature` leaves out comments.
+        """
         return without_layout(to_bytes(function.signature[:_HEAD_CHARS])) in without_layout(
             self._text(index)
         )
@@ -120,11 +126,13 @@ class _FunctionSide:
 
 
 class _FunctionMove(NamedTuple):
+    """A move that may have gone into an extracted function, or come out of an inlined one."""
+
     key: ChangeKey
-    #: The end that may be in such a function.
+    #: The file and the span of the end that may lie in the function.
     home: _FunctionSide
     span: Span
-    #: Where the other end is.
+    #: The file and the definition of the other end, which should call the function.
     caller_file: _FunctionSide
     caller: str | None
     between_files: CrossFileMove | None = None
@@ -142,7 +150,7 @@ def extractions(
             function = move.home.function_around(move.span)
             if function and _is_called(function, move):
                 by_function[function].append(move)
-        # Overloads, and copies of a file, are told once.
+        # Overloads, and copies of a file, have the same title and so make one group.
         by_title: dict[tuple[str, Phrase], list[_FunctionMove]] = defaultdict(list)
         companions: dict[tuple[str, Phrase], set[ChangeKey]] = defaultdict(set)
         for function, moves in by_function.items():
@@ -183,7 +191,7 @@ def _is_made_of(function: Enclosing, moves: list[_FunctionMove]) -> bool:
     conventions = resolve(home.file.analysis.diff.language).conventions
     words: set[bytes] = set()
     for move in moves:
-        # One of the lasting copies of a line is the one that moved.
+        # One of the kept copies of a line is the one that moved.
         texts = home.file.alignment.texts(move.key[1])
         words |= distinctive_words(texts, conventions, lambda line: home.kept_lines[line] - 1)
     moved = sum(len(without_layout(home.text_at(move.span))) for move in moves)
@@ -218,7 +226,7 @@ def _moves_within(sides: list[_FunctionSide], side: int) -> Iterator[_FunctionMo
 def _moves_between(
     sides: list[_FunctionSide], moves: Sequence[CrossFileMove], side: int
 ) -> Iterator[_FunctionMove]:
-    """Statements that went to another file. The change that stands for each is the caller's."""
+    """Yield the statements that moved between files. Each is keyed by the caller's change."""
     homes = {(s.file.analysis.diff.path_a, s.file.analysis.diff.path_b)[side]: s for s in sides}
     ends = {(move.after, move.before)[side]: move for move in moves if not move.name}
     for each in sides if ends else ():

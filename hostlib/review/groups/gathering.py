@@ -24,10 +24,11 @@ from hostlib.review.results.review import FileReview, Group, Quote, Review
 def with_groups(
     review: Review, analyses: Mapping[int, Analysis], clashes: Set[Span]
 ) -> tuple[Review, list[tuple[Group, Sequence[FileSite]]]]:
-    """The review, and the places of each repeat. A change goes to the first group that explains it.
+    """Return the review with its groups, and each group of repeated edits with its sites.
 
-    `analyses` are by a file's index. `clashes` are the after spans of the swapped names that only
-    look like a rename, and so need reading however often they are repeated.
+    A change goes to the first group that explains it. `analyses` are keyed by file index. `clashes`
+    are the after spans of the swapped names that only look like a rename, and so need reading
+    however often they are repeated.
     """
     files = [ComparedFile(number, review.files[number], each) for number, each in analyses.items()]
     groups = _Groups(files)
@@ -46,7 +47,7 @@ def with_groups(
     }
     groups.add(repeats(files, groups.indexes.keys() | clashing))
     groups.put_largest_first()
-    # The edits inside a move belong to no file's own changes.
+    # Edits inside moved code are in no file's own changes, so groups cannot explain them.
     edited = {s.path for m in review.cross_file_moves if m.changes for s in (m.before, m.after)}
     annotated = {file.number: groups.annotated(file, edited) for file in files}
     grouped = replace(
@@ -78,7 +79,7 @@ def _styles(files: list[ComparedFile]) -> Iterator[GroupCandidate]:
             if note.aspect == "style" and (label := file.alignment.edits[index].label):
                 by_rule[label.rule].append((file.number, index))
     for rule, changes in by_rule.items():
-        # A user's profile may call a rule anything.
+        # A user's profile may call a rule anything, so an odd name is treated as untrusted text.
         is_plain = rule.replace(" ", "").isalnum()
         yield GroupCandidate("style", (rule if is_plain else Quote(rule, mark=""),), changes)
 
@@ -101,7 +102,7 @@ class _Groups:
         self.found: list[Group] = []
         self.repeats: list[tuple[Group, Sequence[FileSite]]] = []
         self.indexes: dict[ChangeKey, int] = {}
-        #: By a move's after span.
+        #: The group of each move between files, by the move's after span.
         self.of_moves: dict[Span, int] = {}
         self._files = {file.number: file for file in files}
         #: For the files that are compared by line: by file and side, the group of each row.
@@ -122,7 +123,7 @@ class _Groups:
                 count += max(map(len, edited))
                 for side, own in enumerate(edited):
                     self._rows[number, side].update(dict.fromkeys(own, index))
-            # A package is named though it explains no line, as when a dependant only moved.
+            # A dependency gets a group even if it explains no edited line.
             if numbers := sorted({number for number, _ in (*changes, *found.rows)}):
                 for move in found.moves:
                     self.of_moves.setdefault(move.after, index)
@@ -145,7 +146,10 @@ class _Groups:
                     self.repeats.append((self.found[-1], found.places))
 
     def put_largest_first(self) -> None:
-        """Dependencies go last: hundreds of version bumps would push all else out of sight."""
+        """Sort the groups by size, and update every index into them.
+
+        Dependencies go last, since hundreds of version bumps would push all else out of sight.
+        """
         sizes = [0 if group.kind == "dependency" else group.count for group in self.found]
         order = sorted(range(len(sizes)), key=lambda index: -sizes[index])
         places = {index: place for place, index in enumerate(order)}
@@ -156,6 +160,7 @@ class _Groups:
             rows.update({row: places[index] for row, index in rows.items()})
 
     def annotated(self, file: ComparedFile, edited_in_moves: set[str]) -> FileReview:
+        """A file's review with the group of each note and row, and with `explained_by`."""
         number, review, analysis = file
         indexes = [self.indexes.get((number, index)) for index in range(len(review.notes))]
         olds, news = self._rows[number, 0], self._rows[number, 1]
@@ -178,7 +183,7 @@ class _Groups:
         )
 
     def _find_edited_rows(self, number: int, side: int) -> frozenset[int]:
-        """Empty for a structural diff, whose changes are counted instead."""
+        """The edited rows of a line diff. A structural diff has none, as it counts changes."""
         analysis = self._files[number].analysis
         runs = analysis.sites.runs if analysis.diff.mode == "line" else ()
         return frozenset(row for run in runs for row in run.whole.rows[side])

@@ -32,7 +32,7 @@ _DISTINCTIVE_WORD: Final = regex(
 def repeats(
     files: Sequence[ComparedFile], taken: Collection[ChangeKey]
 ) -> Iterator[GroupCandidate]:
-    """`taken` are the changes that other groups explain."""
+    """Yield a group for each repeated edit. `taken` are changes that must not be in one."""
 
     def is_unexplained(file: ComparedFile, site: Site) -> bool:
         return not site.changes or any((file.number, each) not in taken for each in site.changes)
@@ -40,7 +40,8 @@ def repeats(
     runs = [
         (file, run)
         for file in files
-        if not is_lock_file(file.review.path)  # A new source is never folded, however often.
+        # A package's new source in a lock file must be read, however often it is repeated.
+        if not is_lock_file(file.review.path)
         for run in file.analysis.sites.runs
         if is_unexplained(file, run.whole)
     ]
@@ -68,7 +69,10 @@ def repeats(
 
 
 def _is_block(run: EditedRun) -> bool:
-    """A replaced header is one edit, and not one for each line. Ten migrated calls are ten."""
+    """True if a run should be matched as one edit before its lines are matched one by one.
+
+    A replaced licence header is one edit. Ten migrated calls on ten lines in a row are ten.
+    """
     is_line_by_line = all(len(rows) == len(run.lines) for rows in run.whole.rows)
     if not is_line_by_line:
         return bool(run.lines)
@@ -76,6 +80,7 @@ def _is_block(run: EditedRun) -> bool:
 
 
 def _repeated(places: list[FileSite]) -> Iterator[list[FileSite]]:
+    """Yield each list of places that share a pattern and are enough to count as a repeat."""
     by_pattern: dict[EditPattern, list[FileSite]] = defaultdict(list)
     for place in places:
         if place.site.pattern:
@@ -99,7 +104,10 @@ def _repeated(places: list[FileSite]) -> Iterator[list[FileSite]]:
 
 
 class _Claims:
-    """Gives each change to the first place that has it, if repeated places hold all of it."""
+    """Gives each change to the first repeated site that touches it.
+
+    A change that also touches a line which is not repeated goes to none.
+    """
 
     def __init__(self, places: list[FileSite], taken: Collection[ChangeKey]) -> None:
         self._claimed = set(taken)

@@ -14,7 +14,10 @@ _MIN_MOVES: Final = 2
 def splits(
     files: Sequence[ComparedFile], moves: Sequence[CrossFileMove]
 ) -> Iterator[GroupCandidate]:
-    """`cross_file_moves` tell what went where, and the edits inside them stay to be read."""
+    """Yield a group for each file that was split or merged.
+
+    A group explains its moves, but not the edits inside them, which still have to be read.
+    """
     if len(moves) < _MIN_MOVES:
         return
     statuses = {file.review.path: file.review.status for file in files}

@@ -18,7 +18,7 @@ _EXCERPT_CHARS: Final = 60
 _CONTEXT_WORDS: Final = 2
 # Every key is named, since each is a decision. More keys than this make several groups.
 _MAX_KEYS: Final = 40
-# Of other names, such as the functions that were called, this many give the idea.
+# At most this many other names are listed, such as those of the called functions.
 _MAX_NAMES: Final = 12
 # A word that merely stands before an edit is worth naming only if it does so this often.
 _MIN_PLACES_PER_WORD: Final = 3
@@ -31,7 +31,10 @@ _DOTTED_NAME: Final = regex(r"[^\W\d]\w{2,}+(?:[-.]\w++)*+")
 
 
 def with_titles(places: list[FileSite]) -> Iterator[tuple[Phrase, list[FileSite]]]:
-    """For places that share a pattern, a title and the places that it tells of."""
+    """Yield a title for places that share a pattern, with the places that it covers.
+
+    Places under very many keys are divided among several titles.
+    """
     pattern = places[0].site.pattern
     assert pattern
     is_lines = "\n" in pattern.old + pattern.new
@@ -44,7 +47,7 @@ def with_titles(places: list[FileSite]) -> Iterator[tuple[Phrase, list[FileSite]
         return
     contexts = {site.context for _, site in places}
     if len(contexts) > 1 and any(site.context.name in site.keys for _, site in places):
-        near = ()  # The keys say it.
+        near = ()  # The list of keys already has these names.
     by_key: dict[str, list[FileSite]] = {}
     for key, place in zip(keys, places, strict=True):
         by_key.setdefault(key, []).append(place)
@@ -58,11 +61,12 @@ def with_titles(places: list[FileSite]) -> Iterator[tuple[Phrase, list[FileSite]
         keyless = []
 
 
-# What was done. It is told in two parts: the edit, and what went that its excerpt does not show.
+# What was done. `_inline_edit` and `_lines_edit` return two phrases: the edit, and an ending for
+# the title, such as the removed names that the excerpt does not show.
 
 
 def _inline_edit(pattern: EditPattern) -> tuple[Phrase, Phrase]:
-    """For an edit inside a line."""
+    """Describe an edit inside a line."""
     old, new = pattern.old, pattern.new
     if not (old and new):
         return ("Inserted " if new else "Deleted ", _excerpt(old or new)), _removed_names(old, new)
@@ -79,7 +83,7 @@ def _inline_edit(pattern: EditPattern) -> tuple[Phrase, Phrase]:
 
 
 def _lines_edit(pattern: EditPattern) -> tuple[Phrase, Phrase]:
-    """For whole lines. Those that stay as they were, at the start and the end, go unsaid."""
+    """Describe an edit of whole lines, without the unchanged ones at its start and end."""
     olds, news = (
         list(filter(None, map(str.strip, text.split("\n")))) for text in (pattern.old, pattern.new)
     )
@@ -99,7 +103,7 @@ def _lines_edit(pattern: EditPattern) -> tuple[Phrase, Phrase]:
 
 
 def _where_they_differ(old: str, new: str) -> tuple[str, str]:
-    """Two excerpts that start alike would not show what was done. So leave out what is alike."""
+    """Cut the words that two long texts start and end with, so excerpts show the difference."""
     olds, news = (text.replace(_LINE_BREAK, " ").split() for text in (old, new))
     head, tail = (max(count - _CONTEXT_WORDS, 0) for count in _shared_ends(olds, news))
     if olds == news or not (head or tail):
@@ -116,7 +120,7 @@ def _shared_ends(olds: list[str], news: list[str]) -> tuple[int, int]:
 
 
 def _on_one_line(lines: list[str]) -> str:
-    """If there is no room for all, the code matters more than its comments."""
+    """Join lines for a title. If they are too long, comment lines are left out."""
     code = [line for line in lines if not _COMMENT.match(line)]
     if code and code != lines and len(_LINE_BREAK.join(lines)) > _MAX_QUOTED_CHARS:
         return "… " + _LINE_BREAK.join(code)
@@ -147,7 +151,7 @@ def _removed_names(old: str, new: str) -> Phrase:
 
 
 def _differing_keys(places: list[FileSite]) -> list[str]:
-    """For each place its key, or "". Empty unless the places are under several keys."""
+    """The key of each place, or "" where it has none. Empty unless there are several keys."""
     paths = [_key_path(place) for place in places]
     nearest, furthest = (
         [place.site.keys[end] if place.site.keys else "" for place in places] for end in (0, -1)
@@ -160,26 +164,27 @@ def _differing_keys(places: list[FileSite]) -> list[str]:
 
 
 def _key_path(place: FileSite) -> str:
-    """Of an edit to settings or data, such as `buckets.docs.acl`."""
+    """The path of an edit to settings or data, such as `buckets.docs.acl`. "" for code."""
     file, site = place
     facts = file.analysis.facts[min(site.changes)] if site.changes else None
     return (facts.definition or "") if facts and facts.is_key_path else ""
 
 
 def _without_shared_steps(paths: Sequence[str]) -> list[str]:
-    """`jobs.lint.uses` and `jobs.test.uses` are `lint` and `test`."""
+    """Cut the steps that all paths share: `jobs.a.uses` and `jobs.b.uses` give `a` and `b`."""
     steps = [_STEP.findall(path) for path in paths]
     if not (known := [each for each in steps if each]):
         return list(paths)
     head = min(int(Prefix.similarity(known[0][:-1], each[:-1])) for each in known)
-    if head and any(each[head].startswith("[") for each in known):  # An index needs its list.
+    # Keep the list's name before `[0]`.
+    if head and any(each[head].startswith("[") for each in known):
         head -= 1
     tail = min(int(Postfix.similarity(known[0][head + 1 :], each[head + 1 :])) for each in known)
     return ["".join(each[head : len(each) - tail]).lstrip(".") for each in steps]
 
 
 def _definition_phrase(places: list[FileSite], pattern: EditPattern) -> Phrase:
-    """The functions or classes that the places are in. Nothing if those are what came or went."""
+    """Name the definitions that the places are in, unless the edit itself names them all."""
     own = set(NAME.findall(pattern.old + pattern.new))
     names = [
         (file.analysis.facts[min(site.changes)].definition or "") if site.changes else ""
@@ -194,7 +199,7 @@ def _definition_phrase(places: list[FileSite], pattern: EditPattern) -> Phrase:
 
 
 def _neighbour_phrase(places: list[FileSite], pattern: EditPattern) -> Phrase:
-    """The names that stand by the places."""
+    """Name what stands beside the places, as in " after `verbose`"."""
     contexts = [place.site.context for place in places]
     named = [each for each in dict.fromkeys(contexts) if each.name and each.relation != "at"]
     is_all = all(each.name for each in contexts)
@@ -213,7 +218,10 @@ def _neighbour_phrase(places: list[FileSite], pattern: EditPattern) -> Phrase:
 
 
 def _relation_phrase(by_relation: dict[str, list[str]], *, is_all: bool) -> Phrase:
-    """Such as " after `a`, `b` and in `f`"."""
+    """Join names into a phrase such as " after `a`, `b` and in `f`".
+
+    Without `is_all`, some places have no name, and the phrase ends in " and elsewhere".
+    """
     parts: list[str | Quote] = []
     for relation, names in by_relation.items():
         parts.append(f" and {relation} " if parts else f" {relation} ")

@@ -15,7 +15,8 @@ def misfit_calls(evidence: Evidence) -> Iterator[LooseEnd]:
     for use in evidence.uses:
         callees = _possible_callees(evidence, use) if use.arguments else None
         if callees and (why := _misfit(callees, use)):
-            # Where any argument may be left out, a call that was just written shows that one can.
+            # In a language that lets a call omit arguments, a short call that this change wrote
+            # shows that the new parameter is optional.
             if evidence.rules.lenient and evidence.is_newly_written(use):
                 return
             if not _misfit(evidence.change.before, use):
@@ -30,7 +31,10 @@ def misfit_calls(evidence: Evidence) -> Iterator[LooseEnd]:
 
 
 def _possible_callees(evidence: Evidence, use: Use) -> Sequence[Declaration] | None:
-    """All that a call may mean, the changed function first. None if it may not mean that."""
+    """List the declarations that a call may refer to, the changed function first.
+
+    Returns None if the call is not to the changed function, or may be to one outside the project.
+    """
     news, old = evidence.change.after, evidence.old
     namesakes = [each for each in evidence.namesakes if each.kind not in ("import", "module")]
     if old.kind in TYPES and use.form != "member":
@@ -60,7 +64,7 @@ def _possible_callees(evidence: Evidence, use: Use) -> Sequence[Declaration] | N
 
 
 def _misfit(declarations: Sequence[Declaration], use: Use) -> str | None:
-    """Why a call fits none of some declarations, in the words of the first."""
+    """Why a call does not fit the first declaration. None if it fits any, or that is unknown."""
     reasons = []
     for declaration in declarations:
         if declaration.signatures is None:
@@ -70,6 +74,10 @@ def _misfit(declarations: Sequence[Declaration], use: Use) -> str | None:
 
 
 def _why_not(signature: Signature, use: Use) -> str | None:
+    """Why a call does not fit a signature, or None if it does.
+
+    A method that is called through its type, as in `Cart.total(cart)`, may take its object first.
+    """
     assert use.arguments
     why = signature.misfit(use.arguments)
     is_through_type = use.form != "member" or use.receiver[:1].isupper() or use.receiver == ">"

@@ -39,6 +39,8 @@ def _arities(declarations: Sequence[Declaration]) -> set[int]:
 
 
 class Evidence:
+    """The uses and the other declarations of a changed definition's name, on the after side."""
+
     def __init__(
         self,
         change: DefinitionChange,
@@ -46,10 +48,10 @@ class Evidence:
         is_newly_written: Callable[[Use], bool],
         global_imports: Collection[Address],
     ) -> None:
-        """`is_written` is true of a use that the change itself has typed."""
+        """`is_newly_written` tells whether the change under review wrote a use."""
         self.change, self.old = change, change.subject
         self.files, self.is_newly_written = files, is_newly_written
-        #: The packages whose names every file has.
+        #: The packages that every file imports, as by C#'s `global using`.
         self.global_imports = global_imports
         self.profile = resolve(change.outline.language)
         self.rules, name = self.profile.interface, change.subject.name
@@ -63,7 +65,7 @@ class Evidence:
         ]
         #: In C and C++, a function's prototype or its body, if the change edited only the other.
         self.stale_declarations = self._stale_declarations(declared)
-        #: All else that has the name now, but for locals.
+        #: The other declarations that have the name now, except local ones.
         self.namesakes = [each for each in declared if each not in self.stale_declarations]
 
     def _stale_declarations(self, declared: list[Declaration]) -> list[Declaration]:
@@ -79,7 +81,8 @@ class Evidence:
         ]
         lost = _arities(change.before)
         if change.kind == "changed":
-            # Once both halves have the new form, one with the old form is an overload.
+            # If the prototype and the body both have the new form, one with the old form is an
+            # overload.
             if _arities(counterparts) & (_arities(change.after) - lost):
                 return []
             lost -= _arities(change.after)
@@ -96,9 +99,11 @@ class Evidence:
         return not (old.is_member and old.signatures and namesake.signatures == old.signatures)
 
     def unless_delegated(self, uses: list[Use]) -> list[Use]:
-        """A method that calls its old self on another object wraps a library's of that name.
+        """Keep only the resolved uses, if the definition wraps a library's method of its name.
 
-        So `c.Flags().HasFlags()` in the body of `HasFlags` leaves only the uses that are sure.
+        A wrapper is known by a call on another object in its own body, such as
+        `c.Flags().HasFlags()` in `HasFlags`. Any other unresolved use may then be of the library's
+        method too.
         """
         names = {each.name for each in self.change.after}
         is_wrapper = any(
@@ -126,7 +131,7 @@ class Evidence:
         return not self.addresses.isdisjoint(use.addresses)
 
     def may_be_from_library(self, use: Use) -> bool:
-        """For a use that is not sure."""
+        """True if a use that is not resolved may refer to something outside the project."""
         if self._leads_outside(use, use.addresses):
             return True
         if use.form == "imported" and use.path not in self._importers:
@@ -149,7 +154,11 @@ class Evidence:
         return lead_outside(addresses, self.old.path, own, self.profile.modules)
 
     def has_fitting_form(self, use: Use) -> bool:
-        """A member needs its object, and a keyword is only ever a field."""
+        """True if a use is written in a way that could refer to the old definition.
+
+        For example, a method needs an object in front of it unless the language has an implicit
+        `self`, and a keyword argument can only refer to a field.
+        """
         if use.form == "keyword":
             return self.old.kind == "field" and (
                 self.is_resolved(use) or not self.rules.has_keywords

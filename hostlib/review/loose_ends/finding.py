@@ -62,6 +62,7 @@ class LooseEndFinder:
         changes: Sequence[DefinitionChange],
         repeats: Sequence[tuple[Group, Sequence[FileSite]]],
     ) -> tuple[tuple[LooseEnd, ...], LooseEndSearch]:
+        """Return the loose ends in order of path and line, and how much was searched."""
         twin_patterns = list(filter(None, starmap(twin_pattern_of, repeats)))
         wide = [change for change in changes if not _is_only_for_its_file(change)]
         words = {_word(change.subject.name) for change in wide} | {
@@ -122,7 +123,7 @@ class LooseEndFinder:
         }
 
     def calls_of(self, names: Sequence[str], globs: set[str]) -> Iterator[Use]:
-        """Whatever they refer to."""
+        """Yield the calls of some names in files that fit `globs`, matching by name alone."""
         self._hits = self._after_side.search(set(map(_word, names)), globs).paths_by_word
         wanted = [(name, self._with_word(_word(name), globs)[:_MAX_PARSED_FILES]) for name in names]
         for each in self._mentions(wanted, set()).values():
@@ -132,7 +133,7 @@ class LooseEndFinder:
     def _mentions(
         self, wanted: Sequence[tuple[str, list[str]]], modules: set[str]
     ) -> dict[str, Mentions | Fallback]:
-        """Each file is parsed once, for all the names that are wanted of it."""
+        """Parse each file once, and read its mentions of all the names that are wanted from it."""
         names: dict[str, set[str]] = defaultdict(set)
         for name, paths in wanted:
             for path in paths:
@@ -145,6 +146,7 @@ class LooseEndFinder:
         return dict(zip(names, results, strict=True))
 
     def _paths_for(self, change: DefinitionChange) -> list[str]:
+        """List the files that may use a changed definition, and load them into `_files`."""
         old = change.subject
         if _is_only_for_its_file(change):
             source = self._analyses[change.path].alignment.sources[1]
@@ -154,7 +156,8 @@ class LooseEndFinder:
             return [change.path]
         paths = self._with_word(_word(old.name), _globs(change))
         if old.is_member and is_common(old.name) and old.owner:
-            # Only a use whose object is plainly of the type can count, and so names the type.
+            # A common name such as `close` counts only on an object that is known to be of the
+            # type, so a file that never names the type can be skipped.
             owner = whole_word(old.owner.rpartition(".")[2])
             paths = [path for path in paths if owner.search(self._files[path].data)]
         # If the name occurs only once, that is the definition itself, and nothing calls it.
@@ -162,7 +165,10 @@ class LooseEndFinder:
         return [] if change.kind == "changed" and uses < 2 else paths
 
     def _with_word(self, word: str, globs: set[str]) -> list[str]:
-        """The paths, whose files are then at hand."""
+        """List the files that have a word and fit `globs`, and load them into `_files`.
+
+        If there are too many, or one cannot be read, the word is noted as unsearched instead.
+        """
         paths = [
             p for p in sorted(self._hits.get(word, ())) if any(fnmatchcase(p, g) for g in globs)
         ]
@@ -178,6 +184,7 @@ class LooseEndFinder:
     def _within_limits(
         self, wanted: list[tuple[DefinitionChange, list[str]]]
     ) -> list[tuple[DefinitionChange, list[str]]]:
+        """Keep the changes whose files fit the parsing limits, and note the rest as unsearched."""
         kept, parsed, size = [], set[str](), 0
         for change, paths in sorted(wanted, key=lambda each: len(each[1])):
             new = set(paths) - parsed
@@ -226,7 +233,7 @@ class LooseEndFinder:
         )
 
     def _find_written(self, path: str) -> dict[int, list[bytes]]:
-        """By row of the after side, the text that edits brought there."""
+        """Map each row of a file's after side to the texts that edits wrote there."""
         written: dict[int, list[bytes]] = defaultdict(list)
         if analysis := self._analyses.get(path):
             alignment = analysis.alignment
@@ -253,5 +260,5 @@ def _rules(change: DefinitionChange) -> InterfaceRules:
 
 
 def _word(name: str) -> str:
-    """A name such as `empty?` or `#size` is sought by its longest word."""
+    """The word to search for: the longest in a name such as `empty?` or `#size`."""
     return max(re.findall(r"\w+", name), key=len, default=name)

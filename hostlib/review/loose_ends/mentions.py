@@ -27,7 +27,10 @@ class Mentions(NamedTuple):
 def mentions_in(
     side: Side, names: Collection[str], modules: Collection[str], options: Options
 ) -> Mentions:
-    """`modules` are names that count in any place of an import."""
+    """Parse a file, and list its declarations and uses of `names`. This is a worker's task.
+
+    `modules` are the names of files, which count at any step of an import's path.
+    """
     inputs = Inputs(side, side, options._replace(max_bytes=2 * options.max_bytes))
     declarations, uses, found = list[Declaration](), list[Use](), Mentions()
     with closing(Attempt(options)) as attempt:
@@ -35,7 +38,7 @@ def mentions_in(
         for tree in _code_trees(file, names, attempt):
             reader = Declarations(tree, side.path)
             declarations += (each for name in names for each in reader.named(name))
-            # Of other languages that share the names, such as Scala, only definitions are known.
+            # A language with no `[interface]`, such as Scala beside Java, gives only declarations.
             if tree.profile.interface.files:
                 own = Uses(reader)
                 uses += (*(use for name in names for use in own.of(name)), *own.of_modules(modules))
@@ -46,7 +49,7 @@ def mentions_in(
 
 
 def _code_trees(file: SyntaxTree, names: Collection[str], attempt: Attempt) -> Iterator[SyntaxTree]:
-    """The file's own, or those of a component's scripts and of its expressions that have a name."""
+    """Yield the file's tree, or for a component its scripts and the expressions with `names`."""
     if file.profile.family != "html":
         yield file
         return

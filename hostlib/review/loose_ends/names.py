@@ -13,7 +13,7 @@ from hostlib.syntax.uses import Use
 def dangling_uses(evidence: Evidence) -> Iterator[LooseEnd]:
     change, old = evidence.change, evidence.old
     if any(each.overrides for each in change.before):
-        return  # The base still has it.
+        return  # The base type still has the member.
     uses = [use for use in evidence.uses if not use.is_alias and evidence.has_fitting_form(use)]
     if change.kind == "hidden":
         dangling = [use for use in uses if _is_out_of_reach(evidence, use)]
@@ -31,6 +31,10 @@ def dangling_uses(evidence: Evidence) -> Iterator[LooseEnd]:
 
 
 def _dangles(evidence: Evidence, use: Use, *, is_replaced: bool) -> bool:
+    """True if a use surely refers to the old definition, and nothing else can satisfy it.
+
+    `is_replaced` says that the change wrote new uses of a name that it removed.
+    """
     old, rules, change = evidence.old, evidence.rules, evidence.change
     is_same_file = use.path == change.path
     if use.form == "bound" or (use.form == "bare" and use.name in rules.builtins):
@@ -48,7 +52,7 @@ def _dangles(evidence: Evidence, use: Use, *, is_replaced: bool) -> bool:
         and is_same_file
         and not (old.is_member or evidence.profile.modules.shares)
     ):
-        # With no import of every name, nothing else can give this file the name.
+        # Without a wildcard import, nothing else can give this file the name.
         return not evidence.files[use.path].wildcards or not (
             _definers(evidence, use) or evidence.may_be_from_library(use)
         )
@@ -86,7 +90,7 @@ def _definers(evidence: Evidence, use: Use) -> list[Declaration]:
         if each.kind == "import":
             return False
         if each.kind == "prototype" and old.kind == "function":
-            return False  # It promises a function that is gone.
+            return False  # A prototype does not stand in for a function that is gone.
         if each.kind == "key":
             return use.form in ("member", "keyword") or each.path == evidence.change.path
         if each.reach == "file" and each.is_member and each.path != use.path:
@@ -99,7 +103,7 @@ def _definers(evidence: Evidence, use: Use) -> list[Declaration]:
 
 
 def _may_be_found(evidence: Evidence, namesake: Declaration, use: Use) -> bool:
-    """True if a use of the old definition may now reach another, by a way that is not followed."""
+    """True if a use may now reach a namesake in a way that we do not follow, such as `#include`."""
     if namesake.kind in ("key", "property"):
         return namesake.path == evidence.change.path or evidence.rules.includes
     if evidence.rules.includes:
@@ -121,10 +125,11 @@ def _may_be_found(evidence: Evidence, namesake: Declaration, use: Use) -> bool:
 
 
 def _is_out_of_reach(evidence: Evidence, use: Use) -> bool:
+    """True if a use lies outside the file or package that a definition is now private to."""
     new = evidence.change.after[0]
     if use.path == new.path or use.form == "bound" or new.reach not in ("file", "package"):
         return False
-    if evidence.profile.modules.anchors:  # A module's private names are open to those inside it.
+    if evidence.profile.modules.anchors:  # In Rust, a submodule may use its parent's private names.
         home = evidence.files[new.path].address
         if evidence.files[use.path].address[: len(home)] == home:
             return False

@@ -1,4 +1,4 @@
-"""The few places that are just like those of a repeated edit, and were not edited."""
+"""Twins: the few places that look like those of a repeated edit, but were not edited."""
 
 import posixpath
 import re
@@ -20,8 +20,8 @@ from hostlib.review.results.review import Group
 from hostlib.sources.patterns import is_history
 from hostlib.syntax.declarations import Declarations
 
-# "Nearly all" is five places of six. Several that were left are more likely meant, so for each
-# further one there must be ten more that were edited.
+# Twins are reported only if the edit was made in nearly all places: five of six. If several were
+# left, that is more likely on purpose, so each further twin needs ten more edited places.
 MIN_EDITED_PLACES: Final = 5
 _EDITED_PER_FURTHER_TWIN: Final = 10
 _TOKEN: Final = regex(r"\$\d+|\w+|\S")
@@ -29,7 +29,7 @@ _WORD: Final = regex(r"[^\W\d]\w{2,}")
 
 
 class TwinPattern(NamedTuple):
-    """All that the places of a repeated edit had in common."""
+    """What the places of a repeated edit had in common, by which to find one that was missed."""
 
     group: Group
     places: Sequence[FileSite]
@@ -52,12 +52,13 @@ class TwinPattern(NamedTuple):
 class Twin(NamedTuple):
     path: str
     row: int
-    #: "code", "comment" or "string". A definition's own name, or its body, is "definition".
+    #: "code", "import", "comment" or "string". It is "definition" for a definition's own name, and
+    #: inside a definition that the edit now names.
     role: str
 
 
 def twin_pattern_of(group: Group, places: Sequence[FileSite]) -> TwinPattern | None:
-    """None if there are too few places, or they share too little to know another by."""
+    """Make the pattern for a repeat's twins. None if its places are too few or share too little."""
     pattern = places[0].site.pattern
     olds = [_TOKEN.findall(place.site.texts[0] or "") for place in places]
     news = [_TOKEN.findall(place.site.texts[1] or "") for place in places]
@@ -92,13 +93,13 @@ def twin_pattern_of(group: Group, places: Sequence[FileSite]) -> TwinPattern | N
 
 
 def _edit_start(old: list[str], new: list[str], core: list[str]) -> int | None:
-    """Where a pattern starts in a line: as late as it can, since the lines agree up to there."""
+    """The index of the last `core` in `old` that starts no later than the first difference."""
     starts = range(int(Prefix.similarity(old, new)), -1, -1)
     return next((at for at in starts if old[at : at + len(core)] == core), None)
 
 
 def _regex_for(tokens: list[str]) -> str:
-    """A pattern for some tokens, however they are spaced. A hole takes any text of its line."""
+    """A regex for some tokens, however they are spaced. A hole matches any text in its line."""
     parts = []
     for token in tokens:
         if token[0] == "$" and token[1:].isdecimal():
@@ -128,7 +129,7 @@ def matching_rows(sought: TwinPattern, path: str, text: str) -> Iterator[tuple[i
 def roles_at(
     side: Side, offsets: Sequence[int], new_words: frozenset[str], options: Options
 ) -> list[str]:
-    """What each offset of a file lies in. A file with no grammar is all code."""
+    """The `Twin.role` of each offset in a file. A file that cannot be parsed is all "code"."""
     inputs = Inputs(side, side, options)
     with closing(Attempt(options)) as attempt:
         try:
@@ -141,7 +142,8 @@ def roles_at(
 def _role_at(reader: Declarations, offset: int, new_words: frozenset[str]) -> str:
     scopes, token = reader.references.scopes, reader.tree.root
     leaf = scopes.leaf_at(offset)
-    # The helper that took the place of some code is made of that code.
+    # If the edit replaced some code with a call of a helper, the helper's body has that code on
+    # purpose.
     holders = (scope.definition.name for scope in scopes.around(leaf).outward() if scope.definition)
     binder = scopes.binder(leaf) if scopes.is_name(leaf) else None
     if not new_words.isdisjoint(holders) or (binder and binder.role == "definition"):
@@ -155,10 +157,10 @@ def _role_at(reader: Declarations, offset: int, new_words: frozenset[str]) -> st
 
 
 def twin_loose_ends(sought: TwinPattern, twins: Sequence[Twin], role: str) -> Iterator[LooseEnd]:
-    """`setting` is that of the places that were edited."""
+    """Report the twins that have the same `role` as the edited places, if they are few enough."""
     left = [twin for twin in twins if twin.role == role]
     made, group = len(sought.places), sought.group
-    # An import is removed where it is not needed, and stays where it is.
+    # An import that was removed from many files is probably still needed in the others.
     is_needed = role == "import" and not sought.new_words
     is_nearly_all = MIN_EDITED_PLACES + (len(left) - 1) * _EDITED_PER_FURTHER_TWIN <= made
     if is_nearly_all and not is_needed and group.example:

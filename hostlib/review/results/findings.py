@@ -4,7 +4,7 @@ from typing import Literal
 
 from hostlib.records import record
 
-#: "hidden" is for a definition that fewer can use now.
+#: "hidden" means that a definition was made private, or otherwise less widely visible.
 DefinitionChangeKind = Literal["added", "removed", "renamed", "moved", "hidden", "changed"]
 
 
@@ -40,7 +40,7 @@ class LooseEndSearch:
     """How much of the after side was searched."""
 
     extent: Literal["whole", "given_files", "cut_short", "none"] = "none"
-    #: For a person, if something was sought that may be in what was not searched.
+    #: A sentence for the reader, if the files that were not searched may hold loose ends.
     remark: str | None = None
 
 
@@ -56,7 +56,7 @@ class InterfaceChange:
     path: str
     #: Counted from 1, on the after side if it is still there.
     line: int
-    #: Its heads, one for each overload.
+    #: The declaration without its body, once for each overload.
     before: tuple[str, ...]
     after: tuple[str, ...]
     #: Whether some caller that worked no longer does. None if that depends on types or values.

@@ -15,11 +15,11 @@ from hostlib.syntax.source import Source
 
 
 class ForgeHunk(NamedTuple):
-    """Rows, from 0, of the before and the after side."""
+    """One hunk of the line diff that a forge shows."""
 
     #: Its rows on the before and on the after side, counted from 0.
     rows: tuple[range, range]
-    #: In order, those that the line diff shows as removed or added, and not as context.
+    #: The removed rows and the added rows, each in order. The other rows are context.
     changed: tuple[list[int], list[int]]
     #: The new row of each old row that is context.
     context: dict[int, int]
@@ -43,14 +43,14 @@ class ShownSide(NamedTuple):
         return [hunk for hunk in self.hunks[first:stop] if hunk.rows[self.side]]
 
     def hunk_at(self, rows: range) -> ForgeHunk | None:
-        """The first in which some of the rows changed, or else the first that shows any."""
+        """The first hunk that changes any of `rows`, or else the first that shows any."""
         touched = self.touched(rows)
         edited = (hunk for hunk in touched if hunk.changed_in(self.side, rows))
         return next(edited, touched[0] if touched else None)
 
 
 class ForgeDiff:
-    """The forge's own patch if it is given, else git's, else our own line diff."""
+    """The hunks of a review's files, from the forge's `patch`, else git's, else our line diff."""
 
     def __init__(self, review: Review, patch: bytes | None) -> None:
         # With `since`, the before side is not the forge's left side.
@@ -64,7 +64,10 @@ class ForgeDiff:
         }
 
     def of(self, file: FileReview, side: int) -> ShownSide:
-        """Each side by its own name, since a forge may show a rename as two files."""
+        """The hunks of one side of a file.
+
+        Each side is looked up by its own path, since a forge may show a rename as two files.
+        """
         path = file.path if side else file.old_path or file.path
         return self._shown.get((side, path), ShownSide(file.path, side, []))
 
@@ -88,7 +91,7 @@ def _files(
 
 
 def _own_hunks(file: FileReview) -> Iterator[ForgeHunk]:
-    """Only the changed lines: another line diff will show those, if not the same context."""
+    """Yield hunks without context. A forge will show these lines, but its context may differ."""
     if b"\0" in file.before or b"\0" in file.after:
         return  # UTF-16 is binary to a forge.
     sources = file.alignment.sources if file.alignment else map(Source, (file.before, file.after))

@@ -45,7 +45,10 @@ def _checked(parameter: str, names: Kinds) -> frozenset[str]:
 
 
 def ignoring(review: Review, ignore: Kinds, only: Kinds | None = None) -> Review:
-    """The changes stay in the result. Views leave them unmarked, and `left_out` counts them."""
+    """Return the review with a choice of what to show.
+
+    The other changes stay in the result. Views leave them unmarked, and `left_out` counts them.
+    """
     choice = checked_choice(ignore, only)
     if choice == Choice():
         return review
@@ -64,7 +67,7 @@ def ignoring(review: Review, ignore: Kinds, only: Kinds | None = None) -> Review
 
 
 def _reasons(review: Review, file: FileReview) -> Iterator[str]:
-    """One for each change that is left out. In a line diff, a line counts as a change."""
+    """Yield a reason for each change that is left out. In a line diff, each line is a change."""
     for note in file.notes:
         if not review.keeps(note.group, note.aspect):
             yield _reason(review, note.group, note.aspect)

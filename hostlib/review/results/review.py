@@ -39,7 +39,7 @@ class Enclosing:
     name: str
     #: What the language's profile calls it: "function", "class" and so on.
     kind: str
-    #: All before its body, on one line.
+    #: The text before its body, on one line.
     signature: str
     #: "before" only for a deletion whose definition is gone, or that was made in moved code.
     side: Literal["before", "after"]
@@ -77,9 +77,10 @@ class FileReview:
     classification: Classification
     old_mode: str | None
     new_mode: str | None
-    #: A side has syntax errors, and was compared all the same.
+    #: A side has syntax errors, and was compared all the same. This repeats the field of
+    #: `structural_diff`, whose own JSON lacks it.
     errors_tolerated: bool
-    #: For a person: a link's targets, a submodule's commits, why a file was not read.
+    #: A line for the reader: a link's targets, a submodule's commits, why a file was not read.
     remark: str | None
     structural_diff: StructuralDiff | None
     notes: tuple[ChangeNote, ...]
@@ -88,7 +89,7 @@ class FileReview:
     #: Why a difference that looks harmless is a change: "line ends became CRLF in a script".
     reason: str | None = None
     syntax_errors: tuple[SyntaxProblem, ...] = ()
-    #: What a lock file's new versions do not explain. `remark` ends with the first 20.
+    #: The changes to a lock file that its new versions do not explain. `remark` has the first 20.
     lock_warnings: tuple[LockWarning, ...] = ()
     #: Indexes into `groups`, if together they explain every change to the content. Else empty.
     explained_by: tuple[int, ...] = ()
@@ -137,7 +138,7 @@ class CrossFileMove:
     group: int | None = None
 
     def as_change(self) -> Change:
-        """The move as a file's own diff would have it, but for the texts."""
+        """The move as a `Change` of kind "move", with no texts."""
         return Change(
             kind="move",
             node_kind=self.node_kind,
@@ -174,10 +175,10 @@ class Example:
 
 
 class Quote(NamedTuple):
-    """A file's own text in a sentence of ours."""
+    """Text from a reviewed file inside one of our sentences. A format must escape it."""
 
     text: str
-    #: What stands on each side of it in plain text.
+    #: The quotation mark to put around it in plain text.
     mark: str = "`"
 
 
@@ -195,12 +196,12 @@ class Group:
     #: The changes that it explains. In a file that is compared by line, the lines.
     count: int
     paths: tuple[str, ...]
-    #: None where the summary says it all.
+    #: One of its places, or None where the summary says it all.
     example: Example | None
     #: The summary in pieces, so that a format can tell our words from a file's.
     phrase: Phrase = field(default=(), repr=False, compare=False, metadata=TYPED_ONLY)
     #: Changes that it does not explain, but that a patch of it needs, such as an extracted
-    #: function's head and its call. Each is a file's index, and a change's in that file.
+    #: function's head and its call. Each is a file's index and a change's index in that file.
     companions: frozenset[tuple[int, int]] = field(
         default=frozenset(), repr=False, compare=False, metadata=TYPED_ONLY
     )
@@ -211,7 +212,7 @@ class LeftOut:
     """What the caller asked not to see."""
 
     reason: LeftOutReason
-    #: Changes, or else files.
+    #: The number of files for "excluded" and "ignored", and else of changes.
     count: int
 
 
@@ -301,7 +302,7 @@ class Review:
         for move in self.moves_of(file):
             whole = move.as_change()
             elsewhere += [whole, *move.changes]
-            # Where it is only a part of a change, such as a new class, it stays marked.
+            # A move that is only a part of a change, such as a method in a new class, stays marked.
             is_unwanted = not self.keeps(move.group) or (folded and self._is_folded(move.group))
             if is_unwanted and not ends.isdisjoint(ends_of(whole)):
                 hidden.add(whole)
@@ -319,14 +320,14 @@ class Review:
         return shown
 
     def moves_of(self, file: FileReview) -> list[CrossFileMove]:
-        """Those of `cross_file_moves` that leave one of the files, or arrive in it."""
+        """The `cross_file_moves` that leave a file or arrive in it."""
         ends = () if file.side else ((0, file.old_path or file.path), (1, file.path))
         indexes = {index for end in ends for index in self._move_indexes.get(end, ())}
         return [self.cross_file_moves[index] for index in sorted(indexes)]
 
     @cached_property
     def _move_indexes(self) -> dict[tuple[int, str], list[int]]:
-        """By side and path."""
+        """Indexes into `cross_file_moves`, by the side and the path of each end."""
         found: dict[tuple[int, str], list[int]] = {}
         for index, move in enumerate(self.cross_file_moves):
             for side, span in enumerate((move.before, move.after)):
@@ -334,7 +335,7 @@ class Review:
         return found
 
     def _is_folded(self, group: int | None) -> bool:
-        """True if a group's changes lose their marks. An extraction's stay, around its edits."""
+        """True if folding unmarks a group's changes. Extracted and inlined code stays marked."""
         return group is not None and self.groups[group].kind not in ("extract", "inline")
 
     def to_dict(self) -> dict[str, Any]:
@@ -344,6 +345,7 @@ class Review:
 
 
 def ends_of(change: Change) -> list[tuple[int, Span]]:
+    """The spans that a change has, each with its side, 0 or 1."""
     return [(side, span) for side, span in enumerate((change.before, change.after)) if span]
 
 

@@ -184,7 +184,10 @@ def _candidate_callers(
     languages: Iterable[str],
     repo: StrPath,
 ) -> list[CandidateCallers]:
-    """Empty unless `repo` is in a repository that has one of the files."""
+    """Find harn's `candidate_callers`: the calls of the changed definitions, by name alone.
+
+    The list is empty unless `repo` is in a work tree that has one of the files.
+    """
     symbols = (
         each for change in changes if change.before for each in (change.before, change.after)
     )

@@ -39,7 +39,7 @@ Symbols = list[PlacedSymbol]
 
 class SideSymbols(NamedTuple):
     rows: Symbols
-    #: All of the side parsed, so none is missing.
+    #: The side has no syntax error, so no symbol is missing.
     is_whole: bool
 
 
@@ -70,12 +70,12 @@ def symbols_of(
 
 
 def is_broken(diff: StructuralDiff) -> bool:
-    """True if a side has a sure error. An open bracket puts all that follows in the wrong place."""
+    """True if a side has a confirmed syntax error, after which symbols may be misplaced."""
     return any(error.confirmed for error in diff.syntax_errors)
 
 
 def symbols_in(path: str, source: Source, language: str) -> SideSymbols:
-    """Those of one side, with its scripts and cells."""
+    """Parse one side and list its symbols, with those of its scripts and cells."""
     with closing(Attempt(Options())) as attempt:
         file = attempt.tree(source, resolve(language))
         trees = [file, *map(attempt.block_tree, _scripts_and_cells(file))]
@@ -86,9 +86,10 @@ def symbols_in(path: str, source: Source, language: str) -> SideSymbols:
 def comparable(
     old: SideSymbols, new: SideSymbols, sources: tuple[Source, Source]
 ) -> tuple[Symbols, Symbols]:
-    """Without those that only seem to come or go, because a parser lost its way on one side.
+    """Return both sides' symbols, without those that a syntax error hides on one side.
 
-    To add or remove a definition changes how often its name is in the file.
+    Those would seem added or removed. A real addition or removal also changes how often the name
+    occurs in the file's text.
     """
     if old.is_whole and new.is_whole:
         return old.rows, new.rows

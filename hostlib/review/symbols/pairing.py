@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Mapping
 from hostlib.diff.sequence import Indexes, pair_by_key
 from hostlib.review.results.symbols import Symbol, SymbolChange, SymbolChangeKind
 
-#: Of the symbols that no name has paired, which old one is which new one.
+#: Takes old and new symbols that are still unpaired, and returns the index pairs that match.
 SymbolPairing = Callable[[list[Symbol], list[Symbol]], list[Indexes]]
 
 
@@ -17,7 +17,11 @@ def symbol_changes(
     pair_the_rest: SymbolPairing,
     new_paths: Mapping[str, str] | None = None,
 ) -> list[SymbolChange]:
-    """By path and line. `new_paths` gives that of each file which was renamed, by its old one."""
+    """List what became of the symbols, in order of path and line.
+
+    `pair_the_rest` pairs those whose names differ. `new_paths` maps each renamed file's old path to
+    its new one.
+    """
     new_paths = new_paths or {}
 
     def by(key: Callable[[str, Symbol], Hashable]) -> SymbolPairing:
@@ -49,7 +53,10 @@ def symbol_changes(
 
 
 def by_signature(olds: list[Symbol], news: list[Symbol]) -> list[Indexes]:
-    """harn's rule, which reads no body: a signature that just one old and one new symbol have."""
+    """Pair an old and a new symbol if only they have some signature, their names aside.
+
+    This is harn's rule, which reads no body. Pairs within one file are made first.
+    """
     pairs: dict[int, int] = {}
     for in_one_file in (True, False):
         old_keys, new_keys = (
@@ -84,7 +91,7 @@ def _unpaired(
 def _kind_of_change(
     old: Symbol, new: Symbol, new_paths: Mapping[str, str], new_names: Mapping[tuple[str, str], str]
 ) -> SymbolChangeKind | None:
-    """To rename a file or a class changes nothing of the symbols in it."""
+    """How a paired symbol changed, if it did. Renaming its file or its class is no move."""
     if old.name != new.name:
         return "renamed"
     if _normalized_signature(old) != _normalized_signature(new):

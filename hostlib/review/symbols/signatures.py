@@ -48,7 +48,7 @@ class _SymbolIndex:
             self.by_path.setdefault(symbol.path, []).append((name_range, symbol))
 
     def first_in(self, path: str, place: Range) -> Symbol | None:
-        """The first whose name overlaps a range."""
+        """The first symbol of a file whose name overlaps a range."""
         own = self.by_path.get(path, [])
         index = bisect_right(own, place[0], key=lambda each: each[0][1])
         return own[index][1] if index < len(own) and own[index][0][0] < place[1] else None
@@ -57,7 +57,10 @@ class _SymbolIndex:
 def signature_changes(
     review: Review, *, jobs: int | None = None, executor: Executor | None = None
 ) -> SignatureChanges:
-    """For a review of any size. Files are parsed again, in workers as for `review_diff`."""
+    """List the definitions that a review added, removed, renamed, moved or gave a new signature.
+
+    The review may be of any size. Its files are parsed again, in workers as for `review_diff`.
+    """
     if not isinstance(review, Review):
         raise HostlibError("invalid_parameter", "signature_changes takes a Review")
     if jobs is not None:
@@ -92,7 +95,7 @@ def signature_changes(
 def _as_reviewed(
     review: Review, files: list[FileReview], olds: _SymbolIndex, news: _SymbolIndex
 ) -> Iterator[tuple[Symbol, Symbol]]:
-    """The symbols whose names the review keeps or replaces, and those that it moves."""
+    """Yield the old and new symbols that the review's alignments and its moves pair up."""
     sources: dict[tuple[int, str], Source] = {}
     for file in files:
         alignment, old_path = _alignment_of(file), file.old_path or file.path
