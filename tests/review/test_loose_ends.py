@@ -173,6 +173,36 @@ RENAME = ("tax.py", "gross_price", "with_tax")
 
 
 class TestNames:
+    @pytest.mark.parametrize(
+        ("language", "modifier", "definition", "user_path", "use"),
+        [
+            (
+                "rust",
+                "pub ",
+                "%sfn gross_price() {}\n",
+                "main.rs",
+                "use crate::tax::gross_price;\n",
+            ),
+            (
+                "java",
+                "public ",
+                "public class Tax { %sint grossPrice() { return 1; } }\n",
+                "Cart.java",
+                "class Cart { int f(Tax t) { return t.grossPrice(); } }\n",
+            ),
+        ],
+    )
+    def test_a_name_may_be_made_private_in_a_file_that_is_not_searched(
+        self, language, modifier, definition, user_path, use
+    ):
+        files = [
+            hostlib.FileChange("tax.in", definition % modifier, definition % "", language=language),
+            hostlib.FileChange(user_path, use, use),
+        ]
+        review = hostlib.review_diff(files=files, jobs=0)
+        assert [change.kind for change in review.interface] == ["hidden"]
+        assert review.loose_ends == ()
+
     def test_all_of_a_loose_end(self):
         review = reviewed({"tax.py": TAX, "cart.py": USER}, RENAME)
         own_schema("review.diff.response").validate(review.to_dict())

@@ -129,15 +129,17 @@ def _is_out_of_reach(evidence: Evidence, use: Use) -> bool:
     new = evidence.change.after[0]
     if use.path == new.path or use.form == "bound" or new.reach not in ("file", "package"):
         return False
-    if evidence.profile.modules.anchors:  # In Rust, a submodule may use its parent's private names.
-        home = evidence.files[new.path].address
-        if evidence.files[use.path].address[: len(home)] == home:
+    using, defining = evidence.files[use.path], evidence.files.get(new.path)
+    has_submodules = bool(evidence.profile.modules.anchors)
+    if has_submodules or new.reach == "package":
+        if defining is None:
+            return False  # The search skips a file such as `tax.rs.in`, so its module is unknown.
+        if has_submodules:  # In Rust, a submodule may use its parent's private names.
+            is_inside = using.address[: len(defining.address)] == defining.address
+        else:
+            is_inside = using.package == defining.package
+        if is_inside:
             return False
-    elif (
-        new.reach == "package"
-        and evidence.files[use.path].package == evidence.files[new.path].package
-    ):
-        return False
     others = [each for each in _definers(evidence, use) if each not in evidence.change.after]
     if new.is_member and use.form == "bare":
         return False  # It may be another part of the same class.
