@@ -41,26 +41,43 @@ def test_a_rename_is_one_group_across_files():
     ("lines", "summary"),
     [
         (
-            ["# Copyright 2019-«2024¦2025» A", "# Copyright 2021-«2024¦2025»", "# Copyright «2024¦2025»"],
+            [
+                "# Copyright 2019-«2024¦2025» A",
+                "# Copyright 2021-«2024¦2025»",
+                "# Copyright «2024¦2025»",
+            ],
             "Replaced `2024` with `2025` after `Copyright`",
         ),
         (
-            [f"«self.assertEqual({a}, {b})¦assert {a} == {b}»" for a, b in [("f(1)", 3), ("x", "'a'"), ("y.z", "[]")]],
+            [
+                f"«self.assertEqual({a}, {b})¦assert {a} == {b}»"
+                for a, b in [("f(1)", 3), ("x", "'a'"), ("y.z", "[]")]
+            ],
             "Replaced `self.assertEqual($1, $2)` with `assert $1 == $2`",
         ),
         (
             [f"check(«{a}, {b}¦{b}, {a}»)" for a, b in [("f(1)", 3), ("x", "'a'"), ("y.z", "[]")]],
             "Replaced `$1, $2` with `$2, $1` in `check`",
         ),
-        (["send(a«¦, ctx»)", "x = send(b, 1«¦, ctx»)", "send(f(c)«¦, ctx»)"], "Inserted `, ctx` in `send`"),
         (
-            ["a.«iteritems¦items»()", "b.«iteritems¦items»()", "c.«iteritems¦items»() + d.«iteritems¦items»()"],
+            ["send(a«¦, ctx»)", "x = send(b, 1«¦, ctx»)", "send(f(c)«¦, ctx»)"],
+            "Inserted `, ctx` in `send`",
+        ),
+        (
+            [
+                "a.«iteritems¦items»()",
+                "b.«iteritems¦items»()",
+                "c.«iteritems¦items»() + d.«iteritems¦items»()",
+            ],
             "Replaced `iteritems` with `items` after `a`, `b`, `c`",
         ),
-        ([f"«from __future__ import annotations\n¦»import {name}" for name in "abc"], "Deleted the line `from __future__ import annotations`"),
+        (
+            [f"«from __future__ import annotations\n¦»import {name}" for name in "abc"],
+            "Deleted the line `from __future__ import annotations`",
+        ),
     ],
     ids=["year", "holes", "swap", "argument", "twice in a line", "line"],
-)  # fmt: skip
+)
 def test_a_repeated_edit_is_described_exactly(lines, summary):
     review = reviewed(**{f"f{n}_py": f"{line}\nx = {n}\n" for n, line in enumerate(lines)})
     assert summaries(review) == [summary]
@@ -68,7 +85,9 @@ def test_a_repeated_edit_is_described_exactly(lines, summary):
 
 
 def test_swapped_arguments_are_shown_among_sorted_imports():
-    imports = "".join(f"use lib{n}::{{«run{n}, Kind{n}¦Kind{n}, run{n}»}};\nmod a{n};\n" for n in range(12))  # fmt: skip
+    imports = "".join(
+        f"use lib{n}::{{«run{n}, Kind{n}¦Kind{n}, run{n}»}};\nmod a{n};\n" for n in range(12)
+    )
     review = reviewed(a_rs=imports + "fn f() {\n    copy(«from, to¦to, from»);\n}\n")
     assert summaries(review) == ["Replaced `$1, $2` with `$2, $1` in `use`"]
     assert left(review) == ["copy(to, from);"]
@@ -137,24 +156,56 @@ ALL = "`docs`, `logo`, `backups`"
     ("path", "template", "summary"),
     [
         ("a_yml", "NAME: «private¦public»", f"Replaced `private` with `public` for {ALL}"),
-        ("a_yml", "NAME:\n  acl: «private¦public»", f"Replaced `private` with `public` after `acl` for {ALL}"),
+        (
+            "a_yml",
+            "NAME:\n  acl: «private¦public»",
+            f"Replaced `private` with `public` after `acl` for {ALL}",
+        ),
         ("a_txt", "NAME = «private¦public»", f"Replaced `private` with `public` for {ALL}"),
-        ("a_py", "NAME = Acl.«private¦public»", f"Replaced `private` with `public` after `Acl` for {ALL}"),
-        ("a_py", "NAME = Bucket(acl='«private¦public»')", f"Replaced `private` with `public` after `acl` for {ALL}"),
-        ("a_py", "check(NAME.«is_admin¦is_active»)", f"Replaced `is_admin` with `is_active` after {ALL}"),
+        (
+            "a_py",
+            "NAME = Acl.«private¦public»",
+            f"Replaced `private` with `public` after `Acl` for {ALL}",
+        ),
+        (
+            "a_py",
+            "NAME = Bucket(acl='«private¦public»')",
+            f"Replaced `private` with `public` after `acl` for {ALL}",
+        ),
+        (
+            "a_py",
+            "check(NAME.«is_admin¦is_active»)",
+            f"Replaced `is_admin` with `is_active` after {ALL}",
+        ),
         ("a_py", "NAME(url, «verify¦stream»=True)", f"Replaced `verify` with `stream` in {ALL}"),
         ("a_js", "«¦export »const NAME = 1;", f"Inserted `export ` before {ALL}"),
-        ("a_kt", "«private¦public» fun NAME() {}", f"Replaced `private` with `public` before {ALL}"),
-        ("a_py", "def NAME():\n«    check_owner()\n¦»    run()", f"Deleted the line `check_owner()` in {ALL}"),
-        ("a_py", "«@login_required\n¦»@cached\ndef NAME():\n    run()", f"Deleted the line `@login_required` in {ALL}"),
+        (
+            "a_kt",
+            "«private¦public» fun NAME() {}",
+            f"Replaced `private` with `public` before {ALL}",
+        ),
+        (
+            "a_py",
+            "def NAME():\n«    check_owner()\n¦»    run()",
+            f"Deleted the line `check_owner()` in {ALL}",
+        ),
+        (
+            "a_py",
+            "«@login_required\n¦»@cached\ndef NAME():\n    run()",
+            f"Deleted the line `@login_required` in {ALL}",
+        ),
         (
             "a_py",
             "def NAME(\n    host,\n«    client_key: KeyFile = None,\n    tls: Choice¦    tls: Context» = True,\n):\n    run()",
             f"Replaced `client_key: KeyFile = None, ⏎ tls: Choice = True,` with `tls: Context = True,` in {ALL}",
         ),
-        ("a_py", "check.«Equal(t, '', ¦Empty(t, »NAME)", "Replaced `Equal($1, ''…)` with `Empty($1…)`"),
+        (
+            "a_py",
+            "check.«Equal(t, '', ¦Empty(t, »NAME)",
+            "Replaced `Equal($1, ''…)` with `Empty($1…)`",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_title_names_what_went_and_where(path, template, summary):
     assert summaries(reviewed(**{path: each(template)})) == [summary]
 
@@ -184,7 +235,9 @@ def test_a_title_quotes_long_texts_where_they_differ():
     words = (
         "# The cache is emptied whenever the settings change, and also when the process starts\n"
     )
-    text = each(f"«{words}# up, or stops.¦{words.replace(' process starts', '')}# process starts\n# up, or idles.»\nNAME()")  # fmt: skip
+    text = each(
+        f"«{words}# up, or stops.¦{words.replace(' process starts', '')}# process starts\n# up, or idles.»\nNAME()"
+    )
     [summary] = summaries(reviewed(a_txt=text))
     assert "stops" in summary and "idles" in summary
 
@@ -305,12 +358,18 @@ A, B, C = map(function, ("parse", "render", "store"))
 @pytest.mark.parametrize(
     ("files", "summary"),
     [
-        ({"all_py": (A + B + C, None), "a_py": (None, A + B), "c_py": (None, C)}, "Split `all.py` into `a.py`, `c.py`"),
+        (
+            {"all_py": (A + B + C, None), "a_py": (None, A + B), "c_py": (None, C)},
+            "Split `all.py` into `a.py`, `c.py`",
+        ),
         ({"all_py": (A + B + C, A), "b_py": (None, B + C)}, "Split `b.py` off `all.py`"),
-        ({"all_py": (None, A + B + C), "a_py": (A + B, None), "c_py": (C, None)}, "Merged `a.py`, `c.py` into `all.py`"),
+        (
+            {"all_py": (None, A + B + C), "a_py": (A + B, None), "c_py": (C, None)},
+            "Merged `a.py`, `c.py` into `all.py`",
+        ),
         ({"all_py": (A, A + B + C), "b_py": (B + C, None)}, "Merged `b.py` into `all.py`"),
     ],
-)  # fmt: skip
+)
 def test_a_split_or_a_merge_says_what_went_where(files, summary):
     review = reviewed(**files)
     assert summaries(review) == [summary]

@@ -30,23 +30,55 @@ def places(path, template):
 @pytest.mark.parametrize(
     ("path", "template", "expected"),
     [
-        ("a.yml", WORKFLOW, ["jobs.test.steps[checkout].with.depth", "jobs.test.steps[1].run", "jobs.test.steps[Upload it].with.days"]),
+        (
+            "a.yml",
+            WORKFLOW,
+            [
+                "jobs.test.steps[checkout].with.depth",
+                "jobs.test.steps[1].run",
+                "jobs.test.steps[Upload it].with.days",
+            ],
+        ),
         ("a.yml", "kind: Job\na: 0\n---\nkind: Service\nports: [%s]\n", ["[Service].ports"]),
-        ("a.json", '{"a": {"b.c": [0, %s]}, "d": [{"e": {"id": "x"}, "f": %s}]}', ["a.b.c", "d[0].f"]),
+        (
+            "a.json",
+            '{"a": {"b.c": [0, %s]}, "d": [{"e": {"id": "x"}, "f": %s}]}',
+            ["a.b.c", "d[0].f"],
+        ),
         ("a.jsonl", '{"id": "x", "n": 0}\n{"id": "y", "n": %s}\n', ["[y].n"]),
-        ("a.toml", '[tool.ruff]\na = { b = %s }\n[[package]]\nname = "c"\nversion = %s\n', ["tool.ruff.a.b", "package[c].version"]),
+        (
+            "a.toml",
+            '[tool.ruff]\na = { b = %s }\n[[package]]\nname = "c"\nversion = %s\n',
+            ["tool.ruff.a.b", "package[c].version"],
+        ),
         ("a.md", "---\nsidebar:\n  order: %s\n---\n# A\n", ["sidebar.order"]),
-        ("a.md", "# Title\n\n%s\n\n## Use\n\n### [On Linux](https://a.example)\n\n#### Flags\n\n```py\ndef f(): %s\n```\n", ["Title", "On Linux > Flags"]),
-        ("pom.xml", "<project><artifactId>a</artifactId>\n<dependency><artifactId>b</artifactId><version>%s</version></dependency></project>", ["project.dependency[b].version"]),
-        ("a.csproj", '<Project><PackageReference Include="A.B" Version="%s"/></Project>', ["Project.PackageReference[A.B].Version"]),
-        ("a.tf", 'resource "queue" "jobs" {\n  tags = { a = %s }\n  rule {\n    b = [{ name = "c", d = %s }]\n  }\n}\nvariable "e" {\n  default = %s\n}\n', ["queue.jobs.tags.a", "queue.jobs.rule.b[c].d", "variable.e.default"]),
+        (
+            "a.md",
+            "# Title\n\n%s\n\n## Use\n\n### [On Linux](https://a.example)\n\n#### Flags\n\n```py\ndef f(): %s\n```\n",
+            ["Title", "On Linux > Flags"],
+        ),
+        (
+            "pom.xml",
+            "<project><artifactId>a</artifactId>\n<dependency><artifactId>b</artifactId><version>%s</version></dependency></project>",
+            ["project.dependency[b].version"],
+        ),
+        (
+            "a.csproj",
+            '<Project><PackageReference Include="A.B" Version="%s"/></Project>',
+            ["Project.PackageReference[A.B].Version"],
+        ),
+        (
+            "a.tf",
+            'resource "queue" "jobs" {\n  tags = { a = %s }\n  rule {\n    b = [{ name = "c", d = %s }]\n  }\n}\nvariable "e" {\n  default = %s\n}\n',
+            ["queue.jobs.tags.a", "queue.jobs.rule.b[c].d", "variable.e.default"],
+        ),
         ("tox.ini", "[flake8]\nwidth = %s\n", ["flake8.width"]),
         ("a.properties", "server.port=%s\n", ["server.port"]),
         ("go.mod", "module a\n\nrequire (\n\tb.example/c v1.%s.0\n)\n", ["b.example/c"]),
         ("a.dart", "int f() => %s;\nclass A {\n  void g() { h(%s); }\n}\n", ["f", "A.g"]),
         ("a.css", ".a { .b { z-index: %s } }", [".a .b"]),
     ],
-)  # fmt: skip
+)
 def test_a_change_has_a_place(path, template, expected):
     assert places(path, template) == expected
 
@@ -58,9 +90,12 @@ def test_a_new_entry_is_its_own_place():
 
 @pytest.mark.parametrize(
     ("path", "template"),
-    [("a.json", '{"level": ' * 300 + '{"last": %s}' + "}" * 300), ("a.md", f"# A\n## {'word ' * 40}\n### last\n%s\n")],
+    [
+        ("a.json", '{"level": ' * 300 + '{"last": %s}' + "}" * 300),
+        ("a.md", f"# A\n## {'word ' * 40}\n### last\n%s\n"),
+    ],
     ids=["keys", "headings"],
-)  # fmt: skip
+)
 def test_a_long_path_is_cut_and_keeps_its_end(path, template):
     [place] = places(path, template)
     assert len(place) <= 160 and "…" in place and place.endswith("last")
@@ -69,10 +104,20 @@ def test_a_long_path_is_cut_and_keeps_its_end(path, template):
 @pytest.mark.parametrize(
     ("suffix", "kept", "moved", "description"),
     [
-        ("md", "| A | B |\n|---|---|\n| c | d |\n", "| The first of several words | and then a good many more of them, to be sure |\n", "a table row"),
-        ("yml", "a: 1\n", "deploy:\n  target: production\n  strategy: rolling update\n  replicas: twelve\n", "`deploy`"),
+        (
+            "md",
+            "| A | B |\n|---|---|\n| c | d |\n",
+            "| The first of several words | and then a good many more of them, to be sure |\n",
+            "a table row",
+        ),
+        (
+            "yml",
+            "a: 1\n",
+            "deploy:\n  target: production\n  strategy: rolling update\n  replicas: twelve\n",
+            "`deploy`",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_move_is_named_for_people(suffix, kept, moved, description):
     found = review((f"a.{suffix}", kept + moved, kept), (f"b.{suffix}", kept, kept + moved))
     assert f"Moved {description} from" in hostlib.render_review(found, "markdown")

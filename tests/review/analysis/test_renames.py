@@ -9,7 +9,10 @@ BOUND = [
     ("a.py", "def f(NAME):\n    return NAME + 1\n"),
     ("a.py", "def f():\n    for i, NAME in rows:\n        g(old=NAME)  # old\n"),
     ("a.py", "import numpy as NAME\nNAME.sum(x)\n"),
-    ("a.py", "class A:\n    def f(self):\n        self.NAME = 1\n    def g(self):\n        return self.NAME\n"),
+    (
+        "a.py",
+        "class A:\n    def f(self):\n        self.NAME = 1\n    def g(self):\n        return self.NAME\n",
+    ),
     ("a.py", "def f(NAME):\n    return NAME\ndef g(old):\n    return old\n"),
     ("a.js", "const NAME = 1;\nf({ old: NAME });\n"),
     ("a.js", "it(() => { const [NAME] = x; f(NAME); });\nit(() => { let old; f(old); });\n"),
@@ -32,8 +35,8 @@ BOUND = [
     ("a.hs", "f NAME = g NAME\n"),
     ("a.lua", "local NAME = 1\nprint(NAME)\n"),
     ("a.r", "f <- function() {\n  NAME <- 1\n  g(old = NAME)\n}\n"),
-    ("a.sh", 'f() {\n  NAME=1\n}\necho $NAME\n'),
-]  # fmt: skip
+    ("a.sh", "f() {\n  NAME=1\n}\necho $NAME\n"),
+]
 
 
 def review(*files):
@@ -76,11 +79,14 @@ def test_any_letters_make_a_name(old, new):
         ("a.py", "def f(new):\n    NAME = 1\n    return NAME\n"),
         ("a.py", "def f():\n    NAME = 1\n    return NAME, old\n"),
         ("a.rb", "f(@NAME)\ng(@NAME)\n"),
-        ("a.rb", "class A\n  def f\n    @NAME = 1\n    g(@NAME)\n  end\n  def g\n    @old\n  end\nend\n"),
+        (
+            "a.rb",
+            "class A\n  def f\n    @NAME = 1\n    g(@NAME)\n  end\n  def g\n    @old\n  end\nend\n",
+        ),
         ("a.rs", "impl NAME { fn f() -> NAME { g() } }\n"),
         ("a.css", ".NAME { color: red }\n"),
     ],
-)  # fmt: skip
+)
 def test_using_another_thing_is_no_rename(path, text):
     assert review(swapped(path, text)).renames == ()
 
@@ -91,9 +97,12 @@ def test_using_another_thing_is_no_rename(path, text):
         ("def f(NAME):\n    g(NAME)\ndef h():\n    g(NAME)\n", [True, True, False]),
         ("def f(NAME):\n    g(NAME)\n    hashlib.NAME()\n", [True, True, False]),
         ("def NAME():\n    pass\nhashlib.NAME()\n", [True, False]),
-        ("import os\nclass A:\n    def NAME(self):\n        os.NAME(a.NAME)\n", [True, False, False]),
+        (
+            "import os\nclass A:\n    def NAME(self):\n        os.NAME(a.NAME)\n",
+            [True, False, False],
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_rename_does_not_hide_a_namesake(text, expected):
     assert explained(review(swapped("a.py", text))) == expected
 

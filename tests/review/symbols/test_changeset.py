@@ -27,13 +27,21 @@ def test_every_kind_of_change():
     after = "pub fn keep(a: u16) {}\nfn new(b: u8) {}\nfn body() { 2; }\nstruct Fresh;\n"
     response = summary(("a.rs", before, after), ("b.rs", None, "fn leave(c: i8) { 3; }\n"))
     assert changes(response) == [
-        ("signature_changed", "keep", "keep"), ("renamed", "old", "new"), ("added", "Fresh"),
-        ("removed", "gone"), ("moved", "leave", "leave"),
-    ]  # fmt: skip
+        ("signature_changed", "keep", "keep"),
+        ("renamed", "old", "new"),
+        ("added", "Fresh"),
+        ("removed", "gone"),
+        ("moved", "leave", "leave"),
+    ]
     assert response["changes"][0]["after"] == {
-        "name": "keep", "kind": "function", "path": "a.rs", "line": 1,
-        "signature": "pub fn keep(a: u16)", "access_level": "pub", "exported": True,
-    }  # fmt: skip
+        "name": "keep",
+        "kind": "function",
+        "path": "a.rs",
+        "line": 1,
+        "signature": "pub fn keep(a: u16)",
+        "access_level": "pub",
+        "exported": True,
+    }
     assert (response["schema"], response["status"]) == ("harn.review_changeset.v1", "complete")
     assert list(response["counts"].values()) == [2, 0, 0, 0, 1, 1, 1, 1, 1, 1]
 
