@@ -11,11 +11,11 @@ from hostlib.diff.align.lines import LineAlignment
 from hostlib.lazy import regex
 from hostlib.lockfiles import LockWarning
 from hostlib.records import replace
-from hostlib.render.buried import Comment, buried_edits
-from hostlib.render.findings import Finding, is_prose, on_after_side, quoted
+from hostlib.render.findings import FileFinding, Finding, is_prose, on_after_side, quoted
+from hostlib.render.hidden_edits import hidden_edits
 from hostlib.render.importance import meaningful_reasons, new_error_line, rank_of
-from hostlib.render.loose_ends import leftovers
-from hostlib.render.markdown import code, fenced, inline
+from hostlib.render.loose_ends import loose_end_entries
+from hostlib.render.markdown import code, escaped_sentence, fenced
 from hostlib.render.text import count, visible
 from hostlib.review.results.hunks import ForgeDiff
 from hostlib.review.results.review import FileReview, Review
@@ -55,15 +55,15 @@ _MAX_PLACES: Final = 5
 _DIRECTIVE_EDIT: Final = "changed or moved"
 
 
-def comments(review: Review, diff: ForgeDiff, *, has_left_side: bool) -> list[Comment]:
+def comments(review: Review, diff: ForgeDiff, *, has_left_side: bool) -> list[FileFinding]:
     """The most important first, and one at most for a line."""
     if review.since:  # The forge's diff is of the whole pull request, and not of these sides.
         diff = ForgeDiff(replace(review, since=None, git_patch=None), None)
     found = [(file, finding) for file in review.files for finding in _warnings(file)]
-    found += buried_edits(review, diff)
+    found += hidden_edits(review, diff)
     found += _loose_ends(review, diff)
     found.sort(key=lambda each: (_KINDS.index(each[1].kind), rank_of(each[0])))
-    by_line: dict[object, Comment] = {}
+    by_line: dict[object, FileFinding] = {}
     for file, finding in found:
         if not (finding.side or has_left_side) and (view := review.view(file, as_cells=True)):
             [finding] = on_after_side([finding], view)
@@ -74,7 +74,7 @@ def comments(review: Review, diff: ForgeDiff, *, has_left_side: bool) -> list[Co
     return list(_without_repeats(by_line.values()))
 
 
-def _without_repeats(found: Iterable[Comment]) -> Iterator[Comment]:
+def _without_repeats(found: Iterable[FileFinding]) -> Iterator[FileFinding]:
     """Of the comments that quote the same lines, the first names the places of the others."""
     alike = defaultdict(list)
     for file, finding in found:
@@ -89,12 +89,12 @@ def _without_repeats(found: Iterable[Comment]) -> Iterator[Comment]:
         yield file, finding._replace(sentence=finding.sentence + also)
 
 
-def _loose_ends(review: Review, diff: ForgeDiff) -> Iterator[Comment]:
+def _loose_ends(review: Review, diff: ForgeDiff) -> Iterator[FileFinding]:
     """A forge takes comments only in its diff. For a place outside it, one goes on the cause."""
     files = {path: file for file in review.files for path in (file.old_path, file.path) if path}
-    for leftover in leftovers(review.loose_ends):
-        first, cause = leftover.ends[0], leftover.ends[0].cause
-        sentence = f"Loose end: {inline(leftover.message)}: {code(visible(leftover.places()))}"
+    for entry in loose_end_entries(review.loose_ends):
+        first, cause = entry.ends[0], entry.ends[0].cause
+        sentence = f"Loose end: {escaped_sentence(entry.message)}: {code(visible(entry.places()))}"
         file, rows = files.get(first.path), range(first.line - 1, first.line)
         if file and diff.of(file, 1).hunk_at(rows):
             yield file, _at("loose_end", sentence, rows.start)

@@ -10,8 +10,8 @@ from rapidfuzz.distance import Prefix
 
 from hostlib.diff.result import Change, Span
 from hostlib.records import NamedTuple, replace
-from hostlib.render.importance import Rank, rank_of
-from hostlib.render.kinds import in_words
+from hostlib.render.importance import FileRank, rank_of
+from hostlib.render.kinds import kind_in_words
 from hostlib.render.markdown import code
 from hostlib.render.text import count, edit_count, visible
 from hostlib.review.results.review import CrossFileMove, FileReview, Review
@@ -42,49 +42,54 @@ class Finding(NamedTuple):
     definition: str | None = None
 
 
+FileFinding = tuple[FileReview, Finding]
+
+
 def findings(
     review: Review, file: FileReview, view: AlignedView, *, each_use: bool = False
 ) -> list[Finding]:
     """What the view marks in a file. A rename is told once in the review, or at `each_use`."""
     found = [Finding("lines", each.text, 1, range(each.row, each.row + 1)) for each in view.notices]
     if view.diff.mode == "line":
-        return [*found, *line_findings(view)]
+        return [*found, *_line_findings(view)]
     for change, note in zip(view.diff.changes, file.notes, strict=True):
         if note.rename is not None and not each_use:
             rename = review.renames[note.rename]
             if rename.span == change.after:
                 names = f"{excerpt(rename.old_name)} to {excerpt(rename.new_name)}"
                 sentence = f"Renamed {names} ({count(rename.count, 'place')})."
-                found.append(finding_at(change, "rename", sentence, note.definition))
+                found.append(_finding_at(change, "rename", sentence, note.definition))
         elif (
             not note.moved_across_files
             and view.is_marked(change)
             and (shown := view.as_shown(change))
         ):
-            found.append(finding_at(change, change.kind, told(review, shown), note.definition))
+            found.append(
+                _finding_at(change, change.kind, _describe_change(review, shown), note.definition)
+            )
     for move in review.moves_of(file):
         whole = move.as_change()
         if move.before.path == view.diff.path_a and view.is_marked(whole):
             sentence = f"Moved {_name(move)} to {_place(move.after)}."
-            found.append(Finding("move", sentence, 0, rows_of(move.before), move.before))
+            found.append(Finding("move", sentence, 0, _rows_of(move.before), move.before))
         if move.after.path == view.diff.path_b and (move.changes or view.is_marked(whole)):
-            edits = "".join(f" {told(review, change)}" for change in move.changes[:3])
-            sentence = f"{moved_here(review, move)}, {edit_count(move.changes)}.{edits}"
-            found.append(finding_at(whole, "move", sentence, None))
+            edits = "".join(f" {_describe_change(review, change)}" for change in move.changes[:3])
+            sentence = f"{_moved_here(review, move)}, {edit_count(move.changes)}.{edits}"
+            found.append(_finding_at(whole, "move", sentence, None))
     return found
 
 
-def finding_at(change: Change, kind: str, sentence: str, definition: str | None) -> Finding:
+def _finding_at(change: Change, kind: str, sentence: str, definition: str | None) -> Finding:
     span = change.after or change.before
     assert span is not None
-    return Finding(kind, sentence, int(change.after is not None), rows_of(span), span, definition)
+    return Finding(kind, sentence, int(change.after is not None), _rows_of(span), span, definition)
 
 
 def is_prose(file: FileReview) -> bool:
-    return rank_of(replace(file, reason=None, syntax_errors=())) == Rank.PROSE
+    return rank_of(replace(file, reason=None, syntax_errors=())) == FileRank.PROSE
 
 
-def rows_of(span: Span) -> range:
+def _rows_of(span: Span) -> range:
     return range(span.start_row, span.last_row + 1)
 
 
@@ -105,7 +110,7 @@ def on_after_side(found: list[Finding], view: AlignedView) -> list[Finding]:
     return [finding if finding.side else moved(finding) for finding in found]
 
 
-def line_findings(view: AlignedView) -> Iterator[Finding]:
+def _line_findings(view: AlignedView) -> Iterator[Finding]:
     for hunk in view.hunks(0):
         rows = [view[index] for index in hunk]
         old = [row.before.row for row in rows if row.before]
@@ -149,7 +154,7 @@ def quoted(olds: list[str], news: list[str]) -> list[str]:
     return found
 
 
-def told(review: Review, change: Change) -> str:
+def _describe_change(review: Review, change: Change) -> str:
     before, after = excerpt(change.before_text), excerpt(change.after_text)
     if change.kind == "replace":
         return f"Replaced {before} with {after}."
@@ -159,14 +164,14 @@ def told(review: Review, change: Change) -> str:
     return f"{_VERBS[change.kind]} {after if change.after else before}."
 
 
-def moved_here(review: Review, move: CrossFileMove) -> str:
+def _moved_here(review: Review, move: CrossFileMove) -> str:
     """With `since`, the old lines are those of no commit, and so are not told."""
     origin = code(visible(move.before.path)) if review.since else _place(move.before)
     return f"Moved {_name(move)} here from {origin}"
 
 
 def _name(move: CrossFileMove) -> str:
-    return excerpt(move.name) if move.name else in_words(move.node_kind)
+    return excerpt(move.name) if move.name else kind_in_words(move.node_kind)
 
 
 def _place(span: Span) -> str:

@@ -8,12 +8,12 @@ from hostlib.errors import HostlibError
 from hostlib.review.results.review import Review
 from hostlib.syntax.source import to_bytes
 
-Format = Literal["terminal", "html", "markdown", "github", "rdjsonl", "llm", "patch"]
+ReviewFormat = Literal["terminal", "html", "markdown", "github", "rdjsonl", "llm", "patch"]
 
 
 def render_review(
     review: Review,
-    format: Format,
+    format: ReviewFormat,
     *,
     context: int | Literal["definition"] | None = None,
     patch: str | bytes | None = None,

@@ -6,7 +6,7 @@ from typing import Any, Final
 from hostlib.records import NamedTuple
 from hostlib.render.comments import comments
 from hostlib.render.findings import Finding, findings, on_after_side
-from hostlib.render.markdown import code, fitted
+from hostlib.render.markdown import code, summary_with_details
 from hostlib.render.text import count, visible
 from hostlib.review.results.anchors import Anchor
 from hostlib.review.results.hunks import ForgeDiff
@@ -17,10 +17,10 @@ _MAX_COMMENTS: Final = 30
 # Nobody reads more, and GitHub may time out on a review that has many.
 _MAX_OF_ALL_COMMENTS: Final = 100
 _MAX_SENTENCES: Final = 12
-_MOST_TELLING: Final = ("move", "rename")
+_KINDS_POSTED_FIRST: Final = ("move", "rename")
 
 
-class _Comment(NamedTuple):
+class _ReviewComment(NamedTuple):
     path: str
     #: None if it has no place in the forge's diff.
     anchor: Anchor | None
@@ -42,7 +42,7 @@ def github_review(
             posted.append(each.anchor.comment(each.text))
         else:
             cut.append(f"\n\n{code(visible(each.path))}{each.text_in_body}")
-    body = fitted(review, cut)
+    body = summary_with_details(review, cut)
     if cut:
         heading, _, rest = body.partition("\n\n")
         body = (
@@ -57,14 +57,14 @@ def github_review(
     }
 
 
-def _on_what_is_hidden(review: Review, diff: ForgeDiff) -> Iterator[_Comment]:
+def _on_what_is_hidden(review: Review, diff: ForgeDiff) -> Iterator[_ReviewComment]:
     for file, finding in comments(review, diff, has_left_side=not review.since):
         anchor = _anchor(diff, file, finding.side, _clipped(diff, file, finding)[1])
         in_body = f", line {finding.rows.start + 1}: {finding.sentence}"
-        yield _Comment(file.path, anchor, finding.sentence, in_body)
+        yield _ReviewComment(file.path, anchor, finding.sentence, in_body)
 
 
-def _on_every_change(review: Review, diff: ForgeDiff) -> Iterator[_Comment]:
+def _on_every_change(review: Review, diff: ForgeDiff) -> Iterator[_ReviewComment]:
     """One comment for each definition in a hunk and a side. Moves and renames come first."""
     groups: dict[object, tuple[FileReview, list[int], list[Finding]]] = {}
     for file in review.files:
@@ -81,7 +81,8 @@ def _on_every_change(review: Review, diff: ForgeDiff) -> Iterator[_Comment]:
             all_rows += rows
             own.append(finding)
     for file, rows, own in sorted(
-        groups.values(), key=lambda group: not any(each.kind in _MOST_TELLING for each in group[2])
+        groups.values(),
+        key=lambda group: not any(each.kind in _KINDS_POSTED_FIRST for each in group[2]),
     ):
         lines = [f"- Line {each.rows.start + 1}: {each.sentence}" for each in own[:_MAX_SENTENCES]]
         if len(own) > _MAX_SENTENCES:
@@ -89,7 +90,7 @@ def _on_every_change(review: Review, diff: ForgeDiff) -> Iterator[_Comment]:
         listed = "\n".join(lines)
         heading = f"In {code(visible(name))}:\n\n" if (name := own[0].definition) else ""
         anchor = _anchor(diff, file, own[0].side, rows)
-        yield _Comment(file.path, anchor, heading + listed, f":\n\n{listed}")
+        yield _ReviewComment(file.path, anchor, heading + listed, f":\n\n{listed}")
 
 
 def _anchor(diff: ForgeDiff, file: FileReview, side: int, rows: list[int]) -> Anchor | None:

@@ -11,7 +11,7 @@ from hostlib.review.results.review import FileReview, Review
 from hostlib.sources.patterns import is_test
 
 
-class Rank(IntEnum):
+class FileRank(IntEnum):
     ALARMING = 0
     CODE = 1
     SETTINGS = 2
@@ -64,29 +64,29 @@ def meaningful_reasons(file: FileReview) -> list[str]:
     return list(filterfalse(_MERE_DOUBT.search, file.reason.split("; "))) if file.reason else []
 
 
-def rank_of(file: FileReview) -> Rank:
+def rank_of(file: FileReview) -> FileRank:
     """Where a file is listed."""
-    return Rank.ALARMING if warnings_of(file) else rank_of_lines(file)
+    return FileRank.ALARMING if warnings_of(file) else rank_of_lines(file)
 
 
-def rank_of_lines(file: FileReview) -> Rank:
+def rank_of_lines(file: FileReview) -> FileRank:
     """When a file's lines get room.
 
     A warning is told apart from the lines, and does not put them before those of code. Else a large
     lock file with one bad checksum would push out all other files.
     """
     if warnings_of(file) and not is_lock_file(file.path):
-        return Rank.CODE
+        return FileRank.CODE
     if is_lock_file(file.path) or file.kind == "generated" or file.classification != "changed":
-        return Rank.MINOR
+        return FileRank.MINOR
     if file.status == "deleted":
-        return Rank.DELETED
+        return FileRank.DELETED
     if _PROSE.search(file.path):
-        return Rank.PROSE
+        return FileRank.PROSE
     if is_test(file.path):
-        return Rank.TEST
+        return FileRank.TEST
     language = file.structural_diff.language if file.structural_diff else None
-    return Rank.SETTINGS if language in _SETTINGS else Rank.CODE
+    return FileRank.SETTINGS if language in _SETTINGS else FileRank.CODE
 
 
 def share_out(claims: Sequence[tuple[int, int]], room: int, take: Callable[[int, int], int]) -> int:

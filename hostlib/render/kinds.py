@@ -20,7 +20,7 @@ _WORDS: Final = {
 _JARGON: Final = frozenset({"atx", "setext", "pipe", "jsx", "preproc", "node", "expr"})
 
 
-def in_words(kind: str) -> str:
+def kind_in_words(kind: str) -> str:
     """With its article: `pipe_table_row` is "a table row"."""
     parts = [part for part in kind.lower().split("_") if part and part not in _JARGON]
     words = _WORDS.get(kind) or " ".join(parts)

@@ -13,7 +13,7 @@ _MAX_PLACES: Final = 30
 _MAX_NEW_NAMES: Final = 30
 
 
-class Leftover(NamedTuple):
+class LooseEndEntry(NamedTuple):
     """The loose ends that have one message."""
 
     ends: list[LooseEnd]
@@ -32,23 +32,23 @@ class Leftover(NamedTuple):
         return "; ".join([*(f"{path}:{', '.join(own)}" for path, own in lines.items()), *more])
 
 
-def leftovers(ends: Iterable[LooseEnd]) -> list[Leftover]:
+def loose_end_entries(ends: Iterable[LooseEnd]) -> list[LooseEndEntry]:
     """Broken uses and calls come before twins."""
     by_message = defaultdict(list)
     for each in sorted(ends, key=lambda each: each.kind == "twin"):
         by_message[each.message, each.cause].append(each)
-    return list(map(Leftover, by_message.values()))
+    return list(map(LooseEndEntry, by_message.values()))
 
 
 def interface_lines(review: Review) -> list[tuple[str, str]]:
     """Each is a word on what it does to callers, and a sentence that quotes the files."""
-    lines = [_told(each) for each in review.interface if each.kind != "added"]
+    lines = [_interface_line(each) for each in review.interface if each.kind != "added"]
     if added := [f"`{each.name}`" for each in review.interface if each.kind == "added"]:
         more = [f"and {len(added) - _MAX_NEW_NAMES:,} more"] if added[_MAX_NEW_NAMES:] else []
         lines.append(("new", ", ".join(added[:_MAX_NEW_NAMES] + more)))
     return lines
 
 
-def _told(change: InterfaceChange) -> tuple[str, str]:
+def _interface_line(change: InterfaceChange) -> tuple[str, str]:
     effect = {True: "breaks callers", None: "may break callers", False: "compatible"}[change.breaks]
     return effect, f"{change.summary} (`{change.path}:{change.line}`)"

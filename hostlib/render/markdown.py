@@ -9,8 +9,8 @@ from typing import Final
 
 from hostlib.lazy import regex
 from hostlib.render.importance import abridged, rank_of_lines, share_out
-from hostlib.render.kinds import in_words
-from hostlib.render.loose_ends import interface_lines, leftovers
+from hostlib.render.kinds import kind_in_words
+from hostlib.render.loose_ends import interface_lines, loose_end_entries
 from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import command_for, extent, left_out, summary_parts
 from hostlib.render.terminal import Style, hunk_lines
@@ -50,7 +50,7 @@ def code(text: str) -> str:
     )
 
 
-def inline(sentence: str) -> str:
+def escaped_sentence(sentence: str) -> str:
     """A sentence with names in backticks. A name may hold one, so only plain words stay bare."""
     parts = enumerate(visible(abridged(sentence)).split("`"))
     return "".join(
@@ -67,17 +67,17 @@ def fenced(lines: list[str], language: str) -> str:
 
 
 def markdown(review: Review, context: int, *, expand: bool = False) -> str:
-    comment = _Comment(ReadableReview(review, context, expand=expand))
-    return comment.text(comment.hunks_of_files())
+    writer = _MarkdownWriter(ReadableReview(review, context, expand=expand))
+    return writer.text(writer.hunks_of_files())
 
 
-def fitted(review: Review, details: Iterable[str]) -> str:
+def summary_with_details(review: Review, details: Iterable[str]) -> str:
     """The summary, with as many of some details as fit in the place of the files' lines."""
-    comment = _Comment(ReadableReview(review))
-    return comment.text(comment.room.take(list(filter(None, details)), "more detail"))
+    writer = _MarkdownWriter(ReadableReview(review))
+    return writer.text(writer.room.take(list(filter(None, details)), "more detail"))
 
 
-class _Room:
+class _ByteBudget:
     """The bytes that are left, and what had to be cut for lack of them."""
 
     def __init__(self, size: int) -> None:
@@ -100,25 +100,25 @@ class _Room:
         return text
 
 
-class _Comment:
+class _MarkdownWriter:
     """Its parts are made in the order of their importance, each in the room that is left."""
 
     def __init__(self, readable: ReadableReview) -> None:
         self._readable, review = readable, readable.review
         self._top = top = top_of(readable)
         self._title = f"{MARKER}\n### Structural review\n\n{totals(review)}. {left_out(review)}"
-        self.room = room = _Room(MAX_BYTES - _CUT_NOTE_BYTES - _bytes(self._title))
+        self.room = room = _ByteBudget(MAX_BYTES - _CUT_NOTE_BYTES - _bytes(self._title))
         self._cut_files: list[FileReview] = []
         warnings = [
             f"\n- **Warning** in {some_of(list(map(_path, paths)))}: {code(visible(text))}"
             for text, paths in top.warnings
         ]
         loose_ends = [
-            f"\n- **Loose end:** {inline(each.message)}: {code(visible(each.places()))}"
-            for each in leftovers(review.loose_ends)
+            f"\n- **Loose end:** {escaped_sentence(each.message)}: {code(visible(each.places()))}"
+            for each in loose_end_entries(review.loose_ends)
         ]
         if remark := review.loose_end_search.remark:
-            loose_ends.append(f"\n- {inline(remark)}")
+            loose_ends.append(f"\n- {escaped_sentence(remark)}")
         self._warnings = room.take(loose_ends, "loose end", "\n", share=_LOOSE_END_SHARE)
         self._warnings += room.take(warnings, "warning", "\n")
         listed = set(map(id, (*top.files, *top.later_files)))
@@ -130,7 +130,8 @@ class _Comment:
         self._first += room.take(list(map(_group, top.groups)), "group", "\n", share=_LIST_SHARE)
         self._first += room.take(list(map(_move, top.moves)), "move", "\n", share=_LIST_SHARE)
         interface = [
-            f"\n- {effect.capitalize()}: {inline(text)}" for effect, text in interface_lines(review)
+            f"\n- {effect.capitalize()}: {escaped_sentence(text)}"
+            for effect, text in interface_lines(review)
         ]
         self._first += room.take(
             interface, "interface change", "\n\n**Public interface**\n", share=_LIST_SHARE
@@ -175,9 +176,9 @@ class _Comment:
     def _rows(self, files: Iterable[FileReview]) -> list[str]:
         rows = []
         for file in files:
-            told = [*map(_inert, facts(file)), str(self._readable.size(file))]
-            told.append(self._readable.explanation(file))
-            rows.append(f"\n| {_path(file.path)} | {', '.join(filter(None, told)) or 'changed'} |")
+            notes = [*map(_inert, facts(file)), str(self._readable.size(file))]
+            notes.append(self._readable.explanation(file))
+            rows.append(f"\n| {_path(file.path)} | {', '.join(filter(None, notes)) or 'changed'} |")
         return rows
 
     def _cut_note(self) -> str:
@@ -202,7 +203,7 @@ def _path(path: str) -> str:
 
 def _move(move: CrossFileMove) -> str:
     old, new = (f"{_path(s.path)} line {s.start_row + 1}" for s in (move.before, move.after))
-    name = code(visible(move.name)) if move.name else in_words(move.node_kind)
+    name = code(visible(move.name)) if move.name else kind_in_words(move.node_kind)
     return f"\n- Moved {name} from {old} to {new}, {edit_count(move.changes)}."
 
 

@@ -5,8 +5,8 @@ from itertools import filterfalse, zip_longest
 from typing import Final
 
 from hostlib.records import replace
-from hostlib.render.inline import quiet_sign, shows_old_line, stanzas
-from hostlib.render.screen import DIM, EDITED, MOVED, SIGN_COLORS, Run, Style, wrap
+from hostlib.render.screen import DIM, EDITED, MOVED, SIGN_COLORS, ColoredText, Style, wrap
+from hostlib.render.stanzas import quiet_sign, shows_old_line, stanzas
 from hostlib.render.syntax import colored_segments, syntax_colors
 from hostlib.render.text import labels, visible
 from hostlib.syntax.spacing import margin_of
@@ -116,7 +116,7 @@ def _differs(row: ReadableRow) -> bool:
 
 def line_runs(
     line: Line, side: int, style: Style, colors: str = "", *, is_rewrapped: bool = False
-) -> Iterator[Run]:
+) -> Iterator[ColoredText]:
     """A line that is wholly new or gone gets no brackets, since its sign says it all.
 
     Among lines that were wrapped anew it does, for those have a sign too.
@@ -145,7 +145,9 @@ def line_runs(
             yield text, ""
 
 
-def beside(gutter: Run, runs: list[Run], width: int, style: Style) -> list[tuple[str, int]]:
+def beside(
+    gutter: ColoredText, runs: list[ColoredText], width: int, style: Style
+) -> list[tuple[str, int]]:
     """A line wrapped beside its gutter: each screen line, and how many columns it takes."""
     indent = len(gutter[0])
     room = max(width - indent, _MIN_TEXT_COLUMNS) if width else 0

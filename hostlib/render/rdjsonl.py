@@ -7,7 +7,7 @@ from typing import Any
 from hostlib.render.comments import comments
 from hostlib.render.findings import Finding, findings, on_after_side
 from hostlib.render.importance import warnings_of
-from hostlib.render.markdown import code, inline
+from hostlib.render.markdown import code, escaped_sentence
 from hostlib.render.summary import left_out
 from hostlib.render.text import facts, visible
 from hostlib.review.results.hunks import ForgeDiff
@@ -29,10 +29,10 @@ def diagnostics(review: Review, expand: bool = False, folder: str = "") -> Itera
 def _from_the_root(review: Review, expand: bool) -> Iterator[dict[str, Any]]:
     for each in review.loose_ends:
         place = {"path": each.path, "range": _line(each.line)}
-        yield _diagnostic("loose_end", inline(each.message), place, "WARNING")
+        yield _diagnostic("loose_end", escaped_sentence(each.message), place, "WARNING")
     if review.loose_end_search.extent == "cut_short":
         yield _diagnostic(
-            "loose_end", inline(review.loose_end_search.remark or ""), _any_file(review)
+            "loose_end", escaped_sentence(review.loose_end_search.remark or ""), _any_file(review)
         )
     if expand:
         for file in review.files:
@@ -56,8 +56,8 @@ def _any_file(review: Review) -> dict[str, Any]:
 
 def _every_change(review: Review, file: FileReview) -> Iterator[dict[str, Any]]:
     for warning in warnings_of(file) if file.status != "deleted" else ():
-        told = f"This file needs reading: {code(visible(warning))}."
-        yield _diagnostic("file", told, {"path": file.path})
+        message = f"This file needs reading: {code(visible(warning))}."
+        yield _diagnostic("file", message, {"path": file.path})
     view = review.view(file, as_cells=True)
     is_there = view is not None and file.status != "deleted"
     found = findings(review, file, view, each_use=True) if view and is_there else []
@@ -69,8 +69,8 @@ def _every_change(review: Review, file: FileReview) -> Iterator[dict[str, Any]]:
             and not all(map(view.is_marked, view.changes))
         )
         if file.classification == "changed" and not is_left_out:
-            told = ", ".join(code(visible(fact.text)) for fact in facts(file))
-            yield _diagnostic("file", f"This file: {told}.", {"path": file.path})
+            message = ", ".join(code(visible(fact.text)) for fact in facts(file))
+            yield _diagnostic("file", f"This file: {message}.", {"path": file.path})
         return
     is_utf8 = view.diff.encodings[1] == UTF_8
     # The format has no old side.

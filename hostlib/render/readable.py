@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Final
 
 from hostlib.records import NamedTuple, replace
+from hostlib.render.text import count, facts, visible
 from hostlib.review.results.review import FileReview, Group, Review
 from hostlib.view.readable import ReadableDiff
 
@@ -43,14 +44,14 @@ class ReadableReview:
         self.folded: Collection[int] = ()
         if not expand:
             self._fold({i for i, group in groups.items() if group.kind not in _NEVER_FOLDED})
-        told = [
+        listed = [
             index
             for index, group in groups.items()
             if expand or index in self.folded or group.kind not in ("repeat", "style")
         ]
         #: By index, those that the review names.
-        self.groups: dict[int, Group] = {index: groups[index] for index in told}
-        named = (i for i in told if i in self.folded and groups[i].kind != "dependency")
+        self.groups: dict[int, Group] = {index: groups[index] for index in listed}
+        named = (i for i in listed if i in self.folded and groups[i].kind != "dependency")
         #: What the lines and the files call a group that folds some of them.
         self.group_names = {index: f"G{index + 1}" for index in named}
 
@@ -86,6 +87,17 @@ class ReadableReview:
         names = (self.group_names.get(index, "dependencies") for index in self.folded_in(file))
         listed = ", ".join(dict.fromkeys(names))
         return listed and f"{'explained by' if self.is_explained(file) else 'also'} {listed}"
+
+    def caption(self, file: FileReview, *, with_size: bool = True) -> str:
+        """Return the inert text beside a file's name: what happened, and what is not shown."""
+        parts = [fact.text for fact in facts(file)]
+        if with_size and any(size := self.size(file)):
+            parts.append(str(size))
+        if left_out := _left_out_count(self.review, file):
+            parts.append(f"{count(left_out, 'change')} left out")
+        if explanation := self.explanation(file):
+            parts.append(explanation)
+        return visible(" · ".join(parts))
 
     def size(self, file: FileReview) -> Size:
         if id(file) not in self._sizes:
@@ -130,6 +142,11 @@ class ReadableReview:
 
     def _folded(self, groups: Iterable[tuple[int, int | None]]) -> dict[int, int]:
         return {key: group for key, group in groups if group is not None and group in self.folded}
+
+
+def _left_out_count(review: Review, file: FileReview) -> int:
+    changes = sum(not review.keeps(note.group, note.aspect) for note in file.notes)
+    return changes + max(map(len, review.left_out_rows(file)))
 
 
 def _with_sides_of_conflicts(review: Review) -> Review:

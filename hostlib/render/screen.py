@@ -10,7 +10,7 @@ from hostlib.records import NamedTuple
 
 Layout = Literal["auto", "side-by-side", "inline"]
 #: Text and the SGR parameters that it is drawn with.
-Run = tuple[str, str]
+ColoredText = tuple[str, str]
 
 BOLD, DIM, MOVED, HEADING = "1", "2", "36", "33"
 EDITED: Final = ("1;31", "1;32")
@@ -38,12 +38,12 @@ class Style(NamedTuple):
         return f"\x1b[{sgr}m{text}\x1b[0m" if self.color and sgr and text else text
 
 
-def wrapped(runs: list[Run], style: Style) -> Iterator[str]:
+def wrapped(runs: list[ColoredText], style: Style) -> Iterator[str]:
     for pieces, _ in wrap(runs, style.width):
         yield "".join(style.paint(*run) for run in pieces)
 
 
-def wrap(runs: list[Run], room: int) -> Iterator[tuple[list[Run], int]]:
+def wrap(runs: list[ColoredText], room: int) -> Iterator[tuple[list[ColoredText], int]]:
     """Cut runs into lines of at most `room` columns (0: any), with tabs turned into spaces.
 
     A line is cut after a space or a comma, unless that would leave it half empty.
@@ -54,7 +54,7 @@ def wrap(runs: list[Run], room: int) -> Iterator[tuple[list[Run], int]]:
         if not room or size <= room:
             yield runs, size
             return
-    line: list[_Cell] = []
+    line: list[_ScreenChar] = []
     used = 0
     for cell in _cells(runs):
         while room and line and used + cell.columns > room:
@@ -68,7 +68,7 @@ def wrap(runs: list[Run], room: int) -> Iterator[tuple[list[Run], int]]:
     yield _runs(line), used
 
 
-def _without_tabs(runs: list[Run]) -> Iterator[Run]:
+def _without_tabs(runs: list[ColoredText]) -> Iterator[ColoredText]:
     """For ASCII, in which each character takes one column."""
     column = 0
     for text, sgr in runs:
@@ -78,7 +78,7 @@ def _without_tabs(runs: list[Run]) -> Iterator[Run]:
         yield spaced, sgr
 
 
-class _Cell(NamedTuple):
+class _ScreenChar(NamedTuple):
     char: str
     sgr: str
     columns: int
@@ -97,16 +97,16 @@ def _columns(char: str) -> int:
     return 2 if unicodedata.east_asian_width(char) in ("W", "F") else 1
 
 
-def _cells(runs: list[Run]) -> Iterator[_Cell]:
+def _cells(runs: list[ColoredText]) -> Iterator[_ScreenChar]:
     column = 0
     for text, sgr in runs:
         for char in text:
             for own in " " * (_TAB_COLUMNS - column % _TAB_COLUMNS) if char == "\t" else char:
                 columns = _columns(own)
                 column += columns
-                yield _Cell(own, sgr, columns)
+                yield _ScreenChar(own, sgr, columns)
 
 
-def _runs(cells: list[_Cell]) -> list[Run]:
+def _runs(cells: list[_ScreenChar]) -> list[ColoredText]:
     same_colour = groupby(cells, lambda cell: cell.sgr)
     return [("".join(cell.char for cell in own), sgr) for sgr, own in same_colour]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from math import ceil
 from typing import Final
 
-from hostlib.render.overview import about
 from hostlib.render.readable import ReadableReview
 from hostlib.render.screen import HEADING, SIGN_COLORS, Style, columns_of, wrapped
 from hostlib.render.terminal import summary_lines
@@ -34,7 +33,7 @@ def stat_lines(review: Review, style: Style) -> Iterator[str]:
         runs = [(f"{path}{padding} | {own.total():>{len(str(most))}} ", "")]
         runs += [(sign * size, SIGN_COLORS[sign]) for sign, size in bar.items()]
         runs += [(" " * (bar_columns - sum(bar.values()) + 1), "")]
-        yield from wrapped([*runs, (about(readable, file) or "changed", HEADING)], style)
+        yield from wrapped([*runs, (readable.caption(file) or "changed", HEADING)], style)
     top = top_of(readable)
     whole = top._replace(
         groups=group_entries(readable),

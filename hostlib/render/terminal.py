@@ -5,14 +5,13 @@ from typing import Final
 
 from hostlib.lockfiles import is_lock_file
 from hostlib.render.importance import new_syntax_errors
-from hostlib.render.loose_ends import leftovers
-from hostlib.render.overview import about, move_words
+from hostlib.render.loose_ends import loose_end_entries
 from hostlib.render.painter import Gutter, Painter, beside, line_runs
 from hostlib.render.readable import ReadableReview
-from hostlib.render.screen import BOLD, DIM, EDITED, HEADING, MOVED, Run, Style, wrapped
+from hostlib.render.screen import BOLD, DIM, EDITED, HEADING, MOVED, ColoredText, Style, wrapped
 from hostlib.render.summary import extent, left_out
-from hostlib.render.text import count, hunk_heading, some_of, totals, visible
-from hostlib.render.top import GroupEntry, Top, needs_reading, top_of
+from hostlib.render.text import count, edit_count, hunk_heading, some_of, totals, visible
+from hostlib.render.top import GroupEntry, Top, move_name, needs_reading, top_of
 from hostlib.review.results.review import FileReview, Review
 from hostlib.view.readable import ReadableDiff
 
@@ -44,8 +43,10 @@ def review_lines(review: Review, style: Style) -> Iterator[str]:
             body = list(hunk_lines(diff, style, file, readable.group_names))
         if not is_first and (body or follows_block):
             yield ""
-        told = about(readable, file)
-        yield from wrapped([(visible(file.path), BOLD), (told and f"  {told}", HEADING)], style)
+        caption = readable.caption(file)
+        yield from wrapped(
+            [(visible(file.path), BOLD), (caption and f"  {caption}", HEADING)], style
+        )
         yield from body
         is_first, follows_block = False, bool(body)
     if later := top.warnings[_MAX_WARNINGS:]:
@@ -65,7 +66,7 @@ def summary_lines(
     """
     review = readable.review
     yield from loose_end_lines(review, style)
-    lines: list[list[Run]] = []
+    lines: list[list[ColoredText]] = []
     if sum(not file.side for file in review.files) > 1:
         lines.append([(totals(review), BOLD)])
     elif not review.files and not review.left_out:
@@ -84,15 +85,17 @@ def summary_lines(
         yield from _group_lines(entry, style)
     if top.later_groups:
         yield from wrapped([(_later_groups(top), DIM)], style)
-    for name, rest in map(move_words, top.moves):
-        yield from wrapped([("Moved ", ""), (name, MOVED), (f" {rest}", "")], style)
+    for move in top.moves:
+        old, new = (f"{span.path}:{span.start_row + 1}" for span in (move.before, move.after))
+        rest = visible(f" from {old} to {new}, {edit_count(move.changes)}")
+        yield from wrapped([("Moved ", ""), (visible(move_name(move)), MOVED), (rest, "")], style)
     if top.later_moves:
         more = count(len(top.later_moves), "more move")
         yield from wrapped([(f"And {more} between files, labelled below.", DIM)], style)
 
 
 def loose_end_lines(review: Review, style: Style) -> Iterator[str]:
-    for each in leftovers(review.loose_ends):
+    for each in loose_end_entries(review.loose_ends):
         yield from wrapped([("Loose end", EDITED[0]), (visible(f": {each.message}"), "")], style)
         places = [(visible(each.places(len(each.ends))), BOLD)]
         yield from (text for text, _ in beside(("  ", ""), places, style.width, style))
@@ -107,20 +110,20 @@ def check_lines(review: Review, style: Style) -> Iterator[str]:
         yield from wrapped(_warning(f"a new syntax error at line {line}", [path]), style)
 
 
-def _warning(text: str, paths: list[str]) -> list[Run]:
+def _warning(text: str, paths: list[str]) -> list[ColoredText]:
     return [("Warning", EDITED[0]), (visible(f" in {some_of(paths)}: {text}"), "")]
 
 
-def _file_list(readable: ReadableReview, top: Top) -> Iterator[list[Run]]:
+def _file_list(readable: ReadableReview, top: Top) -> Iterator[list[ColoredText]]:
     sizes = [str(readable.size(file)) for file in top.files]
     columns = max(map(len, sizes), default=0)
     for file, size in zip(top.files, sizes, strict=True):
         status = file.side or ("" if file.status == "modified" else file.status)
-        told = status if size else about(readable, file)
+        note = status if size else readable.caption(file)
         yield [
             (f"  {size:<{columns}}  ", HEADING),
             (visible(file.path), ""),
-            (told and f"  {told}", HEADING),
+            (note and f"  {note}", HEADING),
         ]
     if top.later_files:
         yield [(f"  and {count(len(top.later_files), 'more file')} to read", DIM)]
@@ -142,11 +145,11 @@ def _later_groups(top: Top) -> str:
 def _group_lines(entry: GroupEntry, style: Style) -> Iterator[str]:
     name, group, example, relocations = entry
     place = f"as at {visible(example.path)}:{example.line}" if example else ""
-    told = ", ".join(filter(None, (extent(group), place)))
+    details = ", ".join(filter(None, (extent(group), place)))
     title = [
         (name and f"{name} ", DIM),
         (visible(group.summary), ""),
-        (told and f"  ({told})", DIM),
+        (details and f"  ({details})", DIM),
     ]
     yield from wrapped(title, style)
     for each in relocations:

@@ -75,12 +75,12 @@ def segments(line: Line) -> Iterator[tuple[str, Mark | None]]:
         elif mark.kind == "move":
             yield _plain(text), mark
         else:
-            yield visible(text) or unseen(line, mark), mark
+            yield visible(text) or hidden_character_sign(line, mark), mark
         at = mark.end
     yield _plain(line.text[at:]), None
 
 
-def unseen(line: Line, mark: Mark) -> str:
+def hidden_character_sign(line: Line, mark: Mark) -> str:
     """A sign for what a mark is on, where that is no part of the line's text."""
     if not line.text:
         return ""

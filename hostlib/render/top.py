@@ -8,7 +8,7 @@ from hostlib.diff.align.edited_lines import alike_lines
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
 from hostlib.render.importance import rank_of, warnings_of
-from hostlib.render.kinds import in_words
+from hostlib.render.kinds import kind_in_words
 from hostlib.render.readable import ReadableReview
 from hostlib.review.results.review import CrossFileMove, Example, FileReview, Group, Quote, Review
 from hostlib.view import Line, Mark
@@ -35,7 +35,7 @@ class Relocation(NamedTuple):
     @property
     def names(self) -> str:
         """It may quote the files."""
-        counts = Counter(map(name_of, self.moves))
+        counts = Counter(map(move_name, self.moves))
         return ", ".join(name if n == 1 else f"{name} ({n} times)" for name, n in counts.items())
 
 
@@ -153,9 +153,9 @@ def group_entries(readable: ReadableReview) -> list[GroupEntry]:
     ]
 
 
-def name_of(move: CrossFileMove) -> str:
+def move_name(move: CrossFileMove) -> str:
     """It may quote the file."""
-    return move.name or in_words(move.node_kind)
+    return move.name or kind_in_words(move.node_kind)
 
 
 def example_lines(example: Example) -> list[tuple[int, Line]]:

@@ -10,17 +10,17 @@ from hostlib.diff.sequence import differing_ranges
 from hostlib.lazy import regex
 from hostlib.render.text import count
 from hostlib.servers.buffer import BufferDiff, Job
-from hostlib.servers.positions import Json
+from hostlib.servers.positions import JsonObject
 from hostlib.syntax.source import Source
 
 #: A line and a character.
-Position = tuple[int, int]
+CursorPosition = tuple[int, int]
 
 # To LSP a lone CR ends a line too.
 _AFTER_LINE_END: Final = regex(r"(?<=\n)|(?<=\r)(?!\n)")
 
 
-def old_code(job: Job, line: int) -> Json | None:
+def old_code(job: Job, line: int) -> JsonObject | None:
     """The old lines of the move, or else of the run of edits, that a line of the buffer is in."""
     found = BufferDiff(job)
     here = _on_lines(found, range(line, line + 1))
@@ -44,7 +44,9 @@ def old_code(job: Job, line: int) -> Json | None:
     }
 
 
-def reverts(job: Job, start: Position, end: Position) -> list[tuple[str, list[Json]]]:
+def reverts(
+    job: Job, start: CursorPosition, end: CursorPosition
+) -> list[tuple[str, list[JsonObject]]]:
     """The title and the edits of each way to undo what is at a range, the narrowest first."""
     lines = range(start[0], end[0] + (end[1] > 0 or start[0] == end[0]))
     with engine.comparing(job.sides.before, job.sides.after, job.options) as comparison:
@@ -74,14 +76,14 @@ def _undo(
 def _title(found: BufferDiff, chosen: Collection[int]) -> str:
     if found.diff.mode == "line":
         return "Revert these lines"
-    told = (
+    what = (
         found.changes[min(chosen)]["summary"] if len(chosen) == 1 else count(len(chosen), "change")
     )
-    return f"Revert: {told}"
+    return f"Revert: {what}"
 
 
 def _choices(
-    found: BufferDiff, start: Position, end: Position, lines: range
+    found: BufferDiff, start: CursorPosition, end: CursorPosition, lines: range
 ) -> Iterable[tuple[int, ...]]:
     """The edit under the cursor, the edits on its line, and then each move that holds it."""
     if isinstance(alignment := found.view.alignment, LineAlignment):
@@ -109,13 +111,13 @@ def _buffer_lines(found: BufferDiff, rows: range) -> range:
     return range(first, stop)
 
 
-def _holds(place: Json | None, position: Position) -> bool:
+def _holds(place: JsonObject | None, position: CursorPosition) -> bool:
     ends = [(end["line"], end["character"]) for end in (place or {}).values()]
     return bool(ends) and ends[0] <= position <= ends[1]
 
 
 def _on_lines(found: BufferDiff, lines: range) -> list[int]:
-    def last_line(change: Json) -> int:
+    def last_line(change: JsonObject) -> int:
         end = change["after"] and change["after"]["end"]
         last: int = max(change["anchor"], end["line"] - (end["character"] == 0) if end else 0)
         return last
@@ -139,12 +141,12 @@ def _lines(lines: list[str], rows: Sequence[int]) -> list[str]:
     return lines[rows[0] : rows[-1] + 1] if rows else []
 
 
-def _edits_to(found: BufferDiff, text: str) -> Iterator[Json]:
+def _edits_to(found: BufferDiff, text: str) -> Iterator[JsonObject]:
     """Of whole lines, so that the editor keeps its place in the others."""
     now = found.view.alignment.sources[1].utf8.decode(errors="surrogatepass")
     olds, news = _AFTER_LINE_END.split(now), _AFTER_LINE_END.split(text)
 
-    def start_of(line: int) -> Json:
+    def start_of(line: int) -> JsonObject:
         if not line:
             return found.new.at(0, 0)
         if line < len(olds):

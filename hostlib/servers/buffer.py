@@ -12,7 +12,7 @@ from hostlib.errors import Fallback
 from hostlib.lazy import cached_property
 from hostlib.records import NamedTuple
 from hostlib.render.text import visible
-from hostlib.servers.positions import Json, Positions
+from hostlib.servers.positions import JsonObject, Positions
 from hostlib.sources.git.buffer import Sides
 from hostlib.syntax.parsing import Deadline, Parsed
 from hostlib.syntax.profile import Profile
@@ -80,7 +80,7 @@ class BufferDiff:
         self.old = Positions(view.lines(0), job.encoding)
         self.new = Positions(view.lines(1), job.encoding, "\ufeff" * shows_bom)
 
-    def answer(self, context: int | None) -> Json:
+    def answer(self, context: int | None) -> JsonObject:
         """Its lines are those within `context` of a change; for None, all."""
         diff, view = self.diff, self.view
         hunks = [range(len(view))] if context is None else view.hunks(context)
@@ -101,7 +101,7 @@ class BufferDiff:
         }
 
     @cached_property
-    def changes(self) -> list[Json]:
+    def changes(self) -> list[JsonObject]:
         return list(map(self._change, self.diff.changes))
 
     def anchor(self, index: int) -> int:
@@ -114,7 +114,7 @@ class BufferDiff:
         """By old row."""
         return {old: index for index, (old, _) in enumerate(self.view.pairs)}
 
-    def _row(self, index: int) -> Json:
+    def _row(self, index: int) -> JsonObject:
         row = self.view[index]
         return {
             "kind": row.kind,
@@ -123,7 +123,7 @@ class BufferDiff:
             "anchor": self.anchor(index),
         }
 
-    def _change(self, change: Change) -> Json:
+    def _change(self, change: Change) -> JsonObject:
         old, new = self.view.extent(change, 0), self.view.extent(change, 1)
         after = new and self.new.range(*new)
         index = self._view_rows.get(old[0][0]) if old and not after else None
@@ -159,11 +159,11 @@ class BufferDiff:
         )
 
 
-def diff_buffer(job: Job, context: int | None) -> Json:
+def diff_buffer(job: Job, context: int | None) -> JsonObject:
     return BufferDiff(job).answer(context)
 
 
-def diff_by_line(job: Job, context: int | None, reason: Fallback) -> Json:
+def diff_by_line(job: Job, context: int | None, reason: Fallback) -> JsonObject:
     """For a diff whose worker was lost."""
     given_up = engine.give_up(job.sides.before, job.sides.after, job.options, reason)
     return BufferDiff(job, given_up).answer(context)

@@ -67,7 +67,7 @@ class OldCodeParams(Request):
     position: _Position
 
 
-class Document(NamedTuple):
+class OpenDocument(NamedTuple):
     """An open document as it was when a request came."""
 
     uri: str
@@ -108,7 +108,7 @@ class Document(NamedTuple):
             **limits,
         ).checked()
         # The editor's word for the language counts where the file itself says nothing.
-        is_told = params.language or mapped(buffer.path, options.mappings)
-        if not is_told and not detect(buffer.path, buffer.data) and is_known(self.language_id):
+        is_chosen = params.language or mapped(buffer.path, options.mappings)
+        if not is_chosen and not detect(buffer.path, buffer.data) and is_known(self.language_id):
             return options._replace(language=self.language_id)
         return options

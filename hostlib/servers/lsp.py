@@ -5,6 +5,8 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
 from typing import Final, TypeVar
 from urllib.parse import unquote
 
@@ -17,11 +19,10 @@ from hostlib import __version__, scope
 from hostlib.errors import Fallback, HostlibError, InternalError
 from hostlib.servers.at_cursor import old_code, reverts
 from hostlib.servers.buffer import Job, diff_buffer, diff_by_line
-from hostlib.servers.documents import DiffParams, Document, OldCodeParams
-from hostlib.servers.positions import Json
+from hostlib.servers.documents import DiffParams, OldCodeParams, OpenDocument
+from hostlib.servers.positions import JsonObject
 from hostlib.servers.protocol import Protocol, tolerant_converter
 from hostlib.servers.session import Session
-from hostlib.servers.watching import Watcher
 from hostlib.sources.git.revisions import RevisionReader
 from hostlib.validation import validate
 from hostlib.workers.pool import supervised
@@ -32,6 +33,37 @@ _REVERT_KIND: Final = "refactor.rewrite.revert"
 _WATCH_SECONDS: Final = 1
 _INVALID_PARAMS: Final = -32602
 _REQUEST_FAILED: Final = -32803
+
+
+class _BaseWatcher:
+    """For the thread that reads revisions."""
+
+    def __init__(self, revisions: RevisionReader) -> None:
+        self._revisions = revisions
+        #: By URI: the repository's top, the revision, and its state at the last diff.
+        self._watched: dict[str, tuple[Path, str, object]] = {}
+
+    def watch(self, uri: str, path: str, revision: str) -> None:
+        """To be called before the base is read, so that no commit falls between the two."""
+        top = self._revisions.top_of(Path(path))
+        self._watched[uri] = top, revision, self._revisions.state(top, revision)
+
+    def forget(self, uri: str) -> None:
+        self._watched.pop(uri, None)
+
+    def moved(self) -> list[str]:
+        """The documents whose base has moved. Each is told of once, until it is watched again."""
+        state: Callable[[Path, str], object] = cache(self._state)
+        uris = [uri for uri, (top, name, old) in self._watched.items() if state(top, name) != old]
+        for uri in uris:
+            self.forget(uri)
+        return uris
+
+    def _state(self, top: Path, revision: str) -> object:
+        try:
+            return self._revisions.state(top, revision)
+        except HostlibError:  # The next diff names the cause.
+            return None
 
 
 class _Server(LanguageServer):
@@ -47,7 +79,7 @@ class _Server(LanguageServer):
             converter_factory=tolerant_converter,
         )
         self.revisions = RevisionReader()
-        self.watcher = Watcher(self.revisions)
+        self.watcher = _BaseWatcher(self.revisions)
         #: By URI, the last request for a diff. The old code and a revert are of the same base.
         self.last_params: dict[str, DiffParams] = {}
         # One request at a time always meets the same worker, and the trees that it remembers.
@@ -56,15 +88,15 @@ class _Server(LanguageServer):
     def report_server_error(self, error: Exception, source: object) -> None:
         """A request's error is in its reply: a pop-up at each keystroke would be no help."""
 
-    def document(self, uri: str) -> Document:
+    def document(self, uri: str) -> OpenDocument:
         if (found := self.workspace.text_documents.get(unquote(uri))) is None:
             raise HostlibError("invalid_parameter", f"the document '{uri}' is not open")
         encoding = types.PositionEncodingKind(self.workspace.position_encoding or "utf-16").value
-        return Document(
+        return OpenDocument(
             uri, found.version, to_fs_path(uri), found.source, found.language_id, encoding
         )
 
-    async def work_on(self, document: Document, work: Callable[[Job], T]) -> T:
+    async def work_on(self, document: OpenDocument, work: Callable[[Job], T]) -> T:
         params = self.last_params.get(document.uri) or validate(
             DiffParams, {"textDocument": {"uri": document.uri}}
         )
@@ -101,8 +133,8 @@ def serve() -> int:
     return server.protocol.exit_status
 
 
-async def _diff(ls: _Server, raw: object) -> Json:
-    def work(job: Job) -> Json:
+async def _diff(ls: _Server, raw: object) -> JsonObject:
+    def work(job: Job) -> JsonObject:
         context = None if params.all_lines else params.context
         try:
             return supervised(diff_buffer, job, context, seconds=job.options.max_seconds)
@@ -123,7 +155,7 @@ async def _diff(ls: _Server, raw: object) -> Json:
         }
 
 
-async def _old_code(ls: _Server, raw: object) -> Json | None:
+async def _old_code(ls: _Server, raw: object) -> JsonObject | None:
     with _errors_as_replies():
         params = validate(OldCodeParams, raw)
         return await ls.work_on(
@@ -134,7 +166,7 @@ async def _old_code(ls: _Server, raw: object) -> Json | None:
         )
 
 
-async def _code_actions(ls: _Server, params: types.CodeActionParams) -> list[Json]:
+async def _code_actions(ls: _Server, params: types.CodeActionParams) -> list[JsonObject]:
     # An editor asks by itself at every move of the cursor, which is too often for this work.
     is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
     kinds = map(str, params.context.only or [""])
@@ -155,7 +187,7 @@ async def _code_actions(ls: _Server, params: types.CodeActionParams) -> list[Jso
     return []
 
 
-def _workspace_edit(server: _Server, document: Document, edits: list[Json]) -> Json:
+def _workspace_edit(server: _Server, document: OpenDocument, edits: list[JsonObject]) -> JsonObject:
     """With the version, where the client can refuse an edit that has gone out of date."""
     workspace = server.client_capabilities.workspace
     if not (workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes):

@@ -21,11 +21,11 @@ from hostlib.validation import Count, Request, validate
 _MAX_WORKERS: Final = 4
 
 
-class _Budget(Request):
+class _MaxCharsArgument(Request):
     max_chars: Count = 0
 
 
-class _Lines:
+class _SessionTextFile:
     """A session's streams as the text files that the SDK takes."""
 
     def __init__(self, session: Session) -> None:
@@ -70,7 +70,7 @@ async def _serve(session: Session, tools: Mapping[str, Tool], max_chars: int) ->
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    lines: Any = _Lines(session)
+    lines: Any = _SessionTextFile(session)
     async with stdio_server(lines, lines) as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())
 
@@ -90,11 +90,11 @@ def _answer(tool: Tool, arguments: dict[str, Any], max_chars: int) -> types.Call
     try:
         with raised_by(tool.method or "review"):
             if (asked := arguments.pop("max_chars", None)) is not None:
-                max_chars = validate(_Budget, {"max_chars": asked}).max_chars
+                max_chars = validate(_MaxCharsArgument, {"max_chars": asked}).max_chars
             if tool.method is None:
                 return _result(review_text(validate(ReviewToolRequest, arguments), max_chars))
             response = call(tool.method, arguments)
-            text = response_text(response, max_chars, tool.shorter)
+            text = response_text(response, max_chars, tool.size_advice)
         return _result(text, structured_content=response)
     except HostlibError as error:
         return _result(error_text(error, max_chars), is_error=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from hostlib.view import Line
 
-Json = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 class Positions:
@@ -31,7 +31,7 @@ class Positions:
             for _ in range(text.removesuffix("\r").count("\r"))
         ]
 
-    def at(self, row: int, column: int) -> Json:
+    def at(self, row: int, column: int) -> JsonObject:
         if (length := self._plain_length(row)) is not None:
             line = row + bisect_left(self._lone_crs, row)
             return {"line": line, "character": min(column, length)}
@@ -49,10 +49,10 @@ class Positions:
         is_plain = text.isascii() and "\r" not in text and not (self._bom and row == 0)
         return len(text) if is_plain else None
 
-    def range(self, start: tuple[int, int], end: tuple[int, int]) -> Json:
+    def range(self, start: tuple[int, int], end: tuple[int, int]) -> JsonObject:
         return {"start": self.at(*start), "end": self.at(*end)}
 
-    def line(self, line: Line | None) -> Json | None:
+    def line(self, line: Line | None) -> JsonObject | None:
         if line is None:
             return None
         marks = [

@@ -12,7 +12,7 @@ class Tool(NamedTuple):
     method: str | None
     description: str
     #: How else to get a reply that fits, as the end of a sentence.
-    shorter: str = ""
+    size_advice: str = ""
 
     def input_schema(self, max_chars: int) -> dict[str, Any]:
         review = "hostlib.servers.review_tool:ReviewToolRequest"

@@ -5,7 +5,7 @@ from itertools import accumulate, takewhile
 from typing import Final
 
 from hostlib.render.importance import abridged, share_out
-from hostlib.render.llm.sections import Hunk
+from hostlib.render.llm.sections import TextHunk
 from hostlib.render.text import count
 
 _MAX_RANGES: Final = 4
@@ -17,10 +17,10 @@ def size_of(lines: Sequence[str]) -> int:
     return sum(map(len, lines)) + len(lines)
 
 
-class Part:
+class TextPart:
     """A file, or a list in the summary, of which some lines are shown."""
 
-    def __init__(self, name: str, title: str | None, hunks: Sequence[Hunk], rank: int) -> None:
+    def __init__(self, name: str, title: str | None, hunks: Sequence[TextHunk], rank: int) -> None:
         self.name, self.rank = name, rank
         self._title, self._whole_hunks, self._hunks = [title] if title else [], hunks, hunks
         self.is_whole = True
@@ -77,5 +77,5 @@ class Part:
             yield f"! Left out: {count(missing, 'more line')}{where}"[: _CUT_NOTE_CHARS - 1]
 
 
-def _heading(hunk: Hunk) -> str:
+def _heading(hunk: TextHunk) -> str:
     return f"@@ {hunk.heading}".rstrip()

@@ -6,9 +6,9 @@ Each edit is written exactly once, so that a reader can work out the old text fr
 from collections.abc import Iterable, Mapping
 from typing import Final
 
+from hostlib.diff.align.rows import passages
 from hostlib.records import NamedTuple
-from hostlib.render.llm.forms import Forms, LineForms
-from hostlib.render.llm.inline import by_marks, by_words, is_wholly_marked, kept_text, marked_side
+from hostlib.render.llm.marks import by_marks, by_words, is_wholly_marked, kept_text, marked_side
 from hostlib.render.text import visible
 from hostlib.view import Line, Mark
 from hostlib.view.readable import ReadableDiff, ReadableRow
@@ -17,7 +17,7 @@ from hostlib.view.readable import ReadableDiff, ReadableRow
 _MAX_REPLACED_CHARS: Final = 48
 
 
-class Shown(NamedTuple):
+class SignedLine(NamedTuple):
     #: One of the legend's, or a space.
     sign: str
     #: From 1. For "-", "^" and "<" it is of the before side.
@@ -28,17 +28,58 @@ class Shown(NamedTuple):
 
 
 #: By side and row, what is written for a line. None if the line needs nothing.
-_Written = dict[tuple[int, int], Shown | None]
+_WrittenLines = dict[tuple[int, int], SignedLine | None]
 
 
 class _NeedsWholeLinesError(Exception):
     """A line cannot be written with marks: its own text would pass for one, or it is too long."""
 
 
+class _PassageRows(NamedTuple):
+    """Old and new rows that keep the same text. There are several if that was wrapped anew."""
+
+    before: set[int]
+    after: set[int]
+
+
+class _PassageIndex:
+    def __init__(self, diff: ReadableDiff) -> None:
+        self._by_row: tuple[dict[int, _PassageRows], dict[int, _PassageRows]] = {}, {}
+        for pairing, olds, news in diff.stretches:
+            if pairing in ("tokens", "words", "rewrapped"):
+                self._add(olds, news)
+        alignment = diff.view.alignment
+        for move in alignment.moves if diff.marked else ():
+            if diff.move_forms[move] == "labelled":
+                for olds, news, is_line_by_line in passages(alignment, move):
+                    if not is_line_by_line:
+                        self._add(olds, news)
+
+    def of(self, side: int, row: int) -> _PassageRows | None:
+        """None for a line that keeps nothing of this file, or that lies among unchanged lines."""
+        return self._by_row[side].get(row)
+
+    def _add(self, *sides: range) -> None:
+        """A move's first or last line may be a part of another passage too. The two then join."""
+        met = {
+            id(known[row]): known[row]
+            for known, rows in zip(self._by_row, sides, strict=True)
+            for row in rows
+            if row in known
+        }
+        joined, *others = sorted(met.values(), key=lambda each: -len(each.after)) or [
+            _PassageRows(set(), set())
+        ]
+        for part in (sides, *others):
+            for known, own, rows in zip(self._by_row, joined, part, strict=True):
+                own.update(rows)
+                known.update(dict.fromkeys(rows, joined))
+
+
 class EditWriter:
     def __init__(self, diff: ReadableDiff) -> None:
-        self._diff, self._view, self._forms = diff, diff.view, LineForms(diff)
-        self.written: _Written = {}
+        self._diff, self._view, self._passages = diff, diff.view, _PassageIndex(diff)
+        self.written: _WrittenLines = {}
         for index in diff.changed_rows():
             if index not in diff.folded:
                 self._write_row(diff[index])
@@ -53,12 +94,12 @@ class EditWriter:
         for side, line in enumerate(row.lines):
             if line is None or (side, line.row) in self.written:
                 continue
-            if forms := self._forms.of(side, line.row):
-                self._write_forms(forms)
+            if passage := self._passages.of(side, line.row):
+                self._write_passage(passage)
             else:
                 self.written[side, line.row] = self._lone(line, side)
 
-    def _lone(self, line: Line, side: int) -> Shown | None:
+    def _lone(self, line: Line, side: int) -> SignedLine | None:
         """A line that keeps no text of this file. One from another file has its old line there."""
         own_count = len(self._view.diff.changes)
         foreign = [each for each in _changes_on(line) if side and each >= own_count]
@@ -67,9 +108,9 @@ class EditWriter:
         except _NeedsWholeLinesError:
             return self._whole(line, side)
 
-    def _write_forms(self, forms: Forms) -> None:
-        olds = [self._diff.line(0, row) for row in sorted(forms.before)]
-        news = [self._diff.line(1, row) for row in sorted(forms.after)]
+    def _write_passage(self, passage: _PassageRows) -> None:
+        olds = [self._diff.line(0, row) for row in sorted(passage.before)]
+        news = [self._diff.line(1, row) for row in sorted(passage.after)]
         has_marks = any(line.marks for line in (*olds, *news))
         try:
             if not has_marks and self._diff.is_regrouped(1, news[0].row):
@@ -86,7 +127,7 @@ class EditWriter:
         for side, lines in enumerate(sides):
             self.written |= {(side, line.row): self._whole(line, side) for line in lines}
 
-    def _pair(self, before: Line, after: Line) -> Shown | None:
+    def _pair(self, before: Line, after: Line) -> SignedLine | None:
         edits = [line.text[m.start : m.end] for line in (before, after) for m in _edits_on(line)]
         if any(map(str.isspace, edits)) and before.text != after.text:
             text = by_words(before.text, after.text)
@@ -97,14 +138,14 @@ class EditWriter:
         shown = self._shown("~", 1, after, text)
         return shown._replace(change=first_change(after, before))
 
-    def _rewrapped(self, olds: list[Line], news: list[Line]) -> _Written:
+    def _rewrapped(self, olds: list[Line], news: list[Line]) -> _WrittenLines:
         """An old line is left out if all that it lost can be written where the new text is."""
         new_changes = {change for line in news for change in _changes_on(line)}
         # Of a token in which words are marked, the whole old text is not what went.
         by_word = {mark.change for line in (*olds, *news) for mark in line.marks if mark.kept}
         in_place = (new_changes & self._view.alignment.level) - by_word
         replaced: dict[int, str] = {}
-        written: _Written = {}
+        written: _WrittenLines = {}
         for line in olds:
             changes = _changes_on(line)
             own = self._old_texts(changes & in_place)
@@ -128,20 +169,20 @@ class EditWriter:
                     found[index] = old
         return found
 
-    def _one_side(self, line: Line, side: int, replaced: Mapping[int, str]) -> Shown | None:
+    def _one_side(self, line: Line, side: int, replaced: Mapping[int, str]) -> SignedLine | None:
         if not _edits_on(line):
             return None
         if is_wholly_marked(line) and _changes_on(line).isdisjoint(replaced):
             return self._whole(line, side)
         return self._shown("^~"[side], side, line, marked_side(line, side, replaced))
 
-    def _whole(self, line: Line, side: int) -> Shown:
+    def _whole(self, line: Line, side: int) -> SignedLine:
         return self._shown("-+"[side], side, line, visible(line.text))
 
-    def _shown(self, sign: str, side: int, line: Line, text: str | None) -> Shown:
+    def _shown(self, sign: str, side: int, line: Line, text: str | None) -> SignedLine:
         if text is None:
             raise _NeedsWholeLinesError
-        return Shown(sign, self._view.file_row(side, line.row) + 1, text, first_change(line))
+        return SignedLine(sign, self._view.file_row(side, line.row) + 1, text, first_change(line))
 
 
 def _is_short(text: str) -> bool:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Final
 
 from hostlib.diff.result import Change
-from hostlib.render.llm.inline import by_words
 from hostlib.render.llm.lines import quoted_path
-from hostlib.render.llm.sections import Hunk
+from hostlib.render.llm.marks import by_words
+from hostlib.render.llm.sections import TextHunk
 from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import extent
 from hostlib.render.text import visible
-from hostlib.render.top import group_entries, name_of
+from hostlib.render.top import group_entries, move_name
 from hostlib.review.results.review import Example, FileReview
 
 _MAX_LISTED_LINES: Final = 6
@@ -21,7 +21,7 @@ class GroupWriter:
         self._readable, self._review = readable, readable.review
         self._entries = group_entries(readable)
 
-    def hunks(self) -> Iterator[Hunk]:
+    def hunks(self) -> Iterator[TextHunk]:
         for entry in self._entries:
             name, group, example, relocations = entry
             if group.kind == "dependency":
@@ -29,13 +29,13 @@ class GroupWriter:
             size = f" ({extent(group)})" if group.count > 1 else ""
             lines = [f"{name or '*'} {visible(group.summary)}{size}"]
             for old, new, moves in relocations if name else ():
-                moved = (f"{visible(name_of(move))} {move.after.start_row + 1}" for move in moves)
+                moved = (f"{visible(move_name(move))} {move.after.start_row + 1}" for move in moves)
                 lines.append(f"* {quoted_path(old)} to {quoted_path(new)}: {', '.join(moved)}")
             shown: list[tuple[str, str]] = []
             if example:
                 lines[0] += f", as at {quoted_path(example.path)}:{example.line}"
                 shown = list(_example(example)) if entry.example_lines() else []
-            yield Hunk("", [*lines, *map("".join, shown)], signs={sign for sign, _ in shown})
+            yield TextHunk("", [*lines, *map("".join, shown)], signs={sign for sign, _ in shown})
 
     def dependencies(self) -> list[str]:
         groups = (entry.group for entry in self._entries)
@@ -48,9 +48,9 @@ class GroupWriter:
         for change, note in zip(own, file.notes, strict=False):
             if note.group is not None and note.group in changes:
                 changes[note.group].append(change)
-        return ", ".join(dict.fromkeys(self._told(*each) for each in changes.items()))
+        return ", ".join(dict.fromkeys(self._label_with_lines(*each) for each in changes.items()))
 
-    def _told(self, index: int, changes: list[Change]) -> str:
+    def _label_with_lines(self, index: int, changes: list[Change]) -> str:
         kind = self._review.groups[index].kind
         label = self._readable.group_names.get(index, "dependencies")
         news = [change.after for change in changes if change.after]

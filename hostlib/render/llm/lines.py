@@ -7,7 +7,7 @@ from typing import Final
 
 from hostlib.diff.result import Span
 from hostlib.lazy import regex
-from hostlib.render.llm.edits import EditWriter, Shown, first_change
+from hostlib.render.llm.edits import EditWriter, SignedLine, first_change
 from hostlib.render.text import shift_words, visible
 from hostlib.view.marked_lines import Place
 from hostlib.view.readable import MoveLabel, ReadableDiff
@@ -37,7 +37,7 @@ class LineWriter:
         written = EditWriter(diff).written
         self._edits = {place: shown for place, shown in written.items() if shown}
 
-    def hunks(self, context: int, more_rows: Iterable[int] = ()) -> Iterator[list[Shown]]:
+    def hunks(self, context: int, more_rows: Iterable[int] = ()) -> Iterator[list[SignedLine]]:
         """A run of whole lines is written as all that went, and then all that came."""
         places = {
             *self._moves,
@@ -53,7 +53,7 @@ class LineWriter:
                 line for _, run in runs for line in sorted(run, key=lambda each: each.sign == "+")
             ]
 
-    def _row(self, index: int, *, with_context: bool) -> Iterator[Shown]:
+    def _row(self, index: int, *, with_context: bool) -> Iterator[SignedLine]:
         old, new = self._diff.pairs[index]
         places = [(side, row) for side, row in enumerate((old, new)) if row is not None]
         edits = [self._edits[place] for place in places if place in self._edits]
@@ -62,31 +62,31 @@ class LineWriter:
         yield from (self._move(*each, with_text=not is_shown) for each in moves)
         yield from edits
         if new is not None and new in self._diff.shifts:
-            yield Shown(">", self._number(new, 1), f"({shift_words(self._diff.shifts[new])})")
+            yield SignedLine(">", self._number(new, 1), f"({shift_words(self._diff.shifts[new])})")
         if new is not None and with_context and not (is_shown or moves):
             yield self._context(index, new)
 
-    def _context(self, index: int, new: int) -> Shown:
+    def _context(self, index: int, new: int) -> SignedLine:
         """A line that the before side does not have is an edited line with nothing marked."""
         line = self._diff.line(1, new)
         has_old_form = self._diff.signs(index)[1] == " " or self._diff.signs(index) == ("<", ">")
         sign = " " if has_old_form or not line.text.strip() else "~"
-        return Shown(sign, self._number(new, 1), visible(line.text), first_change(line))
+        return SignedLine(sign, self._number(new, 1), visible(line.text), first_change(line))
 
-    def _move(self, side: int, move: MoveLabel, *, with_text: bool) -> Shown:
+    def _move(self, side: int, move: MoveLabel, *, with_text: bool) -> SignedLine:
         index, here, there, _ = move
         extent = self._view.extent(self._view.changes[index], side)
         assert extent
         size = here.last_row - here.start_row + 1
         path = "" if self._span_here(move, 1 - side) else quoted_path(there.path) + ":"
-        told = f"({'from' if side else 'to'} {path}{there.start_row + 1}"
-        told += f", {size} lines)" if size > 1 else ")"
+        label = f"({'from' if side else 'to'} {path}{there.start_row + 1}"
+        label += f", {size} lines)" if size > 1 else ")"
         if with_text:
             column, text = extent[0][1], self._view.lines(side)[here.start_row].removesuffix("\r")
             start = column if text[:column].strip() else 0
-            told += visible(text[start : start + _MOVED_CHARS])
-            told += " …" if len(text) > start + _MOVED_CHARS else ""
-        return Shown("<>"[side], self._number(here.start_row, side), told, index)
+            label += visible(text[start : start + _MOVED_CHARS])
+            label += " …" if len(text) > start + _MOVED_CHARS else ""
+        return SignedLine("<>"[side], self._number(here.start_row, side), label, index)
 
     def _span_here(self, move: MoveLabel, side: int) -> Span | None:
         return self._view.span_here(self._view.changes[move.change], side)

@@ -7,7 +7,7 @@ from typing import Final
 
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
-from hostlib.render.llm.edits import Shown
+from hostlib.render.llm.edits import SignedLine
 from hostlib.render.llm.lines import LineWriter
 from hostlib.render.readable import ReadableReview
 from hostlib.render.text import visible
@@ -24,7 +24,7 @@ _TITLED: Final = ("section", "rule")
 _LAST_STEP: Final = regex(r"(?:^|\.| > )[^.]*$")
 
 
-class Hunk(NamedTuple):
+class TextHunk(NamedTuple):
     heading: str
     lines: Sequence[str]
     #: The line of the file that each one is about.
@@ -33,19 +33,21 @@ class Hunk(NamedTuple):
     signs: Collection[str] = ()
 
 
-def hunks_of(readable: ReadableReview, file: FileReview, has_definitions: bool) -> Iterator[Hunk]:
+def hunks_of(
+    readable: ReadableReview, file: FileReview, has_definitions: bool
+) -> Iterator[TextHunk]:
     """With `has_definitions`, a function that has an edit is shown whole."""
     if (diff := readable.unfolded_diff(file)) is None:
         return
     if diff.view.notices:
-        yield Hunk("", [f"! {notice.text}" for notice in diff.view.notices])
+        yield TextHunk("", [f"! {notice.text}" for notice in diff.view.notices])
     headings = _Headings(readable.review, file, diff.view)
     whole = _function_rows(readable, file, diff.view) if has_definitions else set()
     for lines in LineWriter(diff).hunks(readable.context, whole):
         parts = zip(headings.over(lines), _long_runs(lines), strict=True)
         for (heading, _), same in groupby(zip(parts, lines, strict=True), key=itemgetter(0)):
             own = [line for _, line in same]
-            yield Hunk(
+            yield TextHunk(
                 heading,
                 list(_numbered(own)),
                 [line.number for line in own],
@@ -63,7 +65,7 @@ def _function_rows(readable: ReadableReview, file: FileReview, view: AlignedView
     return {row for row in range(len(view.lines(1))) if view.file_row(1, row) in rows}
 
 
-def _long_runs(lines: list[Shown]) -> Iterator[str]:
+def _long_runs(lines: list[SignedLine]) -> Iterator[str]:
     """For each line, its sign if it is one of many such.
 
     Those get a hunk of their own, so that a budget which cuts them keeps the edit below them.
@@ -73,7 +75,7 @@ def _long_runs(lines: list[Shown]) -> Iterator[str]:
         yield from [sign if size >= _LONG_RUN_LINES else ""] * size
 
 
-def _numbered(lines: list[Shown]) -> Iterator[str]:
+def _numbered(lines: list[SignedLine]) -> Iterator[str]:
     expected: tuple[bool, int] | None = None
     for sign, number, text, _ in lines:
         follows = expected == (sign == "-", number) and sign in "-+ "
@@ -90,7 +92,7 @@ class _Headings:
         #: The heading that each definition got at its first line to be shown.
         self._given: dict[object, str] = {}
 
-    def over(self, lines: list[Shown]) -> list[str]:
+    def over(self, lines: list[SignedLine]) -> list[str]:
         """A heading for each line. One with no change stands under its neighbour's."""
         if any(packages := self._view.alignment.headings):
             places = ((int(line.sign not in "-^<"), line.number - 1) for line in lines)
@@ -99,7 +101,7 @@ class _Headings:
         current = next((heading for heading in own if heading is not None), "")
         return [current := current if heading is None else heading for heading in own]
 
-    def _of(self, line: Shown, index: int) -> str | None:
+    def _of(self, line: SignedLine, index: int) -> str | None:
         if index >= len(self._file.notes):
             name = self._moved_names.get(self._view.changes[index], "")
             return name and visible(name)
@@ -108,7 +110,7 @@ class _Headings:
             self._given[note.definition] = visible(self._first(note, line, index))
         return self._given[note.definition]
 
-    def _first(self, note: ChangeNote, line: Shown, index: int) -> str:
+    def _first(self, note: ChangeNote, line: SignedLine, index: int) -> str:
         name, enclosing = note.definition or "", note.enclosing
         if enclosing is None:
             # A key's own line shows the end of its path.

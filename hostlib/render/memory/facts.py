@@ -21,7 +21,7 @@ def write_lines(write: AppliedWrite, language: str | None, style: Style) -> Iter
     if response.noop_reason:
         yield f"  reason: {response.noop_reason!r}"
     if memory:
-        yield f"  {_standing(memory)}"
+        yield f"  {_slot_and_trust(memory)}"
         if not (write.diffs or write.dropped_edit):
             yield f"  {memory.content!r}"
     if write.notice:
@@ -40,7 +40,7 @@ def _diff(subject: str, diff: MemoryDiff, language: str | None, style: Style) ->
     yield from Bodies.compared(diff.before, diff.after, language).lines(style, is_fact=True)
 
 
-def _standing(memory: Memory) -> str:
+def _slot_and_trust(memory: Memory) -> str:
     facts = [visible(slot_name(memory)), *_trust(memory, memory.corroboration_count)]
     return ", ".join(facts + ["confirm before acting on it"] * memory.requires_confirmation)
 

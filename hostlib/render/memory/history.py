@@ -82,7 +82,7 @@ def _version(
         bodies = Bodies.compared(before, after, language)
         counted, body = counted or bodies.counts(), list(bodies.lines(style, is_fact=is_fact))
     heading = title(style, *_heading(version), *[counted] if counted else [])
-    about = [_standing(version)] if is_fact else _described(version, previous)
+    about = [_fact_status(version)] if is_fact else _changed_fields(version, previous)
     return ["", heading, *about, *body]
 
 
@@ -91,7 +91,7 @@ def _heading(version: HistoryVersion) -> list[str]:
     return [f"Version {version.version}", version.action + author, _time(version)]
 
 
-def _standing(version: HistoryVersion) -> str:
+def _fact_status(version: HistoryVersion) -> str:
     """Of a fact that `evolve` wrote, each version is a memory with an id of its own."""
     known = version.metadata
     notes = {
@@ -111,7 +111,7 @@ def _time(version: HistoryVersion) -> str:
     return version.created_at_iso
 
 
-def _described(version: HistoryVersion, previous: HistoryVersion | None) -> Iterator[str]:
+def _changed_fields(version: HistoryVersion, previous: HistoryVersion | None) -> Iterator[str]:
     for field in _DESCRIBING_FIELDS:
         value = getattr(version, field)
         if previous is None and value:

@@ -61,7 +61,10 @@ def pack_diff_lines(
     yield from f"A  {pack_text(data.pack_a)}\nB  {pack_text(data.pack_b)}\n".split("\n")
     yield from _causes(diff, data.pack_a, data.pack_b)
     items = _items_with_texts(diff, kept, texts, style) if texts else _items(diff, style)
-    for section in (list(items), [_marked(line, style) for line in _circumstances(diff)]):
+    for section in (
+        list(items),
+        [_marked(line, style) for line in _degradations_and_indexes(diff)],
+    ):
         yield from ("", *section) if section else ()
 
 
@@ -159,7 +162,7 @@ def _item_fields(item: PackItem) -> dict[str, object]:
     }
 
 
-def _circumstances(diff: LedgerDiff) -> Iterator[str]:
+def _degradations_and_indexes(diff: LedgerDiff) -> Iterator[str]:
     yield from (f"+ {_degradation(entry)}" for entry in diff.degradation_changes.added)
     yield from (f"- {_degradation(entry)}" for entry in diff.degradation_changes.removed)
     for change in diff.derived_asset_changes:

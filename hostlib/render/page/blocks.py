@@ -16,10 +16,10 @@ from itertools import groupby
 from typing import Final, Literal
 
 from hostlib.records import NamedTuple
-from hostlib.render.inline import stanzas
-from hostlib.render.page.files import PageFile, PageFiles, Place, Rows
+from hostlib.render.page.files import FileLine, FileRows, PageFile, PageFiles
 from hostlib.render.page.lines import line_html
 from hostlib.render.page.losses import Loss
+from hostlib.render.stanzas import stanzas
 from hostlib.render.syntax import syntax_colors
 from hostlib.render.text import count, hunk_heading, labels, some_of, visible
 from hostlib.view import Line
@@ -44,7 +44,7 @@ class Chunk(NamedTuple):
     heights: tuple[int, int]
 
 
-class Block(NamedTuple):
+class BodyBlock(NamedTuple):
     kind: Literal["hunk", "fold", "cut"]
     row_count: int
     #: The definitions of a hunk, or what differs in a fold.
@@ -55,7 +55,7 @@ class Block(NamedTuple):
 class Body:
     """The blocks of a file that was compared."""
 
-    def __init__(self, file: PageFile, rows: Rows, files: PageFiles, *, syntax: bool) -> None:
+    def __init__(self, file: PageFile, rows: FileRows, files: PageFiles, *, syntax: bool) -> None:
         self._file, self._rows, self._files = file, rows, files
         self._drawn = {index: rows.diff[index] for index in sorted(rows.kept)}
         # A file with no edit starts closed, and is not worth the time and the bytes of colours.
@@ -76,7 +76,7 @@ class Body:
         rows = (row for index in self._drawn if (row := diff.pairs[index][side]) is not None)
         return max((diff.view.file_row(side, row) + 1 for row in rows), default=1)
 
-    def _blocks(self) -> Iterator[Block]:
+    def _blocks(self) -> Iterator[BodyBlock]:
         for kind, own in groupby(self._runs(), key=lambda run: run[0]):
             runs = [indexes for _, indexes in own]
             if kind == "hunk":
@@ -84,7 +84,7 @@ class Body:
             elif kind == "fold":
                 yield self._fold(runs)
             else:
-                yield Block("cut", self._rows.edit_count(runs[0]))
+                yield BodyBlock("cut", self._rows.edit_count(runs[0]))
 
     def _runs(self) -> Iterator[tuple[str, range]]:
         """Each is all kept or all missing. A fold may be of several."""
@@ -97,7 +97,7 @@ class Body:
             yield "hunk" if is_shown else "cut" if is_cut else "fold", run
             start = run.stop
 
-    def _hunk(self, indexes: range) -> Block:
+    def _hunk(self, indexes: range) -> BodyBlock:
         file, rows = self._file.file, [self._drawn[index] for index in indexes]
         is_one_sided = file.status in ("added", "deleted")
         title = "" if is_one_sided else visible(hunk_heading(file, self._rows.diff, indexes, rows))
@@ -107,7 +107,7 @@ class Body:
                 if sum(map(len, chunks[-1])) >= _CHUNK_ROWS:
                     chunks.append([])
                 chunks[-1].append(whole[start : start + _MAX_STANZA_ROWS])
-        return Block("hunk", len(indexes), title, [self._chunk(each) for each in chunks])
+        return BodyBlock("hunk", len(indexes), title, [self._chunk(each) for each in chunks])
 
     def _chunk(self, own: list[list[Row]]) -> Chunk:
         rows = [row for stanza in own for row in stanza]
@@ -115,7 +115,7 @@ class Body:
         html = "\n".join(self._stanza(each, is_by_edit=bool(self._rows.edits)) for each in own)
         return Chunk(html, (len(rows), len(rows) + doubled))
 
-    def _fold(self, runs: list[range]) -> Block:
+    def _fold(self, runs: list[range]) -> BodyBlock:
         """Each row is a stanza, so that the script can take any of them out."""
         parts = []
         for run in runs:
@@ -131,7 +131,7 @@ class Body:
         whole = range(runs[0].start, runs[-1].stop)
         is_empty = len(runs) == 1 and whole.start not in self._drawn
         chunks = [] if is_empty else [Chunk("\n".join(parts), (0, 0))]
-        return Block("fold", len(whole), self._what_differs(whole), chunks)
+        return BodyBlock("fold", len(whole), self._what_differs(whole), chunks)
 
     def _what_differs(self, fold: range) -> str:
         differences = self._rows.differences
@@ -210,16 +210,16 @@ class Body:
         elif sign:
             attributes += f' data-sign="{escape(sign)}"'
         above = [
-            self._label("move", text, Place.of(move.there, 1 - side) if move else None)
+            self._label("move", text, FileLine.of(move.there, 1 - side) if move else None)
             for move, text in labels(diff, side, line.row)[:_MAX_LABELS]
         ]
         if above:
             attributes += f' style="--labels:{len(above)}"'
         if side and (losses := self._rows.losses.get(line.row)):
-            html += self._label("loss", _lost(losses), Place.of(losses[0].span, 0))
+            html += self._label("loss", _lost(losses), FileLine.of(losses[0].span, 0))
         return f"<i {attributes}>{number}</i><code {classes}>{''.join(above)}{html}</code>"
 
-    def _label(self, kind: str, text: str, place: Place | None) -> str:
+    def _label(self, kind: str, text: str, place: FileLine | None) -> str:
         target = place and self._files.target(place)
         href = f' href="#{target}"' if target else ""
         return f"<a class={kind}{href}>{escape(visible(text))}</a>"

@@ -7,7 +7,7 @@ from importlib import resources
 
 import jinja2
 
-from hostlib.render.loose_ends import leftovers
+from hostlib.render.loose_ends import loose_end_entries
 from hostlib.render.page import header
 from hostlib.render.page.blocks import Body
 from hostlib.render.page.files import PageFiles
@@ -40,7 +40,7 @@ def html_page(review: Review, context: int, *, expand: bool = False, syntax: boo
         totals=totals(review),
         total_size=Size(sum(f.size.added for f in files), sum(f.size.removed for f in files)),
         left_out=left_out(review),
-        leftovers=leftovers(review.loose_ends),
+        loose_end_entries=loose_end_entries(review.loose_ends),
         warnings=[(text, [files.by_path[path] for path in paths]) for text, paths in top.warnings],
         cut=[(file, body.cut_edits) for file, body in bodies.items() if body.cut_edits],
         cut_differences=sum(body.cut_differences for body in bodies.values()),

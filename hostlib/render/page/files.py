@@ -13,7 +13,6 @@ from hostlib.diff.result import Span
 from hostlib.lazy import cached_property
 from hostlib.records import NamedTuple
 from hostlib.render.importance import rank_of_lines, warnings_of
-from hostlib.render.overview import about
 from hostlib.render.page.losses import Loss, losses_by_move, place_losses
 from hostlib.render.readable import ReadableReview
 from hostlib.render.top import needs_reading
@@ -24,7 +23,7 @@ from hostlib.view.readable import ReadableDiff
 _ID_DIGITS: Final = 6
 
 
-class Place(NamedTuple):
+class FileLine(NamedTuple):
     """A line of a file, as a link names it."""
 
     path: str
@@ -33,11 +32,11 @@ class Place(NamedTuple):
     row: int
 
     @classmethod
-    def of(cls, span: Span, side: int) -> "Place":
+    def of(cls, span: Span, side: int) -> "FileLine":
         return cls(span.path, side, span.start_row)
 
 
-class Rows:
+class FileRows:
     """The rows of a file that was compared."""
 
     def __init__(self, diff: ReadableDiff, context: int) -> None:
@@ -80,7 +79,7 @@ class Rows:
             for side in (0, 1)
         ]
 
-    def row_at(self, place: Place) -> int | None:
+    def row_at(self, place: FileLine) -> int | None:
         """A notebook is shown as its cells, so a line of its JSON leads to the next one shown."""
         rows = self._by_file_row[place.side]
         return rows[min(bisect_left(rows, (place.row, 0)), len(rows) - 1)][1] if rows else None
@@ -98,10 +97,10 @@ class PageFile:
         self.file, self.id = file, id
         diff = readable.diff(file)
         has_rows = diff is not None and not diff.view.diff.identical
-        self.rows = Rows(diff, readable.context) if diff is not None and has_rows else None
+        self.rows = FileRows(diff, readable.context) if diff is not None and has_rows else None
         self.rank, self.size = rank_of_lines(file), readable.size(file)
         self.needs_reading = needs_reading(readable, file)
-        self.about = about(readable, file, with_size=False)
+        self.caption = readable.caption(file, with_size=False)
 
     @property
     def starts_open(self) -> bool:
@@ -136,14 +135,14 @@ class PageFiles:
     def __iter__(self) -> Iterator[PageFile]:
         return iter(self._files)
 
-    def find(self, place: Place) -> tuple[PageFile, Rows, int] | None:
+    def find(self, place: FileLine) -> tuple[PageFile, FileRows, int] | None:
         """The file that has a place, its rows, and the row of the place."""
         file = (self._by_old_path, self.by_path)[place.side].get(place.path)
         if file and file.rows and (row := file.rows.row_at(place)) is not None:
             return file, file.rows, row
         return None
 
-    def target(self, place: Place) -> str | None:
+    def target(self, place: FileLine) -> str | None:
         """The id of a line, if that is on the page."""
         if found := self.find(place):
             file, rows, row = found

@@ -9,12 +9,12 @@ from typing import Final
 from rapidfuzz.distance import Prefix
 
 from hostlib.records import NamedTuple
-from hostlib.render.kinds import in_words
-from hostlib.render.page.files import PageFile, Place
+from hostlib.render.kinds import kind_in_words
+from hostlib.render.page.files import FileLine, PageFile
 from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import command_for
 from hostlib.render.text import count, edit_count
-from hostlib.render.top import GroupEntry, group_entries, name_of
+from hostlib.render.top import GroupEntry, group_entries, move_name
 from hostlib.review.results.review import CrossFileMove, Example, Review
 
 # Unique in all but the largest repositories.
@@ -23,18 +23,18 @@ _SHORT_ID_DIGITS: Final = 10
 _MAX_TREE_DEPTH: Final = 8
 
 
-class Move(NamedTuple):
+class LinkedMove(NamedTuple):
     name: str
-    before: Place
-    after: Place
+    before: FileLine
+    after: FileLine
     #: "unchanged" or "with 2 edits", where that is known.
     state: str
 
 
 class LinkedGroup(NamedTuple):
     entry: GroupEntry
-    example: Place | None
-    moves: list[Move]
+    example: FileLine | None
+    moves: list[LinkedMove]
 
 
 class Leaf(NamedTuple):
@@ -73,9 +73,9 @@ def terminal_command(review: Review, files: Sequence[PageFile] = (), *options: s
     return f"{command_for(review)} {shlex.join(rest)}".rstrip()
 
 
-def move_between_files(move: CrossFileMove) -> Move:
-    ends = Place.of(move.before, 0), Place.of(move.after, 1)
-    return Move(name_of(move), *ends, edit_count(move.changes))
+def move_between_files(move: CrossFileMove) -> LinkedMove:
+    ends = FileLine.of(move.before, 0), FileLine.of(move.after, 1)
+    return LinkedMove(move_name(move), *ends, edit_count(move.changes))
 
 
 def linked_groups(readable: ReadableReview) -> list[LinkedGroup]:
@@ -87,12 +87,12 @@ def linked_groups(readable: ReadableReview) -> list[LinkedGroup]:
     ]
 
 
-def _place_of(example: Example) -> Place:
-    return Place(example.path, int(example.after is not None), example.line - 1)
+def _place_of(example: Example) -> FileLine:
+    return FileLine(example.path, int(example.after is not None), example.line - 1)
 
 
-def _moves_by_group(review: Review) -> dict[int | None, list[Move]]:
-    found: dict[int | None, list[Move]] = defaultdict(list)
+def _moves_by_group(review: Review) -> dict[int | None, list[LinkedMove]]:
+    found: dict[int | None, list[LinkedMove]] = defaultdict(list)
     for move in review.cross_file_moves:
         found[move.group].append(move_between_files(move))
     extractions = {
@@ -102,12 +102,12 @@ def _moves_by_group(review: Review) -> dict[int | None, list[Move]]:
         changes = file.structural_diff.changes if file.structural_diff else ()
         for change, note in zip(changes, file.notes, strict=False):
             if note.group in extractions and change.before and change.after:
-                ends = Place.of(change.before, 0), Place.of(change.after, 1)
-                found[note.group].append(Move(in_words(change.node_kind), *ends, ""))
+                ends = FileLine.of(change.before, 0), FileLine.of(change.after, 1)
+                found[note.group].append(LinkedMove(kind_in_words(change.node_kind), *ends, ""))
     return found
 
 
-def linked_places(groups: list[LinkedGroup], moves: list[Move]) -> Iterator[Place]:
+def linked_places(groups: list[LinkedGroup], moves: list[LinkedMove]) -> Iterator[FileLine]:
     yield from (group.example for group in groups if group.example)
     for move in (*(move for group in groups for move in group.moves), *moves):
         yield from (move.before, move.after)

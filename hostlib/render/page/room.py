@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, pairwise
 from typing import Final
 
-from hostlib.render.page.files import PageFiles, Place, Rows
+from hostlib.render.page.files import FileLine, FileRows, PageFiles
 from hostlib.render.page.lines import MAX_LINE_CHARS, MAX_LINE_MARKS
 from hostlib.render.text import segments
 from hostlib.view.aligned import is_known
@@ -35,11 +35,11 @@ _SHORT_ROW: Final = 10
 _MIN_MISSING_ROWS: Final = 10
 
 
-class _Room:
+class _RowBudget:
     def __init__(self, rows: int) -> None:
         self._left = rows
 
-    def take(self, rows: Rows, indexes: Iterable[int], most: int, longest: int) -> int:
+    def take(self, rows: FileRows, indexes: Iterable[int], most: int, longest: int) -> int:
         """Keeps the rows that fit, and gives what they count as."""
         left = start = min(most, self._left)
         for index in indexes:
@@ -51,30 +51,35 @@ class _Room:
         self._left -= start - left
         return start - left
 
-    def share(self, ranks: list[list[Rows]], wanted: Callable[[Rows], Iterable[int]]) -> None:
-        """Rank by rank, so that no large file starves its peers. Long lines come last of all."""
+    def share(
+        self, ranks: list[list[FileRows]], wanted: Callable[[FileRows], Iterable[int]]
+    ) -> None:
+        """Spend the budget rank by rank, so that no large file starves the others of its rank.
+
+        Long rows are offered room last of all.
+        """
         shares = min(_FIRST_SHARE_ROWS, _MOST_FILE_ROWS), _MOST_FILE_ROWS
         turns = [(rows, most, _SHORT_ROW) for rank in ranks for most in shares for rows in rank]
         turns += [(rows, _MOST_FILE_ROWS, _MOST_FILE_ROWS) for rows in chain(*ranks)]
-        taken = Counter[Rows]()
+        taken = Counter[FileRows]()
         for rows, most, longest in turns:
             taken[rows] += self.take(rows, wanted(rows), most - taken[rows], longest)
 
 
-def choose_rows(files: PageFiles, linked: Iterable[Place]) -> None:
+def choose_rows(files: PageFiles, linked: Iterable[FileLine]) -> None:
     """Fills each file's `kept`. `linked` are the lines that the top of the page leads to."""
     by_rank = groupby(files.by_importance, lambda file: file.rank)
     ranks = [[file.rows for file in own if file.rows] for _, own in by_rank]
     ranked = list(chain(*ranks))
-    _Room(_EDIT_ROWS).share(ranks, lambda rows: chain(*rows.around(rows.edits)))
-    _Room(_DIFFERING_ROWS).share(ranks, lambda rows: chain(*rows.around(rows.differences)))
-    room = _Room(_LINKED_ROWS)
+    _RowBudget(_EDIT_ROWS).share(ranks, lambda rows: chain(*rows.around(rows.edits)))
+    _RowBudget(_DIFFERING_ROWS).share(ranks, lambda rows: chain(*rows.around(rows.differences)))
+    room = _RowBudget(_LINKED_ROWS)
     for place in chain(linked, *map(_other_ends, ranked)):
         if found := files.find(place):
             _, rows, row = found
             room.take(rows, [rows.indexes[place.side][row]], _LINKED_ROWS, _LINKED_ROWS)
-    _Room(_NEAR_ROWS).share(ranks, _beside_hunks)
-    room = _Room(_FAR_ROWS)
+    _RowBudget(_NEAR_ROWS).share(ranks, _beside_hunks)
+    room = _RowBudget(_FAR_ROWS)
     for rows in sorted(ranked, key=lambda rows: not rows.edits):
         room.take(rows, _unchanged(rows, range(len(rows.diff))), _FAR_ROWS, _SHORT_ROW)
         _fill_small_gaps(rows)
@@ -82,13 +87,13 @@ def choose_rows(files: PageFiles, linked: Iterable[Place]) -> None:
         rows.kept = {index for index in rows.kept if is_known(alignment, pairs[index])}
 
 
-def _other_ends(rows: Rows) -> Iterator[Place]:
+def _other_ends(rows: FileRows) -> Iterator[FileLine]:
     for (side, _), labels in rows.diff.move_labels.items():
-        yield from (Place.of(label.there, 1 - side) for label in labels)
-    yield from (Place.of(losses[0].span, 0) for losses in rows.losses.values())
+        yield from (FileLine.of(label.there, 1 - side) for label in labels)
+    yield from (FileLine.of(losses[0].span, 0) for losses in rows.losses.values())
 
 
-def _beside_hunks(rows: Rows) -> Iterator[int]:
+def _beside_hunks(rows: FileRows) -> Iterator[int]:
     for hunk in rows.around(rows.edits):
         if hunk[0] in rows.kept:
             yield from _unchanged(rows, range(max(hunk.start - STEP_ROWS, 0), hunk.start))
@@ -97,7 +102,7 @@ def _beside_hunks(rows: Rows) -> Iterator[int]:
             yield from _unchanged(rows, range(hunk.stop, stop))
 
 
-def _unchanged(rows: Rows, indexes: range) -> Iterator[int]:
+def _unchanged(rows: FileRows, indexes: range) -> Iterator[int]:
     """As far as the first edit that had no room, since context is of no use without it."""
     for index in indexes:
         if index not in rows.kept and rows.edit_count(range(index, index + 1)):
@@ -105,7 +110,7 @@ def _unchanged(rows: Rows, indexes: range) -> Iterator[int]:
         yield index
 
 
-def _fill_small_gaps(rows: Rows) -> None:
+def _fill_small_gaps(rows: FileRows) -> None:
     for above, below in pairwise([-1, *sorted(rows.kept), len(rows.diff)]) if rows.kept else ():
         gap = range(above + 1, below)
         if 0 < len(gap) < _MIN_MISSING_ROWS and not rows.edit_count(gap):

@@ -13,7 +13,7 @@ from hostlib.diff.sequence import gaps_between, matching_pairs
 from hostlib.lazy import cached_property, regex
 from hostlib.lockfiles import is_lock_file
 from hostlib.records import NamedTuple
-from hostlib.render.findings import Finding, excerpt, is_prose, quoted
+from hostlib.render.findings import FileFinding, Finding, excerpt, is_prose, quoted
 from hostlib.render.markdown import code, fenced
 from hostlib.render.text import visible
 from hostlib.review.results.hunks import ForgeDiff
@@ -28,37 +28,36 @@ _NEARBY_LINES: Final = 3
 # How many unedited lines it takes, for each edited one, to bury an edit. With fewer the code is
 # rewritten, and is read in full. A definition that moved is the likeliest to be taken on trust,
 # and old lines that stand beside the new ones the least.
-_IN_MOVED_DEFINITION: Final = 2
-_IN_MOVED_CODE: Final = 4
-_IN_PLACE: Final = 8
+_RATIO_IN_MOVED_DEFINITION: Final = 2
+_RATIO_IN_MOVED_CODE: Final = 4
+_RATIO_IN_PLACE: Final = 8
 # It takes this many times more if none of those is next to the edit.
-_APART: Final = 3
+_APART_FACTOR: Final = 3
 # A fourth edit, or a fourth line of one, is no longer an exception.
-_FEW: Final = 3
+_MAX_EXCEPTIONS: Final = 3
 _QUOTED_EDITS: Final = 10
 _MECHANICAL: Final = ("rename", "repeat", "style", "dependency")
 _WORD: Final = regex(r"\w+")
 
-Comment = tuple[FileReview, Finding]
 #: What a change has before and after.
-_Texts = tuple[str, str]
+_ChangeTexts = tuple[str, str]
 
 
-class _Side:
+class _ForgeSide:
     """One version of a file, as the forge shows it. A notebook's rows are those of its cells."""
 
     def __init__(
         self, review: Review, file: FileReview, view: AlignedView, diff: ForgeDiff, side: int
     ) -> None:
         self.file, self.view, self.side, self.lines = file, view, side, view.lines(side)
-        self.uses, language = Counter(self.lines), view.diff.language
+        self.line_counts, language = Counter(self.lines), view.diff.language
         self.conventions = resolve(language).conventions if language and file.notes else None
         shown = {row for hunk in diff.of(file, side).hunks for row in hunk.changed[side]}
         #: The rows that the forge shows as removed, or as added.
         self.changed = [row for row in range(len(self.lines)) if view.file_row(side, row) in shown]
         #: By row: the edits that may change what the code does, and those that a group explains.
-        self.edits: dict[int, set[_Texts]] = defaultdict(set)
-        self.grouped: dict[int, set[_Texts]] = defaultdict(set)
+        self.edits: dict[int, set[_ChangeTexts]] = defaultdict(set)
+        self.grouped: dict[int, set[_ChangeTexts]] = defaultdict(set)
         #: The rows that have a part of a move, or of an edit to a comment.
         self.harmless: set[int] = set()
         #: The rows on which code starts that moved, came or went.
@@ -85,7 +84,7 @@ class _Side:
         span = self.view.span_here(change, self.side)
         return range(span.start_row, min(span.last_row + 1, len(self.lines))) if span else range(0)
 
-    def place(self, row: int) -> int:
+    def unchanged_above(self, row: int) -> int:
         """How many unchanged lines come first. A removed line shares it with what replaces it."""
         return row - bisect_left(self.changed, row)
 
@@ -107,13 +106,13 @@ class _Side:
         line = to_bytes(self.lines[row].strip())
         return bool(self.conventions and self.conventions.import_statement.match(line))
 
-    def filled(self, rows: Iterable[int | None]) -> list[int]:
+    def non_blank(self, rows: Iterable[int | None]) -> list[int]:
         return [row for row in rows if row is not None and self.lines[row].strip()]
 
     @cached_property
-    def letters(self) -> dict[int, str]:
+    def joined_words(self) -> dict[int, str]:
         """The words of each run of changed lines, joined, by its place."""
-        runs = groupby(filter(self.is_code, self.changed), self.place)
+        runs = groupby(filter(self.is_code, self.changed), self.unchanged_above)
         return {
             place: "".join(word for row in rows for word in _WORD.findall(self.lines[row]))
             for place, rows in runs
@@ -124,26 +123,26 @@ class _Side:
         """For each line, the nearest line of code above it that is indented less."""
         parents: dict[int, int | None] = {}
         above: list[int] = []
-        for row in self.filled(range(len(self.lines))):
+        for row in self.non_blank(range(len(self.lines))):
             depth = bisect_left(above, self.margin(row), key=self.margin)
             parents[row] = above[depth - 1] if depth else None
             if self.is_code(row) and self.lines[row].lstrip()[0] not in ")]}":
                 above[depth:] = [row]
         return parents
 
-    def comment(self, kind: str, text: str, row: int) -> Comment:
+    def comment(self, kind: str, text: str, row: int) -> FileFinding:
         row = self.view.file_row(self.side, row)
         return self.file, Finding(kind, text, self.side, range(row, row + 1))
 
 
-_File = tuple[_Side, _Side]
+_ForgeSides = tuple[_ForgeSide, _ForgeSide]
 
 
-class _Edit(NamedTuple):
+class _LineEdit(NamedTuple):
     """Some old lines, and the new ones that stand for them."""
 
-    old: _Side
-    new: _Side
+    old: _ForgeSide
+    new: _ForgeSide
     before: Sequence[int]
     after: Sequence[int]
 
@@ -151,18 +150,18 @@ class _Edit(NamedTuple):
     def size(self) -> int:
         """In lines. Deleted ones count for less, since none is left to catch the eye."""
         before, after = len(self.before), len(self.after)
-        return max(before, after) if after else ceil(before / _FEW)
+        return max(before, after) if after else ceil(before / _MAX_EXCEPTIONS)
 
     def is_real(self) -> bool:
         """False also where quotes came or went and no word changed, as when a string is split."""
         old, new, before, after = self
         if all((*map(old.is_unedited, before), *map(new.is_unedited, after))):
             return False
-        place = new.place(after[0]) if after else old.place(before[0])
+        place = new.unchanged_above(after[0]) if after else old.unchanged_above(before[0])
         has_quote = any(re.search("[\"'`]", "".join(texts)) for texts in self.changes())
-        return not (has_quote and old.letters.get(place) == new.letters.get(place))
+        return not (has_quote and old.joined_words.get(place) == new.joined_words.get(place))
 
-    def changes(self) -> set[_Texts]:
+    def changes(self) -> set[_ChangeTexts]:
         sides = (self.old, self.before), (self.new, self.after)
         return {texts for side, rows in sides for row in rows for texts in side.edits.get(row, ())}
 
@@ -171,7 +170,7 @@ class _Edit(NamedTuple):
             [self.old.lines[i] for i in self.before], [self.new.lines[j] for j in self.after]
         )
 
-    def text(self, sentence: str, known: Set[_Texts] = frozenset()) -> str:
+    def text(self, sentence: str, known: Set[_ChangeTexts] = frozenset()) -> str:
         """A forge marks no words in a quoted diff, so a lone replacement is also named."""
         texts = list(self.changes() - known)
         if len(texts) == 1 and all(text.strip() and "\n" not in text for text in texts[0]):
@@ -179,26 +178,32 @@ class _Edit(NamedTuple):
         return f"{sentence}\n\n{fenced(self.diff(), 'diff')}"
 
 
-class _Block:
+class _PairedLines:
     """Some old and new lines, paired whatever their indentation."""
 
-    def __init__(self, old: _Side, new: _Side, before: Iterable[int], after: Iterable[int]) -> None:
+    def __init__(
+        self, old: _ForgeSide, new: _ForgeSide, before: Iterable[int], after: Iterable[int]
+    ) -> None:
         self.old, self.new = old, new
-        olds, news = old.filled(before), new.filled(after)
+        olds, news = old.non_blank(before), new.non_blank(after)
         same = matching_pairs(
             [old.lines[i].strip() for i in olds], [new.lines[j].strip() for j in news]
         )
         self.pairs = [(olds[i], news[j]) for i, j in same]
         #: What lies before each pair, and after the last.
         self.gaps = [
-            _Edit(old, new, olds[gone.start : gone.stop], news[come.start : come.stop])
+            _LineEdit(old, new, olds[gone.start : gone.stop], news[come.start : come.stop])
             for gone, come in gaps_between(same, len(olds), len(news))
         ]
         #: The pairs that have a word. A line diff pairs lines such as `}` by chance.
-        self.worded = [n for n, (_, j) in enumerate(self.pairs) if _WORD.search(new.lines[j])]
+        self.pairs_with_words = [
+            n for n, (_, j) in enumerate(self.pairs) if _WORD.search(new.lines[j])
+        ]
 
     def places(self, pair: int) -> tuple[int, int]:
-        return self.old.place(self.pairs[pair][0]), self.new.place(self.pairs[pair][1])
+        return self.old.unchanged_above(self.pairs[pair][0]), self.new.unchanged_above(
+            self.pairs[pair][1]
+        )
 
     def is_far(self, pair: int) -> bool:
         before, after = self.places(pair)
@@ -208,65 +213,65 @@ class _Block:
         return self.new.margin(self.pairs[pair][1]) - self.old.margin(self.pairs[pair][0])
 
 
-def buried_edits(review: Review, diff: ForgeDiff) -> Iterator[Comment]:
+def hidden_edits(review: Review, diff: ForgeDiff) -> Iterator[FileFinding]:
     files = [
-        (_Side(review, file, view, diff, 0), _Side(review, file, view, diff, 1))
+        (_ForgeSide(review, file, view, diff, 0), _ForgeSide(review, file, view, diff, 1))
         for file in review.files
         if not (is_lock_file(file.path) or is_prose(file))
         and (view := review.view(file, as_cells=True)) is not None
     ]
     for block, is_definition in _moves(review, files):
-        yield from _changes_of_block(block)
-        if far := list(filter(block.is_far, block.worded)):
+        yield from _indentation_changes(block)
+        if far := list(filter(block.is_far, block.pairs_with_words)):
             gaps = range(far[0] + 1, far[-1] + 1)
             # At the ends of other code, an edit only fits it into its new place.
-            if is_definition and far == block.worded:
+            if is_definition and far == block.pairs_with_words:
                 gaps = range(len(block.gaps))
-            ratio = _IN_MOVED_DEFINITION if is_definition else _IN_MOVED_CODE
+            ratio = _RATIO_IN_MOVED_DEFINITION if is_definition else _RATIO_IN_MOVED_CODE
             yield from _edits_among(review, block, far, gaps, ratio)
     for old, new in files:
         if old.file.notes and old.changed and new.changed:
-            whole = _Block(old, new, range(len(old.lines)), range(len(new.lines)))
-            yield from _changes_of_block(whole)
+            whole = _PairedLines(old, new, range(len(old.lines)), range(len(new.lines)))
+            yield from _indentation_changes(whole)
         # Git also shows as gone and come what was only indented, and the neighbour of a move.
-        block = _Block(old, new, old.changed, new.changed)
-        for _, run in groupby(block.worded, block.places):
+        block = _PairedLines(old, new, old.changed, new.changed)
+        for _, run in groupby(block.pairs_with_words, block.places):
             kept = list(run)
             # Where the shift changes, a line opens or closes a block, which is plain to see.
             inner = [
                 n for n in range(kept[0] + 1, kept[-1] + 1) if block.shift(n - 1) == block.shift(n)
             ]
-            ratio = _IN_MOVED_CODE if block.is_far(kept[0]) else _IN_PLACE
+            ratio = _RATIO_IN_MOVED_CODE if block.is_far(kept[0]) else _RATIO_IN_PLACE
             yield from _edits_among(review, block, kept, inner, ratio)
     yield from _odd_ones_out(files)
 
 
-def _moves(review: Review, files: list[_File]) -> Iterator[tuple[_Block, bool]]:
+def _moves(review: Review, files: list[_ForgeSides]) -> Iterator[tuple[_PairedLines, bool]]:
     """Each with whether it is a whole definition."""
     for old, new in files:
         for change, note in zip(old.view.diff.changes, old.file.notes, strict=True):
             if change.kind == "move" and change.after and len(rows := new.rows(change)) > 1:
                 around = note.enclosing
                 is_definition = around and around.span.start_byte >= change.after.start_byte
-                yield _Block(old, new, old.rows(change), rows), bool(is_definition)
+                yield _PairedLines(old, new, old.rows(change), rows), bool(is_definition)
     olds = {old.view.diff.path_a: old for old, _ in files}
     news = {new.view.diff.path_b: new for _, new in files}
     for move in review.cross_file_moves:
         if move.before.path in olds and move.after.path in news:
             old, new, whole = olds[move.before.path], news[move.after.path], move.as_change()
-            yield _Block(old, new, old.rows(whole), new.rows(whole)), bool(move.name)
+            yield _PairedLines(old, new, old.rows(whole), new.rows(whole)), bool(move.name)
 
 
 def _edits_among(
-    review: Review, block: _Block, kept: list[int], gaps: Iterable[int], lines_per_edit: int
-) -> Iterator[Comment]:
+    review: Review, block: _PairedLines, kept: list[int], gaps: Iterable[int], lines_per_edit: int
+) -> Iterator[FileFinding]:
     """The edits in some gaps, if enough equal pairs around them are shown as changed."""
     old, new = block.old, block.new
     edits = {n: block.gaps[n] for n in gaps if block.gaps[n].is_real()}
     if not edits or len(kept) < lines_per_edit * sum(edit.size for edit in edits.values()):
         return
     # Lines that a file has many times, such as `return nil`, are no evidence of a move.
-    if all(old.uses[old.lines[block.pairs[n][0]]] > 1 for n in kept):
+    if all(old.line_counts[old.lines[block.pairs[n][0]]] > 1 for n in kept):
         return
     if not block.is_far(kept[0]):
         cause = "The lines around this one only have new whitespace"
@@ -281,7 +286,7 @@ def _edits_among(
         # What is gone is told on the line above where it would have arrived.
         row = min(edit.after, key=new.is_unedited, default=block.pairs[max(n - 1, 0)][1])
         sentence = f"{cause}, so the diff shows all as new and hides"
-        if len(edits) > _FEW:
+        if len(edits) > _MAX_EXCEPTIONS:
             shown = list(edits.values())[:_QUOTED_EDITS]
             lines = [line for each in shown for line in ("@@", *each.diff())][1:]
             rest = f" The first {len(shown)} are:" if len(edits) > len(shown) else ""
@@ -291,7 +296,7 @@ def _edits_among(
         yield new.comment("edit_in_move", edit.text(f"{sentence} this edit."), row)
 
 
-def _changes_of_block(block: _Block) -> Iterator[Comment]:
+def _indentation_changes(block: _PairedLines) -> Iterator[FileFinding]:
     """Lines whose indentation alone put them under another line, which was there before too."""
     old, new = block.old, block.new
     shifted = [
@@ -329,29 +334,32 @@ def _changes_of_block(block: _Block) -> Iterator[Comment]:
                 f"{'puts it in' if is_indent else 'takes it out of'} {excerpt(inner.lines[parent])}"
             )
             sentence = f"Only this line's indentation changed, but that {effect}."
-            yield new.comment("indentation", _Edit(old, new, [i], [j]).text(sentence), j)
+            yield new.comment("indentation", _LineEdit(old, new, [i], [j]).text(sentence), j)
 
 
-def _odd_ones_out(files: list[_File]) -> Iterator[Comment]:
+def _odd_ones_out(files: list[_ForgeSides]) -> Iterator[FileFinding]:
     """The few real edits of a file, or of a change, whose other lines are mechanical."""
-    weighed = [_weigh(old, new) for old, new in files]
-    every_edit = [each for _, edits in weighed for each in edits]
+    by_file = [_mechanical_and_real(old, new) for old, new in files]
+    every_edit = [each for _, edits in by_file for each in edits]
     grouped = {
         texts for sides in files for side in sides for own in side.grouped.values() for texts in own
     }
     usual_words = {word for _, after in grouped for word in _WORD.findall(after)}
-    found = list(_exceptions(files, grouped, [edit for edit, _ in every_edit]))
-    for size, edits in (*weighed, (sum(size for size, _ in weighed), every_edit)):
-        needed = _IN_PLACE * sum(edit.size for edit, _ in edits)
+    found = list(_exceptions_to_repeats(files, grouped, [edit for edit, _ in every_edit]))
+    for size, edits in (*by_file, (sum(size for size, _ in by_file), every_edit)):
+        needed = _RATIO_IN_PLACE * sum(edit.size for edit, _ in edits)
         sentence = f"This is easy to miss among {size:,} lines of formatting or repeated edits."
-        for edit, is_beside in edits if len(edits) <= _FEW else ():
+        for edit, is_beside in edits if len(edits) <= _MAX_EXCEPTIONS else ():
             words = {word for _, after in edit.changes() for word in _WORD.findall(after)}
             is_usual_in_another_shape = words and words <= usual_words
-            if size >= needed * (1 if is_beside else _APART) and not is_usual_in_another_shape:
+            if (
+                size >= needed * (1 if is_beside else _APART_FACTOR)
+                and not is_usual_in_another_shape
+            ):
                 found.append((edit, sentence))
     for edit, sentence in found:
         file = edit.new.file
-        is_small = edit.size <= _FEW and (
+        is_small = edit.size <= _MAX_EXCEPTIONS and (
             len(edit.before) == len(edit.after) or len(edit.changes()) <= 1
         )
         if is_small and file.before and file.after:
@@ -360,11 +368,13 @@ def _odd_ones_out(files: list[_File]) -> Iterator[Comment]:
             yield side.comment("odd_one_out", edit.text(sentence, grouped), row)
 
 
-def _weigh(old: _Side, new: _Side) -> tuple[int, list[tuple[_Edit, bool]]]:
+def _mechanical_and_real(
+    old: _ForgeSide, new: _ForgeSide
+) -> tuple[int, list[tuple[_LineEdit, bool]]]:
     """How many changed lines are mechanical, and each real edit with whether it is next to one."""
     pairs = old.view.pairs
     is_real = [i in old.edits or j in new.edits for i, j in pairs]
-    olds, news = (set(side.filled(side.changed)) - side.harmless for side in (old, new))
+    olds, news = (set(side.non_blank(side.changed)) - side.harmless for side in (old, new))
     mechanical = {
         n for n, (i, j) in enumerate(pairs) if not is_real[n] and (i in olds or j in news)
     }
@@ -373,8 +383,11 @@ def _weigh(old: _Side, new: _Side) -> tuple[int, list[tuple[_Edit, bool]]]:
         if not real:
             continue
         own = list(run)
-        edit = _Edit(
-            old, new, old.filled(pairs[n][0] for n in own), new.filled(pairs[n][1] for n in own)
+        edit = _LineEdit(
+            old,
+            new,
+            old.non_blank(pairs[n][0] for n in own),
+            new.non_blank(pairs[n][1] for n in own),
         )
         beside = [pairs[n] for n in (own[0] - 1, own[-1] + 1) if n in mechanical]
         is_in_place = bool(edit.before and edit.after)
@@ -387,12 +400,14 @@ def _weigh(old: _Side, new: _Side) -> tuple[int, list[tuple[_Edit, bool]]]:
     return len(mechanical), edits
 
 
-def _exceptions(
-    files: list[_File], grouped: set[_Texts], edits: list[_Edit]
-) -> Iterator[tuple[_Edit, str]]:
+def _exceptions_to_repeats(
+    files: list[_ForgeSides], grouped: set[_ChangeTexts], edits: list[_LineEdit]
+) -> Iterator[tuple[_LineEdit, str]]:
     """Lines that have a repeated replacement and one more, or where its old text became another."""
     made = Counter(_texts(change) for old, _ in files for change in old.view.diff.changes)
-    usual = {each for each in grouped if made[each] >= _IN_PLACE and all(map(_WORD.search, each))}
+    usual = {
+        each for each in grouped if made[each] >= _RATIO_IN_PLACE and all(map(_WORD.search, each))
+    }
     by_old_text = {each[0]: each for each in sorted(usual)}
     exceptions = defaultdict(list)
     for edit in edits:
@@ -403,18 +418,20 @@ def _exceptions(
         if rules := own & usual or {by_old_text[old] for old, _ in own if old in by_old_text}:
             exceptions[min(rules)].append(edit)
     for rule, found in exceptions.items():
-        for edit in found if len(found) <= min(_FEW, made[rule] // _IN_PLACE) else ():
+        for edit in (
+            found if len(found) <= min(_MAX_EXCEPTIONS, made[rule] // _RATIO_IN_PLACE) else ()
+        ):
             odd = edit.changes() - usual or edit.changes()
             if not len(edit.before) == len(edit.after) == len(odd) == 1:
                 continue
             [texts] = odd
             # An edit with a bracket is a line that needed another shape, and not a slip.
-            is_slip = made[texts] == 1 and not re.search("[()]", "".join(texts))
+            is_likely_typo = made[texts] == 1 and not re.search("[()]", "".join(texts))
             # Among many `verbose=False`, the groups leave out one `verify=False`.
-            if is_slip or (texts == rule and rule[1].lower() in ("true", "false")):
+            if is_likely_typo or (texts == rule and rule[1].lower() in ("true", "false")):
                 before, after = map(excerpt, rule)
                 yield edit, f"This line differs from the others in which {before} becomes {after}."
 
 
-def _texts(change: Change) -> _Texts:
+def _texts(change: Change) -> _ChangeTexts:
     return change.before_text or "", change.after_text or ""

@@ -7,7 +7,7 @@ from typing import Final, Literal
 
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
-from hostlib.render.text import unseen, visible
+from hostlib.render.text import hidden_character_sign, visible
 from hostlib.view import Line
 from hostlib.view.word_marks import word_marks
 
@@ -21,7 +21,7 @@ _END_CHARS: Final = 50
 _MAX_WHOLE_CHARS: Final = 24
 
 
-class Piece(NamedTuple):
+class LinePiece(NamedTuple):
     role: Literal["kept", "old", "new"]
     text: str
 
@@ -57,25 +57,27 @@ def kept_text(line: Line) -> str:
 
 def _pieces(
     line: Line, role: Literal["old", "new"], replaced: Mapping[int, str] | None = None
-) -> list[Piece]:
+) -> list[LinePiece]:
     pieces, at, last = [], 0, None
     for mark in line.marks:
         if mark.kind == "move" or mark.kept:
             continue
-        pieces.append(Piece("kept", line.text[at : mark.start]))
+        pieces.append(LinePiece("kept", line.text[at : mark.start]))
         if replaced and mark.change is not None and mark.change != last:
-            pieces.append(Piece("old", replaced.get(mark.change, "")))
-        pieces.append(Piece(role, line.text[mark.start : mark.end] or unseen(line, mark)))
+            pieces.append(LinePiece("old", replaced.get(mark.change, "")))
+        pieces.append(
+            LinePiece(role, line.text[mark.start : mark.end] or hidden_character_sign(line, mark))
+        )
         at, last = mark.end, mark.change
-    return _joined([*pieces, Piece("kept", line.text[at:])])
+    return _joined([*pieces, LinePiece("kept", line.text[at:])])
 
 
-def _joined(pieces: Sequence[Piece]) -> list[Piece]:
+def _joined(pieces: Sequence[LinePiece]) -> list[LinePiece]:
     runs = groupby((piece for piece in pieces if piece.text), key=lambda piece: piece.role)
-    return [Piece(role, "".join(piece.text for piece in run)) for role, run in runs]
+    return [LinePiece(role, "".join(piece.text for piece in run)) for role, run in runs]
 
 
-def _merged(olds: list[Piece], news: list[Piece], unit: re.Pattern[str]) -> list[Piece]:
+def _merged(olds: list[LinePiece], news: list[LinePiece], unit: re.Pattern[str]) -> list[LinePiece]:
     """Both sides keep the same units, so an edit's place is the count of those before it."""
     gone: dict[int, str] = {}
     place = 0
@@ -89,17 +91,20 @@ def _merged(olds: list[Piece], news: list[Piece], unit: re.Pattern[str]) -> list
         at = 0
         for found in unit.finditer(text) if role == "kept" else ():
             if place in gone:
-                merged += [Piece(role, text[at : found.start()]), Piece("old", gone.pop(place))]
+                merged += [
+                    LinePiece(role, text[at : found.start()]),
+                    LinePiece("old", gone.pop(place)),
+                ]
                 at = found.start()
             place += 1
         if role == "new":
-            merged.append(Piece("old", gone.pop(place, "")))
-        merged.append(Piece(role, text[at:]))
-    return _joined([*merged, *(Piece("old", text) for text in gone.values())])
+            merged.append(LinePiece("old", gone.pop(place, "")))
+        merged.append(LinePiece(role, text[at:]))
+    return _joined([*merged, *(LinePiece("old", text) for text in gone.values())])
 
 
-def _narrowed(pieces: list[Piece]) -> list[Piece]:
-    narrowed: list[Piece] = []
+def _narrowed(pieces: list[LinePiece]) -> list[LinePiece]:
+    narrowed: list[LinePiece] = []
     for piece in pieces:
         replaces = piece.role == "new" and narrowed and narrowed[-1].role == "old"
         if replaces and len(piece.text) > _MAX_WHOLE_CHARS:
@@ -109,19 +114,19 @@ def _narrowed(pieces: list[Piece]) -> list[Piece]:
     return narrowed
 
 
-def _word_pieces(old: str, new: str) -> list[Piece]:
+def _word_pieces(old: str, new: str) -> list[LinePiece]:
     if not (marks := word_marks(old, new)):
-        return [Piece("old", old), Piece("new", new)]
+        return [LinePiece("old", old), LinePiece("new", new)]
     before, after = (Line(0, text, tuple(own)) for text, own in zip((old, new), marks, strict=True))
     return _merged(_pieces(before, "old"), _pieces(after, "new"), _CHARACTER)
 
 
-def _if_shorter(pieces: list[Piece], old: str, new: str) -> str | None:
+def _if_shorter(pieces: list[LinePiece], old: str, new: str) -> str | None:
     text = _written(pieces)
     return text if text and len(text) <= len(old) + len(new) else None
 
 
-def _written(pieces: Sequence[Piece]) -> str | None:
+def _written(pieces: Sequence[LinePiece]) -> str | None:
     parts = []
     for role, text in _joined(pieces):
         if _DELIMITER.search(text):

@@ -10,12 +10,12 @@ from itertools import accumulate
 from operator import itemgetter
 from typing import Final
 
-from hostlib.render.importance import Rank, rank_of, rank_of_lines, share_out
-from hostlib.render.llm.budget import Part, size_of
+from hostlib.render.importance import FileRank, rank_of, rank_of_lines, share_out
+from hostlib.render.llm.budget import TextPart, size_of
 from hostlib.render.llm.groups import GroupWriter
 from hostlib.render.llm.lines import LEGEND, quoted_path
-from hostlib.render.llm.sections import Hunk, hunks_of
-from hostlib.render.loose_ends import interface_lines, leftovers
+from hostlib.render.llm.sections import TextHunk, hunks_of
+from hostlib.render.loose_ends import interface_lines, loose_end_entries
 from hostlib.render.readable import ReadableReview
 from hostlib.render.summary import left_out
 from hostlib.render.text import count, facts, some_of, totals, visible
@@ -41,13 +41,19 @@ def llm_text(
 ) -> str:
     readable = ReadableReview(review, context, expand=expand)
     groups = GroupWriter(readable)
-    summary = Part("the groups", None, list(groups.hunks()), Rank.CODE)
+    summary = TextPart("the groups", None, list(groups.hunks()), FileRank.CODE)
     packages = groups.dependencies()
-    parts = [Part("the dependencies", None, [Hunk("", packages)] * bool(packages), Rank.TEST)]
+    parts = [
+        TextPart("the dependencies", None, [TextHunk("", packages)] * bool(packages), FileRank.TEST)
+    ]
     interface = [f"* {effect}: {visible(text)}" for effect, text in interface_lines(review)]
     parts += _files(readable, groups, has_definitions)
     if interface:
-        parts.append(Part("the interface", "## Public interface", [Hunk("", interface)], Rank.TEST))
+        parts.append(
+            TextPart(
+                "the interface", "## Public interface", [TextHunk("", interface)], FileRank.TEST
+            )
+        )
     parts = [part for part in (summary, *parts) if part.size]
     lines = [line for part in parts for line in part.lines()]
     head = _head(review, {sign for part in parts for sign in part.signs})
@@ -77,33 +83,38 @@ def _head(review: Review, used: set[str]) -> list[str]:
     return [f"{first}." + f" Lines: {legend}" * bool(legend), *filter(None, [left_out(review)])]
 
 
-def _files(readable: ReadableReview, groups: GroupWriter, has_definitions: bool) -> list[Part]:
+def _files(readable: ReadableReview, groups: GroupWriter, has_definitions: bool) -> list[TextPart]:
     """Files with no lines to show are listed together, by what there is to say of them."""
-    listed: dict[tuple[str, Rank, Rank], list[str]] = defaultdict(list)
-    parts: list[tuple[Rank, Part]] = []
+    listed: dict[tuple[str, FileRank, FileRank], list[str]] = defaultdict(list)
+    parts: list[tuple[FileRank, TextPart]] = []
     for file in readable.review.files:
         hunks = list(hunks_of(readable, file, has_definitions))
         path, place, rank = quoted_path(file.path), rank_of(file), rank_of_lines(file)
         about = "; ".join(_about(file, readable, groups))
         if hunks or file.conflict:
             title = f"## {path} ({about})" if about else f"## {path}"
-            parts.append((place, Part(path, title, hunks, rank)))
-        elif readable.is_explained(file) and place != Rank.ALARMING:
-            listed[about, Rank.MINOR, Rank.MINOR].append(path)
+            parts.append((place, TextPart(path, title, hunks, rank)))
+        elif readable.is_explained(file) and place != FileRank.ALARMING:
+            listed[about, FileRank.MINOR, FileRank.MINOR].append(path)
         else:
             listed[about or "all left out", place, rank].append(path)
     for (about, place, rank), paths in listed.items():
         if len(paths) == 1:
-            part = Part(paths[0], f"## {paths[0]} ({about})", [], rank)
+            part = TextPart(paths[0], f"## {paths[0]} ({about})", [], rank)
         else:
             name = f"{count(len(paths), 'file')} ({about})"
-            part = Part(name, f"## {name}", [Hunk("", [f"* {path}" for path in paths])], rank)
+            part = TextPart(
+                name, f"## {name}", [TextHunk("", [f"* {path}" for path in paths])], rank
+            )
         parts.append((place, part))
     return [part for _, part in sorted(parts, key=itemgetter(0))]
 
 
 def _loose_ends(review: Review) -> list[str]:
-    found = (f"Loose end: {each.message}: {each.places()}" for each in leftovers(review.loose_ends))
+    found = (
+        f"Loose end: {each.message}: {each.places()}"
+        for each in loose_end_entries(review.loose_ends)
+    )
     return [f"! {visible(text)}" for text in (*found, review.loose_end_search.remark) if text]
 
 
@@ -145,7 +156,7 @@ def _about(file: FileReview, readable: ReadableReview, groups: GroupWriter) -> I
 
 
 def _fitted(
-    head: list[str], warnings: list[str], parts: list[Part], summary: Part, max_chars: int
+    head: list[str], warnings: list[str], parts: list[TextPart], summary: TextPart, max_chars: int
 ) -> str:
     """It is too long if the head and the warnings leave no room to say what is left out."""
     room = max_chars - size_of(head) - size_of(warnings)
@@ -162,7 +173,7 @@ def _fitted(
     return _joined([*head, *cut, *warnings, *(line for part in parts for line in part.lines())])
 
 
-def _cut_line(parts: list[Part], room: int) -> str:
+def _cut_line(parts: list[TextPart], room: int) -> str:
     """As many names as fit, and the count of the others. What is wholly missing comes first."""
     start, names = "! Left out: ", []
     room -= len(f"{start}, and {len(parts):,} more\n")
