@@ -99,7 +99,8 @@ def _loose_ends(review: Review, diff: ForgeDiff) -> Iterator[FileFinding]:
         if file and diff.of(file, 1).hunk_at(rows):
             yield file, _at("loose_end", sentence, rows.start)
         elif file := files.get(cause.path):
-            yield file, _at("loose_end", sentence, cause.line - 1, int(cause.side == "after"))
+            side = 1 if cause.side == "after" else 0
+            yield file, _at("loose_end", sentence, cause.line - 1, side)
 
 
 def _warnings(file: FileReview) -> Iterator[Finding]:
@@ -112,7 +113,9 @@ def _warnings(file: FileReview) -> Iterator[Finding]:
     yield from _invisible_characters(_IN_PROSE if is_prose(file) else _IN_CODE, lines)
     if line := new_error_line(file):
         yield _at("syntax", "A new syntax error: the file no longer parses here.", line - 1)
-    for reason in () if is_prose(file) else meaningful_reasons(file):
+    if is_prose(file):
+        return
+    for reason in meaningful_reasons(file):
         if _DIRECTIVE_EDIT not in reason:
             yield from _whitespace_that_counts(reason, lines)
 

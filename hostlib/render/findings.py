@@ -71,7 +71,7 @@ def findings(
         whole = move.as_change()
         if move.before.path == view.diff.path_a and view.is_marked(whole):
             sentence = f"Moved {_name(move)} to {_place(move.after)}."
-            found.append(Finding("move", sentence, 0, _rows_of(move.before), move.before))
+            found.append(Finding("move", sentence, 0, _rows_of(move.before), span=move.before))
         if move.after.path == view.diff.path_b and (move.changes or view.is_marked(whole)):
             edits = "".join(f" {_describe_change(review, change)}" for change in move.changes[:3])
             sentence = f"{_moved_here(review, move)}, {edit_count(move.changes)}.{edits}"
@@ -82,7 +82,8 @@ def findings(
 def _finding_at(change: Change, kind: str, sentence: str, definition: str | None) -> Finding:
     span = change.after or change.before
     assert span is not None
-    return Finding(kind, sentence, int(change.after is not None), _rows_of(span), span, definition)
+    side = 1 if change.after else 0
+    return Finding(kind, sentence, side, _rows_of(span), span=span, definition=definition)
 
 
 def is_prose(file: FileReview) -> bool:
@@ -116,8 +117,8 @@ def _line_findings(view: AlignedView) -> Iterator[Finding]:
         old = [row.before.row for row in rows if row.before]
         new = [row.after.row for row in rows if row.after]
         sentence = f"Removed {count(len(old), 'line')} and added {len(new)}."
-        shown = new or old
-        yield Finding("lines", sentence, int(bool(new)), range(shown[0], shown[-1] + 1))
+        side, shown = (1, new) if new else (0, old)
+        yield Finding("lines", sentence, side, range(shown[0], shown[-1] + 1))
 
 
 def _blanks(text: str) -> str:

@@ -152,10 +152,15 @@ class _LineEdit(NamedTuple):
         before, after = len(self.before), len(self.after)
         return max(before, after) if after else ceil(before / _MAX_EXCEPTIONS)
 
+    @property
+    def is_rewrite(self) -> bool:
+        """Whether some lines were replaced by a different number of lines."""
+        return bool(self.before and self.after) and len(self.before) != len(self.after)
+
     def is_real(self) -> bool:
         """False also where quotes came or went and no word changed, as when a string is split."""
         old, new, before, after = self
-        if all((*map(old.is_unedited, before), *map(new.is_unedited, after))):
+        if all(map(old.is_unedited, before)) and all(map(new.is_unedited, after)):
             return False
         place = new.unchanged_above(after[0]) if after else old.unchanged_above(before[0])
         has_quote = any(re.search("[\"'`]", "".join(texts)) for texts in self.changes())
@@ -308,7 +313,7 @@ def _indentation_changes(block: _PairedLines) -> Iterator[FileFinding]:
         and j in new.starts
         and new.is_code(j)
         # Beside lines that were rewritten, nobody takes it for mere whitespace.
-        and not any(0 < len(gap.before) != len(gap.after) > 0 for gap in block.gaps[n : n + 2])
+        and not any(gap.is_rewrite for gap in block.gaps[n : n + 2])
     ]
     if not shifted:
         return
@@ -322,9 +327,11 @@ def _indentation_changes(block: _PairedLines) -> Iterator[FileFinding]:
         if was not in partners or now not in kept or partners[was] == now:
             continue
         is_indent = block.shift(n) > 0
-        (inner, parent), (outer, row) = (
-            ((new, now), (old, i)) if is_indent else ((old, was), (new, j))
-        )
+        # The line is inside the block on the `inner` side, and outside it on the `outer` side.
+        if is_indent:
+            inner, parent, outer, row = new, now, old, i
+        else:
+            inner, parent, outer, row = old, was, new, j
         above = next((k for k in reversed(range(row)) if outer.lines[k].strip()), row)
         # A `}` or an `end` above the line is what put it outside, and that is plain to see.
         if parent is not None and (
@@ -347,9 +354,11 @@ def _odd_ones_out(files: list[_ForgeSides]) -> Iterator[FileFinding]:
     usual_words = {word for _, after in grouped for word in _WORD.findall(after)}
     found = list(_exceptions_to_repeats(files, grouped, [edit for edit, _ in every_edit]))
     for size, edits in (*by_file, (sum(size for size, _ in by_file), every_edit)):
+        if len(edits) > _MAX_EXCEPTIONS:
+            continue
         needed = _RATIO_IN_PLACE * sum(edit.size for edit, _ in edits)
         sentence = f"This is easy to miss among {size:,} lines of formatting or repeated edits."
-        for edit, is_beside in edits if len(edits) <= _MAX_EXCEPTIONS else ():
+        for edit, is_beside in edits:
             words = {word for _, after in edit.changes() for word in _WORD.findall(after)}
             is_usual_in_another_shape = words and words <= usual_words
             if (
@@ -418,9 +427,9 @@ def _exceptions_to_repeats(
         if rules := own & usual or {by_old_text[old] for old, _ in own if old in by_old_text}:
             exceptions[min(rules)].append(edit)
     for rule, found in exceptions.items():
-        for edit in (
-            found if len(found) <= min(_MAX_EXCEPTIONS, made[rule] // _RATIO_IN_PLACE) else ()
-        ):
+        if len(found) > min(_MAX_EXCEPTIONS, made[rule] // _RATIO_IN_PLACE):
+            continue
+        for edit in found:
             odd = edit.changes() - usual or edit.changes()
             if not len(edit.before) == len(edit.after) == len(odd) == 1:
                 continue

@@ -1,9 +1,10 @@
 """A review as one Markdown comment."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, takewhile
+from itertools import accumulate
 from textwrap import indent
 from typing import Final
 
@@ -251,7 +252,8 @@ def _details(readable: ReadableReview, file: FileReview, room: int) -> tuple[str
         return block(lines), False
     while lines and (excess := _bytes(block([*lines, _REST_IS_CUT])) - room) > 0:
         sizes = accumulate(_bytes(line) + 1 for line in reversed(lines))
-        del lines[-1 - sum(1 for _ in takewhile(excess.__gt__, sizes)) :]
+        too_few = bisect_left(list(sizes), excess)  # To drop this many lines would not be enough.
+        del lines[-too_few - 1 :]
     return block([*lines, _REST_IS_CUT]) if len(lines) > 1 else "", False
 
 
@@ -262,7 +264,8 @@ def _first_rows(diff: ReadableDiff, hunks: list[range], room: int) -> Iterator[r
             old, new = diff.pairs[index]
             text = diff.view.lines(0)[old or 0] if new is None else diff.view.lines(1)[new]
             if (room := room - _GUTTER_BYTES - min(len(text), _NEVER_CUT_CHARS)) < 0:
-                yield from filter(None, [range(hunk.start, index)])
+                if index > hunk.start:
+                    yield range(hunk.start, index)
                 return
         yield hunk
 

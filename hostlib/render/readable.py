@@ -103,7 +103,9 @@ class ReadableReview:
         if id(file) not in self._sizes:
             diff = self.unfolded_diff(file)
             signs = diff.count_signs() if diff else Counter()
-            self._sizes[id(file)] = Size(signs["+"], signs["-"], max(signs[">"], signs["<"]))
+            self._sizes[id(file)] = Size(
+                added=signs["+"], removed=signs["-"], moved=max(signs[">"], signs["<"])
+            )
         return self._sizes[id(file)]
 
     def _fold(self, candidates: set[int]) -> None:
@@ -128,8 +130,9 @@ class ReadableReview:
                 line_count = sum(row is not None for row in diff.pairs[index])
                 spared.update(dict.fromkeys(diff.folded[index], line_count))
         self.folded = sure | {i for i in candidates if _is_worth_folding(groups[i], spared[i])}
-        for file, diff in tried if self.folded != candidates else ():
-            self._fold_file(file, diff)
+        if self.folded != candidates:
+            for file, diff in tried:
+                self._fold_file(file, diff)
 
     def _fold_file(self, file: FileReview, diff: ReadableDiff) -> None:
         groups = [note.group for note in file.notes]

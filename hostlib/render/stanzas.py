@@ -34,15 +34,13 @@ def stanzas(rows: Iterable[ReadableRow]) -> Iterator[list[ReadableRow]]:
 def _is_rewrite(rows: list[ReadableRow]) -> bool:
     """True if each side has more lines that pair with none than lines that do."""
     unpaired = [row for row in rows if not row.is_pair]
-    olds, news = (
-        sum(
-            line is not None and bool(line.text.strip()) and row.signs[side] in "-+"
-            for row in unpaired
-            for line in [row.lines[side]]
-        )
-        for side in (0, 1)
-    )
-    return min(olds, news) > len(rows) - len(unpaired)
+    pair_count = len(rows) - len(unpaired)
+    return all(_edited_line_count(unpaired, side) > pair_count for side in (0, 1))
+
+
+def _edited_line_count(rows: list[ReadableRow], side: int) -> int:
+    lines = (row.lines[side] for row in rows if row.signs[side] in "-+")
+    return sum(1 for line in lines if line is not None and line.text.strip())
 
 
 def shows_old_line(row: ReadableRow) -> bool:

@@ -149,11 +149,10 @@ def facts(file: FileReview) -> Iterator[FileFact]:
         where = ", shown where git shows the merge" if file.entry and file.entry.focus else ""
         yield FileFact(f"{file.side}, against the base{where}")
     if file.status != "modified":
-        yield (
-            FileFact(f"renamed from {file.old_path}", quotes=True)
-            if file.old_path
-            else FileFact(file.status)
-        )
+        if file.old_path:
+            yield FileFact(f"renamed from {file.old_path}", quotes=True)
+        else:
+            yield FileFact(file.status)
     if file.old_mode and file.new_mode and file.old_mode != file.new_mode:
         yield FileFact(f"mode {file.old_mode} -> {file.new_mode}")
     if file.kind != "text":

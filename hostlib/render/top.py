@@ -101,13 +101,13 @@ def top_of(readable: ReadableReview) -> Top:
     first += packages[:room]
     later += packages[room:]
     return Top(
-        warnings,
-        files[:MAX_FILES],
-        files[MAX_FILES:],
-        first,
-        later,
-        moves[:_MAX_MOVES],
-        moves[_MAX_MOVES:],
+        warnings=warnings,
+        files=files[:MAX_FILES],
+        later_files=files[MAX_FILES:],
+        groups=first,
+        later_groups=later,
+        moves=moves[:_MAX_MOVES],
+        later_moves=moves[_MAX_MOVES:],
     )
 
 
@@ -140,17 +140,13 @@ def group_entries(readable: ReadableReview) -> list[GroupEntry]:
     # Among several groups each has its number, by which `--only` chooses it.
     numbered = [index for index, group in readable.groups.items() if group.kind != "dependency"]
     names = {index: f"G{index + 1}" for index in numbered} if numbered[1:] else readable.group_names
-    return [
-        GroupEntry(
-            names.get(index, ""),
-            group,
-            group.example if index in readable.folded else None,
-            [Relocation(*paths, own) for paths, own in moves[index].items()]
-            if group.kind in ("split", "merge")
-            else [],
-        )
-        for index, group in readable.groups.items()
-    ]
+    entries = []
+    for index, group in readable.groups.items():
+        example = group.example if index in readable.folded else None
+        by_paths = moves[index] if group.kind in ("split", "merge") else {}
+        relocations = [Relocation(*paths, own) for paths, own in by_paths.items()]
+        entries.append(GroupEntry(names.get(index, ""), group, example, relocations))
+    return entries
 
 
 def move_name(move: CrossFileMove) -> str:

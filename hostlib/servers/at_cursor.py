@@ -48,7 +48,9 @@ def reverts(
     job: Job, start: CursorPosition, end: CursorPosition
 ) -> list[tuple[str, list[JsonObject]]]:
     """The title and the edits of each way to undo what is at a range, the narrowest first."""
-    lines = range(start[0], end[0] + (end[1] > 0 or start[0] == end[0]))
+    # A selection that ends at the start of a later line does not include that line.
+    includes_end_line = end[1] > 0 or start[0] == end[0]
+    lines = range(start[0], end[0] + 1 if includes_end_line else end[0])
     with engine.comparing(job.sides.before, job.sides.after, job.options) as comparison:
         found = BufferDiff(job, comparison)
         results = dict(
@@ -118,8 +120,10 @@ def _holds(place: JsonObject | None, position: CursorPosition) -> bool:
 
 def _on_lines(found: BufferDiff, lines: range) -> list[int]:
     def last_line(change: JsonObject) -> int:
-        end = change["after"] and change["after"]["end"]
-        last: int = max(change["anchor"], end["line"] - (end["character"] == 0) if end else 0)
+        last: int = change["anchor"]
+        if change["after"]:
+            end = change["after"]["end"]
+            last = max(last, end["line"] if end["character"] else end["line"] - 1)
         return last
 
     return [

@@ -78,7 +78,7 @@ class BufferDiff:
         self.view = view
         shows_bom = after.data.startswith(codecs.BOM_UTF8) and not has_hidden_bom
         self.old = Positions(view.lines(0), job.encoding)
-        self.new = Positions(view.lines(1), job.encoding, "\ufeff" * shows_bom)
+        self.new = Positions(view.lines(1), job.encoding, "\ufeff" if shows_bom else "")
 
     def answer(self, context: int | None) -> JsonObject:
         """Its lines are those within `context` of a change; for None, all."""
@@ -150,13 +150,9 @@ class BufferDiff:
         )
         if "".join(leads).strip():
             return "moved within its line"
-        return (
-            "dedented"
-            if new[1] < old[1]
-            else "indented"
-            if new[1] > old[1]
-            else "moved to another block"
-        )
+        if new[1] == old[1]:
+            return "moved to another block"
+        return "dedented" if new[1] < old[1] else "indented"
 
 
 def diff_buffer(job: Job, context: int | None) -> JsonObject:
@@ -178,4 +174,5 @@ def _edited(change: Change) -> str:
 def _excerpt(text: str | None) -> str:
     whole = (text or "").strip()
     start = whole.partition("\n")[0].rstrip()[:_MAX_EXCERPT_CHARS]
-    return f"`{visible(start)}{'…' * (start != whole)}`" if whole else "whitespace"
+    ellipsis = "" if start == whole else "…"
+    return f"`{visible(start)}{ellipsis}`" if whole else "whitespace"

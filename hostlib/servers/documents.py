@@ -44,7 +44,8 @@ class DiffParams(DiffLimits):
 
     @model_validator(mode="after")
     def _has_one_base(self) -> Self:
-        if sum(base is not None for base in (self.revision, self.path, self.text)) + self.index > 1:
+        bases = [self.revision, self.path, self.text, INDEX if self.index else None]
+        if len([base for base in bases if base is not None]) > 1:
             raise ValueError("give at most one of revision, index, path and text")
         return self
 
@@ -80,11 +81,15 @@ class OpenDocument(NamedTuple):
 
     def job(self, params: DiffParams, revisions: RevisionReader) -> Job:
         buffer = Side(
-            path_label(self.path or self.uri), content_bytes(self.text, "the document"), True
+            path_label(self.path or self.uri),
+            content_bytes(self.text, "the document"),
+            is_utf8=True,
         )
         options = self._options(params, buffer)
         if params.text is not None:
-            sides = Sides(Side(buffer.path, content_bytes(params.text, "text"), True), buffer)
+            sides = Sides(
+                Side(buffer.path, content_bytes(params.text, "text"), is_utf8=True), buffer
+            )
             return Job(sides, options, self.position_encoding)
         if params.path is not None:
             base = Base(read_file(params.path, "path"))

@@ -93,7 +93,12 @@ class _Server(LanguageServer):
             raise HostlibError("invalid_parameter", f"the document '{uri}' is not open")
         encoding = types.PositionEncodingKind(self.workspace.position_encoding or "utf-16").value
         return OpenDocument(
-            uri, found.version, to_fs_path(uri), found.source, found.language_id, encoding
+            uri=uri,
+            version=found.version,
+            path=to_fs_path(uri),
+            text=found.source,
+            language_id=found.language_id,
+            position_encoding=encoding,
         )
 
     async def work_on(self, document: OpenDocument, work: Callable[[Job], T]) -> T:

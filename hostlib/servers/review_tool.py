@@ -72,7 +72,11 @@ def _reviewed(request: ReviewToolRequest) -> Review:
 
 def _read(request: ReviewToolRequest) -> tuple[Repository | None, GitChange]:
     selection = Selection(
-        request.base, request.head, request.staged, False, request.paths, request.since
+        base=request.base,
+        head=request.head,
+        staged=request.staged,
+        paths=request.paths,
+        since=request.since,
     )
     if request.from_patch is not None:
         found = repository_at(request.repo)
@@ -88,6 +92,7 @@ def _new_syntax_errors(review: Review) -> str:
     places = [f"{quoted_path(path)}:{line}" for path, line in new_syntax_errors(review)]
     if not places:
         return ""
-    more = len(places) - _MAX_NAMED_ERRORS
-    named = ", ".join(places[:_MAX_NAMED_ERRORS]) + f", and {more:,} more" * (more > 0)
+    named = ", ".join(places[:_MAX_NAMED_ERRORS])
+    if (more := len(places) - _MAX_NAMED_ERRORS) > 0:
+        named += f", and {more:,} more"
     return f"! New syntax error at {named}\n"

@@ -47,7 +47,7 @@ class TextPart:
             hunk = self._hunks[index]
             start = size_of([_heading(hunk)])
             sizes = accumulate((len(line) + 1 for line in hunk.lines), initial=start)
-            fitting = list(takewhile(share.__ge__, sizes))[1:]
+            fitting = list(takewhile(lambda size: size <= share, sizes))[1:]
             shown[index] = len(fitting)
             return fitting[-1] if fitting else 0
 
@@ -73,7 +73,9 @@ class TextPart:
         if missing := sum(len(hunk.lines) - kept for hunk, kept in pairs):
             rests = [rest for hunk, kept in pairs if (rest := hunk.numbers[kept:])]
             ranges = [f"{min(rest)}-{max(rest)}" for rest in rests[:_MAX_RANGES]]
-            where = f", in {', '.join(ranges)}{', …' * (len(rests) > _MAX_RANGES)}" * bool(rests)
+            if len(rests) > _MAX_RANGES:
+                ranges.append("…")
+            where = f", in {', '.join(ranges)}" if ranges else ""
             yield f"! Left out: {count(missing, 'more line')}{where}"[: _CUT_NOTE_CHARS - 1]
 
 

@@ -43,9 +43,9 @@ def llm_text(
     groups = GroupWriter(readable)
     summary = TextPart("the groups", None, list(groups.hunks()), FileRank.CODE)
     packages = groups.dependencies()
-    parts = [
-        TextPart("the dependencies", None, [TextHunk("", packages)] * bool(packages), FileRank.TEST)
-    ]
+    parts = []
+    if packages:
+        parts.append(TextPart("the dependencies", None, [TextHunk("", packages)], FileRank.TEST))
     interface = [f"* {effect}: {visible(text)}" for effect, text in interface_lines(review)]
     parts += _files(readable, groups, has_definitions)
     if interface:
@@ -66,11 +66,9 @@ def llm_text(
     loose_ends = _within(loose_ends, int(max_chars * _LOOSE_END_SHARE))
     head = [*loose_ends, *head]
     text = _fitted(head, warnings, parts, summary, max_chars)
-    return (
-        text
-        if len(text) <= max_chars
-        else _only_warnings(_loose_ends(review) + warnings, max_chars)
-    )
+    if len(text) <= max_chars:
+        return text
+    return _only_warnings(_loose_ends(review) + warnings, max_chars)
 
 
 def _joined(lines: list[str]) -> str:
@@ -80,7 +78,10 @@ def _joined(lines: list[str]) -> str:
 def _head(review: Review, used: set[str]) -> list[str]:
     legend = ", ".join(words for sign, words in LEGEND.items() if sign in used)
     first = totals(review) if review.files else "No changes"
-    return [f"{first}." + f" Lines: {legend}" * bool(legend), *filter(None, [left_out(review)])]
+    lines = [f"{first}. Lines: {legend}" if legend else f"{first}."]
+    if sentence := left_out(review):
+        lines.append(sentence)
+    return lines
 
 
 def _files(readable: ReadableReview, groups: GroupWriter, has_definitions: bool) -> list[TextPart]:

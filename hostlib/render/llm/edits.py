@@ -67,9 +67,8 @@ class _PassageIndex:
             for row in rows
             if row in known
         }
-        joined, *others = sorted(met.values(), key=lambda each: -len(each.after)) or [
-            _PassageRows(set(), set())
-        ]
+        largest_first = sorted(met.values(), key=lambda each: -len(each.after))
+        joined, *others = largest_first or [_PassageRows(set(), set())]
         for part in (sides, *others):
             for known, own, rows in zip(self._by_row, joined, part, strict=True):
                 own.update(rows)
@@ -186,7 +185,7 @@ class EditWriter:
 
 
 def _is_short(text: str) -> bool:
-    return 0 < len(text.strip()) == len(text) <= _MAX_REPLACED_CHARS and "\n" not in text
+    return 0 < len(text) <= _MAX_REPLACED_CHARS and text == text.strip() and "\n" not in text
 
 
 def _edits_on(line: Line) -> list[Mark]:

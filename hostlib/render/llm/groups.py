@@ -58,7 +58,8 @@ class GroupWriter:
         lines = sorted(row + 1 for row in rows if row - 1 not in rows)
         if kind != "repeat" or not 0 < len(lines) <= _MAX_LISTED_LINES:
             return label
-        return f"{label} at {'old ' * (not news)}{' '.join(map(str, lines))}"
+        at = "at" if news else "at old"
+        return f"{label} {at} {' '.join(map(str, lines))}"
 
 
 def _example(example: Example) -> Iterator[tuple[str, str]]:

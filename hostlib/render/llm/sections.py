@@ -48,10 +48,10 @@ def hunks_of(
         for (heading, _), same in groupby(zip(parts, lines, strict=True), key=itemgetter(0)):
             own = [line for _, line in same]
             yield TextHunk(
-                heading,
-                list(_numbered(own)),
-                [line.number for line in own],
-                {line.sign for line in own},
+                heading=heading,
+                lines=list(_numbered(own)),
+                numbers=[line.number for line in own],
+                signs={line.sign for line in own},
             )
 
 
@@ -95,11 +95,16 @@ class _Headings:
     def over(self, lines: list[SignedLine]) -> list[str]:
         """A heading for each line. One with no change stands under its neighbour's."""
         if any(packages := self._view.alignment.headings):
-            places = ((int(line.sign not in "-^<"), line.number - 1) for line in lines)
+            places = ((0 if line.sign in "-^<" else 1, line.number - 1) for line in lines)
             return [visible(packages[side].get(row, "")) for side, row in places]
         own = [None if line.change is None else self._of(line, line.change) for line in lines]
         current = next((heading for heading in own if heading is not None), "")
-        return [current := current if heading is None else heading for heading in own]
+        headings = []
+        for heading in own:
+            if heading is not None:
+                current = heading
+            headings.append(current)
+        return headings
 
     def _of(self, line: SignedLine, index: int) -> str | None:
         if index >= len(self._file.notes):

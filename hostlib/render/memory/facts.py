@@ -42,7 +42,9 @@ def _diff(subject: str, diff: MemoryDiff, language: str | None, style: Style) ->
 
 def _slot_and_trust(memory: Memory) -> str:
     facts = [visible(slot_name(memory)), *_trust(memory, memory.corroboration_count)]
-    return ", ".join(facts + ["confirm before acting on it"] * memory.requires_confirmation)
+    if memory.requires_confirmation:
+        facts.append("confirm before acting on it")
+    return ", ".join(facts)
 
 
 def _trust(memory: Memory | WrittenMemory, speakers: int) -> list[str]:
@@ -64,7 +66,9 @@ def listing_lines(memories: Sequence[WrittenMemory], style: Style) -> Iterator[s
     total = "1 memory" if len(memories) == 1 else f"{len(memories):,} memories"
     yield title(style, f"{total} of {count(users, 'user')}" if memories else "No memories")
     for memory in sorted(memories, key=lambda each: (each.user_id or "", slot_name(each))):
-        notes = [*_trust(memory, len(memory.speakers)), *["contested"] * memory.contested]
+        notes = _trust(memory, len(memory.speakers))
+        if memory.contested:
+            notes.append("contested")
         yield ""
         yield title(style, memory.user_id or "(no user)", slot_name(memory), memory.id)
         yield "  " + ", ".join([_period(memory), *notes])

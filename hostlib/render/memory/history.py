@@ -81,9 +81,11 @@ def _version(
     else:
         bodies = Bodies.compared(before, after, language)
         counted, body = counted or bodies.counts(), list(bodies.lines(style, is_fact=is_fact))
-    heading = title(style, *_heading(version), *[counted] if counted else [])
+    heading = _heading(version)
+    if counted:
+        heading.append(counted)
     about = [_fact_status(version)] if is_fact else _changed_fields(version, previous)
-    return ["", heading, *about, *body]
+    return ["", title(style, *heading), *about, *body]
 
 
 def _heading(version: HistoryVersion) -> list[str]:

@@ -65,7 +65,8 @@ def pack_diff_lines(
         list(items),
         [_marked(line, style) for line in _degradations_and_indexes(diff)],
     ):
-        yield from ("", *section) if section else ()
+        if section:
+            yield from ("", *section)
 
 
 def _causes(diff: LedgerDiff, a: AnyRecord, b: AnyRecord) -> Iterator[str]:
@@ -113,7 +114,8 @@ def _items_with_texts(
     paired = {*successors, *successors.values()}
     blocks += [([title], texts.lines(each)) for each, title in titles.items() if each not in paired]
     for index, (heading, lines) in enumerate(blocks):
-        yield from [""] * bool(index)
+        if index > 0:
+            yield ""
         yield from (_marked(title, style) for title in heading)
         yield from lines
 

@@ -196,7 +196,8 @@ class Body:
     def _text(self, row: Row, side: int, line: Line) -> str:
         colors = self._colors[side].get(line.row, "")
         html, is_cut = line_html(line, side, colors, is_rewrapped=row.pairing == "rewrapped")
-        self._long_lines += is_cut
+        if is_cut:
+            self._long_lines += 1
         return html
 
     def _cells(self, side: int, line: Line, html: str, tone: str = "", sign: str = "") -> str:

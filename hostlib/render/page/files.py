@@ -137,7 +137,8 @@ class PageFiles:
 
     def find(self, place: FileLine) -> tuple[PageFile, FileRows, int] | None:
         """The file that has a place, its rows, and the row of the place."""
-        file = (self._by_old_path, self.by_path)[place.side].get(place.path)
+        by_path = self.by_path if place.side else self._by_old_path
+        file = by_path.get(place.path)
         if file and file.rows and (row := file.rows.row_at(place)) is not None:
             return file, file.rows, row
         return None

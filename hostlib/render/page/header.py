@@ -88,7 +88,8 @@ def linked_groups(readable: ReadableReview) -> list[LinkedGroup]:
 
 
 def _place_of(example: Example) -> FileLine:
-    return FileLine(example.path, int(example.after is not None), example.line - 1)
+    side = 0 if example.after is None else 1
+    return FileLine(example.path, side, example.line - 1)
 
 
 def _moves_by_group(review: Review) -> dict[int | None, list[LinkedMove]]:

@@ -31,7 +31,9 @@ def line_html(line: Line, side: int, colors: str = "", *, is_rewrapped: bool = F
         if len(text) > room:
             chars_cut += len(text) - room
             text, pieces = text[:room], [(text[:room], "")]
-        chars, marks = chars + len(text), marks + (mark is not None)
+        chars += len(text)
+        if mark is not None:
+            marks += 1
         html = "".join(_token_html(*piece) for piece in pieces)
         if text:
             parts.append(_marked(html, mark, side) if mark and not is_plain else html)

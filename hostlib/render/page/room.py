@@ -111,7 +111,9 @@ def _unchanged(rows: FileRows, indexes: range) -> Iterator[int]:
 
 
 def _fill_small_gaps(rows: FileRows) -> None:
-    for above, below in pairwise([-1, *sorted(rows.kept), len(rows.diff)]) if rows.kept else ():
+    if not rows.kept:
+        return
+    for above, below in pairwise([-1, *sorted(rows.kept), len(rows.diff)]):
         gap = range(above + 1, below)
         if 0 < len(gap) < _MIN_MISSING_ROWS and not rows.edit_count(gap):
             rows.kept.update(gap)
