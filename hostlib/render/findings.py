@@ -40,15 +40,28 @@ class Finding(NamedTuple):
     rows: range
     span: Span | None = None
     definition: str | None = None
+    #: The finding is about old lines, and `on_after_side` put it on the nearest new one.
+    is_displaced: bool = False
 
 
 FileFinding = tuple[FileReview, Finding]
 
 
-def findings(
-    review: Review, file: FileReview, view: AlignedView, *, each_use: bool = False
+def every_change(
+    review: Review, file: FileReview, view: AlignedView, *, has_left_side: bool, each_use: bool
 ) -> list[Finding]:
-    """What the view marks in a file. A rename is told once in the review, or at `each_use`."""
+    """Return a finding for each change of a file, for `--all-comments` and rdjsonl's `--expand`.
+
+    Without `has_left_side`, findings about old lines are put on the after side. A rename gets one
+    finding in the whole review, unless `each_use` asks for one at every renamed place.
+    """
+    found = _marked_changes(review, file, view, each_use)
+    return found if has_left_side else on_after_side(found, view)
+
+
+def _marked_changes(
+    review: Review, file: FileReview, view: AlignedView, each_use: bool
+) -> list[Finding]:
     found = [Finding("lines", each.text, 1, range(each.row, each.row + 1)) for each in view.notices]
     if view.diff.mode == "line":
         return [*found, *_line_findings(view)]
@@ -106,7 +119,7 @@ def on_after_side(found: list[Finding], view: AlignedView) -> list[Finding]:
 
     def moved(finding: Finding) -> Finding:
         row = survivors.get(finding.rows.start, 0)
-        return finding._replace(side=1, rows=range(row, row + 1), span=None)
+        return finding._replace(side=1, rows=range(row, row + 1), span=None, is_displaced=True)
 
     return [finding if finding.side else moved(finding) for finding in found]
 

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from hostlib.records import NamedTuple
 from hostlib.render.comments import comments
-from hostlib.render.findings import Finding, findings, on_after_side
+from hostlib.render.findings import Finding, every_change
 from hostlib.render.markdown import code, summary_with_details
 from hostlib.render.text import count, visible
 from hostlib.review.results.anchors import Anchor
@@ -37,7 +37,8 @@ def github_review(
     limit = _MAX_OF_ALL_COMMENTS if all_comments else _MAX_COMMENTS
     posted: list[dict[str, Any]] = []
     cut = []
-    for each in (_on_every_change if all_comments else _on_what_is_hidden)(review, diff):
+    chosen = _on_every_change(review, diff) if all_comments else _on_what_is_hidden(review, diff)
+    for each in chosen:
         if each.anchor and len(posted) < limit:
             posted.append(each.anchor.comment(each.text))
         else:
@@ -70,11 +71,11 @@ def _on_every_change(review: Review, diff: ForgeDiff) -> Iterator[_ReviewComment
     for file in review.files:
         if (view := review.view(file, as_cells=True)) is None:
             continue
-        found = findings(review, file, view)
+        found = every_change(review, file, view, has_left_side=not review.since, each_use=False)
         # That all of it is new, or gone, goes without saying.
         if file.status in ("added", "deleted"):
             found = [finding for finding in found if finding.kind == "move"]
-        for finding in on_after_side(found, view) if review.since else found:
+        for finding in found:
             hunk, rows = _clipped(diff, file, finding)
             key = (file.path, hunk, finding.side, finding.definition) if rows else file.path
             _, all_rows, own = groups.setdefault(key, (file, [], []))

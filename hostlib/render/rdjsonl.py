@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hostlib.render.comments import comments
-from hostlib.render.findings import Finding, findings, on_after_side
+from hostlib.render.findings import Finding, every_change
 from hostlib.render.importance import warnings_of
 from hostlib.render.markdown import code, escaped_sentence
 from hostlib.render.summary import left_out
@@ -36,7 +36,7 @@ def _from_the_root(review: Review, expand: bool) -> Iterator[dict[str, Any]]:
         )
     if expand:
         for file in review.files:
-            yield from _every_change(review, file)
+            yield from _expanded_file(review, file)
     else:
         changed = {file.path for file in review.files}
         for file, finding in comments(review, ForgeDiff(review, None), has_left_side=False):
@@ -54,13 +54,14 @@ def _any_file(review: Review) -> dict[str, Any]:
     return {"path": files[0].path} if files else {}
 
 
-def _every_change(review: Review, file: FileReview) -> Iterator[dict[str, Any]]:
+def _expanded_file(review: Review, file: FileReview) -> Iterator[dict[str, Any]]:
     for warning in warnings_of(file) if file.status != "deleted" else ():
         message = f"This file needs reading: {code(visible(warning))}."
         yield _diagnostic("file", message, {"path": file.path})
     view = review.view(file, as_cells=True)
-    is_there = view is not None and file.status != "deleted"
-    found = findings(review, file, view, each_use=True) if view and is_there else []
+    found = []
+    if view and file.status != "deleted":
+        found = every_change(review, file, view, has_left_side=False, each_use=True)
     if view is None or not found:
         is_left_out = (
             file.status == "modified"
@@ -73,10 +74,9 @@ def _every_change(review: Review, file: FileReview) -> Iterator[dict[str, Any]]:
             yield _diagnostic("file", f"This file: {message}.", {"path": file.path})
         return
     is_utf8 = view.diff.encodings[1] == UTF_8
-    # The format has no old side.
-    for finding, placed in zip(found, on_after_side(found, view), strict=True):
+    for finding in found:
         where = f" (In {code(visible(finding.definition))}.)" if finding.definition else ""
-        lines = _range(finding, has_columns=is_utf8) if finding.side else _line(placed.rows.stop)
+        lines = _range(finding, has_columns=is_utf8)
         yield _diagnostic(
             finding.kind, finding.sentence + where, {"path": file.path, "range": lines}
         )
@@ -99,6 +99,8 @@ def _line(number: int) -> dict[str, Any]:
 
 
 def _range(finding: Finding, *, has_columns: bool) -> dict[str, Any]:
+    if finding.is_displaced:
+        return _line(finding.rows.stop)
     span = finding.span
     if span is None or not has_columns or span.last_row != span.end_row:
         return {"start": {"line": finding.rows.start + 1}, "end": {"line": finding.rows.stop}}
