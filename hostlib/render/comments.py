@@ -1,4 +1,4 @@
-"""The inline comments that a review is worth: one for each thing that a line diff hides."""
+"""Chooses the inline comments of a review: one for each thing that a line diff hides."""
 
 import re
 import unicodedata
@@ -46,7 +46,7 @@ _IN_PROSE, _IN_CODE = (
     regex(f"[{_DECEPTIVE}]+|(?<![^\t -~])[{chars}]+(?![^\t -~])")
     for chars in (_INVISIBLE, _INVISIBLE + _ODD_SPACES)
 )
-# By this much text on each side, a character is known as one that was there before.
+# A character is not new if the old text had it with this many equal neighbours on each side.
 _NEIGHBOUR_CHARS: Final = 3
 _MAX_LOCK_COMMENTS: Final = 5
 _MAX_COMMENT_CHARS: Final = 60_000
@@ -56,7 +56,10 @@ _DIRECTIVE_EDIT: Final = "changed or moved"
 
 
 def comments(review: Review, diff: ForgeDiff, *, has_left_side: bool) -> list[FileFinding]:
-    """The most important first, and one at most for a line."""
+    """Return the comments, the most important first. A line gets one, plus any warnings.
+
+    Without `has_left_side`, comments about old lines are put on the after side.
+    """
     if review.since:  # The forge's diff is of the whole pull request, and not of these sides.
         diff = ForgeDiff(replace(review, since=None, git_patch=None), None)
     found = [(file, finding) for file in review.files for finding in _warnings(file)]
@@ -67,7 +70,7 @@ def comments(review: Review, diff: ForgeDiff, *, has_left_side: bool) -> list[Fi
     for file, finding in found:
         if not (finding.side or has_left_side) and (view := review.view(file, as_cells=True)):
             [finding] = on_after_side([finding], view)
-        # Another comment on its line never replaces a warning.
+        # A warning's text is in its key, so that no other comment on the line replaces it.
         warning = finding.sentence if finding.kind in ("loose_end", "lock_file") else ""
         key = file.path, finding.side, finding.rows, warning
         by_line.setdefault(key, (file, finding))
@@ -75,7 +78,7 @@ def comments(review: Review, diff: ForgeDiff, *, has_left_side: bool) -> list[Fi
 
 
 def _without_repeats(found: Iterable[FileFinding]) -> Iterator[FileFinding]:
-    """Of the comments that quote the same lines, the first names the places of the others."""
+    """Merge the comments that quote the same lines. The first names the places of the others."""
     alike = defaultdict(list)
     for file, finding in found:
         quote = finding.sentence.partition("```diff")[2]
@@ -90,7 +93,7 @@ def _without_repeats(found: Iterable[FileFinding]) -> Iterator[FileFinding]:
 
 
 def _loose_ends(review: Review, diff: ForgeDiff) -> Iterator[FileFinding]:
-    """A forge takes comments only in its diff. For a place outside it, one goes on the cause."""
+    """Comment on each loose end, or on its cause if the loose end is outside the forge's diff."""
     files = {path: file for file in review.files for path in (file.old_path, file.path) if path}
     for entry in loose_end_entries(review.loose_ends):
         first, cause = entry.ends[0], entry.ends[0].cause
@@ -145,7 +148,7 @@ def _invisible_characters(pattern: re.Pattern[str], lines: LineAlignment) -> Ite
 
 
 def _lock_warnings(warnings: Sequence[LockWarning]) -> Iterator[Finding]:
-    """The first few stand on their own lines, and the last of those lists the rest."""
+    """Put the first few warnings on their own lines, and list the rest in the last comment."""
     by_line = defaultdict(list)
     for number, warning in enumerate(warnings):
         line = warnings[min(number, _MAX_LOCK_COMMENTS - 1)].line

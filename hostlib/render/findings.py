@@ -1,4 +1,4 @@
-"""A review as sentences of Markdown, each with its place: what the forge formats are made of."""
+"""A review as Markdown sentences with their places, which `github` and `rdjsonl` both use."""
 
 import re
 from collections import Counter
@@ -100,6 +100,7 @@ def _finding_at(change: Change, kind: str, sentence: str, definition: str | None
 
 
 def is_prose(file: FileReview) -> bool:
+    """Whether a file ranks as prose once its syntax errors and its `reason` are set aside."""
     return rank_of(replace(file, reason=None, syntax_errors=())) == FileRank.PROSE
 
 
@@ -108,7 +109,7 @@ def _rows_of(span: Span) -> range:
 
 
 def on_after_side(found: list[Finding], view: AlignedView) -> list[Finding]:
-    """What is gone is put on the new line beside it, or else on the last one above it."""
+    """Put each finding about old lines on the new line beside them, or the nearest one above."""
     if all(finding.side for finding in found):
         return found
     survivors = {
@@ -135,14 +136,14 @@ def _line_findings(view: AlignedView) -> Iterator[Finding]:
 
 
 def _blanks(text: str) -> str:
-    """Whitespace in words, since it cannot be quoted."""
+    """Describe whitespace in words, such as "2 tabs and a space", since it cannot be quoted."""
     kinds = Counter(_BLANK_NAMES.get(each, "space") for each in re.findall(r"(?s)\r\n|.", text))
     words = (f"a {kind}" if number == 1 else count(number, kind) for kind, number in kinds.items())
     return " and ".join(words) or "whitespace"
 
 
 def excerpt(text: str | None) -> str:
-    """The first line of some code, cut short."""
+    """Return the start of some code's first line, as a Markdown code span."""
     first, more, _ = (text or "").replace("\r\n", "\n").strip().partition("\n")
     if first in ("", "\ufeff"):
         return _blanks(text or "")
@@ -151,9 +152,9 @@ def excerpt(text: str | None) -> str:
 
 
 def quoted(olds: list[str], news: list[str]) -> list[str]:
-    """Lines of a diff. Of long ones, just the part where they start to differ."""
+    """Return `-` and `+` lines for a diff. Long lines are cut to where they start to differ."""
     sides = [olds, news]
-    if list(map(str.strip, olds)) != list(map(str.strip, news)):  # The margins are not the point.
+    if list(map(str.strip, olds)) != list(map(str.strip, news)):  # More than indentation changed.
         sides = [dedent("\n".join(lines)).split("\n") if lines else [] for lines in sides]
     same = int(Prefix.similarity(sides[0][0], sides[1][0])) if olds and news else 0
     found = []
@@ -179,7 +180,7 @@ def _describe_change(review: Review, change: Change) -> str:
 
 
 def _moved_here(review: Review, move: CrossFileMove) -> str:
-    """With `since`, the old lines are those of no commit, and so are not told."""
+    """With `since`, the old line number is left out, because it belongs to no commit."""
     origin = code(visible(move.before.path)) if review.since else _place(move.before)
     return f"Moved {_name(move)} here from {origin}"
 

@@ -1,4 +1,4 @@
-"""One entry to every format. Each is imported only when it is asked for."""
+"""`render_review`, which imports a format's module only when that format is asked for."""
 
 import json
 from typing import Literal

@@ -12,9 +12,9 @@ from hostlib.review.results.anchors import Anchor
 from hostlib.review.results.hunks import ForgeDiff
 from hostlib.review.results.review import FileReview, Review
 
-# More than this trip GitHub's limit on abuse.
+# More comments than this trip GitHub's abuse limit.
 _MAX_COMMENTS: Final = 30
-# Nobody reads more, and GitHub may time out on a review that has many.
+# The limit with `all_comments`. Nobody reads more, and GitHub may time out on so many.
 _MAX_OF_ALL_COMMENTS: Final = 100
 _MAX_SENTENCES: Final = 12
 _KINDS_POSTED_FIRST: Final = ("move", "rename")
@@ -22,17 +22,17 @@ _KINDS_POSTED_FIRST: Final = ("move", "rename")
 
 class _ReviewComment(NamedTuple):
     path: str
-    #: None if it has no place in the forge's diff.
+    #: None if the comment has no place in the forge's diff.
     anchor: Anchor | None
     text: str
-    #: The same for the review's body, where it must name its lines.
+    #: The text to use in the review's body if the comment cannot be posted. It names the lines.
     text_in_body: str
 
 
 def github_review(
     review: Review, patch: bytes | None, all_comments: bool = False
 ) -> dict[str, Any]:
-    """Comments on what the forge's own diff hides, or with `all_comments` on each change."""
+    """Build the request. It comments on what GitHub hides, or with `all_comments` on everything."""
     diff = ForgeDiff(review, patch)
     limit = _MAX_OF_ALL_COMMENTS if all_comments else _MAX_COMMENTS
     posted: list[dict[str, Any]] = []
@@ -66,13 +66,13 @@ def _on_what_is_hidden(review: Review, diff: ForgeDiff) -> Iterator[_ReviewComme
 
 
 def _on_every_change(review: Review, diff: ForgeDiff) -> Iterator[_ReviewComment]:
-    """One comment for each definition in a hunk and a side. Moves and renames come first."""
+    """Yield one comment per definition, hunk and side. Moves and renames come first."""
     groups: dict[object, tuple[FileReview, list[int], list[Finding]]] = {}
     for file in review.files:
         if (view := review.view(file, as_cells=True)) is None:
             continue
         found = every_change(review, file, view, has_left_side=not review.since, each_use=False)
-        # That all of it is new, or gone, goes without saying.
+        # In an added or a deleted file, only the moves are worth a comment.
         if file.status in ("added", "deleted"):
             found = [finding for finding in found if finding.kind == "move"]
         for finding in found:

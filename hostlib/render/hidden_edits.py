@@ -1,4 +1,9 @@
-"""The edits that a forge's line diff buries among lines that only look changed."""
+"""Finds the real edits that a forge's line diff hides among lines that only look changed.
+
+When a function moves and one number in it changes, the forge shows the whole function as removed
+and added, and a reader misses the number. Re-indenting and repeated edits hide lines in the same
+way.
+"""
 
 import re
 from bisect import bisect_left
@@ -23,23 +28,23 @@ from hostlib.syntax.source import to_bytes
 from hostlib.syntax.spacing import margin_of
 from hostlib.view import AlignedView
 
-# Code that passed no more unchanged lines than this is shown next to its old self.
+# Code that moved past no more unchanged lines than this is still shown beside its old lines.
 _NEARBY_LINES: Final = 3
-# How many unedited lines it takes, for each edited one, to bury an edit. With fewer the code is
-# rewritten, and is read in full. A definition that moved is the likeliest to be taken on trust,
-# and old lines that stand beside the new ones the least.
+# An edit is hidden if there are this many unedited lines for each edited one. With fewer, the code
+# is a rewrite, which is read in full. A moved definition needs the fewest, since a reader is
+# likeliest to take it on trust. Code that stayed in place needs the most.
 _RATIO_IN_MOVED_DEFINITION: Final = 2
 _RATIO_IN_MOVED_CODE: Final = 4
 _RATIO_IN_PLACE: Final = 8
-# It takes this many times more if none of those is next to the edit.
+# The ratio is multiplied by this if no mechanical line is next to the edit.
 _APART_FACTOR: Final = 3
-# A fourth edit, or a fourth line of one, is no longer an exception.
+# More edits than this, or more lines in one edit, are no longer exceptions that a reader misses.
 _MAX_EXCEPTIONS: Final = 3
 _QUOTED_EDITS: Final = 10
 _MECHANICAL: Final = ("rename", "repeat", "style", "dependency")
 _WORD: Final = regex(r"\w+")
 
-#: What a change has before and after.
+#: The before text and the after text of a change.
 _ChangeTexts = tuple[str, str]
 
 
@@ -60,7 +65,7 @@ class _ForgeSide:
         self.grouped: dict[int, set[_ChangeTexts]] = defaultdict(set)
         #: The rows that have a part of a move, or of an edit to a comment.
         self.harmless: set[int] = set()
-        #: The rows on which code starts that moved, came or went.
+        #: The first row of each insert, delete or move that is more than whitespace.
         self.starts: set[int] = set()
         if view.diff.mode == "line":  # It has no changes, so each marked line is an edit.
             own = set(self.changed) - file.grouped_rows[side]
@@ -75,7 +80,7 @@ class _ForgeSide:
                     self.grouped[row].add(texts)
                 elif change.kind == "move" or (note and (note.aspect or note.moved_across_files)):
                     self.harmless.add(row)
-                    if not note:  # It moved between files. The edits inside it come next.
+                    if not note:  # A move between files. The edits inside it come next.
                         self.edits.pop(row, None)
                 else:
                     self.edits[row].add(texts)
@@ -85,7 +90,7 @@ class _ForgeSide:
         return range(span.start_row, min(span.last_row + 1, len(self.lines))) if span else range(0)
 
     def unchanged_above(self, row: int) -> int:
-        """How many unchanged lines come first. A removed line shares it with what replaces it."""
+        """Count the unchanged lines above a row. An old line and its replacement get one count."""
         return row - bisect_left(self.changed, row)
 
     def margin(self, row: int) -> int:
@@ -100,7 +105,7 @@ class _ForgeSide:
         return bool(_WORD.search(line)) and not is_comment
 
     def is_unedited(self, row: int) -> bool:
-        """An import does not count, since any move or rename drags some along."""
+        """Whether a row has no edit to code. Imports are exempt, since a move drags some along."""
         if row not in self.edits or not self.is_code(row):
             return True
         line = to_bytes(self.lines[row].strip())
@@ -111,7 +116,7 @@ class _ForgeSide:
 
     @cached_property
     def joined_words(self) -> dict[int, str]:
-        """The words of each run of changed lines, joined, by its place."""
+        """The words of each run of changed lines as one string, keyed by `unchanged_above`."""
         runs = groupby(filter(self.is_code, self.changed), self.unchanged_above)
         return {
             place: "".join(word for row in rows for word in _WORD.findall(self.lines[row]))
@@ -139,7 +144,7 @@ _ForgeSides = tuple[_ForgeSide, _ForgeSide]
 
 
 class _LineEdit(NamedTuple):
-    """Some old lines, and the new ones that stand for them."""
+    """Some old rows, and the new rows that replace them."""
 
     old: _ForgeSide
     new: _ForgeSide
@@ -148,7 +153,7 @@ class _LineEdit(NamedTuple):
 
     @property
     def size(self) -> int:
-        """In lines. Deleted ones count for less, since none is left to catch the eye."""
+        """The size in lines. Deleted lines count for less, since they do not catch the eye."""
         before, after = len(self.before), len(self.after)
         return max(before, after) if after else ceil(before / _MAX_EXCEPTIONS)
 
@@ -158,7 +163,7 @@ class _LineEdit(NamedTuple):
         return bool(self.before and self.after) and len(self.before) != len(self.after)
 
     def is_real(self) -> bool:
-        """False also where quotes came or went and no word changed, as when a string is split."""
+        """Whether code changed. It did not if only quotes came or went, as in a split string."""
         old, new, before, after = self
         if all(map(old.is_unedited, before)) and all(map(new.is_unedited, after)):
             return False
@@ -176,7 +181,11 @@ class _LineEdit(NamedTuple):
         )
 
     def text(self, sentence: str, known: Set[_ChangeTexts] = frozenset()) -> str:
-        """A forge marks no words in a quoted diff, so a lone replacement is also named."""
+        """Return the sentence and a quoted diff of the edit.
+
+        A forge marks no words in a quoted diff, so a single replacement is also spelled out. The
+        changes in `known` do not count towards that.
+        """
         texts = list(self.changes() - known)
         if len(texts) == 1 and all(text.strip() and "\n" not in text for text in texts[0]):
             sentence += f" {excerpt(texts[0][0])} became {excerpt(texts[0][1])}."
@@ -195,12 +204,12 @@ class _PairedLines:
             [old.lines[i].strip() for i in olds], [new.lines[j].strip() for j in news]
         )
         self.pairs = [(olds[i], news[j]) for i, j in same]
-        #: What lies before each pair, and after the last.
+        #: The unpaired lines before each pair, and after the last pair.
         self.gaps = [
             _LineEdit(old, new, olds[gone.start : gone.stop], news[come.start : come.stop])
             for gone, come in gaps_between(same, len(olds), len(news))
         ]
-        #: The pairs that have a word. A line diff pairs lines such as `}` by chance.
+        #: The indexes of the pairs that have a word. A line diff pairs lines such as `}` by chance.
         self.pairs_with_words = [
             n for n, (_, j) in enumerate(self.pairs) if _WORD.search(new.lines[j])
         ]
@@ -219,6 +228,7 @@ class _PairedLines:
 
 
 def hidden_edits(review: Review, diff: ForgeDiff) -> Iterator[FileFinding]:
+    """Yield a comment for each edit hidden by a move, by indentation or by mechanical changes."""
     files = [
         (_ForgeSide(review, file, view, diff, 0), _ForgeSide(review, file, view, diff, 1))
         for file in review.files
@@ -229,7 +239,7 @@ def hidden_edits(review: Review, diff: ForgeDiff) -> Iterator[FileFinding]:
         yield from _indentation_changes(block)
         if far := list(filter(block.is_far, block.pairs_with_words)):
             gaps = range(far[0] + 1, far[-1] + 1)
-            # At the ends of other code, an edit only fits it into its new place.
+            # Unless a whole definition moved, edits at the ends only fit it into its new place.
             if is_definition and far == block.pairs_with_words:
                 gaps = range(len(block.gaps))
             ratio = _RATIO_IN_MOVED_DEFINITION if is_definition else _RATIO_IN_MOVED_CODE
@@ -238,7 +248,8 @@ def hidden_edits(review: Review, diff: ForgeDiff) -> Iterator[FileFinding]:
         if old.file.notes and old.changed and new.changed:
             whole = _PairedLines(old, new, range(len(old.lines)), range(len(new.lines)))
             yield from _indentation_changes(whole)
-        # Git also shows as gone and come what was only indented, and the neighbour of a move.
+        # Git also shows as removed and added the lines that were only indented, and sometimes the
+        # neighbour of a move.
         block = _PairedLines(old, new, old.changed, new.changed)
         for _, run in groupby(block.pairs_with_words, block.places):
             kept = list(run)
@@ -252,7 +263,7 @@ def hidden_edits(review: Review, diff: ForgeDiff) -> Iterator[FileFinding]:
 
 
 def _moves(review: Review, files: list[_ForgeSides]) -> Iterator[tuple[_PairedLines, bool]]:
-    """Each with whether it is a whole definition."""
+    """Yield the lines of each move, and whether they are a whole definition."""
     for old, new in files:
         for change, note in zip(old.view.diff.changes, old.file.notes, strict=True):
             if change.kind == "move" and change.after and len(rows := new.rows(change)) > 1:
@@ -270,7 +281,7 @@ def _moves(review: Review, files: list[_ForgeSides]) -> Iterator[tuple[_PairedLi
 def _edits_among(
     review: Review, block: _PairedLines, kept: list[int], gaps: Iterable[int], lines_per_edit: int
 ) -> Iterator[FileFinding]:
-    """The edits in some gaps, if enough equal pairs around them are shown as changed."""
+    """Yield comments on the edits in `gaps`, if the equal pairs in `kept` suffice to hide them."""
     old, new = block.old, block.new
     edits = {n: block.gaps[n] for n in gaps if block.gaps[n].is_real()}
     if not edits or len(kept) < lines_per_edit * sum(edit.size for edit in edits.values()):
@@ -288,7 +299,7 @@ def _edits_among(
         origin = "" if review.since else f" from line {old.view.file_row(0, row) + 1}"
         cause = f"This code moved here{origin}"
     for n, edit in edits.items():
-        # What is gone is told on the line above where it would have arrived.
+        # A deletion has no new line, so its comment goes on the line above the gap.
         row = min(edit.after, key=new.is_unedited, default=block.pairs[max(n - 1, 0)][1])
         sentence = f"{cause}, so the diff shows all as new and hides"
         if len(edits) > _MAX_EXCEPTIONS:
@@ -302,7 +313,7 @@ def _edits_among(
 
 
 def _indentation_changes(block: _PairedLines) -> Iterator[FileFinding]:
-    """Lines whose indentation alone put them under another line, which was there before too."""
+    """Yield a comment for each line that its indentation alone put in another existing block."""
     old, new = block.old, block.new
     shifted = [
         (n, i, j)
@@ -312,7 +323,7 @@ def _indentation_changes(block: _PairedLines) -> Iterator[FileFinding]:
         and i in old.starts
         and j in new.starts
         and new.is_code(j)
-        # Beside lines that were rewritten, nobody takes it for mere whitespace.
+        # Beside a rewrite, no reader takes the line for a mere change of whitespace.
         and not any(gap.is_rewrite for gap in block.gaps[n : n + 2])
     ]
     if not shifted:
@@ -345,7 +356,7 @@ def _indentation_changes(block: _PairedLines) -> Iterator[FileFinding]:
 
 
 def _odd_ones_out(files: list[_ForgeSides]) -> Iterator[FileFinding]:
-    """The few real edits of a file, or of a change, whose other lines are mechanical."""
+    """Yield comments on the few real edits of a file, or a review, that is otherwise mechanical."""
     by_file = [_mechanical_and_real(old, new) for old, new in files]
     every_edit = [each for _, edits in by_file for each in edits]
     grouped = {
@@ -380,7 +391,7 @@ def _odd_ones_out(files: list[_ForgeSides]) -> Iterator[FileFinding]:
 def _mechanical_and_real(
     old: _ForgeSide, new: _ForgeSide
 ) -> tuple[int, list[tuple[_LineEdit, bool]]]:
-    """How many changed lines are mechanical, and each real edit with whether it is next to one."""
+    """Return the count of mechanical lines, and each real edit with whether one is next to it."""
     pairs = old.view.pairs
     is_real = [i in old.edits or j in new.edits for i, j in pairs]
     olds, news = (set(side.non_blank(side.changed)) - side.harmless for side in (old, new))
@@ -412,7 +423,11 @@ def _mechanical_and_real(
 def _exceptions_to_repeats(
     files: list[_ForgeSides], grouped: set[_ChangeTexts], edits: list[_LineEdit]
 ) -> Iterator[tuple[_LineEdit, str]]:
-    """Lines that have a repeated replacement and one more, or where its old text became another."""
+    """Yield the lines that depart from a repeated replacement, each with a sentence.
+
+    Where `a` becomes `b` on many lines, these are a line on which `a` becomes `c`, and a line that
+    has another edit as well.
+    """
     made = Counter(_texts(change) for old, _ in files for change in old.view.diff.changes)
     usual = {
         each for each in grouped if made[each] >= _RATIO_IN_PLACE and all(map(_WORD.search, each))
@@ -434,7 +449,7 @@ def _exceptions_to_repeats(
             if not len(edit.before) == len(edit.after) == len(odd) == 1:
                 continue
             [texts] = odd
-            # An edit with a bracket is a line that needed another shape, and not a slip.
+            # An edit with a bracket is on a line that needed another shape, so it is no typo.
             is_likely_typo = made[texts] == 1 and not re.search("[()]", "".join(texts))
             # Among many `verbose=False`, the groups leave out one `verify=False`.
             if is_likely_typo or (texts == rule and rule[1].lower() in ("true", "false")):

@@ -1,4 +1,4 @@
-"""Which files a reader should see first, and how they share too little room."""
+"""Which files a reader should see first, and how files share the space of a limited format."""
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
@@ -18,7 +18,7 @@ class FileRank(IntEnum):
     TEST = 3
     PROSE = 4
     DELETED = 5
-    #: Comments, generated files, and what is left of a lock file.
+    #: Lock files, generated files, and files in which no code changed.
     MINOR = 6
 
 
@@ -37,20 +37,23 @@ _MAX_LINE_CHARS: Final = 400
 
 
 def warnings_of(file: FileReview) -> list[str]:
-    """What a reader must not miss, and may not notice in the lines. It quotes the file."""
+    """Return what a reader must not miss, and may not see in the lines. The texts are not inert."""
     error = (line := new_error_line(file)) and f"a new syntax error at line {line}"
     locks = (warning.text for warning in file.lock_warnings)
     return [warning for warning in (error, *meaningful_reasons(file), *locks) if warning]
 
 
 def new_error_line(file: FileReview) -> int | None:
-    """Only of a sure one. In a new file it may be meant, as in a test's input or a template."""
+    """Return the line of the first confirmed syntax error that the change introduced.
+
+    A new file gives None: its error may be intended, as in a test's input or a template.
+    """
     lines = (error.line for error in file.syntax_errors if error.introduced and error.confirmed)
     return next(lines, None) if file.before else None
 
 
 def new_syntax_errors(review: Review) -> list[tuple[str, int]]:
-    """The path and the line of each sure one, in new files too."""
+    """Return the path and line of each confirmed new syntax error, in new files too."""
     return [
         (file.path, error.line)
         for file in review.files
@@ -60,20 +63,20 @@ def new_syntax_errors(review: Review) -> list[tuple[str, int]]:
 
 
 def meaningful_reasons(file: FileReview) -> list[str]:
-    """Why a difference that looks harmless is known to change something."""
+    """Return the parts of `file.reason` that say a harmless-looking difference has an effect."""
     return list(filterfalse(_MERE_DOUBT.search, file.reason.split("; "))) if file.reason else []
 
 
 def rank_of(file: FileReview) -> FileRank:
-    """Where a file is listed."""
+    """Return the rank by which a file is listed. Files with warnings come first."""
     return FileRank.ALARMING if warnings_of(file) else rank_of_lines(file)
 
 
 def rank_of_lines(file: FileReview) -> FileRank:
-    """When a file's lines get room.
+    """Return the rank by which a file's lines get space.
 
-    A warning is told apart from the lines, and does not put them before those of code. Else a large
-    lock file with one bad checksum would push out all other files.
+    A warning is printed apart from the lines, so it does not put them ahead of code. Otherwise a
+    large lock file with one bad checksum would push out all other files.
     """
     if warnings_of(file) and not is_lock_file(file.path):
         return FileRank.CODE

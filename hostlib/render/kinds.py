@@ -16,12 +16,12 @@ _WORDS: Final = {
     "pair": "entry",
     "table_array_element": "table",
 }
-# These only tell one syntax for a thing from another.
+# These parts of a kind's name only tell one syntax for a thing from another, and are dropped.
 _JARGON: Final = frozenset({"atx", "setext", "pipe", "jsx", "preproc", "node", "expr"})
 
 
 def kind_in_words(kind: str) -> str:
-    """With its article: `pipe_table_row` is "a table row"."""
+    """Name a node kind in plain words with an article: `pipe_table_row` is "a table row"."""
     parts = [part for part in kind.lower().split("_") if part and part not in _JARGON]
     words = _WORDS.get(kind) or " ".join(parts)
     # A user's grammar may call a kind anything, and these words go unquoted into Markdown.

@@ -14,17 +14,17 @@ _MAX_NEW_NAMES: Final = 30
 
 
 class LooseEndEntry(NamedTuple):
-    """The loose ends that have one message."""
+    """The loose ends that share a message and a cause, which are printed as one item."""
 
     ends: list[LooseEnd]
 
     @property
     def message(self) -> str:
-        """It quotes the files."""
+        """The shared message. It quotes the files, and is not inert."""
         return self.ends[0].message
 
     def places(self, most: int = _MAX_PLACES) -> str:
-        """Such as "a.py:3, 9; b.py:1". It quotes the paths."""
+        """Return the places, such as "a.py:3, 9; b.py:1". The text is not inert."""
         lines: dict[str, list[str]] = defaultdict(list)
         for each in self.ends[:most]:
             lines[each.path].append(str(each.line))
@@ -33,7 +33,7 @@ class LooseEndEntry(NamedTuple):
 
 
 def loose_end_entries(ends: Iterable[LooseEnd]) -> list[LooseEndEntry]:
-    """Broken uses and calls come before twins."""
+    """Collect loose ends by message and cause. Broken uses and calls come before twins."""
     by_message = defaultdict(list)
     for each in sorted(ends, key=lambda each: each.kind == "twin"):
         by_message[each.message, each.cause].append(each)
@@ -41,7 +41,7 @@ def loose_end_entries(ends: Iterable[LooseEnd]) -> list[LooseEndEntry]:
 
 
 def interface_lines(review: Review) -> list[tuple[str, str]]:
-    """Each is a word on what it does to callers, and a sentence that quotes the files."""
+    """Return each interface change's effect on callers, and a sentence that is not yet inert."""
     lines = [_interface_line(each) for each in review.interface if each.kind != "added"]
     if added := [f"`{each.name}`" for each in review.interface if each.kind == "added"]:
         more = [f"and {len(added) - _MAX_NEW_NAMES:,} more"] if added[_MAX_NEW_NAMES:] else []

@@ -20,7 +20,7 @@ from hostlib.render.top import MAX_FILES, GroupEntry, Top, top_of
 from hostlib.review.results.review import CrossFileMove, FileReview, Group, Review
 from hostlib.view.readable import ReadableDiff
 
-#: By this a bot finds its earlier comment, to update it.
+#: A bot searches for this marker to find its earlier comment and update it.
 MARKER: Final = "<!-- hostlib-review -->"
 #: A forge takes 65,536 characters.
 MAX_BYTES: Final = 60_000
@@ -32,7 +32,7 @@ _LOOSE_END_SHARE: Final = 0.5
 # Kept back for the sentence that says what was cut.
 _CUT_NOTE_BYTES: Final = 1500
 _NAMED_CUT_FILES: Final = 5
-# A row takes at least its gutter, and its text up to the length at which that may be cut.
+# These give the least size of a drawn row: its gutter, and the part of its text that is never cut.
 _GUTTER_BYTES: Final = 5
 _NEVER_CUT_CHARS: Final = 160
 _REST_IS_CUT: Final = "@@ The rest is cut."
@@ -52,7 +52,10 @@ def code(text: str) -> str:
 
 
 def escaped_sentence(sentence: str) -> str:
-    """A sentence with names in backticks. A name may hold one, so only plain words stay bare."""
+    """Turn a sentence with names in backticks into safe Markdown.
+
+    A name may itself hold a backtick, so all but plain words go into code spans.
+    """
     parts = enumerate(visible(abridged(sentence)).split("`"))
     return "".join(
         part if index % 2 == 0 and _SENTENCE_WORDS.fullmatch(part) else code(part)
@@ -73,7 +76,7 @@ def markdown(review: Review, context: int, *, expand: bool = False) -> str:
 
 
 def summary_with_details(review: Review, details: Iterable[str]) -> str:
-    """The summary, with as many of some details as fit in the place of the files' lines."""
+    """Return the summary, with as many `details` as fit in place of the files' lines."""
     writer = _MarkdownWriter(ReadableReview(review))
     return writer.text(writer.room.take(list(filter(None, details)), "more detail"))
 
@@ -83,13 +86,16 @@ class _ByteBudget:
 
     def __init__(self, size: int) -> None:
         self.left = size
-        #: By a noun, how many such things were cut.
+        #: The number of items that were cut, by their noun, such as "warning".
         self.cut = Counter[str]()
 
     def take(
         self, items: Sequence[str], noun: str, head: str = "", tail: str = "", share: float = 1
     ) -> str:
-        """A list, with those of its items that fit. One long item costs the others nothing."""
+        """Spend up to `share` of what is left on the items that fit, and return them as text.
+
+        An item that is too long is skipped, so shorter ones after it still get in.
+        """
         room, kept = int(self.left * share) - _bytes(head + tail), []
         for item in items:
             if _bytes(item) <= room:
@@ -102,7 +108,7 @@ class _ByteBudget:
 
 
 class _MarkdownWriter:
-    """Its parts are made in the order of their importance, each in the room that is left."""
+    """Builds the comment's parts in order of importance, each in the bytes that are left."""
 
     def __init__(self, readable: ReadableReview) -> None:
         self._readable, review = readable, readable.review
@@ -232,7 +238,7 @@ def _group(entry: GroupEntry) -> str:
 
 
 def _details(readable: ReadableReview, file: FileReview, room: int) -> tuple[str, bool]:
-    """As many of a file's lines as fit in some bytes, and whether that is all of them."""
+    """Draw as many of a file's lines as fit in `room` bytes, and say whether that is all."""
     if (diff := readable.unfolded_diff(file)) is None:
         return "", True
     name = re.sub(r"[&<>@\"`|]", lambda char: f"&#{ord(char[0])};", visible(file.path))
@@ -258,7 +264,7 @@ def _details(readable: ReadableReview, file: FileReview, room: int) -> tuple[str
 
 
 def _first_rows(diff: ReadableDiff, hunks: list[range], room: int) -> Iterator[range]:
-    """No more than could fit, so that a huge file costs only the drawing of what is kept."""
+    """Cut hunks to the rows that could fit, so that a huge file is not drawn in full first."""
     for hunk in hunks:
         for index in hunk:
             old, new = diff.pairs[index]

@@ -14,8 +14,8 @@ from hostlib.view import Line
 from hostlib.view.painting import is_wholly_edited
 from hostlib.view.readable import ReadableDiff, ReadableRow
 
-# Of middle brightness, so that they read on white and on black, whatever the terminal's theme.
-# None is bold, and none is near the red, green and cyan of the changes.
+# These colours are of middle brightness, so they read on white and on black. None is bold, and none
+# is near the red, green and cyan of the changes.
 SYNTAX_COLORS: Final = {
     "keyword": "38;5;98",
     "name": "38;5;133",
@@ -27,7 +27,7 @@ _BRACKETS: Final = (("[-", "-]"), ("{+", "+}"))
 _MIN_TEXT_COLUMNS: Final = 8
 
 
-#: From a line's number and its sign, what stands before its text.
+#: Makes the text that stands before a line, from the line's number and its sign.
 Gutter = Callable[[str, str], str]
 
 
@@ -82,7 +82,7 @@ class Painter:
         return shows_old_line(row) or (self._style.formatting and _differs(row))
 
     def _group_name(self, row: ReadableRow) -> str:
-        """With the space after it."""
+        """Return the name of a row's group and a space, such as "G1 ", or an empty string."""
         names = [self._group_names[group] for group in row.groups if group in self._group_names]
         return f"{min(names)} " if names else ""
 
@@ -117,9 +117,10 @@ def _differs(row: ReadableRow) -> bool:
 def line_runs(
     line: Line, side: int, style: Style, colors: str = "", *, is_rewrapped: bool = False
 ) -> Iterator[ColoredText]:
-    """A line that is wholly new or gone gets no brackets, since its sign says it all.
+    """Yield a line's coloured pieces. Without colour, its edits get brackets.
 
-    Among lines that were wrapped anew it does, for those have a sign too.
+    A line that is wholly new or gone gets no brackets, since its sign says it all. Among rewrapped
+    lines it does get them, because the unedited ones have a sign too.
     """
     parts = list(colored_segments(line, colors))
     is_edit = [False, *(mark is not None and mark.kind != "move" for _, mark, _ in parts), False]

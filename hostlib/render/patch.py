@@ -12,7 +12,7 @@ _SHA_256_CHARS: Final = 64
 
 
 def patch_of(review: Review, context: int) -> bytes:
-    """Raises `conflict` if what was chosen cannot be had exactly."""
+    """Return the patch. Raises `conflict` if the chosen changes cannot be written exactly."""
     algorithm = "sha256" if len(review.base or "") == _SHA_256_CHARS else "sha1"
     splitter, parts = Splitter(review), []
     for number, file in enumerate(review.files):

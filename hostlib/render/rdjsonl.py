@@ -16,9 +16,10 @@ from hostlib.syntax.source import UTF_8
 
 
 def diagnostics(review: Review, expand: bool = False, folder: str = "") -> Iterator[dict[str, Any]]:
-    """What a line diff hides, or with `expand` every change. Messages are Markdown.
+    """Yield a diagnostic for what a line diff hides, or with `expand` for every change.
 
-    reviewdog reads paths from where it runs: that is `folder`, from the repository's root.
+    Messages are Markdown. Paths are made relative to `folder`, the folder of the repository in
+    which reviewdog runs.
     """
     for found in _from_the_root(review, expand):
         if folder and (path := found["location"].get("path")):
@@ -49,7 +50,7 @@ def _from_the_root(review: Review, expand: bool) -> Iterator[dict[str, Any]]:
 
 
 def _any_file(review: Review) -> dict[str, Any]:
-    """reviewdog drops what is on a deleted file."""
+    """Pick a location for a remark on the whole review. reviewdog drops any on a deleted file."""
     files = sorted(review.files, key=lambda file: file.status == "deleted")
     return {"path": files[0].path} if files else {}
 

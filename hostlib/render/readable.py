@@ -9,7 +9,8 @@ from hostlib.render.text import count, facts, visible
 from hostlib.review.results.review import FileReview, Group, Review
 from hostlib.view.readable import ReadableDiff
 
-# These say more than the lines that they explain, or are all that names a file's other half.
+# A dependency's title says more than its lines. A split or a merge is all that names the other
+# files involved.
 _ALWAYS_FOLDED: Final = ("dependency", "split", "merge")
 # An extraction's lines stay, since its edits are read among them.
 _NEVER_FOLDED: Final = ("extract", "inline")
@@ -17,7 +18,7 @@ _NEVER_FOLDED: Final = ("extract", "inline")
 # the group folds three times the lines of its example, or spares this many.
 _MIN_TIMES_EXAMPLE: Final = 3
 _MIN_SPARED_LINES: Final = 10
-# A group with so many changes in files that have no others is worth it, with no need to count.
+# A group with this many changes in fully explained files is folded without counting lines.
 _SURELY_ENOUGH_CHANGES: Final = 20
 
 
@@ -49,10 +50,10 @@ class ReadableReview:
             for index, group in groups.items()
             if expand or index in self.folded or group.kind not in ("repeat", "style")
         ]
-        #: By index, those that the review names.
+        #: The groups that the review lists, by index.
         self.groups: dict[int, Group] = {index: groups[index] for index in listed}
         named = (i for i in listed if i in self.folded and groups[i].kind != "dependency")
-        #: What the lines and the files call a group that folds some of them.
+        #: The name, such as "G1", that lines and files show for a folded group, by index.
         self.group_names = {index: f"G{index + 1}" for index in named}
 
     def diff(self, file: FileReview) -> ReadableDiff | None:
@@ -65,12 +66,13 @@ class ReadableReview:
         return self._diffs[id(file)]
 
     def unfolded_diff(self, file: FileReview) -> ReadableDiff | None:
-        """None if the file has no line to read. That spares the work on most of a large rename."""
+        """Like `diff`, but None for an unchanged or fully explained file, which saves the work."""
         if file.classification == "unchanged" or self.is_explained(file):
             return None
         return self.diff(file)
 
     def is_explained(self, file: FileReview) -> bool:
+        """Whether folded groups explain all of a file's changes."""
         return bool(file.explained_by) and all(group in self.folded for group in file.explained_by)
 
     def folded_in(self, file: FileReview) -> list[int]:
@@ -109,7 +111,7 @@ class ReadableReview:
         return self._sizes[id(file)]
 
     def _fold(self, candidates: set[int]) -> None:
-        """Try all the candidates, and keep folded those that then spare enough."""
+        """Fold all the candidate groups, then unfold those that spare too few lines."""
         groups, files = self.review.groups, self.review.files
         alone = Counter(note.group for file in files if file.explained_by for note in file.notes)
         sure = {
@@ -138,7 +140,7 @@ class ReadableReview:
         groups = [note.group for note in file.notes]
         groups += [None] * (len(diff.view.diff.changes) - len(groups))
         for move in self.review.moves_of(file):
-            # Code that was edited on its way keeps its label, though a split tells of it too.
+            # An edited move is never folded, so it keeps its label even if a split lists it.
             groups += [None] * (1 + len(move.changes)) if move.changes else [move.group]
         olds, news = (self._folded(rows.items()) for rows in file.row_groups)
         diff.fold(self._folded(enumerate(groups)), (olds, news))
@@ -153,7 +155,7 @@ def _left_out_count(review: Review, file: FileReview) -> int:
 
 
 def _with_sides_of_conflicts(review: Review) -> Review:
-    """Each side is read as one more file, after the one that has the conflict."""
+    """Return the review with both sides of each conflict as extra files, after their own file."""
     files: list[FileReview | None] = []
     for file in review.files:
         files += (file, file.conflict.ours, file.conflict.theirs) if file.conflict else [file]

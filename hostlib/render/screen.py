@@ -14,7 +14,7 @@ ColoredText = tuple[str, str]
 
 BOLD, DIM, MOVED, HEADING = "1", "2", "36", "33"
 EDITED: Final = ("1;31", "1;32")
-#: By the sign in a line's gutter.
+#: The colour of each sign in a line's gutter.
 SIGN_COLORS: Final = {"-": EDITED[0], "+": EDITED[1], "<": MOVED, ">": MOVED}
 _TAB_COLUMNS: Final = 4
 _BREAKS_AFTER: Final = " ,"
@@ -69,7 +69,7 @@ def wrap(runs: list[ColoredText], room: int) -> Iterator[tuple[list[ColoredText]
 
 
 def _without_tabs(runs: list[ColoredText]) -> Iterator[ColoredText]:
-    """For ASCII, in which each character takes one column."""
+    """Expand the tabs in ASCII text, in which each character takes one column."""
     column = 0
     for text, sgr in runs:
         offset = column % _TAB_COLUMNS

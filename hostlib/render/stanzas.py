@@ -32,7 +32,7 @@ def stanzas(rows: Iterable[ReadableRow]) -> Iterator[list[ReadableRow]]:
 
 
 def _is_rewrite(rows: list[ReadableRow]) -> bool:
-    """True if each side has more lines that pair with none than lines that do."""
+    """Whether each side has more unpaired lines than there are pairs."""
     unpaired = [row for row in rows if not row.is_pair]
     pair_count = len(rows) - len(unpaired)
     return all(_edited_line_count(unpaired, side) > pair_count for side in (0, 1))
@@ -44,7 +44,7 @@ def _edited_line_count(rows: list[ReadableRow], side: int) -> int:
 
 
 def shows_old_line(row: ReadableRow) -> bool:
-    """One column has the old line only if it went, moved away or was edited."""
+    """Whether one column shows a row's old line: it was deleted, moved away or edited."""
     return row.pairing != "same" and quiet_sign(row, 0) in ("-", "<")
 
 

@@ -40,7 +40,7 @@ def extent(group: Group) -> str:
 
 
 def left_out(review: Review) -> str:
-    """A sentence, or nothing if the caller asked for all."""
+    """Return a sentence on what the caller chose to leave out, or an empty string."""
     parts = []
     for each in review.left_out:
         noun, of_what = _LEFT_OUT[each.reason]

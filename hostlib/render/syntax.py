@@ -17,8 +17,9 @@ from hostlib.view.notebook import NotebookView
 _MAX_LINE_CHARS: Final = 500
 # Nobody reads further in one file, so later lines are not worth their time.
 _MAX_ROWS: Final = 5000
-# Any other reason for a line diff means that there is no grammar, or that parsing does harm. To
-# parse a lock file for the few lines that are shown would take longer than all of its review.
+# Only after these fallbacks is a file parsed for its colours. The others mean that there is no
+# grammar, that parsing does harm, or that it is a lock file, whose parse would take longer than all
+# of its review.
 _HARMLESS_FALLBACKS: Final = (
     "parse_error",
     "node_limit_exceeded",
@@ -29,10 +30,10 @@ _KINDS: Final = {"k": "keyword", "n": "name", "l": "literal", "c": "comment", "p
 
 
 def syntax_colors(view: AlignedView, *wanted: Iterable[Line]) -> list[dict[int, str]]:
-    """The colours of some old and some new lines, by row.
+    """Return the colours of the `wanted` old and new lines, as a dict by row for each side.
 
-    If the review did not keep them all, the sides are parsed again. Only what the diff has parsed
-    is parsed in this process. The worker's time limit is there for a parser that hangs.
+    If the review did not keep them all, the sides are parsed again. A file that the diff parsed is
+    parsed in this process. Any other goes to a worker, whose time limit stops a parser that hangs.
     """
     short = ({line.row for line in own if 0 < len(line.text) <= _MAX_LINE_CHARS} for own in wanted)
     diff, rows = view.diff, [sorted(own)[:_MAX_ROWS] for own in short]

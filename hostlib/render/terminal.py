@@ -19,7 +19,7 @@ __all__ = ["Style", "check_lines", "hunk_lines", "review_lines", "summary_lines"
 
 # Narrower than this, half a screen wraps most lines of code.
 _SIDE_BY_SIDE_COLUMNS: Final = 120
-# A review with fewer files, or fewer changed lines and files together, is its own list of files.
+# A review with fewer files, or fewer changed lines and files together, needs no list of files.
 _LISTED_FROM_FILES: Final = 3
 _LISTED_FROM_LINES: Final = 40
 _MAX_WARNINGS: Final = 10
@@ -27,7 +27,7 @@ _ONLY_MOVED: Final = {"<", " "}, {">", " "}, {"<", ">"}
 
 
 def review_lines(review: Review, style: Style) -> Iterator[str]:
-    """A blank line sets off the top and each file with hunks. Other files stand close."""
+    """Yield the whole review. Blank lines set off the summary and each file that has hunks."""
     readable = ReadableReview(review, style.context, expand=style.expand)
     review, top = readable.review, top_of(readable)
     line_count = len(review.files) + sum(sum(readable.size(file)) for file in review.files)
@@ -60,9 +60,10 @@ def review_lines(review: Review, style: Style) -> Iterator[str]:
 def summary_lines(
     readable: ReadableReview, top: Top, style: Style, *, lists_files: bool, is_all: bool = False
 ) -> Iterator[str]:
-    """A single file needs no totals, and its own heading has any warning but a lock file's.
+    """Yield the top of a review: loose ends, totals, warnings, files, groups and moves.
 
-    With `is_all`, nothing follows, so no warning is kept for later.
+    A single file gets no totals, and its heading shows any warning but a lock file's. With
+    `is_all`, nothing follows the summary, so every warning is printed here.
     """
     review = readable.review
     yield from loose_end_lines(review, style)
@@ -104,7 +105,7 @@ def loose_end_lines(review: Review, style: Style) -> Iterator[str]:
 
 
 def check_lines(review: Review, style: Style) -> Iterator[str]:
-    """Only what makes `--check` fail."""
+    """Yield only what makes `--check` fail: loose ends and new syntax errors."""
     yield from loose_end_lines(review, style)
     for path, line in new_syntax_errors(review):
         yield from wrapped(_warning(f"a new syntax error at line {line}", [path]), style)
@@ -176,7 +177,7 @@ def hunk_lines(
     hunks: list[range] | None = None,
     gutter: Gutter = _number_and_sign,
 ) -> Iterator[str]:
-    """Some `hunks` of a diff, or all. Given its file, each is headed by its definitions."""
+    """Draw the given `hunks` of a diff, or all. With `file`, headings name the definitions."""
     for notice in diff.view.notices:
         yield from wrapped([(notice.text, HEADING)], style)
     is_one_sided = file is not None and file.status in ("added", "deleted")

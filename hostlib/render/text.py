@@ -1,4 +1,8 @@
-"""Keeping a stranger's text inert, and the words that every format uses for a file."""
+"""Making a file's text inert, and the words that every format uses for files and hunks.
+
+Text is inert once `visible` has spelled out each character that a terminal would act on or that a
+reader could not see. It may still need escaping for Markdown or HTML.
+"""
 
 import re
 import textwrap
@@ -23,7 +27,8 @@ _DRAWS_NOTHING: Final = regex(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
     "\U000e0100-\U000e01ef]"
 )
-# These do show where they belong: in an emoji, and a wide space beside Chinese or Japanese text.
+# These characters are left alone where they belong: in an emoji, or as a wide space beside Chinese
+# or Japanese text.
 _IN_ITS_PLACE: Final = regex(
     "\u200d[\u2600-\U0001faff]|(?<=[\u2000-\u2bff\U0001f000-\U0001faff\xa9\xae])[\ufe0e\ufe0f]"
     "|\ufe0f\u20e3|(?<=[\u3001-\u9fff])\u3000|\u3000[\u3001-\u9fff]"
@@ -35,7 +40,7 @@ _SHOWN_END_CHARS: Final = 80
 _MAX_HEADING_CHARS: Final = 60
 _NAMED_DEFINITIONS: Final = 3
 _MAX_NAME_WORDS: Final = 8
-# The middle of so long a move may be folded, so its label gives its size.
+# A move of this many lines may have its middle folded, so its label gives its size.
 _LONG_MOVE_LINES: Final = 8
 # The line that opens a block is looked for this far above a hunk, and is cut to this length.
 _MAX_OPENER_ROWS: Final = 300
@@ -81,7 +86,7 @@ def segments(line: Line) -> Iterator[tuple[str, Mark | None]]:
 
 
 def hidden_character_sign(line: Line, mark: Mark) -> str:
-    """A sign for what a mark is on, where that is no part of the line's text."""
+    """Return `<BOM>` or `↵` for a mark on a character that is not in the line's text."""
     if not line.text:
         return ""
     return "<BOM>" if line.row == mark.start == 0 else "↵"
@@ -117,7 +122,7 @@ def place(span: Span, seen_from: str) -> str:
 
 
 def labels(diff: ReadableDiff, side: int, row: int) -> list[tuple[MoveLabel | None, str]]:
-    """What is said above a line: where a move's other end is, or that a block was shifted."""
+    """Return the labels above a line: where a move's other end is, or that a block was shifted."""
     found: list[tuple[MoveLabel | None, str]] = []
     for move in diff.move_labels.get((side, row), ()):
         where = place(move.there, (diff.view.diff.path_b, diff.view.diff.path_a)[side])
@@ -138,9 +143,9 @@ class FileFact(NamedTuple):
     """Something to say of a file beside its name."""
 
     text: str
-    #: It may hold a stranger's text, such as a path or a link's target, and is not yet inert.
+    #: The text may quote the change, such as a path or a link's target, and is not yet inert.
     quotes: bool = False
-    #: The file's lines show it anyway.
+    #: The fact is obvious from the file, so a format that must be short can drop it.
     is_evident: bool = False
 
 
@@ -178,7 +183,7 @@ def facts(file: FileReview) -> Iterator[FileFact]:
 
 
 def _syntax_error(file: FileReview) -> str | None:
-    """What the change did to the parse. Errors that were there before tell a reader nothing."""
+    """Describe a syntax error that the change introduced. Older errors are not mentioned."""
     errors = file.syntax_errors
     if errors and errors[0].introduced and errors[0].confirmed:
         return f"a new syntax error at line {errors[0].line}"
@@ -246,9 +251,10 @@ def _packages(diff: ReadableDiff, rows: Sequence[ReadableRow]) -> list[str]:
 
 
 def opening_line(diff: ReadableDiff, index: int, *, above: int) -> str:
-    """The line that opens the block which a row is in, such as `it("adds", () => {`.
+    """Return the line that opens the block around a row, such as `it("adds", () => {`.
 
-    It is a heading for code that is in no definition. Only lines above the row `above` count.
+    It serves as the heading for code that is in no definition. Only lines above the row `above`
+    count.
     """
     side = 0 if diff.pairs[index][1] is None else 1
     lines, row = diff.view.lines(side), diff.pairs[index][side]

@@ -21,7 +21,7 @@ _MAX_MOVES: Final = 5
 _MIN_GROUP_LINES: Final = 10
 # A longer list of packages would look more important than the code below it.
 _MAX_PACKAGES: Final = 5
-# Warnings that differ only in this are told as one.
+# Warnings that differ only in their line number are printed as one.
 _LINE_NUMBER: Final = regex(r" \(line \d+\)$| at line \d+$")
 
 
@@ -34,13 +34,13 @@ class Relocation(NamedTuple):
 
     @property
     def names(self) -> str:
-        """It may quote the files."""
+        """The names of what moved, as a list in words. The text is not inert."""
         counts = Counter(map(move_name, self.moves))
         return ", ".join(name if n == 1 else f"{name} ({n} times)" for name, n in counts.items())
 
 
 class GroupEntry(NamedTuple):
-    #: Such as "G1". A lone group that folds no line has none.
+    #: Such as "G1". It is empty for a dependency, and for a lone group that folds no line.
     name: str
     group: Group
     #: None if the group's lines are all in the files' hunks.
@@ -48,7 +48,7 @@ class GroupEntry(NamedTuple):
     relocations: list[Relocation]
 
     def example_lines(self) -> list[tuple[int, Line]]:
-        """There are none if the title quotes the example in full."""
+        """Return the example's lines, or none if the group's title already quotes it in full."""
         if self.example is None:
             return []
         texts = [text for text in (self.example.before, self.example.after) if text is not None]
@@ -61,15 +61,15 @@ class GroupEntry(NamedTuple):
 
 
 class Top(NamedTuple):
-    #: Each text, which may quote a file, with the paths that it is true of.
+    #: Each warning's text, which is not inert, with the paths that it applies to.
     warnings: list[tuple[str, list[str]]]
     #: The files with real edits: the most important first, and of those the largest.
     files: list[FileReview]
     later_files: list[FileReview]
     groups: list[GroupEntry]
-    #: The groups that did not fit. They are all that shows their lines, so they must follow.
+    #: The groups that did not fit. Their lines are folded, so a format must print them later.
     later_groups: list[GroupEntry]
-    #: The moves between files that no group tells of.
+    #: The moves between files that are in no listed group.
     moves: list[CrossFileMove]
     later_moves: list[CrossFileMove]
 
@@ -112,7 +112,7 @@ def top_of(readable: ReadableReview) -> Top:
 
 
 def warnings_in(review: Review) -> list[tuple[str, list[str]]]:
-    """Each file's first warning comes before any file's second, so that none crowds out another."""
+    """Return each warning with its paths. Every file's first comes before any file's second."""
     found: dict[str, list[tuple[str, str]]] = defaultdict(list)
     files = sorted(review.files, key=lambda file: not file.lock_warnings)
     turns = [(n, text, file.path) for file in files for n, text in enumerate(warnings_of(file))]
@@ -125,7 +125,7 @@ def warnings_in(review: Review) -> list[tuple[str, list[str]]]:
 
 
 def needs_reading(readable: ReadableReview, file: FileReview) -> bool:
-    """False if groups tell all of a file's changes, or if those are only of layout."""
+    """Whether a file has a warning, a new name, or edits that are neither layout nor folded."""
     if warnings_of(file) or file.status == "renamed" or file.side:
         return True
     if readable.review.choice.only and file.structural_diff and not any(readable.size(file)):
@@ -150,7 +150,7 @@ def group_entries(readable: ReadableReview) -> list[GroupEntry]:
 
 
 def move_name(move: CrossFileMove) -> str:
-    """It may quote the file."""
+    """Return the name of what moved, or else its kind in words. The text is not inert."""
     return move.name or kind_in_words(move.node_kind)
 
 

@@ -65,7 +65,10 @@ def reverts(
 def _undo(
     comparison: engine.Comparison, chosen: Collection[int]
 ) -> tuple[frozenset[int], str] | None:
-    """With the other edits that these need. None for a result that a buffer cannot hold."""
+    """Undo the chosen edits and any others that they need. Return all of those, and the text.
+
+    Returns None if they cannot be undone, or if a buffer cannot hold the result.
+    """
     try:
         text = Source(undone(comparison, chosen)).utf8.decode(errors="surrogatepass")
     except ConflictError as conflict:
@@ -87,7 +90,7 @@ def _title(found: BufferDiff, chosen: Collection[int]) -> str:
 def _choices(
     found: BufferDiff, start: CursorPosition, end: CursorPosition, lines: range
 ) -> Iterable[tuple[int, ...]]:
-    """The edit under the cursor, the edits on its line, and then each move that holds it."""
+    """Return the sets of changes to offer: under the cursor, on its line, then each move around."""
     if isinstance(alignment := found.view.alignment, LineAlignment):
         runs = [_buffer_lines(found, rows) for _, rows in alignment.differing_rows()]
         here = [
@@ -146,7 +149,7 @@ def _lines(lines: list[str], rows: Sequence[int]) -> list[str]:
 
 
 def _edits_to(found: BufferDiff, text: str) -> Iterator[JsonObject]:
-    """Of whole lines, so that the editor keeps its place in the others."""
+    """Yield LSP edits that make the buffer `text`. Only lines that differ are replaced."""
     now = found.view.alignment.sources[1].utf8.decode(errors="surrogatepass")
     olds, news = _AFTER_LINE_END.split(now), _AFTER_LINE_END.split(text)
 

@@ -13,7 +13,10 @@ _MAX_OUTLINED_CHARS: Final = 80
 
 
 def response_text(response: dict[str, Any], max_chars: int, advice: str) -> str:
-    """All of it, or an error. Its schema has no place to say that a list of changes was cut."""
+    """Return the whole response as JSON, or raise if it is over `max_chars`.
+
+    It is never cut, because its schema has no place to say that changes are missing.
+    """
     text = _compact(response)
     if 0 < max_chars < len(text):
         raise HostlibError(
@@ -26,7 +29,7 @@ def response_text(response: dict[str, Any], max_chars: int, advice: str) -> str:
 
 
 def error_text(error: HostlibError, max_chars: int) -> str:
-    """An error may quote a long argument. Then the middle of its message is left out."""
+    """Return an error as JSON. If it is too long, the middle of its message is left out."""
     wire, room = error.to_dict(), max(max_chars, _MIN_ERROR_CHARS)
     message, kept = wire["message"], room
     while len(text := json.dumps(wire)) > room and max_chars:

@@ -30,7 +30,7 @@ class _RememberingParser(Parser):
     def __init__(self) -> None:
         #: By before side, least recently used first: its own tree, then the buffer's.
         self._trees: OrderedDict[tuple[bytes, Profile], list[Parsed]] = OrderedDict()
-        #: Those of the diff under way.
+        #: The entry of `_trees` for the diff under way.
         self._current: list[Parsed] = []
 
     def fresh(self, text: bytes, profile: Profile, deadline: Deadline) -> Parsed:
@@ -81,7 +81,7 @@ class BufferDiff:
         self.new = Positions(view.lines(1), job.encoding, "\ufeff" if shows_bom else "")
 
     def answer(self, context: int | None) -> JsonObject:
-        """Its lines are those within `context` of a change; for None, all."""
+        """Return the reply, with the lines within `context` of a change, or all lines for None."""
         diff, view = self.diff, self.view
         hunks = [range(len(view))] if context is None else view.hunks(context)
         return {
@@ -111,7 +111,7 @@ class BufferDiff:
 
     @cached_property
     def _view_rows(self) -> dict[int | None, int]:
-        """By old row."""
+        """A map from an old row to its index in the view."""
         return {old: index for index, (old, _) in enumerate(self.view.pairs)}
 
     def _row(self, index: int) -> JsonObject:
@@ -141,7 +141,7 @@ class BufferDiff:
         }
 
     def _moved(self, old: tuple[int, int], new: tuple[int, int]) -> str:
-        """From the row and the column at which it starts on each side."""
+        """Describe a move, given the row and column at which it starts on each side."""
         index = self._view_rows.get(old[0])
         if index is None or self.view.pairs[index][1] != new[0]:
             return f"moved from line {old[0] + 1}" if old[0] != new[0] else "moved past other code"
@@ -160,7 +160,7 @@ def diff_buffer(job: Job, context: int | None) -> JsonObject:
 
 
 def diff_by_line(job: Job, context: int | None, reason: Fallback) -> JsonObject:
-    """For a diff whose worker was lost."""
+    """Answer with a line diff, after the worker for the structural one was lost."""
     given_up = engine.give_up(job.sides.before, job.sides.after, job.options, reason)
     return BufferDiff(job, given_up).answer(context)
 

@@ -73,7 +73,7 @@ class OpenDocument(NamedTuple):
 
     uri: str
     version: int | None
-    #: None unless it is a file.
+    #: None unless the URI is that of a file.
     path: str | None
     text: str
     language_id: str | None
@@ -112,7 +112,7 @@ class OpenDocument(NamedTuple):
             encoding=params.encoding,
             **limits,
         ).checked()
-        # The editor's word for the language counts where the file itself says nothing.
+        # The editor's language id is used only if no parameter, mapping or detection gives one.
         is_chosen = params.language or mapped(buffer.path, options.mappings)
         if not is_chosen and not detect(buffer.path, buffer.data) and is_known(self.language_id):
             return options._replace(language=self.language_id)

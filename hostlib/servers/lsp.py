@@ -36,7 +36,10 @@ _REQUEST_FAILED: Final = -32803
 
 
 class _BaseWatcher:
-    """For the thread that reads revisions."""
+    """Notices that a document's base has moved, as by a commit made outside the editor.
+
+    Use it only on the thread that reads revisions.
+    """
 
     def __init__(self, revisions: RevisionReader) -> None:
         self._revisions = revisions
@@ -44,7 +47,7 @@ class _BaseWatcher:
         self._watched: dict[str, tuple[Path, str, object]] = {}
 
     def watch(self, uri: str, path: str, revision: str) -> None:
-        """To be called before the base is read, so that no commit falls between the two."""
+        """Record the base's state. Call this before reading the base, so no commit is missed."""
         top = self._revisions.top_of(Path(path))
         self._watched[uri] = top, revision, self._revisions.state(top, revision)
 
@@ -52,7 +55,7 @@ class _BaseWatcher:
         self._watched.pop(uri, None)
 
     def moved(self) -> list[str]:
-        """The documents whose base has moved. Each is told of once, until it is watched again."""
+        """Return the URIs whose base has moved, and stop watching them."""
         state: Callable[[Path, str], object] = cache(self._state)
         uris = [uri for uri, (top, name, old) in self._watched.items() if state(top, name) != old]
         for uri in uris:
@@ -80,7 +83,7 @@ class _Server(LanguageServer):
         )
         self.revisions = RevisionReader()
         self.watcher = _BaseWatcher(self.revisions)
-        #: By URI, the last request for a diff. The old code and a revert are of the same base.
+        #: The last diff request for each URI. `oldCode` and reverts use the same base as it did.
         self.last_params: dict[str, DiffParams] = {}
         # One request at a time always meets the same worker, and the trees that it remembers.
         self.session = Session(1, scope.Scope(threading.Event()))
@@ -193,7 +196,7 @@ async def _code_actions(ls: _Server, params: types.CodeActionParams) -> list[Jso
 
 
 def _workspace_edit(server: _Server, document: OpenDocument, edits: list[JsonObject]) -> JsonObject:
-    """With the version, where the client can refuse an edit that has gone out of date."""
+    """Wrap edits for the client, with the version if it can use that to refuse stale edits."""
     workspace = server.client_capabilities.workspace
     if not (workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes):
         return {"changes": {document.uri: edits}}

@@ -40,7 +40,7 @@ class _SessionTextFile:
         await asyncio.wrap_future(in_background(self._session.write, text.encode()))
 
     async def flush(self) -> None:
-        """A session keeps nothing back."""
+        """Do nothing, since a session flushes every write."""
 
 
 def serve(root: scope.Root | None, tool_set: str, max_chars: int) -> None:
@@ -86,7 +86,7 @@ def _listed(name: str, tool: Tool, max_chars: int) -> types.Tool:
 
 
 def _answer(tool: Tool, arguments: dict[str, Any], max_chars: int) -> types.CallToolResult:
-    """Exactly one text block, whatever happens: harn would turn two into a list."""
+    """Run a tool. The result is always one text block, because harn would turn two into a list."""
     try:
         with raised_by(tool.method or "review"):
             if (asked := arguments.pop("max_chars", None)) is not None:

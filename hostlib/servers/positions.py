@@ -22,7 +22,7 @@ class Positions:
         )
         self._bom = bom
         self._plain_length = cache(self._find_plain_length)
-        # LSP also starts a line at a lone CR. This holds a row once for each in it.
+        # LSP also starts a line at a lone CR. `_lone_crs` lists a row once for each lone CR in it.
         joined = "\n".join([*lines, ""])
         has_lone = joined.count("\r") != joined.count("\r\n")
         self._lone_crs = [
@@ -44,7 +44,10 @@ class Positions:
         }
 
     def _find_plain_length(self, row: int) -> int | None:
-        """That of a line whose columns need no counting. A minified one has thousands of marks."""
+        """Return a line's length if its columns are already LSP's characters, else None.
+
+        This spares encoding a minified line once for each of its thousands of marks.
+        """
         text = self._lines[row].removesuffix("\r") if row < len(self._lines) else ""
         is_plain = text.isascii() and "\r" not in text and not (self._bom and row == 0)
         return len(text) if is_plain else None

@@ -21,7 +21,7 @@ from hostlib.servers.session import Session
 
 
 def tolerant_converter() -> Converter:
-    """LSP adds values to its enumerations, and asks a server to take those that are new to it."""
+    """Return a converter that accepts unknown enumeration values, as LSP asks of a server."""
 
     def member_or_value(value: object, members: Any) -> object:
         with suppress(ValueError):
@@ -42,7 +42,7 @@ class Protocol(LanguageServerProtocol):
     _has_exited = False
 
     async def serve(self, session: Session) -> None:
-        """Until `exit`, or the end of the input. pygls's own loop drops what it cannot read."""
+        """Serve until `exit` or the end of input. pygls's own loop drops what it cannot read."""
         self.set_writer(session)
         while not self._has_exited and (body := await session.read(_next_body)) is not None:
             try:
@@ -90,7 +90,7 @@ class Protocol(LanguageServerProtocol):
             self.handle_message(JsonRPCNotification(method, "2.0", params))
 
     def _refuse(self, message: dict[str, Any], code: ErrorCodes, cause: str) -> None:
-        """A notification is only dropped."""
+        """Answer a request with an error. A notification gets no answer."""
         if "id" in message:
             error = HostlibError("invalid_parameter", cause)
             refusal = {"code": code.value, "message": error.message, "data": error.to_dict()}
@@ -98,7 +98,7 @@ class Protocol(LanguageServerProtocol):
 
 
 def _next_body(stream: BinaryIO) -> bytes | None:
-    """None at the end of the input."""
+    """Read the body of the next message. Returns None at the end of the input."""
     size = None
     for header in stream:
         if found := re.match(rb"(?i)content-length:\s*(\d{1,10})\b", header):

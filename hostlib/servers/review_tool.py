@@ -81,7 +81,7 @@ def _read(request: ReviewToolRequest) -> tuple[Repository | None, GitChange]:
     if request.from_patch is not None:
         found = repository_at(request.repo)
         return found, read_patch(to_bytes(request.from_patch), found, selection)
-    # At the top, so that a path from the reply can be passed back as it is.
+    # Paths start from the repository's root, so one from the reply can be passed back as it is.
     repository = Repository(Repository(request.repo).top)
     if request.head is not None and not (request.base or request.staged or request.since):
         return repository, read_commit(repository, request.head, request.paths)

@@ -1,4 +1,4 @@
-"""What both servers need: their two streams, threads for their calls, and a prompt end."""
+"""What both servers need: their two streams, threads for their calls, and a quick shutdown."""
 
 import asyncio
 import os
@@ -34,7 +34,7 @@ class Session:
         self._output_lost: Future[None] = Future()
 
     def run(self, server: Coroutine[Any, Any, None]) -> None:
-        """Until the server returns, the output fails or a signal comes.
+        """Run the server until it returns, the output fails or a signal comes.
 
         The server has a thread of its own, so that no library sees a signal or waits for input.
         """
@@ -49,7 +49,7 @@ class Session:
             wait([call for call in calls if call.running()], _STOPPING_SECONDS)
 
     async def call(self, work: Callable[..., T], *args: object) -> T:
-        """Work that blocks. If the caller is cancelled, it is stopped, or never started."""
+        """Run blocking work on a thread. Cancelling the caller stops it, or never starts it."""
         cancelled = threading.Event()
 
         def in_scope() -> T:
@@ -86,7 +86,7 @@ class Session:
 
 
 def in_background(work: Callable[..., T], *args: object) -> Future[T]:
-    """An executor's thread would not do: the process waits for it, even in a read with no end."""
+    """Run work on a daemon thread. An executor's thread, blocked in a read, would prevent exit."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 

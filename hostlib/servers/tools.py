@@ -1,4 +1,4 @@
-"""The MCP tools as a model reads of them. Every character here is paid for in each conversation."""
+"""The MCP tools and their descriptions. Keep those short: a model reads them in each chat."""
 
 from collections.abc import Mapping
 from typing import Any, Final

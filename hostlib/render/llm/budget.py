@@ -24,7 +24,7 @@ class TextPart:
         self.name, self.rank = name, rank
         self._title, self._whole_hunks, self._hunks = [title] if title else [], hunks, hunks
         self.is_whole = True
-        #: How many lines of each hunk are shown. None if not even the title is.
+        #: How many lines of each hunk are shown. None if the whole part is left out.
         self._shown: list[int] | None = [len(hunk.lines) for hunk in hunks]
         self.signs = {sign for hunk in hunks for sign in hunk.signs}
         self.size = size_of(self.lines())
@@ -34,7 +34,7 @@ class TextPart:
         return self._shown is not None
 
     def cut_to(self, room: int) -> int:
-        """Show what fits, and return its size."""
+        """Cut the part to at most `room` characters, and return its new size."""
         self.is_whole, self._hunks = self.size <= room, self._whole_hunks
         self._shown = shown = [len(hunk.lines) for hunk in self._hunks]
         if self.is_whole:

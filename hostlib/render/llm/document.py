@@ -135,7 +135,7 @@ def _warnings(review: Review) -> list[str]:
 
 
 def _only_warnings(warnings: list[str], max_chars: int) -> str:
-    """As many as fit, or else the start of the first."""
+    """Return as many warnings as fit in `max_chars`, or else the start of the first."""
     note = f"! Left out: {count(len(warnings), 'warning')}, and all else"
     sizes = accumulate(len(line) + 1 for line in warnings)
     if kept := sum(size + len(note) < max_chars for size in sizes):
@@ -159,7 +159,10 @@ def _about(file: FileReview, readable: ReadableReview, groups: GroupWriter) -> I
 def _fitted(
     head: list[str], warnings: list[str], parts: list[TextPart], summary: TextPart, max_chars: int
 ) -> str:
-    """It is too long if the head and the warnings leave no room to say what is left out."""
+    """Cut the parts to fit `max_chars`, and say what was left out.
+
+    The result is still too long if the head and the warnings leave no room to say that.
+    """
     room = max_chars - size_of(head) - size_of(warnings)
     files = [part for part in parts if part is not summary]
     kept_back = int(room * _SUMMARY_SHARE)
@@ -175,7 +178,7 @@ def _fitted(
 
 
 def _cut_line(parts: list[TextPart], room: int) -> str:
-    """As many names as fit, and the count of the others. What is wholly missing comes first."""
+    """Return the "Left out" line: the names that fit, wholly missing parts first, then a count."""
     start, names = "! Left out: ", []
     room -= len(f"{start}, and {len(parts):,} more\n")
     for part in sorted(parts, key=lambda part: part.is_shown):

@@ -1,4 +1,4 @@
-"""The lines that show a file's edits, each behind a sign that no content can reach.
+"""The lines that show a file's edits, each behind a sign that the file's text cannot forge.
 
 Each edit is written exactly once, so that a reader can work out the old text from the new.
 """
@@ -18,12 +18,12 @@ _MAX_REPLACED_CHARS: Final = 48
 
 
 class SignedLine(NamedTuple):
-    #: One of the legend's, or a space.
+    #: A key of `LEGEND`, or a space for context.
     sign: str
-    #: From 1. For "-", "^" and "<" it is of the before side.
+    #: The line number, from 1. For "-", "^" and "<" it is the old number.
     number: int
     text: str
-    #: The index of a change on it, if it has one.
+    #: The index of a change on the line, if it has one.
     change: int | None = None
 
 
@@ -36,13 +36,15 @@ class _NeedsWholeLinesError(Exception):
 
 
 class _PassageRows(NamedTuple):
-    """Old and new rows that keep the same text. There are several if that was wrapped anew."""
+    """The old and new rows of a passage: one of each, or several if the text was rewrapped."""
 
     before: set[int]
     after: set[int]
 
 
 class _PassageIndex:
+    """Finds the passage of a line, so that its old and new text can be written as one."""
+
     def __init__(self, diff: ReadableDiff) -> None:
         self._by_row: tuple[dict[int, _PassageRows], dict[int, _PassageRows]] = {}, {}
         for pairing, olds, news in diff.stretches:
@@ -56,11 +58,11 @@ class _PassageIndex:
                         self._add(olds, news)
 
     def of(self, side: int, row: int) -> _PassageRows | None:
-        """None for a line that keeps nothing of this file, or that lies among unchanged lines."""
+        """Return a line's passage. None if it keeps no text, or lies among unchanged lines."""
         return self._by_row[side].get(row)
 
     def _add(self, *sides: range) -> None:
-        """A move's first or last line may be a part of another passage too. The two then join."""
+        """Add a passage, joined with any that shares a row, as the ends of a move may."""
         met = {
             id(known[row]): known[row]
             for known, rows in zip(self._by_row, sides, strict=True)
@@ -99,7 +101,7 @@ class EditWriter:
                 self.written[side, line.row] = self._lone(line, side)
 
     def _lone(self, line: Line, side: int) -> SignedLine | None:
-        """A line that keeps no text of this file. One from another file has its old line there."""
+        """Write a line that is in no passage. One from another file also shows what it replaced."""
         own_count = len(self._view.diff.changes)
         foreign = [each for each in _changes_on(line) if side and each >= own_count]
         try:
@@ -138,9 +140,9 @@ class EditWriter:
         return shown._replace(change=first_change(after, before))
 
     def _rewrapped(self, olds: list[Line], news: list[Line]) -> _WrittenLines:
-        """An old line is left out if all that it lost can be written where the new text is."""
+        """Write a passage. An old line is left out if all it lost can be shown in the new ones."""
         new_changes = {change for line in news for change in _changes_on(line)}
-        # Of a token in which words are marked, the whole old text is not what went.
+        # Where only some words of a token are marked, its whole old text is not what was removed.
         by_word = {mark.change for line in (*olds, *news) for mark in line.marks if mark.kept}
         in_place = (new_changes & self._view.alignment.level) - by_word
         replaced: dict[int, str] = {}
@@ -158,7 +160,7 @@ class EditWriter:
         return written
 
     def _old_texts(self, indexes: Iterable[int]) -> dict[int, str]:
-        """For those of some changes that are short replaces on one line, what they replace."""
+        """Return the old text of each of these changes that is a short, one-line replace."""
         found = {}
         for index in indexes:
             change = self._view.as_shown(self._view.changes[index])

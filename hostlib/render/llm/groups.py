@@ -42,7 +42,7 @@ class GroupWriter:
         return [f"* {visible(group.summary)}" for group in groups if group.kind == "dependency"]
 
     def in_file(self, file: FileReview) -> str:
-        """Such as "G1, G3 at 12, 40". Only for a repeated edit does the place add anything."""
+        """List a file's groups, such as "G1, G3 at 12 40". Only repeated edits get line numbers."""
         changes: dict[int, list[Change]] = {index: [] for index in self._readable.folded_in(file)}
         own = file.structural_diff.changes if file.structural_diff else ()
         for change, note in zip(own, file.notes, strict=False):

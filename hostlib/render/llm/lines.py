@@ -38,7 +38,7 @@ class LineWriter:
         self._edits = {place: shown for place, shown in written.items() if shown}
 
     def hunks(self, context: int, more_rows: Iterable[int] = ()) -> Iterator[list[SignedLine]]:
-        """A run of whole lines is written as all that went, and then all that came."""
+        """Yield each hunk's lines. In a run of whole lines, all `-` come before all `+`."""
         places = {
             *self._moves,
             *self._edits,
@@ -67,7 +67,7 @@ class LineWriter:
             yield self._context(index, new)
 
     def _context(self, index: int, new: int) -> SignedLine:
-        """A line that the before side does not have is an edited line with nothing marked."""
+        """Return a line of context. It gets `~` if the before side does not have that line."""
         line = self._diff.line(1, new)
         has_old_form = self._diff.signs(index)[1] == " " or self._diff.signs(index) == ("<", ">")
         sign = " " if has_old_form or not line.text.strip() else "~"

@@ -27,9 +27,9 @@ class LinePiece(NamedTuple):
 
 
 def by_marks(before: Line, after: Line) -> str | None:
-    """Two lines with the same `kept_text` as one, in the new one's layout.
+    """Merge two lines that have the same `kept_text` into one, in the new line's layout.
 
-    None where two lines read better, or where the text would pass for a mark.
+    Returns None if two lines would be shorter, or if the text itself would pass for a mark.
     """
     pieces = _merged(_pieces(before, "old"), _pieces(after, "new"), _NOT_BLANK)
     return _if_shorter(_narrowed(pieces), before.text, after.text)
@@ -41,7 +41,7 @@ def by_words(old: str, new: str) -> str | None:
 
 
 def marked_side(line: Line, side: int, replaced: Mapping[int, str]) -> str | None:
-    """One line with its edits marked. `replaced` has old text to go before that of some changes."""
+    """Return a line with its edits marked. `replaced` has the old text to add, by change."""
     return _written(_pieces(line, "new", replaced) if side else _pieces(line, "old"))
 
 
@@ -51,7 +51,7 @@ def is_wholly_marked(line: Line) -> bool:
 
 
 def kept_text(line: Line) -> str:
-    """What no edit is on, whitespace aside."""
+    """Return the text of a line that no edit touches, without whitespace."""
     return "".join("".join(text.split()) for role, text in _pieces(line, "old") if role == "kept")
 
 
@@ -78,7 +78,11 @@ def _joined(pieces: Sequence[LinePiece]) -> list[LinePiece]:
 
 
 def _merged(olds: list[LinePiece], news: list[LinePiece], unit: re.Pattern[str]) -> list[LinePiece]:
-    """Both sides keep the same units, so an edit's place is the count of those before it."""
+    """Insert the removed pieces of `olds` into `news`.
+
+    Both sides keep the same matches of `unit`, so the count of those before an edit gives its place
+    on either side.
+    """
     gone: dict[int, str] = {}
     place = 0
     for role, text in olds:

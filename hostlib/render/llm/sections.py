@@ -27,7 +27,7 @@ _LAST_STEP: Final = regex(r"(?:^|\.| > )[^.]*$")
 class TextHunk(NamedTuple):
     heading: str
     lines: Sequence[str]
-    #: The line of the file that each one is about.
+    #: For each of `lines`, its line number in the file.
     numbers: Sequence[int] = ()
     #: The signs that its lines have, for the legend.
     signs: Collection[str] = ()
@@ -56,7 +56,7 @@ def hunks_of(
 
 
 def _function_rows(readable: ReadableReview, file: FileReview, view: AlignedView) -> set[int]:
-    """As the view counts them, which in a notebook is by cell."""
+    """Return the new rows of each edited function. In a notebook they are rows of its cells."""
     functions = (note.enclosing for note in file.notes if note.group not in readable.folded)
     spans = {
         each.span for each in functions if each and each.side == "after" and each.kind not in TYPES
@@ -66,9 +66,9 @@ def _function_rows(readable: ReadableReview, file: FileReview, view: AlignedView
 
 
 def _long_runs(lines: list[SignedLine]) -> Iterator[str]:
-    """For each line, its sign if it is one of many such.
+    """Yield for each line its sign if it is in a long run of that sign, else an empty string.
 
-    Those get a hunk of their own, so that a budget which cuts them keeps the edit below them.
+    A long run gets a hunk of its own, so that a budget which cuts it keeps the edit below it.
     """
     for sign, run in groupby(line.sign for line in lines):
         size = len(list(run))
@@ -93,7 +93,7 @@ class _Headings:
         self._given: dict[object, str] = {}
 
     def over(self, lines: list[SignedLine]) -> list[str]:
-        """A heading for each line. One with no change stands under its neighbour's."""
+        """Return a heading for each line. A line with no change takes its neighbour's."""
         if any(packages := self._view.alignment.headings):
             places = ((0 if line.sign in "-^<" else 1, line.number - 1) for line in lines)
             return [visible(packages[side].get(row, "")) for side, row in places]

@@ -32,7 +32,11 @@ class Bodies(NamedTuple):
         return counts(*count_characters(self.found.alignment))
 
     def lines(self, style: Style, *, is_fact: bool = False) -> Iterator[str]:
-        """The two texts of a fact were each redacted as they were written."""
+        """Yield the diff, after any remarks on it.
+
+        With `is_fact`, each text was redacted when it was written, so equal placeholders may stand
+        for different values.
+        """
         diff = self.found.diff
         is_redacted = is_fact and has_placeholder(self.before) and has_placeholder(self.after)
         if is_redacted and diff.identical:
@@ -61,7 +65,7 @@ class Bodies(NamedTuple):
         return view
 
     def _reordered_keys(self, style: Style) -> Iterator[str]:
-        """A new order of keys is one sentence, so that the values which changed stand out."""
+        """Yield one sentence for a new order of keys, then the other changes. Or yield nothing."""
         from hostlib.review.diffing import review_diff  # Slow to import, and seldom wanted.
 
         change = FileChange("body", self.before, self.after, language=self.found.diff.language)
@@ -91,7 +95,7 @@ def title(style: Style, *parts: str) -> str:
 
 
 def quoted(text: str) -> Iterator[str]:
-    """Behind a bar, so that no line of a memory can pass for one of ours."""
+    """Yield a text's lines behind a bar, so that none can pass for hostlib's own output."""
     return (
         f"  │ {visible(line)}".rstrip() for line in text.rstrip().replace("\r\n", "\n").split("\n")
     )

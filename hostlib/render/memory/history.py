@@ -94,7 +94,7 @@ def _heading(version: HistoryVersion) -> list[str]:
 
 
 def _fact_status(version: HistoryVersion) -> str:
-    """Of a fact that `evolve` wrote, each version is a memory with an id of its own."""
+    """Describe a version of a fact that `evolve` wrote. Each is a memory with its own id."""
     known = version.metadata
     notes = {
         f"{known['memory_id']}, {known.get('source')}, confidence {known.get('confidence')}": True,
@@ -105,7 +105,7 @@ def _fact_status(version: HistoryVersion) -> str:
 
 
 def _time(version: HistoryVersion) -> str:
-    """The response spells as 1970 a time that is unknown, or that it cannot show."""
+    """Return a version's time. The response has 1970 for one that is unknown or out of range."""
     if not version.created_at:
         return "(time unknown)"
     if version.created_at_iso == EPOCH.isoformat():

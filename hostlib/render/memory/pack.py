@@ -56,7 +56,7 @@ def redaction_notice(pack: PackFile) -> str:
 def pack_diff_lines(
     report: PackDiff, style: Style, texts: "ItemTexts | None" = None, kept: Sequence[PackItem] = ()
 ) -> Iterator[str]:
-    """With `texts`, each item has its text, and so do the items that were `kept` as they were."""
+    """Yield the report. With `texts`, items show their text, and `kept` items are listed too."""
     data, diff = report.data, report.data.diff
     yield from f"A  {pack_text(data.pack_a)}\nB  {pack_text(data.pack_b)}\n".split("\n")
     yield from _causes(diff, data.pack_a, data.pack_b)
@@ -172,7 +172,7 @@ def _degradations_and_indexes(diff: LedgerDiff) -> Iterator[str]:
 
 
 def _degradation(entry: Degradation) -> str:
-    # The rest may be all that tells two entries apart.
+    # The other fields may be all that tells two entries apart.
     rest = entry.model_dump(exclude={"code", "message", "severity"})
     line = f"degradation {entry.code!r} ({entry.severity}): {entry.message!r}"
     return f"{line} {rest!r}" if rest else line

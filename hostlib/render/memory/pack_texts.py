@@ -20,8 +20,8 @@ class ItemTexts:
         self._language, self._style = language, style
 
     def successors(self, old_ids: Sequence[str], new_ids: Sequence[str]) -> dict[str, str]:
-        """For each old id, the first of the new ones that superseded it, at whatever remove."""
-        # Remembered for each memory on the way, so that a long history is walked once.
+        """Map each old id to the first new id that superseded it, directly or through others."""
+        # The answer is stored for each memory on the way, so a long history is walked once.
         ends: dict[str | None, str | None] = {None: None}
         ends |= {each: each for each in new_ids if each in self._memories}  # Not if deleted.
         for start in old_ids:
@@ -34,7 +34,7 @@ class ItemTexts:
         return {old: new for old in old_ids if (new := ends[old])}
 
     def lines(self, item_id: str) -> Iterator[str]:
-        """Its text, and if it has since been superseded, what its successor changed."""
+        """Yield an item's text and, if it has since been superseded, what its successor changed."""
         if not (memory := self._memories.get(item_id)):
             yield "  Its text is not there: it was deleted, or is kept elsewhere."
             return

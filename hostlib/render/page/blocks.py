@@ -40,7 +40,7 @@ _TONES: Final = {"-": "edited", "+": "edited", "<": "moved", ">": "moved"}
 
 class Chunk(NamedTuple):
     html: str
-    #: Its lines side by side, and in one column, from which a browser guesses its height.
+    #: The number of lines side by side and in one column, from which a browser guesses the height.
     heights: tuple[int, int]
 
 
@@ -65,10 +65,11 @@ class Body:
         self._colors = syntax_colors(rows.diff.view, olds, news)
         self._long_lines = 0
         self.blocks = list(self._blocks())
-        #: The rows that are not whole on the page: with an edit, and with any other difference.
+        #: How many rows are missing or cut short: those with an edit, and those that differ
+        #: otherwise.
         self.cut_edits = self._long_lines + len(set(rows.edits) - rows.kept)
         self.cut_differences = len(set(rows.differences) - rows.kept)
-        #: Those of the largest line number.
+        #: The number of digits in the largest line number.
         self.digits = len(str(max(self._last_number(side) for side in (0, 1))))
 
     def _last_number(self, side: int) -> int:
@@ -87,7 +88,7 @@ class Body:
                 yield BodyBlock("cut", self._rows.edit_count(runs[0]))
 
     def _runs(self) -> Iterator[tuple[str, range]]:
-        """Each is all kept or all missing. A fold may be of several."""
+        """Yield runs of rows, each with its kind of block. A run is all kept or all missing."""
         rows, start = self._rows, 0
         shown = rows.kept.intersection(index for hunk in rows.hunks for index in hunk)
         states = ((index in rows.kept, index in shown) for index in range(len(rows.diff)))
@@ -116,7 +117,7 @@ class Body:
         return Chunk(html, (len(rows), len(rows) + doubled))
 
     def _fold(self, runs: list[range]) -> BodyBlock:
-        """Each row is a stanza, so that the script can take any of them out."""
+        """Build a fold. Each row is its own stanza, so that the script can take any of them out."""
         parts = []
         for run in runs:
             if run.start not in self._drawn:
@@ -155,14 +156,15 @@ class Body:
         return " and ".join(sorted(others))
 
     def _group_names(self, groups: Iterable[int]) -> list[str]:
-        """Dependencies have none."""
+        """Return the names of some groups in numerical order. A dependency's group has no name."""
         names = filter(None, map(self._files.group_names.get, groups))
         return sorted(names, key=lambda name: (len(name), name))
 
     def _stanza(self, rows: list[Row], *, is_by_edit: bool = False) -> str:
-        """One column shows only the new line of a row that is "same" or "respaced".
+        """Return a stanza's HTML.
 
-        Beside an edit, a line that was respaced is context. Elsewhere it is what there is to see.
+        With `is_by_edit`, a line that was only respaced is context, and one column shows just its
+        new text. Otherwise the respacing is what there is to see, so both lines are shown.
         """
         first = rows[0]
         if first.before and first.after and first.pairing == "same":

@@ -21,7 +21,7 @@ from hostlib.review.results.review import FileReview, Review
 
 
 def html_page(review: Review, context: int, *, expand: bool = False, syntax: bool = True) -> str:
-    """Without `expand`, the changes that groups explain are in the folds."""
+    """Return the page. Without `expand`, the changes that groups explain are in the folds."""
     readable = ReadableReview(review, context, expand=expand)
     files, top, groups = PageFiles(readable), top_of(readable), header.linked_groups(readable)
     pages = {id(each.file): each for each in files}  # The sides of a conflict share a path.

@@ -41,7 +41,7 @@ class FileRows:
 
     def __init__(self, diff: ReadableDiff, context: int) -> None:
         self.diff, self._context = diff, context
-        #: What moved code lost, by the row of the after side under which that is told.
+        #: The deletions inside moved code, by the new row under which each is labelled.
         self.losses: dict[int, list[Loss]] = {}
         #: The indexes that the page has room for.
         self.kept: set[int] = set()
@@ -72,7 +72,7 @@ class FileRows:
 
     @cached_property
     def indexes(self) -> list[dict[int, int]]:
-        """For each side, by row."""
+        """For each side, a map from a row to its index."""
         pairs = self.diff.pairs
         return [
             {row: index for index, pair in enumerate(pairs) if (row := pair[side]) is not None}
@@ -80,7 +80,7 @@ class FileRows:
         ]
 
     def row_at(self, place: FileLine) -> int | None:
-        """A notebook is shown as its cells, so a line of its JSON leads to the next one shown."""
+        """Return the row to link to. In a notebook, a JSON line leads to the next row shown."""
         rows = self._by_file_row[place.side]
         return rows[min(bisect_left(rows, (place.row, 0)), len(rows) - 1)][1] if rows else None
 
@@ -125,7 +125,7 @@ class PageFiles:
             if each.file.status != "added"
         }
         self._find_losses()
-        #: The order in which they get room. Of equal rank, the small ones are the first.
+        #: The files in the order in which they get room: by rank, and then the smallest first.
         self.by_importance = sorted(self, key=lambda each: (each.rank, sum(each.size)))
         self.group_names = readable.group_names
         has_all = all(each.reason in ("excluded", "ignored") for each in review.left_out)
@@ -159,7 +159,7 @@ class PageFiles:
 
 
 def _ids(files: list[FileReview]) -> Iterator[str]:
-    """Each is made from its path, so a link still holds when the page is made again."""
+    """Yield an id for each file, made from its path so that links survive a new page."""
     seen = Counter[str]()
     for file in files:
         digits = sha256(ascii(file.path).encode()).hexdigest()[:_ID_DIGITS]

@@ -52,7 +52,7 @@ def short_id(commit: str) -> str:
 
 
 def title(review: Review, to_read: Sequence[PageFile]) -> str:
-    """What tells this page from another, in a row of tabs."""
+    """Return a title that tells this page from others in a row of tabs."""
     if review.commits:
         subject = review.commits[0].subject or short_id(review.commits[0].id)
         return subject if len(review.commits) == 1 else f"{subject}, and earlier commits"
@@ -79,7 +79,7 @@ def move_between_files(move: CrossFileMove) -> LinkedMove:
 
 
 def linked_groups(readable: ReadableReview) -> list[LinkedGroup]:
-    """In the order of telling, each with the places of its example and of its moves."""
+    """Return the listed groups, each with the places of its example and of its moves."""
     moves = _moves_by_group(readable.review)
     return [
         LinkedGroup(entry, _place_of(entry.example) if entry.example else None, moves[index])
@@ -115,7 +115,7 @@ def linked_places(groups: list[LinkedGroup], moves: list[LinkedMove]) -> Iterato
 
 
 def tree(files: Sequence[PageFile], start: int = 0, depth: int = 0) -> list[Folder | Leaf]:
-    """Of files in the order of their paths, which share their first `start` characters."""
+    """Build a folder tree. `files` are sorted by path and share their first `start` characters."""
 
     def folder_of(file: PageFile) -> str:
         name, slash, _ = file.file.path[start:].partition("/")
@@ -125,7 +125,7 @@ def tree(files: Sequence[PageFile], start: int = 0, depth: int = 0) -> list[Fold
     for folder, group in groupby(files, folder_of):
         own = list(group)
         if folder:
-            # Folders that hold just one folder are told as one: `src/main/java`.
+            # Folders that hold just one folder are shown as one: `src/main/java`.
             first, last = own[0].file.path, own[-1].file.path
             stop = first.rindex("/", 0, int(Prefix.similarity(first, last)))
             entries.append(Folder(first[start:stop], tree(own, stop + 1, depth + 1)))

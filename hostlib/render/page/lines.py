@@ -20,9 +20,10 @@ class LineHtml(NamedTuple):
 
 
 def line_html(line: Line, side: int, colors: str = "", *, is_rewrapped: bool = False) -> LineHtml:
-    """A line that is wholly new or gone gets no marks, since its sign says it all.
+    """Return a line as HTML, cut short if it is very long.
 
-    Among lines that were wrapped anew it does, for those have a sign too.
+    A line that is wholly new or gone gets no marks, since its sign says it all. Among rewrapped
+    lines it does get them, because the unedited ones have a sign too.
     """
     is_plain = is_wholly_edited(line) and not is_rewrapped
     parts, chars, marks, chars_cut = [], 0, 0, 0
@@ -43,7 +44,7 @@ def line_html(line: Line, side: int, colors: str = "", *, is_rewrapped: bool = F
 
 
 def _token_html(text: str, kind: str) -> str:
-    """The class is the initial of the token's kind, since a page has tens of thousands."""
+    """Escape a token. Its class is one letter, since a page has tens of thousands of tokens."""
     html = escape(text, quote=False)
     return f"<b class={kind[0]}>{html}</b>" if kind else html
 

@@ -14,16 +14,17 @@ from hostlib.view.readable import ReadableDiff
 
 
 class Loss(NamedTuple):
-    #: How many characters the move keeps before it.
+    """A deletion inside moved code."""
+
+    #: How many characters the move keeps before the deletion, whitespace aside.
     offset: int
-    #: Its place on the before side.
     span: Span
-    #: Its text, by row.
+    #: The deleted text, as a row and a text for each line.
     pieces: list[tuple[int, str]]
 
 
 def losses_by_move(diff: ReadableDiff) -> dict[Change, list[Loss]]:
-    """In order, and without those that a group explains."""
+    """Return the deletions inside each move, in order, except those that a group explains."""
     view, owners = diff.view, _innermost_moves(diff)
     folded_rows = {diff.pairs[index][0] for index in diff.folded}
     kept, losses = Counter[int](), dict[int, Loss]()
@@ -45,7 +46,7 @@ def losses_by_move(diff: ReadableDiff) -> dict[Change, list[Loss]]:
 
 
 def place_losses(view: AlignedView, losses: Mapping[Change, list[Loss]]) -> dict[int, list[Loss]]:
-    """By the row of the after side that has the last kept character before each."""
+    """Return the losses by the new row that has the last kept character before each."""
     waiting: dict[int | None, list[Loss]] = {
         number: losses[change][::-1]
         for number, change in enumerate(view.changes)

@@ -23,7 +23,7 @@ _LINKED_ROWS: Final = 10_000
 # For the first step of each fold, and then for the rest of the unchanged lines.
 _NEAR_ROWS: Final = 20_000
 _FAR_ROWS: Final = 10_000
-# Every file of a rank gets a first share before any gets more, and none gets more than the most.
+# Every file of a rank gets a first share before any gets more. No file gets over the maximum.
 _FIRST_SHARE_ROWS: Final = 300
 _MOST_FILE_ROWS: Final = 10_000
 # A long row counts as one more for each this many characters, or marks.
@@ -31,7 +31,7 @@ _ROW_CHARS: Final = 300
 _ROW_MARKS: Final = 20
 # A row that counts as more than this waits until all the shorter ones have had their turn.
 _SHORT_ROW: Final = 10
-# To say that so few rows are missing would save next to nothing.
+# A gap of fewer rows is filled, since a note that they are missing would save next to nothing.
 _MIN_MISSING_ROWS: Final = 10
 
 
@@ -40,7 +40,10 @@ class _RowBudget:
         self._left = rows
 
     def take(self, rows: FileRows, indexes: Iterable[int], most: int, longest: int) -> int:
-        """Keeps the rows that fit, and gives what they count as."""
+        """Add rows to `rows.kept` up to a total size of `most`, and return the size used.
+
+        A row whose size is over `longest` is skipped.
+        """
         left = start = min(most, self._left)
         for index in indexes:
             if not left:
@@ -103,7 +106,7 @@ def _beside_hunks(rows: FileRows) -> Iterator[int]:
 
 
 def _unchanged(rows: FileRows, indexes: range) -> Iterator[int]:
-    """As far as the first edit that had no room, since context is of no use without it."""
+    """Yield indexes up to the first edit that had no room, since context is no use without it."""
     for index in indexes:
         if index not in rows.kept and rows.edit_count(range(index, index + 1)):
             return
