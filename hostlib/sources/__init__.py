@@ -1,1 +1,4 @@
-"""Where a change comes from: git, two directories, or memory. Each gives a list of `Entry`."""
+"""Reads the files of a change from git, a patch, two directories or memory.
+
+Each source gives a list of `Entry`, one for each changed path.
+"""

@@ -11,34 +11,38 @@ from hostlib.records import NamedTuple
 from hostlib.sources.entry import EXECUTABLE, REGULAR, Entry, Version
 from hostlib.syntax.source import Source
 
-# With no git to do it, files are read and searched only up to this size in all.
+# When git cannot do the search, Python reads the files, and stops after this many bytes in all.
 _MAX_READ_BYTES: Final = 256 << 20
 
 
 class Search(NamedTuple):
     paths_by_word: Mapping[str, set[str]] = {}
-    #: Why some files were not searched.
+    #: Why some files were not searched, or None if all were.
     gap: str | None = None
 
 
 class AfterSide(ABC):
-    #: False if there may be files of which nothing is known.
+    """The files as they are after a change, in which a review looks for uses of a name."""
+
+    #: False if the project may have more files than this object can search.
     is_whole = True
 
     @abstractmethod
     def search(self, words: Collection[str], globs: Collection[str]) -> Search:
-        """Among the files that fit a glob. Nothing is done if there are no words."""
+        """Find which files have each word, among the files that match any of the globs."""
 
     @abstractmethod
     def read(self, paths: Sequence[str]) -> dict[str, Version]:
-        """Some of the files that a search has found."""
+        """Return the contents of some of the files that `search` has found."""
 
 
 class Files(AfterSide):
-    """Files that are read one by one, as those of a directory are."""
+    """Files that are read and searched one by one, without git."""
 
-    def __init__(self, readers: Mapping[str, Callable[[], Version]], *, is_whole: bool) -> None:
-        self._readers, self.is_whole = readers, is_whole
+    def __init__(
+        self, paths: Collection[str], read_file: Callable[[str], Version], *, is_whole: bool
+    ) -> None:
+        self._paths, self._read_file, self.is_whole = paths, read_file, is_whole
 
     def search(self, words: Collection[str], globs: Collection[str]) -> Search:
         if not words:
@@ -47,8 +51,8 @@ class Files(AfterSide):
         found: dict[str, set[str]] = defaultdict(set)
         fits, size = re.compile("|".join(map(translate, globs))).match, 0
         pattern = re.compile(b"|".join(map(re.escape, wanted)))
-        for path in filter(fits, self._readers):
-            version = self._readers[path]()
+        for path in filter(fits, self._paths):
+            version = self._read_file(path)
             if (size := size + len(version.data)) > _MAX_READ_BYTES:
                 return Search(found, f"it stopped after {_MAX_READ_BYTES >> 20} MiB")
             text = Source(version.data).utf8 if b"\0" in version.data else version.data
@@ -58,17 +62,22 @@ class Files(AfterSide):
         return Search(found)
 
     def read(self, paths: Sequence[str]) -> dict[str, Version]:
-        return {path: self._readers[path]() for path in paths}
+        return {path: self._read_file(path) for path in paths}
 
 
 def given_files(entries: Iterable[Entry]) -> Files:
-    """A hunk is not parsed as a file: its names may be bound in the lines that are missing."""
+    """Return an after side that has only the changed files themselves.
+
+    A file of which only a patch's hunks are known is left out, since its names may be defined in
+    the lines that are missing.
+    """
     versions = (entry.after for entry in entries if entry.after and not entry.after.is_partial)
-    return Files({each.path: each._replace for each in versions}, is_whole=False)
+    by_path = {version.path: version for version in versions}
+    return Files(by_path, lambda path: by_path[path], is_whole=False)
 
 
 class Changed(AfterSide):
-    """Other files, with a change laid over them."""
+    """Another after side, in which the entries of a change replace the files at their paths."""
 
     def __init__(self, others: AfterSide, entries: Sequence[Entry]) -> None:
         self._others, self._own = others, given_files(entries)

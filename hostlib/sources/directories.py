@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -15,19 +14,20 @@ from hostlib.sources.patterns import Patterns, Reason
 
 _NOT_CONTENT: Final = frozenset({".git", ".jj", ".hg"})
 _TOP: Final = "./"
-# Files that are left out are read only to count those that differ, and only this much of them.
-# The rest count as differing, so a large `node_modules` costs little and is never approved unread.
+# Excluded and ignored files are read only to count those that differ, and only this many bytes of
+# them. The rest count as differing, so a large `node_modules` costs little and is never approved
+# unread.
 _MAX_COUNTING_BYTES: Final = 32 << 20
-# To open a small file costs about as much as to read this.
+# Opening a file costs about as much time as reading this many bytes.
 _OPENING_BYTES: Final = 8 << 10
 
-#: Each `.gitignore` above a path, innermost first, with its folder's place in the path.
+#: Each `.gitignore` above a path, innermost first, with the length of its folder's prefix.
 _IgnoreFiles = tuple[tuple[int, Patterns], ...]
 
 
-class _Found(NamedTuple):
+class _WalkedPath(NamedTuple):
     path: str
-    #: Why it is left out.
+    #: Why the path is left out of the review, or None if it is compared.
     reason: Reason | None
     #: For a folder, why it cannot be listed.
     problem: str | None = None
@@ -36,12 +36,13 @@ class _Found(NamedTuple):
 def from_directories(
     before: str, after: str, exclude: Patterns, *, skip_ignored: bool
 ) -> tuple[list[Entry], Counter[Reason], Files]:
-    """The entries, how many more were left out, and all the files of the after side.
+    """Return the changed paths, counts of those left out, and all the files of the after side.
 
-    A path that one side keeps is compared.
+    A path is left out only if every side that has it excludes or ignores it.
     """
     olds, news = (dict(_walk(root, exclude, skip_ignored)) for root in (before, after))
-    readers = {n: partial(_version, f.path, n) for n, f in news.items() if f.reason != "ignored"}
+    searched = {name: found.path for name, found in news.items() if found.reason != "ignored"}
+    after_side = Files(searched, lambda name: _version(searched[name], name), is_whole=True)
     unlisted = _take_unlisted_folders(olds, news)
     left_out: Counter[Reason] = Counter()
     budget = _MAX_COUNTING_BYTES
@@ -55,13 +56,15 @@ def from_directories(
             if _modified(name, old.path, new.path) is None:
                 continue
         left_out[found[-1].reason] += 1
-    return _entries(olds, news) + unlisted, left_out, Files(readers, is_whole=True)
+    return _entries(olds, news) + unlisted, left_out, after_side
 
 
-def _take_unlisted_folders(olds: dict[str, _Found], news: dict[str, _Found]) -> list[Entry]:
-    """An entry for each folder that cannot be read, in the place of what the other side has in it.
+def _take_unlisted_folders(
+    olds: dict[str, _WalkedPath], news: dict[str, _WalkedPath]
+) -> list[Entry]:
+    """Return an entry for each unreadable folder, and remove its paths from `olds` and `news`.
 
-    Nobody can tell whether those files are gone, new or the same.
+    Nobody can tell whether the files in such a folder were deleted, added or left the same.
     """
     problems = {
         name: found.problem
@@ -78,7 +81,7 @@ def _take_unlisted_folders(olds: dict[str, _Found], news: dict[str, _Found]) -> 
 
 
 def _cost_to_compare(old: str, new: str) -> int:
-    """Past any budget if the sizes already differ."""
+    """Return the cost in bytes, or more than any budget if the sizes show that the files differ."""
     try:
         size = os.lstat(old).st_size
         if size == os.lstat(new).st_size:
@@ -98,8 +101,8 @@ def _modified(name: str, old: str, new: str) -> Entry | None:
     return Entry(before, after) if before != after or after.problem else None
 
 
-def _entries(olds: dict[str, _Found], news: dict[str, _Found]) -> list[Entry]:
-    """A file that left one path and is whole at another was renamed."""
+def _entries(olds: dict[str, _WalkedPath], news: dict[str, _WalkedPath]) -> list[Entry]:
+    """Pair the files by path. A deleted file and an added one with equal bytes make a rename."""
     entries = []
     gone: dict[bytes, list[Version]] = {}
     for name in sorted(olds.keys() - news.keys()):
@@ -108,16 +111,16 @@ def _entries(olds: dict[str, _Found], news: dict[str, _Found]) -> list[Entry]:
     for name in sorted(news):
         if name not in olds:
             new = _version(news[name].path, name)
-            twins = gone.get(new.data) if new.data else None
-            entries.append(Entry(twins.pop(0) if twins else None, new))
+            same_content = gone.get(new.data) if new.data else None
+            entries.append(Entry(same_content.pop(0) if same_content else None, new))
         elif entry := _modified(name, olds[name].path, news[name].path):
             entries.append(entry)
-    return entries + [Entry(old, None) for twins in gone.values() for old in twins]
+    return entries + [Entry(old, None) for same_content in gone.values() for old in same_content]
 
 
-def _walk(root: str, exclude: Patterns, skip_ignored: bool) -> Iterator[tuple[str, _Found]]:
-    """Each file and link by its label, and each folder that cannot be listed."""
-    pending: list[tuple[str, _Found, _IgnoreFiles]] = [("", _Found(root, None), ())]
+def _walk(root: str, exclude: Patterns, skip_ignored: bool) -> Iterator[tuple[str, _WalkedPath]]:
+    """Yield the label and place of each file, each link, and each folder that cannot be listed."""
+    pending: list[tuple[str, _WalkedPath, _IgnoreFiles]] = [("", _WalkedPath(root, None), ())]
     while pending:
         prefix, folder, ignore_files = pending.pop()
         try:
@@ -127,34 +130,42 @@ def _walk(root: str, exclude: Patterns, skip_ignored: bool) -> Iterator[tuple[st
             yield path_label(prefix or _TOP), folder._replace(problem=error.strerror)
             continue
         if skip_ignored and not folder.reason and ".gitignore" in items:
-            own = _patterns_in(_behind_stand_in(items[".gitignore"], prefix + ".gitignore"))
+            own = _patterns_in(_follow_difftool_link(items[".gitignore"], prefix + ".gitignore"))
             ignore_files = ((len(prefix), own), *ignore_files)
         for name, item in items.items():
             relative, is_folder = prefix + name, item.is_dir(follow_symlinks=False)
-            reason = folder.reason or _reason(relative, is_folder, exclude, ignore_files)
-            found = _Found(_behind_stand_in(item, relative), reason)
+            reason = folder.reason or _why_left_out(relative, is_folder, exclude, ignore_files)
+            found = _WalkedPath(_follow_difftool_link(item, relative), reason)
             if is_folder:
                 pending.append((relative + "/", found, ignore_files))
             else:
                 yield path_label(relative), found
 
 
-def _reason(path: str, is_folder: bool, exclude: Patterns, files: _IgnoreFiles) -> Reason | None:
-    if exclude.verdict(path, is_folder=is_folder):
+def _why_left_out(
+    path: str, is_folder: bool, exclude: Patterns, files: _IgnoreFiles
+) -> Reason | None:
+    if exclude.last_match(path, is_folder=is_folder):
         return "excluded"
-    verdicts = (patterns.verdict(path[start:], is_folder=is_folder) for start, patterns in files)
-    return "ignored" if next((each for each in verdicts if each is not None), False) else None
+    for prefix_length, patterns in files:
+        is_ignored = patterns.last_match(path[prefix_length:], is_folder=is_folder)
+        if is_ignored is not None:
+            return "ignored" if is_ignored else None
+    return None
 
 
 def _patterns_in(path: str) -> Patterns:
-    """As in git, a link is not followed. What cannot be read ignores nothing."""
+    """Read a `.gitignore`. As in git, one that is a link or is unreadable has no patterns."""
     file = read_version(path, "")
     data = b"" if file.mode == SYMLINK else file.data
     return Patterns.of_file(data.decode("utf-8-sig", errors="surrogateescape"))
 
 
-def _behind_stand_in(item: os.DirEntry[str], relative: str) -> str:
-    """`git difftool -d` stands in for a work tree's file with an absolute link to it."""
+def _follow_difftool_link(item: os.DirEntry[str], relative: str) -> str:
+    """Return the item's path, or the work tree's file if the item is git's link to that.
+
+    `git difftool -d` puts an absolute link in place of each file that is in the work tree.
+    """
     if item.is_symlink() and os.environ.get("GIT_DIFFTOOL_DIRDIFF"):
         target = Path(item.path).readlink()
         if target.is_absolute() and target.as_posix().endswith("/" + relative):

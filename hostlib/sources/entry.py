@@ -1,4 +1,4 @@
-"""A changed path as its source tells of it, before anything is compared."""
+"""One changed path with the contents of its two sides, before anything is compared."""
 
 import os
 import stat
@@ -38,25 +38,26 @@ class Version(NamedTuple):
 
     path: str
     data: bytes
-    #: As git spells it.
+    #: The file mode, as git spells it.
     mode: str = REGULAR
-    #: Why the data could not be had.
+    #: Why the data could not be read.
     problem: str | None = None
     #: The caller gave text, or git converted it, so no declared encoding applies.
     is_utf8: bool = False
-    #: What the caller or git's attributes call it. A spelling that we lack is passed over.
+    #: The language that the caller or git's attributes name. An unknown name is ignored.
     language: str | None = None
-    #: None leaves it to the file's own name and header to say.
+    #: Whether the file is generated. With None, its name and its header decide.
     is_generated: bool | None = None
-    #: git's attributes call it binary, whatever it holds.
+    #: git's attributes say that the file is binary, whatever it holds.
     is_binary: bool = False
-    #: The path's own bytes, for which `path` may only be a label. Empty if they are the label's.
+    #: The exact bytes of the path, since `path` may have escapes. If empty, `path` is exact.
     raw_path: bytes = b""
-    #: Why the data may not be the file's own. Such a file is never approved.
+    #: Why the data may not be the real file's, as with a patch whose base is unknown. Such a file
+    #: is never approved.
     doubt: str | None = None
-    #: If a patch is all that there is of the file, where its hunks lie.
+    #: Where the hunks lie, if only a patch's hunks are known of the file.
     hunks: Sequence[HunkPlace] = ()
-    #: For a person.
+    #: A note to show beside the file, such as "copied from a.py".
     remark: str | None = None
 
     @property
@@ -65,18 +66,23 @@ class Version(NamedTuple):
 
     @property
     def side(self) -> Side:
-        """A review has sorted out the binary files before it compares any."""
+        """This version as the engine's input.
+
+        It is marked as text, because a review sets binary files aside before it compares any.
+        """
         side = Side(self.path, self.data, self.is_utf8, is_text=True)
         return side._replace(is_doubted=True, hunks=self.hunks) if self.doubt else side
 
 
 class Entry(NamedTuple):
+    """One changed path. `before` is None for an added file, and `after` for a deleted one."""
+
     before: Version | None
     after: Version | None
     is_unmerged: bool = False
-    #: The two paths are two copies of one file, and not a rename.
+    #: Different paths are not a rename here, as in `hostlib diff old.py new.py`.
     is_one_path: bool = False
-    #: For a conflict, what our side and theirs each did to the base.
+    #: For a conflict, two entries: from the merge base to our side, and to theirs.
     sides: Sequence["Entry"] = ()
     #: If there are any, a reader is shown only the changes at these rows of the after side.
     focus: Sequence[range] = ()
@@ -89,7 +95,7 @@ class Entry(NamedTuple):
 
     @property
     def has_text(self) -> bool:
-        """Of an unmerged file, only a combined diff tells what the work tree has."""
+        """False for a file with a conflict, unless the hunks of a combined diff give its text."""
         has_conflict = self.is_unmerged or bool(self.sides)
         return not has_conflict or any(version.hunks for version in self.versions)
 
@@ -99,7 +105,7 @@ class Entry(NamedTuple):
 
     @property
     def language(self) -> str | None:
-        """The one that is given for both sides."""
+        """The language that was given for both sides, or None if they disagree."""
         first, last = self.versions[0].language, self.versions[-1].language
         return first if first == last else None
 
@@ -135,7 +141,7 @@ def from_memory(files: Iterable[FileChange]) -> list[Entry]:
 
 
 def read_version(path: StrPath, label: str) -> Version:
-    """A path on disk as it is: a link is not followed, and a pipe or a device is not opened."""
+    """Read a path from disk. A link is not followed, and a pipe or a device is not opened."""
     try:
         mode = os.lstat(path).st_mode
         if stat.S_ISLNK(mode):

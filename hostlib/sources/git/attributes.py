@@ -1,4 +1,4 @@
-"""What a path's attributes, and the drivers that they name, say about it."""
+"""Reading a path's git attributes, and the settings of the drivers that they name."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -9,8 +9,13 @@ from hostlib.sources.entry import Version
 from hostlib.sources.git.repository import Repository, fields, terminated
 
 _NAMES: Final = (
-    *("linguist-generated", "linguist-language", "diff"),
-    *("filter", "ident", "working-tree-encoding", "eol"),
+    "linguist-generated",
+    "linguist-language",
+    "diff",
+    "filter",
+    "ident",
+    "working-tree-encoding",
+    "eol",
 )
 
 
@@ -23,7 +28,7 @@ class Attributes(NamedTuple):
     #: The name of a filter driver that has a command.
     filter: str | None = None
     has_ident: bool = False
-    #: That of the checkout. The blob is then UTF-8.
+    #: The `working-tree-encoding`. If there is one, the blob is in UTF-8.
     encoding: str | None = None
     may_check_out_crlf: bool = False
 
@@ -39,17 +44,21 @@ def read_attributes(
     source: Repository | None = None,
     index_only: bool = False,
 ) -> dict[bytes, Attributes]:
-    """By the work tree's `.gitattributes` files, and else those in the index of `source`."""
+    """Return the attributes of each path.
+
+    git reads each `.gitattributes` from the work tree, or else from the index of `source`. With
+    `index_only`, it does not look in the work tree.
+    """
     command = ("check-attr", "-z", "--stdin", *(["--cached"] if index_only else []), *_NAMES)
     found = fields((source or repository.at_top()).run(*command, stdin=terminated(paths)))
     values: dict[bytes, dict[str, str]] = {path: {} for path in paths}
     for path, name, value in zip(found[::3], found[1::3], found[2::3], strict=True):
         if value != b"unspecified":
             values[path][name.decode()] = os.fsdecode(value)
-    return {path: _understood(each, repository) for path, each in values.items()}
+    return {path: _parse_attributes(each, repository) for path, each in values.items()}
 
 
-def _understood(values: Mapping[str, str], repository: Repository) -> Attributes:
+def _parse_attributes(values: Mapping[str, str], repository: Repository) -> Attributes:
     config = repository.config
     generated, driver = values.get("linguist-generated"), values.get("diff", "default")
     encoding, filter_name = values.get("working-tree-encoding"), values.get("filter")
@@ -68,10 +77,11 @@ def _understood(values: Mapping[str, str], repository: Repository) -> Attributes
     )
 
 
-def granted(base: Attributes, own: Attributes) -> Attributes:
-    """A side's attributes, less whatever would hide or approve and is not the base's word too.
+def trusted_attributes(base: Attributes, own: Attributes) -> Attributes:
+    """Return the after side's attributes, without those that could hide the change from review.
 
-    A change does not get to say how it is reviewed. It can only ask for more to be shown.
+    A change could add `*.py linguist-generated` to hide its own edits. So the language is always
+    the base's, and "generated", "binary" and textconv count only if the base has them too.
     """
     return own._replace(
         language=base.language,

@@ -1,4 +1,4 @@
-"""A blob made ready to be compared with an editor's buffer, and what git would overlook there."""
+"""Preparing a blob to be compared with an editor's buffer."""
 
 import codecs
 import os
@@ -16,13 +16,13 @@ from hostlib.syntax.source import Source, codec_name
 
 
 class Base(NamedTuple):
-    """Line ends and `$Id$` are left for `buffer`, since the buffer decides them."""
+    """The before side for a buffer. `buffer.py` then matches its line ends, BOM and `$Id$`."""
 
     data: bytes
     attributes: Attributes = Attributes()
     #: git would store the file the same with CRLF as with LF.
     ignores_crlf: bool = False
-    #: Under a filter, a file that git would store as this blob.
+    #: If the path has a filter, the content of a work-tree file that git would store as this blob.
     checkout: bytes | None = None
     #: git ignores the file, and so has nothing to compare it with.
     is_ignored: bool = False
@@ -31,7 +31,10 @@ class Base(NamedTuple):
 def prepare(
     repository: Repository, blob: Blob, data: bytes, attributes: Attributes, earlier: Base | None
 ) -> Base:
-    """`data` is the blob's own content, and `earlier` what was last made of it."""
+    """Run the path's filter on a blob, and find out whether git ignores CRLF at that path.
+
+    `data` is the blob's content. `earlier` is the last result for the same blob, if any.
+    """
     checkout = None
     if attributes.filter:
         checkout = _known_checkout(repository, blob, earlier)
@@ -44,7 +47,11 @@ def prepare(
 
 
 def _known_checkout(repository: Repository, blob: Blob, earlier: Base | None) -> bytes | None:
-    """The file while it was unchanged: a smudge cannot bring back what a clean filter drops."""
+    """Return the saved file, or else the earlier checkout, if git would store it as this blob.
+
+    That is better than a new checkout, since a smudge filter cannot bring back what the clean
+    filter dropped.
+    """
     candidates = [earlier.checkout] if earlier and earlier.checkout is not None else []
     with suppress(HostlibError):
         candidates.insert(0, read_file(repository.top / os.fsdecode(blob.path), "file"))
@@ -54,7 +61,10 @@ def _known_checkout(repository: Repository, blob: Blob, earlier: Base | None) ->
 
 
 def _ignores_crlf(repository: Repository, blob: Blob, data: bytes, encoding: str | None) -> bool:
-    """Found by trying both, since attributes, settings, filters and content all have a say."""
+    """Return True if git would store the text the same with CRLF as with LF.
+
+    Both forms are hashed, since attributes, settings, filters and content all affect the answer.
+    """
     with_lf = data.replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
     forms = (_as_saved(text, encoding) for text in (with_lf, with_lf.replace(b"\n", b"\r\n")))
     one, other = _hashes(repository, blob, *forms)
@@ -68,7 +78,7 @@ def _ignores_crlf(repository: Repository, blob: Blob, data: bytes, encoding: str
 
 
 def _hashes(repository: Repository, blob: Blob, *contents: bytes) -> list[str]:
-    """What git would call each, were it saved at the blob's path. Empty if a filter fails."""
+    """Return the hash that each content would get at the blob's path, or "" if a filter fails."""
     command = ("hash-object", "--stdin", f"--path={os.fsdecode(blob.path)}")
     with scratch_for(repository) as scratch:
         return [
@@ -88,12 +98,16 @@ def _as_text(saved: bytes, encoding: str | None) -> bytes:
 
 
 def _as_saved(text: bytes, encoding: str | None) -> bytes:
-    """In an encoding that Python lacks, a sample in ASCII must do."""
+    """Encode UTF-8 text as git expects it in the work tree.
+
+    If Python cannot, only the ASCII characters are kept, which is enough to test line ends.
+    """
     if not encoding:
         return text
     name = encoding.upper()
     try:
         codec = codecs.lookup(name.removesuffix("-BOM"))
-        return codec.encode("\ufeff" * name.endswith("-BOM") + text.decode())[0]
+        bom = "\ufeff" if name.endswith("-BOM") else ""
+        return codec.encode(bom + text.decode())[0]
     except (LookupError, ValueError):
         return text.decode("ascii", "ignore").encode()

@@ -13,6 +13,7 @@ Stamp = tuple[int, ...]
 
 
 def stamp_of(path: Path) -> Stamp:
+    """Return a value that changes when the file does. It is empty if there is no such file."""
     try:
         found = path.stat()
     except OSError:
@@ -22,10 +23,10 @@ def stamp_of(path: Path) -> Stamp:
 
 
 class BlobReader:
-    """A `git cat-file` that keeps running. It ends when we do."""
+    """A `git cat-file --batch` process that stays running until `stop`, or until hostlib exits."""
 
     def __init__(self, folder: Path) -> None:
-        repository = Repository(folder)  # This is what says that there is none.
+        repository = Repository(folder)  # This raises if the folder is in no repository.
         index = repository.run("rev-parse", "--git-path", "index").removesuffix(b"\n")
         self.top, self.index = repository.top, folder / os.fsdecode(index)
         self._index_stamp = stamp_of(self.index)
@@ -46,11 +47,11 @@ class BlobReader:
 
     @property
     def knows_index(self) -> bool:
-        """git reads the index only once."""
+        """False once the index has changed: the process reads it only once, and must restart."""
         return stamp_of(self.index) == self._index_stamp
 
     def read(self, name: str) -> tuple[str, bytes] | None:
-        """An object's hash and content."""
+        """Return an object's hash and content, or None if there is no such object."""
         if any(char in name for char in "\n\0"):
             raise HostlibError("invalid_parameter", "a revision or a path holds a line break")
         assert self._git.stdin and self._git.stdout

@@ -1,7 +1,8 @@
-"""Giving a base the form of an editor's buffer, in each respect that git would overlook.
+"""Hiding the differences between a blob and an editor's buffer that git would not show.
 
-A fresh checkout's form would not do. A file keeps LF until it is checked out again, and keeps the
-old hash in `$Id: … $` after a commit. An editor hides the encoding, and may hide the BOM.
+Those are line ends, the encoding, the BOM and `$Id$`. A fresh checkout of the blob would not do: a
+file keeps LF until it is checked out again, and keeps the old hash in `$Id: … $` after a commit. An
+editor also hides the encoding, and may hide the BOM.
 """
 
 import codecs
@@ -31,17 +32,20 @@ class Sides(NamedTuple):
 
 
 def fit(base: Base, buffer: Side, file: str | None, encoding: str | None) -> Sides:
-    """`file` is where the buffer is saved, and `encoding` the one that the caller declared."""
+    """Return the two sides to compare, which differ only where `git diff` would after a save.
+
+    `file` is where the buffer is saved, and `encoding` is the one that the caller declared.
+    """
     source = Source(base.data, None if base.attributes.encoding else encoding)
     if source.is_binary or not (source.is_decoded or source.encoding == UTF_8):
-        return Sides(Side(buffer.path, base.data, bool(base.attributes.encoding)), buffer)
+        return Sides(Side(buffer.path, base.data, is_utf8=bool(base.attributes.encoding)), buffer)
     before, after = source.utf8, buffer.data
     if base.attributes.has_ident:
         before = _with_idents_of(after, before, _IDENT if base.attributes.filter else _BARE_IDENT)
     if base.ignores_crlf and (crlfs := after.count(b"\r\n")):
         if crlfs == after.count(b"\n") and b"\r\n" not in before:
             before = before.replace(b"\n", b"\r\n")
-        else:  # Mixed line ends cannot be copied, and dropping a CR here moves no position.
+        else:  # Mixed line ends cannot be copied to the base. Dropping the CRs moves no position.
             after = re.sub(rb"(?<!\r)\r\n", b"\n", after)
     shown_bom = _bom_of(after)
     old_bom, new_bom = (b"", b"") if _is_converted(base) else _boms(base.data, shown_bom, file)
@@ -52,12 +56,13 @@ def fit(base: Base, buffer: Side, file: str | None, encoding: str | None) -> Sid
     elif old_bom:  # The file was UTF-16, and is saved as something else.
         return Sides(Side(buffer.path, base.data), buffer)
     elif not shown_bom:
-        return Sides(Side(buffer.path, before, True), buffer._replace(data=_BOM + after), True)
-    return Sides(Side(buffer.path, before, True), buffer._replace(data=after))
+        with_bom = buffer._replace(data=_BOM + after)
+        return Sides(Side(buffer.path, before, is_utf8=True), with_bom, has_hidden_bom=True)
+    return Sides(Side(buffer.path, before, is_utf8=True), buffer._replace(data=after))
 
 
 def _boms(base: bytes, shown_bom: bytes, file: str | None) -> tuple[bytes, bytes]:
-    """The base's BOM, and the one that the buffer will be saved with, going by its file."""
+    """Return the base's BOM, and the one that the buffer's file will be saved with."""
     old_bom = saved_bom = _bom_of(base)
     if file and os.path.isfile(file):
         with suppress(OSError), open(file, "rb") as stream:
@@ -66,11 +71,12 @@ def _boms(base: bytes, shown_bom: bytes, file: str | None) -> tuple[bytes, bytes
 
 
 def _is_converted(base: Base) -> bool:
-    """A BOM is then a part of the checkout's encoding, and not of the text."""
+    """True if git re-encodes the file. A BOM then belongs to the encoding, and not to the text."""
     return (base.attributes.encoding or "utf8").lower() not in ("utf8", "utf-8")
 
 
 def _with_idents_of(buffer: bytes, base: bytes, ident: re.Pattern[bytes]) -> bytes:
+    """Return `base` with its first `$Id$` spelled as the buffer's first, and so on."""
     found = _IDENT.findall(buffer) or [b"$Id$"]
     idents = chain(found, repeat(found[-1]))
     return ident.sub(lambda _: next(idents), base)

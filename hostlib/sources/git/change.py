@@ -7,11 +7,16 @@ from hostlib.records import NamedTuple
 from hostlib.sources.after_side import AfterSide, Changed
 from hostlib.sources.entry import DIRTY, SUBMODULE, Entry, Version
 from hostlib.sources.git import listing, ranges
-from hostlib.sources.git.attributes import Attributes, granted, read_attributes, with_attributes
+from hostlib.sources.git.attributes import (
+    Attributes,
+    read_attributes,
+    trusted_attributes,
+    with_attributes,
+)
 from hostlib.sources.git.conflicts import unmerged_entries
 from hostlib.sources.git.filters import filters_off
 from hostlib.sources.git.grep import GitFiles
-from hostlib.sources.git.listing import Blob, Pair
+from hostlib.sources.git.listing import Blob, BlobPair
 from hostlib.sources.git.merge import Merge, carried_over, merge_commits
 from hostlib.sources.git.patch import Patch, renames_and_patch
 from hostlib.sources.git.repository import Repository
@@ -22,7 +27,7 @@ from hostlib.sources.git.work_tree import WorkTree
 
 
 class Selection(NamedTuple):
-    """Which change, in a caller's words."""
+    """The caller's choice of what to compare. The revisions are not yet resolved."""
 
     base: str | None = None
     head: str | None = None
@@ -43,9 +48,9 @@ class GitChange(NamedTuple):
     patch: Patch | None
     #: Where textconv finds the two sides of each entry.
     originals: Originals
-    #: The commit that the before sides are made from, if they are merged.
+    #: If the before sides come from a merge that hostlib made, the commit that it started from.
     since: str | None = None
-    #: How the conflicts of that merge were resolved, by path.
+    #: For each path that had a conflict in that merge, a remark on how it was resolved.
     resolved: Mapping[str, str] = {}
     is_from_patch: bool = False
     after_side: AfterSide | None = None
@@ -54,13 +59,16 @@ class GitChange(NamedTuple):
 class _Listing(NamedTuple):
     """The paths that may differ."""
 
-    tracked: list[Pair]
-    untracked: list[Pair]
+    tracked: list[BlobPair]
+    untracked: list[BlobPair]
     unmerged: list[Blob]
 
 
 def read_change(repository: Repository, selection: Selection) -> GitChange:
-    """Everything is read now. Only a file that has to be merged costs processes of its own."""
+    """Read all the files of a change, so that its entries need no more of git.
+
+    The number of git processes does not grow with the files, except for those that must be merged.
+    """
     since = selection.since
     if since is not None and selection.base is None:
         raise HostlibError(
@@ -75,15 +83,15 @@ def read_change(repository: Repository, selection: Selection) -> GitChange:
         tip = head or repository.commit("HEAD")
         since, fork = ranges.earlier_and_fork(repository, base, tip, since)
         merge = carried_over(scratch, base, since, tip)
-        change = _by_hand(scratch, merge, SINCE_SIDES, head, selection)
-        patch = _forges_patch(scratch, fork, head, selection)
+        change = _read_against_merge(scratch, merge, SINCE_SIDES, head, selection)
+        patch = _whole_patch(scratch, fork, head, selection)
     return change._replace(base=fork, since=since, patch=patch)
 
 
 def read_commit(
     repository: Repository, revision: str, paths: Sequence[str], *, with_patch: bool = False
 ) -> GitChange:
-    """What a commit changed. For a merge, that is what git would not have done by itself."""
+    """Read what a commit changed. A merge is compared with an automatic merge of its parents."""
     head, parents = ranges.commit_and_parents(repository, revision)
     base = parents[0] if parents else repository.empty_tree
     selection = Selection(paths=paths, with_patch=with_patch)
@@ -92,15 +100,21 @@ def read_commit(
             return _read(scratch, base, head, selection)
         if _is_stash(repository, parents):
             return _read_stash(scratch, head, parents, selection)
-        change = _by_hand(scratch, merge_commits(scratch, parents), PARENT_SIDES, head, selection)
-        patch = _forges_patch(scratch, base, head, selection)
+        change = _read_against_merge(
+            scratch, merge_commits(scratch, parents), PARENT_SIDES, head, selection
+        )
+        patch = _whole_patch(scratch, base, head, selection)
     return change._replace(base=base, since=base, patch=patch)
 
 
-def _forges_patch(
+def _whole_patch(
     scratch: Scratch, base: str, head: str | None, selection: Selection
 ) -> Patch | None:
-    """A forge shows the whole change from `base`, and not only what was done by hand."""
+    """Return git's patch from `base`, if it is wanted.
+
+    Comments are anchored in what a forge shows, which is the whole change and not only the edits
+    made by hand.
+    """
     return _read(scratch, base, head, selection).patch if selection.with_patch else None
 
 
@@ -116,19 +130,21 @@ def _is_stash(repository: Repository, parents: list[str]) -> bool:
 def _read_stash(
     scratch: Scratch, stash: str, parents: list[str], selection: Selection
 ) -> GitChange:
-    """All that the stash holds, whether it was staged, unstaged or untracked."""
+    """Read all that a stash holds, whether it was staged, unstaged or untracked."""
     tree = stash
     if untracked := parents[2:]:
         commits = (*untracked, stash)
         tree = scratch.tree_of(b for each in commits for b in listing.whole_tree(scratch.git, each))
     change = _read(scratch, parents[0], tree, selection)
-    files = Changed(GitFiles(scratch.repository, stash), change.entries)  # `tree` will be gone.
+    # `tree` is deleted with the scratch folder, so later searches go through the stash commit.
+    files = Changed(GitFiles(scratch.repository, stash), change.entries)
     return change._replace(head=stash, after_side=files)
 
 
-def _by_hand(
+def _read_against_merge(
     scratch: Scratch, merge: Merge, names: tuple[str, str], head: str | None, selection: Selection
 ) -> GitChange:
+    """Read how `head` differs from an automatic merge. `names` are for our side and theirs."""
     resolutions = Resolutions(scratch, merge.conflicts, names)
     change = _read(scratch, merge.tree, head, selection._replace(with_patch=False), resolutions)
     return change._replace(resolved=resolutions.remarks)
@@ -146,13 +162,15 @@ def _read(
     files = GitFiles(scratch.repository, head, staged=selection.staged)
     if resolutions:
         known = {pair.path for pair in tracked} | {blob.path for blob in unmerged}
-        tracked += resolutions.dropped(known, selection.paths)
+        tracked += resolutions.deleted_conflicts(known, selection.paths)
     if not (tracked or untracked):
-        return GitChange(base, head, conflicts, Patch(b""), {}, after_side=files)
-    reader = _Reader(scratch, base, head, selection, tracked + untracked)
+        return GitChange(base, head, conflicts, patch=Patch(b""), originals={}, after_side=files)
+    reader = _PairReader(scratch, base, head, selection, tracked + untracked)
     tracked, added = reader.differing(tracked), reader.differing(untracked)
     if resolutions:
-        tracked = reader.differing([resolutions.settled(p, reader.data(p.after)) for p in tracked])
+        tracked = reader.differing(
+            [resolutions.with_before_side(p, reader.data(p.after)) for p in tracked]
+        )
     tracked, patch = renames_and_patch(
         scratch, tracked, reader.attribute_files, with_patch=selection.with_patch
     )
@@ -171,7 +189,8 @@ def _list(repository: Repository, base: str, head: str | None, selection: Select
     unmerged = listing.unmerged(repository, base, paths)
     if selection.staged:
         return _Listing(listing.against_index(repository, base, paths), [], unmerged)
-    # git filters a file whose time is too recent to go by, and one failure would end the listing.
+    # git runs the clean filter on a file whose timestamp is too recent to trust. One failing filter
+    # would end the whole listing, so the filters are off.
     unfiltered = repository.configured(*filters_off(repository))
     conflicted = {blob.path for blob in unmerged}
     pairs = listing.against_work_tree(unfiltered, base, paths)
@@ -182,11 +201,16 @@ def _list(repository: Repository, base: str, head: str | None, selection: Select
     )
 
 
-class _Reader:
-    """The contents and the attributes of some pairs."""
+class _PairReader:
+    """Reads the contents and the attributes of listed pairs, and makes entries of them."""
 
     def __init__(
-        self, scratch: Scratch, base: str, head: str | None, selection: Selection, pairs: list[Pair]
+        self,
+        scratch: Scratch,
+        base: str,
+        head: str | None,
+        selection: Selection,
+        pairs: list[BlobPair],
     ) -> None:
         self._scratch, repository = scratch, scratch.reading
         paths = {pair.path for pair in pairs}
@@ -203,58 +227,67 @@ class _Reader:
         needed = [*old_files, *new_files]
         if repository.is_partial_clone:
             needed += (blob for pair in pairs for blob in pair.blobs)
+        #: By hash, a blob's content, or a `str` that says why it cannot be read.
         self._contents: dict[str, bytes | str] = {}
         self._contents |= scratch.fetch({blob.hash for blob in needed if blob.is_stored})
         #: The new side's `.gitattributes` files.
-        self.attribute_files = self._present(new_files)
-        old = new = self._read_attributes(paths, old_files, True)
+        self.attribute_files = self._available(new_files)
+        old = new = self._read_attributes(paths, old_files, index_only=True)
         is_stored = bool(head or selection.staged)
         if not is_stored or new_files != old_files:
-            new = self._read_attributes(paths, new_files, is_stored)
-        self._attributes = old, {path: granted(old[path], new[path]) for path in paths}
-        work_tree = WorkTree(scratch, self._present(indexed), new)
+            new = self._read_attributes(paths, new_files, index_only=is_stored)
+        self._old_attributes = old
+        self._new_attributes = {path: trusted_attributes(old[path], new[path]) for path in paths}
+        work_tree = WorkTree(scratch, self._available(indexed), new)
         self._on_disk = work_tree.store(on_disk)
 
-    def _present(self, blobs: list[Blob]) -> list[Blob]:
-        """git would try again to fetch each of the others."""
+    def _available(self, blobs: list[Blob]) -> list[Blob]:
+        """Drop the blobs that could not be fetched, since git would try each of them again."""
         return [blob for blob in blobs if not isinstance(self._contents.get(blob.hash), str)]
 
     def _read_attributes(
-        self, paths: set[bytes], files: list[Blob], index_only: bool
+        self, paths: set[bytes], files: list[Blob], *, index_only: bool
     ) -> Mapping[bytes, Attributes]:
-        source = self._scratch.with_index(self._present(files))
+        source = self._scratch.with_index(self._available(files))
         return read_attributes(
             self._scratch.repository, paths, source=source, index_only=index_only
         )
 
-    def differing(self, listed: list[Pair]) -> list[Pair]:
-        """The pairs that do differ, read. Each blob then has a content or a problem."""
+    def differing(self, listed: list[BlobPair]) -> list[BlobPair]:
+        """Read the pairs, and return those that differ. An unreadable blob gets a problem."""
         pairs = []
         for before, after in listed:
             if after and after.is_on_disk:
                 after = self._on_disk[after.path]._replace(is_dirty=after.is_dirty)
             if not (before and after and before.is_same_as(after)):
-                pairs.append(Pair(before, after))
+                pairs.append(BlobPair(before, after))
         hashes = {blob.hash for pair in pairs for blob in pair.blobs if blob.is_stored}
         self._contents |= self._scratch.git.blobs(hashes - self._contents.keys())
-        return [Pair(*map(self._with_problem, pair)) for pair in pairs]
+        return [BlobPair(*map(self._with_problem, pair)) for pair in pairs]
 
     def _with_problem(self, blob: Blob | None) -> Blob | None:
         if blob and blob.is_stored and isinstance(problem := self._contents[blob.hash], str):
             return blob._replace(problem=problem)
         return blob
 
-    def entry(self, pair: Pair) -> Entry:
-        before, after = map(self._version, pair, self._attributes)
+    def entry(self, pair: BlobPair) -> Entry:
+        before = self._version(pair.before, self._old_attributes)
+        after = self._version(pair.after, self._new_attributes)
         return Entry(before, after)
 
     def _version(self, blob: Blob | None, by_path: Mapping[bytes, Attributes]) -> Version | None:
         if blob is None:
             return None
         attributes = by_path[blob.path]
-        is_utf8 = bool(attributes.encoding)
-        version = Version(blob.label, self.data(blob), blob.mode, blob.problem, is_utf8)
-        return with_attributes(version._replace(raw_path=blob.path), attributes)
+        version = Version(
+            blob.label,
+            self.data(blob),
+            mode=blob.mode,
+            problem=blob.problem,
+            is_utf8=bool(attributes.encoding),
+            raw_path=blob.path,
+        )
+        return with_attributes(version, attributes)
 
     def data(self, blob: Blob | None) -> bytes:
         if blob is None or blob.problem:
@@ -265,8 +298,12 @@ class _Reader:
         assert isinstance(data, bytes)
         return data
 
-    def originals(self, pair: Pair) -> list[Original]:
+    def originals(self, pair: BlobPair) -> list[Original]:
         return [
-            Original(blob, self._attributes[1][blob.path], blob == self._on_disk.get(blob.path))
+            Original(
+                blob,
+                self._new_attributes[blob.path],
+                is_on_disk=blob == self._on_disk.get(blob.path),
+            )
             for blob in pair.blobs
         ]

@@ -1,4 +1,4 @@
-"""A blob as a checkout would write it, with no download."""
+"""Converting a blob as a checkout would, without downloading anything from LFS."""
 
 import os
 from typing import Final
@@ -21,7 +21,7 @@ def is_lfs_pointer(data: bytes) -> bool:
 
 
 def checked_out(repository: Repository, blob: Blob, data: bytes, attributes: Attributes) -> bytes:
-    """`data` is the blob's own content."""
+    """Return the bytes that a checkout would write for a blob whose content is `data`."""
     if not attributes.may_differ_in_checkout:
         return data
     is_local = _is_in_lfs_store(repository, data)
@@ -41,7 +41,10 @@ def checked_out(repository: Repository, blob: Blob, data: bytes, attributes: Att
 
 
 def _is_in_lfs_store(repository: Repository, data: bytes) -> bool:
-    """git-lfs has no way to ask for a file only if it need not be downloaded."""
+    """True if `data` is an LFS pointer whose file is already downloaded.
+
+    This looks in the store itself, since git-lfs cannot be told to smudge only what it has.
+    """
     if not (pointer := _LFS_POINTER.match(data)):
         return False
     name = pointer["hash"].decode()

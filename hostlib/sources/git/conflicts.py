@@ -11,15 +11,18 @@ from hostlib.sources.git.patch import renames_among
 from hostlib.sources.git.scratch import Scratch
 
 
-class Sides(NamedTuple):
-    #: From the base to our side, and to theirs. One is empty if neither has the file.
+class ConflictSides(NamedTuple):
+    #: From the base to our side, and to theirs. An entry is empty if both its versions are missing.
     entries: tuple[Entry, Entry]
-    #: The blobs of our side and theirs. One is empty if that side has no such file.
+    #: The hashes of our blob and theirs, or "" for a side that has no such file.
     hashes: tuple[str, str]
 
 
 def unmerged_entries(scratch: Scratch, paths: Collection[bytes]) -> list[Entry]:
-    """The file in the work tree is not compared: it has git's markers, which no parser reads."""
+    """Return an entry for each unmerged path, with what each side did to it.
+
+    The file in the work tree is not compared: it has conflict markers, which no parser reads.
+    """
     sides = sides_in_index(scratch, set(paths)) if paths else {}
     return [
         Entry(
@@ -32,26 +35,28 @@ def unmerged_entries(scratch: Scratch, paths: Collection[bytes]) -> list[Entry]:
     ]
 
 
-def sides_in_index(scratch: Scratch, paths: Collection[bytes]) -> dict[bytes, Sides]:
-    """Of those paths that are unmerged now."""
+def sides_in_index(scratch: Scratch, paths: Collection[bytes]) -> dict[bytes, ConflictSides]:
+    """Return the sides of each of the paths that is unmerged in the index."""
     stages = listing.stages(scratch.reading, paths)
     return _read(scratch, {path: [own.get(n) for n in (1, 2, 3)] for path, own in stages.items()})
 
 
-def sides_of_merge(scratch: Scratch, commit: str, paths: Collection[bytes]) -> dict[bytes, Sides]:
-    """Empty unless the commit is a merge of two others."""
+def sides_of_merge(
+    scratch: Scratch, commit: str, paths: Collection[bytes]
+) -> dict[bytes, ConflictSides]:
+    """Return the sides of each path in a merge commit, or nothing unless it has two parents."""
     parents = scratch.git.attempt("rev-parse", "--revs-only", f"{commit}^@").stdout.decode().split()
     if len(parents) != 2:
         return {}
     trees = merge_base_tree(scratch, *parents), *parents
-    versions = [_followed(scratch, tree, commit, paths) for tree in trees]
+    versions = [_blobs_across_renames(scratch, tree, commit, paths) for tree in trees]
     return _read(scratch, {path: [own.get(path) for own in versions] for path in paths})
 
 
-def _followed(
+def _blobs_across_renames(
     scratch: Scratch, tree: str, merge: str, paths: Collection[bytes]
 ) -> dict[bytes, Blob]:
-    """A tree's version of some files of the merge, by whatever name it has them."""
+    """Return the blob in `tree` for each of the merge's paths, following renames."""
     found = {blob.path: blob for blob in listing.in_commit(scratch.git, tree, paths)}
     if len(found) < len(paths):
         pairs = renames_among(scratch, listing.between_commits(scratch.git, tree, merge, ()))
@@ -59,7 +64,9 @@ def _followed(
     return found
 
 
-def _read(scratch: Scratch, files: Mapping[bytes, Sequence[Blob | None]]) -> dict[bytes, Sides]:
+def _read(
+    scratch: Scratch, files: Mapping[bytes, Sequence[Blob | None]]
+) -> dict[bytes, ConflictSides]:
     hashes = {blob.hash for own in files.values() for blob in own if blob and blob.is_stored}
     missing = scratch.fetch(hashes)
     contents = missing | scratch.git.blobs(hashes - missing.keys())
@@ -74,5 +81,7 @@ def _read(scratch: Scratch, files: Mapping[bytes, Sequence[Blob | None]]) -> dic
     for path, blobs in files.items():
         base, ours, theirs = (blob and version(blob._replace(path=path)) for blob in blobs)
         our_hash, their_hash = (blob.hash if blob else "" for blob in blobs[1:])
-        found[path] = Sides((Entry(base, ours), Entry(base, theirs)), (our_hash, their_hash))
+        found[path] = ConflictSides(
+            (Entry(base, ours), Entry(base, theirs)), (our_hash, their_hash)
+        )
     return found

@@ -20,8 +20,8 @@ from hostlib.sources.git.work_tree import WorkTree
 from hostlib.syntax.choosing import detect
 
 
-class Given(NamedTuple):
-    """One side, in git's words."""
+class ExternalSide(NamedTuple):
+    """The arguments that git passes for one side. `file` is where its content can be read."""
 
     path: str
     file: str
@@ -40,17 +40,22 @@ class Given(NamedTuple):
         return Blob(path, self.mode, self.hash if self.hash.strip("0") else "")
 
 
-class External(NamedTuple):
+class ExternalDiff(NamedTuple):
     entry: Entry
     #: None outside a repository.
     repository: Repository | None
     originals: list[Original]
 
 
-def read_external(before: Given | None, after: Given | None, *, has_two_paths: bool) -> External:
-    """A failure here would abort git, so a side that cannot be read only has a problem."""
+def read_external(
+    before: ExternalSide | None, after: ExternalSide | None, *, has_two_paths: bool
+) -> ExternalDiff:
+    """Read the two sides, as git stores them if they belong to the current repository.
+
+    An error would abort git's whole diff, so a side that cannot be read gets a `problem` instead.
+    """
     sides = [side for side in (before, after) if side]
-    sides = [side._replace(prefix=_cut_prefix(sides)) for side in sides]
+    sides = [side._replace(prefix=_relative_prefix(sides)) for side in sides]
     repository = repository_at(".")
     attributes = [_attributes_of(repository, side.blob) for side in sides]
     is_no_index = has_two_paths and not any(side.blob.hash for side in sides)
@@ -59,10 +64,13 @@ def read_external(before: Given | None, after: Given | None, *, has_two_paths: b
         with suppress(HostlibError):
             versions = _as_stored(repository, sides, attributes)
     versions = list(map(with_attributes, versions or map(_as_given, sides), attributes))
-    return External(
+    return ExternalDiff(
         Entry(versions[0] if before else None, versions[-1] if after else None),
         repository,
-        [Original(s.blob, each, True, s.file) for s, each in zip(sides, attributes, strict=True)],
+        [
+            Original(side.blob, each, is_on_disk=True, file=side.file)
+            for side, each in zip(sides, attributes, strict=True)
+        ],
     )
 
 
@@ -72,8 +80,11 @@ def read_unmerged(path: str) -> Entry:
     return Entry(None, Version(path_label(path), b""), is_unmerged=True)
 
 
-def _cut_prefix(sides: list[Given]) -> str:
-    """git does not say that it was given `--relative`, but the work tree's file shows it."""
+def _relative_prefix(sides: list[ExternalSide]) -> str:
+    """Return the folder that `git diff --relative` cut from the paths, or "".
+
+    git does not say that it was given the flag, but the path of the work tree's file shows it.
+    """
     for side in sides:
         if not os.path.isabs(side.file) and f"/{side.file}".endswith(f"/{side.path}"):
             return side.file.removesuffix(side.path)
@@ -82,9 +93,9 @@ def _cut_prefix(sides: list[Given]) -> str:
 
 
 def _attributes_of(repository: Repository | None, blob: Blob) -> Attributes:
-    """git does not say which commit a side is from, so these may be the change's own.
+    """Return the path's attributes, without the language if the file's name already gives one.
 
-    They therefore do not overrule the language of a file's name.
+    git does not say which commit a side is from, so the change under review may have set them.
     """
     found = Attributes()
     if repository:
@@ -93,17 +104,17 @@ def _attributes_of(repository: Repository | None, blob: Blob) -> Attributes:
     return found._replace(language=None) if found.language and detect(blob.label, b"") else found
 
 
-def _as_given(side: Given) -> Version:
+def _as_given(side: ExternalSide) -> Version:
     try:
         return Version(side.label, read_file(side.file, "file"), side.mode)
     except HostlibError as error:
-        return Version(side.label, b"", side.mode, error.cause)
+        return Version(side.label, b"", side.mode, problem=error.cause)
 
 
 def _as_stored(
-    repository: Repository, sides: list[Given], attributes: list[Attributes]
+    repository: Repository, sides: list[ExternalSide], attributes: list[Attributes]
 ) -> list[Version] | None:
-    """None if the sides are not this repository's."""
+    """Return the sides as git stores them, or None if they are not from this repository."""
     # A link's target and a submodule's commit are not converted.
     files = [side for side in sides if side.mode in (REGULAR, EXECUTABLE)]
     if any(not side.blob.hash and side.file != side.prefix + side.path for side in files):
@@ -124,7 +135,7 @@ def _as_stored(
         if not (blob := blobs.get(side)):
             versions.append(_as_given(side))
         elif isinstance(content := blob.problem or contents[blob.hash], str):
-            versions.append(Version(side.label, b"", side.mode, content))
+            versions.append(Version(side.label, b"", side.mode, problem=content))
         else:
             versions.append(Version(side.label, content, side.mode, is_utf8=bool(each.encoding)))
     return versions

@@ -1,4 +1,4 @@
-"""Settings that switch a repository's filters, and the words for one that failed."""
+"""Settings that turn a repository's filters off or make them required, and their error messages."""
 
 from typing import Final, Literal
 
@@ -6,8 +6,10 @@ from hostlib.lazy import regex
 from hostlib.sources.git.repository import Repository
 
 _COMMAND_KEY: Final = regex(r"filter\.(.+)\.(clean|smudge|process)")
-_FROM_GIT: Final = ("error: ", "fatal: ", "warning: ", "hint: ")
-# The shell's status for a command that is not there, its words, and git's own.
+_GIT_ERRORS: Final = ("error: ", "fatal: ")
+_FROM_GIT: Final = (*_GIT_ERRORS, "warning: ", "hint: ")
+# How a missing command shows: the shell's status 127, git's "cannot run", or the shell's "not
+# found".
 _NOT_INSTALLED: Final = regex(
     rb"(?m)^error: external filter .* failed 127$|^error: cannot (run|fork to run) "
     rb"|: (command )?not found\nfatal: the remote end hung up"
@@ -24,7 +26,10 @@ def filters_off(repository: Repository) -> list[str]:
 
 
 def filters_required(repository: Repository, step: Literal["clean", "smudge"]) -> list[str]:
-    """Else git passes a file on as it is when its filter fails, and does not say which file."""
+    """Return the settings that make each filter required.
+
+    Without them, git uses the unfiltered file when a filter fails, and does not say which file.
+    """
     return [
         f"filter.{name}.required=true"
         for name, key in _commands(repository)
@@ -42,10 +47,10 @@ def is_not_installed(stderr: bytes) -> bool:
 
 
 def why_not_converted(stderr: bytes, filter_name: str | None) -> str:
-    """A filter's own last words, or else git's first error."""
+    """Describe a failed conversion by the filter's last line, or else git's first error."""
     lines = [line for line in stderr.decode(errors="replace").splitlines() if line.strip()]
     own = [line for line in lines if not line.startswith(_FROM_GIT)]
-    errors = [line.partition(": ")[2] for line in lines if line.startswith(_FROM_GIT[:2])]
+    errors = [line.partition(": ")[2] for line in lines if line.startswith(_GIT_ERRORS)]
     if filter_name:
         return ": ".join([f"the filter '{filter_name}' failed", *(own[-1:] or errors[:1])])
     return ": ".join(["git cannot read it", *(errors[:1] or own[-1:])])

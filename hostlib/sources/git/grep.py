@@ -33,7 +33,7 @@ _NO_MATCH: Final = 1
 
 class GitFiles(AfterSide):
     def __init__(self, repository: Repository, commit: str | None, *, staged: bool = False) -> None:
-        """With no commit, and not `staged`, it is the work tree with what git would add."""
+        """With neither `commit` nor `staged`, search the work tree, with its untracked files."""
         self._git = repository.at_top(*_SETTINGS, LC_ALL="C")
         self._commit, self._staged = commit, staged
         self._raw_paths: dict[str, bytes] = {}
@@ -78,7 +78,7 @@ class GitFiles(AfterSide):
         return found
 
     def _in_partial_clone(self, commit: str, pattern: str, globs: Collection[str]) -> Search:
-        """git would fetch each blob that it lacks, so it is given an index of the others."""
+        """Search an index of just the blobs that are here, or git would fetch all the others."""
         tree = listing.whole_tree(self._git, commit)
         blobs = [b for b in tree if b.is_stored and any(fnmatchcase(b.label, g) for g in globs)]
         missing = self._git.missing({blob.hash for blob in blobs})
@@ -104,8 +104,12 @@ class GitFiles(AfterSide):
         return Search(found, f"git says: {cause_in(done.stderr)}" if has_failed else None)
 
 
-class GitFilesIfResult(GitFiles):
-    """For a patch that does not say what its after side is. A wrong guess finds nothing."""
+class GuessedGitFiles(GitFiles):
+    """A commit or the work tree that is guessed to be a patch's after side.
+
+    A search first checks that the patched files are there as the patch leaves them. If they are
+    not, it finds nothing.
+    """
 
     def __init__(
         self, repository: Repository, commit: str | None, entries: Sequence[Entry]
@@ -119,7 +123,7 @@ class GitFilesIfResult(GitFiles):
         self._raw_paths |= {each.path: each.raw_path for each in (*results, *self._deleted)}
         try:
             found = self.read(list(self._raw_paths))
-        except HostlibError:  # The heading only looked like a commit's.
+        except HostlibError:  # The text above the patch only looked like a commit's hash.
             return Search()
         is_result = all(found[each.path].data == each.data for each in results) and all(
             found[each.path].problem for each in self._deleted

@@ -22,15 +22,15 @@ _MAX_PATHSPECS: Final = 32
 
 
 class Blob(NamedTuple):
-    """One side of a path, which is given from the top of the repository."""
+    """One side of a file. Its path starts at the top of the repository."""
 
     path: bytes
     mode: str
     #: Empty while the content is only in the work tree.
     hash: str = ""
-    #: Why the content cannot be had.
+    #: Why the content cannot be read.
     problem: str | None = None
-    #: It is a submodule with edits that are in none of its commits.
+    #: True for a submodule with uncommitted edits.
     is_dirty: bool = False
 
     @property
@@ -39,19 +39,19 @@ class Blob(NamedTuple):
 
     @property
     def is_stored(self) -> bool:
-        """Its hash names an object of this repository, which a submodule's does not."""
+        """True if the hash names a readable blob of this repository. A submodule's does not."""
         return bool(self.hash) and self.mode != SUBMODULE and not self.problem
 
     @property
     def is_on_disk(self) -> bool:
-        """It has yet to be read from the work tree."""
+        """True if the content has yet to be read from the work tree."""
         return not self.hash and not self.problem
 
     def is_same_as(self, other: "Blob") -> bool:
         return (self.mode, self.hash, self.is_dirty) == (other.mode, other.hash, other.is_dirty)
 
 
-class Pair(NamedTuple):
+class BlobPair(NamedTuple):
     before: Blob | None
     after: Blob | None
 
@@ -64,23 +64,23 @@ class Pair(NamedTuple):
         return self.blobs[-1].path
 
 
-def between_commits(git: Repository, base: str, head: str, paths: Sequence[str]) -> list[Pair]:
+def between_commits(git: Repository, base: str, head: str, paths: Sequence[str]) -> list[BlobPair]:
     return _pairs(git.run("diff-tree", "-r", *_RAW, base, head, "--", *paths))
 
 
-def against_index(git: Repository, base: str, paths: Sequence[str]) -> list[Pair]:
+def against_index(git: Repository, base: str, paths: Sequence[str]) -> list[BlobPair]:
     options = ("--cached", "--ita-invisible-in-index")
     return _pairs(git.run("diff-index", *options, *_RAW, base, "--", *paths))
 
 
-def against_work_tree(git: Repository, base: str, paths: Sequence[str]) -> list[Pair]:
-    """A file that was only touched is among these."""
+def against_work_tree(git: Repository, base: str, paths: Sequence[str]) -> list[BlobPair]:
+    """List the files that may differ. One with only a new timestamp is listed too."""
     pairs = _pairs(git.run("diff-index", *_RAW, base, "--", *paths))
-    return [Pair(pair.before, _as_on_disk(git, pair)) for pair in pairs]
+    return [BlobPair(pair.before, _as_on_disk(git, pair)) for pair in pairs]
 
 
-def _as_on_disk(git: Repository, pair: Pair) -> Blob | None:
-    """The after side, with what git's listing leaves out."""
+def _as_on_disk(git: Repository, pair: BlobPair) -> Blob | None:
+    """Return the after side, corrected for an unreadable folder or a dirty submodule."""
     if pair.after is None:
         # git lists a file as deleted if it may not look into the file's folder.
         try:
@@ -101,33 +101,33 @@ def unmerged(git: Repository, base: str, paths: Sequence[str]) -> list[Blob]:
     return [Blob(path, REGULAR) for path in fields(output)[1::2]]
 
 
-def untracked(git: Repository, paths: Sequence[str]) -> list[Pair]:
-    # Left to itself, `ls-files` looks only below the current folder, and a diff everywhere.
+def untracked(git: Repository, paths: Sequence[str]) -> list[BlobPair]:
+    # With no pathspec, `ls-files` lists only the current folder, whereas a diff lists everything.
     everywhere = [":/"] if all(map(_EXCLUDING.match, paths)) else []
     options = ("-z", "--others", "--exclude-standard", "--full-name")
-    done = git.finish("ls-files", *options, "--", *everywhere, *paths)
+    done = git.run_process("ls-files", *options, "--", *everywhere, *paths)
     found = [
         Blob(path.removesuffix(b"/"), SUBMODULE if path.endswith(b"/") else REGULAR)
         for path in fields(done.stdout)
     ]
     for folder, cause in _UNREADABLE_FOLDER.findall(done.stderr):
         found.append(Blob(folder, REGULAR, problem=cause.decode(errors="replace")))
-    return [Pair(None, blob) for blob in found]
+    return [BlobPair(None, blob) for blob in found]
 
 
 def in_work_tree(git: Repository, paths: Collection[bytes]) -> set[bytes]:
-    """Those of some paths that git tracks, or would add."""
+    """Return those of the paths that git tracks or would add, and so does not ignore."""
     options = ("-z", "--cached", "--others", "--exclude-standard")
     return set(fields(git.at_top().run("ls-files", *options, "--", *_pathspecs(paths)))) & {*paths}
 
 
 def in_index(git: Repository, paths: Collection[bytes]) -> list[Blob]:
-    """The index's entries for some paths. Of a conflict, that is "ours", as in git."""
+    """Return the index's blobs for the paths. For a conflict that is our side, as in git."""
     return [blob for stage, blob in _staged(git, paths, "--stage") if stage in (0, 2)]
 
 
 def stages(git: Repository, paths: Collection[bytes]) -> dict[bytes, dict[int, Blob]]:
-    """For each of some paths that is unmerged: the base (1), our side (2) and theirs (3)."""
+    """Return the blobs of each unmerged path, by stage: the base (1), ours (2) and theirs (3)."""
     found: dict[bytes, dict[int, Blob]] = {}
     for stage, blob in _staged(git, paths, "--unmerged"):
         found.setdefault(blob.path, {})[stage] = blob
@@ -156,7 +156,7 @@ def whole_tree(git: Repository, commit: str, *pathspecs: str) -> list[Blob]:
 
 
 def folders(paths: Iterable[bytes]) -> set[bytes]:
-    """Those that hold the paths, at any depth."""
+    """Return every folder above any of the paths."""
     found: set[bytes] = set()
     for path in paths:
         while (path := path.rpartition(b"/")[0]) and path not in found:
@@ -165,7 +165,7 @@ def folders(paths: Iterable[bytes]) -> set[bytes]:
 
 
 def attribute_files(paths: Iterable[bytes]) -> set[bytes]:
-    """Each place where a `.gitattributes` would speak of one of the paths."""
+    """Return every path at which a `.gitattributes` could apply to one of the paths."""
     return {b".gitattributes", *(folder + b"/.gitattributes" for folder in folders(paths))}
 
 
@@ -175,12 +175,12 @@ def _pathspecs(paths: Collection[bytes]) -> list[str]:
     return [f":(literal){os.fsdecode(path)}" for path in paths]
 
 
-def _pairs(output: bytes) -> list[Pair]:
+def _pairs(output: bytes) -> list[BlobPair]:
     found, pairs = fields(output), []
     for details, path in zip(found[::2], found[1::2], strict=True):
         old_mode, new_mode, old_hash, new_hash, status = details[1:].decode().split()
         if status != "U":
-            pairs.append(Pair(_blob(path, old_mode, old_hash), _blob(path, new_mode, new_hash)))
+            pairs.append(BlobPair(_blob(path, old_mode, old_hash), _blob(path, new_mode, new_hash)))
     return pairs
 
 

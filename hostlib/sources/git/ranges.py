@@ -1,4 +1,4 @@
-"""From the revisions that a caller names to the two commits that are compared."""
+"""Resolving the revisions that a caller names to the two commits that are compared."""
 
 from typing import Final
 
@@ -52,7 +52,7 @@ def commit_and_parents(repository: Repository, name: str) -> tuple[str, list[str
 
 
 def earlier_and_fork(repository: Repository, base: str, head: str, since: str) -> tuple[str, str]:
-    """The commit `since`, and the head's merge base."""
+    """Return the hash of `since`, and that of the merge base of `base` and `head`."""
     label = path_label(since)
     try:
         earlier = repository.commit(since)
@@ -73,7 +73,7 @@ def earlier_and_fork(repository: Repository, base: str, head: str, since: str) -
 
 
 def _parent_and_commit(repository: Repository, name: str, number: str | None) -> tuple[str, str]:
-    """`name^-number`, or for no number `name^!`."""
+    """Resolve `name^-number`, or `name^!` if `number` is None."""
     (commit, parents), label = commit_and_parents(repository, name), path_label(name)
     if number is None:
         if len(parents) > 1:

@@ -5,12 +5,15 @@ A caller's revision reaches git only behind `--end-of-options`, so it is never t
 
 import copy
 import os
+import signal
 import subprocess
+import threading
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Final, Self
 
-from hostlib.errors import ErrorKind, HostlibError
+from hostlib.errors import Cancelled, ErrorKind, HostlibError
 from hostlib.files import MAX_FILE_BYTES, StrPath, path_label
 from hostlib.lazy import cached_property, regex
 from hostlib.scope import confined, current, real_path
@@ -18,17 +21,21 @@ from hostlib.scope import confined, current, real_path
 NOT_HERE: Final = "its content is not in the repository"
 TOO_LARGE: Final = f"it is over {MAX_FILE_BYTES >> 20} MiB"
 
+_CANCEL_POLL_SECONDS: Final = 0.05
 _SETTINGS: Final = ("core.fsmonitor=false", "diff.suppressBlankEmpty=false", "core.safecrlf=false")
 _PROMISOR_KEY: Final = regex(r"extensions\.partialclone|remote\..+\.promisor")
 # Each would change what a pathspec or a patch means.
 _IGNORED_VARIABLES: Final = (
-    *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"),
-    *("GIT_ICASE_PATHSPECS", "GIT_DIFF_OPTS"),
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_DIFF_OPTS",
 )
 
 
 class Repository:
-    """Commands run in the folder that was named, so that pathspecs are relative to it."""
+    """Runs git in the folder that the caller named, so that pathspecs are relative to it."""
 
     def __init__(self, folder: StrPath) -> None:
         name = f"'{path_label(folder)}'"
@@ -37,7 +44,8 @@ class Repository:
         self._name, self._folder = name, real_path(folder)
         self._settings: tuple[str, ...] = _SETTINGS
         self.env = {key: text for key, text in os.environ.items() if key not in _IGNORED_VARIABLES}
-        # git's messages are read, and so must be in English. LC_ALL would reach the filters.
+        # Some of git's messages are parsed, so they must be in English. Setting LC_ALL would also
+        # change how the user's filters behave.
         self.env |= {"GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
         for key in self.env.keys() & {"GIT_DIR", "GIT_WORK_TREE"}:
             self.env[key] = os.path.join(self._folder, self.env[key])
@@ -48,34 +56,34 @@ class Repository:
         self.is_bare = is_bare == b"true"
         top = b"" if self.is_bare else self.run("rev-parse", "--show-toplevel")
         self.top = Path(os.fsdecode(top.removesuffix(b"\n")) or self._folder)
-        #: What linked work trees share: the objects, the refs and the settings.
+        #: The git folder that linked work trees share, with the objects, refs and settings.
         self.common_folder = Path(self._folder, os.fsdecode(git_folder))
         confined(self.top, f"the repository of {name}")
         confined(self.common_folder, f"the repository of {name}", is_git_folder=True)
 
     def at_top(self, *settings: str, **env: str) -> Self:
-        """A copy that takes paths from the top, with more `key=value` settings and variables."""
+        """Like `configured`, but the copy runs git in the top folder of the repository."""
         other = self.configured(*settings, **env)
         other._folder = os.fspath(self.top)
         return other
 
     def configured(self, *settings: str, **env: str) -> Self:
+        """Return a copy that runs git with more `key=value` settings and environment variables."""
         other = copy.copy(self)
-        other.config = self.config  # Read once, and without the settings that are only ours.
+        # The copies share one reading, made without their extra settings.
+        other.config = self.config
         other._settings, other.env = (*self._settings, *settings), self.env | env
         return other
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        """Run git, whose failure is the caller's to judge."""
+        """Run git and return the finished process, whatever its exit status."""
         settings = (word for setting in self._settings for word in ("-c", setting))
+        command = ["git", *settings, *args]
         try:
             if within := current.get():
-                from hostlib.sources.git.cancelling import run_until  # Only a server needs it.
-
-                command = ["git", *settings, *args]
-                return run_until(within.cancelled, command, self._folder, stdin, self.env)
+                return self._run_cancellably(command, stdin, within.cancelled)
             return subprocess.run(
-                ["git", *settings, *args],
+                command,
                 cwd=self._folder,
                 input=stdin,
                 capture_output=True,
@@ -89,13 +97,49 @@ class Repository:
                 "invalid_parameter", f"git cannot take an argument: {error}"
             ) from None
 
-    def run(self, *args: str, stdin: bytes = b"", failure: ErrorKind = "backend_error") -> bytes:
-        return self.finish(*args, stdin=stdin, failure=failure).stdout
+    def _run_cancellably(
+        self, command: list[str], stdin: bytes, cancelled: threading.Event
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run git for a server. A cancel ends it, with any filter or fetch that it has started."""
+        if cancelled.is_set():
+            raise Cancelled
+        is_done = threading.Event()
+        with subprocess.Popen(
+            command,
+            cwd=self._folder,
+            env=self.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        ) as git:
 
-    def finish(
+            def watch() -> None:
+                while not is_done.wait(_CANCEL_POLL_SECONDS):
+                    if cancelled.is_set():
+                        with suppress(OSError):
+                            if os.name == "posix":
+                                os.killpg(git.pid, signal.SIGTERM)
+                            else:
+                                git.kill()
+
+            threading.Thread(target=watch, daemon=True).start()
+            try:
+                stdout, stderr = git.communicate(stdin)
+            finally:
+                is_done.set()
+        if cancelled.is_set():
+            raise Cancelled
+        return subprocess.CompletedProcess(command, git.returncode, stdout, stderr)
+
+    def run(self, *args: str, stdin: bytes = b"", failure: ErrorKind = "backend_error") -> bytes:
+        """Run git and return its output. If it fails, raise an error of the kind `failure`."""
+        return self.run_process(*args, stdin=stdin, failure=failure).stdout
+
+    def run_process(
         self, *args: str, stdin: bytes = b"", failure: ErrorKind = "backend_error"
     ) -> subprocess.CompletedProcess[bytes]:
-        """`run`, for a caller who reads git's warnings too."""
+        """Like `run`, but return the finished process, so that git's warnings can be read."""
         done = self.attempt(*args, stdin=stdin)
         if done.returncode:
             cause = cause_in(done.stderr) or f"{args[0]} failed"
@@ -119,8 +163,8 @@ class Repository:
         return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
 
     def commit(self, revision: str) -> str:
-        """The hash of a commit (or of a tree, which has no history to compare from)."""
-        # After a colon comes a path or a pattern, which would take in the suffix.
+        """Return the hash of the commit that a revision names. A tree is accepted too."""
+        # In `HEAD:src` or `:/text`, the suffix would become part of the path or the pattern.
         if ":" not in revision and (found := self._resolved(revision + "^{commit}")):
             return found
         found = self._resolved(revision)
@@ -130,7 +174,7 @@ class Repository:
         return found
 
     def commit_or_nothing(self, revision: str) -> str:
-        """`commit`, but before the first commit HEAD is the empty tree."""
+        """Like `commit`, but before the first commit `HEAD` gives the empty tree."""
         try:
             return self.commit(revision)
         except HostlibError:
@@ -139,7 +183,7 @@ class Repository:
         return self.empty_tree
 
     def description(self, commit: str) -> list[str]:
-        """A commit's parents in short, its author, its date and its message."""
+        """Return a commit's abbreviated parents, its author, its date and its message."""
         options = ("--encoding=UTF-8", "--format=%p%n%an <%ae>%n%ai%n%B")
         text = self.run("rev-list", "--max-count=1", *options, commit, "--")
         return text.decode(errors="backslashreplace").split("\n", 4)[1:]
@@ -164,7 +208,7 @@ class Repository:
         return any(map(_PROMISOR_KEY.fullmatch, self.config))
 
     def missing(self, hashes: Collection[str]) -> set[str]:
-        """The objects that are not here. None is fetched."""
+        """Return the hashes of the objects that the repository lacks, without fetching any."""
         if not hashes:
             return set()
         # `cat-file` would fetch them one at a time. `rev-list` does not, but dies at a corrupt one.
@@ -177,7 +221,7 @@ class Repository:
         return set(hashes) - {row.strip() for row in rows}
 
     def blobs(self, hashes: Collection[str]) -> dict[str, bytes | str]:
-        """For each object's hash its content, or the reason why that cannot be had."""
+        """Return each object's content by its hash, or a `str` that says why it cannot be read."""
         found: dict[str, bytes | str] = {}
         if not hashes:
             return found
@@ -198,7 +242,10 @@ class Repository:
 
 
 def repository_at(folder: StrPath) -> Repository | None:
-    """None if the folder is in none that may be read, for work that can do without."""
+    """Return the folder's repository, or None if it is in none that may be read.
+
+    It still raises if the folder does not exist, or is outside a server's root.
+    """
     try:
         return Repository(folder)
     except HostlibError:
@@ -208,19 +255,19 @@ def repository_at(folder: StrPath) -> Repository | None:
 
 
 def cause_in(stderr: bytes) -> str:
-    """The line of git's complaints that says most."""
+    """Return git's `fatal:` line without that prefix, or else its first line."""
     lines = stderr.decode(errors="replace").splitlines() or [""]
     cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
     return cause.removeprefix("fatal: ")
 
 
 def fields(output: bytes) -> list[bytes]:
-    """What git printed under `-z`."""
+    """Split what git printed under `-z`."""
     return output.split(b"\0")[:-1]
 
 
 def terminated(items: Iterable[bytes]) -> bytes:
-    """What git reads under `-z`."""
+    """Join items into the input that git reads under `-z`."""
     return b"".join(item + b"\0" for item in items)
 
 

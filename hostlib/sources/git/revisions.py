@@ -24,15 +24,16 @@ INDEX: Final = ":0"
 # Each folder holds a process, and each base a file's content.
 _REMEMBERED_FOLDERS: Final = 8
 _REMEMBERED_BASES: Final = 16
-# Nothing tells when a filter was installed or an LFS file fetched, so a failure is tried again.
+# No stamp changes when a filter is installed or an LFS file is fetched, so a failure is tried again
+# after this long.
 _RETRY_SECONDS: Final = 5
-# In a conflict the index has no one version of a file. This is the branch's own.
+# In a conflict the index has several versions of a file. Stage 2 is the current branch's.
 _OUR_SIDE: Final = ":2"
 
 
 class _Prepared(NamedTuple):
     base: Base | HostlibError
-    #: The files that it depends on, and how each was.
+    #: The files that `base` depends on, with their stamps when it was made.
     stamps: dict[Path, Stamp]
     expiry: float = float("inf")
 
@@ -46,15 +47,16 @@ class _Prepared(NamedTuple):
 class _Absence(NamedTuple):
     """Why a revision has nothing at a file's path."""
 
-    is_ignored: bool
-    #: From the top, if a rename to the path is staged.
-    old_path: str | None
+    is_ignored: bool = False
+    #: If a rename to the path is staged, the old path, from the top of the repository.
+    old_path: str | None = None
 
 
 class RevisionReader:
-    """Starts no process while the blob, the index, the attributes and the settings stay the same.
+    """Reads files at revisions, with a cache. It is for one thread only.
 
-    git resolves the revision anew each time, so a commit shows at once. For one thread only.
+    No process is started while the blob, the index, the attributes and the settings stay the same.
+    git resolves the revision anew each time, so a new commit shows at once.
     """
 
     def __init__(self) -> None:
@@ -66,13 +68,13 @@ class RevisionReader:
         return self._reader(_folder_of(Path(os.path.realpath(path)))).top
 
     def state(self, top: Path, revision: str) -> tuple[str | None, Stamp]:
-        """What a base depends on most: the commit that a revision names, and the index."""
+        """Return the hash that the revision names and the index's stamp, to watch for changes."""
         reader = self._reader(top)
         found = None if revision == INDEX else reader.read(revision)
         return found and found[0], stamp_of(reader.index)
 
     def read(self, path: Path, revision: str, buffer: bytes) -> Base:
-        """The file as it was in a revision, or nothing if it was not there."""
+        """Return the file as it was in a revision. Its data is empty if it was not there."""
         real = Path(os.path.realpath(path))
         folder = _folder_of(real)
         reader = self._reader(folder, for_index=revision == INDEX)
@@ -121,17 +123,17 @@ def _folder_of(file: Path) -> Path:
 
 
 def _absence(folder: Path, file: Path, commit: str | None, *_stamps: Stamp) -> _Absence:
-    """The stamps are of the files that the answer depends on, and serve as a key for it."""
+    """Find out why the commit lacks the file. The stamps serve only as a key for the cache."""
     git = Repository(folder).at_top()
     if not file.is_relative_to(git.top):
-        return _Absence(False, None)
+        return _Absence()
     path = os.fsencode(file.relative_to(git.top).as_posix())
     if git.attempt("check-ignore", "--stdin", "-z", stdin=b"./" + path + b"\0").stdout:
-        return _Absence(True, None)
+        return _Absence(is_ignored=True)
     options = ("--cached", "--find-renames", "--diff-filter=R", "--name-status", "-z")
     renames = fields(git.attempt("diff-index", *options, commit).stdout) if commit else []
     old_path = dict(zip(renames[2::3], renames[1::3], strict=True)).get(path)
-    return _Absence(False, os.fsdecode(old_path) if old_path else None)
+    return _Absence(old_path=os.fsdecode(old_path) if old_path else None)
 
 
 def _prepare(folder: Path, file: Path, name: str, data: bytes, earlier: Base | None) -> _Prepared:
@@ -148,7 +150,7 @@ def _prepare(folder: Path, file: Path, name: str, data: bytes, earlier: Base | N
 
 
 def _rule_files(repository: Repository, blob: Blob) -> list[Path]:
-    """The files, there or not, that have a say in how git converts a path."""
+    """Return the files that can affect how git converts a path, whether or not they exist."""
     git = repository.at_top()
     origins = fields(git.run("config", "-z", "--list", "--show-origin", "--name-only"))[::2]
     own = git.run("rev-parse", "--absolute-git-dir").removesuffix(b"\n")
@@ -156,11 +158,13 @@ def _rule_files(repository: Repository, blob: Blob) -> list[Path]:
     names: list[bytes | Path] = [
         *(origin.removeprefix(b"file:") for origin in origins if origin.startswith(b"file:")),
         *attribute_files([blob.path]),
-        *(own + b"/index", own + b"/config.worktree"),
+        own + b"/index",
+        own + b"/config.worktree",
         repository.common_folder / "info/attributes",
     ]
     in_home = (
-        *(os.environ.get("GIT_CONFIG_GLOBAL", "~/.gitconfig"), user / "config"),
+        os.environ.get("GIT_CONFIG_GLOBAL", "~/.gitconfig"),
+        user / "config",
         repository.config.get("core.attributesfile", user / "attributes"),
     )
     names += [Path(os.path.expanduser(name)) for name in in_home]

@@ -18,10 +18,16 @@ from hostlib.sources.git.repository import NOT_HERE, Repository, cause_in, termi
 
 _ALTERNATES: Final = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 _SETTINGS: Final = (
-    # An index of ours is one plain file. It takes any path, and trusts no file to be unchanged.
-    *("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false"),
-    *("core.protectNTFS=false", "core.protectHFS=false", "core.ignoreStat=false"),
-    *("core.looseCompression=0", "core.fsync=none"),
+    # A scratch index is one plain file. It takes any path, and trusts no file to be unchanged.
+    "core.splitIndex=false",
+    "core.sparseCheckout=false",
+    "index.sparse=false",
+    "core.protectNTFS=false",
+    "core.protectHFS=false",
+    "core.ignoreStat=false",
+    # The objects are temporary, so they are written as fast as possible.
+    "core.looseCompression=0",
+    "core.fsync=none",
     # git calls a larger file binary, and a patch would then have no line to put a comment on.
     f"core.bigFileThreshold={MAX_FILE_BYTES}",
 )
@@ -38,7 +44,7 @@ class Scratch:
         self._own_objects = repository.top / repository.env.get(
             "GIT_OBJECT_DIRECTORY", repository.common_folder / "objects"
         )
-        #: Reads the repository's objects and ours, and writes only ours.
+        #: Runs at the top. It reads the repository's objects too, but writes only scratch ones.
         self.git = repository.at_top(
             *_SETTINGS,
             *_NO_HOUSEKEEPING,
@@ -48,7 +54,7 @@ class Scratch:
             GIT_OBJECT_DIRECTORY=str(self._objects),
             **self._also_reading(self._own_objects),
         )
-        #: The repository as the caller named it, which can read our objects too.
+        #: Runs in the caller's folder, as `repository` does, and can also read scratch objects.
         self.reading = repository.configured(*_NO_HOUSEKEEPING, **self._also_reading(self._objects))
 
     def _also_reading(self, objects: Path) -> dict[str, str]:
@@ -57,7 +63,7 @@ class Scratch:
         return {_ALTERNATES: quoted + os.pathsep + others if others else quoted}
 
     def with_index(self, blobs: Iterable[Blob]) -> Repository:
-        """`git`, with a new index that holds just these."""
+        """Return a copy of `self.git` with a new index that holds just these blobs."""
         git = self.git.at_top(GIT_INDEX_FILE=str(self._folder / f"index{next(self._numbers)}"))
         rows = terminated(f"{blob.mode} {blob.hash}\t".encode() + blob.path for blob in blobs)
         if rows:
@@ -65,7 +71,8 @@ class Scratch:
         return git
 
     def tree_of(self, blobs: Iterable[Blob]) -> str:
-        # If git saw one of these trees in the repository, it would touch the file that holds it.
+        # git must not see the repository's objects here: if it found the same tree there, it would
+        # update that file's timestamp.
         alone = self.with_index(blobs).at_top(**{_ALTERNATES: ""})
         return alone.run("write-tree", "--missing-ok").decode().strip()
 
@@ -74,7 +81,7 @@ class Scratch:
         return alone.run("hash-object", "-w", "--stdin", stdin=data).decode().strip()
 
     def merge_file(self, texts: Iterable[bytes], *options: str) -> bytes | None:
-        """The merge of the ancestor's text, ours and theirs. None if one of them is binary."""
+        """Merge the ancestor's text, ours and theirs. Return None if one of them is binary."""
         ancestor, ours, theirs = map(self._file_of, texts)
         done = self.git.configured("merge.conflictStyle=merge").attempt(
             "merge-file", "-p", *self._merge_algorithm, *options, ours, ancestor, theirs
@@ -83,7 +90,7 @@ class Scratch:
 
     @cached_property
     def _merge_algorithm(self) -> list[str]:
-        """That of `git merge`, which `git merge-file` lacks in git 2.39."""
+        """The option for `git merge`'s algorithm, if `merge-file` has it. git 2.39 does not."""
         usage = self.git.attempt("merge-file", "-h")
         option = "--diff-algorithm"
         return [option, "histogram"] if option.encode() in usage.stdout + usage.stderr else []
@@ -97,7 +104,7 @@ class Scratch:
         return str(file)
 
     def fetch(self, hashes: Collection[str]) -> dict[str, str]:
-        """Have a partial clone fetch blobs in one go. For each that is still missing, why."""
+        """Fetch the blobs that a partial clone lacks, in one go. Return why any is missing."""
         missing = self.git.missing(hashes)
         if not (missing and self.repository.is_partial_clone):
             return dict.fromkeys(missing, NOT_HERE)

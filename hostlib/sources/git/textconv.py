@@ -22,11 +22,12 @@ class Original(NamedTuple):
     blob: Blob
     attributes: Attributes
     is_on_disk: bool
-    #: Where it is on disk, if not at its own path.
+    #: The file that holds the content, if that is not the blob's own path.
     file: str | None = None
 
 
-#: By a file's path and whether it was deleted: after `git rm --cached` a path is listed twice.
+#: The key is a file's path and whether it was deleted, since after `git rm --cached` one path is
+#: listed both as deleted and as untracked.
 Originals = Mapping[tuple[str, bool], Sequence[Original]]
 
 
@@ -46,7 +47,10 @@ def converted(repository: Repository, side: Original, data: bytes) -> Version:
 
 
 def _output_of(command: str, file: Path, data: bytes, top: Path) -> bytes:
-    """git would run it only on a stored blob, and could write its cache to the repository."""
+    """Write `data` to `file`, run the command on it, and return what it prints.
+
+    git is not asked to: it converts only stored blobs, and may write a cache into the repository.
+    """
     try:
         file.write_bytes(data)
         done = subprocess.run(

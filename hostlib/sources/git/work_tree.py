@@ -25,9 +25,10 @@ class WorkTree:
         self._repository = scratch.repository
 
     def store(self, files: Sequence[Blob]) -> dict[bytes, Blob]:
-        """Each file with the hash of a blob that the scratch place can read, or with a problem."""
+        """Store the files in the scratch folder. Return each with its hash, or with a problem."""
         strict = filters.filters_required(self._repository, "clean")
-        # Hashing comes first: to write an object that the repository has is to touch its file.
+        # Hash first, and write only the missing objects. If git wrote one that the repository has,
+        # it would update that file's timestamp.
         found = self._add(files, strict, "--info-only")
         missing = self._scratch.git.missing({b.hash for b in found.values() if b.is_stored})
         unwritten = []
@@ -40,7 +41,7 @@ class WorkTree:
         return found | self._unfiltered([blob for blob in found.values() if not blob.hash])
 
     def _unfiltered(self, failed: list[Blob]) -> dict[bytes, Blob]:
-        """Where a filter that is not required fails, git goes by the file's own hash."""
+        """Hash the files whose optional filter failed without it, as git does. Problems stay."""
         optional = [
             blob
             for blob in failed
@@ -51,7 +52,7 @@ class WorkTree:
         return {blob.path: found[blob.path]._replace(problem=blob.problem) for blob in optional}
 
     def _is_too_large(self, blob: Blob) -> bool:
-        if self._attributes[blob.path].filter:  # It may leave only a pointer.
+        if self._attributes[blob.path].filter:  # A filter such as LFS may store only a pointer.
             return False
         try:
             return os.lstat(self._repository.top / os.fsdecode(blob.path)).st_size > MAX_FILE_BYTES
@@ -59,7 +60,11 @@ class WorkTree:
             return False
 
     def _add(self, files: Sequence[Blob], settings: list[str], *options: str) -> dict[bytes, Blob]:
-        """One git for all the files. It dies at a file that it cannot take, and starts again."""
+        """Add the files to a scratch index with one git process, and return their blobs.
+
+        git exits at the first file that it cannot convert. That file gets a problem, and git is
+        started again for the others.
+        """
         found = {b.path: b._replace(problem="git does not take this path") for b in files}
         pending = list(found)
         if not pending:
@@ -73,17 +78,18 @@ class WorkTree:
             at = _count_added(done.stdout, pending)
             if at == len(pending):
                 raise HostlibError("backend_error", f"git: {cause_in(done.stderr)}")
-            name, lost = self._attributes[pending[at]].filter, {pending[at]}
+            name, failed = self._attributes[pending[at]].filter, {pending[at]}
             if name and filters.is_not_installed(done.stderr):
-                lost = {path for path in pending[at:] if self._attributes[path].filter == name}
+                failed = {path for path in pending[at:] if self._attributes[path].filter == name}
             problem = filters.why_not_converted(done.stderr, name)
-            found |= {path: found[path]._replace(problem=problem) for path in lost}
-            # Those that passed go last, so that none is converted more than twice.
-            pending = [path for path in (*pending[at:], *pending[:at]) if path not in lost]
+            found |= {path: found[path]._replace(problem=problem) for path in failed}
+            # The files that passed go last, so that none is converted more than twice.
+            pending = [path for path in (*pending[at:], *pending[:at]) if path not in failed]
         return found
 
 
 def _count_added(report: bytes, paths: list[bytes]) -> int:
+    """Return how many of the paths `git update-index --verbose` reported before it stopped."""
     at = 0
     for number, path in enumerate(paths):
         if not report.startswith(line := b"add '" + path + b"'\n", at):

@@ -1,4 +1,4 @@
-"""The after side of one file, from its before side and its patch."""
+"""Applying one file's patch to its before side."""
 
 import zlib
 from base64 import b85decode
@@ -9,14 +9,14 @@ from typing import Final
 from hostlib.files import MAX_FILE_BYTES, check_size
 from hostlib.sources.patch.model import FilePatch, PatchError
 
-#: A line of a binary patch starts with the one of these whose position is its number of bytes.
+#: Each line of a binary patch starts with a letter, whose index here is the line's byte count.
 LENGTH_LETTERS: Final = b" ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
 _COPY: Final = 0x80
 
 
 def applied(file: FilePatch, before: bytes) -> bytes | None:
-    """None unless each hunk fits exactly where it says, on both sides."""
+    """Return the patched data, or None unless each hunk fits at exactly the rows that it names."""
     if file.binary_lines:
         return _binary(file.binary_lines, before)
     old, new, at = BytesIO(before).readlines(), list[bytes](), 0
@@ -33,12 +33,15 @@ def applied(file: FilePatch, before: bytes) -> bytes | None:
 
 
 def may_apply_elsewhere(file: FilePatch, before: bytes) -> bool:
-    """`git apply` puts a hunk with no context below it at the end of the file, if it fits there."""
-    bare = [hunk for hunk in file.hunks if not hunk.lines[-1].startswith(b" ")]
-    old = BytesIO(before).readlines() if bare else []
+    """True if `git apply` could put a hunk at other rows than it names.
+
+    git puts a hunk that has no context below it at the end of the file, if it fits there.
+    """
+    without_context = [hunk for hunk in file.hunks if not hunk.lines[-1].startswith(b" ")]
+    old = BytesIO(before).readlines() if without_context else []
     return any(
         hunk.rows[0].stop < len(old) and old[len(old) - len(hunk.rows[0]) :] == hunk.side(0)
-        for hunk in bare
+        for hunk in without_context
     )
 
 
@@ -58,18 +61,18 @@ def _binary(lines: Sequence[bytes], before: bytes) -> bytes | None:
 
 
 def _with_delta(before: bytes, delta: bytes) -> bytes | None:
-    """git's delta format: the two sizes, and then orders to copy old bytes or to add new ones."""
+    """Apply a git delta: the two sizes, then instructions to copy old bytes or to add new ones."""
     rest, after = iter(delta), bytearray()
     if _varint(rest) != len(before):
         return None
     size = min(_varint(rest), MAX_FILE_BYTES)
-    for order in rest:
-        if order & _COPY:
-            given = bytes([next(rest) if order >> bit & 1 else 0 for bit in range(7)])
+    for opcode in rest:
+        if opcode & _COPY:
+            given = bytes([next(rest) if opcode >> bit & 1 else 0 for bit in range(7)])
             start, length = (int.from_bytes(each, "little") for each in (given[:4], given[4:]))
             after += before[start : start + (length or 1 << 16)]
         else:
-            after += bytes([next(rest) for _ in range(order)])
+            after += bytes([next(rest) for _ in range(opcode)])
         if len(after) > size:
             break
     if len(after) != size:

@@ -1,4 +1,7 @@
-"""The files that a patch may apply to. Only git reads them, so no path leaves the repository."""
+"""Finding the file that each patch applies to.
+
+Only git reads the files, so a path in a patch cannot reach outside the repository.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,40 +19,44 @@ from hostlib.sources.git.work_tree import WorkTree
 from hostlib.sources.patch.applying import applied, may_apply_elsewhere
 from hostlib.sources.patch.model import FilePatch
 
-_LEADS_OUT: Final = regex(rb"(?i)(?:\A|/)(?:|\.|\.\.|\.git)(?:/|\Z)")
+_UNSAFE_PATH: Final = regex(rb"(?i)(?:\A|/)(?:|\.|\.\.|\.git)(?:/|\Z)")
 
 
 class Applied(NamedTuple):
     before: bytes
     after: bytes
-    #: That of the before side. Empty if only the patch tells it.
+    #: The mode of the before side in the repository, or "" if only the patch gives one.
     mode: str = ""
-    #: The before side is known to be this path's, and is not just a blob that the patch names.
+    #: True if the before side is known to be the file at this path. A patch can name any blob in
+    #: its `index` line, and could so disguise what it changes.
     is_confirmed: bool = False
 
 
 class Bases:
-    """Each place is read once for all the files, and only when some file needs it."""
+    """Looks for before sides in the caller's base, `HEAD`, the index and the work tree.
+
+    Each of those is read once for all the files, and only when some file needs it.
+    """
 
     def __init__(self, scratch: Scratch, files: Sequence[FilePatch], base: str | None) -> None:
         """`base` is a commit that the caller names."""
         self._scratch, self._git, self._files, self._base = scratch, scratch.git, files, base
         names = (name for file in files for name in (*file.paths, file.applied_path))
-        self._paths = {name for name in names if name and not _LEADS_OUT.search(name)}
+        self._paths = {name for name in names if name and not _UNSAFE_PATH.search(name)}
         self._attribute_places = listing.attribute_files(self._paths)
         self._contents: dict[str, bytes | str] = {}
         self._full_hashes = self._resolved({each for file in files for each in file.hashes if each})
         self._read(self._full_hashes.values())
 
     def stored(self, file: FilePatch) -> Applied | None:
-        """Both sides, if the repository has them and the patch leads from one to the other."""
-        before, after = (self._named(file, side) for side in (0, 1))
+        """Return the blobs of the `index` line, if the patch turns the first into the second."""
+        before, after = (self._content_by_hash(file, side) for side in (0, 1))
         if before is None or after is None or self._result(file, before) != after:
             return None
         return Applied(before, after, is_confirmed=True)
 
     def applied(self, file: FilePatch) -> Applied | None:
-        """To the first base that the patch fits. Those that can be confirmed come first."""
+        """Apply the patch to the first file that it fits, trying the path's own versions first."""
         if file.paths[0] is None:
             after = self._result(file, b"")
             return None if after is None else Applied(b"", after, is_confirmed=True)
@@ -66,7 +73,7 @@ class Bases:
 
     @cached_property
     def attributes(self) -> Mapping[bytes, Attributes]:
-        """Those of the base. If the patch edits them, they may already be the patch's own."""
+        """The base's attributes. They are ignored if the patch edits a `.gitattributes`."""
         if not self._attribute_places.isdisjoint(self._paths):
             return dict.fromkeys(self._paths, Attributes(is_generated=False))
         files = [blob for blob in self._committed if blob.path in self._attribute_places]
@@ -77,7 +84,10 @@ class Bases:
         )
 
     def _candidates(self, file: FilePatch) -> Iterator[tuple[Blob, bool]]:
-        """Each, and whether it is both the path's and what the patch names, if it names one."""
+        """Yield each possible before side, and whether it can be confirmed.
+
+        It can if it is a version of the path, and has the hash that the patch names, if any.
+        """
         path, named = file.paths[0] or b"", file.hashes[0]
         is_link = file.modes[0] == SYMLINK
         for blob in self._versions(path, is_named=bool(named)):
@@ -91,7 +101,10 @@ class Bases:
             yield on_disk._replace(mode=""), False
 
     def _versions(self, path: bytes, *, is_named: bool) -> Iterator[Blob]:
-        """The caller's base comes first. The work tree is slow to read, so a hash puts it last."""
+        """Yield the path's blob from each place that has it, the caller's base first.
+
+        The work tree is slow to read, so it comes last if the patch names a hash to look for.
+        """
         if blob := self._in_base.get(path):
             yield blob
         if not is_named and (blob := self._on_disk.get(path)):
@@ -114,12 +127,12 @@ class Bases:
     def _result(self, file: FilePatch, before: bytes) -> bytes | None:
         if not file.is_binary or file.binary_lines:
             return applied(file, before)
-        after = self._named(file, 1)
+        after = self._content_by_hash(file, 1)
         if after is None and file.hashes[1] and (blob := self._on_disk.get(file.path)):
             return self._content(blob) if blob.hash.startswith(file.hashes[1]) else None
         return after
 
-    def _named(self, file: FilePatch, side: int) -> bytes | None:
+    def _content_by_hash(self, file: FilePatch, side: int) -> bytes | None:
         if file.paths[side] is None:
             return b""
         content = self._contents.get(self._full_hashes.get(file.hashes[side], ""))
@@ -139,7 +152,7 @@ class Bases:
         self._contents |= self._git.blobs(wanted - self._contents.keys())
 
     def _resolved(self, hashes: Collection[str]) -> dict[str, str]:
-        """The full hash of each that names a blob here. A patch cannot make a clone fetch one."""
+        """Expand each hash that names a blob here. A patch must not make a partial clone fetch."""
         if self._git.is_partial_clone:
             hashes = set(hashes) - self._git.missing([each for each in hashes if len(each) >= 40])
         asked = "".join(f"{each}^{{blob}}\n" for each in hashes).encode()
@@ -149,7 +162,7 @@ class Bases:
 
     @cached_property
     def _committed(self) -> list[Blob]:
-        """In the caller's base, or else in `HEAD`."""
+        """The paths' blobs in the caller's base, or else in `HEAD`."""
         return self._in_commit(self._base or "HEAD")
 
     def _in_commit(self, revision: str) -> list[Blob]:
@@ -175,7 +188,10 @@ class Bases:
 
     @cached_property
     def _on_disk(self) -> dict[bytes, Blob]:
-        """As git would store them. An ignored file, such as `.env`, is not for a patch to show."""
+        """The work tree's files, as git would store them.
+
+        Ignored files are left out, so that a patch cannot make a review show `.env`.
+        """
         repository = self._scratch.repository
         if repository.is_bare or not self._paths:
             return {}
@@ -185,7 +201,7 @@ class Bases:
         return self._by_path(stored.values())
 
     def _by_path(self, blobs: Iterable[Blob]) -> dict[bytes, Blob]:
-        """The blobs that the patch may be of are read now, in one go."""
+        """Index the blobs by path, and read in one go those that a patch may apply to."""
         found = {blob.path: blob for blob in blobs if blob.is_stored}
         self._read(
             blob.hash

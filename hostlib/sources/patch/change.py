@@ -1,4 +1,4 @@
-"""A whole patch, and the choices of a review, as a change like those that git gives."""
+"""Reading a whole patch as a `GitChange`, so that it is reviewed as a change in git is."""
 
 import os
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ def read_patch(data: bytes, repository: Repository | None, selection: Selection)
     data = Source(data, is_text=True).utf8  # A Windows shell saves it with a BOM, or as UTF-16.
     patches = patches_in(data)
     entries = patch_entries(patches, repository, base, commit=commit_named_in(data[:200]))
-    # The lines of a series are not those that a forge shows.
+    # A forge shows a series of commits as one diff, so their patches cannot anchor comments.
     shown = Patch(b"".join(file.text for file in patches[0])) if len(patches) == 1 else None
     files: AfterSide = given_files(entries)
     # A repository that has none of the patch's files is some other project's.
@@ -40,11 +40,19 @@ def read_patch(data: bytes, repository: Repository | None, selection: Selection)
             GitFiles(repository, base or ("HEAD" if repository.is_bare else None)), entries
         )
     chosen = _under(entries, selection.paths)
-    return GitChange(base, None, chosen, shown, {}, is_from_patch=True, after_side=files)
+    return GitChange(
+        base,
+        head=None,
+        entries=chosen,
+        patch=shown,
+        originals={},
+        is_from_patch=True,
+        after_side=files,
+    )
 
 
 def _under(entries: list[Entry], paths: Sequence[str]) -> list[Entry]:
-    """A patch may have no repository, so its paths are matched here, from its own top."""
+    """Keep the entries that match `paths`. git is not asked, as there may be no repository."""
     if magic := next((path for path in paths if path.startswith(":")), None):
         cause = f"'{path_label(magic)}': with a patch, a path is a file, a folder or a pattern"
         raise HostlibError("invalid_parameter", cause)

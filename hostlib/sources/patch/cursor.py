@@ -8,7 +8,7 @@ from typing import Final
 from hostlib.files import MAX_FILE_BYTES
 from hostlib.sources.patch.model import PatchError
 
-#: Gives the next bytes, and none at the end. With a time limit, None means that none came.
+#: Takes a timeout in seconds or None. Returns the next bytes, b"" at the end, or None on a timeout.
 Read = Callable[[float | None], bytes | None]
 
 # `git log -p -S` may take minutes to find the next commit. If it stops this long after a whole
@@ -18,8 +18,8 @@ _PAUSE_SECONDS: Final = 0.5
 _LONG_LINE_BYTES: Final = 1 << 16
 
 
-class Cursor:
-    """A stream's lines. Those that were taken are kept until they are released."""
+class LineCursor:
+    """Reads a stream by line, and keeps the lines that were taken until `release` returns them."""
 
     def __init__(self, read: Read) -> None:
         self._read, self._buffer, self._at = read, bytearray(), 0
@@ -27,7 +27,7 @@ class Cursor:
         self._released_bytes = 0
 
     def peek(self, skipped: int = 0) -> bytes:
-        """A line that is yet to be taken, or nothing at the end."""
+        """Return the next line after `skipped` others without taking it, or b"" at the end."""
         start = end = self._at
         for _ in range(skipped + 1):
             start = searched = end
@@ -46,19 +46,22 @@ class Cursor:
         return line
 
     def take_lines(self, pattern: re.Pattern[bytes], most: int) -> list[bytes]:
-        """Of the lines that have come so far, at most some of those that a pattern matches."""
+        """Take up to `most` lines from the pattern's match here, without waiting for more input."""
         found = pattern.match(self._buffer, self._at)
         lines = BytesIO(found[0]).readlines()[:most] if found else []
         self._at += sum(map(len, lines))
         return lines
 
     def allow_end(self) -> None:
-        """A patch may end here. That of a commit is taken to, if the stream pauses."""
+        """Mark a place where a patch may end. If the stream pauses here, `peek` reports the end.
+
+        That applies only if text came before the patch, as a commit's header does.
+        """
         if self._released_bytes and self._at == len(self._buffer):
             self._is_paused = not self._fill(_PAUSE_SECONDS)
 
     def take_until(self, start: re.Pattern[bytes]) -> bool:
-        """Take the lines that have come so far, up to a match. True if there is a match."""
+        """Take the lines that have arrived, up to a match of `start`. True if there is a match."""
         while b"\n" not in self._buffer and len(self._buffer) < _LONG_LINE_BYTES and self._fill():
             pass
         end = self._buffer.rfind(b"\n") + 1 or len(self._buffer)
@@ -67,6 +70,7 @@ class Cursor:
         return bool(found)
 
     def release(self) -> bytes:
+        """Return all that was taken since the last release, and forget it."""
         data = bytes(self._buffer[: self._at])
         del self._buffer[: self._at]
         self._at, self._is_paused = 0, False

@@ -1,4 +1,4 @@
-"""What a review compares of a patch: whole files where it can, and else the hunks."""
+"""Making entries from a patch: whole files where the base is found, and else just the hunks."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ from hostlib.syntax.source import HunkPlace
 _OTHER_BASE: Final = "the patch's base is not known to be this file's"
 
 # A blank line stands in for each line between hunks. So that a short patch cannot ask for a huge
-# file, there may be this many, and this many more for each byte of the patch.
+# file, their number is limited to a fixed allowance plus some for each byte of the patch.
 _FREE_BLANK_LINES: Final = 1_000_000
 _BLANK_LINES_PER_BYTE: Final = 20
 
@@ -33,15 +33,16 @@ def patch_entries(
     is_paged: bool = False,
     commit: str | None = None,
 ) -> list[Entry]:
-    """What a series of commits does in all. `base` is a commit that the caller names.
+    """Return the combined effect of a series of patches. `base` is a commit that the caller names.
 
-    A patch that `is_paged` is one that git has just printed, perhaps for an old `commit`. So it is
-    also believed if its result is a blob of the repository, or the file in the work tree.
+    `is_paged` means that git has just printed the patch for the pager, perhaps for an old `commit`.
+    Its before side is then also trusted if the result is a blob of the repository, or the file in
+    the work tree.
     """
     files = [file for patch in patches for file in patch]
     _check_line_numbers(files)
     with scratch_for(repository) if repository else nullcontext() as scratch:
-        reader = _Reader(scratch, files, base, is_paged=is_paged)
+        reader = _EntryBuilder(scratch, files, base, is_paged=is_paged)
         for patch in patches:
             for run in _runs_without_repeats(patch):
                 reader.add(run)
@@ -62,7 +63,10 @@ def _check_line_numbers(files: Sequence[FilePatch]) -> None:
 
 
 def _runs_without_repeats(patch: Sequence[FilePatch]) -> Iterator[list[FilePatch]]:
-    """The files of one commit all start from the commit before, even if two swap their names."""
+    """Split a patch wherever a path comes again, since another commit must start there.
+
+    The files of one run are applied together, so that two of them can swap their names.
+    """
     run: dict[bytes, FilePatch] = {}
     for file in patch:
         if file.path in run:
@@ -91,12 +95,12 @@ def _conflict_sides(
 
 
 def _near_hunks(sides: tuple[Entry, Entry], file: FilePatch) -> tuple[Entry, Entry]:
-    """Of a finished merge, git shows only the places that both sides had a hand in."""
+    """Limit each side to the rows of the combined diff, which are all that git shows of a merge."""
     ours = sides[0]._replace(focus=[hunk.rows[0] for hunk in file.hunks])
     return ours, sides[1]._replace(focus=[hunk.merged_rows for hunk in file.hunks])
 
 
-class _Reader:
+class _EntryBuilder:
     def __init__(
         self,
         scratch: Scratch | None,
@@ -125,7 +129,10 @@ class _Reader:
                 self._deleted[entry.before.raw_path] = entry
 
     def entries(self) -> list[tuple[bytes, Entry]]:
-        """git writes a file that became a link as one that was deleted, and one that was added."""
+        """Return each path's entry. A deletion and an addition of one path are joined.
+
+        That is how git writes a file that became a link.
+        """
         for path in self._deleted.keys() & self._present.keys():
             if self._present[path].before is None:
                 before = self._deleted.pop(path).before
@@ -142,12 +149,13 @@ class _Reader:
         )
         if file.relation == "copy" and before and after:
             after = after._replace(remark=f"copied from {before.path}")
-            if found and not self._is_paged:  # As a review of the commit has it.
+            # A review of the commit shows a copy as an added file.
+            if found and not self._is_paged:
                 return Entry(None, after)
         return Entry(before, after, is_one_path=file.relation != "rename", patch=file.text)
 
     def _continued(self, earlier: Entry, file: FilePatch) -> Entry:
-        """A later commit's patch for a file."""
+        """Apply a later commit's patch to a file that an earlier commit has changed."""
         version = earlier.after
         assert version
         has_text = not (version.is_partial or version.problem)
@@ -161,11 +169,11 @@ class _Reader:
         return Entry(before, after if file.paths[1] else None)
 
     def _applied(self, file: FilePatch) -> Applied | None:
-        """None if there are only the hunks to go by."""
+        """Return the file's two sides, or None if only its hunks are known."""
         if file.mention or file.merged_hashes is not None:
             return None
         if SUBMODULE in file.modes:
-            old, new = (_own_text(file, side).strip().rpartition(b" ")[2] for side in (0, 1))
+            old, new = (_text_in_hunks(file, side).strip().rpartition(b" ")[2] for side in (0, 1))
             return Applied(old, new, is_confirmed=True)
         if self._is_paged and not (file.hunks or file.is_binary):
             return Applied(b"", b"", is_confirmed=True)  # Only its name or its mode is new.
@@ -173,9 +181,9 @@ class _Reader:
             return found
         if all(file.paths) and SYMLINK not in file.modes:
             return None
-        before = _own_text(file, 0)
-        is_told = not file.is_binary or (file.binary_lines and file.paths[0] is None)
-        after = applied(file, before) if is_told else None
+        before = _text_in_hunks(file, 0)
+        has_content = not file.is_binary or (file.binary_lines and file.paths[0] is None)
+        after = applied(file, before) if has_content else None
         return None if after is None else Applied(before, after, is_confirmed=file.paths[0] is None)
 
     def _in_repository(self, bases: Bases, file: FilePatch) -> Applied | None:
@@ -222,19 +230,22 @@ class _Reader:
 
 
 def _modes(file: FilePatch, found: Applied | None) -> tuple[str, str]:
-    """A patch that misstates the old mode must not hide that it sets a new one."""
+    """Return the old and the new mode.
+
+    The repository's old mode wins if the patch claims no change of mode, which may be false.
+    """
     old, new = file.modes
     if found and found.mode and (not new or old in ("", new)):
         old = found.mode
     return old or REGULAR, new or old or REGULAR
 
 
-def _own_text(file: FilePatch, side: int) -> bytes:
+def _text_in_hunks(file: FilePatch, side: int) -> bytes:
     return b"".join(line for hunk in file.hunks for line in hunk.side(side))
 
 
 def _with_blank_gaps(file: FilePatch, side: int) -> bytes:
-    """A side's lines, each on its true row."""
+    """Return one side's hunks, with blank lines between them so that each is on its true rows."""
     parts, row = [], 0
     for hunk in file.hunks:
         parts += [b"\n" * (hunk.rows[side].start - row), *hunk.side(side)]

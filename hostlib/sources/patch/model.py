@@ -1,4 +1,4 @@
-"""What a patch says."""
+"""The parsed form of a patch."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -15,9 +15,9 @@ class PatchError(HostlibError):
 
 
 class Hunk(NamedTuple):
-    #: The rows, from 0, that it has on the before and on the after side.
+    #: The rows, from 0, that the hunk covers on the before and on the after side.
     rows: tuple[range, range]
-    #: Each starts with its sign, and ends as it does in the file.
+    #: Each line starts with its sign, and has the line end that it has in the file.
     lines: Sequence[bytes]
     #: What follows the `@@`: usually the line that starts the definition around it.
     heading: bytes = b""
@@ -31,28 +31,29 @@ class Hunk(NamedTuple):
 
 
 class FilePatch(NamedTuple):
-    """Each pair is of the before and the after side."""
+    """One file's part of a patch. Each pair has the before side first, then the after side."""
 
-    #: Without their prefixes. A side that does not exist has None.
+    #: The paths, without prefixes such as `a/`. A side that does not exist has None.
     paths: tuple[bytes | None, bytes | None]
     #: The path that a plain `git apply` would change. With an unusual prefix it is another one.
     applied_path: bytes = b""
     #: What two different paths mean. None if they are only two names, as in `diff -u a.orig a`.
     relation: Literal["rename", "copy"] | None = None
-    #: Empty where the patch states none. That of the `index` line counts as the before side's.
+    #: A mode is "" if the patch states none. The one on the `index` line counts as the old mode.
     modes: tuple[str, str] = ("", "")
-    #: The blobs of the `index` line, which are usually abbreviated. Empty where there is none.
+    #: The hashes on the `index` line, which are usually abbreviated, or "" where there is none.
     hashes: tuple[str, str] = ("", "")
     #: In a combined diff, these lead from the first parent to the result.
     hunks: Sequence[Hunk] = ()
     is_binary: bool = False
     #: The lines of a `GIT binary patch` that lead to the after side.
     binary_lines: Sequence[bytes] = ()
-    #: For a conflict, the blobs of the sides, if the patch is a combined diff and so names them.
+    #: The parents' hashes in a combined diff. Empty for `* Unmerged path`, and None for no
+    #: conflict.
     merged_hashes: Sequence[str] | None = None
-    #: A line such as `Only in docs: a.md`, which tells of a change and does not hold it.
+    #: A line such as `Only in docs: a.md`, which reports a change without its content.
     mention: bytes = b""
-    #: All of its lines, without colours.
+    #: All the lines of this file's patch, without colours.
     text: bytes = b""
 
     @property

@@ -19,13 +19,13 @@ _MAX_HEADER_BYTES: Final = 1 << 15
 
 
 def quoted(name: bytes) -> bytes:
-    """As git writes a name."""
+    """Quote and escape a name as git does, if it needs that."""
     escaped = _NEEDS_ESCAPE.sub(lambda found: b"\\%03o" % found[0][0], name)
     return name if escaped == name else b'"%s"' % escaped
 
 
 def unquoted(written: bytes) -> bytes:
-    """A name, without the tab and the time that may follow it."""
+    """Return the name in a header, without quotes, or the tab and the time that may follow it."""
     if found := _QUOTED.match(written):
         name = codecs.decode(found[1], "unicode_escape").encode("latin-1")
     else:
@@ -36,7 +36,11 @@ def unquoted(written: bytes) -> bytes:
 
 
 def both_names(header: bytes) -> tuple[bytes, bytes]:
-    """Those after `diff --git`. A name may hold spaces, so the two halves that end alike win."""
+    """Split the two names after `diff --git`.
+
+    A name may have spaces, so the cut is at the space where the two halves share the longest
+    ending.
+    """
     if len(header) > _MAX_HEADER_BYTES or b" " not in header:
         raise PatchError("a `diff --git` line does not have two names")
     spaces = [space.start() for space in re.finditer(b" ", header)]
@@ -50,7 +54,10 @@ def both_names(header: bytes) -> tuple[bytes, bytes]:
 
 
 def without_prefixes(old: bytes, new: bytes) -> tuple[bytes, bytes]:
-    """The path that both names end in, or else the two different paths."""
+    """Strip the prefixes of two names: `old/src/a.py` and `new/src/a.py` both give `src/a.py`.
+
+    Names that end in no common path lose only a usual prefix such as `a/`.
+    """
     if old == new:
         return old, new
     shared = _common_end(b"/" + old, b"/" + new)
@@ -63,7 +70,7 @@ def without_prefixes(old: bytes, new: bytes) -> tuple[bytes, bytes]:
 
 
 def without_usual_prefix(name: bytes) -> bytes:
-    """For a name that has no other to be compared with."""
+    """Strip a prefix such as `a/` from the one name of an added or a deleted file."""
     return _USUAL_PREFIX.sub(b"", name) or name
 
 

@@ -9,7 +9,7 @@ from typing import Final
 from hostlib.lazy import regex
 from hostlib.sources.entry import SUBMODULE
 from hostlib.sources.patch import names
-from hostlib.sources.patch.cursor import Cursor
+from hostlib.sources.patch.cursor import LineCursor
 from hostlib.sources.patch.model import FilePatch, Hunk, PatchError
 
 _COLOR: Final = regex(rb"\x1b\[[0-9;:]*m")
@@ -25,7 +25,8 @@ _MODES: Final = regex(rb"(?:[0-7]{6}(?:,|\.\.|\Z))+")
 _HUNK_HEADER: Final = regex(
     rb"(@@@?) ((?:-\d{1,10}(?:,\d{1,10})? )+\+\d{1,10}(?:,\d{1,10})?) \1 ?(.*)\n"
 )
-# After a hunk, this can only be more of it. `-- ` starts a mail's signature.
+# A line that looks like more of a hunk. A mail's signature (`-- `), the next file's `---` and a
+# MIME boundary do not count.
 _MORE_LINES: Final = regex(rb"(?!-- ?\n|--- |--[-=\w]{20})[-+ ~\\]")
 _MENTION: Final = regex(
     rb"(?:Binary files (?P<old>.{1,4096}?) and (?P<binary>.+) differ"
@@ -33,7 +34,7 @@ _MENTION: Final = regex(
     rb"|Submodule (?P<module>.+?) (?:contains \w+ content|[0-9a-f]{4,}\.\.\.?[0-9a-f]{4,}.*)"
     rb"|\* Unmerged path (?P<unmerged>.+))\n"
 )
-# Lines of a hunk that another follows, so that none of them lacks its line break.
+# Hunk lines that are followed by another, and so not by `\ No newline at end of file`.
 _PLAIN_LINES: Final = regex(rb"(?:[-+ ].*\n(?=[-+ ])){1,1000}")
 _PLUS: Final = ord("+")
 _MINUS: Final = ord("-")
@@ -46,8 +47,8 @@ _EMPTY_BLOBS: Final = (
 )
 
 
-def read_files(cursor: Cursor) -> list[FilePatch]:
-    """The files' patches that follow one another. It takes at least one line."""
+def read_files(cursor: LineCursor) -> list[FilePatch]:
+    """Parse the consecutive file patches at the cursor. At least one line is always taken."""
     files = []
     while file := _FileReader(cursor).read():
         files.append(file)
@@ -57,10 +58,10 @@ def read_files(cursor: Cursor) -> list[FilePatch]:
 
 
 class _FileReader:
-    def __init__(self, cursor: Cursor) -> None:
+    def __init__(self, cursor: LineCursor) -> None:
         self._cursor, self._taken = cursor, list[bytes]()
         first = cursor.peek()
-        # git quotes any control character in a name, so these are not the file's own.
+        # git quotes any control character in a name, so an escape code in a header is a colour.
         self._is_colored = bool(_COLOR.search(first))
         self._is_crlf = _COLOR.sub(b"", first).endswith(b"\r\n")
         self._reset = b"\x1b[m" if b"\x1b[m" in first else b"\x1b[0m"
@@ -83,7 +84,7 @@ class _FileReader:
 
     def _peek(self, skipped: int = 0) -> bytes:
         line = self._cursor.peek(skipped)
-        return self._with_own_end(_COLOR.sub(b"", line) if self._is_colored else line)
+        return self._without_added_cr(_COLOR.sub(b"", line) if self._is_colored else line)
 
     def _take(self, *, is_content: bool = False) -> bytes:
         line = self._cursor.take()
@@ -91,32 +92,33 @@ class _FileReader:
             raise PatchError("it ends in the middle of a line" if line else "it ends too soon")
         if self._is_colored:
             line = self._without_colors(line) if is_content else _COLOR.sub(b"", line)
-        self._taken.append(line := self._with_own_end(line))
+        self._taken.append(line := self._without_added_cr(line))
         return line
 
-    def _with_own_end(self, line: bytes) -> bytes:
-        """If even the headers end in CRLF, the patch was saved so, and the file was not."""
+    def _without_added_cr(self, line: bytes) -> bytes:
+        """Turn CRLF into LF if even the headers have it: the CR then came from saving the patch."""
         return line[:-2] + b"\n" if self._is_crlf and line.endswith(b"\r\n") else line
 
     def _without_colors(self, line: bytes) -> bytes:
-        """git colours a line's sign, its text and its stray whitespace, and resets after each.
+        """Remove git's colour codes from a hunk's line, and keep any that the file itself has.
 
-        A code in any other place is the file's own, and stays.
+        git colours a line's sign, its text and its whitespace errors, and resets after each. A code
+        in any other place belongs to the file.
         """
         spans = line.split(self._reset)
         for number, span in enumerate(spans):
             start = len(span) - len(span.lstrip(b" \t")) if number else 0
             if color := _COLOR.match(span, start):
                 spans[number] = span[:start] + span[color.end() :]
-        texts = sum(bool(span.strip()) for span in (spans[0][1:], *spans[1:]))
-        if texts > 1 or self._reset * 2 in line:
+        texts = [span for span in (spans[0][1:], *spans[1:]) if span.strip()]
+        if len(texts) > 1 or self._reset * 2 in line:
             raise PatchError("a line's own colour codes cannot be told from the patch's")
         return b"".join(spans)
 
     # Headers.
 
     def _lead_in(self) -> int | None:
-        """How many lines come before the `---` of a diff that is not git's, if one starts here."""
+        """If a plain diff starts here, return how many lines come before its `---`. Else None."""
         count = 0
         while count < 3 and _LEAD_IN.match(self._peek(count)):
             count += 1
@@ -160,7 +162,7 @@ class _FileReader:
         while header := _HEADER.fullmatch(self._peek()):
             headers[header[1].decode()] = header[2]
             self._take()
-        file = _described(headers, is_combined=is_combined)
+        file = _from_headers(headers, is_combined=is_combined)
         exists = ["new file mode" not in headers, "deleted file mode" not in headers]
         if self._peek().startswith(b"--- "):
             # Where these differ from the names above, `git apply` goes by these.
@@ -189,12 +191,12 @@ class _FileReader:
         forwards = list(iter(self._take, b"\n"))
         if not forwards:
             raise PatchError("a binary patch is empty")
-        if self._peek().startswith((b"literal ", b"delta ")):  # The way back is of no use.
+        if self._peek().startswith((b"literal ", b"delta ")):  # Skip the reverse patch.
             list(iter(self._take, b"\n"))
         return forwards
 
     def _plain_lines(self, most: int) -> list[bytes]:
-        """Those that need no mending are taken together, which is many times as fast."""
+        """Take many hunk lines at once, for speed, unless colours or CRs must be removed."""
         if self._is_colored or self._is_crlf:
             return []
         self._taken += (lines := self._cursor.take_lines(_PLAIN_LINES, most))
@@ -234,15 +236,17 @@ class _FileReader:
             if self._peek().startswith(b"\\"):
                 self._take()
                 line = line[:-1]
-            if not (signs.startswith(b" ") and b"-" in signs):  # Only another parent has that.
+            # Drop a line that only the second parent has.
+            if not (signs.startswith(b" ") and b"-" in signs):
                 lines.append(signs[:1] + line[parents:])
         if not is_changed:
             raise PatchError("a hunk has no `+` or `-` line, as in a word diff")
-        return Hunk((rows[0], rows[-1]), lines, header[3], rows[1] if parents > 1 else range(0))
+        merged_rows = rows[1] if parents > 1 else range(0)
+        return Hunk((rows[0], rows[-1]), lines, heading=header[3], merged_rows=merged_rows)
 
 
 def _sides_of(signs: bytes) -> Iterator[int]:
-    """The parents that have a line, and -1 for the result."""
+    """Yield the index of each parent that has the line, and -1 if the result has it."""
     is_removed = b"-" in signs
     for parent, sign in enumerate(signs):
         if sign == ord("-" if is_removed else " "):
@@ -259,8 +263,8 @@ def _rows(place: bytes) -> range:
     return range(start, start + count)
 
 
-def _described(headers: dict[str, bytes], *, is_combined: bool) -> FilePatch:
-    """All that git's extended headers say, but for the paths."""
+def _from_headers(headers: dict[str, bytes], *, is_combined: bool) -> FilePatch:
+    """Return what git's extended headers say of a file, except for its paths."""
     index = _INDEX.fullmatch(headers.get("index", b"0000..0000"))
     modes = [value for key, value in headers.items() if key.endswith("mode")]
     if not index or not all(map(_MODES.fullmatch, modes)):
@@ -283,7 +287,7 @@ def _described(headers: dict[str, bytes], *, is_combined: bool) -> FilePatch:
 
 
 def _needs_no_content(file: FilePatch, headers: dict[str, bytes]) -> bool:
-    """True for an empty file that came or went, and for a new name or mode alone."""
+    """True if no hunk is due: an empty file was added or deleted, or a name or mode changed."""
     if headers.get("similarity index", b"100%") != b"100%":
         return False
     if "new file mode" in headers or "deleted file mode" in headers:

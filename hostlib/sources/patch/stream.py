@@ -7,7 +7,7 @@ from typing import Final
 from hostlib.files import check_size
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
-from hostlib.sources.patch.cursor import Cursor, Read
+from hostlib.sources.patch.cursor import LineCursor, Read
 from hostlib.sources.patch.model import FilePatch, PatchError
 
 _COLORS: Final = rb"(?:\x1b\[[0-9;:]*m)*"
@@ -19,27 +19,27 @@ _STARTS_COMMIT: Final = regex(rb"(?m)^" + _COLORS + rb"(?:commit |From )?([0-9a-
 _CHUNK_BYTES: Final = 1 << 16
 
 
-class Part(NamedTuple):
-    """The parts of a stream concatenate to it."""
+class StreamPart(NamedTuple):
+    """A patch, or the text between patches. The parts' `data` add up to the whole stream."""
 
     data: bytes
-    #: Empty for anything but a patch that could be read.
+    #: The parsed files. Empty unless the part is a valid patch.
     files: Sequence[FilePatch] = ()
-    #: Why it could not be read, if it starts as a patch does.
+    #: Why the part could not be parsed, if it starts as a patch does.
     error: PatchError | None = None
 
 
-def parts_of(read: Read) -> Iterator[Part]:
-    """Each run of files' patches, and the text between them.
+def parts_of(read: Read) -> Iterator[StreamPart]:
+    """Yield each run of file patches, and the text between the runs.
 
-    If one file of a commit cannot be read then none is, since a word diff or a patch that was cut
+    If one file of a commit cannot be parsed then none is, since a word diff or a patch that was cut
     short has some files that look whole.
     """
-    cursor, wanted = Cursor(read), _MAY_START_PATCH
+    cursor, wanted = LineCursor(read), _MAY_START_PATCH
     while True:
         is_found = cursor.take_until(wanted)
         if text := cursor.release():
-            yield Part(text)
+            yield StreamPart(text)
         elif not is_found:
             return
         elif wanted is _STARTS_COMMIT:
@@ -51,13 +51,13 @@ def parts_of(read: Read) -> Iterator[Part]:
                 files = read_files(cursor)
             except PatchError as error:
                 wanted = _STARTS_COMMIT
-                yield Part(cursor.release(), error=error)
+                yield StreamPart(cursor.release(), error=error)
             else:
-                yield Part(cursor.release(), files)
+                yield StreamPart(cursor.release(), files)
 
 
 def patches_in(data: bytes) -> list[Sequence[FilePatch]]:
-    """The files of each commit of a whole text. Raises `PatchError` unless all can be read."""
+    """Return the file patches of each commit in a text. Raises `PatchError` if any is invalid."""
     check_size(len(data), "the patch")
     stream, patches, line_count = BytesIO(data), [], 0
     for part in parts_of(lambda _: stream.read(_CHUNK_BYTES)):
@@ -73,11 +73,11 @@ def patches_in(data: bytes) -> list[Sequence[FilePatch]]:
 
 
 def commit_named_in(text: bytes) -> str | None:
-    """The last commit that some of git's output is headed with."""
+    """Return the hash in the last line that looks like a commit's header, if there is one."""
     found = _STARTS_COMMIT.findall(text)
     return found[-1].decode() if found else None
 
 
 def holds_a_diff(files: Sequence[FilePatch]) -> bool:
-    """A line of prose may look like a mention."""
+    """False if there are only lines such as `Only in docs: a.md`, which may just be prose."""
     return any(not file.mention or file.merged_hashes is not None for file in files)

@@ -1,4 +1,4 @@
-"""Two versions of a file as a patch that `git apply` takes."""
+"""Writing two versions of a file as a patch that `git apply` accepts."""
 
 import hashlib
 import zlib
@@ -19,7 +19,10 @@ _BYTES_PER_LINE: Final = len(LENGTH_LETTERS) - 1
 def file_patch(
     before: Version | None, after: Version | None, context: int, algorithm: str
 ) -> bytes:
-    """`algorithm` is that of the repository's hashes, which git checks a binary patch by."""
+    """Return the patch, or b"" if nothing differs.
+
+    `algorithm` is the repository's hash algorithm, since git checks a binary patch by its hashes.
+    """
     if before and after and before.mode[:2] != after.mode[:2]:
         # To git, a file that became a link was deleted, and the link was added.
         deletion = file_patch(before, None, context, algorithm)
@@ -63,7 +66,7 @@ def _path(version: Version) -> bytes:
 
 
 def _content(version: Version | None) -> bytes:
-    """Edits inside a submodule belong to its own repository."""
+    """Return the text to diff. A submodule's has no `-dirty`, which a patch cannot apply."""
     if version and version.mode == SUBMODULE:
         return b"Subproject commit %s\n" % version.data.removesuffix(DIRTY)
     return version.data if version else b""
