@@ -62,30 +62,53 @@ def add_diff_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--encoding",
         metavar="NAME",
-        help="that of files with no BOM, such as windows-1252 (default: UTF-8)",
+        help="the encoding of files with no BOM, such as windows-1252 (default: UTF-8)",
     )
     parser.add_argument(
         "--tolerate-errors",
         action=argparse.BooleanOptionalAction,
         help="compare files with syntax errors token by token, not by line "
-        "(default: yes, but for `diff --format json`)",
+        "(default: yes, except with `diff --format json`)",
     )
 
 
 def diff_options(args: argparse.Namespace, *, tolerate: bool) -> "Options":
-    """The options that were asked for; `tolerate` is the command's own default."""
+    """Return the checked options. `tolerate` is the command's default for `--tolerate-errors`."""
     # These load the parsers, which the pager does not wait for until it sees a patch.
     from hostlib.diff.options import Options
     from hostlib.syntax.choosing import checked_mapping
 
     tolerates = tolerate if args.tolerate_errors is None else args.tolerate_errors
     return Options(
-        args.language,
-        args.max_bytes,
-        args.max_nodes,
-        args.max_graph_edges,
-        args.max_seconds,
-        "tolerate" if tolerates else "fallback",
-        args.encoding,
-        tuple(checked_mapping(each, "--map") for each in args.map),
+        language=args.language,
+        max_bytes=args.max_bytes,
+        max_nodes=args.max_nodes,
+        max_graph_edges=args.max_graph_edges,
+        max_seconds=args.max_seconds,
+        on_parse_error="tolerate" if tolerates else "fallback",
+        encoding=args.encoding,
+        mappings=tuple(checked_mapping(each, "--map") for each in args.map),
     ).checked()
+
+
+def add_state_or_store(group: argparse._MutuallyExclusiveGroup) -> None:
+    group.add_argument("--state", metavar="FILE", help="hostlib's own JSON state file")
+    group.add_argument(
+        "--store", metavar="PATH_OR_URL", help="a pycontextdb store, on SQLite or PostgreSQL"
+    )
+
+
+def add_tenant(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--tenant",
+        dest="tenant_id",
+        metavar="ID",
+        help="only this tenant's memories (default: only those of no tenant)",
+    )
+
+
+def add_body_language(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--language",
+        help="the language of the memories' text (default: JSON if it is JSON, else Markdown)",
+    )

@@ -1,4 +1,4 @@
-"""Answer a wire request. The parameters are a JSON object on standard input.
+"""Call one of the library's methods with JSON. The parameters are an object on standard input.
 
 The response goes to standard output. So does an error, as {kind, builtin, message}.
 """

@@ -28,7 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("before", metavar="A")
     parser.add_argument("after", metavar="B")
     parser.add_argument(
-        "--name", metavar="PATH", help="call both files this, which also names the language"
+        "--name",
+        metavar="PATH",
+        help="show both files under this name, and choose the language by it",
     )
     parser.add_argument("--isolate", action="store_true", help="parse two files in a child process")
     parser.add_argument(

@@ -60,8 +60,10 @@ def add_display_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--no-pager", action="store_true", help="do not page long output")
     if parser.get_default("format") == "terminal":  # The command prints a whole review.
         listings = group.add_mutually_exclusive_group()
-        for flag, told in _LISTINGS.items():
-            listings.add_argument(flag, dest="listing", action="store_const", const=flag, help=told)
+        for flag, summary in _LISTINGS.items():
+            listings.add_argument(
+                flag, dest="listing", action="store_const", const=flag, help=summary
+            )
 
 
 def _count(text: str) -> int:
@@ -80,19 +82,27 @@ def style_of(args: argparse.Namespace) -> "Style":
     from hostlib.render.screen import Style  # JSON output must not pay for the renderer.
 
     # Under git's pager, standard output is a pipe that ends on a terminal.
-    is_seen = sys.stdout.isatty() or os.environ.get("GIT_PAGER_IN_USE") in ("true", "1")
-    wants_color = is_seen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    is_terminal = sys.stdout.isatty() or os.environ.get("GIT_PAGER_IN_USE") in ("true", "1")
+    wants_color = (
+        is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
     color = wants_color if args.color == "auto" else args.color == "always"
-    has_width = is_seen or args.layout == "side-by-side"
+    has_width = is_terminal or args.layout == "side-by-side"
     width = args.width or (max(_terminal_size().columns, _MIN_WIDTH) if has_width else 0)
     context = Style().context if args.context is None else args.context
     return Style(
-        width, color, args.layout or "auto", context, args.show_formatting, args.expand, args.syntax
+        width=width,
+        color=color,
+        layout=args.layout or "auto",
+        context=context,
+        formatting=args.show_formatting,
+        expand=args.expand,
+        syntax=args.syntax,
     )
 
 
 def terminal_lines(review: "Review", args: argparse.Namespace) -> Iterable[str]:
-    """The review, or the listing of it that was asked for."""
+    """Return the lines of the review, or those of `--stat` or `--name-only`."""
     from hostlib.render.summary import left_out
     from hostlib.render.terminal import review_lines
     from hostlib.render.text import visible
@@ -126,14 +136,16 @@ def _terminal_size() -> os.terminal_size:
 def show(lines: Iterable[str], args: argparse.Namespace) -> None:
     """Print lines as they are made, through the user's pager if they would scroll off a terminal.
 
-    No more are made once the reader has gone.
+    It stops taking lines once the reader has closed the output.
     """
-    rest, is_seen = iter(lines), sys.stdout.isatty()
-    screen = _terminal_size().lines if is_seen else _BATCH_LINES
+    rest, is_terminal = iter(lines), sys.stdout.isatty()
+    screen = _terminal_size().lines if is_terminal else _BATCH_LINES
     first = list(islice(rest, screen))
     show_status("")
-    with Output(is_paged=is_seen and len(first) == screen and not args.no_pager) as output:
-        all(map(output.send, chain(in_batches(first, screen), in_batches(rest))))
+    with Output(is_paged=is_terminal and len(first) == screen and not args.no_pager) as output:
+        for batch in chain(in_batches(first, screen), in_batches(rest)):
+            if not output.send(batch):
+                break
 
 
 def in_batches(lines: Iterable[str], size: int = _BATCH_LINES) -> Iterator[bytes]:

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Any
 
+from hostlib.cli.arguments import add_body_language, add_state_or_store, add_tenant
 from hostlib.cli.display import add_display_options, show, style_of
-from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
-from hostlib.cli.output import noting, write, write_json
+from hostlib.cli.output import reporting_if_lost, write, write_json
 from hostlib.errors import HostlibError
 from hostlib.files import read_argument
 from hostlib.memory.evolve.applying import EvolveParams
@@ -40,14 +40,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "input", nargs="?", default="-", metavar="REQUEST", help="a JSON file (default: stdin)"
     )
-    add_places(parser.add_mutually_exclusive_group())
+    add_state_or_store(parser.add_mutually_exclusive_group())
     add_tenant(parser)
-    parser.add_argument("--speaker", help="who asserts it, if not the user")
+    parser.add_argument("--speaker", help="who states the fact, if not the user")
     parser.add_argument(
         "--exact",
         action=argparse.BooleanOptionalAction,
         default=True,
-        help="a change of case, spacing or outer .!? is a new value (default: it is)",
+        help="count a change of case, spacing or outer .!? as a new value (default: yes)",
     )
     parser.add_argument(
         "--no-redact", dest="redact", action="store_false", help="keep personal data as it is"
@@ -55,10 +55,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--allow-other-slot",
         action="store_true",
-        help="take an older memory that may have had the request's keys to have them",
+        help="write to an older memory whose keys match the request's only approximately",
     )
     add_body_language(parser)
-    parser.add_argument("--create", action="store_true", help="start one if there is none")
+    parser.add_argument(
+        "--create", action="store_true", help="create the state file or the store if it is missing"
+    )
     parser.add_argument("--dry-run", action="store_true", help="show the result, and save nothing")
     parser.add_argument(
         "--lock-seconds",
@@ -91,22 +93,24 @@ def run(args: argparse.Namespace) -> int:
     values = list(json_values(read_argument(args.input, "the request")))
     is_array = len(values) == 1 and isinstance(values[0][1], list)
     named = numbered(values[0][1]) if is_array else _by_line(values)
-    is_kept = args.state is not None or args.store is not None
-    is_saved = is_kept and not args.dry_run
+    has_destination = args.state is not None or args.store is not None
+    is_saved = has_destination and not args.dry_run
     try:
-        batch, effects, state = _apply(args, named) if is_kept else _apply_to_given(args, named)
+        batch, effects, state = (
+            _apply(args, named) if has_destination else _apply_to_given(args, named)
+        )
     except STOPS as stop:
         if is_saved:
             stop.add_note("the input was saved whole or not at all: see `hostlib memories`")
         raise
     saved = "the write was saved" if len(named) == 1 else f"all {len(named):,} writes were saved"
-    with noting(saved) if is_saved else nullcontext():
+    with reporting_if_lost(saved) if is_saved else nullcontext():
         answers = batch.explained(effects)
         if not args.json:
             show(_readable(args, batch, answers), args)
             return 0
         replies = [answer.to_dict() for answer in answers]
-        if replies and state and (args.with_state or not (is_kept or args.no_state)):
+        if replies and state and (args.with_state or not (has_destination or args.no_state)):
             replies[-1]["state"] = state.to_dict()
         if len(values) == 1:
             write_json(replies if is_array else replies[0])
@@ -116,6 +120,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _by_line(values: list[tuple[int, Any]]) -> dict[str, Any]:
+    """Name each write by its line, for error messages. A single write needs no name."""
     if len(values) == 1:
         return {"": values[0][1]}
     named = {f"line {line}": value for line, value in values}
@@ -134,15 +139,26 @@ def _apply(
     batch = Batch(checked_writes(named, **write_options(vars(args))), args.tenant_id)
     if args.store is None:
         return batch, *write_to_file(
-            args.state, batch, args.create, args.dry_run, args.lock_seconds
+            args.state,
+            batch,
+            create=args.create,
+            dry_run=args.dry_run,
+            lock_seconds=args.lock_seconds,
         )
-    options = StoreOptions(*(getattr(args, name) for name in StoreOptions._fields))
+    options = StoreOptions(
+        embedding_model=args.embedding_model,
+        llm_model=args.llm_model,
+        create=args.create,
+        dry_run=args.dry_run,
+        lock_seconds=args.lock_seconds,
+    )
     return batch, write_to_store(args.store, batch, options), None
 
 
 def _apply_to_given(
     args: argparse.Namespace, named: dict[str, Any]
 ) -> tuple[Batch, list[Effect], EvolveState | None]:
+    """Apply one write to the state that came with it in the input, and save nothing."""
     if not is_wrapped(named.get("")):
         raise HostlibError("missing_parameter", "say where to write, with --state or --store")
     given = with_options(named[""], **write_options(vars(args)), tenant_id=args.tenant_id)

@@ -17,7 +17,7 @@ from hostlib.review.excluding import review_remaining
 from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
 from hostlib.review.textconv import for_display
-from hostlib.sources.git.external import External, Given, read_external, read_unmerged
+from hostlib.sources.git.external import ExternalDiff, ExternalSide, read_external, read_unmerged
 from hostlib.sources.patterns import Patterns
 
 _ABSENT: Final = "."
@@ -41,25 +41,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
-    """git's arguments are found from the end, by their shape: a path may look like an option."""
+    """Parse the options, and put git's own arguments in `from_git`.
+
+    Those are found from the end, by their shape, since a path may look like an option.
+    """
     if argv in (["-h"], ["--help"]):
         parser.parse_args(argv)
     if not argv:
         parser.error("git calls this command, with a path and its two versions")
-    count = next((count for count in (9, 8, 7) if _fits(argv[-count:], count)), 1)
+    count = next((count for count in (9, 8, 7) if _are_git_arguments(argv[-count:], count)), 1)
     args = parser.parse_args(argv[:-count])
     args.from_git = argv[-count:]
     return args
 
 
-def _fits(words: list[str], count: int) -> bool:
+def _are_git_arguments(words: list[str], count: int) -> bool:
     return len(words) == count and all(
         _HASH_AND_MODE.fullmatch(" ".join(words[at : at + 2])) for at in (2, 5)
     )
 
 
 def run(args: argparse.Namespace) -> int:
-    """The status of an error would abort git, so a bad file is only reported, as changed."""
+    """Show one file. An unreadable one is reported as changed, since an error would abort git."""
     path, *rest = args.from_git
     if rest and rest[2] == rest[5] == _ABSENT:
         return 0
@@ -79,11 +82,14 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _read(path: str, rest: list[str]) -> External:
+def _read(path: str, rest: list[str]) -> ExternalDiff:
     if not rest:
-        return External(read_unmerged(path), None, [])
+        return ExternalDiff(read_unmerged(path), None, [])
     has_two_paths = len(rest) > 6
-    sides = Given(path, *rest[:3]), Given(rest[6] if has_two_paths else path, *rest[3:6])
+    sides = (
+        ExternalSide(path, *rest[:3]),
+        ExternalSide(rest[6] if has_two_paths else path, *rest[3:6]),
+    )
     before, after = (None if side.mode == _ABSENT else side for side in sides)
     found = read_external(before, after, has_two_paths=has_two_paths)
     is_rename = len(rest) > 7 and bool(re.search(r"(?m)^(rename|copy) from ", rest[7]))

@@ -3,8 +3,8 @@
 import argparse
 from typing import Any
 
+from hostlib.cli.arguments import add_body_language, add_state_or_store, add_tenant
 from hostlib.cli.display import add_display_options, show, style_of
-from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
 from hostlib.cli.output import complain, write, write_json
 from hostlib.errors import HostlibError
 from hostlib.files import parse_json, path_label, read_file
@@ -26,13 +26,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     source.add_argument(
         "--versions", metavar="FILE", help="a JSON list of versions, or an earlier history"
     )
-    add_places(source)
-    parser.add_argument("--namespace", help="that of a --db (default: global)")
+    add_state_or_store(source)
+    parser.add_argument("--namespace", help="the namespace in a --db (default: global)")
     add_tenant(parser)
     parser.add_argument("--user", metavar="ID", help="whose fact it is, if several users have one")
     add_body_language(parser)
     parser.add_argument(
-        "--live", action="store_true", help="list a --db's body in use too, if no version has it"
+        "--live",
+        action="store_true",
+        help="also list the current body in a --db, if no version has it",
     )
     parser.add_argument(
         "--diff", action="store_true", help="add to the JSON the characters added and removed"
@@ -41,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--no-body", action="store_true", help="leave out the bodies and their diffs"
     )
     parser.add_argument("--tz", metavar="ZONE", help="an IANA time zone (default: UTC)")
-    parser.add_argument("--json", action="store_true", help="print a HistoryResponse")
+    parser.add_argument("--json", action="store_true", help="print the history as JSON")
     shaping = parser.add_argument_group("shaping (in this order; 0 turns a number off)")
     number: dict[str, Any] = {"type": int, "default": 0, "metavar": "N"}
     shaping.add_argument(
@@ -62,9 +64,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    names: tuple[str, ...] = ("db", "state", "store", "tenant_id", "language", "no_body", "tz")
-    names += ("live", "last", "compare")
-    options = {name: getattr(args, name) for name in (*names, *Shaping.model_fields)}
+    sources = ("db", "state", "store", "tenant_id")
+    choices = ("language", "no_body", "tz", "live", "last", "compare")
+    options = {name: getattr(args, name) for name in (*sources, *choices, *Shaping.model_fields)}
     if args.versions is not None:
         is_diffed = args.diff or args.compare or not args.json
         options |= _given_history(args.versions, is_diffed=is_diffed)
@@ -85,11 +87,11 @@ def run(args: argparse.Namespace) -> int:
         )
         show(lines, args)
         return 0
-    # The response's schema is closed, and has no place for this.
+    # The response's schema allows no extra field, so this warning goes to standard error.
     if isinstance(reply, History) and reply.live_body is not None and not args.live:
         complain("hostlib: warning: the live body is ahead of the last version; --live lists it")
     if args.max_output_bytes:
-        write(compact_json(reply.to_dict()) + "\n")  # The form that was measured.
+        write(compact_json(reply.to_dict()) + "\n")  # The limit was measured on this form.
     else:
         write_json(reply.to_dict())
     return 0

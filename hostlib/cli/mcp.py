@@ -48,6 +48,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _confine(named: str | None) -> Root | None:
+    """Choose the directory outside which the server reads nothing, or None for `--root /`.
+
+    If the working directory is outside it, this also changes to it.
+    """
     folder = Path(real_path(named or "."))
     if named and folder == Path(real_path(os.sep)):
         return None
@@ -79,6 +83,9 @@ def _holds_home(folder: Path) -> bool:
 
 
 def _refuse_bare_repositories() -> None:
-    """A stranger can commit one, with settings that name any directory or command."""
+    """Tell git not to discover bare repositories.
+
+    A stranger can commit one inside the project, with settings that name any directory or command.
+    """
     settings = os.environ.get("GIT_CONFIG_PARAMETERS", "")
     os.environ["GIT_CONFIG_PARAMETERS"] = f"{settings} 'safe.bareRepository=explicit'".lstrip()

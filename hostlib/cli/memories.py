@@ -1,17 +1,17 @@
-"""List what is believed, or was at some time. The state or store is only read."""
+"""List the memories that are current, or were at some time. The state or store is only read."""
 
 import argparse
 
+from hostlib.cli.arguments import add_state_or_store, add_tenant
 from hostlib.cli.display import add_display_options, show, style_of
-from hostlib.cli.memory_arguments import add_places, add_tenant
 from hostlib.cli.output import write_json
 from hostlib.memory import list_memories
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_places(parser.add_mutually_exclusive_group(required=True))
+    add_state_or_store(parser.add_mutually_exclusive_group(required=True))
     add_tenant(parser)
-    parser.add_argument("--user", metavar="ID", help="list only this user's")
+    parser.add_argument("--user", metavar="ID", help="list only this user's memories")
     parser.add_argument(
         "--as-of", metavar="TIME", help="list what was current then: ISO 8601, by default in UTC"
     )

@@ -1,4 +1,4 @@
-"""Writing to the standard streams: all of a text, or else an error."""
+"""Writing to the standard streams. A text is written whole, or else an error is raised."""
 
 import os
 import sys
@@ -8,14 +8,17 @@ from typing import TextIO
 
 from hostlib.errors import HostlibError
 
-#: The standard output whose reader has gone, as `head` does when it has seen enough.
-_unread: TextIO | None = None
+#: Set to `sys.stdout` once its reader has closed it, as `head` does when it has seen enough.
+_closed_stdout: TextIO | None = None
 #: What `show_status` last put on the terminal.
 _status = ""
 
 
 def fill_closed_streams() -> None:
-    """After `>&-`, the next file to be opened would take the place of standard output."""
+    """Open the null device on any standard stream that is closed.
+
+    After `>&-`, the next file to be opened would otherwise take the place of standard output.
+    """
     while (descriptor := os.open(os.devnull, os.O_RDONLY)) <= 2:
         os.set_inheritable(descriptor, True)
     os.close(descriptor)
@@ -25,19 +28,19 @@ def fill_closed_streams() -> None:
 
 
 def write(text: str | bytes) -> bool:
-    """Hand text to the reader now. False if the reader has gone, which is no error.
+    """Write to standard output, unbuffered. Return False if the reader has closed it.
 
-    Always UTF-8, whatever the locale: the text is the user's own files.
+    Text is always UTF-8, whatever the locale, since it comes from the user's own files.
     """
-    global _unread
+    global _closed_stdout
     show_status("")
     try:
         _write_all(sys.stdout, encoded(text) if isinstance(text, str) else text)
     except ConnectionError:
-        _unread = sys.stdout
+        _closed_stdout = sys.stdout
     except OSError as error:
         raise HostlibError("backend_error", f"cannot write the output: {error.strerror}") from None
-    return _unread is not sys.stdout
+    return _closed_stdout is not sys.stdout
 
 
 def encoded(text: str) -> bytes:
@@ -45,14 +48,14 @@ def encoded(text: str) -> bytes:
 
 
 def write_json(value: object) -> None:
-    """One line, or indented for a person at a terminal. ASCII, so no control code gets through."""
+    """Print JSON on one line, or indented on a terminal. It is ASCII, with no control codes."""
     import json  # The pager starts without it.
 
     write(json.dumps(value, indent=2 if sys.stdout.isatty() else None) + "\n")
 
 
 def show_status(text: str) -> None:
-    """A passing line on standard error, which the next status or any output wipes out."""
+    """Show a temporary line on standard error, which the next status or any output erases."""
     global _status
     if text != _status:
         line, _status = f"\r{text:<{len(_status)}}\r", text
@@ -61,7 +64,7 @@ def show_status(text: str) -> None:
 
 
 def complain(message: str) -> None:
-    """One line on standard error, with no character that a terminal would act on."""
+    """Print one line on standard error, with control characters escaped."""
     show_status("")
     line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message) + "\n"
     with suppress(OSError):  # There is nowhere left to say so.
@@ -69,19 +72,22 @@ def complain(message: str) -> None:
 
 
 @contextmanager
-def noting(outcome: str) -> Iterator[None]:
-    """If the block's answer is lost, tell the outcome on standard error, lest it be repeated."""
+def reporting_if_lost(outcome: str) -> Iterator[None]:
+    """Report `outcome` on standard error if the block fails, or its output is closed.
+
+    A user who never sees that a write was saved might otherwise repeat it.
+    """
     try:
         yield
     except BaseException as error:
         error.add_note(outcome)
         raise
-    if _unread is sys.stdout:
+    if _closed_stdout is sys.stdout:
         complain(f"hostlib: the output was closed; {outcome}")
 
 
 def _write_all(stream: TextIO, data: bytes) -> None:
-    """It goes past Python's buffer, which would try a failed write again as the program ends."""
+    """Write past Python's buffer, which would try a failed write again as the program ends."""
     stream.flush()
     raw, rest = getattr(stream.buffer, "raw", stream.buffer), memoryview(data)
     while rest:

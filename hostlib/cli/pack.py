@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from hostlib.cli.arguments import add_body_language, add_state_or_store, add_tenant
 from hostlib.cli.display import add_display_options, show, style_of
-from hostlib.cli.memory_arguments import add_body_language, add_places, add_tenant
-from hostlib.cli.output import complain, noting, write, write_json
+from hostlib.cli.output import complain, reporting_if_lost, write, write_json
 from hostlib.errors import HostlibError, naming
 from hostlib.files import parse_json, path_label, read_argument
 from hostlib.pack import PackDiff, PackFile, PackItem, pack_diff, pack_seal, pack_verify
@@ -36,12 +36,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     diff = actions.add_parser("diff", help=summary, description=summary, allow_abbrev=False)
     diff.add_argument("a", metavar="A", help="the old pack")
     diff.add_argument("b", metavar="B", help="the new pack")
-    diff.add_argument("--json", action="store_true", help="print ee.pack.diff.v2")
+    diff.add_argument(
+        "--json", action="store_true", help="print the diff as JSON (ee.pack.diff.v2)"
+    )
     diff.add_argument(
         "--exit-code", action="store_true", help="exit with 1 if they differ, or one is untrusted"
     )
     texts = diff.add_argument_group("where the readable diff finds each item's text")
-    add_places(texts.add_mutually_exclusive_group())
+    add_state_or_store(texts.add_mutually_exclusive_group())
     add_tenant(diff)
     add_body_language(diff)
     add_display_options(diff)
@@ -64,7 +66,7 @@ def _seal(args: argparse.Namespace) -> int:
         from hostlib.render.memory.pack import render_sealed
 
         _save(pack, args.output, args.draft)
-        with noting(f"'{path_label(args.output)}' was saved"):
+        with reporting_if_lost(f"'{path_label(args.output)}' was saved"):
             if args.json:
                 write_json(pack.to_dict())
             else:
@@ -83,7 +85,7 @@ def _diff(args: argparse.Namespace) -> int:
         write_json(report.to_dict())
     else:
         show(_readable(args, report, b), args)
-    return int(args.exit_code and report.data.diff.likely_causes != ["no_change"])
+    return 1 if args.exit_code and report.data.diff.likely_causes != ["no_change"] else 0
 
 
 def _readable(args: argparse.Namespace, report: PackDiff, new_pack: Any) -> Iterator[str]:
@@ -122,13 +124,13 @@ def _verify(args: argparse.Namespace) -> int:
         if args.json:
             write_json(record.to_dict())
         else:
-            verified = "verified " * record.record_metadata_verified
+            verified = "verified " if record.record_metadata_verified else ""
             write(f"{visible(name)}: {verified}{pack_text(record)}\n")
-    return int(not is_trusted)
+    return 0 if is_trusted else 1
 
 
 def _read_pack(path: str, name: str) -> Any:
-    """The errors say where the file breaks, and quote none of it."""
+    """Parse a pack file. An error says where the file is broken, and quotes none of it."""
     try:
         return parse_keeping_faults(read_argument(path, name))
     except json.JSONDecodeError as error:

@@ -15,11 +15,11 @@ from hostlib.review.results.ignoring import ignoring
 from hostlib.review.runner import Runner
 from hostlib.sources.after_side import AfterSide
 from hostlib.sources.entry import Entry
-from hostlib.sources.git.grep import GitFilesIfResult
+from hostlib.sources.git.grep import GuessedGitFiles
 from hostlib.sources.git.repository import repository_at
 from hostlib.sources.patch.entries import patch_entries
 from hostlib.sources.patch.model import FilePatch
-from hostlib.sources.patch.stream import Part, commit_named_in
+from hostlib.sources.patch.stream import StreamPart, commit_named_in
 from hostlib.sources.patterns import Patterns
 
 _USUAL_CONTEXT: Final = 3
@@ -37,25 +37,27 @@ class PagedReviews:
         except HostlibError as error:
             self.error = error
 
-    def shown(self, patch: Part, heading: bytes, *, has_screen: bool) -> Iterator[bytes]:
-        """Whatever goes wrong, the reader still gets the patch."""
+    def shown(self, patch: StreamPart, heading: bytes, *, show_progress: bool) -> Iterator[bytes]:
+        """Yield the review of a patch, or the patch itself if anything goes wrong."""
         try:
             if not self.error:
-                yield from in_batches(self._lines(patch.files, heading, has_screen))
+                yield from in_batches(self._lines(patch.files, heading, show_progress))
                 return
         except Exception:
             if os.environ.get("HOSTLIB_DEBUG"):
                 raise
         yield patch.data
 
-    def _lines(self, files: Sequence[FilePatch], heading: bytes, has_screen: bool) -> Iterator[str]:
+    def _lines(
+        self, files: Sequence[FilePatch], heading: bytes, show_progress: bool
+    ) -> Iterator[str]:
         commit = commit_named_in(heading)
         entries = patch_entries([files], self._repository, is_paged=True, commit=commit)
         args = self._settings.applied(self._args, entries)
         yield from self._settings.take_complaints()
         if args.context is None:
             args.context = _context_of(files)
-        runner = Runner(args.jobs, progress=ProgressLine() if has_screen else None)
+        runner = Runner(args.jobs, progress=ProgressLine() if show_progress else None)
         # git printed the lines of generated files, so they are not hidden now.
         review = review_remaining(
             entries,
@@ -68,14 +70,14 @@ class PagedReviews:
         yield from terminal_lines(ignoring(review, args.ignore or (), args.only), args)
 
     def _after_side(self, entries: Sequence[Entry], commit: str | None) -> AfterSide | None:
-        """The commit in the heading, or else the work tree, if that has the patch's result."""
+        """Return where to look for loose ends: the commit in the heading, or else the work tree."""
         if not self._repository or any(version.doubt for e in entries for version in e.versions):
             return None
-        return GitFilesIfResult(self._repository, commit, entries)
+        return GuessedGitFiles(self._repository, commit, entries)
 
 
 def _context_of(files: Sequence[FilePatch]) -> int:
-    """What `-U` git was given. A hunk at the top of its file may have less."""
+    """Infer git's `-U` from the hunks. A hunk at the top of its file may have fewer lines."""
     hunks = [hunk for file in files if file.merged_hashes is None for hunk in file.hunks]
     above = [_leading_context(hunk.lines) for hunk in hunks if hunk.rows[0].start]
     most = max((_leading_context(h.lines[::step]) for h in hunks for step in (1, -1)), default=0)

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
                 from hostlib.cli.paged_review import PagedReviews  # Most text needs no parser.
 
                 reviews = reviews or PagedReviews(args)
-                pieces = reviews.shown(part, b"".join(heading), has_screen=not output.has_begun)
+                pieces = reviews.shown(part, b"".join(heading), show_progress=not output.has_begun)
             else:
                 heading.append(part.data)
             if not all(map(output.send, pieces)):

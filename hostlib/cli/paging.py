@@ -12,15 +12,15 @@ from hostlib.errors import HostlibError
 if TYPE_CHECKING:
     import subprocess
 
-# Set for the pager that we start, in case that is a script which starts us again.
-_IS_INSIDE: Final = "HOSTLIB_PAGING"
-_CALLS_US: Final = r"\bhostlib\b['\"]?\s+pager\b"
+# This is set for the pager that hostlib starts, in case that is a script that runs hostlib again.
+_NESTED_VARIABLE: Final = "HOSTLIB_PAGING"
+_HOSTLIB_PAGER_COMMAND: Final = r"\bhostlib\b['\"]?\s+pager\b"
 # As in git, only a command with one of these needs a shell.
 _SHELL_SIGNS: Final = frozenset("|&;<>()$`*?[#~=\n")
 
 
 class _PagerQuit(BaseException):
-    """The user has seen enough, so the work at hand ends."""
+    """Raised when the user quits the pager, to stop the work that is under way."""
 
 
 class Output:
@@ -34,7 +34,7 @@ class Output:
         self.has_begun = False
 
     def send(self, data: bytes) -> bool:
-        """False if the reader has gone."""
+        """Write the data, and return False if the reader has closed the output."""
         if self._is_paged and not self.has_begun:
             show_status("")
             self._start()
@@ -60,7 +60,7 @@ class Output:
                 pager.communicate()
         finally:
             signal.signal(signal.SIGINT, self._on_interrupt)
-            pager.terminate()  # It is still there only if we have failed, or were told to end.
+            pager.terminate()  # It is still running only after an error or a signal.
             pager.wait()
         if error and not isinstance(error, _PagerQuit):
             return False
@@ -76,7 +76,7 @@ class Output:
         import subprocess
 
         self._command = command = _pager_command(self._asks_git)
-        env = {"LESS": "FRX", "LV": "-c", **os.environ, _IS_INSIDE: "1"}
+        env = {"LESS": "FRX", "LV": "-c", **os.environ, _NESTED_VARIABLE: "1"}
         with suppress(OSError, ValueError, IndexError):  # With no pager, the output is printed.
             is_plain = _SHELL_SIGNS.isdisjoint(command)
             self._pager = subprocess.Popen(
@@ -100,14 +100,18 @@ class Output:
 
 
 def _pager_command(asks_git: bool) -> str:
-    """The first that is set, and is not this program."""
-    if os.environ.get(_IS_INSIDE):
+    """Return the first configured pager that is not `hostlib pager` itself, or else `less`."""
+    if os.environ.get(_NESTED_VARIABLE):
         return "less"
     commands = [os.environ.get("HOSTLIB_PAGER")]
     if asks_git:
         commands += [os.environ.get("GIT_PAGER"), _core_pager()]
     commands.append(os.environ.get("PAGER"))
-    others = (each for each in commands if each is not None and not re.search(_CALLS_US, each))
+    others = (
+        each
+        for each in commands
+        if each is not None and not re.search(_HOSTLIB_PAGER_COMMAND, each)
+    )
     return next(others, "less")
 
 

@@ -14,9 +14,9 @@ ADVICE: Final = "revisions go before `--`, and paths after it"
 def revisions_and_paths(
     repository: Repository, folder: str, words: list[str]
 ) -> tuple[list[str], list[str]]:
-    """The paths start at the first word that is no revision. `folder` is where they start from.
+    """Split the words into revisions and paths. The paths are relative to `folder`.
 
-    git is asked only about a word that could be a path.
+    They start at the first word that could be a path and that git does not know as a revision.
     """
     for at, word in enumerate(words):
         exists = _exists(repository, folder, word)
@@ -32,14 +32,15 @@ def revisions_and_paths(
                 if not (_exists(repository, folder, path) or _is_pattern(path)):
                     raise _refusal(path, "follows a path, but is none in the work tree")
             return words[:at], words[at:]
-        # A bare repository has a file HEAD. A file named as a range must not stop a bot.
+        # Two cases are not ambiguous. A bare repository always has a file `HEAD`. And a change that
+        # adds a file named `main...HEAD` must not stop a bot from reviewing it.
         if exists and asked.stdout.startswith(b"true") and ".." not in word:
             raise _refusal(word, "is both a revision and a path")
     return words, []
 
 
 def _exists(repository: Repository, folder: str, word: str) -> bool:
-    """`:/` starts a path from the top, and `:!` or `:^` one to leave out."""
+    """True if the word names a file. `:/` starts a path from the top, and `:!` or `:^` excludes."""
     if word.startswith((":/", ":!", ":^")):
         return os.path.lexists(os.path.join(repository.top if word[1] == "/" else folder, word[2:]))
     return bool(word) and os.path.lexists(os.path.join(folder, word))

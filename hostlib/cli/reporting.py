@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from hostlib.review.results.review import Review
     from hostlib.sources.entry import Entry
 
-#: These anchor their comments in git's own patch.
+#: These formats anchor their comments in git's own patch.
 FORGE_FORMATS: Final = ("github", "rdjsonl")
 # A run that ends sooner than this needs no progress line.
 _QUIET_SECONDS: Final = 0.5
@@ -45,7 +45,9 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         "--max-chars", type=int, metavar="N", help="the most that `--format llm` may print"
     )
     parser.add_argument(
-        "--patch", metavar="FILE", help="the forge's own patch, to anchor `github` comments in"
+        "--patch",
+        metavar="FILE",
+        help="the pull request's own patch, to anchor `github` comments in",
     )
     parser.add_argument(
         "--all-comments",
@@ -57,7 +59,7 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
 
 
 def check_report_options(args: argparse.Namespace) -> None:
-    """Refuse what the format has no use for, before any file is read."""
+    """Refuse the flags that do not apply to the format, before any file is read."""
     for flag, is_given, only_for in (
         (args.listing, args.listing, "terminal"),
         ("--max-chars", args.max_chars is not None, "llm"),
@@ -102,9 +104,10 @@ def report(
     base: str | None = None,
     heading: "Callable[[Review], Iterable[str]]" = lambda _: (),
 ) -> int:
-    """Print the review that is made with some arguments, and return the exit status.
+    """Print the review that `review_with` makes, and return the exit status.
 
-    The change, which is `entries` since `base`, has no say in the settings.
+    `review_with` gets the arguments with git's `hostlib.*` settings applied. `entries` and `base`
+    describe the change, so that settings which it edits can be ignored.
     """
     from hostlib.cli.settings import Settings, takes_settings
     from hostlib.render.importance import new_syntax_errors
@@ -125,7 +128,8 @@ def report(
     else:
         _write_format(review, args)
     if args.exit_code and (shown.exclude, shown.map) != (args.exclude, args.map):
-        review = review_with(args)  # Those two settings can change a verdict.
+        # Those two settings can change a verdict, and the exit status must not depend on settings.
+        review = review_with(args)
     if args.check and (review.loose_ends or new_syntax_errors(review)):
         return 1
     return exit_status(review.classification, args)
@@ -155,7 +159,7 @@ def _write_format(review: "Review", args: argparse.Namespace) -> None:
 
 
 def _write_patch(text: str, review: "Review") -> None:
-    """It has the files' own bytes, unless those would reach a terminal."""
+    """Write a patch with the files' exact bytes, but escape control characters on a terminal."""
     from hostlib.render.summary import left_out
     from hostlib.render.text import visible
 
@@ -168,7 +172,7 @@ def _write_patch(text: str, review: "Review") -> None:
 
 
 def exit_status(classification: Classification, args: argparse.Namespace) -> int:
-    return int(args.exit_code and classification in ("comments_only", "changed"))
+    return 1 if args.exit_code and classification in ("comments_only", "changed") else 0
 
 
 class ProgressLine:

@@ -65,7 +65,10 @@ def add_repository_options(parser: argparse.ArgumentParser) -> None:
 
 
 def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
-    """The revisions among the `words` are stored under the command's `revision_names`."""
+    """Parse the arguments, open the repository, and tell the revisions from the paths.
+
+    The revisions are stored under the names in the command's `revision_names`.
+    """
     cut = argv.index("--") if "--" in argv else len(argv)
     args = parser.parse_intermixed_args(argv[:cut])
     needs_repository = getattr(args, "from_patch", None) is None
@@ -82,8 +85,15 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
 
 
 def run(args: argparse.Namespace) -> int:
-    selection = Selection(args.base, args.head, args.staged, args.untracked, args.paths, args.since)
-    selection = selection._replace(with_patch=args.format in FORGE_FORMATS)
+    selection = Selection(
+        base=args.base,
+        head=args.head,
+        staged=args.staged,
+        untracked=args.untracked,
+        paths=args.paths,
+        since=args.since,
+        with_patch=args.format in FORGE_FORMATS,
+    )
     if args.from_patch is None:
         return report_change(args, lambda: read_change(args.repository, selection))
     from hostlib.sources.patch.change import read_patch
@@ -95,7 +105,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _own_folder(args: argparse.Namespace) -> str:
-    """The working directory from the repository's root, if it is inside and the format asks."""
+    """For rdjsonl, return the working directory relative to the repository's top. Else ""."""
     if args.format != "rdjsonl" or not args.repository:
         return ""
     here, top = Path(real_path(".")), args.repository.top

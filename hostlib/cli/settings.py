@@ -22,7 +22,7 @@ _DISPLAY_FORMATS: Final = ("terminal", "html", "markdown", "llm")
 
 
 class _Setting(NamedTuple):
-    #: The file that has it, or nothing for `git -c`.
+    #: The file that has the setting, or "" for `git -c`.
     file: str
     key: str
     value: str
@@ -36,15 +36,15 @@ class Settings:
     def applied(
         self, args: argparse.Namespace, entries: Sequence[Entry], base: str | None = None
     ) -> argparse.Namespace:
-        """A copy of the arguments, with the settings for which no flag was given."""
-        values: dict[str, list[str]] = {key: [] for key in _CHECKS}
+        """Return a copy of the arguments, with the settings filled in where no flag was given."""
+        values: dict[str, list[str]] = {key: [] for key in _PARSERS}
         for setting in self._not_from_the_change(entries, base):
             try:
-                if setting.key not in _CHECKS:
+                if setting.key not in _PARSERS:
                     raise HostlibError(
-                        "invalid_parameter", f"the settings are {', '.join(_CHECKS)}"
+                        "invalid_parameter", f"the settings are {', '.join(_PARSERS)}"
                     )
-                values[setting.key] += _CHECKS[setting.key](setting.value)
+                values[setting.key] += _PARSERS[setting.key](setting.value)
             except HostlibError as error:
                 self._complain(f"hostlib.{setting.key} is not used: {error.cause}")
         shown = argparse.Namespace(**vars(args))
@@ -56,7 +56,7 @@ class Settings:
         return shown
 
     def take_complaints(self) -> list[str]:
-        """Each is given once."""
+        """Return the warnings that have not been returned before."""
         new = [text for text, is_given in self._complaints.items() if not is_given]
         self._complaints = dict.fromkeys(self._complaints, True)
         return new
@@ -65,7 +65,10 @@ class Settings:
         self._complaints.setdefault(visible(f"hostlib: {text}"), False)
 
     def _not_from_the_change(self, entries: Sequence[Entry], base: str | None) -> list[_Setting]:
-        """A team shares settings by including a tracked file, which the change may have edited."""
+        """Return the settings, without those from the work tree if the change may have edited any.
+
+        A team shares settings by including a tracked file. A change could edit that to hide itself.
+        """
         if not self._settings:
             return []
         from hostlib.sources.git.repository import repository_at
@@ -90,7 +93,7 @@ class Settings:
 
 
 def takes_settings(args: argparse.Namespace) -> bool:
-    """What a program reads never depends on them."""
+    """True if the output is for reading. Output that programs parse never depends on settings."""
     return args.format in _DISPLAY_FORMATS and args.listing != "--name-only" and not args.check
 
 
@@ -128,8 +131,8 @@ def _layout(value: str) -> list[str]:
     return [value]
 
 
-#: For each key, what a value adds. A bad one raises `HostlibError`.
-_CHECKS: Final[Mapping[str, Callable[[str], list[str]]]] = {
+#: For each key, a function that parses a value into items, or raises `HostlibError`.
+_PARSERS: Final[Mapping[str, Callable[[str], list[str]]]] = {
     "exclude": _pattern,
     "ignore": _kinds,
     "map": lambda value: [checked_mapping(value, "hostlib.map")],

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _heading(review: Review, args: argparse.Namespace) -> Iterator[str]:
-    """The message is indented, so that it cannot pass for a line of ours."""
+    """Yield the commit's header. The message is indented, so it cannot pass for our output."""
     if args.listing == "--name-only":
         return
     assert review.head
