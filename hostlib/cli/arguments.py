@@ -34,6 +34,18 @@ def add_choice_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_isolate_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--isolate", action="store_true", help="parse only in worker processes: for untrusted files"
+    )
+
+
+def worker_count(args: argparse.Namespace, *, default: int | None) -> int | None:
+    """Return `--jobs` or the command's default, but never 0 under `--isolate`."""
+    jobs = default if args.jobs is None else args.jobs
+    return 1 if args.isolate and jobs == 0 else jobs
+
+
 def add_diff_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("limits (past one, the diff is by line; 0 turns one off)")
     for name, kind, counts in (

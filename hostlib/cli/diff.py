@@ -5,7 +5,7 @@ import os
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hostlib.cli.arguments import add_diff_options, diff_options
+from hostlib.cli.arguments import add_diff_options, add_isolate_option, diff_options, worker_count
 from hostlib.cli.output import write_json
 from hostlib.cli.reporting import (
     ProgressLine,
@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="show both files under this name, and choose the language by it",
     )
-    parser.add_argument("--isolate", action="store_true", help="parse two files in a child process")
+    add_isolate_option(parser)
     parser.add_argument(
         "--skip-ignored",
         action="store_true",
@@ -60,7 +60,8 @@ def run(args: argparse.Namespace) -> int:
         raise HostlibError(
             "invalid_parameter", f"{flag} needs a review, and two files in JSON are a plain diff"
         )
-    diff = run_diff(before, after, diff_options(args, tolerate=False), args.isolate)
+    in_worker = worker_count(args, default=0) != 0
+    diff = run_diff(before, after, diff_options(args, tolerate=False), isolate=in_worker)
     write_json(diff.to_dict())
     return exit_status(diff.classification, args)
 
@@ -78,7 +79,7 @@ def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Revie
         entries,
         Patterns.of_caller(args.exclude),
         review_options(args),
-        Runner(jobs=int(args.isolate)),
+        Runner(worker_count(args, default=0)),
         after_side=given_files(entries) if args.check else None,
     )
 
@@ -94,7 +95,7 @@ def _review_directories(args: argparse.Namespace) -> "Review":
     entries, left_out, files = from_directories(
         args.before, args.after, excluded, skip_ignored=args.skip_ignored
     )
-    runner = Runner(args.jobs, progress=ProgressLine())
+    runner = Runner(worker_count(args, default=None), progress=ProgressLine())
     # `git difftool -d` makes directories of just the changed files.
     files.is_whole = not os.environ.get("GIT_DIFFTOOL_DIRDIFF")
     review = review_entries(

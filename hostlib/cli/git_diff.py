@@ -8,7 +8,7 @@ import argparse
 import re
 from typing import Final
 
-from hostlib.cli.arguments import add_diff_options
+from hostlib.cli.arguments import add_diff_options, add_isolate_option, worker_count
 from hostlib.cli.display import add_display_options
 from hostlib.cli.output import write
 from hostlib.cli.reporting import add_textconv_option, report, review_options
@@ -25,7 +25,7 @@ _HASH_AND_MODE: Final = regex(r"[0-9a-f]{7,64} [0-7]{6}|\. \.")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--isolate", action="store_true", help="parse in a child process")
+    add_isolate_option(parser)
     parser.add_argument(
         "--exit-code",
         action="store_true",
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_display_options(parser)
     add_diff_options(parser)
     parser.set_defaults(
-        format="terminal", listing=None, check=False, ignore=None, only=None, exclude=[]
+        format="terminal", listing=None, check=False, ignore=None, only=None, exclude=[], jobs=None
     )
     parser.set_defaults(no_pager=True)  # git pages all the files together.
 
@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     if rest and rest[2] == rest[5] == _ABSENT:
         return 0
     entry, repository, originals = _read(path, rest)
-    runner = Runner(jobs=int(args.isolate))
+    runner = Runner(worker_count(args, default=0))
 
     def review_with(args: argparse.Namespace) -> Review:
         options, excluded = review_options(args), Patterns.of_caller(args.exclude)
