@@ -200,9 +200,14 @@ class TestGit:
         edited.git("config", "diff.external", f"{COMMAND} git-diff --context 1")
         output = edited.git("diff", "HEAD")
         for expected in (
-            "-n.py  formatting only", "x = {+2+}", "gone.py  deleted", "new.py  added", "i.bin  binary",
-            "link.py  added · symlink · link to a.py", "moved.py  renamed from old.py · identical",
-        ):  # fmt: skip
+            "-n.py  formatting only",
+            "x = {+2+}",
+            "gone.py  deleted",
+            "new.py  added",
+            "i.bin  binary",
+            "link.py  added · symlink · link to a.py",
+            "moved.py  renamed from old.py · identical",
+        ):
             assert expected in output
 
     def test_the_exit_code_is_for_a_git_that_trusts_it(self, repo):

@@ -37,7 +37,11 @@ def two_folders(root, files):
 def test_an_excluded_file_is_not_approved(repo):
     repo.commit({"a.py": "a=1\n", "sub/x.lock": "1", "sub/own.lock": "a"})
     repo.write({"a.py": "a = 1\n", "sub/x.lock": "2"})
-    assert outcome("review", "--exclude=/sub/*.lock", cwd=repo.path / "sub") == (["a.py"], {"excluded": 1}, 1)  # fmt: skip
+    assert outcome("review", "--exclude=/sub/*.lock", cwd=repo.path / "sub") == (
+        ["a.py"],
+        {"excluded": 1},
+        1,
+    )
     assert review(repo, exclude=["sub/", "a.py"]).files == ()
     assert review(repo, exclude=["*.lock", "!x.*"]).left_out == ()
 
@@ -46,7 +50,11 @@ def test_a_rename_is_listed_unless_both_paths_are_excluded(repo):
     moves = {"in.py": "vendor/in.py", "vendor/out.py": "out.py", "vendor/a.py": "vendor/b.py"}
     repo.commit({old: TEXT.replace("x", old) for old in moves})
     repo.commit(dict.fromkeys(moves) | {new: TEXT.replace("x", old) for old, new in moves.items()})
-    assert outcome("show", "--exclude=vendor", cwd=repo.path) == (["out.py", "vendor/in.py"], {"excluded": 1}, 1)  # fmt: skip
+    assert outcome("show", "--exclude=vendor", cwd=repo.path) == (
+        ["out.py", "vendor/in.py"],
+        {"excluded": 1},
+        1,
+    )
 
 
 def test_files_in_memory_and_on_the_wire():
@@ -105,12 +113,18 @@ def test_directories_skip_ignored_files_on_request(tmp_path):
     kept = ["old.py", "sub/.gitignore", "sub/hidden.py", "sub/kept.log"]
     assert outcome("diff", *folders)[:2] == (["a.log", "build/new.py", *kept[1:]], {})
     assert outcome("diff", *folders, "--skip-ignored") == (kept, {"ignored": 2}, 1)
-    assert outcome("diff", *folders, "--skip-ignored", "--exclude=sub", "--exclude=/*.py") == ([], {"excluded": 4, "ignored": 2}, 1)  # fmt: skip
+    assert outcome("diff", *folders, "--skip-ignored", "--exclude=sub", "--exclude=/*.py") == (
+        [],
+        {"excluded": 4, "ignored": 2},
+        1,
+    )
     assert outcome("diff", folders[1], folders[1], "--skip-ignored") == ([], {}, 0)
 
 
 def test_what_is_too_large_to_compare_is_counted_unread(tmp_path):
-    folders = two_folders(tmp_path, {".gitignore": ("big\n",) * 2, "big/a": ("", ""), "big/b": ("1", "1")})  # fmt: skip
+    folders = two_folders(
+        tmp_path, {".gitignore": ("big\n",) * 2, "big/a": ("", ""), "big/b": ("1", "1")}
+    )
     for folder in folders:
         os.truncate(folder / "big/a", 100 << 20)
     assert outcome("diff", *folders, "--skip-ignored") == ([], {"ignored": 1}, 1)
@@ -124,10 +138,12 @@ def test_the_files_that_are_ignored_are_gits(repo, tmp_path, seed):
     parts = ["a", "b", "*", "**", "*.d", "*.py", "?", "[ab]*", "*.*y*", "é y.d"]
     for folder in folders[:3]:
         lines = (
-            rng.choice(["", "!"]) + rng.choice(["", "", "/"])
-            + "/".join(rng.choices(parts, k=rng.choice([1, 1, 2, 3]))) + rng.choice(["", "", "/", " "])
+            rng.choice(["", "!"])
+            + rng.choice(["", "", "/"])
+            + "/".join(rng.choices(parts, k=rng.choice([1, 1, 2, 3])))
+            + rng.choice(["", "", "/", " "])
             for _ in range(5)
-        )  # fmt: skip
+        )
         repo.write({folder + ".gitignore": "\n".join(lines)})
     (tmp_path / "empty").mkdir()
     entries, *_ = directories.from_directories(

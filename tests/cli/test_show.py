@@ -17,15 +17,23 @@ def shown(repo, *args):
     """Each file's changes, as their texts before and after."""
     files = json.loads(show(repo, "--format", "json", *args).stdout)["files"]
     return {
-        file["path"]: [(c["before_text"], c["after_text"]) for c in file["structural_diff"]["changes"]]
+        file["path"]: [
+            (c["before_text"], c["after_text"]) for c in file["structural_diff"]["changes"]
+        ]
         for file in files
-    }  # fmt: skip
+    }
 
 
 def test_a_commit_is_headed_by_its_message_as_inert_text(repo):
     repo.commit({"a.py": "a = 1\n"})
     repo.write({"a.py": "a = 2\n"})
-    repo.git("commit", "-qam", "Set é\x1b[2J\n\ncommit 0", "--author=A\u202e <a@example.invalid>", "--date=2001-02-03 04:05:06 +0700")  # fmt: skip
+    repo.git(
+        "commit",
+        "-qam",
+        "Set é\x1b[2J\n\ncommit 0",
+        "--author=A\u202e <a@example.invalid>",
+        "--date=2001-02-03 04:05:06 +0700",
+    )
     repo.write({"a.py": "not committed\n"})
     done = show(repo, "--exit-code")
     assert done.stdout == (

@@ -103,7 +103,15 @@ class TestPartialClone:
 def test_every_kind_of_conflict_is_flagged_once(repo, staged):
     repo.commit(dict.fromkeys(("both.py", "ours.py", "theirs.py", "sub/ok.py"), "a = 0\n"))
     repo.git("checkout", "-qb", "topic")
-    repo.commit({"both.py": "a = 1\n", "added.py": "b\n", "ours.py": None, "theirs.py": "c\n", "sub/ok.py": "d\n"})  # fmt: skip
+    repo.commit(
+        {
+            "both.py": "a = 1\n",
+            "added.py": "b\n",
+            "ours.py": None,
+            "theirs.py": "c\n",
+            "sub/ok.py": "d\n",
+        }
+    )
     repo.git("checkout", "-q", "main")
     repo.commit({"both.py": "a = 2\n", "added.py": "e\n", "ours.py": "f\n", "theirs.py": None})
     repo.git("merge", "topic", check=False)
@@ -238,17 +246,26 @@ class TestOneCommit:
 
     def test_against_a_parent(self, merged):
         for revision, expected in {
-            "topic^!": "theirs", "topic^-": "theirs", "HEAD^-": "theirs", "HEAD^-1": "theirs",
-            "HEAD^-2": "ours", "HEAD^^!": "ours", "HEAD~2^!": "root",
-        }.items():  # fmt: skip
+            "topic^!": "theirs",
+            "topic^-": "theirs",
+            "HEAD^-": "theirs",
+            "HEAD^-1": "theirs",
+            "HEAD^-2": "ours",
+            "HEAD^^!": "ours",
+            "HEAD~2^!": "root",
+        }.items():
             assert listed(review(merged, revision)) == [(expected, "added", "text")]
 
     def test_what_has_no_answer_says_why(self, merged):
         for revisions, cause in {
-            ("HEAD^!",): "is a merge", ("HEAD^-3",): "no parent 3", ("HEAD^-0",): "no parent 0",
-            ("HEAD~2^-",): "no parent 1", ("nothing^!",): "unknown revision 'nothing'",
-            ("HEAD^{tree}^!",): "not a commit", ("topic^!", "HEAD"): "no second revision",
-        }.items():  # fmt: skip
+            ("HEAD^!",): "is a merge",
+            ("HEAD^-3",): "no parent 3",
+            ("HEAD^-0",): "no parent 0",
+            ("HEAD~2^-",): "no parent 1",
+            ("nothing^!",): "unknown revision 'nothing'",
+            ("HEAD^{tree}^!",): "not a commit",
+            ("topic^!", "HEAD"): "no second revision",
+        }.items():
             with pytest.raises(hostlib.HostlibError, match=cause):
                 review(merged, *revisions)
         with pytest.raises(hostlib.HostlibError, match="staged"):

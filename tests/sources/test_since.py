@@ -54,10 +54,18 @@ def test_a_planted_edit_is_shown_alone(repo, seed):
 
 
 def test_the_review_names_its_commits_and_keeps_the_pull_requests_patch(repo):
-    old = diverge(repo, {"a.py": text()}, {"a.py": text(x9="o"), "b.py": "b\n"}, {"a.py": "import u\n" + text()})  # fmt: skip
+    old = diverge(
+        repo,
+        {"a.py": text()},
+        {"a.py": text(x9="o"), "b.py": "b\n"},
+        {"a.py": "import u\n" + text()},
+    )
     catch_up(repo, by_hand={"a.py": "import u\n" + text(x9="o", x15="new")})
     found = since(repo, old[:8])
-    assert [found.base, found.head, found.since] == [*repo.git("rev-parse", "main", "HEAD").split(), old]  # fmt: skip
+    assert [found.base, found.head, found.since] == [
+        *repo.git("rev-parse", "main", "HEAD").split(),
+        old,
+    ]
     assert found.git_patch().decode().strip() == repo.git("diff", "main...HEAD")
     assert [change.after.start_row for change in found.files[0].structural_diff.changes] == [16]
     request = json.dumps({"base": "main...HEAD", "since": old})
@@ -116,7 +124,9 @@ def test_what_the_author_undid_of_the_bases_changes_is_shown(repo, how):
     ],
 )
 def test_a_conflict_shows_what_was_not_kept(repo, ours, theirs, resolved, before, remark):
-    old = diverge(repo, {"a.py": text()}, {"a.py": text(x9=ours)}, {"a.py": text(x1="u", x9=theirs)})  # fmt: skip
+    old = diverge(
+        repo, {"a.py": text()}, {"a.py": text(x9=ours)}, {"a.py": text(x1="u", x9=theirs)}
+    )
     catch_up(repo, by_hand={"a.py": text(x1="u", x9=resolved)})
     [file] = since(repo, old).files
     assert file.before.decode() == text(x1="u", x9=before)
@@ -165,23 +175,40 @@ def test_links_and_submodules(repo, mode):
     base = point(both="theirs", theirs="1", undone="1")
     point(both="ours", undone="0")
     found = review(repo, base, "HEAD", since=old)
-    assert [(file.path, "conflict" in file.remark) for file in found.files] == [("both", True), ("undone", False)]  # fmt: skip
+    assert [(file.path, "conflict" in file.remark) for file in found.files] == [
+        ("both", True),
+        ("undone", False),
+    ]
 
 
 def test_renames_on_any_side_are_followed(repo):
     start = {name + ".py": text(name) for name in "abc"}
     ours = {"a.py": text("a", a9="o"), "b.py": None, "b2.py": text("b"), "c.py": text("c", c9="o")}
-    upstream = {"a.py": None, "sub/a2.py": text("a"), "b.py": text("b", b1="u"), "c.py": text("c", c1="u")}  # fmt: skip
+    upstream = {
+        "a.py": None,
+        "sub/a2.py": text("a"),
+        "b.py": text("b", b1="u"),
+        "c.py": text("c", c1="u"),
+    }
     old = diverge(repo, start, ours, upstream)
-    new = {"sub/a2.py": text("a", a9="o", a15="new"), "c.py": None, "c2.py": text("c", c1="u", c9="o")}  # fmt: skip
+    new = {
+        "sub/a2.py": text("a", a9="o", a15="new"),
+        "c.py": None,
+        "c2.py": text("c", c1="u", c9="o"),
+    }
     catch_up(repo, by_hand=new)
-    assert listed(since(repo, old)) == [("c2.py", "renamed", "text"), ("sub/a2.py", "modified", "text")]  # fmt: skip
+    assert listed(since(repo, old)) == [
+        ("c2.py", "renamed", "text"),
+        ("sub/a2.py", "modified", "text"),
+    ]
     inside = hostlib.review_diff("main...", repo=repo.path / "sub", since=old, paths=["."], jobs=0)
     assert sides(inside) == {"sub/a2.py": (text("a", a9="o"), new["sub/a2.py"])}
 
 
 def test_two_new_names_for_one_file(repo):
-    old = diverge(repo, {"a.py": text()}, {"a.py": None, "o.py": text()}, {"a.py": None, "u.py": text()})  # fmt: skip
+    old = diverge(
+        repo, {"a.py": text()}, {"a.py": None, "o.py": text()}, {"a.py": None, "u.py": text()}
+    )
     catch_up(repo, "merge", {"u.py": None})
     [file] = since(repo, old).files
     assert (file.old_path, file.path) == ("u.py", "o.py") and "renamed differently" in file.remark
@@ -203,7 +230,9 @@ def test_line_ends_and_encodings_are_no_conflict(repo, codec, converted):
             "a.py": content.encode() if is_plain else content.replace("\n", "\r\n").encode(codec)
         }
 
-    old = diverge(repo, saved(text(), converted), saved(text(x9="o"), converted), saved(text(x3="u")))  # fmt: skip
+    old = diverge(
+        repo, saved(text(), converted), saved(text(x9="o"), converted), saved(text(x3="u"))
+    )
     catch_up(repo, "merge", saved(text(x3="u", x9="o", x15="new")))
     [file] = since(repo, old).files
     assert (file.before, file.remark) == (saved(text(x3="u", x9="o"))["a.py"], None)
@@ -273,7 +302,12 @@ def test_what_has_no_answer_says_why(repo):
 
 def test_nothing_is_written_and_no_merge_driver_runs(repo):
     start = {"a.py": text(), "b.py": text("b"), ".gitattributes": "* merge=own\n"}
-    old = diverge(repo, start, {"a.py": text(x9="o"), "b.py": text("b", b1="o")}, {"a.py": text(x1="u"), "b.py": text("b", b1="u")})  # fmt: skip
+    old = diverge(
+        repo,
+        start,
+        {"a.py": text(x9="o"), "b.py": text("b", b1="o")},
+        {"a.py": text(x1="u"), "b.py": text("b", b1="u")},
+    )
     catch_up(repo, "merge", {"b.py": text("b", b1="o")})
     repo.configure({"merge.own.driver": "touch ran", "merge.conflictStyle": "diff3"})
     before = state_of(repo.path)
