@@ -4,6 +4,7 @@ import os
 import re
 import signal
 from contextlib import suppress
+from types import FrameType
 from typing import TYPE_CHECKING, Final, Self
 
 from hostlib.cli.output import show_status, write
@@ -93,7 +94,12 @@ class Output:
         if hasattr(signal, "SIGCHLD"):
             signal.signal(signal.SIGCHLD, handler)
 
-    def _end_if_quit(self, _number: int, _frame: object) -> None:
+    def _end_if_quit(self, _number: int, frame: FrameType | None) -> None:
+        # The signal may come as `__exit__` starts, where nothing would catch `_PagerQuit`.
+        while frame:
+            if frame.f_code is Output.__exit__.__code__:
+                return
+            frame = frame.f_back
         if self._pager and self._pager.poll() is not None:
             self._watch(signal.SIG_DFL)
             raise _PagerQuit

@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import shlex
+import signal
 import subprocess
 import sys
 from argparse import Namespace
@@ -13,6 +14,7 @@ import pytest
 from hostlib.cli import reporting
 from hostlib.cli.display import show
 from hostlib.cli.output import write
+from hostlib.cli.paging import Output
 from tests.servers.rpc import needs_proc, state_of, wait_for
 from tests.support import HOSTLIB, ROOT, run_hostlib
 
@@ -152,6 +154,24 @@ def test_no_more_lines_are_made_for_a_reader_who_has_gone(monkeypatch, unread, i
     lines = map(str, range(10_000_000))
     show(lines, Namespace(no_pager=False))
     assert next(lines, None)
+
+
+def test_the_pager_may_quit_just_as_the_output_ends(monkeypatch):
+    monkeypatch.setenv("HOSTLIB_PAGER", "cat")
+    output, on_interrupt = Output(is_paged=True), signal.getsignal(signal.SIGINT)
+
+    def quit_pager_on_exit(frame, event, _argument):
+        if event == "call" and frame.f_code is Output.__exit__.__code__:
+            output._pager.communicate()
+            signal.raise_signal(signal.SIGCHLD)
+
+    try:
+        with output:
+            output.send(b"text\n")
+            sys.setprofile(quit_pager_on_exit)
+    finally:
+        sys.setprofile(None)
+    assert signal.getsignal(signal.SIGINT) == on_interrupt
 
 
 def test_progress_stays_until_there_is_output(monkeypatch, capfd):
