@@ -27,8 +27,6 @@ from hostlib.pack.ledger import LEDGER_SCHEMA, Degradation, DerivedAsset, Scores
 from hostlib.validation import Document, listed
 
 _NOT_RECORDED: Final = DerivedAsset(status="not_recorded", manifest_hash=None)
-# A draft may be laid out like the file that it will become, or be wrapped as one parameter.
-_GROUPS: Final = ("draft", "ledger", "record")
 # Not `4.000`, which to many is four thousand.
 _WHOLE_NUMBER: Final = regex(r"(\d{1,20}|\d{1,3}(,\d{3}){1,6})(\.00?)?")
 # From 1973 to 2286. In that span, a time's size tells seconds from milliseconds and finer units.
@@ -150,34 +148,19 @@ class PackDraft(PackObject, Document):
 
     @model_validator(mode="before")
     @classmethod
-    def _flattened(cls, value: Any) -> Any:
+    def _drop_nulls(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        draft, repeated = _flat(value)
-        if repeated:
-            raise ValueError(f"{', '.join(sorted(map(repr, repeated)))} is given twice")
         known = {field.alias for field in cls.model_fields.values()}
-        return {key: item for key, item in draft.items() if item is not None or key not in known}
+        return {key: item for key, item in value.items() if item is not None or key not in known}
 
     @classmethod
     def model_contradictions(cls, params: dict[str, Any]) -> Iterator[HostlibError]:
-        draft, _ = _flat(params)
-        if bool(draft.get("redactedQuery")) != bool(draft.get("redactionReasons")):
-            name = "redactionReasons" if draft.get("redactedQuery") else "redactedQuery"
+        if bool(params.get("redactedQuery")) != bool(params.get("redactionReasons")):
+            name = "redactionReasons" if params.get("redactedQuery") else "redactedQuery"
             cause = f"missing parameter '{name}': a redacted query needs its text and its reasons"
             yield HostlibError("missing_parameter", cause)
-        yield from (HostlibError("invalid_parameter", cause) for cause in _contradictions(draft))
-
-
-def _flat(params: dict[str, Any]) -> tuple[dict[str, Any], set[str]]:
-    """The draft with no groups, and the keys that it has twice."""
-    draft, repeated = dict(params), set()
-    for group in _GROUPS:
-        if isinstance(draft.get(group), dict):
-            inner = draft.pop(group)
-            repeated |= draft.keys() & inner.keys()
-            draft |= inner
-    return draft, repeated
+        yield from (HostlibError("invalid_parameter", cause) for cause in _contradictions(params))
 
 
 def _contradictions(draft: dict[str, Any]) -> Iterator[str]:

@@ -44,16 +44,10 @@ def test_the_callers_redacted_query_is_kept_and_hashed_in_place_of_the_query():
     assert "hunter2" not in json.dumps(pack)
 
 
-def test_a_draft_may_be_nested_or_hold_nulls():
-    flat = draft(id=f"pack_{1:026}", createdAt="2026-03-01T09:30:00Z")
-    record = {key: value for key, value in flat.items() if key != "items"}
-    forms = [
-        {"draft": flat},
-        {"record": record, "items": flat["items"], "schema": "hostlib.pack_ledger.v1"},
-        {"record": record, "ledger": {"items": flat["items"]}},
-        {**flat, "omittedCount": None, "createdBy": None, "degraded": None, "itemCount": 2},
-    ]
-    assert [hostlib.call("pack.seal", form) for form in forms] == [sealed(**flat)] * len(forms)
+def test_a_draft_may_hold_nulls_and_the_ledgers_own_keys():
+    plain = draft(id=f"pack_{1:026}", createdAt="2026-03-01T09:30:00Z")
+    nulls = {"omittedCount": None, "createdBy": None, "degraded": None}
+    assert sealed(**plain, **nulls, itemCount=2, schema="hostlib.pack_ledger.v1") == sealed(**plain)
 
 
 def test_a_typed_pack_survives_every_way_of_saving_it():
@@ -102,7 +96,7 @@ def _degraded(**fields):
         ),
         ({"workspaceId": ""}, "invalid", "workspaceId"),
         ({"max_tokens": 5}, "invalid", "unknown parameter"),
-        ({"record": {"query": "again"}}, "invalid", "given twice"),
+        ({"record": {"query": "again"}}, "invalid", "unknown parameter 'record'"),
         (_degraded(own=float("nan")), "invalid", "NaN"),
         (_degraded(own=object()), "invalid", "not JSON"),
         (_degraded(own={"\ud800": 1}), "invalid", "surrogate"),
@@ -156,7 +150,7 @@ def test_all_of_a_drafts_mistakes_are_told_at_once():
 
 
 @pytest.mark.parametrize("value", [None, 1, [], [[]], {}, [{"rank": [], "memoryId": {}}] * 2])
-@pytest.mark.parametrize("key", ["items", "usedTokens", "itemCount", "redactionReasons", "record"])
+@pytest.mark.parametrize("key", ["items", "usedTokens", "itemCount", "redactionReasons"])
 def test_a_value_of_any_type_is_sealed_or_refused(key, value):
     try:
         pack = sealed(**{key: value})
