@@ -1,4 +1,4 @@
-"""What the memory tests share: requests, the recorded cases, and judges of responses."""
+"""What the memory tests share: requests, the recorded cases, and checks of responses."""
 
 import asyncio
 import json
@@ -12,7 +12,7 @@ from referencing import Registry
 from referencing.jsonschema import DRAFT202012
 
 from hostlib import HostlibError
-from tests.support import published_schema
+from tests.support import PUBLISHED, own_schema, published_schema
 
 DATA = Path(__file__).parent / "data"
 GRAPHRAG = DATA / "graphrag-example.sqlite"
@@ -27,11 +27,26 @@ LONG = "The firm has one plan for all of its staff, which we go over in the spri
 
 
 @cache
-def published(file_name):
-    schema = published_schema(file_name)
-    # The history schema refers to one that is not published beside it.
+def _validators(method, model, published_name):
+    """Validators for one model: from `schemas/`, and from its owner's schema if that is here."""
+    own = {"$defs": own_schema(f"{method}.response").schema["$defs"], "$ref": f"#/$defs/{model}"}
+    schemas = [own]
+    if (PUBLISHED / published_name).exists():
+        schemas.append(published_schema(published_name))
+    # The published history schema refers to one that is not published beside it.
     stand_in = DRAFT202012.create_resource({"$defs": {"AgentSurfaceMeta": {"type": "object"}}})
-    return jsonschema.Draft202012Validator(schema, registry=Registry(retrieve=lambda _: stand_in))
+    registry = Registry(retrieve=lambda _: stand_in)
+    return [jsonschema.Draft202012Validator(schema, registry=registry) for schema in schemas]
+
+
+def assert_valid_history(reply):
+    for validator in _validators("memory.history", "History", "history.schema.json"):
+        validator.validate(reply)
+
+
+def assert_valid_evolve_response(response):
+    for validator in _validators("memory.evolve", "EvolveResponse", "evolve-response.schema.json"):
+        validator.validate(response)
 
 
 def write(operation, content="Uses Vim.", **fields):

@@ -18,7 +18,15 @@ from hostlib.memory import (
     evolve_store_batch,
     list_memories,
 )
-from tests.memory.helpers import DATA, Replay, published, random_writes, refused, with_client, write
+from tests.memory.helpers import (
+    DATA,
+    Replay,
+    assert_valid_evolve_response,
+    random_writes,
+    refused,
+    with_client,
+    write,
+)
 from tests.support import ROOT, run_hostlib
 
 WRITES = [
@@ -126,7 +134,7 @@ def test_an_array_is_answered_by_an_array(path):
     assert evolve(path, json.dumps(WRITES), "--dry-run").stdout.count("(store version") == 3
     answers = json.loads(evolve(path, json.dumps(WRITES, indent=1), "--json").stdout)
     assert [each["response"]["memory_version"] for each in answers] == [1, 3, 4]
-    published("evolve-response.schema.json").validate(answers[1]["response"])
+    assert_valid_evolve_response(answers[1]["response"])
 
 
 @pytest.mark.parametrize(

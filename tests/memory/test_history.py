@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import hostlib
 from hostlib.memory import HistoryCount, HistoryWithheld
-from tests.memory.helpers import GRAPHRAG, published, refused
+from tests.memory.helpers import GRAPHRAG, assert_valid_history, refused
 from tests.support import own_schema
 
 
@@ -39,7 +39,7 @@ def test_the_example_database_has_true_counts(namespace, name, expected, no_body
     assert [tuple(version["changes"].values()) for version in reply["versions"]] == expected
     assert all(("body" in version) != no_body for version in reply["versions"])
     assert reply["deleted"] == (name == "old-vpn")
-    published("history.schema.json").validate(reply)
+    assert_valid_history(reply)
 
 
 def test_a_version_is_shown_as_it_was():
@@ -194,9 +194,9 @@ _options = st.fixed_dictionaries(
 
 
 @given(st.lists(_versions, max_size=4), _options)
-def test_random_histories_fit_the_published_schema(versions, options):
+def test_random_histories_fit_the_schemas(versions, options):
     reply = history(versions=versions, **options)
-    published("history.schema.json").validate(reply)
+    assert_valid_history(reply)
     typed = hostlib.memory_history("release-checklist", versions=versions, **options).to_dict()
     assert typed.keys() == reply.keys()
 

@@ -10,7 +10,7 @@ from tests.memory.helpers import (
     REDACTED,
     Replay,
     assert_no_secret,
-    published,
+    assert_valid_evolve_response,
     random_writes,
     refused,
     write,
@@ -44,12 +44,12 @@ def test_recorded_cases_hold(apply, case):
 
 
 def test_random_writes_fit_the_schemas_and_keep_the_counter_honest(apply):
-    judge, outcomes = published("evolve-response.schema.json"), set()
+    outcomes = set()
 
     def checked(request, speaker):
         before = apply.state or {"memory_version": 0, "memories": []}
         result = apply(request, speaker)
-        judge.validate(result.response.to_dict())
+        assert_valid_evolve_response(result.response.to_dict())
         own_schema("memory.evolve.response").validate(result.to_dict())
         is_noop = result.response.outcome == "noop"
         assert (apply.state["memories"] == before["memories"]) == is_noop

@@ -16,12 +16,12 @@ from tests.memory.helpers import (
     GRAPHRAG,
     PERSONAL,
     assert_no_secret,
+    assert_valid_history,
     files_in,
-    published,
     refused,
     write,
 )
-from tests.support import own_schema, run_hostlib
+from tests.support import run_hostlib
 
 V1, V2, V3 = (DATA / f"evolve-state-v{number}.json" for number in (1, 2, 3))
 
@@ -46,8 +46,7 @@ def test_a_fact_has_a_history_by_its_slot_and_by_any_id(place):
     assert [version.metadata["memory_id"] for version in history.versions] == ids
     assert history.versions[1].changes.to_dict() == {"added_chars": 0, "removed_chars": 1}
     assert history.versions[2].changed_by == "session:rival"
-    own_schema("memory.history.response").validate(history.to_dict())
-    published("history.schema.json").validate(history.to_dict())
+    assert_valid_history(history.to_dict())
 
 
 def test_a_slot_that_several_users_have_needs_one_of_them(place):
@@ -100,7 +99,7 @@ def test_a_delete_has_its_time_in_the_history(place, keys):
     assert int(start.timestamp()) <= version.created_at <= datetime.now(UTC).timestamp()
     shown = run_hostlib("history", memory_id, *place.flags).stdout
     assert f"deleted by session:clerk  {version.created_at_iso}" in shown and "Erased" not in shown
-    published("history.schema.json").validate(history.to_dict())
+    assert_valid_history(history.to_dict())
 
 
 def test_the_commands_only_read_and_show_no_personal_data(place, monkeypatch):
@@ -206,7 +205,7 @@ def test_a_live_body_that_is_ahead_is_told_of_in_each_form():
     live = reply["versions"][-1]
     assert (live["action"], live["changes"]["added_chars"]) == ("unversioned", 28)
     assert checklist().live_body is None
-    published("history.schema.json").validate(reply)
+    assert_valid_history(reply)
 
 
 def test_a_history_takes_a_language_and_says_that_keys_were_reordered(tmp_path):

@@ -21,8 +21,8 @@ from tests.memory.helpers import (
     REDACTED,
     Replay,
     assert_no_secret,
+    assert_valid_evolve_response,
     files_in,
-    published,
     random_writes,
     refused,
     with_client,
@@ -88,12 +88,10 @@ def test_a_store_and_a_state_agree_on_random_writes(sqlite_store, tmp_path, seed
         assert planned.step(request, speaker) == real.step(request, speaker), (request, speaker)
 
 
-def test_random_responses_fit_the_published_schema(store):
-    judge = published("evolve-response.schema.json")
-
+def test_random_responses_fit_the_schemas(store):
     def apply(request, speaker):
         result = evolve_store(store.url, request, speaker, create=True)
-        judge.validate(result.response.to_dict())
+        assert_valid_evolve_response(result.response.to_dict())
         return result
 
     replay = Replay(apply)

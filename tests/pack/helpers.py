@@ -10,9 +10,10 @@ import rfc8785
 from blake3 import blake3
 
 import hostlib
-from tests.support import own_schema, published_schema
+from tests.support import PUBLISHED, own_schema, published_schema
 
 SAMPLE = Path(__file__).parent / "data" / "pack-v1.json"
+PUBLISHED_DIFF_SCHEMA = "ee.pack.diff.v2.schema.json"
 
 
 def sample():
@@ -20,8 +21,17 @@ def sample():
 
 
 @cache
-def published():
-    return jsonschema.Draft202012Validator(published_schema("ee.pack.diff.v2.schema.json"))
+def _diff_validators():
+    """The validator from `schemas/`, and one from the owner's schema if that is here."""
+    validators = [own_schema("pack.diff.response")]
+    if (PUBLISHED / PUBLISHED_DIFF_SCHEMA).exists():
+        validators.append(jsonschema.Draft202012Validator(published_schema(PUBLISHED_DIFF_SCHEMA)))
+    return validators
+
+
+def assert_valid_diff(reply):
+    for validator in _diff_validators():
+        validator.validate(reply)
 
 
 def hashed(value):

@@ -1,7 +1,15 @@
 import pytest
 
 import hostlib
-from tests.pack.helpers import compared, hashed, item, memory_id, published, random_draft, sealed
+from tests.pack.helpers import (
+    assert_valid_diff,
+    compared,
+    hashed,
+    item,
+    memory_id,
+    random_draft,
+    sealed,
+)
 
 STALE = {"status": "stale", "manifestHash": hashed("index")}
 SLOW = {"code": "slow", "message": "It was slow.", "severity": "low"}
@@ -110,7 +118,7 @@ def test_everything_at_once_is_listed_in_order():
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_random_diffs_fit_the_published_schema_and_turn_one_ledger_into_the_other(seed):
+def test_random_diffs_fit_the_schemas_and_turn_one_ledger_into_the_other(seed):
     a, b = (hostlib.call("pack.seal", random_draft(2 * seed + side)) for side in (0, 1))
     data = compared(a, b)
     found = data["diff"]
@@ -118,4 +126,4 @@ def test_random_diffs_fit_the_published_schema_and_turn_one_ledger_into_the_othe
     come = found["added"] + [each["new"] for each in found["changed"]]
     rebuilt = [each for each in a["ledger"]["items"] if each not in gone] + come
     assert ids(sorted(rebuilt, key=lambda each: each["rank"])) == ids(b["ledger"]["items"])
-    published().validate({"schema": "ee.pack.diff.v2", "success": True, "data": data})
+    assert_valid_diff({"schema": "ee.pack.diff.v2", "success": True, "data": data})

@@ -6,7 +6,7 @@ import pytest
 
 import hostlib
 from hostlib.pack import pack_verify
-from tests.pack.helpers import SAMPLE, compared, draft, hashed, item, published, sealed
+from tests.pack.helpers import SAMPLE, assert_valid_diff, compared, draft, hashed, item, sealed
 from tests.support import run_hostlib
 
 # Sealed by a release that hashed the query before it was redacted, and redacted nothing itself.
@@ -64,9 +64,9 @@ def test_a_seal_says_what_it_redacted():
     assert (details["phone"], len(details["seen"])) == ("[PHONE]", 2)
 
 
-def test_the_response_for_redacted_packs_is_of_the_published_schema():
+def test_the_response_for_redacted_packs_fits_the_schemas():
     pack = hostlib.call("pack.seal", about("ops@example.com", "4155550132"))
-    published().validate(hostlib.call("pack.diff", {"a": sealed(), "b": pack}))
+    assert_valid_diff(hostlib.call("pack.diff", {"a": sealed(), "b": pack}))
 
 
 def test_redaction_can_be_turned_off():

@@ -8,7 +8,16 @@ import pytest
 import rfc8785
 
 import hostlib
-from tests.pack.helpers import compared, hashed, published, rehashed, sample, sealed
+from tests.pack.helpers import (
+    PUBLISHED_DIFF_SCHEMA,
+    assert_valid_diff,
+    compared,
+    hashed,
+    rehashed,
+    sample,
+    sealed,
+)
+from tests.support import own_schema, published_schema
 
 GOOD = sealed(items=[])
 #: The first entry seen for each status. Every later one must be the same.
@@ -72,10 +81,20 @@ def test_any_edit_to_a_byte_of_the_canonical_ledger_is_untrusted():
     assert {status({**pack, "ledger": each}) for each in flipped} == {"malformed", "hash_mismatch"}
 
 
-def test_with_a_right_hash_the_shape_is_judged_as_the_published_schema_does():
+@pytest.mark.parametrize(
+    ("load_schema", "item_name", "degradation_name"),
+    [
+        (lambda: own_schema("pack.diff.response").schema, "PackItem", "Degradation"),
+        (lambda: published_schema(PUBLISHED_DIFF_SCHEMA), "diffItem", "degradation"),
+    ],
+    ids=["own", "published"],
+)
+def test_with_a_right_hash_the_shape_is_judged_as_the_schema_does(
+    load_schema, item_name, degradation_name
+):
     ledger = sample()["ledger"]
-    shapes = published().schema["$defs"]
-    for key, name in (("items", "diffItem"), ("degraded", "degradation")):
+    shapes = load_schema()["$defs"]
+    for key, name in (("items", item_name), ("degraded", degradation_name)):
         judge = jsonschema.Draft202012Validator({"$defs": shapes, "$ref": f"#/$defs/{name}"})
         for edited in edits(ledger[key][0]):
             repeats_rank = isinstance(edited, dict) and edited.get("rank") == 2
@@ -91,7 +110,7 @@ def test_whatever_is_trusted_gives_a_valid_response(redacted):
         for edited in edits(base["ledger"][key]):
             ledger = {**base["ledger"], key: edited}
             if isinstance(edited, dict) and outcome(pack := rehashed(ledger)) == "available":
-                published().validate(hostlib.call("pack.diff", {"a": pack, "b": GOOD}))
+                assert_valid_diff(hostlib.call("pack.diff", {"a": pack, "b": GOOD}))
                 trusted += 1
     assert trusted > 5
 
@@ -203,7 +222,7 @@ def test_each_untrusted_pack_adds_one_entry_and_its_partner_is_shown_in_full():
         "pack_ledger_missing",
     ]
     assert compared(sample(), bad)["packA"].items() >= sample()["record"].items()
-    published().validate(hostlib.call("pack.diff", {"a": bad, "b": absent}))
+    assert_valid_diff(hostlib.call("pack.diff", {"a": bad, "b": absent}))
 
 
 @pytest.mark.parametrize(
