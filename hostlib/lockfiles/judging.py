@@ -1,4 +1,8 @@
-"""Which rows of a lock file each package's summary explains, and which must be shown."""
+"""Deciding which changed rows of a lock file a summary explains, and which must be shown.
+
+A row's "explanation" is the text of a summary, such as `serde: 1.0.1 → 1.0.2`. The review folds the
+row under that summary. `side` is 0 for before and 1 for after.
+"""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -14,8 +18,9 @@ from hostlib.lockfiles.results import Doubt, Fault, LockReading, summed_up
 from hostlib.lockfiles.sides import Sides
 from hostlib.syntax.source import Source
 
+# The roles of the facts that are expected to differ between two versions.
 _BY_VERSION: Final = (Role.IDENTITY, Role.ARTIFACT, Role.REQUIREMENT, Role.ANSWER, Role.DETAIL)
-# The owner of a row that nothing explains.
+# In place of an explanation, this marks a row that nothing explains.
 _SHOWN: Final = ""
 _NEW_HASH: Final = "content-hash: changed"
 _ADDED: Final = "lock file: added"
@@ -23,11 +28,15 @@ _REMOVED: Final = "lock file: removed"
 
 
 def judge(form: Format, before: Source, after: Source) -> LockReading:
+    """Compare two versions of a lock file. Raises `UnreadableError` if either cannot be read."""
     return _Judge(Sides(form, before, after)).reading(before, after)
 
 
 def _on_edited_row(doubt: Doubt, edited: list[int], headings: dict[int, str]) -> Doubt:
-    """A forge takes a comment only on an edited line, so the entry's nearest is chosen."""
+    """Move a problem to a neighbouring edited row of its entry, if there is one.
+
+    A forge such as GitHub accepts a review comment only on an edited line.
+    """
     at = bisect_left(edited, doubt.row)
     near = edited[at : at + 1] + edited[max(at - 1, 0) : at]
     own = (row for row in near if headings.get(row) == headings.get(doubt.row))
@@ -40,9 +49,10 @@ class _Judge:
         self._packages = packages = sides.packages()
         self._origins, self._references = Origins(sides.both[0]), References(sides.form, packages)
         self._is_added, self._is_removed = (not side.blocks for side in sides.both)
-        #: For each side, the summary that explains a row if it differs.
+        #: For each side and row, the summary that explains the row if it differs.
         self._owners: tuple[dict[int, str], dict[int, str]] = {}, {}
-        #: For each side, rows that the diff may not pair, such as those of unexplained facts.
+        #: For each side, the rows that the line diff must not pair with any row of the other side,
+        #: such as those of unexplained facts.
         self._unmatched: tuple[set[int], set[int]] = set(), set()
         self._doubts: list[Doubt] = []
         #: The summaries that explain a line of the project's own requirements.
@@ -53,7 +63,8 @@ class _Judge:
         ]
         self._references.note_switches()
         self._references.note_stranded()
-        # A requirement's owner is another package's summary, so all of those come first.
+        # A changed requirement is explained by another package's summary, so all summaries are made
+        # first.
         for package in packages.values():
             self._sum_up(package)
         for package in packages.values():
@@ -61,6 +72,7 @@ class _Judge:
             self._judge_twins(package)
 
     def reading(self, before: Source, after: Source) -> LockReading:
+        """Diff the lines, and sort the differing rows under the summaries that explain them."""
         lines = before.own_lines(), after.own_lines()
         headings, partners = self._entries_by_row()
         alignment = LineAlignment(before, after)
@@ -86,13 +98,16 @@ class _Judge:
         return LockReading(alignment, rows, summed_up(doubts))
 
     def _sum_up(self, package: Package) -> None:
+        """Record a package's problems, and give it a summary if nothing about it is suspect."""
         gone, come = package.unpaired
         doubts = list(self._origins.new_versions(package)) if package.name else []
-        for entry in () if package.entries[1] else package.stranded[:1]:
-            label = package.entries[0][0].label
-            doubts.append(Doubt(Fault.UNLOCKED, label, entry.rows.start, entry.label))
+        if package.stranded and not package.entries[1]:
+            label, dependant = package.entries[0][0].label, package.stranded[0]
+            doubts.append(
+                Doubt(Fault.UNLOCKED, label, row=dependant.rows.start, evidence=dependant.label)
+            )
         self._doubts += doubts
-        # A new member of the workspace comes from no registry, and is no cause for alarm.
+        # A new member of the workspace gets no warning, but no summary either, so it is shown.
         is_member = any(new.is_project and new not in package.forerunners for new in come)
         is_odd = package.stranded or self._references.has_stray_folder(package)
         if not (doubts or is_odd or is_member):
@@ -103,14 +118,19 @@ class _Judge:
             self._doubts += self._origins.same_version(olds[version], news[version])
 
     def _judge_versions(self, package: Package) -> None:
-        """Judge the entries that came or went."""
-        for side in (0, 1) if package.name else ():
+        """Explain or show the rows of the entries that were added or removed."""
+        if not package.name:
+            return
+        for side in (0, 1):
             for entry in package.strays[side] + ([] if package.summary else package.unpaired[side]):
                 self._show(side, {row for fact in entry.facts for row in fact.rows})
-            for entry in package.unpaired[side] if package.summary else ():
+        if not package.summary:
+            return
+        for side in (0, 1):
+            for entry in package.unpaired[side]:
                 self._explain(side, entry.rows, package.summary)
         replaced = set(package.bumps)
-        for new in package.unpaired[1] if package.summary else ():
+        for new in package.unpaired[1]:
             old = package.forerunners.get(new)
             is_bump = (old, new) in replaced
             facts = differing(old, new)
@@ -129,26 +149,37 @@ class _Judge:
         is_bump: bool,
         asked: set[tuple[tuple[str, ...], str]],
     ) -> bool:
-        """Whether a fact in which a new entry differs from its forerunner is explained."""
+        """Whether the summary explains a fact that differs between `new` and its predecessor `old`.
+
+        `asked` has the path and range of each differing fact of `old`.
+        """
         if not fact.is_usual:
             return False
         if fact.role is Role.ARTIFACT:
-            entry = new if side or not old else old
+            entry = old if old and side == 0 else new
             if not self._origins.is_told_by_version(fact, entry, has_forerunner=old is not None):
                 return False
-        if fact.role is Role.REQUIREMENT and side and not self._references.is_accounted_for(fact):
+        if (
+            fact.role is Role.REQUIREMENT
+            and side == 1
+            and not self._references.is_accounted_for(fact)
+        ):
             return False
         if old is None:
             return True
         if fact.role is Role.TRAIT:
             return not is_bump
-        if old.version == new.version:  # A copy may only be elsewhere, and have other peers.
+        if old.version == new.version:
+            # A new copy of a version may differ only in its place, and in what its ranges get.
             is_repinned = fact.role is Role.REQUIREMENT and (fact.path, fact.part("range")) in asked
             return fact.role is Role.IDENTITY or is_repinned
         return fact.role in _BY_VERSION or not old.having(Role.LICENCE)
 
     def _judge_twins(self, package: Package) -> None:
-        """Under a version that stays, only a reference to a package that changed is explained."""
+        """Explain or show what differs in entries whose version stayed the same.
+
+        Only a move to another folder, or a reference to a package that changed, is explained.
+        """
         pairs: list[tuple[Entry | None, Entry | None]] = [*package.twins]
         if not package.name:  # A project that came or went is compared with nothing.
             pairs += [(old, None) for old in package.unpaired[0] + package.strays[0]]
@@ -173,7 +204,8 @@ class _Judge:
             for side, entry in enumerate((old, new)):
                 if entry and (all(owners) or self._is_added):
                     self._explain(side, entry.rows, owners[0])
-                    if entry.version in package.moved:  # The diff must keep its neighbours.
+                    if entry.version in package.moved:
+                        # Otherwise the diff could keep this entry, and move its neighbours.
                         self._unmatched[side].update(entry.rows)
 
     def _owners_in_twins(
@@ -182,6 +214,7 @@ class _Judge:
         pair: tuple[Entry | None, Entry | None],
         facts: tuple[list[Fact], list[Fact]],
     ) -> Iterable[tuple[int, Fact, str]]:
+        """Yield the side, the fact and the explanation of each fact that differs in a pair."""
         requirements: dict[Hashable, tuple[list[Fact], list[Fact]]] = defaultdict(lambda: ([], []))
         for side, entry in enumerate(pair):
             for fact in facts[side] if entry else ():
@@ -201,7 +234,7 @@ class _Judge:
             yield from ((side, fact, owner) for side, own in enumerate(both) for fact in own)
 
     def _explain(self, side: int, rows: Iterable[int], owner: str) -> None:
-        """A row keeps its first owner, and one that is shown stays so."""
+        """Give rows an explanation, unless they already have one or are marked as shown."""
         owners = self._owners[side]
         for row in rows:
             owners.setdefault(row, owner)
@@ -210,12 +243,15 @@ class _Judge:
         self._owners[side].update(dict.fromkeys(rows, _SHOWN))
 
     def _leave(self, side: int, fact: Fact) -> None:
-        """Leave a fact to be seen, with the keys above it."""
+        """Show a fact's row and the keys above it, and keep the diff from pairing that row."""
         self._show(side, fact.rows)
         self._unmatched[side].add(fact.rows[0])
 
     def _owner(self, side: int, row: int, line: bytes, is_in_entry: bool) -> str | None:
-        """None for a line in which no fact differs."""
+        """The explanation of a differing row, or `_SHOWN`.
+
+        None for a row on which no fact differs, such as a bracket or a blank line.
+        """
         owner = self._owners[side].get(row)
         if self._is_removed:
             return owner or _REMOVED
@@ -231,7 +267,11 @@ class _Judge:
         return summary if pattern(usual).fullmatch(line.decode()) else _SHOWN
 
     def _entries_by_row(self) -> tuple[list[dict[int, str]], list[dict[int, Hashable]]]:
-        """For each side, the label of each row's entry, and what the row's counterpart shares."""
+        """For each side, map rows to their entry's label, and to a pairing key.
+
+        The line diff pairs two rows only if their keys are equal. An old entry and the new one that
+        it became share a key.
+        """
         headings: list[dict[int, str]] = [{}, {}]
         partners: list[dict[int, Hashable]] = [{}, {}]
         for package in self._packages.values():

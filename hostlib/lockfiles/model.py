@@ -10,17 +10,18 @@ from typing import Final
 from hostlib.lockfiles.outline import Node
 from hostlib.records import NamedTuple
 
-# Only what matches these is ever put in a summary.
+# A name or a version is quoted in a summary only if it matches these, since it is untrusted text.
 NAME: Final = r"@?\w[\w.~/+-]{0,213}"
 VERSION: Final = r"(?:v?\d|dev-)[\w.+!-]{0,127}"
-#: Versions that a registry is asked for. No URL, path, alias or git shorthand can match.
+#: A range of versions in a registry, such as `^1.2`. No URL, path, alias or git shorthand matches.
 RANGE: Final = r"(?!\.)[\w .,+*^~<>=!|-]*(?<!\.tgz)(?<!\.tar)(?<!\.gz)"
-#: The licences that a package may arrive with unseen.
+#: The licences that need not be shown when a package is added.
 PERMISSIVE: Final = r"MIT|MIT-0|ISC|0BSD|BSD-[23]-Clause|Apache-2\.0|BlueOak-1\.0\.0|CC0-1\.0"
 ANYTHING: Final = ".*"
-#: What `Format.registry` calls the ecosystem's own.
+#: What `LockFormat.registry` returns for the ecosystem's public registry, such as crates.io.
 DEFAULT: Final = "the default registry"
-#: Followed by a name, the origin of a public package that is locked under another name.
+#: The prefix of the origin of a public package that is locked under an alias. Its real name
+#: follows.
 RENAMED: Final = f"{DEFAULT}, as "
 
 
@@ -30,34 +31,43 @@ def pattern(text: str) -> re.Pattern[str]:
 
 
 def checksum(form: str) -> str:
-    """The pattern of a checksum. A tool may take one of another form as none, and check nothing."""
-    return rf'(?:(?P<digest>{form})|(?P<void>[^\t",}}]*+))'
+    """A pattern that captures a checksum as `digest` if it matches `form`, or else as `malformed`.
+
+    A tool may take a malformed checksum as none at all, and check nothing.
+    """
+    return rf'(?:(?P<digest>{form})|(?P<malformed>[^\t",}}]*+))'
 
 
 class Role(IntEnum):
-    """What a fact says. This decides what may explain a difference in it."""
+    """The kind of a fact, which decides what may explain a difference in it."""
 
     #: The name and the version, or the place at which they are installed.
     IDENTITY = auto()
-    #: Where the code comes from. Its parts are `url`, `file`, `commit` and `digest` or `void`.
-    #: `scope` says what a digest is of, if that is no `file`, and `built` marks a prebuilt file.
+    #: Where the code comes from. Its parts are `url`, `file`, `commit`, and `digest` or
+    #: `malformed`. `scope` says what a digest covers if there is no `file`. `built` marks a
+    #: prebuilt file, and `exempt` an entry that needs no checksum.
     ARTIFACT = auto()
-    #: On another package. Its parts are `name`, `version` or `range`, `peers` and `terms`.
+    #: A dependency on another package. Its parts are `name`, `version` or `range`, `peers` and
+    #: `terms`.
     REQUIREMENT = auto()
-    #: One of the ranges that a yarn entry answers. Its parts are `name` and `range`.
+    #: One of the ranges in a yarn entry's key, which all resolve to that entry. Its parts are
+    #: `name` and `range`.
     ANSWER = auto()
-    #: Any new version may have another.
+    #: Something that any new version may change unseen, such as a description.
     DETAIL = auto()
-    #: An added package may have it, but a new version may not change it.
+    #: Something that is folded for an added package, but shown if a new version changes it, such as
+    #: npm's `os`.
     TRAIT = auto()
-    #: A trait that older tools did not record, so a new version may also gain it.
+    #: Like a trait, but also folded if the old version had none, since older tools did not record
+    #: it.
     LICENCE = auto()
-    #: Never explained, except by the removal of its package.
+    #: Anything else. It is always shown, unless its package is removed.
     OTHER = auto()
 
 
-#: By an entry's key, its role and the usual form of each fact under it. The pattern is matched
-#: with the keys below that one and then the value, joined by tabs.
+#: For each key of an entry, the role of the facts under it and the pattern of their usual form. The
+#: pattern is matched against the nested keys and the value, joined by tabs: for `"dependencies":
+#: {"qs": "^6"}`, against `qs\t^6`. Its named groups become the fact's `parts`.
 Rules = Mapping[str, tuple[Role, str]]
 
 
@@ -65,12 +75,13 @@ class Fact(NamedTuple):
     """One value of an entry."""
 
     path: tuple[str, ...]
-    #: As it is written, with its own key.
+    #: The value as it is written, with its own key.
     text: str
-    #: Its own row, then those of the keys above it.
+    #: The value's own row, and then the rows of the keys that hold it.
     rows: tuple[int, ...]
     role: Role
-    #: None if it has not the usual form, and then it is treated as `OTHER`.
+    #: The groups of its rule's pattern. None if that did not match, and then it is treated as
+    #: `OTHER`.
     parts: Mapping[str, str | None] | None
 
     def part(self, name: str) -> str:
@@ -78,7 +89,8 @@ class Fact(NamedTuple):
 
     @property
     def is_usual(self) -> bool:
-        return self.parts is not None and self.parts.get("void") is None
+        """Whether the value matched its rule's pattern, and holds no malformed checksum."""
+        return self.parts is not None and self.parts.get("malformed") is None
 
 
 @dataclass(eq=False, slots=True)
@@ -89,15 +101,17 @@ class Entry:
     version: str
     #: A format may record each version in several sections, such as specs and checksums.
     section: str
-    #: What tells it from the others of its name and section. Two in one place are a duplicate.
+    #: What distinguishes it from other entries of its name and section, such as its folder or key.
+    #: Two entries with the same place are duplicates.
     place: str
-    #: The first is on the entry's first line.
+    #: The first fact is on the entry's first line.
     facts: list[Fact]
-    #: It is in the repository, so its requirements repeat a manifest that the review also shows.
+    #: Whether the package is in the repository. If so, its requirements repeat a manifest that the
+    #: review also shows.
     is_project: bool = False
     #: The package's name in its registry, if the file says that `name` is an alias.
     real_name: str = ""
-    #: From its first line to the next entry's. `LockSide` sets them.
+    #: The rows from its first line up to the next entry's. `LockSide` sets them.
     rows: range = range(0)
     artifacts: list[Fact] = field(init=False)
 
@@ -109,7 +123,7 @@ class Entry:
 
     @property
     def folder(self) -> str:
-        """Where folders nest, the place whose `node_modules` it is in. Empty at the top."""
+        """The place of the package whose `node_modules` holds this one. Empty at the top level."""
         return self.place.rpartition("/node_modules/")[0]
 
     @property
@@ -122,17 +136,19 @@ class Entry:
 
 
 class Section(NamedTuple):
-    """A part of a file. Joined by line ends, the `head`s and `blocks` of all give the file back."""
+    """A part of a file. The heads and blocks of all sections, joined by newlines, are the file."""
 
     #: Lines that belong to no entry. None if there are no such lines.
     head: str | None
-    #: What `Format.entries` must know of the section.
+    #: What `LockFormat.entries` needs to know about the section, such as its name.
     label: str = ""
-    #: Each holds whole entries.
+    #: The texts of the section's blocks.
     blocks: Sequence[str] = ()
 
 
 class Block(NamedTuple):
+    """A piece of a section that holds whole entries, and can be parsed by itself."""
+
     label: str
     text: str
     row: int
@@ -141,30 +157,33 @@ class Block(NamedTuple):
 
 
 class Format(NamedTuple):
-    """Only the blocks that differ, and those of the packages that they concern, are ever parsed."""
+    """How to read one kind of lock file.
 
-    #: It raises `UnreadableError` if an entry may lie outside the blocks.
+    For speed, only the blocks that differ, and those of related packages, are parsed.
+    """
+
+    #: Cuts a text into sections. Raises `UnreadableError` if an entry may lie outside the blocks.
     sections: Callable[[str], Iterable[Section]]
-    #: A quick look for the names of a block's entries, given its label and text.
+    #: Finds the package names in a block without parsing it, given its label and text.
     names: Callable[[str, str], Iterable[str]]
     entries: Callable[[Block], Iterable[Entry]]
-    #: The registry that a URL is in, if the URL is of that entry's own name and version.
-    #: Empty for a value that says nothing of the origin.
+    #: Returns the registry of a URL that is for the entry's own name and version, None for any
+    #: other URL, and "" for a value that says nothing about the origin.
     registry: Callable[[str, Entry], str | None] = lambda _url, _entry: None
     #: The keys of the requirements that install a package, which must then be locked too.
     needs: Collection[str] = ("dependencies",)
-    #: A quick look for the names that a block requires. None is needed if each requirement has its
-    #: version, and the tool refuses a file that lacks it.
+    #: A pattern that finds the names that a block requires, without parsing it. It can be left
+    #: empty if each requirement has its version, and the tool refuses a file that lacks that.
     required: str = ""
-    #: A requirement is met by the nearest folder with its name, as in `node_modules`.
+    #: Whether a requirement is met by the nearest folder with its name, as in `node_modules`.
     is_nested: bool = False
-    #: What a summary must add, given the entries that went and those that came.
+    #: Returns a note to append to a package's summary, given its removed and its added entries.
     aside: Callable[[list[Entry], list[Entry]], str] = lambda _gone, _come: ""
-    #: A line outside the entries that gives a version of the format which hostlib does not know.
+    #: The pattern of a line that declares a version of the format which hostlib does not know.
     unknown_version: str = "(?!)"
-    #: The lines outside entries that any file of the format has.
+    #: The pattern of the standard lines outside entries. They are folded when the file is added.
     boilerplate: str = ""
-    #: The line with the hash of the manifest.
+    #: The pattern of the line with the manifest's hash.
     content_hash: str = ""
 
 
@@ -174,7 +193,7 @@ _NO_RULE: Final = Role.OTHER, "(?!)"
 def facts_of(
     nodes: Iterable[Node], rules: Rules, above: tuple[int, ...], path: tuple[str, ...] = ()
 ) -> list[Fact]:
-    """A fact for each value in some nodes. `above` are the rows of the keys that hold them."""
+    """Make a fact of each leaf under `nodes`. `above` has the rows of the keys that hold them."""
     facts = []
     for key, value, text, row, children in nodes:
         own, rows = (*path, key), (row, *above)
@@ -188,13 +207,13 @@ def facts_of(
 
 
 def headed(node: Node, rules: Rules, text: str = "") -> list[Fact]:
-    """The facts of an entry whose first line only names it."""
+    """The facts of an entry whose first line only names it: that line, and then its values."""
     return [heading(node, text=text), *facts_of(node.children, rules, (node.row,))]
 
 
 def heading(node: Node, role: Role = Role.IDENTITY, text: str = "", **parts: str) -> Fact:
-    """A fact that an entry's first line gives."""
-    return Fact(("",), text or node.key, (node.row,), role, parts)
+    """Make a fact for an entry's first line."""
+    return Fact(path=("",), text=text or node.key, rows=(node.row,), role=role, parts=parts)
 
 
 def split(text: str, before: str) -> list[str]:
@@ -203,6 +222,6 @@ def split(text: str, before: str) -> list[str]:
 
 
 def finder(form: str) -> Callable[[str, str], Iterable[str]]:
-    """A `Format.names` for blocks that start with a pattern, whose group is the name."""
+    """Make a `LockFormat.names` that matches `form` at a block's start. Its group is the name."""
     match = pattern(form).match
     return lambda _label, text: found.groups() if (found := match(text)) else ()

@@ -1,4 +1,4 @@
-"""Where a package's code comes from and how it is checked, and the doubts about both."""
+"""Finding problems in where a package's code comes from, and in its checksums."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,8 @@ from hostlib.lockfiles.results import Doubt, Fault
 from hostlib.lockfiles.sides import LockSide
 from hostlib.records import NamedTuple
 
-# What a `/` or a domain follows is an owner or a host, however much it looks like a commit.
+# A commit hash in a URL. Hex digits before a `/` or a domain are an owner or a host, and must not
+# match, or a change of owner would pass for a new commit.
 _COMMIT: Final = regex(
     r"\b[0-9a-f]{40}\b(?![/@:-]|\.(?!zip|tar))|(?<=[#@=])[0-9a-f]{7,64}(?=[\"' }]*+$|#)"
 )
@@ -23,7 +24,7 @@ _ON_GITHUB: Final = regex(
     r"([\w-]+/[\w.-]+?)(?:\.git#|#|/tar\.gz/|/)([0-9a-f]{40})"
 )
 _ALGORITHM: Final = regex(r"([a-z\d]+)[-:=]")
-# By a checksum's algorithm. Any other is taken to be as strong as SHA-256.
+# The strength of each checksum algorithm. Any other is taken to be as strong as SHA-256.
 _STRENGTHS: Final = {"md5": 1, "sha1": 1, "hex40": 1, "sha384": 3, "sha512": 4, "hex128": 4}
 _USUAL_STRENGTH: Final = 2
 
@@ -39,19 +40,19 @@ _DEFAULT: Final = _Origin(DEFAULT, is_registry=True)
 
 
 class _Provenance:
-    """What some entries of one version say of its code, however their format spells it."""
+    """The origins, files and checksums of one version, gathered from its entries."""
 
     def __init__(self, origins: "Origins", entries: list[Entry]) -> None:
         self.entry = entries[-1]
-        #: Each with a fact to quote.
+        #: Each origin, with a fact to quote for it. The implied default registry has none.
         self.origins: dict[_Origin, Fact | None] = {}
-        #: The commits, and in full the URLs that are in no registry.
+        #: The commits, and the full URLs that are in no registry.
         self.addresses: dict[str, Fact] = {}
         self.files: dict[str, Fact] = {}
-        #: By what they are of and their algorithm.
+        #: The checksums, keyed by what they cover and by their algorithm.
         self.digests: dict[tuple[str, str], dict[str, Fact]] = defaultdict(dict)
         self.is_built = self.is_exempt = False
-        #: By a file, or else by an empty name, the strength of its best checksum.
+        #: The strength of each file's best checksum. Checksums of no named file are under "".
         strengths: dict[str, int] = {}
         for entry in entries:
             for fact in entry.artifacts:
@@ -82,16 +83,18 @@ class _Provenance:
                 self.allowed.update(filter(None, [origins.of(secure, self.entry)]))
 
     def doubt(self, fault: Fault, fact: Fact | None = None, evidence: str = "") -> Doubt:
+        """Make a problem on the row of `fact`, or by default of the entry's first artifact."""
         row = (fact or (self.entry.artifacts or self.entry.facts)[0]).rows[0]
         return Doubt(fault, self.entry.label, row, evidence)
 
     def foreign(self, fault: Fault, origins: list[_Origin]) -> Doubt:
-        """It quotes a URL if it can, which says more than a revision or a kind of source."""
+        """Make a problem about one of `origins`, preferring one that has a URL to quote."""
         quotes = {each: _address(f) if (f := self.origins[each]) else DEFAULT for each in origins}
         origin = next((each for each in origins if "/" in quotes[each]), origins[0])
         return self.doubt(fault, self.origins[origin], quotes[origin])._replace(source=origin.name)
 
     def losses_since(self, old: "_Provenance") -> Iterator[Doubt]:
+        """Yield a problem for a lost or weaker checksum, and for the loss of all prebuilt files."""
         if self.strength < old.strength and not self.is_exempt:
             yield self.doubt(Fault.WEAKER_CHECKSUM if self.strength else Fault.LOST_CHECKSUM)
         if old.is_built and not self.is_built:
@@ -99,13 +102,15 @@ class _Provenance:
 
 
 class Origins:
+    """Checks added and changed entries against the origins that the before side uses."""
+
     def __init__(self, before: LockSide) -> None:
         self._registry = cache(before.form.registry)
         self._known = {_DEFAULT}
         self._unread = before.readable_entries()
 
     def of(self, fact: Fact, entry: Entry) -> _Origin | None:
-        """None for a fact that says nothing of the origin."""
+        """The origin that an artifact names, or None if it says nothing about the origin."""
         if not (url := _address(fact)):
             return None
         registry = None if fact.parts is None else self._registry(url, entry)
@@ -114,12 +119,16 @@ class Origins:
         return _Origin(registry, is_registry=True) if registry else None
 
     def is_told_by_version(self, fact: Fact, entry: Entry, has_forerunner: bool) -> bool:
-        """A version says which file of a registry is meant, but not which commit or other URL."""
+        """Whether a name and a version are enough to say which code an artifact stands for.
+
+        That is so for a file in a registry, but not for a commit or another URL. For a package with
+        no predecessor, the registry must also be in use already.
+        """
         origin = self.of(fact, entry)
         return not origin or (origin.is_registry and (has_forerunner or self._is_known(origin)))
 
     def new_versions(self, package: Package) -> Iterator[Doubt]:
-        """The doubts about the entries that came."""
+        """Yield the problems of a package's added entries, and of new duplicates."""
         olds, news = package.releases
         if _duplicates(package.entries[1]) > _duplicates(package.entries[0]):
             yield Doubt(Fault.DUPLICATE, package.name, package.entries[1][-1].rows.start)
@@ -144,7 +153,7 @@ class Origins:
             yield from self._new_version(release, replaced or ([weakest] if weakest else []))
 
     def same_version(self, olds: list[Entry], news: list[Entry]) -> Iterator[Doubt]:
-        """What differs in the code that some entries of one version stand for."""
+        """Yield a problem for each way in which one version's code may now be different."""
         before, after = _Provenance(self, olds), _Provenance(self, news)
         if foreign := [origin for origin in after.origins if origin not in before.allowed]:
             yield after.foreign(Fault.OTHER_SOURCE, foreign)
@@ -162,10 +171,14 @@ class Origins:
                     yield after.doubt(Fault.NEW_FILE, fact, file)
 
     def _new_version(self, release: _Provenance, replaced: list[_Provenance]) -> Iterator[Doubt]:
-        """A package that replaces nothing may come from any registry that is in use."""
+        """Yield the problems of a new version, which must come from where those it replaced did.
+
+        A package that replaces nothing may come from any registry that is in use.
+        """
         if replaced:
             foreign = [o for o in release.origins if not any(o in old.allowed for old in replaced)]
-            # Its index may have stayed, while its files went from a mirror to the public one.
+            # Fewer origins is suspect too: the index may have stayed, while the files went from a
+            # mirror to the public registry.
             if not foreign and all(len(old.origins) > len(release.origins) for old in replaced):
                 foreign = list(release.origins)
         else:
@@ -183,14 +196,14 @@ class Origins:
             yield release.doubt(Fault.DISAGREEMENT)
 
     def _is_known(self, origin: _Origin) -> bool:
-        """Whether the before side has it, which is read only as far as needed."""
+        """Whether the before side uses an origin. It is parsed only until the origin is found."""
         while origin not in self._known and (entry := next(self._unread, None)):
             self._known.update(filter(None, (self.of(fact, entry) for fact in entry.artifacts)))
         return origin in self._known
 
 
 def _duplicates(entries: list[Entry]) -> int:
-    """An entry may not share its place, nor a yarn entry a range that it answers."""
+    """Count the places and yarn ranges that are claimed again by a second entry."""
     if len(entries) < 2:
         return 0
     claims = [(entry.section, entry.place) for entry in entries]
@@ -205,7 +218,7 @@ def _address(fact: Fact) -> str:
 
 
 def _respelled(url: str) -> str:
-    """Each version of a format has its own way to write one commit on GitHub, and to escape."""
+    """Normalize a URL's escapes, and the several ways to write one commit on GitHub."""
     found = _ON_GITHUB.fullmatch(url)
     return f"github:{found[1]}#{found[2]}" if found else unquote(url)
 
@@ -216,14 +229,16 @@ def _secure(url: str) -> str:
 
 
 def _algorithm(digest: str) -> str:
-    """A bare digest names none, and is judged by its length."""
+    """The algorithm in a digest's prefix. A bare digest is named by its length, as `hex40`."""
     named = _ALGORITHM.match(digest)
     return named[1] if named else f"hex{len(digest)}"
 
 
 def _template(url: str, version: str) -> str:
+    """A URL without its commit and version, so that two releases from one source are equal."""
     folder, slash, file = _COMMIT.sub("", _respelled(url)).rpartition("/")
-    if version:  # A release's file has its version, as may its folder, but no owner's name does.
+    if version:
+        # Only the file and its folder lose the version. An owner named `0.1.1` must still differ.
         folder = folder.removesuffix(f"/v{version}").removesuffix(f"/{version}")
         file = file.replace(version, "")
     return folder + slash + file

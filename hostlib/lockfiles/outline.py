@@ -16,10 +16,12 @@ from hostlib.records import NamedTuple
 
 _STRING: Final = r'"(?:[^"\\\n]++|\\.)*+"'
 _SIMPLE_STRING: Final = regex(r""""([^"\\]*)"|'([^']*)'""")
-# Some parsers end a line at these, and a tab separates the parts of a fact.
+# Control characters are refused: some parsers end a line at them, and a tab separates the keys that
+# a rule is matched against.
 _CONTROL: Final = regex(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]")
 
-# The line without its indent and comma, its key, and its value as a simple string or as any other.
+# The groups are the line without its indent and comma, its key, its value if that is a string with
+# no escapes, and its value otherwise.
 _JSON_LINE: Final = regex(
     rf'[ \t]*+((?:({_STRING}) ?: ?)?(?:"([^"\\\n]*+)"|(.*[^,\s])))?[, \t]*+\n'
 )
@@ -35,7 +37,7 @@ _YAML_LINE: Final = (
 _TOML_KEY: Final = r'[\w-]+|"[^"\\]*"'
 _TOML_LINE: Final = regex(rf"(?:({_TOML_KEY}) = )?(.+)")
 _TOML_TABLE: Final = regex(rf"\[package((?:\.(?:{_TOML_KEY}))+)\]|\[\[package\.[\w.-]+\]\]")
-# Most values are one of these, and `tomllib` takes ten times as long over them.
+# Most values are a string or a flat inline table. `tomllib` is ten times as slow to check those.
 _TOML_SIMPLE: Final = regex(r'"[^"\\]*"|\{ ?(?:[\w-]+ = (?:"[^"\\]*"|\d+)(?:, )?+)++ ?\}')
 
 
@@ -43,9 +45,9 @@ class Node(NamedTuple):
     """A key and what it holds. An item of a list has the key `-`."""
 
     key: str
-    #: Without its quotes, if it is a simple string.
+    #: The value, without its quotes if it is a string with no escapes.
     value: str
-    #: Its line, without the indent and the comma.
+    #: The node's line, without the indent and the comma.
     text: str
     row: int
     children: list["Node"]
@@ -55,7 +57,7 @@ class Node(NamedTuple):
 
 
 def json_nodes(text: str, row: int) -> list[Node]:
-    """Some members of an object, or items of a list."""
+    """Parse consecutive members of an object, or objects of a list, that start at `row`."""
     whole = text.strip().removesuffix(",")
     json.loads(f"[{whole}]" if whole.startswith("{") else f"{{{whole}}}")
     stack: list[list[Node]] = [[]]
@@ -65,7 +67,7 @@ def json_nodes(text: str, row: int) -> list[Node]:
         elif line:
             key = json.loads(key) if "\\" in key else key[1:-1] if key else "-"
             if opens := other in ("{", "["):
-                # Without a number, values could pass from one object of a list to the next unseen.
+                # Objects in a list are numbered, or a value could move to the next one unseen.
                 key = f"-{len(stack[-1])}" if key == "-" else key
             elif other not in ("", "true"):
                 json.loads(other)  # It must be just one value.
@@ -76,7 +78,7 @@ def json_nodes(text: str, row: int) -> list[Node]:
 
 
 def yaml_nodes(text: str, row: int, line_form: str = _YAML_LINE) -> list[Node]:
-    """Lines that nest by two spaces. `line_form` has the groups `key` and `value`."""
+    """Parse lines that nest by two spaces. `line_form` has the groups `key` and `value`."""
     form = re.compile(line_form)
     margin = len(text) - len(text.lstrip(" "))
     stack: list[list[Node]] = [[]]
@@ -98,7 +100,7 @@ def yaml_nodes(text: str, row: int, line_form: str = _YAML_LINE) -> list[Node]:
 
 
 def toml_node(text: str, row: int) -> Node:
-    """A `[[package]]` with its tables, or else some keys."""
+    """Parse one `[[package]]` with its tables, or else a run of keys."""
     root = Node("", "", "", row, [])
     table, array = root, None
     for number, _, line in _lines(text, row):
@@ -124,7 +126,7 @@ def toml_node(text: str, row: int) -> Node:
 
 
 def _toml(value: str) -> str:
-    # A comment would swallow the bracket.
+    # The value is parsed inside brackets, so that a comment after it is an error.
     if not _TOML_SIMPLE.fullmatch(value) and len(tomllib.loads(f"v = [{value}]")["v"]) != 1:
         raise UnreadableError
     return _unquoted(value)
@@ -151,7 +153,7 @@ def _unquoted(text: str) -> str:
 
 
 def unique(nodes: list[Node]) -> list[Node]:
-    """The nodes, if none repeats a key."""
+    """Return the nodes, or raise `UnreadableError` if a key is repeated at any depth."""
     seen = set()
     for key, _, _, row, children in nodes:
         if key in seen and key != "-":

@@ -1,4 +1,4 @@
-"""One package's entries on both sides: which became which, and how to say so."""
+"""Pairing one package's old and new entries, and wording the summary of what changed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -18,13 +18,14 @@ _NUMBER: Final = regex(r"\d+")
 _RELEASE: Final = regex(r"v?([\d.]*)")
 _MAX_NAMED_DEPENDANTS: Final = 2
 
+# Keys by which to pair an old and a new entry of the same version, the surest first.
 _SAME_VERSION: Final[tuple[_Key, ...]] = (
     lambda entry: (entry.section, entry.version, entry.place),
     # pnpm keeps a copy for each set of peers, and has their versions in its key.
     lambda entry: (entry.section, entry.version, _NUMBER.sub("", entry.place)),
     lambda entry: (entry.section, entry.version),
 )
-# Ways to find the old entry that a new version replaced, which is its "forerunner". The surest
+# Keys by which to find a new version's predecessor: the old entry that it replaced. The surest
 # comes first.
 _FORERUNNER: Final[tuple[_Key, ...]] = (
     lambda entry: (entry.section, entry.place),
@@ -36,27 +37,30 @@ _FORERUNNER: Final[tuple[_Key, ...]] = (
 
 
 class Package:
+    """One package's entries on both sides, paired. Each 2-tuple here is before and after."""
+
     def __init__(self, name: str, before: list[Entry], after: list[Entry]) -> None:
         self.name = name
         self.entries = before, after
         #: For each side, the entries of each version.
         self.releases = _by_version(before), _by_version(after)
         gone, come = list(before), list(after)
-        #: Entries of the same version.
+        #: Pairs of an old and a new entry with the same version.
         self.twins: list[Pair] = []
-        #: For each side, the entries that came or went in one section while their version stayed.
+        #: For each side, the entries that one section gained or lost while their version stayed
+        #: locked, as when a new format moves the checksums to another section.
         self.strays: tuple[list[Entry], list[Entry]] = [], []
         if not self.releases[0].keys().isdisjoint(self.releases[1]):
             # A project without a name is only ever its own twin.
             self.twins = _take_pairs(gone, come, _SAME_VERSION if name else _SAME_VERSION[:1])
             shared = {entry.section for entry in gone} & {entry.section for entry in come}
             self.strays = self._take_strays(gone, 0, shared), self._take_strays(come, 1, shared)
-        #: For each side, the entries that the summary tells of.
+        #: For each side, the remaining entries: those removed and added, which the summary reports.
         self.unpaired = gone, come
         self.versions = {entry.version for entry in gone}, {entry.version for entry in come}
-        #: Entries that went, each with the one that took its place.
+        #: Pairs of a removed entry and the added one that took its place.
         self.bumps = _bumps(gone, come) if name else []
-        #: What to compare each entry that came with, if the package was there before.
+        #: For each added entry, the old entry to compare it with, if the package was there before.
         self.forerunners = {new: old for old, new in self.bumps}
         if name and before and come and (self.twins or len(self.bumps) < len(come)):
             self.forerunners = (
@@ -68,9 +72,10 @@ class Package:
         self.moved = self._moved_versions() if self.twins else set()
         #: By an old and a new version, the dependants that go from the one to the other.
         self.switches: dict[tuple[str, str], set[str]] = defaultdict(set)
-        #: Entries that still require it, and no longer get any version that is locked.
+        #: The entries that still require this package, but no longer get any locked version of it.
         self.stranded: list[Entry] = []
-        #: Empty if nothing of the package is to be folded. `judge` sets it.
+        #: The summary, which `judge` sets. It stays empty if none of the package's rows may be
+        #: folded.
         self.summary = ""
 
     @property
@@ -83,7 +88,10 @@ class Package:
         return any(is_older(new, old) for old, new in steps)
 
     def summed_up(self, asides: Iterable[str]) -> str:
-        """Empty if no version changed, or if a name or a version is not fit to be quoted."""
+        """Word the summary, such as `qs: 6.13.0 → 2.0.0`, and append the notes.
+
+        Returns "" if no version changed, or if a name or a version is not safe to quote.
+        """
         switched = {version for switch in self.switches for version in switch}
         told = self.versions[0] | self.versions[1] | self.moved | switched
         if not (told and pattern(NAME).fullmatch(self.name)):
@@ -102,6 +110,7 @@ class Package:
         return f"{self.name}: {'; '.join([*parts, *filter(None, asides)])}"
 
     def _switches_told(self) -> list[str]:
+        """Word each switch as `1.0 → 2.0`, adding `for express` if the old version stays locked."""
         replaced, parts = defaultdict(set), []
         for (old, new), dependants in sorted(self.switches.items()):
             if old in self.releases[1]:
@@ -115,14 +124,20 @@ class Package:
         return whole + parts
 
     def _told_alone(self, versions: set[str], side: int) -> list[str]:
-        """Versions that only went or only came, and the others, which a dependant may now get."""
-        verb, joint = (("removed", ", leaving"), ("added", " beside"))[side]
+        """Word versions that were only removed (side 0) or only added (side 1).
+
+        The versions that stay are named too, since a dependant may get one of those instead.
+        """
+        if side == 0:
+            verb, joint, remaining = "removed", ", leaving", self.entries[1]
+        else:
+            verb, joint, remaining = "added", " beside", [new for _, new in self.twins]
         copies = versions & self.releases[1 - side].keys()
         parts = [f"{verb} a copy of {_listed(copies)}"] if copies else []
         if whole := versions - copies:
             staying = {
                 entry.version
-                for entry in ([new for _, new in self.twins] if side else self.entries[1])
+                for entry in remaining
                 if entry.section != MANIFEST_ONLY and pattern(VERSION).fullmatch(entry.version)
             }
             others = f"{joint} {_listed(staying)}" if staying else ""
@@ -130,6 +145,10 @@ class Package:
         return parts
 
     def _take_strays(self, entries: list[Entry], side: int, shared: set[str]) -> list[Entry]:
+        """Remove one side's `regrouped` entries from `entries`, and return them.
+
+        `shared` names the sections that have both a removed and an added entry.
+        """
         if not entries:
             return []
         # Go keeps the hash of an old version's go.mod, so one section alone may have a bump.
@@ -157,9 +176,9 @@ class Package:
 
 
 def differing(old: Entry | None, new: Entry | None) -> tuple[list[Fact], list[Fact]]:
-    """The facts that each entry has alone, or in another order."""
+    """For each entry, the facts that the other lacks or has in another order."""
     olds, news = old.facts if old else [], new.facts if new else []
-    before, after = [fact[:2] for fact in olds], [fact[:2] for fact in news]
+    before, after = [(f.path, f.text) for f in olds], [(f.path, f.text) for f in news]
     if before == after:
         return [], []
     kept = dict(matching_pairs(before, after))
@@ -171,7 +190,7 @@ def differing(old: Entry | None, new: Entry | None) -> tuple[list[Fact], list[Fa
 
 
 def is_older(version: str, other: str) -> bool:
-    """By the leading numbers alone, since each ecosystem orders what follows in its own way."""
+    """Compare two versions by their leading numbers. Ecosystems differ on how suffixes sort."""
     one, two = (_by_number(_RELEASE.split(each, 1)[1])[:-1] for each in (version, other))
     return one < two
 
@@ -206,7 +225,7 @@ def _take_pairs(gone: list[Entry], come: list[Entry], keys: Iterable[_Key]) -> l
 
 
 def _lookup(entries: list[Entry], among: list[Entry], keys: Iterable[_Key]) -> dict[Entry, Entry]:
-    """For each entry, one of some others that shares its first key, or else its next."""
+    """Map each entry to one of `among` that has the same key, trying the keys in order."""
     found: dict[Entry, Entry] = {}
     for key in keys:
         others = {key(other): other for other in among}
@@ -215,6 +234,7 @@ def _lookup(entries: list[Entry], among: list[Entry], keys: Iterable[_Key]) -> d
 
 
 def _by_number(version: str) -> list[str]:
+    """A sort key by which `1.10` comes after `1.9`."""
     return [*(part.zfill(20) for part in _NUMBER.findall(version)), version]
 
 

@@ -28,16 +28,17 @@ _OTHER_ENDINGS: Final = (".lock", ".lock.json", ".lock.hcl", ".lockfile", "Packa
 
 
 def is_lock_file(path: str) -> bool:
-    """Also true for one in a format that is not read."""
+    """Whether a path names a lock file, even one whose format hostlib does not read."""
     return bool(format_of(path)) or path.endswith(_OTHER_ENDINGS)
 
 
 def format_of(path: str) -> str | None:
+    """The name of the module in `formats/` that reads a path, or None if there is none."""
     return _FORMATS.get(path.rpartition("/")[2])
 
 
 def read_lock(format_name: str, before: Source, after: Source) -> LockReading:
-    """A file that cannot be read with certainty gets a plain line diff, and a warning."""
+    """Compare two versions of a lock file. An unreadable one gets a line diff and a warning."""
     from hostlib.lockfiles.judging import judge  # Most reviews have no lock file.
 
     try:
@@ -51,4 +52,4 @@ def read_lock(format_name: str, before: Source, after: Source) -> LockReading:
 
 
 def not_checked(reason: str, line: int = 1) -> LockWarning:
-    return LockWarning(f"its packages were not checked: {reason}", line, ())
+    return LockWarning(text=f"its packages were not checked: {reason}", line=line, packages=())

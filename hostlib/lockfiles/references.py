@@ -9,19 +9,22 @@ from hostlib.lazy import cached_property, regex
 from hostlib.lockfiles.model import NAME, Entry, Fact, Format, Role, pattern
 from hostlib.lockfiles.package import Package, is_older
 
-# In pnpm's `(react@18.2.0)`, or `_react@18.2.0+@types+node@20.1.0` before version 6.
+# Matches each peer in pnpm's `(react@18.2.0)`, or in `_react@18.2.0+@types+node@20.1.0` before
+# version 6.
 _PEER: Final = regex(r"(@[\w.-]+[/+][\w.-]+|[^\W_][\w.-]*+)@(\d[^()+_]*)|[^()+]+")
 
-#: By a package's name, its versions that an entry or a fact leads to.
+#: By a package's name, the versions of it that some requirements resolve to.
 _Pins = dict[str, set[str]]
 
 
 class References:
+    """Resolves requirements to locked versions, on both sides (0 is before, and 1 is after)."""
+
     def __init__(self, form: Format, packages: Mapping[str, Package]) -> None:
         self._form, self._packages = form, packages
         self._folders_above = cache(self._find_folders_above)
         self._contested = {name for name, each in packages.items() if each.has_several_versions}
-        #: By a side, a name and a range, the version that answers it in a yarn key.
+        #: By a side, a name and a range, the version whose yarn key lists that range.
         self._answers: dict[tuple[int, str, str], str] = {}
         #: By a side, a section and a folder, the version of each package in its `node_modules`.
         self._folders: dict[tuple[int, str, str], dict[str, str]] = defaultdict(dict)
@@ -35,12 +38,14 @@ class References:
                         self._folders[side, entry.section, entry.folder][name] = entry.version
 
     def note_switches(self) -> None:
-        """Tell each package with several versions which dependants go from one to another."""
+        """Fill `switches` of each package that has several versions locked."""
         for (side, name, asked), old in self._answers.items():
             new = self._answers.get((1, name, asked), old)
             if side == 0 and new != old and name in self._contested:
                 self._packages[name].switches[old, new].add(asked or "a range")
-        for package in self._packages.values() if self._contested else ():
+        if not self._contested:
+            return
+        for package in self._packages.values():
             dependant = package.name if pattern(NAME).fullmatch(package.name) else "the project"
             for pair in (*package.twins, *package.bumps):
                 before, after = (
@@ -54,8 +59,10 @@ class References:
                         self._packages[name].switches[switch].add(dependant)
 
     def note_stranded(self) -> None:
-        """Tell each package who still needs a copy that went. The tool would fetch any version."""
-        for package in self._packages.values() if self._form.required else ():
+        """Fill `unmet_dependants` of each package. For those, the tool would fetch any version."""
+        if not self._form.required:
+            return
+        for package in self._packages.values():
             for old, new in (*package.twins, *package.bumps):
                 for fact in new.facts:
                     name = fact.part("name") if fact.path[0] in self._form.needs else ""
@@ -72,7 +79,10 @@ class References:
         return bool(self._packages[name].entries[side])
 
     def has_stray_folder(self, package: Package) -> bool:
-        """Whether a copy is new in a folder of no package, where the project's code may load it."""
+        """Whether a package has a new copy in the `node_modules` of a folder that is no package.
+
+        The project's own code would load `src/node_modules/qs` in place of the usual `qs`.
+        """
         if not self._form.is_nested:
             return False
         known = {"", *(entry.folder for entry in package.entries[0])}
@@ -85,7 +95,7 @@ class References:
         return {entry.place for each in self._packages.values() for entry in each.entries[1]}
 
     def new_needs(self, package: Package) -> str:
-        """What new versions now install, of the packages that no summary calls added."""
+        """Word a note such as `now needs debug`, for a new dependency that was already locked."""
         olds, news = (
             {f.part("name") for entry in own for f in entry.facts if f.path[0] in self._form.needs}
             for own in package.unpaired
@@ -95,7 +105,7 @@ class References:
         return f"now needs {', '.join(sorted(names))}" if names else ""
 
     def is_accounted_for(self, fact: Fact) -> bool:
-        """Whether a new version's requirement is on something locked, whose fate is told."""
+        """Whether a requirement may be folded: its package is locked, and not changed unseen."""
         package, version = self._packages.get(fact.part("name")), fact.part("version")
         if not (package and package.entries[1]):
             return fact.path[0] not in self._form.needs and not version
@@ -103,10 +113,9 @@ class References:
         return is_told and (not version or version in package.releases[1])
 
     def owner_of_answer(self, side: int, fact: Fact) -> str:
-        """The summary that explains a range in a yarn key, such as `^1.2`.
+        """The summary that explains a changed range in a yarn key, such as `^1.2`, or "".
 
-        Either another version of the package now answers it, or the package that asked for it
-        changed.
+        Either the range now resolves to another version, or the package that asked for it changed.
         """
         name, asked = fact.part("name"), fact.part("range")
         old, new = (self._answers.get((each, name, asked)) for each in (0, 1))
@@ -117,7 +126,10 @@ class References:
     def owner_of_requirement(
         self, pair: tuple[Entry | None, Entry | None], olds: list[Fact], news: list[Fact]
     ) -> str:
-        """The summary that explains a requirement of an entry whose own version stayed."""
+        """The summary that explains a changed requirement of an entry whose version stayed, or "".
+
+        `olds` and `news` are the differing facts of that one requirement.
+        """
         package = self._packages.get((olds or news)[0].part("name"))
         is_project = all(entry.is_project for entry in pair if entry)
         if not package or len(olds) > 1 or len(news) > 1:
@@ -144,7 +156,11 @@ class References:
         return owners[0] if owners and all(owners) else ""
 
     def _owner_of_switch(self, name: str, gone: set[str], come: set[str]) -> str:
-        """A step between two versions that both stay is shown, as is one back to an old version."""
+        """The summary that explains a requirement's going from `gone` to `come` versions, or "".
+
+        Nothing explains a step between two versions that both stay locked, or a step back to an
+        older version that was locked already.
+        """
         package = self._packages.get(name)
         if not package or not come <= package.releases[1].keys():
             return ""
@@ -155,7 +171,7 @@ class References:
 
     @cached_property
     def _askers(self) -> dict[tuple[int, str, str], str]:
-        """By a side, a name and a range, the summary of a version that asks for it."""
+        """By a side, a name and a range, the summary of the changed version that asks for it."""
         return {
             (side, fact.part("name"), fact.part("range")): package.summary
             for package in self._packages.values()
@@ -165,7 +181,7 @@ class References:
         }
 
     def _pins(self, side: int, entry: Entry, requirements: Iterable[Fact]) -> _Pins:
-        """The versions that requirements and their peers get. A hash of peers has no name."""
+        """The versions that requirements and their peers get. A hash of peers is under ""."""
         pins: _Pins = defaultdict(set)
         for fact in requirements:
             name, version = fact.part("name"), fact.part("version")

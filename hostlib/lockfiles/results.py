@@ -1,4 +1,4 @@
-"""What reading a lock file gives, with its warnings in an order and a number that can be read."""
+"""The result of reading a lock file, and the merging and ranking of its warnings."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,7 @@ from typing import Final
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.records import NamedTuple, record
 
-# More packages than this with the same fault share one warning, which names a few of them.
+# If more packages than this have the same problem, they share one warning that names a few.
 _MAX_SEPARATE: Final = 3
 _MAX_NAMED: Final = 8
 _MAX_QUOTED_CHARS: Final = 160
@@ -18,11 +18,11 @@ _MAX_QUOTED_CHARS: Final = 160
 class LockWarning:
     """Something in a lock file that no new version explains."""
 
-    #: One line. It quotes the file, so it is a stranger's text.
+    #: The warning, on one line. It quotes the file, so treat it as untrusted text.
     text: str
-    #: Counted from 1, on the after side.
+    #: The line that the warning is about, counted from 1, on the after side.
     line: int
-    #: Each as "name version". The text may name only the first few.
+    #: Every package concerned, as "name version". The text may name only the first few.
     packages: tuple[str, ...]
 
 
@@ -42,7 +42,7 @@ class UnreadableError(ValueError):
 
 
 class Fault(Enum):
-    """The gravest first."""
+    """The kinds of problem, the gravest first. Each value is the wording of its warning."""
 
     OTHER_CHECKSUM = "has another checksum under the same version"
     OTHER_SOURCE = "has another source under the same version"
@@ -58,7 +58,7 @@ class Fault(Enum):
 
 
 class Doubt(NamedTuple):
-    """One fault of one package."""
+    """One problem with one package, before it is merged into a warning."""
 
     fault: Fault
     package: str
@@ -70,7 +70,10 @@ class Doubt(NamedTuple):
 
 
 def summed_up(doubts: Iterable[Doubt]) -> list[LockWarning]:
-    """The first warning of each fault comes before the second of any, so none is crowded out."""
+    """Merge and rank problems as warnings.
+
+    The first warning of each kind comes before the second of any, so that no kind is crowded out.
+    """
     alike: dict[tuple[Fault, str], dict[str, Doubt]] = defaultdict(dict)
     for doubt in doubts:
         alike[doubt.fault, doubt.source].setdefault(doubt.package, doubt)
@@ -93,10 +96,10 @@ def _warning(doubts: list[Doubt]) -> LockWarning:
     if others := packages[1:_MAX_NAMED]:
         more = f" and {len(packages) - _MAX_NAMED:,} more" if packages[_MAX_NAMED:] else ""
         text += f" (likewise {', '.join(others)}{more})"
-    return LockWarning(text, first.row + 1, tuple(packages))
+    return LockWarning(text=text, line=first.row + 1, packages=tuple(packages))
 
 
 def clipped(text: str) -> str:
-    """The start of a URL has its host, and the end its file or commit."""
+    """Cut the middle out of a long text: a URL starts with its host, and ends with its file."""
     half = _MAX_QUOTED_CHARS // 2
     return text if len(text) <= _MAX_QUOTED_CHARS else f"{text[:half]}…{text[-half:]}"

@@ -18,12 +18,14 @@ _CONFLICT: Final = regex(r"\n(?:<{7}|>{7})")
 
 
 class LockSide:
+    """One version of a lock file, cut into blocks. A block is parsed when it is first asked for."""
+
     def __init__(self, form: Format, source: Source, *, is_old: bool) -> None:
         self.form, self._is_old = form, is_old
         #: The label and the text of each block. A line outside the entries has no label.
         self.blocks: list[tuple[str | None, str]] = []
         self._head_indexes: list[int] = []
-        #: By a block's index.
+        #: The entries of each block that has been parsed, by the block's index.
         self.parsed: dict[int, list[Entry]] = {}
         with self._explaining_errors(None):
             text = source.text.decode()[:-1]
@@ -51,7 +53,9 @@ class LockSide:
             return self.parsed.get(index, [])
         row, stop = self.starts[index : index + 2]
         with self._explaining_errors(row):
-            block = Block(label, text, row, self.starts[self._head_indexes[index]])
+            block = Block(
+                label=label, text=text, row=row, head_row=self.starts[self._head_indexes[index]]
+            )
             self.parsed[index] = entries = list(self.form.entries(block))
             for entry in reversed(entries):
                 entry.rows = range(entry.facts[0].rows[-1], stop)
@@ -67,21 +71,24 @@ class LockSide:
 
     @contextmanager
     def _explaining_errors(self, row: int | None) -> Iterator[None]:
-        """Turn what a reader, a parser or a decoder raises into a reason with its place."""
+        """Turn any error from reading into an `UnreadableError` that says where it was."""
         try:
             yield
         except (ValueError, RecursionError) as error:
             cause = error if isinstance(error, UnreadableError) else UnreadableError()
-            line = cause.line or (row or 0) + 1
-            place = "line" if cause.line else "the entry at line" if row is not None else ""
-            subject = f"{place} {line}" if place else "the file"
+            if cause.line:
+                subject, line = f"line {cause.line}", cause.line
+            elif row is not None:
+                subject, line = f"the entry at line {row + 1}", row + 1
+            else:
+                subject, line = "the file", 1
             if self._is_old:
                 subject, line = f"before the change, {subject}", 1
             raise UnreadableError(f"{subject} {cause}", line) from None
 
 
 class Sides:
-    """What differs between two sides, by whole blocks."""
+    """Both versions of a lock file, and the runs of blocks in which they differ."""
 
     def __init__(self, form: Format, before: Source, after: Source) -> None:
         self.form = form
@@ -91,15 +98,11 @@ class Sides:
         self._gaps = list(gaps_around(kept, len(self.both[0].blocks), len(new.blocks)))
 
     def packages(self) -> dict[str, Package]:
-        """The packages that differ, their dependants, and what they require or lie in."""
+        """Parse the packages that differ, and their dependants, requirements and parent folders."""
         old, new = self.both
-        differing = [
-            entry
-            for side in (1, 0)
-            for gap in self._gaps
-            for index in gap[:2][side]
-            for entry in self.both[side].entries_at(index)
-        ]
+        # The after side is parsed first, so that an error that both have gets its line there.
+        differing = [e for _, added, _ in self._gaps for j in added for e in new.entries_at(j)]
+        differing += [e for gone, _, _ in self._gaps for i in gone for e in old.entries_at(i)]
         changed = {entry.name for entry in differing}
         required = {f.part("name") for entry in differing for f in entry.having(Role.REQUIREMENT)}
         if self.form.is_nested:
@@ -127,7 +130,7 @@ class Sides:
     def equal_rows(
         self, lines: Sequence[list[bytes]], partners: Sequence[Mapping[int, Hashable]]
     ) -> list[EqualRows]:
-        """A line diff in which two lines are equal only if their rows have the same partner.
+        """Diff the lines, pairing two only if their rows have the same key in `partners`.
 
         A plain line diff would pair an added package's `"hasInstallScript": true` with that of a
         removed one, and so show neither.

@@ -32,15 +32,24 @@ _RULES: Final[Rules] = {**npm.RULES, "optionalPeers": (Role.DETAIL, ANYTHING)}
 def _entries(block: Block) -> Iterator[Entry]:
     if block.label == "workspaces":
         for node in json_nodes(without_last_commas(block.text), block.row):
-            # The packages of a member alone are under its name, and not under its path.
+            # Bun lists a workspace member's own packages under its name, and not its path.
             place = _place(node.get("name")) if node.key else ""
             facts = headed(node, npm.PROJECT_RULES)
-            yield Entry("", "", "", place or node.key, facts, is_project=True)
+            yield Entry(
+                name="",
+                version="",
+                section="",
+                place=place or node.key,
+                facts=facts,
+                is_project=True,
+            )
         return
     line = block.text.rstrip("\n").removesuffix(",")
     match json.loads(f"{{{line}}}", object_pairs_hook=tuple):
         case [(str(key), [str(specifier), *rest])] if "\n" not in line:
-            yield _package(Node(key, "", line, block.row, []), specifier, rest)
+            yield _package(
+                Node(key=key, value="", text=line, row=block.row, children=[]), specifier, rest
+            )
         case _:
             raise UnreadableError
 
@@ -63,21 +72,27 @@ def _package(node: Node, specifier: str, rest: list[Any]) -> Entry:
 
 def _node(key: str, value: object, row: int) -> Node:
     if isinstance(value, tuple) and value:
-        return Node(key, "", "", row, [_node(name, each, row) for name, each in value])
+        return Node(
+            key=key,
+            value="",
+            text="",
+            row=row,
+            children=[_node(name, each, row) for name, each in value],
+        )
     text = value if isinstance(value, str) else json.dumps(value)
-    return Node(key, text, text, row, [])
+    return Node(key=key, value=text, text=text, row=row, children=[])
 
 
 def _place(key: str) -> str:
-    """A key such as `@babel/core/semver`, as a path."""
+    """Turn a key such as `@a/b/c` into a path: `node_modules/@a/b/node_modules/c`."""
     return "/".join(f"node_modules/{name}" for name in _FOLDER.findall(key))
 
 
 FORMAT: Final = Format(
-    partial(json_sections, keys=("workspaces", "packages")),
-    finder(r'\s*+"(?:(?:@[^/"]++/)?+[^/"]++/)*+([^"]++)": \['),
-    _entries,
-    npm.registry,
+    sections=partial(json_sections, keys=("workspaces", "packages")),
+    names=finder(r'\s*+"(?:(?:@[^/"]++/)?+[^/"]++/)*+([^"]++)": \['),
+    entries=_entries,
+    registry=npm.registry,
     needs=npm.FORMAT.needs,
     required=npm.FORMAT.required,
     is_nested=True,

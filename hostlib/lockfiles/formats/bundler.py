@@ -30,14 +30,14 @@ def _sections(text: str) -> Iterator[Section]:
         title = part.partition("\n")[0]
         if title in ("GEM", "GIT", "PATH", "PLUGIN SOURCE"):
             head, *blocks = split(part, r"    \S")
-            yield Section(head, head, blocks)
+            yield Section(head=head, label=head, blocks=blocks)
         elif title == "CHECKSUMS":
             head, *blocks = split(part, r"  \S")
-            yield Section(head, title, blocks)
+            yield Section(head=head, label=title, blocks=blocks)
         elif title == "DEPENDENCIES":
-            yield Section(None, title, [part])
+            yield Section(head=None, label=title, blocks=[part])
         elif pattern(r"[A-Z ]+(?<! )|").fullmatch(title) and "\n    " not in part:
-            yield Section(part)
+            yield Section(head=part)
         else:
             raise UnreadableError
 
@@ -45,14 +45,24 @@ def _sections(text: str) -> Iterator[Section]:
 def _entries(block: Block) -> Iterator[Entry]:
     first, *rest = block.text.rstrip("\n").split("\n")
     is_project = block.label == "DEPENDENCIES"
-    facts = [Fact(("",), first, (block.row,), Role.IDENTITY, {})]
+    facts = [Fact(path=("",), text=first, rows=(block.row,), role=Role.IDENTITY, parts={})]
     for row, line in enumerate(rest, block.row + 1):
         found = pattern(" " * (2 if is_project else 6) + _REQUIREMENT).fullmatch(line)
         if not found or block.label == "CHECKSUMS":
             raise UnreadableError
-        facts.append(Fact(("dependencies",), line, (row,), Role.REQUIREMENT, found.groupdict()))
+        facts.append(
+            Fact(
+                path=("dependencies",),
+                text=line,
+                rows=(row,),
+                role=Role.REQUIREMENT,
+                parts=found.groupdict(),
+            )
+        )
     if is_project:
-        yield Entry("", "", block.label, "", facts, is_project=True)
+        yield Entry(
+            name="", version="", section=block.label, place="", facts=facts, is_project=True
+        )
         return
     if not (gem := pattern(_GEM).fullmatch(first)) or (
         block.label != "CHECKSUMS" and not first.endswith(")")
@@ -61,18 +71,45 @@ def _entries(block: Block) -> Iterator[Entry]:
     name, version, platform = gem.groups("")[:3]
     file = "-".join(filter(None, (name, version, platform))) + ".gem"
     if block.label == "CHECKSUMS":
-        facts = [Fact(("",), first, (block.row,), Role.ARTIFACT, {**gem.groupdict(), "file": file})]
-        yield Entry(name, version, f"checksum {platform}", version, facts)
+        facts = [
+            Fact(
+                path=("",),
+                text=first,
+                rows=(block.row,),
+                role=Role.ARTIFACT,
+                parts={**gem.groupdict(), "file": file},
+            )
+        ]
+        yield Entry(
+            name=name, version=version, section=f"checksum {platform}", place=version, facts=facts
+        )
         return
     kind, *source = block.label.split("\n")
     if kind == "GEM":
         parts = {"file": file, "built": platform}
-        facts.append(Fact(("",), file, (block.row,), Role.ARTIFACT, parts))
+        facts.append(
+            Fact(path=("",), text=file, rows=(block.row,), role=Role.ARTIFACT, parts=parts)
+        )
     for row, line in enumerate(source, block.head_row + 1):
         key, _, url = line.strip().partition(": ")
         if url:
-            facts.append(Fact((kind, key), line, (row, block.row), Role.ARTIFACT, {"url": url}))
-    yield Entry(name, version, platform, version, facts, is_project=kind == "PATH")
+            facts.append(
+                Fact(
+                    path=(kind, key),
+                    text=line,
+                    rows=(row, block.row),
+                    role=Role.ARTIFACT,
+                    parts={"url": url},
+                )
+            )
+    yield Entry(
+        name=name,
+        version=version,
+        section=platform,
+        place=version,
+        facts=facts,
+        is_project=kind == "PATH",
+    )
 
 
 def _registry(url: str, entry: Entry) -> str | None:
@@ -84,17 +121,17 @@ def _registry(url: str, entry: Entry) -> str | None:
 
 
 def _lost_platforms(gone: list[Entry], come: list[Entry]) -> str:
-    """A gem that has no file for a platform is compiled there, which runs its code."""
+    """Word a note on the platforms that lost their prebuilt gem. A build runs the gem's code."""
     olds, news = ({f.part("built") for e in own for f in e.artifacts} for own in (gone, come))
     lost = sorted(olds - news - {""})
     return f"no prebuilt gem for {', '.join(lost)}" if lost and come else ""
 
 
 FORMAT: Final = Format(
-    _sections,
-    finder(r" +(\S+) \("),
-    _entries,
-    _registry,
+    sections=_sections,
+    names=finder(r" +(\S+) \("),
+    entries=_entries,
+    registry=_registry,
     required=r"\n +([^\s!]+)",
     aside=_lost_platforms,
     boilerplate=r"GEM|  remote: https://rubygems\.org/|  specs:|CHECKSUMS",

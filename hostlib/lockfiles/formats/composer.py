@@ -27,7 +27,7 @@ _ON_GITHUB: Final = (
     r"https://github\.com/([\w-]+/[\w.-]+?)(?:\.git)?"
     r"|https://api\.github\.com/repos/([\w-]+/[\w.-]+)/zipball/[0-9a-f]{40}"
 )
-# Fewer digits could be matched by another commit that was made for it.
+# How much of a commit's hash a summary shows. An attacker could forge a commit to match fewer.
 _COMMIT_DIGITS: Final = 16
 _DETAILS: Final = "description homepage keywords authors support funding time suggest abandoned"
 _RULES: Final[Rules] = {
@@ -62,11 +62,13 @@ def _entries(block: Block) -> Iterator[Entry]:
             heading(node, Role.DETAIL, block.label),
             *facts_of(node.children, _RULES, (node.row,)),
         ]
-        yield Entry(node.get("name"), node.get("version"), "", "", facts)
+        yield Entry(
+            name=node.get("name"), version=node.get("version"), section="", place="", facts=facts
+        )
 
 
 def _registry(url: str, entry: Entry) -> str | None:
-    """Packagist keeps no code, so only a repository with the package's own name is evidence."""
+    """Packagist hosts no code, so the GitHub repository of the package's name stands in for it."""
     if pattern("[0-9a-f]{40}").fullmatch(url):
         return ""
     if not (found := pattern(_ON_GITHUB).fullmatch(url)):
@@ -76,7 +78,10 @@ def _registry(url: str, entry: Entry) -> str | None:
 
 
 def _aside(gone: list[Entry], come: list[Entry]) -> str:
-    """Composer installs the commit that is locked, whether or not the version's tag is on it."""
+    """Word a note with the new commit, and any move between `packages` and `packages-dev`.
+
+    Composer installs the commit that is locked, whether or not the version's tag is on it.
+    """
     commits = {fact.part("commit") for entry in come for fact in entry.artifacts} - {""}
     told = [f"commit {commit[:_COMMIT_DIGITS]}" for commit in sorted(commits)]
     if gone and come and gone[0].facts[1].text != come[0].facts[1].text:
@@ -85,10 +90,10 @@ def _aside(gone: list[Entry], come: list[Entry]) -> str:
 
 
 FORMAT: Final = Format(
-    partial(json_sections, keys=("packages", "packages-dev")),
-    finder(r'\s*\{\s*"name": "([^"]+)'),
-    _entries,
-    _registry,
+    sections=partial(json_sections, keys=("packages", "packages-dev")),
+    names=finder(r'\s*\{\s*"name": "([^"]+)'),
+    entries=_entries,
+    registry=_registry,
     needs=(),
     aside=_aside,
     boilerplate=r'\s*(?:[{}\]],?|"(?:_readme|packages|packages-dev)": \[|"[\w-]+": (?:\[\]|\{\}),?'

@@ -14,14 +14,26 @@ _LINE: Final = r"([!-~]+) ([\w.+-]+)(?P<scope>/go\.mod)? (?=\S++$)" + checksum(
 
 def _entries(block: Block) -> Iterator[Entry]:
     if found := pattern(_LINE).fullmatch(block.text):
-        fact = Fact(("",), block.text, (block.row,), Role.ARTIFACT, found.groupdict())
-        yield Entry(found[1], found[2], MANIFEST_ONLY if found["scope"] else "", found[2], [fact])
+        fact = Fact(
+            path=("",),
+            text=block.text,
+            rows=(block.row,),
+            role=Role.ARTIFACT,
+            parts=found.groupdict(),
+        )
+        yield Entry(
+            name=found[1],
+            version=found[2],
+            section=MANIFEST_ONLY if found["scope"] else "",
+            place=found[2],
+            facts=[fact],
+        )
     elif block.text:
         raise UnreadableError
 
 
 FORMAT: Final = Format(
-    lambda text: [Section(None, "", text.split("\n"))],
-    lambda _label, text: text.split(" ", 1)[:1],
-    _entries,
+    sections=lambda text: [Section(head=None, label="", blocks=text.split("\n"))],
+    names=lambda _label, text: text.split(" ", 1)[:1],
+    entries=_entries,
 )

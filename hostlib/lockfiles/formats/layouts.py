@@ -10,12 +10,12 @@ from hostlib.lockfiles.results import UnreadableError
 
 
 def without_last_commas(text: str) -> str:
-    """Bun ends every member with a comma, which JSON does not allow of the last."""
+    """Remove trailing commas, which Bun writes and JSON does not allow."""
     return re.sub(r",(?=\n\s*+[\]}])", "", text)
 
 
 def json_sections(text: str, keys: Collection[str]) -> Iterator[Section]:
-    """Each member or item under one of some top keys is a block."""
+    """Cut a JSON file so that each member or item under one of the top-level `keys` is a block."""
     if not (start := re.match(r'\{\n([ \t]{1,8})"', text)):
         raise UnreadableError
     indent, outline = start[1], []
@@ -24,10 +24,10 @@ def json_sections(text: str, keys: Collection[str]) -> Iterator[Section]:
         if key and key[1] in keys:
             head, *blocks = split(part, rf'{indent * 2}["{{]')
             outline.append(head)
-            yield Section(head, key[1], blocks)
+            yield Section(head=head, label=key[1], blocks=blocks)
         else:
             outline.append(part)
-            yield Section(part)
+            yield Section(head=part)
     members = json.loads(without_last_commas("\n".join(outline)), object_pairs_hook=list)
     lists = [value for name, value in members if name in keys]
     if any(lists) or len(dict(members)) < len(members):
@@ -35,17 +35,20 @@ def json_sections(text: str, keys: Collection[str]) -> Iterator[Section]:
 
 
 def toml_sections(text: str, lists: dict[str, str]) -> Iterator[Section]:
-    """Each package is a block. `lists` has other tables, and how their blocks start."""
+    """Cut a TOML file so that each `[[package]]` is a block.
+
+    `lists` maps the header of any other table with entries to the pattern that starts each of them.
+    """
     blocks: list[str] = []
     for part in split(text, r"\[(?!\[?package\.)"):
         if part.startswith(("[[package]]\n", "[root]\n")):
             blocks.append(part)
             continue
-        yield Section(None, "package", blocks)
+        yield Section(head=None, label="package", blocks=blocks)
         blocks = []
         table = part.partition("\n")[0]
         head, *items = split(part, lists[table]) if table in lists else [part]
         if tomllib.loads(head).get("package"):
             raise UnreadableError
-        yield Section(head, table, items)
-    yield Section(None, "package", blocks)
+        yield Section(head=head, label=table, blocks=items)
+    yield Section(head=None, label="package", blocks=blocks)

@@ -38,7 +38,7 @@ INTEGRITY: Final = checksum(rf"{_HASH}(?: {_HASH})*+")
 _PUBLIC: Final = ("https://registry.npmjs.org", "https://registry.yarnpkg.com")
 _GITHUB: Final = "https://npm.pkg.github.com"
 _ROOT: Final = r"https?://[^\s?#]+"
-# No system installs at a longer path, and each step of one is looked up.
+# A longer path is refused: no system installs there, and each of its folders would be looked up.
 _MAX_PLACE_CHARS: Final = 4096
 _KEY: Final = regex(r'": \{\n\s+"version"')
 
@@ -62,7 +62,7 @@ PROJECT_RULES: Final[Rules] = {**RULES, "name": RULES["version"]}
 
 
 def registry(url: str, entry: Entry) -> str | None:
-    """A tarball's registry. Yarn and Bun say `name@npm:version` for the default one."""
+    """A tarball's registry. Yarn and Bun write `name@npm:version` for the default one."""
     name = entry.real_name or entry.name
     root = url.removesuffix(f"/{name}/-/{name.rpartition('/')[2]}-{entry.version}.tgz")
     if root == url:  # Artifactory repeats the scope, and GitHub ends with a hash.
@@ -78,13 +78,23 @@ def registry(url: str, entry: Entry) -> str | None:
 def installed_at(
     place: str, name: str, version: str, section: str, facts: list[Fact], *, is_link: bool
 ) -> Entry:
-    """The entry of a package in a folder. `name` is the one that it was published under."""
+    """Make the entry of the package at `place`. `name` is the one that it was published under."""
     if len(place) > _MAX_PLACE_CHARS:
         raise UnreadableError
     _, is_installed, folder = f"/{place}".rpartition("/node_modules/")
     if not is_installed:
-        return Entry("", "", section, place, facts, is_project=True)
-    return Entry(folder, version, section, place, facts, is_link, name)
+        return Entry(
+            name="", version="", section=section, place=place, facts=facts, is_project=True
+        )
+    return Entry(
+        name=folder,
+        version=version,
+        section=section,
+        place=place,
+        facts=facts,
+        is_project=is_link,
+        real_name=name,
+    )
 
 
 def is_folder(address: str) -> bool:
@@ -108,6 +118,7 @@ def _entries(block: Block) -> Iterator[Entry]:
 
 
 def _nested(node: Node, parent: str) -> Iterator[Entry]:
+    """Yield the entry of a node in version 1's `dependencies`, and then those nested in it."""
     place = f"{parent}node_modules/{node.key}"
     own = [child for child in node.children if child.key != "dependencies" or not child.children]
     facts = headed(node._replace(children=own), RULES, place)
@@ -126,10 +137,10 @@ def _nested(node: Node, parent: str) -> Iterator[Entry]:
 
 
 FORMAT: Final = Format(
-    partial(json_sections, keys=("packages", "dependencies")),
-    _names,
-    _entries,
-    registry,
+    sections=partial(json_sections, keys=("packages", "dependencies")),
+    names=_names,
+    entries=_entries,
+    registry=registry,
     needs=("dependencies", "devDependencies", "requires"),
     required=r'"([^"\n]++)": "',
     is_nested=True,

@@ -55,29 +55,33 @@ _PROJECT_RULES: Final[Rules] = {
 
 
 def _sections(text: str) -> Iterator[Section]:
-    """pnpm's own packages have a document of their own, above the project's."""
+    """Cut the file at its top-level keys.
+
+    pnpm's own packages may have a YAML document above the project's. So each label ends with the
+    number of documents below it, which keeps the two apart.
+    """
     parts = split(text, r"\S")
     documents_below = sum(part.rstrip() == "---" for part in parts)
     for part in parts:
         line, _, body = part.partition("\n")
         key = line.removesuffix(":")
         if key in _PROJECT_RULES:
-            yield Section(None, f"root {documents_below}", [part])
+            yield Section(head=None, label=f"root {documents_below}", blocks=[part])
         elif key in _SECTIONS:
             head, *blocks = split(part, r"  \S")
             if head.rstrip("\n") != line:
                 raise UnreadableError
-            yield Section(head, f"{key} {documents_below}", blocks)
+            yield Section(head=head, label=f"{key} {documents_below}", blocks=blocks)
         else:
             if part.rstrip() == "---":
                 documents_below -= 1
             elif not _is_setting(body if line.startswith("#") else part):
                 raise UnreadableError
-            yield Section(part)
+            yield Section(head=part)
 
 
 def _is_setting(text: str) -> bool:
-    """False for entries that are laid out in another way, and for those below a comment."""
+    """Whether a top-level part holds only settings, and no entries in an unexpected layout."""
     nodes = yaml_nodes(text, 0)
     has_entries = any(node.key in _SECTIONS and node.value != "{}" for node in nodes)
     return not has_entries and not text.lstrip("\n").startswith(" ")
@@ -99,10 +103,24 @@ def _entries(block: Block) -> Iterator[Entry]:
     for node in yaml_nodes(block.text, block.row):
         if block.label.startswith("root"):
             facts = facts_of([node], _PROJECT_RULES, ())
-            yield Entry("", "", block.label, node.key, facts, is_project=True)
+            yield Entry(
+                name="",
+                version="",
+                section=block.label,
+                place=node.key,
+                facts=facts,
+                is_project=True,
+            )
         elif block.label.startswith("importers"):
             facts = [heading(node), *facts_of(_members(node), _PROJECT_RULES, (node.row,))]
-            yield Entry("", "", block.label, node.key, facts, is_project=True)
+            yield Entry(
+                name="",
+                version="",
+                section=block.label,
+                place=node.key,
+                facts=facts,
+                is_project=True,
+            )
         else:
             yield _package(node, block.label)
 
@@ -120,19 +138,26 @@ def _package(node: Node, section: str) -> Entry:
         first, is_project = heading(node, Role.ARTIFACT, url=address), is_folder(address)
         rules = {**rules, **dict.fromkeys(("name", "version"), (Role.IDENTITY, ANYTHING))}
     facts = [first, *facts_of(_members(node), rules, (node.row,))]
-    return Entry(name, version, section, node.key, facts, is_project)
+    return Entry(
+        name=name,
+        version=version,
+        section=section,
+        place=node.key,
+        facts=facts,
+        is_project=is_project,
+    )
 
 
 def _members(node: Node) -> list[Node]:
-    """An entry that is written on one line has a member with no name, which no rule allows."""
+    """An entry's keys. One that is written on one line gets a nameless key, so that it is shown."""
     return node.children if node.value in ("", "{}") else [node._replace(key="")]
 
 
 FORMAT: Final = Format(
-    _sections,
-    _names,
-    _entries,
-    registry,
+    sections=_sections,
+    names=_names,
+    entries=_entries,
+    registry=registry,
     needs=_LISTS,
     unknown_version=r"""lockfileVersion: (?!['"]?[569](?:\.\d)?['"]?$)""",
     boilerplate=r"---|lockfileVersion: '?[\d.]+'?|(?:settings|importers|packages|snapshots):"

@@ -61,7 +61,13 @@ def _entries(block: Block) -> Iterator[Entry]:
     node = toml_node(block.text, block.row)
     if block.label == "package":
         version = node.get("version")
-        yield Entry(normal(node.get("name")), version, block.label, version, headed(node, _RULES))
+        yield Entry(
+            name=normal(node.get("name")),
+            version=version,
+            section=block.label,
+            place=version,
+            facts=headed(node, _RULES),
+        )
         return
     for files in node.children:
         facts = facts_of([files._replace(key="files")], _RULES, ())
@@ -70,7 +76,13 @@ def _entries(block: Block) -> Iterator[Entry]:
         for number, (version, run) in enumerate(runs):
             own = list(run)
             first = heading(files)._replace(rows=own[0].rows[:1]) if number else heading(files)
-            yield Entry(normal(files.key), version, block.label, version, [first, *own])
+            yield Entry(
+                name=normal(files.key),
+                version=version,
+                section=block.label,
+                place=version,
+                facts=[first, *own],
+            )
 
 
 def _registry(url: str, entry: Entry) -> str | None:
@@ -81,10 +93,10 @@ def _registry(url: str, entry: Entry) -> str | None:
 
 
 FORMAT: Final = Format(
-    partial(toml_sections, lists={"[metadata.files]": r'[\w"]'}),
-    _names,
-    _entries,
-    _registry,
+    sections=partial(toml_sections, lists={"[metadata.files]": r'[\w"]'}),
+    names=_names,
+    entries=_entries,
+    registry=_registry,
     needs=(),
     aside=lost_wheels,
     unknown_version=r'lock-version = (?!"[12]\.\d+"$)',

@@ -57,7 +57,14 @@ def _entries(block: Block) -> Iterator[Entry]:
     facts = headed(node, _RULES)
     name, version, source = map(node.get, ("name", "version", "source"))
     is_project = source.startswith(("{ editable = ", "{ virtual = "))
-    yield Entry(name, version, block.label, f"{version} {source}", facts, is_project)
+    yield Entry(
+        name=name,
+        version=version,
+        section=block.label,
+        place=f"{version} {source}",
+        facts=facts,
+        is_project=is_project,
+    )
 
 
 def _registry(url: str, entry: Entry) -> str | None:
@@ -72,10 +79,10 @@ def _registry(url: str, entry: Entry) -> str | None:
 
 
 FORMAT: Final = Format(
-    partial(toml_sections, lists={}),
-    finder(r'\[\[package\]\]\nname = "([^"]+)'),
-    _entries,
-    _registry,
+    sections=partial(toml_sections, lists={}),
+    names=finder(r'\[\[package\]\]\nname = "([^"]+)'),
+    entries=_entries,
+    registry=_registry,
     needs=_NEEDS,
     aside=lost_wheels,
     unknown_version=r"version = (?!1$)",

@@ -16,7 +16,7 @@ HASH: Final = checksum(
 _SEPARATORS: Final = str.maketrans("_.", "--")
 _WHEEL: Final = regex(r"([^-]+)-([^-]+)(?:-\d[^-]*)?-([^-]+)-([^-]+)-([^-]+)\.whl")
 _ARCHIVE: Final = regex(r"(.+?)-([^-]+?)(?:\.tar\.gz|\.tar\.bz2|\.zip|-py\d\.\d+\.egg)")
-# The loss of a wheel for one of these is told. Wheels for rarer systems come and go all the time.
+# A summary reports a lost wheel only for these systems. Those for rarer ones often come and go.
 _SYSTEMS: Final = {
     "Linux on x86-64": r"manylinux[\d_]{0,9}_x86_64",
     "Linux on ARM": r"manylinux[\d_]{0,9}_aarch64",
@@ -43,7 +43,7 @@ def is_own_file(file: str, entry: Entry) -> bool:
 
 
 def lost_wheels(gone: list[Entry], come: list[Entry]) -> str:
-    """Where a new version has no wheel, its source is built, and that runs its code."""
+    """Word a note on where a new version has lost its wheel. A build runs the package's code."""
     files = [[f.part("file") for e in entries for f in e.artifacts] for entries in (gone, come)]
     olds, news = ({w.group(3, 4, 5) for f in own if (w := _WHEEL.fullmatch(f))} for own in files)
     if not news:
@@ -53,17 +53,19 @@ def lost_wheels(gone: list[Entry], come: list[Entry]) -> str:
     named = {int(n) for python, *_ in olds | news for n in re.findall(r"cp3(\d\d?)\b", python)}
     before, after = (set(_targets(tags, {*named, _LATER})) for tags in (olds, news))
     minors, systems = {minor for minor, _ in after}, {system for _, system in after}
-    lost = dict.fromkeys(
-        system
-        if system not in systems
-        else _python(minor) + (f" on {system}" if minor in minors else "")
-        for minor, system in sorted(before - after)
-    )
-    return f"no wheel for {', '.join(lost)}" if lost else ""
+    lost = []
+    for minor, system in sorted(before - after):
+        if system not in systems:
+            lost.append(system)
+        elif minor not in minors:
+            lost.append(_python(minor))
+        else:
+            lost.append(f"{_python(minor)} on {system}")
+    return f"no wheel for {', '.join(dict.fromkeys(lost))}" if lost else ""
 
 
 def _targets(wheels: Iterable[tuple[str, ...]], minors: set[int]) -> Iterable[tuple[int, str]]:
-    """The minor versions of CPython 3, each with a system, that some wheels serve."""
+    """Yield each minor version of CPython 3 and system that some wheel's tags serve."""
     for python, abi, platform in wheels:
         if cpython := re.fullmatch(r"cp3(\d\d?)", python):
             least = int(cpython[1])
@@ -72,7 +74,8 @@ def _targets(wheels: Iterable[tuple[str, ...]], minors: set[int]) -> Iterable[tu
             served = minors if "py3" in python else set()
         systems = [s for s, form in _SYSTEMS.items() if re.search(f"^any$|{form}", platform)]
         # A wheel for the free-threaded build does not install on the usual one.
-        yield from () if abi.endswith("t") else product(served, systems)
+        if not abi.endswith("t"):
+            yield from product(served, systems)
 
 
 def _python(minor: int) -> str:

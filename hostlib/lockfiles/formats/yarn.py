@@ -1,4 +1,4 @@
-"""yarn.lock: a syntax of its own in yarn 1, and YAML since. A key lists the ranges it answers."""
+"""yarn.lock, which is YAML since Yarn 2. An entry's key lists the ranges that resolve to it."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -54,7 +54,7 @@ _RULES: Final[Rules] = {
 
 
 def _sections(text: str) -> Iterator[Section]:
-    """The label is empty for Yarn 1, and since then has the key of the cache."""
+    """Yield the file as one section. Its label is empty for Yarn 1, and else `cache KEY`."""
     parts = [f"{part}\n" for part in pattern(r'\n\n(?=[\w"])').split(text)]
     parts[-1] = parts[-1][:-1]
     heads = list(takewhile(pattern(r"\n*+(?:#|__metadata:|\Z)").match, parts))
@@ -63,7 +63,7 @@ def _sections(text: str) -> Iterator[Section]:
         raise UnreadableError
     cache_key = "".join(pattern(r"\n  cacheKey: (\w+)").findall(head))
     label = f"cache {cache_key}" if "__metadata:" in head.split("\n") else ""
-    yield Section(head if heads else None, label, parts[len(heads) :])
+    yield Section(head=head if heads else None, label=label, blocks=parts[len(heads) :])
 
 
 def _names(_label: str, text: str) -> list[str]:
@@ -78,14 +78,30 @@ def _entries(block: Block) -> Iterator[Entry]:
         facts = []
         for key in keys:
             found = pattern(rf"(?P<name>{NAME})@(?:{_ASKED}|{_BUILT_IN})").fullmatch(key)
-            facts.append(Fact(("",), key, (node.row,), Role.ANSWER, found and found.groupdict()))
+            facts.append(
+                Fact(
+                    path=("",),
+                    text=key,
+                    rows=(node.row,),
+                    role=Role.ANSWER,
+                    parts=found and found.groupdict(),
+                )
+            )
         resolution = node.get("resolution")
         section = "patch" if resolution.startswith(f"{name}@patch:") else ""
         members = [child for child in node.children if child.key != "checksum"]
         facts += facts_of(members or [node], _RULES if members else {}, (node.row,))
         facts += _checksums(node, block.label.removeprefix("cache "), section and resolution)
         is_project = resolution.startswith(f"{name}@workspace:")
-        yield Entry(name, node.get("version"), section, node.key, facts, is_project, real_name)
+        yield Entry(
+            name=name,
+            version=node.get("version"),
+            section=section,
+            place=node.key,
+            facts=facts,
+            is_project=is_project,
+            real_name=real_name,
+        )
 
 
 def _named(keys: list[str]) -> tuple[str, str]:
@@ -98,15 +114,30 @@ def _named(keys: list[str]) -> tuple[str, str]:
 
 
 def _checksums(node: Node, cache_key: str, patch: str) -> Iterator[Fact]:
-    """A checksum is of an archive in a cache, and counts only if that is the file's cache."""
+    """Yield an entry's checksum facts.
+
+    A checksum covers an archive in Yarn's cache. One with another cache's key counts as malformed.
+    """
     for child in node.children:
         if child.key == "checksum":
             digest = child.value.removeprefix(f"{cache_key}/")
-            kind = "digest" if pattern("[0-9a-f]{128}").fullmatch(digest) else "void"
+            kind = "digest" if pattern("[0-9a-f]{128}").fullmatch(digest) else "malformed"
             parts = {kind: digest, "scope": f"{cache_key} {patch}"}
-            yield Fact(("checksum",), child.text, (child.row, node.row), Role.ARTIFACT, parts)
-        elif child.key == "conditions":  # Yarn records none for what some systems do not install.
-            yield Fact(("checksum",), "", (child.row, node.row), Role.ARTIFACT, {"exempt": "yes"})
+            yield Fact(
+                path=("checksum",),
+                text=child.text,
+                rows=(child.row, node.row),
+                role=Role.ARTIFACT,
+                parts=parts,
+            )
+        elif child.key == "conditions":  # Yarn records no checksum for a platform's own package.
+            yield Fact(
+                path=("checksum",),
+                text="",
+                rows=(child.row, node.row),
+                role=Role.ARTIFACT,
+                parts={"exempt": "yes"},
+            )
 
 
 def _registry(url: str, entry: Entry) -> str | None:
@@ -119,10 +150,10 @@ def _registry(url: str, entry: Entry) -> str | None:
 
 
 FORMAT: Final = Format(
-    _sections,
-    _names,
-    _entries,
-    _registry,
+    sections=_sections,
+    names=_names,
+    entries=_entries,
+    registry=_registry,
     needs=_NEEDS,
     required=r'\n    "?([^\s":]+)',
     unknown_version=r"  version: (?!(?:[2-9]|10)$)|# yarn lockfile v(?!1$)",

@@ -53,6 +53,10 @@ NEW_BETA = BETA._replace(version="2.1.0")
 OLD, BUMPED = [ALPHA, BETA, GAMMA], [ALPHA, NEW_BETA, GAMMA]
 
 
+def _only_if(condition, text):
+    return text if condition else ""
+
+
 def _versions(packages):
     return {p.name: p.version for p in packages}
 
@@ -115,33 +119,33 @@ def pnpm(packages, version=9):
             p.signed(f"integrity: {p.integrity}"),
             (p.host or p.file_of) and f"tarball: {p.tarball}",
         ]
-        needs = "    dependencies:\n" * bool(p.needs) + "".join(
+        needs = _only_if(p.needs, "    dependencies:\n") + "".join(
             f"      {n}: {versions[n]}\n" for n in p.needs
         )
         text += f"\n  {key}:\n    resolution: {{{', '.join(filter(None, parts))}}}\n    engines: {{node: ^12 || >=14}}\n"
-        text += "    requiresBuild: true\n" * p.runs_code + needs * (version < 9)
+        text += _only_if(p.runs_code, "    requiresBuild: true\n") + _only_if(version < 9, needs)
         snapshots += f"\n  {key}:\n{needs}" if needs else f"\n  {key}: {{}}\n"
-    return text + snapshots * (version == 9)
+    return text + _only_if(version == 9, snapshots)
 
 
 def yarn(packages):
     text = "# yarn lockfile v1\n\n"
     for p in packages:
         text += f'\n{p.name}@*:\n  version "{p.version}"\n  resolved "{p.tarball}"\n'
-        text += p.signed(f"  integrity {p.integrity}\n") + '  uid "x"\n' * p.runs_code
-        text += "  dependencies:\n" * bool(p.needs) + "".join(f'    {n} "*"\n' for n in p.needs)
+        text += p.signed(f"  integrity {p.integrity}\n") + _only_if(p.runs_code, '  uid "x"\n')
+        text += _only_if(p.needs, "  dependencies:\n") + "".join(f'    {n} "*"\n' for n in p.needs)
     return text
 
 
 def berry(packages):
     text = "__metadata:\n  version: 8\n  cacheKey: 10c0\n"
     for p in packages:
-        archive = f"::__archiveUrl={quote(p.tarball, safe='')}" * bool(p.host)
+        archive = _only_if(p.host, f"::__archiveUrl={quote(p.tarball, safe='')}")
         text += f'\n"{p.name}@npm:*":\n  version: {p.version}\n  resolution: "{p.file}@npm:{p.version}{archive}"\n'
-        text += "  dependencies:\n" * bool(p.needs) + "".join(
+        text += _only_if(p.needs, "  dependencies:\n") + "".join(
             f'    {n}: "npm:*"\n' for n in p.needs
         )
-        text += "  bin:\n    node: run.js\n" * p.runs_code + p.signed(
+        text += _only_if(p.runs_code, "  bin:\n    node: run.js\n") + p.signed(
             f"  checksum: 10c0/{p.digest * 2}\n"
         )
         text += "  languageName: node\n  linkType: hard\n"
@@ -154,20 +158,19 @@ def _array(key, items, indent="    "):
 
 def cargo(packages, version=3):
     text, checksums, versions = (
-        "version = 3\n" * (version == 3),
+        _only_if(version == 3, "version = 3\n"),
         "\n[metadata]\n",
         _versions(packages),
     )
     for p in packages:
         source = f"registry+{p.host}/index" if p.host else CRATES
         text += f'\n[[package]]\nname = "{p.name}"\nversion = "{p.version}"\nsource = "{source}"\n'
-        text += (
-            p.signed(f'checksum = "{p.digest}"\n') * (version == 3)
-            + 'replace = "x"\n' * p.runs_code
+        text += _only_if(version == 3, p.signed(f'checksum = "{p.digest}"\n')) + _only_if(
+            p.runs_code, 'replace = "x"\n'
         )
         text += _array("dependencies", [f'"{n} {versions[n]}"' for n in p.needs], " ")
         checksums += p.signed(f'"checksum {p.name} {p.version} ({source})" = "{p.digest}"\n')
-    return text + checksums * (version == 1)
+    return text + _only_if(version == 1, checksums)
 
 
 def uv(packages):
@@ -179,7 +182,7 @@ def uv(packages):
             + ', size = 1, upload-time = "2025-01-01T00:00:00Z" }'
         )
         text += f'\n[[package]]\nname = "{p.name}"\nversion = "{p.version}"\nsource = {{ registry = "https://pypi.org/simple" }}\n'
-        text += "build = true\n" * p.runs_code + _array(
+        text += _only_if(p.runs_code, "build = true\n") + _array(
             "dependencies", [f'{{ name = "{n}" }}' for n in p.needs]
         )
         text += f'sdist = {{ url = "{folder}/{p.name}-{p.version}.tar.gz"{rest}\n'
@@ -192,18 +195,24 @@ def poetry(packages, version=2):
     for p in packages:
         wheels = [f'{{file = "{p.wheel}", hash = "{p.signed(f"sha256:{p.digest}")}"}}']
         text += f'[[package]]\nname = "{p.name}"\nversion = "{p.version}"\ndescription = "At {p.version}"\n'
-        text += "develop = true\n" * p.runs_code + _array("files", wheels) * (version == 2)
-        text += "\n[package.dependencies]\n" * bool(p.needs) + "".join(
+        text += _only_if(p.runs_code, "develop = true\n") + _only_if(
+            version == 2, _array("files", wheels)
+        )
+        text += _only_if(p.needs, "\n[package.dependencies]\n") + "".join(
             f'{n} = "*"\n' for n in p.needs
         )
         text += (
-            f'\n[package.source]\ntype = "legacy"\nurl = "{p.host}/simple"\nreference = "own"\n'
-            * bool(p.host)
+            _only_if(
+                p.host,
+                f'\n[package.source]\ntype = "legacy"\nurl = "{p.host}/simple"\nreference = "own"\n',
+            )
             + "\n"
         )
         files += _array(p.name, wheels)
     return (
-        text + '[metadata]\ncontent-hash = "00"\n' + f"\n[metadata.files]\n{files}" * (version == 1)
+        text
+        + '[metadata]\ncontent-hash = "00"\n'
+        + _only_if(version == 1, f"\n[metadata.files]\n{files}")
     )
 
 

@@ -132,9 +132,8 @@ def test_a_harmful_edit_in_a_bump_is_never_folded(name, packages, data):
     before, after = [Pkg("aaa", "1.0.0")], [Pkg("aaa", "1.0.1")]
     for number, (fate, runs_code) in enumerate(packages):
         for side, version in zip((before, after), FATES[fate], strict=True):
-            side += [Pkg(f"pkg{number}", version, runs_code=runs_code and fate != "added")] * bool(
-                version
-            )
+            if version:
+                side.append(Pkg(f"pkg{number}", version, runs_code=runs_code and fate != "added"))
     assume(len(after) > 1)
     index = data.draw(st.integers(1, len(after) - 1))
     victim, fate = after[index], packages[int(after[index].name[3:])][0]
