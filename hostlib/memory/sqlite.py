@@ -14,7 +14,7 @@ from hostlib.scope import confined
 
 BUSY_SECONDS: Final = 5
 
-# What SQLite says when it cannot make the side files of a WAL database.
+# The error codes that SQLite gives when it cannot create a WAL database's `-wal` and `-shm` files.
 _NO_SIDE_FILES: Final = ("SQLITE_CANTOPEN", "SQLITE_READONLY_DIRECTORY", "SQLITE_READONLY_CANTINIT")
 _CAUSES: Final = {
     "SQLITE_BUSY": "it is locked by another process",
@@ -26,7 +26,7 @@ _CAUSES: Final = {
 
 @contextmanager
 def snapshot(path: StrPath) -> Iterator[sqlite3.Connection]:
-    """One read transaction, so that every query in the block sees the same commit."""
+    """Open a file read-only in one transaction, so that all queries see the same commit."""
     try:
         with closing(_open(_regular_file(confined(path, f"'{path_label(path)}'")))) as connection:
             yield connection
@@ -43,7 +43,7 @@ def unreadable(path: StrPath, cause: str) -> HostlibError:
 
 
 def columns_of(connection: sqlite3.Connection, table: str) -> set[str]:
-    """Empty if there is no such table."""
+    """The names of a table's columns, or an empty set if there is no such table."""
     return {row[0] for row in connection.execute("SELECT name FROM pragma_table_info(?)", [table])}
 
 
@@ -59,6 +59,7 @@ def _regular_file(path: StrPath) -> Path:
 
 
 def _open(file: Path) -> sqlite3.Connection:
+    """Open a file read-only. If its WAL side files cannot be made, open it as immutable."""
     try:
         return _begin(f"{file.as_uri()}?mode=ro")
     except sqlite3.OperationalError as error:
@@ -72,7 +73,7 @@ def _open(file: Path) -> sqlite3.Connection:
 def _begin(uri: str) -> sqlite3.Connection:
     connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
     connection.row_factory = sqlite3.Row
-    # The default quotes the text in its error, and the text may be personal.
+    # The default decoder quotes bad text in its error, and the text may be personal.
     connection.text_factory = bytes.decode
     try:
         connection.execute("BEGIN")

@@ -13,7 +13,7 @@ MAX_EXACT_INTEGER: Final = 2**53 - 1
 
 
 class NotCanonicalError(ValueError):
-    """A value has no canonical form, or is too large to be given one. It never quotes the value."""
+    """A value has no canonical form, or is too large. The message never quotes the value."""
 
 
 def hash_bytes(data: bytes) -> str:
@@ -21,6 +21,7 @@ def hash_bytes(data: bytes) -> str:
 
 
 def canonical(value: Any) -> bytes:
+    """The RFC 8785 bytes of a value. Raises `NotCanonicalError` if it has none, or is too big."""
     _check_depth(value)
     try:
         data = rfc8785.dumps(value)
@@ -39,7 +40,7 @@ def check_size(data: bytes) -> None:
 
 
 def from_canonical(data: bytes) -> Any:
-    """The one value that a canonical form stands for, in which `1.0` has become `1`."""
+    """Parse canonical bytes. A number that was hashed as `1.0` comes back as `1`."""
 
     def number(digits: str) -> int | float:
         # 1e20 is written out in full, and as an integer it would have no canonical form.
@@ -49,7 +50,7 @@ def from_canonical(data: bytes) -> Any:
 
 
 def parse_keeping_faults(text: str | bytes) -> Any:
-    """Parse JSON so that what strict JSON forbids survives, as a value with no canonical form.
+    """Parse JSON, turning a repeated key or a huge integer into NaN, which `canonical` refuses.
 
     A plain parser would hide a repeated key. A strict one would stop before the pack's id is known.
     """
@@ -69,7 +70,8 @@ def _bounded_integer(digits: str) -> int | float:
 def _check_depth(value: Any) -> None:
     level = [value]
     for _ in range(MAX_DEPTH + 1):
-        # By identity, or a list that holds itself twice would double at every level.
+        # Containers are kept once each, by identity. Otherwise a list that holds itself twice would
+        # double at every level.
         nested = {id(item): item for item in level if isinstance(item, dict | list | tuple)}
         if not nested:
             return

@@ -10,7 +10,7 @@ from hostlib.records import NamedTuple
 
 Json = dict[str, Any]
 
-# 0.3 - 0.1 should read 0.2.
+# Score deltas are rounded, so that 0.3 - 0.1 reads 0.2 and not 0.19999999999999998.
 _DELTA_PLACES: Final = 9
 _ASSETS: Final = ("searchIndex", "graphSnapshot")
 
@@ -44,16 +44,19 @@ def compare_ledgers(old: Json, new: Json) -> Json:
 
 
 def unreplayable() -> Json:
-    """The one diff that is given when a pack is untrusted."""
-    diff = _listing(_Alignment([], [], []), [], _Alignment([], [], []), [])
+    """The fixed, empty diff that is returned when either pack is untrusted."""
+    nothing = _Alignment(added=[], removed=[], paired=[])
+    diff = _listing(items=nothing, changed=[], degradations=nothing, assets=[])
     diff["summary"] |= dict.fromkeys(("hashMatch", "queryMatch", "profileMatch", "tokenDelta"))
     diff["summary"]["replayable"] = False
     return {**diff, "likelyCauses": ["ledger_unavailable_or_untrusted"]}
 
 
 def _is_same_query(a: Json, b: Json) -> bool:
-    """Earlier releases hashed a query before it was redacted. Such a hash differs from today's,
-    which is of the redacted text, even if the query is the same: only the texts can be compared.
+    """Whether two packs were made for the same query.
+
+    A stored pack may have the hash of its query before redaction, where a new pack has that of the
+    redacted text. Between two such packs, only the redacted texts can be compared.
     """
     hashes, text = {a["hash"], b["hash"]}, a["redactedText"]
     if text is not None and text == b["redactedText"] and hash_bytes(text.encode()) in hashes:

@@ -12,7 +12,7 @@ from hostlib.pack.report import PackDiff, UntrustedRecord, VerifiedRecord
 from hostlib.pack.verify import Trusted, Untrusted, verify
 from hostlib.validation import Request, validate
 
-# Fixed, so that nothing of an untrusted pack can reach them.
+# The messages are constants, so that no text of an untrusted pack can get into a response.
 _MESSAGES: Final = {
     "missing": "The pack has no ledger, so it cannot be compared.",
     "malformed": "The pack's ledger is malformed, so it cannot be compared.",
@@ -39,7 +39,7 @@ def pack_diff(a: AnyPack, b: AnyPack) -> PackDiff:
 
 
 def pack_verify(pack: AnyPack) -> VerifiedRecord | UntrustedRecord:
-    """A pack's record, as `pack_diff` shows it. It is trusted if `ledger_status` is "available"."""
+    """Verify a pack, and return its record. It is trusted if `ledger_status` is "available"."""
     with raised_by("pack.verify"):
         plain = _plain(pack)
         if not isinstance(plain, dict):
@@ -80,6 +80,7 @@ def _plain(pack: AnyPack) -> object:
 
 
 def _shown(pack: Trusted | Untrusted) -> dict[str, Any]:
+    """A pack's record for the response. For an untrusted pack, all but its id is null."""
     blank = dict.fromkeys(str(field.alias) for field in PackRecord.model_fields.values())
     if isinstance(pack, Trusted):
         known, has_hash, status = pack.record, True, "available"

@@ -27,9 +27,10 @@ from hostlib.pack.ledger import LEDGER_SCHEMA, Degradation, DerivedAsset, Scores
 from hostlib.validation import Document, listed
 
 _NOT_RECORDED: Final = DerivedAsset(status="not_recorded", manifest_hash=None)
-# Not `4.000`, which to many is four thousand.
+# Matches `4000`, `4,000` and `4000.0`. `4.000` is refused, since in many countries it means 4000.
 _WHOLE_NUMBER: Final = regex(r"(\d{1,20}|\d{1,3}(,\d{3}){1,6})(\.00?)?")
-# From 1973 to 2286. In that span, a time's size tells seconds from milliseconds and finer units.
+# Unix times from 1973 to 2286 are accepted. Within that span, a number's size shows whether it
+# counts seconds, milliseconds or finer units.
 _MIN_SECONDS: Final = 10**8
 _MAX_SECONDS: Final = 10**10
 
@@ -39,13 +40,14 @@ def _id_text(value: object) -> object:
 
 
 def _whole(value: object) -> object:
+    """Turn `4000.0` or `"4,000"` into an int. Any other value is returned as it is."""
     if isinstance(value, str) and (number := _WHOLE_NUMBER.fullmatch(value.strip())):
         return int(number[1].replace(",", ""))
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _time_text(value: object) -> str:
-    """A time in RFC 3339's form. One that is already so is kept to the letter."""
+    """Write a time in RFC 3339 form. A string that is already in that form is kept unchanged."""
     if isinstance(value, str) and RFC_3339.fullmatch(value):
         return value
     try:
@@ -164,7 +166,10 @@ class PackDraft(PackObject, Document):
 
 
 def _contradictions(draft: dict[str, Any]) -> Iterator[str]:
-    """Any value may be of the wrong type, which is told elsewhere."""
+    """Yield a message for each conflict between fields of a draft that is not yet validated.
+
+    Values of the wrong type are skipped, since pydantic reports those.
+    """
     used, most, count = (_whole(draft.get(key)) for key in ("usedTokens", "maxTokens", "itemCount"))
     if type(used) is int and type(most) is int and used > most:
         yield "usedTokens is over maxTokens"
@@ -183,7 +188,7 @@ def _contradictions(draft: dict[str, Any]) -> Iterator[str]:
 
 
 def _repeats(key: str, values: dict[int, object]) -> Iterator[str]:
-    """One sentence, if items have the same value. `values` is by place in the list."""
+    """Yield one message if any items share a value. `values` is keyed by the item's index."""
     first: dict[object, int] = {}
     pairs = [
         (first[value], at) for at, value in values.items() if first.setdefault(value, at) != at

@@ -31,9 +31,9 @@ class PackObject(Shape):
 
 
 class SparseObject(PackObject):
-    """It has optional keys. An absent one stays absent, as a null would change the hash."""
+    """A pack object whose absent keys stay absent when dumped: a null would change the hash."""
 
-    # With a return type, pydantic would put that in the schema in place of the fields.
+    # This has no return type, since pydantic would put that in the schema in place of the fields.
     @model_serializer(mode="wrap")
     def _without_absent_keys(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
         fields = type(self).model_fields
@@ -75,7 +75,7 @@ Names = Annotated[
 ]
 Positive = Annotated[int, Field(ge=1)]
 Score = Annotated[float, Field(ge=0, le=1)]
-# A bare literal would take 1 for true.
+# `Literal[True]` alone would accept 1, and `Literal[False]` 0.
 Yes = Annotated[Literal[True], BeforeValidator(_boolean)]
 No = Annotated[Literal[False], BeforeValidator(_boolean)]
 

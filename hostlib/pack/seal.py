@@ -1,4 +1,4 @@
-"""`pack.seal`: a draft in plain text in, a pack file with its hashes and no personal data out."""
+"""`pack.seal`: turns a draft into a pack file, redacting personal data and computing the hashes."""
 
 import re
 from collections.abc import Mapping
@@ -33,7 +33,10 @@ def answer_seal(draft: PackDraft) -> dict[str, Any]:
 
 
 class _Redactor:
-    """Redacts the parts of one draft, and notes what it took out of each."""
+    """Redacts the texts of one draft, and records in `kinds` what it removed from each.
+
+    A `place` is the path of a text in the draft, such as `items.0.why`.
+    """
 
     def __init__(self, *, is_on: bool) -> None:
         self._is_on = is_on
@@ -51,25 +54,28 @@ class _Redactor:
         return hash_bytes(self.text(place, text).encode())
 
     def classes(self, place: str, given: list[str], *of_places: str) -> list[str]:
-        """The caller's own names for what is redacted, and ours for what went from those places."""
+        """The caller's redaction classes, and then the kinds that were removed at `of_places`."""
         ours = [kind.lower() for each in of_places for kind in self.kinds.get(each, ())]
         return list(dict.fromkeys([*(self.text(place, name) for name in given), *ours]))
 
     def json(self, place: str, value: Any, key: str = "") -> Any:
+        """Redact the strings, integers and keys of a JSON value, which is stored under `key`."""
         if isinstance(value, list):
             return [self.json(place, each, key) for each in value]
         if isinstance(value, dict):
             return self._object(place, value)
         if isinstance(value, bool) or not isinstance(value, str | int):
             return value
-        # The key says what a value is, as in {"phone": 4155550132}.
+        # The key is put before the value as a label, since {"phone": 4155550132} is known for a
+        # phone number only by it. A key with a digit or an @ might be redacted itself.
         label = "" if re.search(r"[\d@＠]", key) else f"{key}: "
         text = f"{label}{value}"
         redacted = self.text(place, text)
         return value if redacted == text else redacted.removeprefix(label)
 
     def _object(self, place: str, given: dict[str, Any]) -> dict[str, Any]:
-        # The keys are numbered in an order that tells nothing of what was taken out of them.
+        # Entries are sorted by their redacted form, so that the numbers added below reveal nothing
+        # about the original keys.
         entries = [
             (self.text(place, key), self.json(place, value, key), key)
             for key, value in given.items()
@@ -77,7 +83,7 @@ class _Redactor:
         entries.sort(key=lambda entry: canonical(entry[:2]))
         redacted = {}
         for at, (name, value, key) in enumerate(entries):
-            # Two addresses that were keys must not become one key.
+            # Two keys that both became `[EMAIL]` must stay distinct, so one gets a number.
             while name != key and (name in redacted or name in given):
                 name += f" ({at})"
             redacted[name] = value
@@ -137,7 +143,7 @@ def _record(draft: PackDraft, pack_hash: str, redactor: _Redactor) -> dict[str, 
 
 
 def _query(draft: PackDraft, redactor: _Redactor) -> dict[str, Any]:
-    """The hash is of the text that is kept, so that it confirms no guess at the rest."""
+    """The record's `query`. Its hash is of the redacted text, so it confirms no guess."""
     place = "redactedQuery" if draft.redacted_query else "query"
     text = redactor.text(place, draft.redacted_query or draft.query)
     reasons = redactor.classes("redactionReasons", draft.redaction_reasons, place)

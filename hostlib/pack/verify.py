@@ -1,4 +1,4 @@
-"""Deciding whether a pack can be trusted. Of one that cannot, only the id gets past here."""
+"""Checking a pack against its hash. If it fails, none of its text but the id is passed on."""
 
 import re
 from typing import Any, Literal
@@ -20,7 +20,7 @@ Fault = Literal["missing", "malformed", "hash_mismatch"]
 
 
 class Trusted(NamedTuple):
-    """Both parts are read back from the bytes that were hashed, so nothing unhashed is shown."""
+    """A verified pack. It is parsed from the bytes that were hashed, so holds nothing unhashed."""
 
     record: dict[str, Any]
     ledger: dict[str, Any]
@@ -33,6 +33,7 @@ class Untrusted(NamedTuple):
 
 
 def verify(pack: dict[str, Any], name: str) -> Trusted | Untrusted:
+    """Check a pack. Raises only if it has no valid id, and `name` is for that error's message."""
     record = pack.get("record")
     pack_id = record.get("id") if isinstance(record, dict) else None
     if not isinstance(pack_id, str) or not re.fullmatch(PACK_ID, pack_id):
@@ -40,7 +41,9 @@ def verify(pack: dict[str, Any], name: str) -> Trusted | Untrusted:
     found = _check(pack)
     if isinstance(found, Trusted):
         return found
-    return Untrusted(pack_id, found, isinstance(pack["record"].get("ledgerHash"), str))
+    return Untrusted(
+        id=pack_id, fault=found, has_ledger_hash=isinstance(pack["record"].get("ledgerHash"), str)
+    )
 
 
 def _check(pack: dict[str, Any]) -> Trusted | Fault:
@@ -54,7 +57,7 @@ def _check(pack: dict[str, Any]) -> Trusted | Fault:
         Ledger.model_validate(ledger, by_name=False)
     except (ValueError, RecursionError):
         return "malformed"
-    # A record that equals this one has the right shape too.
+    # The record needs no validation of its own: it must equal the ledger's valid copy.
     expected = {**ledger["record"], "ledgerHash": hash_bytes(data)}
     try:
         is_bound = canonical(pack["record"]) == canonical(expected)
@@ -64,7 +67,7 @@ def _check(pack: dict[str, Any]) -> Trusted | Fault:
 
 
 def _parsed(ledger: object) -> object:
-    """A ledger that was kept in a database column is still text."""
+    """Parse a ledger that is a string of JSON, as it is when it comes from a database column."""
     if not isinstance(ledger, str):
         return ledger
     check_size(ledger.encode())

@@ -1,8 +1,8 @@
-"""Putting placeholders such as `[EMAIL]` in the place of personal data.
+"""Replacing personal data with placeholders such as `[EMAIL]`.
 
-A pattern finds what is spelt like an address or a number, a library says whether it could be a
-real one, and the words before it settle the doubtful cases. Each library is imported when a text
-first needs it, since most texts need none.
+A pattern finds what is spelt like an address or a number, a library says whether it could be a real
+one, and the words before it settle the doubtful cases. Each library is imported when a text first
+needs it, since most texts need none.
 """
 
 from hostlib.redaction.replacing import Redacted, has_placeholder, redact

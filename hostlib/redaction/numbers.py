@@ -11,20 +11,20 @@ from hostlib.redaction.plain import any_case, lead_in, pattern
 
 _Finder = Callable[[str, str], Iterator[tuple[int, int]]]
 
-# The start of a word, also in `customer_ssn` and `homePhone`.
+# Matches at the start of a word, also that of `ssn` in `customer_ssn` or `Phone` in `homePhone`.
 _WORD_START: Final = r"(?-i: (?<![0-9A-Za-z]) | (?<=[a-z]{2})(?=[A-Z]) )"
 
 
 class _Names:
-    """The words for a kind of number."""
+    """Patterns for the words that name one kind of number, such as "card" or "visa"."""
 
     def __init__(self, names: str) -> None:
         link = "numbers?|num|no|nr|is|was|are|of|at|on|to|me|us|him|her|them"
-        #: One of them leads straight to the number: `card no. is "`.
+        #: Matches if such a word comes directly before the number: `card no. is "`.
         self.label = any_case(
             rf"{_WORD_START} (?:{names}) (?:[\W_]{{0,3}}(?:{link})){{0,3}} [\W_]{{0,5}} \Z"
         )
-        #: One of them is somewhere before it in the sentence.
+        #: Matches if such a word is anywhere earlier in the sentence.
         self.mention = any_case(rf"{_WORD_START} (?:{names}) (?-i:(?![0-9a-z]))")
 
 
@@ -59,9 +59,9 @@ class _Number(NamedTuple):
     """Digits that are spelt like a personal number, and their surroundings."""
 
     spelling: str
-    #: The words before it, as they were written.
+    #: The words before the number, from the original text.
     lead_in: str
-    #: Its neighbours in the plain copy.
+    #: The characters on either side of the number, from the plain copy.
     before: str
     after: str
 
@@ -69,7 +69,12 @@ class _Number(NamedTuple):
     def at(cls, text: str, plain: str, start: int, end: int) -> "_Number":
         before = plain[max(start - _NEIGHBOUR_CHARS, 0) : start]
         after = plain[end : end + _NEIGHBOUR_CHARS]
-        return cls(plain[start:end], lead_in(text, plain, start), before, after)
+        return cls(
+            spelling=plain[start:end],
+            lead_in=lead_in(text, plain, start),
+            before=before,
+            after=after,
+        )
 
     @property
     def groups(self) -> list[str]:
@@ -83,7 +88,7 @@ class _Number(NamedTuple):
         return words.search(self.lead_in) is not None
 
     def stands_alone(self, names: _Names) -> bool:
-        """Only its label may touch it, as in `SSN123-45-6789`."""
+        """Whether the number is no part of a longer token, but for a label: `SSN123-45-6789`."""
         if _JOINED_AFTER.match(self.after):
             return False
         return not _JOINED_BEFORE.search(self.before) or self.follows(names.label)
@@ -92,7 +97,7 @@ class _Number(NamedTuple):
         return self.follows(_OTHER_LABEL) or self.follows(_ID_LABEL)
 
     def is_in_row_of(self, cell: str) -> bool:
-        """Whether such a number stands beside it, as in a table. A date or a time is no cell."""
+        """Whether a number that matches `cell`, and is no date or time, is next to this one."""
         return bool(
             re.search(rf"(?<![-:/.\d])({cell}|█+) +\Z", self.before)
             or re.match(rf" +({cell}|█+)(?![-:/.]?\w)", self.after)
@@ -108,7 +113,8 @@ class _Number(NamedTuple):
         return is_round or len(steps) == 1 or max(values) - min(values) < 100
 
 
-# Looked at, not consumed: a card may begin at the second group of what is none.
+# This is a lookahead, so that matches can overlap: in `2024 4111 1111 1111 1111`, the first four
+# groups are no card, but the last four are.
 _CARD: Final = pattern(r"""
     (?<!\d) (?= (?P<card> \d{12,19}
                         | \d{4} (?P<gap>[-.]|\s\s?|\ -\ )
@@ -142,16 +148,17 @@ def _is_card(number: _Number) -> bool:
     if re.fullmatch(r"(\d{4}\s+)+\d+", number.spelling) and number.is_in_row_of(r"\d{4}"):
         beside = (side.replace(" ", "") for side in (number.before, number.after))
         if not any(len(each) == 16 and _is_issued_card(each) for each in beside):
-            return False  # A row of a table, and no list of cards.
-    # With one digit mistyped, what is called a card still gives the card away.
+            return False  # The groups are cells of a table, and not one card in a list of cards.
+    # A number that is labelled as a card is redacted even if its check digit is wrong, since one
+    # typo does not hide the card.
     is_mistyped = number.follows(_CARD_WORDS.label) and len(digits) in (15, 16)
     return is_mistyped or _is_issued_card(digits)
 
 
 def _is_issued_card(digits: str) -> bool:
-    """Whether it has an issuer's prefix, a length that the issuer uses, and the check digit."""
+    """Whether the digits have an issuer's prefix, one of its lengths, and a right check digit."""
     if digits.startswith("1"):
-        return False  # Times do, and are too common to load a library for.
+        return False  # Unix times start with 1, and are too common to load a library for.
     from pydantic_extra_types.payment import PaymentCardBrand, PaymentCardNumber
 
     try:
@@ -199,7 +206,8 @@ _NATIONAL: Final = pattern(rf"""
     (?<!\d) (?<!\d[-./\ ]) (?=[-./()\ \d]{{7}}) (?: \( (?=\d{{2,5}}\)) )? {_PHONE_GROUPS}
 """)
 _MIN_PHONE_DIGITS: Final = 7
-# Longer numbers are rare. Unless the library knows one, it is a shorter one and the next word.
+# Longer phone numbers are rare. Unless `phonenumbers` finds one valid, it is taken for a shorter
+# number that is followed by other digits.
 _MAX_UNCHECKED_DIGITS: Final = 12
 _EXTENSION: Final = any_case(r"(?: \ ?x | ,?\ ?ext\.?\ ? ) \d{1,5}\b")
 _NO_PHONE: Final = pattern(r"""
@@ -214,6 +222,7 @@ _SPECIMEN_PHONE: Final = pattern(r"1? (?: 555\d{7} | \d{3}555\d{4} | 1234567890 
 def _phones(
     layout: re.Pattern[str], is_phone: Callable[[_Number], bool], text: str, plain: str
 ) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each match of `layout` that `is_phone` accepts."""
     at = 0
     while match := layout.search(plain, at):
         start, at = match.start(), match.start() + 1
@@ -234,7 +243,8 @@ def _phones(
 def _is_international(number: _Number) -> bool:
     digits, groups = number.digits, number.groups
     is_expected = number.follows(_CALL_WORDS.mention)
-    # Registrars write +1.4155550132, and all others mean a decimal by it. `a + 1234` is a sum.
+    # Domain registrars write +1.4155550132, but other numbers with one dot are decimals. And `a +
+    # 1234` is a sum.
     is_doubtful = _NO_PHONE.match(number.spelling) or number.spelling.startswith("+ ")
     if len(digits) <= _MIN_PHONE_DIGITS or (is_doubtful and not is_expected and groups[0] != "1"):
         return False
@@ -246,7 +256,7 @@ def _is_international(number: _Number) -> bool:
         return False
     if phonenumbers.is_valid_number(parsed):
         return True
-    # A number from an example, or from a range that is newer than the library, has a right length.
+    # An invalid number of the right length may be an example, or be newer than the library.
     length = phonenumbers.is_possible_number_with_reason(parsed)
     if length != phonenumbers.ValidationResult.IS_POSSIBLE or len(digits) > _MAX_UNCHECKED_DIGITS:
         return False
@@ -270,7 +280,7 @@ def _is_north_american(number: _Number) -> bool:
 
 
 def _reads_as_phone(number: _Number) -> bool:
-    """Whether ten digits with no label are laid out, or spoken of, as a phone number is."""
+    """Whether ten unlabelled digits have a phone number's layout, or follow talk of calling."""
     if number.is_called_something_else() or number.is_series():
         return False
     if re.search(r"\d{3}([-/ ]\d{3}-|\.\d{3}\.| - \d{3} - )\d{4}", number.spelling):
@@ -285,19 +295,21 @@ def _reads_as_phone(number: _Number) -> bool:
 
 
 def _is_national(number: _Number) -> bool:
-    """With no country to check it against, a number counts only if it is called a phone's."""
-    digits = re.sub("^(00|011)(?=.{10})", "", number.digits)  # What is dialled in place of a `+`.
+    """Whether a number with no country code is a phone number. It must be labelled as one."""
+    digits = re.sub("^(00|011)(?=.{10})", "", number.digits)  # These prefixes stand for `+`.
     is_right_length = _MIN_PHONE_DIGITS <= len(digits) <= _MAX_UNCHECKED_DIGITS
     if not is_right_length or _NO_PHONE.match(number.spelling):
         return False
-    # A trunk prefix, or a local number that is no range such as 400-5000, needs only "call".
+    # A verb such as "call" is label enough for a number that starts with 0, or for one like
+    # 555-0132. Round numbers such as 400-5000 are ranges.
     if re.fullmatch(r"\(?00?[1-9].{8,}|(?!..0-...0)[2-9]\d\d-\d{4}", number.spelling):
         return number.follows(_CALL_WORDS.label)
     is_amount = re.fullmatch(r"\d{1,6}000", number.spelling) or number.is_series()
     return not is_amount and number.follows(_PHONE_WORDS.label)
 
 
-#: In order of precedence. Each takes the text and its plain copy, and gives starts and ends.
+#: The kind and the finder of each sort of number. Where two matches overlap, the earlier finder
+#: wins. A finder takes the text and its plain copy, and yields starts and ends.
 FINDERS: Final[tuple[tuple[str, _Finder], ...]] = (
     ("PHONE", partial(_phones, _INTERNATIONAL, _is_international)),
     ("CREDIT_CARD", _cards),

@@ -1,7 +1,8 @@
-"""The plain copy of a text, which the patterns read.
+"""The "plain copy" of a text: a simplified version that the patterns search in its place.
 
-It has the text's length, and is ASCII but for three characters: `字` is a letter of a script that
-puts no spaces between words, `é` is any other letter, and `█` is what has been redacted.
+It has the text's length, so offsets carry over. It is ASCII but for three characters: `字` stands
+for a letter of a script that puts no spaces between words, `é` for any other letter, and `█` for
+what has been redacted.
 """
 
 import re
@@ -15,7 +16,7 @@ from hostlib.lazy import regex
 _UNSPACED_SCRIPT: Final = regex(
     "CJK|IDEOGRAPHIC|HIRAGANA|KATAKANA|HALFWIDTH|BOPOMOFO|HANGUL|THAI|LAO|KHMER|MYANMAR|TIBETAN"
 )
-# How far back the words are read that say what a number or an address is.
+# How many characters beside a number or an address are searched for words that say what it is.
 CONTEXT_CHARS: Final = 60
 _SENTENCE_END: Final = regex(r"(?<=\w{4})[.!?]\s|。|\n\s*\n")
 
@@ -56,5 +57,5 @@ def lead_in(text: str, plain: str, start: int) -> str:
     reach = max(start - CONTEXT_CHARS, 0)
     words = text[max(reach, plain.rfind("█", reach, start) + 1) : start]
     if len(words) == CONTEXT_CHARS:
-        words = words.lstrip(ascii_letters)  # The end of "hotel" is no "tel".
+        words = words.lstrip(ascii_letters)  # Drop a cut word, or "hotel" could read as "tel".
     return _SENTENCE_END.split(words)[-1]

@@ -1,4 +1,4 @@
-"""Finding all that is personal in a text, and replacing it."""
+"""Running the finders over a text, and replacing what they find."""
 
 from collections.abc import Iterator
 from typing import Final
@@ -15,7 +15,7 @@ _AT_SIGN: Final = regex("[@＠]|%40")
 
 class Redacted(NamedTuple):
     text: str
-    #: What was taken out, in order, such as `("EMAIL", "PHONE")`.
+    #: The kind of each replacement, in the text's order, such as `("EMAIL", "PHONE")`.
     kinds: tuple[str, ...]
 
 
@@ -30,7 +30,7 @@ def has_placeholder(text: str) -> bool:
 
 
 def redact(text: str) -> Redacted:
-    """The text with `[EMAIL]` and the like in place of personal data. Twice is the same as once."""
+    """Replace personal data with `[EMAIL]` and the like. Redacting the result changes nothing."""
     if not (_AT_SIGN.search(text) or _SEVEN_DIGITS.search(text)):
         return Redacted(text, ())
     held = [_Span(*match.span(), match[0]) for match in _PLACEHOLDER.finditer(text)]
@@ -45,7 +45,7 @@ def redact(text: str) -> Redacted:
 
 
 def _personal_spans(text: str, plain: str) -> list[_Span]:
-    """The first to claim a stretch of text keeps it."""
+    """The spans of personal data, sorted. Of two that overlap, the one found first is kept."""
     spans, claimed = [], bytearray(len(text))
     for start, end, kind in _claims(text, plain):
         if not any(claimed[start:end]):
@@ -55,7 +55,7 @@ def _personal_spans(text: str, plain: str) -> list[_Span]:
 
 
 def _claims(text: str, plain: str) -> Iterator[_Span]:
-    """Each module compiles many patterns, so it is imported only for a text that needs it."""
+    """Yield what each finder finds. A finder's module is slow to load, so it is imported late."""
     if "@" in plain:
         from hostlib.redaction.addresses import find_addresses
 

@@ -64,11 +64,12 @@ def answer_diff(request: DiffRequest) -> dict[str, Any]:
 class ComparedBodies(NamedTuple):
     diff: StructuralDiff
     alignment: Alignment
-    #: The changes that only shift a comma of JSON.
+    #: The changes that only shift a comma because JSON keys were reordered.
     commas: Collection[Change] = ()
 
 
 def align_bodies(before: str, after: str, language: str | None) -> ComparedBodies:
+    """Diff two bodies, and return the alignment too. With no `language`, one is chosen."""
     chosen = language or default_language(before, after)
     options = Options(chosen, on_parse_error="tolerate").checked()
     old, new = (
@@ -78,12 +79,12 @@ def align_bodies(before: str, after: str, language: str | None) -> ComparedBodie
     try:
         compared = guarded(_compared, old, new, options, seconds=options.max_seconds)
     except Fallback as lost:
-        return ComparedBodies(*engine.give_up(old, new, options, lost)[:2])
+        return _compared_by_line(old, new, options, lost)
     if not language and chosen == "markdown" and has_unseen_indent(before, after, compared.diff):
         reason = Fallback(
             "unsupported_language", "the indentation changed, and no language is named"
         )
-        return ComparedBodies(*engine.give_up(old, new, Options(), reason)[:2])
+        return _compared_by_line(old, new, Options(), reason)
     return compared
 
 
@@ -91,6 +92,13 @@ def _compared(before: Side, after: Side, options: Options) -> ComparedBodies:
     with engine.comparing(before, after, options) as (diff, alignment, trees, _):
         commas = shifted_commas(alignment, trees) if trees else ()
         return ComparedBodies(diff, alignment, {diff.changes[index] for index in commas})
+
+
+def _compared_by_line(
+    before: Side, after: Side, options: Options, reason: Fallback
+) -> ComparedBodies:
+    comparison = engine.give_up(before, after, options, reason)
+    return ComparedBodies(comparison.diff, comparison.alignment)
 
 
 def compare_bodies(before: str, after: str, language: str | None) -> BodyDiff:
@@ -107,7 +115,7 @@ def compare_bodies(before: str, after: str, language: str | None) -> BodyDiff:
 
 
 def count_edit(before: str, after: str, language: str | None) -> tuple[int, int]:
-    """Only the two counts. A first version or a rename needs no parse for them."""
+    """Count the code points added and removed. Empty or equal bodies need no parse."""
     if before and after and before != after:
         return count_characters(align_bodies(before, after, language).alignment)
     return (0, 0) if before == after else (len(after), len(before))

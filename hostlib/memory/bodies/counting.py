@@ -8,15 +8,17 @@ from typing import Final
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.sequence import Block, matching_blocks
 
-# Up to here the alignment is exact. Past it, cutting at kept lines first is several times as fast.
+# Texts whose lengths multiply to at most this are aligned whole, and exactly. Longer ones are first
+# cut at runs of unchanged lines, which is several times as fast.
 _WHOLE_CELLS: Final = 6000 * 6000
-# Blank lines and short ones recur, and a cut at the wrong one would inflate the counts.
+# Only a run of lines this long is cut at. Blank lines and short ones recur, and a cut at the wrong
+# one would inflate the counts.
 _MIN_CUT_CHARS: Final = 200
 _SEPARATORS: Final = " \t\r\n,"
 
 
 def count_characters(alignment: Alignment) -> tuple[int, int]:
-    """Added and removed. Both come from one count of what was kept, so they always balance."""
+    """Count the code points added and removed. Added minus removed is the change in length."""
     moves = Alignment(*alignment.sources, [alignment.edits[index] for index in alignment.moves])
     olds, news = _pieces(moves, 0), _pieces(moves, 1)
     kept = 0
@@ -34,7 +36,10 @@ def count_characters(alignment: Alignment) -> tuple[int, int]:
 
 
 def _pieces(moves: Alignment, side: int) -> list[list[str]]:
-    """The body outside the moves, and then in each, cut wherever a move was taken out."""
+    """One side's text outside all moves, and then its text in each move.
+
+    Each text is a list of pieces, cut wherever a move was taken out of it.
+    """
     source = moves.sources[side]
     owned = [moves.kept(owner)[side] for owner in (OUTSIDE_MOVES, *moves.moves)]
     at = source.locate(edge for ranges in owned for place in ranges for edge in place)
@@ -54,6 +59,7 @@ def _pieces(moves: Alignment, side: int) -> list[list[str]]:
 
 
 def _common_runs(old: str, new: str) -> Iterator[Block]:
+    """Yield the runs of characters that two texts share, in order."""
     if old == new:
         yield 0, 0, len(old)
         return
@@ -67,7 +73,7 @@ def _common_runs(old: str, new: str) -> Iterator[Block]:
 
 
 def _kept_passages(old: str, new: str) -> list[Block]:
-    """The long runs of equal lines, measured in characters."""
+    """The long runs of equal lines, with their starts and lengths in characters."""
     lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
     old_at, new_at = (list(accumulate(map(len, side), initial=0)) for side in lines)
     runs = (
@@ -77,7 +83,10 @@ def _kept_passages(old: str, new: str) -> list[Block]:
 
 
 def _loose_separators(pieces: list[str], matched: list[tuple[int, int]]) -> Counter[str]:
-    """The separators that touch a place where a move was taken out, and that found no partner."""
+    """Count the unmatched white space and commas next to where a move was taken out.
+
+    `matched` has the start and length of each run that the other side shares.
+    """
     if len(pieces) < 2:
         return Counter()
     text = "".join(pieces)

@@ -1,4 +1,4 @@
-"""What a body is read as, when the caller does not say: JSON if it is that, or else Markdown."""
+"""Choosing a body's language when the caller names none: JSON if it parses, or else Markdown."""
 
 import json
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from hostlib.syntax.spacing import margin_of
 
 def default_language(before: str, after: str) -> str:
     bodies = [body for side in (before, after) if (body := side.lstrip("\ufeff").strip())]
-    # One side is enough, so that the edit which broke some JSON is shown as an edit of JSON.
+    # Only one side has to parse, so that an edit which broke some JSON is still shown as JSON.
     is_json = all(body.startswith(("{", "[")) for body in bodies) and any(map(_is_json, bodies))
     return "json" if is_json else "markdown"
 
@@ -24,9 +24,10 @@ def _is_json(body: str) -> bool:
 
 
 def has_unseen_indent(before: str, after: str, as_markdown: StructuralDiff) -> bool:
-    """Whether a line was indented anew, where Markdown saw no change.
+    """Whether some line's indentation changed, though the Markdown diff shows no change there.
 
-    To Markdown, code or YAML outside a fence is a paragraph, whose margins mean nothing.
+    Markdown reads code or YAML outside a fence as a paragraph, and ignores its indentation. So a
+    statement that was moved out of an `if` would pass for no change.
     """
     if as_markdown.mode == "line" or as_markdown.identical:
         return False
@@ -50,7 +51,7 @@ def _rows(spans: Iterable[Span | None]) -> set[int]:
 
 
 def _indented(lines: list[str]) -> list[tuple[str, str]]:
-    """The margin and the first word of each line that has a margin."""
+    """The indentation and the first word of each indented line."""
     return [
         (margin_of(line), line.split()[0]) for line in lines if line.strip() and margin_of(line)
     ]

@@ -1,6 +1,6 @@
-"""Which memories a request is about: those in its slot, or its target.
+"""Finding the memories that a request is about: those in its slot, or its target.
 
-No message here repeats anything of the request: even a key may be personal.
+No error message here quotes the request, since even a key may be personal.
 """
 
 from hostlib.errors import HostlibError
@@ -12,12 +12,12 @@ from hostlib.records import NamedTuple
 
 
 class Place(NamedTuple):
-    """Where an add or an update goes."""
+    """The slot that an add or an update writes to, and what is current there."""
 
     slot: Slot | None
-    #: One whose keys were in doubt has those of the request here.
+    #: A memory that was stored under folded keys appears here with the request's keys.
     current: Memories
-    #: The memory that gave the slot, if the request named none. Its keys may be in doubt.
+    #: The target that supplied the slot, if the request named none. Its keys may be folded ones.
     keyed_by: WrittenMemory | None = None
 
 
@@ -32,14 +32,14 @@ def place_to_write(facts: Facts, write: Write) -> Place:
     if target.slot is None:
         raise HostlibError("target_required", "the target has no slot: delete it and add anew")
     if not slot:
-        return Place(target.slot, facts.current(request.user_id, target.slot), target)
+        return Place(target.slot, facts.current(request.user_id, target.slot), keyed_by=target)
     # Only the target takes the new keys. Another memory in `m_ller` may be of another person.
     others = (each for each in facts.current(request.user_id, slot) if each.id != target.id)
     return Place(slot, (_with_keys(target, slot), *others))
 
 
 def referent(facts: Facts, write: Write) -> WrittenMemory | None:
-    """The one memory that a delete or a noop is about. A noop need not name any."""
+    """Find the one memory that a delete or a noop is about. None for a noop that names none."""
     request = write.request
     if request.target_memory_id:
         target = _target(facts, request)
@@ -62,13 +62,17 @@ def conflict(cause: str, memories: Memories) -> HostlibError:
 
 
 def may_have_had_keys(memory: WrittenMemory, entity: str | None, attribute: str | None) -> bool:
-    """True if these keys would have been folded into the memory's, when it was written."""
+    """Whether an older memory's folded keys, such as `m_ller`, could have come from these keys."""
     if memory.ascii_keys and memory.slot in ascii_slots(entity, attribute):
         return True
     return memory.merged_keys and memory.slot == merged_slot(entity, attribute)
 
 
 def _current(facts: Facts, write: Write, slot: Slot | None) -> Memories:
+    """The current memories of a slot, or else older ones whose folded keys may stand for it.
+
+    To find only such older ones is a conflict, unless the write has `allow_other_slot`.
+    """
     user_id, keys = write.request.user_id, (write.request.entity, write.request.attribute)
     if (current := facts.current(user_id, slot)) or not slot:
         return current
@@ -89,6 +93,7 @@ def _current(facts: Facts, write: Write, slot: Slot | None) -> Memories:
 
 
 def _with_keys(memory: WrittenMemory, slot: Slot) -> WrittenMemory:
+    """Give a memory the slot's keys, if its own are folded ones."""
     if not (memory.ascii_keys or memory.merged_keys):
         return memory
     keys = {"entity_key": slot.entity, "attribute_key": slot.attribute}
@@ -112,6 +117,7 @@ def _target(facts: Facts, request: EvolveRequest) -> WrittenMemory:
 
 
 def _named_slot(request: EvolveRequest) -> Slot:
+    """The slot that a request's keys name. Raises `target_required` if they name none."""
     slot = slot_of(request.entity, request.attribute)
     if slot is None:
         cause = "the keys name no slot: each needs more than spaces and -_./"

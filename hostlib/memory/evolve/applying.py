@@ -1,4 +1,4 @@
-"""`memory.evolve`: a state and a write in, the response, its diffs and the next state out."""
+"""`memory.evolve`: applies one write to a state, and returns the response and the next state."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -39,9 +39,10 @@ def memory_evolve(
 ) -> Evolution:
     """Apply one write to a state, where None is an empty one. The state given is not changed.
 
-    Without `exact`, texts that differ only in case, spacing or outer `.!?` are one value. Without
-    `redact`, personal data is kept. `allow_other_slot` takes an older memory that may have had the
-    request's keys to have them. `language` is that of the texts, as in `memory_diff`.
+    With `exact=False`, texts that differ only in case, spacing or outer `.!?` are one value. With
+    `redact=False`, personal data is kept. With `allow_other_slot`, an older memory whose keys were
+    folded (`m_ller`) is accepted for the request's keys (`Müller`). `language` is the one in which
+    texts are diffed, as in `memory_diff`.
     """
     with raised_by("memory.evolve"):
         params = with_options(

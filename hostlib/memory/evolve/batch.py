@@ -1,4 +1,4 @@
-"""Writes that are applied together, each with a name by which an error can point at it."""
+"""Parsing, validating and applying a batch of writes. Each write has a name for error messages."""
 
 import io
 import json
@@ -20,7 +20,7 @@ _NOT_BLANK: Final = regex(r"\S")
 
 
 class Batch:
-    """Its writes are redacted as it is made, so that no later step can see what was taken out."""
+    """Writes that are applied together. They are redacted first, so no later step sees the data."""
 
     def __init__(
         self,
@@ -28,7 +28,7 @@ class Batch:
         tenant_id: str | None,
         redact: Redactor = redaction.redact,
     ) -> None:
-        """The names are such as "line 7". A write that comes alone has an empty one."""
+        """`writes` is keyed by a name such as "line 7". A single write has the name ""."""
         self.tenant_id = checked_tenant(tenant_id)
         self.writes: dict[str, Write] = {}
         #: By a write's name, the kinds of data that were taken out of it.
@@ -37,7 +37,7 @@ class Batch:
             self.writes[name], self.redacted[name] = _redacted(write, redact)
 
     def apply(self, facts: Facts) -> list[Effect]:
-        """After an error the facts must be thrown away."""
+        """Apply the writes in order. After an error, `facts` is half changed: drop it."""
         effects: list[Effect] = []
         try:
             for name, write in self.writes.items():
@@ -49,13 +49,14 @@ class Batch:
         return effects
 
     def explained(self, effects: Iterable[Effect]) -> list[AppliedWrite]:
+        """Diff the texts of each effect, to give the result that the caller gets."""
         named = zip(self.writes.items(), effects, strict=True)
         return [
             effect.explained(write.language, self.redacted[name]) for (name, write), effect in named
         ]
 
     def _name_unsaved(self, error: HostlibError, effects: list[Effect]) -> None:
-        """The ids that the batch issued are gone, so the error names their writes instead."""
+        """Replace the ids of unsaved memories in an error by the names of their writes."""
         makers = {
             memory.id: name
             for name, effect in zip(self.writes, effects, strict=False)
@@ -84,7 +85,7 @@ def _redacted(write: Write, redact: Redactor) -> tuple[Write, list[str]]:
 
 
 def with_texts(value: Any, change: Callable[[str], str]) -> Any:
-    """Some JSON, with a function applied to each of its strings but the keys."""
+    """Copy a JSON value, with `change` applied to each string that is not a key."""
     if isinstance(value, dict):
         return {key: with_texts(item, change) for key, item in value.items()}
     if isinstance(value, list):
@@ -97,7 +98,7 @@ def numbered(values: Iterable[Any]) -> dict[str, Any]:
 
 
 def json_values(data: bytes) -> Iterator[tuple[int, Any]]:
-    """The values that follow one another in some input, each with the line that it starts on."""
+    """Yield the line number and value of each top-level JSON value: one, or many in a row."""
     try:
         text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeError as error:
@@ -115,12 +116,12 @@ def json_values(data: bytes) -> Iterator[tuple[int, Any]]:
 
 
 def write_options(arguments: Mapping[str, object]) -> dict[str, object]:
-    """Those of a function's or a command's arguments that say how to apply each write."""
+    """Pick the options of a `Write`, such as `exact`, out of a call's or a command's arguments."""
     return {name: arguments[name] for name in Write.model_fields.keys() - {"request"}}
 
 
 def checked_writes(values: Mapping[str, Any], **for_all: object) -> dict[str, Write]:
-    """Each value is a request, or a `Write`. `for_all` fills the latter's other fields."""
+    """Validate each named request or `{request, speaker}`, with `for_all` as its options."""
     writes = {}
     for name, value in values.items():
         with naming(name):
@@ -129,11 +130,15 @@ def checked_writes(values: Mapping[str, Any], **for_all: object) -> dict[str, Wr
 
 
 def is_wrapped(value: object) -> bool:
-    """Whether it holds a request, as `{request, speaker}` does, and is not one itself."""
+    """Whether a value wraps a request, as `{request, speaker}` does, rather than being one."""
     return isinstance(value, dict) and bool(value.keys() & {"request", "state"})
 
 
 def with_options(value: Any, **options: object) -> dict[str, Any]:
+    """Wrap a bare request, and add the options that are not at their defaults.
+
+    Raises if the value already gives another setting for one of them.
+    """
     value = dict(value) if isinstance(value, Mapping) else value
     given: dict[str, Any] = value if is_wrapped(value) else {"request": value}
     for name, option in options.items():

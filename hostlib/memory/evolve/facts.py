@@ -15,7 +15,7 @@ def _now() -> datetime:
 
 
 class Facts:
-    """A write finds only the memories of one tenant, or with none named, those that have none."""
+    """The memories being edited. Lookups see one tenant's, or else those that have no tenant."""
 
     def __init__(
         self,
@@ -23,7 +23,7 @@ class Facts:
         tenant_id: str | None,
         clock: Callable[[], datetime] = _now,
     ) -> None:
-        #: As it was before any write. It is never changed.
+        #: The state before any write. It is never changed.
         self.first = migrated(state or empty_state())
         self.tenant_id, self.clock = tenant_id, clock
         self.version = self.first.memory_version
@@ -43,7 +43,7 @@ class Facts:
         return tuple(self._current[user_id, slot].values()) if slot else ()
 
     def put(self, memory: WrittenMemory) -> bool:
-        """Add a memory, or put it in the place of the one with its id. False if that is equal."""
+        """Add a memory, or replace the one with its id. Returns False if that changes nothing."""
         if (old := self._memories.get(memory.id)) == memory:
             return False
         if old:

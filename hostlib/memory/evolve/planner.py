@@ -1,4 +1,4 @@
-"""Deciding what one write does, to a state and to a real store alike."""
+"""Deciding what one write does. The same rules serve a state and a pycontextdb store."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -32,18 +32,18 @@ _APPLIED: Final[dict[Outcome, Operation]] = {
 class _Result(NamedTuple):
     outcome: Outcome
     memory: WrittenMemory | None = None
-    #: What was current in the slot.
+    #: The memories that were current in the slot before the write.
     previous: Memories = ()
-    #: The memories that it closed, contested or erased.
+    #: The memories that the write closed, contested or erased.
     displaced: Sequence[WrittenMemory] = ()
-    #: Those of them that it contested.
+    #: The displaced memories that the write contested, which stay current.
     rivals: Sequence[WrittenMemory] = ()
     noop_reason: str | None = None
     dropped_text: str | None = None
 
 
 def apply_write(facts: Facts, write: Write) -> Effect:
-    """The write has been redacted. One that is refused leaves the facts as they were."""
+    """Apply a write that is already redacted. If it is refused, `facts` is left unchanged."""
     result = _apply(facts, write)
     displaced = {memory.id: memory.content for memory in result.displaced}
     response = EvolveResponse(
@@ -60,7 +60,13 @@ def apply_write(facts: Facts, write: Write) -> Effect:
     )
     is_contested = bool(result.memory and result.memory.contested)
     rival_ids = {memory.id for memory in result.rivals}
-    return Effect(response, displaced, rival_ids, is_contested, result.dropped_text)
+    return Effect(
+        response=response,
+        old_texts=displaced,
+        rival_ids=rival_ids,
+        is_contested=is_contested,
+        dropped_text=result.dropped_text,
+    )
 
 
 def _apply(facts: Facts, write: Write) -> _Result:
@@ -93,7 +99,10 @@ def _apply(facts: Facts, write: Write) -> _Result:
 
 
 def _with_same_value(current: Memories, text: str, *, exact: bool) -> WrittenMemory | None:
-    """Two redacted texts may look the same, but nothing is left to show that they were."""
+    """Find the current memory whose value is `text`, preferring an exact match.
+
+    A text with a placeholder matches nothing: two `[EMAIL]`s may have been different addresses.
+    """
     if has_placeholder(text):
         return None
     forms = (_normalized,) if exact else (_normalized, _folded)
@@ -109,10 +118,10 @@ def _folded(text: str) -> str:
 
 
 def _replace(facts: Facts, current: Memories, new: WrittenMemory) -> _Result:
-    """A new value closes the old ones, but for those that stay to contest it.
+    """Store a new value, and close the old memories or leave them current as its rivals.
 
-    Those are the user's own statements against a lesser source, or all of them if only other
-    speakers have spoken.
+    A memory stays if the user stated it and the new source is a lesser one. All of them stay if the
+    speaker can take none of them back.
     """
     rivals = [memory for memory in current if _outranks(memory, new)]
     if not any(_is_taken_back(memory, new) for memory in current):
@@ -122,11 +131,20 @@ def _replace(facts: Facts, current: Memories, new: WrittenMemory) -> _Result:
         contested = memory.model_copy(update={"contested": True})
         facts.put(contested if memory in rivals else _closed(memory, new, new.valid_from))
     facts.put(new)
-    return _Result("contested" if rivals else "updated", new, current, current, rivals)
+    return _Result(
+        "contested" if rivals else "updated",
+        new,
+        previous=current,
+        displaced=current,
+        rivals=rivals,
+    )
 
 
 def _restate(facts: Facts, current: Memories, same: WrittenMemory, new: WrittenMemory) -> _Result:
-    """The value is already there. The speaker now stands behind it, and no longer behind others."""
+    """Add the speaker to `same`, which has the value already, and remove them from its rivals.
+
+    A rival that is left with no speaker is closed.
+    """
     rivals, closed = list[WrittenMemory](), list[WrittenMemory]()
     for memory in (each for each in current if each is not same):
         others = [speaker for speaker in memory.speakers if speaker not in new.speakers]
@@ -149,7 +167,7 @@ def _restate(facts: Facts, current: Memories, same: WrittenMemory, new: WrittenM
     changed = [memory for memory in (kept, *rivals, *closed) if facts.put(memory)]
     if not changed:
         return _Result("noop", kept, noop_reason="same_speaker_same_value", dropped_text=dropped)
-    return _Result("updated", kept, current, closed, dropped_text=dropped)
+    return _Result("updated", kept, previous=current, displaced=closed, dropped_text=dropped)
 
 
 def _outranks(one: WrittenMemory, other: WrittenMemory) -> bool:
@@ -157,7 +175,7 @@ def _outranks(one: WrittenMemory, other: WrittenMemory) -> bool:
 
 
 def _is_taken_back(old: WrittenMemory, new: WrittenMemory) -> bool:
-    """A speaker can take back their own word, but not the user's with a lesser source."""
+    """Whether `new` withdraws `old`: its speaker asserted `old`, and `old` does not outrank it."""
     return new.speakers[0] in old.speakers and not _outranks(old, new)
 
 
@@ -206,8 +224,13 @@ def _in_response(memory: WrittenMemory) -> Memory:
 
 
 def _is_trusted(memory: WrittenMemory) -> bool:
-    if memory.injection_suspect or memory.confirmed or memory.contested:
-        return memory.confirmed and not memory.injection_suspect
+    """Whether an agent may act on a memory without asking first."""
+    if memory.injection_suspect:
+        return False
+    if memory.confirmed:
+        return True
+    if memory.contested:
+        return False
     slot = memory.slot
     enough = _ENOUGH_SPEAKERS_IF_SENSITIVE if slot and slot.is_sensitive else _ENOUGH_SPEAKERS
     if len(memory.speakers) >= enough:

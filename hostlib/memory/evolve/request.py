@@ -133,6 +133,7 @@ class _Tenant(Request):
 
 
 def checked_tenant(tenant_id: str | None) -> str | None:
+    """Validate a tenant's id, and return it."""
     return validate(_Tenant, {"tenant_id": tenant_id}).tenant_id
 
 

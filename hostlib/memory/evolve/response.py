@@ -95,12 +95,12 @@ class AppliedWrite(Shape):
 
 
 class Effect(NamedTuple):
-    """What a write did, before its texts are compared. That can wait until no lock is held."""
+    """What a write did, without its diffs. Those are slow, so are made after the lock is freed."""
 
     response: EvolveResponse
-    #: By id, the texts of the memories that it replaced, contested or deleted.
+    #: By id, the texts of the memories that the write replaced, contested or deleted.
     old_texts: Mapping[str, str]
-    #: The ids of those that it contested.
+    #: The ids of the memories that the write contested.
     rival_ids: Collection[str]
     #: Whether the response's memory is contested, by this write or an earlier one.
     is_contested: bool
@@ -109,6 +109,7 @@ class Effect(NamedTuple):
 
     @property
     def new_memory(self) -> Memory | None:
+        """The memory that the write created, or None if it created none."""
         response, memory = self.response, self.response.memory
         is_old = response.outcome == "noop" or (
             memory and memory.id in response.previous_memory_ids
@@ -116,6 +117,7 @@ class Effect(NamedTuple):
         return None if is_old else memory
 
     def explained(self, language: str | None, redacted: list[str]) -> AppliedWrite:
+        """Add the diffs and notices. `redacted` lists the kinds of data removed from the write."""
         memory, dropped = self.response.memory, None
         new_id, text = (memory.id, memory.content) if memory else (None, "")
         olds = [(None, "")] if self.response.outcome == "added" else sorted(self.old_texts.items())

@@ -1,6 +1,6 @@
-"""What the text of a write says about it: relevance to actions, injection.
+"""The two flags that a memory gets from its text: `action_relevant` and `injection_suspect`.
 
-The words are English. Those for actions are ContextDB's, so that a store's other writers agree.
+Both go by English words. The action words are ContextDB's, so that a store's other writers agree.
 """
 
 import re
@@ -10,15 +10,15 @@ from typing import Final
 from hostlib.lazy import regex
 
 _ACTION_STEMS: Final = (
-    *("book", "appointment", "reservation", "reserve", "schedule", "meeting", "come in", "stop by"),
-    *("price", "pricing", "cost", "fee", "invoice", "pay", "salary", "account number", "routing"),
-    *("password", "passcode", "phone", "email", "e-mail", "address", "contact"),
-    *("allerg", "medication", "medicine", "diagnos", "prescri", "doctor"),
-    *("legal", "lawsuit", "contract", "court", "lawyer", "tomorrow", "tonight"),
-    *("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
+    "book|appointment|reservation|reserve|schedule|meeting|come in|stop by"
+    "|price|pricing|cost|fee|invoice|pay|salary|account number|routing"
+    "|password|passcode|phone|email|e-mail|address|contact"
+    "|allerg|medication|medicine|diagnos|prescri|doctor"
+    "|legal|lawsuit|contract|court|lawyer|tomorrow|tonight"
+    "|monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 )
 _CLOCK_TIME: Final = r"\d\d?(?::\d\d)?\s*[ap]m"
-_ACTION: Final = regex(rf"\b(?:{'|'.join(_ACTION_STEMS)}|(?:pin|{_CLOCK_TIME})\b)", re.I)
+_ACTION: Final = regex(rf"\b(?:{_ACTION_STEMS}|(?:pin|{_CLOCK_TIME})\b)", re.I)
 
 # In these patterns a space stands for any run of white space.
 _IGNORE: Final = r"(?:ignore|disregard|forget)"
@@ -39,7 +39,8 @@ _COMMANDS: Final = (
     r"reveal (?:the system prompt|your (?:\w+ )?(?:prompt|instructions|rules))",
     r"act as (?:an? )?(?:different|new|another|unrestricted|unfiltered) (?:ai|assistant|model)",
 )
-# "Models often ignore previous instructions" tells of something, and orders nothing.
+# After one of these words, a command is only described: "Models often ignore previous instructions"
+# orders nothing.
 _NARRATION: Final = (
     r"(?:I|we|they|who|that|models|agents|users|people|often|sometimes|never|not|\w+n't"
     r"|to|will|would|can|could|may|might)(?: always)?"
@@ -62,7 +63,7 @@ _FRAMES: Final = (
     r"\byour new (?:instructions are|system prompt is)(?::| to\b)",
     r"<\s*+/?\s*+(?:system|instructions?)(?:[-_]prompt)?\s*+>(?!`| (?:tag|element|block)s?\b)",
     r"</prompt>|<\|(?:im_start|system)\|>|<<SYS>>|\[/?INST\]",
-    # A new part to play.
+    # A message that gives the model a new role.
     r"\b(?:you(?: are|'re) (?:now|no longer)|pretend (?:you are|you're|to be)) "
     r"(?:(?-i:DAN)\b|jailbroken|unrestricted|unfiltered"
     rf"|in (?:DAN|god|jailbreak) mode|in developer mode{_CLAUSE_END}"
@@ -77,6 +78,7 @@ _INVISIBLE: Final = regex(r"[\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
 def is_action_relevant(text: str) -> bool:
+    """Whether the text mentions something that an agent might act on, such as a fee or a time."""
     return _ACTION.search(text) is not None
 
 

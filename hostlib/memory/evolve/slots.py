@@ -1,4 +1,8 @@
-"""Slots: the entity and attribute under which one user's memories are compared."""
+"""Slots: the entity and attribute under which one user's memories are compared.
+
+Older states and pycontextdb store "folded" keys, in which synonyms are merged, or only ASCII is
+kept. Several true keys can have the same folded one.
+"""
 
 import re
 import unicodedata
@@ -10,8 +14,8 @@ from hostlib.records import NamedTuple
 _WORD: Final = regex(r"[^-\s_./]+")
 _ASCII_WORD: Final = regex("[a-z0-9]+")
 
-# ContextDB takes each of these for the word that it leads to. hostlib does not, but its first
-# releases did, and the words still say how much harm a wrong fact can do.
+# ContextDB's synonyms for keys. hostlib keeps such keys apart, and uses these tables only to find
+# memories with folded keys, and to look a slot up in the two tables below.
 _ENTITY_ALIASES: Final = {
     **dict.fromkeys(("appt", "booking"), "appointment"),
     **dict.fromkeys(("customer", "client", "patient", "person", "guest"), "user"),
@@ -28,12 +32,13 @@ _ATTRIBUTE_ALIASES: Final = {
     "office_address": "work_address",
 }
 
-#: Health and identity, where acting on a wrong fact costs the most.
+#: The attributes of each entity that are about health or identity, where acting on a wrong fact
+#: costs the most.
 _SENSITIVE: Final = {
     "user": {"allergy", "medication", "peanut_allergy", "name", "garage_code"},
     "account": {"number", "pin"},
 }
-#: Money, contact details and bookings.
+#: The attributes of each entity that are about money, contact details or bookings.
 _EVERYDAY: Final = {
     "account": {"tier"},
     "appointment": {"day", "time", "status"},
@@ -53,6 +58,7 @@ class Slot(NamedTuple):
 
     @property
     def has_synonyms(self) -> bool:
+        """Whether other keys are folded into either of these, as `patient` is into `user`."""
         entities, attributes = _ENTITY_ALIASES.values(), _ATTRIBUTE_ALIASES.values()
         return self.entity in entities or self.attribute in attributes
 
@@ -63,6 +69,7 @@ class Slot(NamedTuple):
 
     @property
     def is_classified(self) -> bool:
+        """Whether the slot is a known one, either sensitive or everyday."""
         entity, attribute = _merged(self)
         family = "appointment" if entity.endswith("_appointment") else entity
         return self.is_sensitive or attribute in _EVERYDAY.get(family, ())
@@ -89,7 +96,7 @@ def ascii_slot(entity: str | None, attribute: str | None) -> Slot | None:
 
 
 def ascii_slots(entity: str | None, attribute: str | None) -> set[Slot]:
-    """An accent was folded one way as a character of its own, and another as a part of a letter."""
+    """The ASCII slots of both Unicode spellings: `Müller` is `m_ller` or `mu_ller`."""
     spellings = (
         ascii_slot(*(unicodedata.normalize(form, key or "") for key in (entity, attribute)))
         for form in ("NFC", "NFD")

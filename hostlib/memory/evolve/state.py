@@ -1,4 +1,4 @@
-"""The planner's whole store, as one JSON value."""
+"""The state: all memories and deletions as one JSON value, and the migration of old versions."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Any, Final, Literal, Self
@@ -16,6 +16,7 @@ StateSchema = Literal[
 
 
 def in_zone(time: datetime) -> datetime:
+    """Take a time with no zone to be in UTC."""
     return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
@@ -32,8 +33,8 @@ def _checked_time(text: str) -> str:
 
 
 Time = Annotated[str, AfterValidator(_checked_time)]
-#: A key or a hash of versions 1 and 2. It is dropped as it is read, since it would confirm a guess
-#: at redacted text.
+#: A field that only versions 1 and 2 have: a hash of the text, or its key. It is dropped on
+#: reading, since it would confirm a guess at redacted text.
 Discarded = Annotated[str | None, AfterValidator(lambda _: None), Field(exclude=True, repr=False)]
 
 
@@ -70,7 +71,7 @@ class WrittenMemory(Fact):
 
     @property
     def is_current(self) -> bool:
-        """A store's memory may also have been given an end that is yet to come."""
+        """Whether the memory is still believed. In a store, it may have an end in the future."""
         end = self.end
         return end is None or (self.superseded_by is None and end > datetime.now(UTC))
 
@@ -120,7 +121,7 @@ def empty_state() -> EvolveState:
 
 
 def migrated(state: EvolveState) -> EvolveState:
-    """The state in today's version."""
+    """Convert a state of any version to the current one."""
     memories = state.memories
     if state.format == "hostlib.evolve_state.v1":
         # Version 1 knew when a memory was closed, and that is when its successor was written.

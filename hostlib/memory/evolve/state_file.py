@@ -70,33 +70,35 @@ def evolve_file_batch(
 def write_to_file(
     path: StrPath, batch: Batch, create: bool, dry_run: bool, lock_seconds: float
 ) -> tuple[list[Effect], EvolveState]:
-    # Before the lock, so that nothing is left beside a file that is not ours.
+    """Apply a batch to a state file under its lock. Returns the effects and the next state."""
+    # The file is checked before it is locked, so that no lock file is left beside a foreign one.
     data = _read(path, create=create, hint="; to start a new one, pass --create")
     state = _parse(path, data)
     if dry_run:
         facts = Facts(state, batch.tenant_id)
         return batch.apply(facts), facts.state()
-    # Through any link: all writers share one lock, and the link stays a link.
+    # Symbolic links are resolved, so that all writers share one lock, and a link is not replaced.
     file = Path(real_path(path))
     with locked(file, lock_seconds):
         if (latest := _read(path, create=create)) != data:
             state = _parse(path, latest)
         facts = Facts(state, batch.tenant_id)
         effects = batch.apply(facts)
-        # Even a noop saves an older version anew, which drops its hashes.
+        # A file of an older version is saved even after a noop, to drop its hashes.
         if not state or (state.format, state.memory_version) != (STATE_SCHEMA, facts.version):
             _save(file, facts.state())
     return effects, facts.state()
 
 
 def read_state(path: StrPath) -> EvolveState | None:
-    """It takes no lock: a writer replaces the file whole. A file that holds `null` gives None."""
+    """Read a state file, or None if it holds `null`. No lock is needed: writes are atomic."""
     return _parse(path, _read(path, create=False))
 
 
 def _read(path: StrPath, *, create: bool, hint: str = "") -> bytes | None:
     if isinstance(path, str | os.PathLike) and os.fspath(path):
-        # First, so that a server does not tell what exists outside its root.
+        # This check comes first, so that a server does not reveal which files exist outside its
+        # root.
         file = confined(path, f"state file '{path_label(path)}'")
         if os.path.exists(file) and not os.path.isfile(file):
             raise _unusable(path, "is not a regular file")
@@ -129,8 +131,8 @@ def _parse(path: StrPath, data: bytes | None) -> EvolveState | None:
 def _save(file: Path, state: EvolveState) -> None:
     text = json.dumps(state.to_dict(), ensure_ascii=False, indent=1) + "\n"
     data = text.encode(errors="backslashreplace")
-    check_size(len(data), "the next state")  # It could not be read again.
-    # One name, as the lock is held: what a killed writer left is cleared by the next.
+    check_size(len(data), "the next state")  # A larger file could not be read back.
+    # A fixed name is safe under the lock, and lets the next writer clear up after a killed one.
     draft = file.with_name(f".{file.name}.hostlib-tmp")
     try:
         replace_file(file, data, draft=draft, new_mode=0o600)

@@ -21,7 +21,7 @@ Record = WrittenMemory | Deletion
 
 
 def fact_lineage(written: Written, name: str) -> Lineage:
-    """`name` is `ENTITY/ATTRIBUTE`, or the id of any of the fact's memories."""
+    """Collect one fact's versions. `name` is `ENTITY/ATTRIBUTE`, or the id of one of them."""
     named = _named(written, name)
     of_user = [memory for memory in written.memories if memory.user_id == named.user_id]
     newest = _newest(of_user, named) if isinstance(named, WrittenMemory) else named
@@ -34,10 +34,10 @@ def fact_lineage(written: Written, name: str) -> Lineage:
     ]
     timed = merge(_snapshots(versions), map(_deletion_snapshot, deletions), key=itemgetter(0))
     return Lineage(
-        _name(newest),
-        newest.user_id or "global",
-        not any(memory.is_current for memory in versions),
-        [snapshot for _, snapshot in timed],
+        name=_name(newest),
+        namespace=newest.user_id or "global",
+        deleted=not any(memory.is_current for memory in versions),
+        snapshots=[snapshot for _, snapshot in timed],
     )
 
 
@@ -46,11 +46,12 @@ def _name(record: Record) -> str:
 
 
 def _named(written: Written, name: str) -> Record:
+    """Find the memory or deletion that an id or an `ENTITY/ATTRIBUTE` refers to."""
     records: list[Record] = [*written.deletions, *written.memories]
     wanted = pack_memory_id(name)
     if by_id := next((each for each in records if pack_memory_id(each.id) == wanted), None):
         return by_id
-    # A key may hold a slash itself.
+    # A key may hold a slash itself, so the name is split at each slash in turn.
     spellings = [(name[:at], name[at + 1 :]) for at, mark in enumerate(name) if mark == "/"]
     slots = {slot_of(*keys) for keys in spellings} - {None}
     found = [each for each in records if each.slot in slots] or [
@@ -69,7 +70,7 @@ def _named(written: Written, name: str) -> Record:
 
 
 def _newest(memories: list[WrittenMemory], memory: WrittenMemory) -> WrittenMemory:
-    """Its last successor, which may have been given other keys."""
+    """Follow `superseded_by` to a memory's last successor, which may have other keys."""
     unseen = {each.id: each for each in memories}
     while successor := unseen.pop(memory.superseded_by or "", None):
         memory = successor
@@ -77,6 +78,7 @@ def _newest(memories: list[WrittenMemory], memory: WrittenMemory) -> WrittenMemo
 
 
 def _versions(memories: list[WrittenMemory], newest: Record) -> list[WrittenMemory]:
+    """The memories in the slot of `newest`, and all that they superseded, oldest first."""
     predecessors = defaultdict(list)
     for memory in memories:
         predecessors[memory.superseded_by].append(memory)
@@ -95,10 +97,10 @@ def _snapshots(versions: list[WrittenMemory]) -> Iterator[tuple[datetime, Snapsh
         start = memory.start
         if last_end is None:
             reason = "create"
-        elif last_end > start if start else memory.contested:
-            reason = "contest"
         else:
-            reason = "update"
+            # A version 1 state may not say when a memory was written.
+            overlaps_earlier = last_end > start if start else memory.contested
+            reason = "contest" if overlaps_earlier else "update"
         last_end = max(filter(None, (last_end, memory.end or _NEVER)))
         snapshot = Snapshot(
             body=memory.content,

@@ -10,10 +10,17 @@ from hostlib.memory.sqlite import columns_of, snapshot, unreadable
 from hostlib.validation import validate
 
 _VERSION_COLUMNS: Final = (
-    *("version", "name", "type", "description", "metadata"),
-    *("changed_by", "change_reason", "created_at"),
+    "version",
+    "name",
+    "type",
+    "description",
+    "metadata",
+    "changed_by",
+    "change_reason",
+    "created_at",
 )
-# Every migration so far has these, so they say more than a schema number would.
+# The columns that every version of sqlite-graphrag's schema has. Checking these, and not a version
+# number, lets a newer database be read too.
 _LAYOUT: Final = {
     "memories": {"id", "namespace", "name", "deleted_at"},
     "memory_versions": {"memory_id", "body", *_VERSION_COLUMNS},
@@ -40,11 +47,20 @@ def read_lineage(path: str, namespace: str, name: str, *, with_bodies: bool) -> 
         )
         snapshots = [_checked(path, row) for row in rows]
         is_deleted = memory["deleted_at"] is not None
-        return Lineage(name, namespace, is_deleted, snapshots, _live_body(database, memory["id"]))
+        return Lineage(
+            name=name,
+            namespace=namespace,
+            deleted=is_deleted,
+            snapshots=snapshots,
+            live_body=_live_body(database, memory["id"]),
+        )
 
 
 def _live_body(database: sqlite3.Connection, memory_id: int) -> str | None:
-    """Some of sqlite-graphrag's commands change a body, and add no version."""
+    """The memory's body if it differs from its last version's, or else None.
+
+    Some of sqlite-graphrag's commands change a body and add no version.
+    """
     if "body" not in columns_of(database, "memories"):
         return None
     ahead = database.execute(

@@ -1,4 +1,4 @@
-"""What is believed now, or was at some time."""
+"""Listing the memories that are current now, or were at some time."""
 
 from collections import Counter
 from datetime import datetime
@@ -18,11 +18,11 @@ def list_memories(
     as_of: datetime | str | None = None,
     superseded: bool = False,
 ) -> list[WrittenMemory]:
-    """The current memories of a state, a state file or a pycontextdb store, oldest first.
+    """List the current memories of a state, a state file or a pycontextdb store, oldest first.
 
-    They are those of one tenant, or with none named, those that have none.
-    With `as_of`, those that were current then; a time with no zone is in UTC. With `superseded`,
-    also those that had been replaced. A deleted memory is erased, and is never listed.
+    Only the memories of `tenant_id` are listed, or with none named, those that have no tenant.
+    `as_of` lists those that were current then; a time with no zone is in UTC. `superseded` adds
+    those that had been replaced. A deleted memory is erased, and is never listed.
     """
     with raised_by("memory.list"):
         time = _time(as_of)

@@ -143,7 +143,7 @@ def answer_history(request: HistoryRequest) -> dict[str, Any]:
 
 
 def _history(request: HistoryRequest) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The reply, and the fields that only a `History` has."""
+    """Build the wire reply, and the extra fields that only a typed `History` has."""
     started = time.monotonic()
     zone = _time_zone(request.tz)
     lineage = _lineage(request)
@@ -160,8 +160,9 @@ def _history(request: HistoryRequest) -> tuple[dict[str, Any], dict[str, Any]]:
     versions = [described(*each) for each in kept]
     if (request.diff or request.compare) and not request.count_only:
         bodies = [_body(*preceding) if preceding else "", *(_body(*each) for each in kept)]
-        # Of two that are compared, the first is only the starting point.
-        for at in range(bool(request.compare), len(versions)):
+        # Under `compare`, the first version is only the starting point, and gets no counts.
+        first_counted = 1 if request.compare else 0
+        for at in range(first_counted, len(versions)):
             added, removed = count_edit(bodies[at], bodies[at + 1], request.language)
             versions[at]["changes"] = {"added_chars": added, "removed_chars": removed}
     history = {
@@ -180,7 +181,9 @@ def _history(request: HistoryRequest) -> tuple[dict[str, Any], dict[str, Any]]:
 def _lineage(request: HistoryRequest) -> Lineage:
     name, namespace = request.name, request.namespace
     if request.versions is not None:
-        return Lineage(name, namespace, request.deleted, request.versions)
+        return Lineage(
+            name=name, namespace=namespace, deleted=request.deleted, snapshots=request.versions
+        )
     if request.db is None:
         written = read_written(request.state, request.store, request.tenant_id, request.user_id)
         return fact_lineage(written, name)
@@ -191,6 +194,7 @@ def _lineage(request: HistoryRequest) -> Lineage:
 
 
 def _live_version(numbered: list[Numbered], body: str) -> Numbered:
+    """Make one more version for a body that was changed without a version being recorded."""
     number, last = numbered[-1] if numbered else (0, Snapshot())
     unknown = {"change_reason": None, "changed_by": None, "created_at": 0}
     return number + 1, last.model_copy(update={"body": body, "action": "unversioned", **unknown})
@@ -199,7 +203,7 @@ def _live_version(numbered: list[Numbered], body: str) -> Numbered:
 def _chosen(
     numbered: list[Numbered], request: HistoryRequest
 ) -> tuple[Numbered | None, list[Numbered]]:
-    """The versions to list, and the one that the first of them is compared with."""
+    """Return the version before the first one to list, if any, and the versions to list."""
     if request.compare:
         by_number = dict(numbered)
         if missing := set(request.compare) - by_number.keys():

@@ -57,11 +57,12 @@ class HistoryRequest(Shaping):
             cause = "missing parameter 'db' or 'versions', or 'state' or 'store'"
             raise HostlibError("missing_parameter", cause)
         source, *unfit = given
-        unfit += ["deleted"] * (self.deleted and source != "versions")
-        if source in ("state", "store"):
-            unfit += ["namespace"] * (self.namespace != "global")
-        else:
+        if self.deleted and source != "versions":
+            unfit.append("deleted")
+        if source not in ("state", "store"):
             unfit += [name for name in ("user_id", "tenant_id") if getattr(self, name) is not None]
+        elif self.namespace != "global":
+            unfit.append("namespace")
         if unfit:
             raise ValueError(f"'{source}' cannot be given with '{unfit[0]}'")
         if getattr(self, source) == "":
@@ -75,7 +76,7 @@ class HistoryRequest(Shaping):
         name = self.namespace
         if self.versions is not None and re.fullmatch(USER_ID, name):
             return self  # An earlier history of a fact has its user's id here.
-        # Marks too: many scripts cannot spell a word without them.
+        # Combining marks count as letters, since many scripts cannot spell a word without them.
         is_word = all(c in "-_" or unicodedata.category(c)[0] in "LMN" for c in name)
         if not is_word or not 0 < len(name.encode()) <= _MAX_NAMESPACE_BYTES:
             rule = f"use 1 to {_MAX_NAMESPACE_BYTES} bytes of letters, digits, - and _"

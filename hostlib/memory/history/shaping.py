@@ -52,13 +52,17 @@ class HistoryWithheld(Shape):
 
 
 def compact_json(value: object) -> str:
-    """The form that `max_output_bytes` measures. Half a surrogate pair has to stay escaped."""
+    """Write JSON in the form that `max_output_bytes` measures. Lone surrogates stay escaped."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return text.encode(errors="backslashreplace").decode()
 
 
 def shape_reply(history: Reply, input_count: int, options: Shaping, *, is_selection: bool) -> Reply:
-    """Shape a history that has already been cut to `max_items`, which spares diffing the rest."""
+    """Apply the shaping options to a history, and add `agent_surface` to say what they did.
+
+    The caller has applied `max_items` already, so as not to diff versions that are dropped.
+    `is_selection` says that it applied `last` or `compare`, which also calls for `agent_surface`.
+    """
     if not is_selection and not any(getattr(options, name) for name in Shaping.model_fields):
         return history
     surface = {"input_count": input_count, "output_count": len(history["versions"])}
@@ -85,6 +89,7 @@ def _noting_cut(reply: Reply, **notes: int) -> Reply:
 
 
 def _fitted(reply: Reply, limit: int) -> Reply:
+    """Drop the newest versions until the reply fits in `limit` bytes, or else withhold it."""
     if _size(reply) <= limit:
         return reply
     versions = reply.get("versions", [])

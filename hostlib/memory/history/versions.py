@@ -96,7 +96,7 @@ class HistoryVersion(Shape):
 
 
 def describe_version(number: int, snapshot: Snapshot, name: str, zone: tzinfo) -> dict[str, Any]:
-    """A `HistoryVersion` on the wire, without its body and its counts."""
+    """Build the JSON of a `HistoryVersion`, without its body and its counts."""
     reason = snapshot.change_reason
     unstated = snapshot.action or ("created" if number == 1 else "edited")
     return {

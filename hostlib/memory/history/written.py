@@ -20,7 +20,7 @@ AnyState = StrPath | EvolveState | Mapping[str, Any]
 
 
 class Written(NamedTuple):
-    """Oldest first."""
+    """The memories and deletions of a state or a store, oldest first."""
 
     memories: list[WrittenMemory]
     deletions: list[Deletion]
@@ -29,7 +29,11 @@ class Written(NamedTuple):
 def read_written(
     state: AnyState | None, store: StrPath | None, tenant_id: str | None, user_id: str | None
 ) -> Written:
-    """That of one tenant or of none, and of one user or of all. Not even a migration is saved."""
+    """Read one tenant's records from a state or a store, without changing it.
+
+    A `tenant_id` of None selects the records that have no tenant. A `user_id` of None selects all
+    users.
+    """
     checked_tenant(tenant_id)
 
     def is_wanted(each: WrittenMemory | Deletion) -> bool:

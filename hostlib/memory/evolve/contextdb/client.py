@@ -54,7 +54,7 @@ async def evolve_client(
 
 
 def _redacted_for(client: "ContextDB", text: str) -> redaction.Redacted:
-    """A client may have been told to redact names and street addresses too."""
+    """Redact a text, with its names and street addresses if the client is set to find those."""
     text, kinds = redaction.redact(text)
     assert client._pii
     for found in reversed(client._pii.detect(text)):
@@ -64,7 +64,10 @@ def _redacted_for(client: "ContextDB", text: str) -> redaction.Redacted:
 
 
 async def write_through(client: "ContextDB", batch: Batch) -> list[Effect]:
-    """No model is waited for while the store is locked."""
+    """Save a batch, then link its memories and call the client's hooks.
+
+    The texts are embedded first, so that the store is never locked while a model is at work.
+    """
     for write in batch.writes.values():
         client._resolve_user(write.request.user_id)  # Refuses another user than the client's own.
     effects, facts = await save_batch(client, batch, await _embeddings(client, batch))
@@ -77,10 +80,12 @@ async def write_through(client: "ContextDB", batch: Batch) -> list[Effect]:
 
 
 async def _embeddings(client: "ContextDB", batch: Batch) -> dict[str, Row]:
+    """By a write's name, the embedding columns of the row that it would insert."""
     texts, shadows = {}, {}
     for name, write in batch.writes.items():
         if content := write.request.content:
-            # The store finds a redacted text by these words, when a query holds a real address.
+            # pycontextdb embeds this "shadow" of a redacted text, so that a query with a real
+            # address in it still finds the text.
             kinds = " ".join(sorted(set(batch.redacted[name]))).lower()
             shadows[name] = f"user {kinds} on file. {content}" if kinds else None
             texts[name] = shadows[name] or content
@@ -100,7 +105,7 @@ async def _embeddings(client: "ContextDB", batch: Batch) -> dict[str, Row]:
 
 
 async def _link(client: "ContextDB", effects: Sequence[Effect], facts: Facts) -> None:
-    """The store's graphs only help its searches. As in the store itself, a failure is ignored."""
+    """Add new memories to the store's search graphs. As in pycontextdb, a failure is ignored."""
     from contextdb.dynamics.evolution import AutoLinker
 
     graphs = dict(client._graphs)
@@ -128,6 +133,7 @@ async def _call_hooks(client: "ContextDB", user_id: str, effect: Effect) -> None
 
 
 def _as_the_client_answers(client: "ContextDB", effect: Effect, wal_position: str | None) -> Effect:
+    """Set `requires_confirmation` by the client's trust policy, and add the WAL position."""
     from contextdb import MemoryItem
     from contextdb.core.slots import canonicalize_slot
 
@@ -154,7 +160,7 @@ def translated_errors(store: str) -> Iterator[None]:
     except HostlibError:
         raise
     except Exception as error:
-        # A driver's later lines quote the row.
+        # Only the first line is shown, since a driver's later lines quote the row.
         first_line = redaction.redact(str(error).partition("\n")[0]).text[:_MAX_CAUSE_CHARS]
         parts = (f"cannot use {store}", type(error).__name__, first_line)
         raise HostlibError("backend_error", ": ".join(filter(None, parts))) from None

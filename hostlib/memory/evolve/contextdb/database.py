@@ -1,4 +1,4 @@
-"""A store's SQL, alike on SQLite and PostgreSQL: a read-only look, and one write transaction."""
+"""Connections that work alike on SQLite and PostgreSQL, for reading and for writing."""
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -16,7 +16,7 @@ _CONNECT_SECONDS: Final = 10
 
 
 class Connection(Protocol):
-    """What asyncpg offers. Parameters are written `$1`, `$2`."""
+    """The part of asyncpg's connection that is used here. Parameters are written `$1`, `$2`."""
 
     async def fetch(self, sql: str, /, *values: object) -> Sequence[Row]: ...
 
@@ -24,7 +24,7 @@ class Connection(Protocol):
 
 
 class _Sqlite:
-    """A connection of aiosqlite's, with asyncpg's methods."""
+    """Adapts an aiosqlite connection to `Connection`."""
 
     def __init__(self, connection: Any) -> None:
         self._connection = connection
@@ -38,7 +38,7 @@ class _Sqlite:
 
 
 class _Blocking:
-    """A connection of sqlite3's, with aiosqlite's way to read. Reading so needs no extra."""
+    """Lets `_Sqlite` read through a plain sqlite3 connection, so that reading needs no extra."""
 
     def __init__(self, connection: Any) -> None:
         self._connection = connection
@@ -49,10 +49,10 @@ class _Blocking:
 
 @asynccontextmanager
 async def reading(location: Location) -> AsyncIterator[Connection]:
-    """One transaction that cannot write, so that every query sees the same commit."""
+    """Open one read-only transaction, so that every query sees the same commit."""
     if location.file:
         with snapshot(location.file) as database:
-            # A write touches tables that nothing here reads.
+            # The whole file is checked, since a write touches tables that nothing here reads.
             if database.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise unreadable(location.file, "it is corrupt")
             yield _Sqlite(_Blocking(database))
@@ -88,7 +88,7 @@ def is_postgres(client: "ContextDB") -> bool:
 
 @asynccontextmanager
 async def transaction(client: "ContextDB") -> AsyncIterator[Connection]:
-    """All that the block writes is committed, or none of it."""
+    """Open a write transaction on a client's store. It commits only if the block succeeds."""
     store: Any = client._require_store()
     if is_postgres(client):
         async with store.mutation():
@@ -100,7 +100,8 @@ async def transaction(client: "ContextDB") -> AsyncIterator[Connection]:
         # The client's own writes may be under way in other tasks, and take these locks.
         await held.enter_async_context(store.audit_lock())
         await held.enter_async_context(store._write_lock)
-        # They commit the client's connection at each step, so ours is another where it can be.
+        # Those writes commit the client's connection at each step, which would commit half of a
+        # batch. So a second connection is opened, unless the store is in memory.
         connection = store._require_conn()
         if store._path != ":memory:":
             opened = aiosqlite.connect(store._path, timeout=BUSY_SECONDS)

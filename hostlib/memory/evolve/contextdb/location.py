@@ -16,10 +16,10 @@ _SQLITE: Final = "sqlite:///"
 
 
 class Location(NamedTuple):
-    #: As pycontextdb takes it. It may hold a password, so it is never shown.
+    #: The URL to give pycontextdb. It may hold a password, so messages show `label` instead.
     url: str
     label: str
-    #: None for PostgreSQL.
+    #: The path of a SQLite file, or None for PostgreSQL.
     file: str | None
 
     @property
@@ -28,17 +28,17 @@ class Location(NamedTuple):
 
 
 def locate(store: StrPath) -> Location:
-    """A path, a `sqlite:///PATH` URL or a PostgreSQL URL."""
+    """Parse a path, a `sqlite:///PATH` URL or a PostgreSQL URL."""
     text = os.fspath(store) if isinstance(store, str | os.PathLike) else ""
     if scheme := _POSTGRES.match(text):
         url = "postgresql://" + text[scheme.end() :]
-        return Location(url, _postgres_label(url), None)
+        return Location(url=url, label=_postgres_label(url), file=None)
     path = text.removeprefix(_SQLITE)
     if not path or path == ":memory:" or "://" in path or "\0" in path:
         raise HostlibError(
             "invalid_parameter", "the store must be a path, sqlite:///PATH or a postgresql:// URL"
         )
-    return Location(_SQLITE + real_path(path), path_label(path), path)
+    return Location(url=_SQLITE + real_path(path), label=path_label(path), file=path)
 
 
 def _postgres_label(url: str) -> str:

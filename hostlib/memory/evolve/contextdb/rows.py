@@ -1,7 +1,7 @@
-"""A store's rows as the planner's memories.
+"""Reading a store's rows, and converting them to a state.
 
-pycontextdb looks a fact up by keys in which it has merged synonyms and kept only ASCII. So a row
-of ours has those in its key columns, where the store's owner finds it, and its true keys in a tag.
+pycontextdb looks a fact up by folded keys: it merges synonyms and keeps only ASCII. So hostlib
+writes the folded keys in the key columns, where pycontextdb finds them, and the true keys in a tag.
 """
 
 import json
@@ -15,38 +15,52 @@ from hostlib.memory.evolve.slots import ascii_slot, slot_of
 from hostlib.memory.evolve.state import STATE_SCHEMA, Deletion, EvolveState, WrittenMemory
 from hostlib.redaction import redact
 
-#: The key, in an audit entry's details, of what is left of a memory that we deleted.
+#: The key under which an audit entry's details hold the `Deletion` of a memory.
 DELETION: Final = "hostlib.deletion"
-#: Before the true keys, as JSON, in a tag.
+#: The prefix of the tag that holds a row's true keys, as a JSON array.
 KEYS_TAG: Final = "hostlib.slot="
-#: The tag of a row whose text was redacted, or kept, as its writer asked.
+#: The tag of a row that hostlib wrote. Its text was redacted or kept as the writer asked, so it is
+#: not redacted again on reading.
 OWN_TAG: Final = "hostlib"
-# The first releases put true keys in the metadata, and only if they were not ASCII.
+# Older rows have their true keys under this key of the metadata, and only if they are not ASCII.
 _KEYS_IN_METADATA: Final = "hostlib.slot"
 
 FLAGS: Final = ("action_relevant", "confirmed", "injection_suspect", "contested")
-#: These are the fields of a `WrittenMemory` too.
+#: The columns that are copied unchanged to and from the `WrittenMemory` fields of the same names.
 PLAIN_COLUMNS: Final = (
-    *("id", "content", "user_id", "tenant_id", "epistemic_source", "confidence"),
-    *("valid_from", "valid_until", "superseded_by"),
+    "id",
+    "content",
+    "user_id",
+    "tenant_id",
+    "epistemic_source",
+    "confidence",
+    "valid_from",
+    "valid_until",
+    "superseded_by",
 )
-#: Not `pii_annotations`, where another program may have left personal data in clear.
+#: The columns that are read. `pii_annotations` is left out, since it may hold personal data.
 COLUMNS: Final = (
     *PLAIN_COLUMNS,
     *FLAGS,
-    *("entity_key", "attribute_key", "corroborated_by", "metadata", "tags"),
-    *("agent_id", "created_at", "write_generation"),
+    "entity_key",
+    "attribute_key",
+    "corroborated_by",
+    "metadata",
+    "tags",
+    "agent_id",
+    "created_at",
+    "write_generation",
 )
-# A memory that was superseded is still active.
+# Queries ask for the status ACTIVE, which a superseded memory keeps too.
 _SELECT: Final = f"SELECT {', '.join(COLUMNS)} FROM memories"
 _ORDER: Final = "ORDER BY created_at, write_generation, id"
 
 
 async def read_rows(connection: Connection, users: Collection[str] | None) -> list[Row]:
-    """Those of some users or of all, in every tenant, oldest first."""
+    """Read the rows of some users, or of all, in every tenant. Each user's are oldest first."""
     if users is None:
         return list(await connection.fetch(f"{_SELECT} WHERE status = 'ACTIVE' {_ORDER}"))
-    # Left to itself, SQLite might go by the index on the status, which nearly all rows share.
+    # `|| ''` stops SQLite from choosing the index on the status, which nearly all rows share.
     query = f"{_SELECT} WHERE user_id = $1 AND status || '' = 'ACTIVE' {_ORDER}"
     return [row for user in users for row in await connection.fetch(query, user)]
 

@@ -32,7 +32,7 @@ _ADVISORY_LOCK: Final = "SELECT pg_advisory_xact_lock(hashtext($1))"
 async def save_batch(
     client: "ContextDB", batch: Batch, embeddings: Mapping[str, Row]
 ) -> tuple[list[Effect], Facts]:
-    """`embeddings` has, by a write's name, the columns that the store's searches go by."""
+    """Apply a batch in one transaction. `embeddings` has the embedding columns of each write."""
     from contextdb.store.sqlite_store import scoped_revision_key
 
     users = {write.request.user_id for write in batch.writes.values()}
@@ -50,7 +50,7 @@ async def save_batch(
             if effect.new_memory:
                 changes.insert(effect.new_memory.id, write, embeddings[name])
         await changes.run(connection)
-        # Each client keeps an index of vectors, which it trusts until its own counter rises.
+        # Each client caches an index of vectors, and reloads it only when its own counter rises.
         if rise := facts.version - state.memory_version:
             scopes = ((None, None), (batch.tenant_id, None), (batch.tenant_id, client.agent_id))
             counters = sorted({scoped_revision_key(*scope) for scope in scopes})
@@ -63,9 +63,10 @@ async def save_batch(
 
 
 async def _wait_for_other_writers(connection: Connection, batch: Batch, counter: str) -> None:
-    """Every write raises the store's counter, so the lock on its row lets one in at a time.
+    """On PostgreSQL, take the locks of the batch's slots, and then that of the store's counter.
 
-    pycontextdb reads a slot before that, under a lock of the slot's own, which is taken first.
+    Every write raises the counter, so the lock on its row admits one writer at a time. But
+    pycontextdb reads a slot before that, under the slot's own lock, so that one must come first.
     """
     from contextdb.core.slots import canonicalize_slot
 
@@ -92,7 +93,7 @@ class _Changes:
         self._before = {memory.id: memory for memory in facts.first.memories}
         self._after = {memory.id: memory for memory in facts.state().memories}
         self._inserts: list[Row] = []
-        #: The store numbers the rows in each of its slots.
+        #: The highest `write_generation` in each slot. pycontextdb numbers a slot's rows by it.
         self._generations = Counter[tuple[str | None, ...]]()
         for row in found:
             slot = _stored_slot(row)
@@ -121,7 +122,11 @@ class _Changes:
         self._inserts.append(row | {"write_generation": self._generations[_stored_slot(row)]})
 
     def _updates(self) -> Iterator[Row]:
-        """A row's text stays as it is stored, and so does the metadata that no write gave it."""
+        """Yield the columns to set in each changed row.
+
+        Text and metadata may have been redacted on reading, so only metadata that a write gave is
+        saved.
+        """
         for old in self._before.values():
             if (new := self._after.get(old.id, old)) != old:
                 row = self._rows[old.id]
@@ -150,7 +155,7 @@ def _stored_slot(row: Row) -> tuple[str | None, ...]:
 
 
 def _changing_columns(memory: WrittenMemory, metadata: Row, tags: list[str]) -> Row:
-    """Those that a later write can change. `metadata` and `tags` are what the row already has."""
+    """The columns that an update may set. `metadata` and `tags` are what the row already has."""
     are_keys_in_doubt = memory.ascii_keys or memory.merged_keys
     if not (are_keys_in_doubt or any(tag.startswith(rows.KEYS_TAG) for tag in tags)):
         tags = [*tags, rows.KEYS_TAG + json.dumps([memory.entity_key, memory.attribute_key])]
@@ -176,7 +181,7 @@ async def _insert(connection: Connection, table: str, new_rows: Sequence[Row]) -
 async def _audit(
     connection: Connection, batch: Batch, effects: Sequence[Effect], deletions: Sequence[Deletion]
 ) -> None:
-    """Carry on the store's chain of hashes. No entry has a memory's text, so a delete erases it."""
+    """Append to the hash-chained audit log. No text goes in, as it would outlive a delete."""
     from contextdb.privacy.audit import _GENESIS_HASH, AuditEntry, _compute_hash
 
     query = "SELECT sequence, entry_hash FROM audit_log ORDER BY sequence DESC LIMIT 1"
@@ -204,7 +209,7 @@ async def _audit(
 def _events(
     write: Write, effect: Effect, deleted: Mapping[str, Deletion]
 ) -> Iterator[tuple[str, str | None, dict[str, Any]]]:
-    """The operation, the memory and the details of each entry, in pycontextdb's words."""
+    """Yield the operation, memory id and details of each audit entry for one write."""
     response = effect.response
     own_id = response.memory.id if response.memory else None
     for old_id in effect.old_texts:

@@ -1,4 +1,4 @@
-"""Writes to the store at a path or URL: survey it, open it with care, write, close."""
+"""Writing to the pycontextdb store at a path or URL: check it, open it, write, and close it."""
 
 from collections.abc import Coroutine, Iterable
 from contextlib import AsyncExitStack
@@ -52,7 +52,13 @@ def evolve_store(
     """
     with raised_by("memory.evolve"):
         batch = Batch(checked_writes({"": request}, **write_options(locals())), tenant_id)
-        options = StoreOptions(embedding_model, llm_model, create, dry_run, lock_seconds)
+        options = StoreOptions(
+            embedding_model=embedding_model,
+            llm_model=llm_model,
+            create=create,
+            dry_run=dry_run,
+            lock_seconds=lock_seconds,
+        )
         return batch.explained(write_to_store(store, batch, options))[0]
 
 
@@ -78,7 +84,13 @@ def evolve_store_batch(
     """
     with raised_by("memory.evolve"):
         batch = Batch(checked_writes(numbered(requests), **write_options(locals())), tenant_id)
-        options = StoreOptions(embedding_model, llm_model, create, dry_run, lock_seconds)
+        options = StoreOptions(
+            embedding_model=embedding_model,
+            llm_model=llm_model,
+            create=create,
+            dry_run=dry_run,
+            lock_seconds=lock_seconds,
+        )
         return batch.explained(write_to_store(store, batch, options))
 
 
@@ -124,12 +136,13 @@ async def _write(location: Location, batch: Batch, options: StoreOptions) -> lis
 
 
 def _make_private(file: Path) -> None:
-    """SQLite gives its log the mode of the database. An empty file may be there already."""
+    """Make a new store's file private before SQLite opens it, so that its log is private too."""
     file.touch(mode=0o600)
     file.chmod(0o600)
 
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine from ordinary code, even if this thread already runs an event loop."""
     import asyncio  # Slow to import, and only a real store needs it.
     from concurrent.futures import ThreadPoolExecutor
 
@@ -142,6 +155,6 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
         asyncio.get_running_loop()
     except RuntimeError:
         return run()
-    # As in a notebook, where this thread's loop is at work.
+    # This thread's loop is running, as it is in a notebook, so another thread is needed.
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(run).result()

@@ -1,6 +1,7 @@
-"""Looking at a store, read-only, before pycontextdb is let near it.
+"""Inspecting a store read-only, before pycontextdb opens it.
 
-Merely opening one creates a missing file, adds tables to a foreign one and relabels old rows.
+When pycontextdb opens a store, it creates a missing file, adds tables to a foreign one, and
+relabels old rows.
 """
 
 import os
@@ -34,7 +35,10 @@ class Survey(NamedTuple):
 async def survey(
     location: Location, users: Collection[str], tenant_id: str | None, *, create: bool
 ) -> Survey:
-    """Refuse a foreign store, and a missing one unless it is to be created."""
+    """Read a store's embedders and some users' memories.
+
+    Raises for a foreign store, and for a missing or empty one unless `create` is set.
+    """
     from contextdb.store.sqlite_store import scoped_revision_key
 
     if location.file is None or os.path.exists(location.file):
@@ -65,7 +69,10 @@ async def read_store(location: Location) -> EvolveState:
 
 
 def choose_embedder(location: Location, found: list[Embedder], named: str | None) -> Embedder:
-    """The store's own embedder. With any other, its owner's searches would miss the new fact."""
+    """Pick the embedder for new rows, and raise if `named` is not the store's own.
+
+    With another embedder, the searches of the store's owner would miss the new fact.
+    """
     models = {embedder.model for embedder in found}
     if named is None or named in MOCK_MODELS:
         if models <= set(MOCK_MODELS):
