@@ -7,7 +7,7 @@ from enum import IntEnum, auto
 from functools import cache
 from typing import Final
 
-from hostlib.lockfiles.outline import Node
+from hostlib.lockfiles.line_parsers import LockNode
 from hostlib.records import NamedTuple
 
 # A name or a version is quoted in a summary only if it matches these, since it is untrusted text.
@@ -52,7 +52,7 @@ class Role(IntEnum):
     REQUIREMENT = auto()
     #: One of the ranges in a yarn entry's key, which all resolve to that entry. Its parts are
     #: `name` and `range`.
-    ANSWER = auto()
+    YARN_RANGE = auto()
     #: Something that any new version may change unseen, such as a description.
     DETAIL = auto()
     #: Something that is folded for an added package, but shown if a new version changes it, such as
@@ -68,7 +68,7 @@ class Role(IntEnum):
 #: For each key of an entry, the role of the facts under it and the pattern of their usual form. The
 #: pattern is matched against the nested keys and the value, joined by tabs: for `"dependencies":
 #: {"qs": "^6"}`, against `qs\t^6`. Its named groups become the fact's `parts`.
-Rules = Mapping[str, tuple[Role, str]]
+FactRules = Mapping[str, tuple[Role, str]]
 
 
 class Fact(NamedTuple):
@@ -94,7 +94,7 @@ class Fact(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Entry:
+class LockEntry:
     """One version of a package, as one section of the file records it."""
 
     name: str
@@ -135,7 +135,7 @@ class Entry:
         )
 
 
-class Section(NamedTuple):
+class LockSection(NamedTuple):
     """A part of a file. The heads and blocks of all sections, joined by newlines, are the file."""
 
     #: Lines that belong to no entry. None if there are no such lines.
@@ -146,7 +146,7 @@ class Section(NamedTuple):
     blocks: Sequence[str] = ()
 
 
-class Block(NamedTuple):
+class LockBlock(NamedTuple):
     """A piece of a section that holds whole entries, and can be parsed by itself."""
 
     label: str
@@ -156,20 +156,20 @@ class Block(NamedTuple):
     head_row: int
 
 
-class Format(NamedTuple):
+class LockFormat(NamedTuple):
     """How to read one kind of lock file.
 
     For speed, only the blocks that differ, and those of related packages, are parsed.
     """
 
     #: Cuts a text into sections. Raises `UnreadableError` if an entry may lie outside the blocks.
-    sections: Callable[[str], Iterable[Section]]
+    sections: Callable[[str], Iterable[LockSection]]
     #: Finds the package names in a block without parsing it, given its label and text.
     names: Callable[[str, str], Iterable[str]]
-    entries: Callable[[Block], Iterable[Entry]]
+    entries: Callable[[LockBlock], Iterable[LockEntry]]
     #: Returns the registry of a URL that is for the entry's own name and version, None for any
     #: other URL, and "" for a value that says nothing about the origin.
-    registry: Callable[[str, Entry], str | None] = lambda _url, _entry: None
+    registry: Callable[[str, LockEntry], str | None] = lambda _url, _entry: None
     #: The keys of the requirements that install a package, which must then be locked too.
     needs: Collection[str] = ("dependencies",)
     #: A pattern that finds the names that a block requires, without parsing it. It can be left
@@ -178,7 +178,7 @@ class Format(NamedTuple):
     #: Whether a requirement is met by the nearest folder with its name, as in `node_modules`.
     is_nested: bool = False
     #: Returns a note to append to a package's summary, given its removed and its added entries.
-    aside: Callable[[list[Entry], list[Entry]], str] = lambda _gone, _come: ""
+    note: Callable[[list[LockEntry], list[LockEntry]], str] = lambda _gone, _come: ""
     #: The pattern of a line that declares a version of the format which hostlib does not know.
     unknown_version: str = "(?!)"
     #: The pattern of the standard lines outside entries. They are folded when the file is added.
@@ -191,7 +191,7 @@ _NO_RULE: Final = Role.OTHER, "(?!)"
 
 
 def facts_of(
-    nodes: Iterable[Node], rules: Rules, above: tuple[int, ...], path: tuple[str, ...] = ()
+    nodes: Iterable[LockNode], rules: FactRules, above: tuple[int, ...], path: tuple[str, ...] = ()
 ) -> list[Fact]:
     """Make a fact of each leaf under `nodes`. `above` has the rows of the keys that hold them."""
     facts = []
@@ -206,12 +206,12 @@ def facts_of(
     return facts
 
 
-def headed(node: Node, rules: Rules, text: str = "") -> list[Fact]:
+def entry_facts(node: LockNode, rules: FactRules, text: str = "") -> list[Fact]:
     """The facts of an entry whose first line only names it: that line, and then its values."""
-    return [heading(node, text=text), *facts_of(node.children, rules, (node.row,))]
+    return [heading_fact(node, text=text), *facts_of(node.children, rules, (node.row,))]
 
 
-def heading(node: Node, role: Role = Role.IDENTITY, text: str = "", **parts: str) -> Fact:
+def heading_fact(node: LockNode, role: Role = Role.IDENTITY, text: str = "", **parts: str) -> Fact:
     """Make a fact for an entry's first line."""
     return Fact(path=("",), text=text or node.key, rows=(node.row,), role=role, parts=parts)
 
@@ -221,7 +221,7 @@ def split(text: str, before: str) -> list[str]:
     return pattern(rf"\n(?={before})").split(text)
 
 
-def finder(form: str) -> Callable[[str, str], Iterable[str]]:
+def name_finder(form: str) -> Callable[[str, str], Iterable[str]]:
     """Make a `LockFormat.names` that matches `form` at a block's start. Its group is the name."""
     match = pattern(form).match
     return lambda _label, text: found.groups() if (found := match(text)) else ()

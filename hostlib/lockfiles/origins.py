@@ -8,9 +8,9 @@ from typing import Final
 from urllib.parse import unquote
 
 from hostlib.lazy import regex
-from hostlib.lockfiles.model import DEFAULT, RENAMED, Entry, Fact, Role
-from hostlib.lockfiles.package import Package
-from hostlib.lockfiles.results import Doubt, Fault
+from hostlib.lockfiles.model import DEFAULT, RENAMED, Fact, LockEntry, Role
+from hostlib.lockfiles.package import PackageChange
+from hostlib.lockfiles.results import PackageProblem, ProblemKind
 from hostlib.lockfiles.sides import LockSide
 from hostlib.records import NamedTuple
 
@@ -42,7 +42,7 @@ _DEFAULT: Final = _Origin(DEFAULT, is_registry=True)
 class _Provenance:
     """The origins, files and checksums of one version, gathered from its entries."""
 
-    def __init__(self, origins: "Origins", entries: list[Entry]) -> None:
+    def __init__(self, origins: "Origins", entries: list[LockEntry]) -> None:
         self.entry = entries[-1]
         #: Each origin, with a fact to quote for it. The implied default registry has none.
         self.origins: dict[_Origin, Fact | None] = {}
@@ -82,34 +82,38 @@ class _Provenance:
                 secure = fact._replace(parts={"url": _secure(url)})
                 self.allowed.update(filter(None, [origins.of(secure, self.entry)]))
 
-    def doubt(self, fault: Fault, fact: Fact | None = None, evidence: str = "") -> Doubt:
+    def problem(
+        self, kind: ProblemKind, fact: Fact | None = None, evidence: str = ""
+    ) -> PackageProblem:
         """Make a problem on the row of `fact`, or by default of the entry's first artifact."""
         row = (fact or (self.entry.artifacts or self.entry.facts)[0]).rows[0]
-        return Doubt(fault, self.entry.label, row, evidence)
+        return PackageProblem(kind, self.entry.label, row, evidence)
 
-    def foreign(self, fault: Fault, origins: list[_Origin]) -> Doubt:
+    def foreign(self, kind: ProblemKind, origins: list[_Origin]) -> PackageProblem:
         """Make a problem about one of `origins`, preferring one that has a URL to quote."""
         quotes = {each: _address(f) if (f := self.origins[each]) else DEFAULT for each in origins}
         origin = next((each for each in origins if "/" in quotes[each]), origins[0])
-        return self.doubt(fault, self.origins[origin], quotes[origin])._replace(source=origin.name)
+        return self.problem(kind, self.origins[origin], quotes[origin])._replace(source=origin.name)
 
-    def losses_since(self, old: "_Provenance") -> Iterator[Doubt]:
+    def losses_since(self, old: "_Provenance") -> Iterator[PackageProblem]:
         """Yield a problem for a lost or weaker checksum, and for the loss of all prebuilt files."""
         if self.strength < old.strength and not self.is_exempt:
-            yield self.doubt(Fault.WEAKER_CHECKSUM if self.strength else Fault.LOST_CHECKSUM)
+            yield self.problem(
+                ProblemKind.WEAKER_CHECKSUM if self.strength else ProblemKind.LOST_CHECKSUM
+            )
         if old.is_built and not self.is_built:
-            yield self.doubt(Fault.UNBUILT)
+            yield self.problem(ProblemKind.UNBUILT)
 
 
 class Origins:
     """Checks added and changed entries against the origins that the before side uses."""
 
     def __init__(self, before: LockSide) -> None:
-        self._registry = cache(before.form.registry)
+        self._registry = cache(before.lock_format.registry)
         self._known = {_DEFAULT}
         self._unread = before.readable_entries()
 
-    def of(self, fact: Fact, entry: Entry) -> _Origin | None:
+    def of(self, fact: Fact, entry: LockEntry) -> _Origin | None:
         """The origin that an artifact names, or None if it says nothing about the origin."""
         if not (url := _address(fact)):
             return None
@@ -118,26 +122,28 @@ class Origins:
             return _Origin(_template(url, entry.version), is_registry=False)
         return _Origin(registry, is_registry=True) if registry else None
 
-    def is_told_by_version(self, fact: Fact, entry: Entry, has_forerunner: bool) -> bool:
+    def is_implied_by_version(self, fact: Fact, entry: LockEntry, has_predecessor: bool) -> bool:
         """Whether a name and a version are enough to say which code an artifact stands for.
 
         That is so for a file in a registry, but not for a commit or another URL. For a package with
         no predecessor, the registry must also be in use already.
         """
         origin = self.of(fact, entry)
-        return not origin or (origin.is_registry and (has_forerunner or self._is_known(origin)))
+        return not origin or (origin.is_registry and (has_predecessor or self._is_known(origin)))
 
-    def new_versions(self, package: Package) -> Iterator[Doubt]:
+    def new_versions(self, package: PackageChange) -> Iterator[PackageProblem]:
         """Yield the problems of a package's added entries, and of new duplicates."""
         olds, news = package.releases
         if _duplicates(package.entries[1]) > _duplicates(package.entries[0]):
-            yield Doubt(Fault.DUPLICATE, package.name, package.entries[1][-1].rows.start)
+            yield PackageProblem(
+                ProblemKind.DUPLICATE, package.name, package.entries[1][-1].rows.start
+            )
         if not package.unpaired[1]:
             return
         earlier = {version: _Provenance(self, entries) for version, entries in olds.items()}
         weakest = min(earlier.values(), key=attrgetter("strength"), default=None)
         for new in package.unpaired[1]:
-            old = package.forerunners.get(new)
+            old = package.predecessors.get(new)
             if old and old.version == new.version:
                 yield from self.same_version([old], [new])
             elif old and old.artifacts and len(news[new.version]) > 1:
@@ -148,29 +154,33 @@ class Origins:
                 yield from self.same_version(olds[version], news[version])
                 continue
             release = _Provenance(self, news[version])
-            forerunners = filter(None, map(package.forerunners.get, news[version]))
-            replaced = [earlier[each] for each in sorted({old.version for old in forerunners})]
+            predecessors = filter(None, map(package.predecessors.get, news[version]))
+            replaced = [earlier[each] for each in sorted({old.version for old in predecessors})]
             yield from self._new_version(release, replaced or ([weakest] if weakest else []))
 
-    def same_version(self, olds: list[Entry], news: list[Entry]) -> Iterator[Doubt]:
+    def same_version(
+        self, olds: list[LockEntry], news: list[LockEntry]
+    ) -> Iterator[PackageProblem]:
         """Yield a problem for each way in which one version's code may now be different."""
         before, after = _Provenance(self, olds), _Provenance(self, news)
         if foreign := [origin for origin in after.origins if origin not in before.allowed]:
-            yield after.foreign(Fault.OTHER_SOURCE, foreign)
+            yield after.foreign(ProblemKind.OTHER_SOURCE, foreign)
         elif commits := [f for url, f in after.addresses.items() if url not in before.addresses]:
-            yield after.doubt(Fault.NEW_COMMIT, commits[-1], _address(commits[-1]))
+            yield after.problem(ProblemKind.NEW_COMMIT, commits[-1], _address(commits[-1]))
         else:
             # A checksum by another algorithm, or for another cache, contradicts no old one.
             for key, digests in after.digests.items():
                 for digest, fact in digests.items() if key in before.digests else ():
                     if digest not in before.digests[key]:
-                        yield after.doubt(Fault.OTHER_CHECKSUM, fact)
+                        yield after.problem(ProblemKind.OTHER_CHECKSUM, fact)
             yield from after.losses_since(before)
             for file, fact in after.files.items() if before.files else ():
                 if file not in before.files:
-                    yield after.doubt(Fault.NEW_FILE, fact, file)
+                    yield after.problem(ProblemKind.NEW_FILE, fact, file)
 
-    def _new_version(self, release: _Provenance, replaced: list[_Provenance]) -> Iterator[Doubt]:
+    def _new_version(
+        self, release: _Provenance, replaced: list[_Provenance]
+    ) -> Iterator[PackageProblem]:
         """Yield the problems of a new version, which must come from where those it replaced did.
 
         A package that replaces nothing may come from any registry that is in use.
@@ -188,12 +198,12 @@ class Origins:
                 if not (origin.name.startswith(RENAMED) or self._is_known(origin))
             ]
         if foreign:
-            yield release.foreign(Fault.NEW_SOURCE, foreign)
+            yield release.foreign(ProblemKind.NEW_SOURCE, foreign)
             return
         for old in replaced:
             yield from release.losses_since(old)
         if any(len(digests) > 1 for digests in release.digests.values()):
-            yield release.doubt(Fault.DISAGREEMENT)
+            yield release.problem(ProblemKind.DISAGREEMENT)
 
     def _is_known(self, origin: _Origin) -> bool:
         """Whether the before side uses an origin. It is parsed only until the origin is found."""
@@ -202,12 +212,12 @@ class Origins:
         return origin in self._known
 
 
-def _duplicates(entries: list[Entry]) -> int:
+def _duplicates(entries: list[LockEntry]) -> int:
     """Count the places and yarn ranges that are claimed again by a second entry."""
     if len(entries) < 2:
         return 0
     claims = [(entry.section, entry.place) for entry in entries]
-    claims += [("answer", fact.text) for entry in entries for fact in entry.having(Role.ANSWER)]
+    claims += [("answer", fact.text) for entry in entries for fact in entry.having(Role.YARN_RANGE)]
     return len(claims) - len(set(claims))
 
 

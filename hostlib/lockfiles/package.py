@@ -6,20 +6,20 @@ from typing import Final
 
 from hostlib.diff.sequence import matching_pairs, pair_by_key
 from hostlib.lazy import regex
-from hostlib.lockfiles.model import NAME, VERSION, Entry, Fact, Role, pattern
+from hostlib.lockfiles.model import NAME, VERSION, Fact, LockEntry, Role, pattern
 
 #: The section of the entries that record a version's manifest, and none of its code.
 MANIFEST_ONLY: Final = "manifest"
 
-Pair = tuple[Entry, Entry]
-_Key = Callable[[Entry], Hashable]
+EntryPair = tuple[LockEntry, LockEntry]
+_EntryKey = Callable[[LockEntry], Hashable]
 
 _NUMBER: Final = regex(r"\d+")
 _RELEASE: Final = regex(r"v?([\d.]*)")
 _MAX_NAMED_DEPENDANTS: Final = 2
 
 # Keys by which to pair an old and a new entry of the same version, the surest first.
-_SAME_VERSION: Final[tuple[_Key, ...]] = (
+_SAME_VERSION: Final[tuple[_EntryKey, ...]] = (
     lambda entry: (entry.section, entry.version, entry.place),
     # pnpm keeps a copy for each set of peers, and has their versions in its key.
     lambda entry: (entry.section, entry.version, _NUMBER.sub("", entry.place)),
@@ -27,7 +27,7 @@ _SAME_VERSION: Final[tuple[_Key, ...]] = (
 )
 # Keys by which to find a new version's predecessor: the old entry that it replaced. The surest
 # comes first.
-_FORERUNNER: Final[tuple[_Key, ...]] = (
+_PREDECESSOR: Final[tuple[_EntryKey, ...]] = (
     lambda entry: (entry.section, entry.place),
     lambda entry: (entry.section, *entry.version.split(".")[:2], _NUMBER.sub("", entry.place)),
     lambda entry: (entry.section, *entry.version.split(".")[:2]),
@@ -36,44 +36,49 @@ _FORERUNNER: Final[tuple[_Key, ...]] = (
 )
 
 
-class Package:
+class PackageChange:
     """One package's entries on both sides, paired. Each 2-tuple here is before and after."""
 
-    def __init__(self, name: str, before: list[Entry], after: list[Entry]) -> None:
+    def __init__(self, name: str, before: list[LockEntry], after: list[LockEntry]) -> None:
         self.name = name
         self.entries = before, after
         #: For each side, the entries of each version.
         self.releases = _by_version(before), _by_version(after)
         gone, come = list(before), list(after)
         #: Pairs of an old and a new entry with the same version.
-        self.twins: list[Pair] = []
+        self.same_versions: list[EntryPair] = []
         #: For each side, the entries that one section gained or lost while their version stayed
         #: locked, as when a new format moves the checksums to another section.
-        self.strays: tuple[list[Entry], list[Entry]] = [], []
+        self.regrouped: tuple[list[LockEntry], list[LockEntry]] = [], []
         if not self.releases[0].keys().isdisjoint(self.releases[1]):
-            # A project without a name is only ever its own twin.
-            self.twins = _take_pairs(gone, come, _SAME_VERSION if name else _SAME_VERSION[:1])
+            # A project without a name is paired only with an entry in the same place.
+            self.same_versions = _take_pairs(
+                gone, come, _SAME_VERSION if name else _SAME_VERSION[:1]
+            )
             shared = {entry.section for entry in gone} & {entry.section for entry in come}
-            self.strays = self._take_strays(gone, 0, shared), self._take_strays(come, 1, shared)
+            self.regrouped = (
+                self._take_regrouped(gone, 0, shared),
+                self._take_regrouped(come, 1, shared),
+            )
         #: For each side, the remaining entries: those removed and added, which the summary reports.
         self.unpaired = gone, come
         self.versions = {entry.version for entry in gone}, {entry.version for entry in come}
         #: Pairs of a removed entry and the added one that took its place.
         self.bumps = _bumps(gone, come) if name else []
         #: For each added entry, the old entry to compare it with, if the package was there before.
-        self.forerunners = {new: old for old, new in self.bumps}
-        if name and before and come and (self.twins or len(self.bumps) < len(come)):
-            self.forerunners = (
-                _lookup(come, before, _FORERUNNER)
-                | _lookup(come, gone, _FORERUNNER)
-                | self.forerunners
+        self.predecessors = {new: old for old, new in self.bumps}
+        if name and before and come and (self.same_versions or len(self.bumps) < len(come)):
+            self.predecessors = (
+                _lookup(come, before, _PREDECESSOR)
+                | _lookup(come, gone, _PREDECESSOR)
+                | self.predecessors
                 | _lookup(come, before, _SAME_VERSION[-1:])
             )
-        self.moved = self._moved_versions() if self.twins else set()
+        self.moved = self._moved_versions() if self.same_versions else set()
         #: By an old and a new version, the dependants that go from the one to the other.
         self.switches: dict[tuple[str, str], set[str]] = defaultdict(set)
         #: The entries that still require this package, but no longer get any locked version of it.
-        self.stranded: list[Entry] = []
+        self.unmet_dependants: list[LockEntry] = []
         #: The summary, which `judge` sets. It stays empty if none of the package's rows may be
         #: folded.
         self.summary = ""
@@ -87,29 +92,29 @@ class Package:
         steps = [*self.switches, *((old.version, new.version) for old, new in self.bumps)]
         return any(is_older(new, old) for old, new in steps)
 
-    def summed_up(self, asides: Iterable[str]) -> str:
+    def describe(self, notes: Iterable[str]) -> str:
         """Word the summary, such as `qs: 6.13.0 → 2.0.0`, and append the notes.
 
         Returns "" if no version changed, or if a name or a version is not safe to quote.
         """
         switched = {version for switch in self.switches for version in switch}
-        told = self.versions[0] | self.versions[1] | self.moved | switched
-        if not (told and pattern(NAME).fullmatch(self.name)):
+        versions = self.versions[0] | self.versions[1] | self.moved | switched
+        if not (versions and pattern(NAME).fullmatch(self.name)):
             return ""
-        if not all(map(pattern(VERSION).fullmatch, told)):
+        if not all(map(pattern(VERSION).fullmatch, versions)):
             return ""
-        parts = self._switches_told() if self.switches else []
+        parts = self._describe_switches() if self.switches else []
         gone = self.versions[0].difference(old for old, _ in self.switches)
         come = self.versions[1].difference(new for _, new in self.switches)
         if gone and come:
             parts.append(f"{_listed(gone)} → {_listed(come)}")
         else:
-            parts += self._told_alone(gone, 0) + self._told_alone(come, 1)
+            parts += self._describe_one_side(gone, 0) + self._describe_one_side(come, 1)
         if self.moved:
             parts.append(f"moved {_listed(self.moved)}")
-        return f"{self.name}: {'; '.join([*parts, *filter(None, asides)])}"
+        return f"{self.name}: {'; '.join([*parts, *filter(None, notes)])}"
 
-    def _switches_told(self) -> list[str]:
+    def _describe_switches(self) -> list[str]:
         """Word each switch as `1.0 → 2.0`, adding `for express` if the old version stays locked."""
         replaced, parts = defaultdict(set), []
         for (old, new), dependants in sorted(self.switches.items()):
@@ -123,7 +128,7 @@ class Package:
         whole = [f"{_listed(replaced[new])} → {new}" for new in sorted(replaced, key=_by_number)]
         return whole + parts
 
-    def _told_alone(self, versions: set[str], side: int) -> list[str]:
+    def _describe_one_side(self, versions: set[str], side: int) -> list[str]:
         """Word versions that were only removed (side 0) or only added (side 1).
 
         The versions that stay are named too, since a dependant may get one of those instead.
@@ -131,7 +136,7 @@ class Package:
         if side == 0:
             verb, joint, remaining = "removed", ", leaving", self.entries[1]
         else:
-            verb, joint, remaining = "added", " beside", [new for _, new in self.twins]
+            verb, joint, remaining = "added", " beside", [new for _, new in self.same_versions]
         copies = versions & self.releases[1 - side].keys()
         parts = [f"{verb} a copy of {_listed(copies)}"] if copies else []
         if whole := versions - copies:
@@ -144,7 +149,9 @@ class Package:
             parts.insert(0, f"{verb} {_listed(whole)}{others}")
         return parts
 
-    def _take_strays(self, entries: list[Entry], side: int, shared: set[str]) -> list[Entry]:
+    def _take_regrouped(
+        self, entries: list[LockEntry], side: int, shared: set[str]
+    ) -> list[LockEntry]:
         """Remove one side's `regrouped` entries from `entries`, and return them.
 
         `shared` names the sections that have both a removed and an added entry.
@@ -153,20 +160,20 @@ class Package:
             return []
         # Go keeps the hash of an old version's go.mod, so one section alone may have a bump.
         known = shared | {(each.section, each.version) for each in self.entries[1 - side]}
-        strays = {
+        regrouped = {
             entry: None
             for entry in entries
             if entry.version in self.releases[1 - side]
             and known.isdisjoint((entry.section, (entry.section, entry.version)))
         }
-        entries[:] = [entry for entry in entries if entry not in strays]
-        return list(strays)
+        entries[:] = [entry for entry in entries if entry not in regrouped]
+        return list(regrouped)
 
     def _moved_versions(self) -> set[str]:
         """The versions that npm now installs in other folders."""
         moves = [
             (old, new)
-            for old, new in self.twins
+            for old, new in self.same_versions
             if old.place != new.place
             if old.facts[0].role is Role.IDENTITY and old.facts[0].text != new.facts[0].text
         ]
@@ -175,7 +182,7 @@ class Package:
         return set() if is_trade else {new.version for _, new in moves}
 
 
-def differing(old: Entry | None, new: Entry | None) -> tuple[list[Fact], list[Fact]]:
+def differing(old: LockEntry | None, new: LockEntry | None) -> tuple[list[Fact], list[Fact]]:
     """For each entry, the facts that the other lacks or has in another order."""
     olds, news = old.facts if old else [], new.facts if new else []
     before, after = [(f.path, f.text) for f in olds], [(f.path, f.text) for f in news]
@@ -195,23 +202,25 @@ def is_older(version: str, other: str) -> bool:
     return one < two
 
 
-def _by_version(entries: list[Entry]) -> dict[str, list[Entry]]:
-    found: dict[str, list[Entry]] = {}
+def _by_version(entries: list[LockEntry]) -> dict[str, list[LockEntry]]:
+    found: dict[str, list[LockEntry]] = {}
     for entry in entries:
         found.setdefault(entry.version, []).append(entry)
     return found
 
 
-def _bumps(gone: list[Entry], come: list[Entry]) -> list[Pair]:
+def _bumps(gone: list[LockEntry], come: list[LockEntry]) -> list[EntryPair]:
     sections = [entry.section for entry in gone]
     if sections == [entry.section for entry in come] and len(set(sections)) == len(sections):
         return list(zip(gone, come, strict=True))  # Most packages leave no choice.
-    return _take_pairs(list(gone), list(come), _FORERUNNER)
+    return _take_pairs(list(gone), list(come), _PREDECESSOR)
 
 
-def _take_pairs(gone: list[Entry], come: list[Entry], keys: Iterable[_Key]) -> list[Pair]:
+def _take_pairs(
+    gone: list[LockEntry], come: list[LockEntry], keys: Iterable[_EntryKey]
+) -> list[EntryPair]:
     """Pair entries by each key in turn, and take them out of the lists."""
-    pairs: list[Pair] = []
+    pairs: list[EntryPair] = []
     for key in keys:
         if not (gone and come):
             break
@@ -224,9 +233,11 @@ def _take_pairs(gone: list[Entry], come: list[Entry], keys: Iterable[_Key]) -> l
     return pairs
 
 
-def _lookup(entries: list[Entry], among: list[Entry], keys: Iterable[_Key]) -> dict[Entry, Entry]:
+def _lookup(
+    entries: list[LockEntry], among: list[LockEntry], keys: Iterable[_EntryKey]
+) -> dict[LockEntry, LockEntry]:
     """Map each entry to one of `among` that has the same key, trying the keys in order."""
-    found: dict[Entry, Entry] = {}
+    found: dict[LockEntry, LockEntry] = {}
     for key in keys:
         others = {key(other): other for other in among}
         found = {entry: others[key(entry)] for entry in entries if key(entry) in others} | found

@@ -41,7 +41,7 @@ class UnreadableError(ValueError):
         self.line = line
 
 
-class Fault(Enum):
+class ProblemKind(Enum):
     """The kinds of problem, the gravest first. Each value is the wording of its warning."""
 
     OTHER_CHECKSUM = "has another checksum under the same version"
@@ -57,10 +57,10 @@ class Fault(Enum):
     NEW_FILE = "has a new file under the same version"
 
 
-class Doubt(NamedTuple):
+class PackageProblem(NamedTuple):
     """One problem with one package, before it is merged into a warning."""
 
-    fault: Fault
+    kind: ProblemKind
     package: str
     row: int
     #: A URL or a file to quote.
@@ -69,28 +69,28 @@ class Doubt(NamedTuple):
     source: str = ""
 
 
-def summed_up(doubts: Iterable[Doubt]) -> list[LockWarning]:
+def warnings_for(problems: Iterable[PackageProblem]) -> list[LockWarning]:
     """Merge and rank problems as warnings.
 
     The first warning of each kind comes before the second of any, so that no kind is crowded out.
     """
-    alike: dict[tuple[Fault, str], dict[str, Doubt]] = defaultdict(dict)
-    for doubt in doubts:
-        alike[doubt.fault, doubt.source].setdefault(doubt.package, doubt)
-    turns, gravity = Counter[Fault](), list(Fault).index
+    alike: dict[tuple[ProblemKind, str], dict[str, PackageProblem]] = defaultdict(dict)
+    for problem in problems:
+        alike[problem.kind, problem.source].setdefault(problem.package, problem)
+    turns, gravity = Counter[ProblemKind](), list(ProblemKind).index
     ranked = []
     # One package from a source of its own is more suspect than hundreds from a new mirror.
-    for (fault, _), by_package in sorted(alike.items(), key=lambda item: len(item[1])):
+    for (kind, _), by_package in sorted(alike.items(), key=lambda item: len(item[1])):
         own = list(by_package.values())
-        for told in [own] if len(own) > _MAX_SEPARATE else [[doubt] for doubt in own]:
-            turns[fault] += 1
-            ranked.append(((turns[fault], gravity(fault)), _warning(told)))
+        for group in [own] if len(own) > _MAX_SEPARATE else [[problem] for problem in own]:
+            turns[kind] += 1
+            ranked.append(((turns[kind], gravity(kind)), _warning(group)))
     return [warning for _, warning in sorted(ranked, key=lambda item: item[0])]
 
 
-def _warning(doubts: list[Doubt]) -> LockWarning:
-    first, packages = doubts[0], [clipped(doubt.package) for doubt in doubts]
-    text = f"{packages[0]} {first.fault.value}"
+def _warning(problems: list[PackageProblem]) -> LockWarning:
+    first, packages = problems[0], [clipped(problem.package) for problem in problems]
+    text = f"{packages[0]} {first.kind.value}"
     if first.evidence:
         text += f": {clipped(first.evidence)}"
     if others := packages[1:_MAX_NAMED]:

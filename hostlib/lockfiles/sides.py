@@ -9,8 +9,8 @@ from typing import Final
 from hostlib.diff.sequence import Block as EqualRows
 from hostlib.diff.sequence import gaps_around, joined, matching_blocks
 from hostlib.lazy import regex
-from hostlib.lockfiles.model import Block, Entry, Format, Role, pattern
-from hostlib.lockfiles.package import Package
+from hostlib.lockfiles.model import LockBlock, LockEntry, LockFormat, Role, pattern
+from hostlib.lockfiles.package import PackageChange
 from hostlib.lockfiles.results import UnreadableError, clipped
 from hostlib.syntax.source import Source
 
@@ -20,13 +20,13 @@ _CONFLICT: Final = regex(r"\n(?:<{7}|>{7})")
 class LockSide:
     """One version of a lock file, cut into blocks. A block is parsed when it is first asked for."""
 
-    def __init__(self, form: Format, source: Source, *, is_old: bool) -> None:
-        self.form, self._is_old = form, is_old
+    def __init__(self, lock_format: LockFormat, source: Source, *, is_old: bool) -> None:
+        self.lock_format, self._is_old = lock_format, is_old
         #: The label and the text of each block. A line outside the entries has no label.
         self.blocks: list[tuple[str | None, str]] = []
         self._head_indexes: list[int] = []
         #: The entries of each block that has been parsed, by the block's index.
-        self.parsed: dict[int, list[Entry]] = {}
+        self.parsed: dict[int, list[LockEntry]] = {}
         with self._explaining_errors(None):
             text = source.text.decode()[:-1]
             if conflict := _CONFLICT.search(f"\n{text}"):
@@ -35,7 +35,7 @@ class LockSide:
                 )
             if "\r" in text:  # Some tools end a line there, and so a comment.
                 raise UnreadableError
-            for head, label, blocks in form.sections(text) if text else ():
+            for head, label, blocks in lock_format.sections(text) if text else ():
                 start = len(self.blocks)
                 self.blocks += ((None, line) for line in (() if head is None else head.split("\n")))
                 self.blocks += zip(repeat(label), blocks, strict=False)
@@ -43,20 +43,20 @@ class LockSide:
             #: The first row of each block, and then the number of rows.
             self.starts = list(accumulate((t.count("\n") + 1 for _, t in self.blocks), initial=0))
             for row, (kind, line) in zip(self.starts, self.blocks, strict=False):
-                if kind is None and pattern(form.unknown_version).match(line):
+                if kind is None and pattern(lock_format.unknown_version).match(line):
                     version = clipped(line.strip(" ,"))
                     raise UnreadableError(f"names an unknown format ({version})", row + 1)
 
-    def entries_at(self, index: int) -> list[Entry]:
+    def entries_at(self, index: int) -> list[LockEntry]:
         label, text = self.blocks[index]
         if label is None or index in self.parsed:
             return self.parsed.get(index, [])
         row, stop = self.starts[index : index + 2]
         with self._explaining_errors(row):
-            block = Block(
+            block = LockBlock(
                 label=label, text=text, row=row, head_row=self.starts[self._head_indexes[index]]
             )
-            self.parsed[index] = entries = list(self.form.entries(block))
+            self.parsed[index] = entries = list(self.lock_format.entries(block))
             for entry in reversed(entries):
                 entry.rows = range(entry.facts[0].rows[-1], stop)
                 stop = entry.rows.start
@@ -64,7 +64,7 @@ class LockSide:
                     raise UnreadableError
         return entries
 
-    def readable_entries(self) -> Iterator[Entry]:
+    def readable_entries(self) -> Iterator[LockEntry]:
         for index in range(len(self.blocks)):
             with suppress(UnreadableError):
                 yield from self.entries_at(index)
@@ -87,17 +87,17 @@ class LockSide:
             raise UnreadableError(f"{subject} {cause}", line) from None
 
 
-class Sides:
+class LockSides:
     """Both versions of a lock file, and the runs of blocks in which they differ."""
 
-    def __init__(self, form: Format, before: Source, after: Source) -> None:
-        self.form = form
-        new = LockSide(form, after, is_old=False)
-        self.both = LockSide(form, before, is_old=True), new
+    def __init__(self, lock_format: LockFormat, before: Source, after: Source) -> None:
+        self.lock_format = lock_format
+        new = LockSide(lock_format, after, is_old=False)
+        self.both = LockSide(lock_format, before, is_old=True), new
         kept = matching_blocks(self.both[0].blocks, new.blocks)
         self._gaps = list(gaps_around(kept, len(self.both[0].blocks), len(new.blocks)))
 
-    def packages(self) -> dict[str, Package]:
+    def packages(self) -> dict[str, PackageChange]:
         """Parse the packages that differ, and their dependants, requirements and parent folders."""
         old, new = self.both
         # The after side is parsed first, so that an error that both have gets its line there.
@@ -105,7 +105,7 @@ class Sides:
         differing += [e for gone, _, _ in self._gaps for i in gone for e in old.entries_at(i)]
         changed = {entry.name for entry in differing}
         required = {f.part("name") for entry in differing for f in entry.having(Role.REQUIREMENT)}
-        if self.form.is_nested:
+        if self.lock_format.is_nested:
             required |= {entry.folder.rpartition("node_modules/")[2] for entry in differing}
         kept = [
             (gone.stop + step, added.stop + step, label, text)
@@ -113,19 +113,21 @@ class Sides:
             for step, (label, text) in enumerate(old.blocks[gone.stop : gone.stop + size])
             if label is not None
         ]
-        wanted, required_by = changed | required, pattern(self.form.required).findall
+        wanted, required_by = changed | required, pattern(self.lock_format.required).findall
         for i, j, label, text in kept:
             # A package may get another version, or lose its own, with no edit to its entry.
-            is_wanted = not wanted.isdisjoint(self.form.names(label, text))
-            if is_wanted or (self.form.required and not changed.isdisjoint(required_by(text))):
+            is_wanted = not wanted.isdisjoint(self.lock_format.names(label, text))
+            if is_wanted or (
+                self.lock_format.required and not changed.isdisjoint(required_by(text))
+            ):
                 new.entries_at(j)
                 old.entries_at(i)
-        found: dict[str, tuple[list[Entry], list[Entry]]] = defaultdict(lambda: ([], []))
+        found: dict[str, tuple[list[LockEntry], list[LockEntry]]] = defaultdict(lambda: ([], []))
         for number, side in enumerate(self.both):
             for index in sorted(side.parsed):
                 for entry in side.parsed[index]:
                     found[entry.name][number].append(entry)
-        return {name: Package(name, *found[name]) for name in sorted(found)}
+        return {name: PackageChange(name, *found[name]) for name in sorted(found)}
 
     def equal_rows(
         self, lines: Sequence[list[bytes]], partners: Sequence[Mapping[int, Hashable]]

@@ -8,24 +8,24 @@ from hostlib.diff.sequence import pair_by_key
 from hostlib.pack.canonical import canonical, hash_bytes
 from hostlib.records import NamedTuple
 
-Json = dict[str, Any]
+PackJson = dict[str, Any]
 
 # Score deltas are rounded, so that 0.3 - 0.1 reads 0.2 and not 0.19999999999999998.
 _DELTA_PLACES: Final = 9
 _ASSETS: Final = ("searchIndex", "graphSnapshot")
 
 
-class _Alignment(NamedTuple):
-    added: list[Json]
-    removed: list[Json]
-    paired: list[tuple[Json, Json]]
+class _PairedEntries(NamedTuple):
+    added: list[PackJson]
+    removed: list[PackJson]
+    paired: list[tuple[PackJson, PackJson]]
 
 
-def compare_ledgers(old: Json, new: Json) -> Json:
+def compare_ledgers(old: PackJson, new: PackJson) -> PackJson:
     ranked = (sorted(ledger["items"], key=itemgetter("rank")) for ledger in (old, new))
-    items = _align(*ranked, key=itemgetter("memoryId"))
+    items = _pair_entries(*ranked, key=itemgetter("memoryId"))
     changed = [_changed_item(*pair) for pair in items.paired if _differ(*pair)]
-    degradations = _align(old["degraded"], new["degraded"], key=canonical)
+    degradations = _pair_entries(old["degraded"], new["degraded"], key=canonical)
     assets = [
         {"asset": name, "old": old["derivedAssets"][name], "new": new["derivedAssets"][name]}
         for name in _ASSETS
@@ -43,16 +43,16 @@ def compare_ledgers(old: Json, new: Json) -> Json:
     return {**diff, "likelyCauses": _causes(diff, a["maxTokens"] != b["maxTokens"])}
 
 
-def unreplayable() -> Json:
+def unreplayable() -> PackJson:
     """The fixed, empty diff that is returned when either pack is untrusted."""
-    nothing = _Alignment(added=[], removed=[], paired=[])
+    nothing = _PairedEntries(added=[], removed=[], paired=[])
     diff = _listing(items=nothing, changed=[], degradations=nothing, assets=[])
     diff["summary"] |= dict.fromkeys(("hashMatch", "queryMatch", "profileMatch", "tokenDelta"))
     diff["summary"]["replayable"] = False
     return {**diff, "likelyCauses": ["ledger_unavailable_or_untrusted"]}
 
 
-def _is_same_query(a: Json, b: Json) -> bool:
+def _is_same_query(a: PackJson, b: PackJson) -> bool:
     """Whether two packs were made for the same query.
 
     A stored pack may have the hash of its query before redaction, where a new pack has that of the
@@ -64,22 +64,24 @@ def _is_same_query(a: Json, b: Json) -> bool:
     return len(hashes) == 1
 
 
-def _align(old: list[Json], new: list[Json], *, key: Callable[[Json], Hashable]) -> _Alignment:
+def _pair_entries(
+    old: list[PackJson], new: list[PackJson], *, key: Callable[[PackJson], Hashable]
+) -> _PairedEntries:
     pairs = pair_by_key(map(key, old), map(key, new))
     old_paired, new_paired = {i for i, _ in pairs}, {j for _, j in pairs}
-    return _Alignment(
+    return _PairedEntries(
         added=[entry for j, entry in enumerate(new) if j not in new_paired],
         removed=[entry for i, entry in enumerate(old) if i not in old_paired],
         paired=[(old[i], new[j]) for i, j in pairs],
     )
 
 
-def _differ(old: Json, new: Json) -> bool:
+def _differ(old: PackJson, new: PackJson) -> bool:
     a, b = ({**item, "redactionClasses": set(item["redactionClasses"])} for item in (old, new))
     return a != b
 
 
-def _changed_item(old: Json, new: Json) -> Json:
+def _changed_item(old: PackJson, new: PackJson) -> PackJson:
     return {
         "memoryId": new["memoryId"],
         "old": old,
@@ -98,8 +100,11 @@ def _changed_item(old: Json, new: Json) -> Json:
 
 
 def _listing(
-    items: _Alignment, changed: list[Json], degradations: _Alignment, assets: list[Json]
-) -> Json:
+    items: _PairedEntries,
+    changed: list[PackJson],
+    degradations: _PairedEntries,
+    assets: list[PackJson],
+) -> PackJson:
     redactions = [
         {
             "memoryId": item["memoryId"],
@@ -128,7 +133,7 @@ def _listing(
     }
 
 
-def _causes(diff: Json, budget_changed: bool) -> list[str]:
+def _causes(diff: PackJson, budget_changed: bool) -> list[str]:
     summary = diff["summary"]
     applies = {
         "query_changed": not summary["queryMatch"],

@@ -15,12 +15,12 @@ from hostlib.pack.canonical import MAX_EXACT_INTEGER, canonical
 from hostlib.pack.fields import (
     RFC_3339,
     DateTime,
+    DistinctNames,
     Hash,
-    Names,
+    NonEmptyText,
     PackObject,
-    Profile,
-    Section,
-    Text,
+    PackProfile,
+    PackSection,
     TrustClass,
 )
 from hostlib.pack.ledger import LEDGER_SCHEMA, Degradation, DerivedAsset, Scores
@@ -85,7 +85,9 @@ def _strict_json(entry: Degradation) -> Degradation:
     return entry
 
 
-AnyId = Annotated[Text, BeforeValidator(_id_text, json_schema_input_type=Text | int)]
+AnyId = Annotated[
+    NonEmptyText, BeforeValidator(_id_text, json_schema_input_type=NonEmptyText | int)
+]
 AnyTime = Annotated[DateTime, BeforeValidator(_time_text, json_schema_input_type=str | float)]
 AnyText = Annotated[str, AfterValidator(_encodable)]
 AnyCount = Annotated[int, Field(ge=0, le=MAX_EXACT_INTEGER), BeforeValidator(_whole)]
@@ -98,10 +100,10 @@ class DraftItem(PackObject):
     memory_id: AnyId
     """Any id. It is sealed as `mem_` and a ULID, the same each time."""
     rank: AnyPositive
-    section: Section
+    section: PackSection
     scores: Scores
     trust_class: TrustClass
-    redaction_classes: Names = Field(default_factory=list)
+    redaction_classes: DistinctNames = Field(default_factory=list)
     trust_subclass: AnyText | None = None
     why: AnyText
     """Only its hash is kept."""
@@ -121,11 +123,11 @@ class PackDraft(PackObject, Document):
     """Any id, which is sealed as `pack_` and a ULID. By default a new one."""
     workspace_id: AnyId
     """Any id, which is sealed as `wsp_` and a ULID."""
-    query: Text
-    redacted_query: Text | None = None
+    query: NonEmptyText
+    redacted_query: NonEmptyText | None = None
     """Kept and hashed in place of the query. It needs `redactionReasons`."""
-    redaction_reasons: Names = Field(default_factory=list)
-    profile: Profile
+    redaction_reasons: DistinctNames = Field(default_factory=list)
+    profile: PackProfile
     max_tokens: AnyPositive
     used_tokens: AnyCount
     item_count: AnyCount | None = None

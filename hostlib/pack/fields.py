@@ -69,9 +69,9 @@ MemoryId = Annotated[str, Field(pattern=f"^mem_{ULID_PATTERN}$")]
 DateTime = Annotated[
     str, Field(json_schema_extra={"format": "date-time"}), AfterValidator(_date_time)
 ]
-Text = Annotated[str, Field(min_length=1)]
-Names = Annotated[
-    list[Text], Field(json_schema_extra={"uniqueItems": True}), AfterValidator(_distinct)
+NonEmptyText = Annotated[str, Field(min_length=1)]
+DistinctNames = Annotated[
+    list[NonEmptyText], Field(json_schema_extra={"uniqueItems": True}), AfterValidator(_distinct)
 ]
 Positive = Annotated[int, Field(ge=1)]
 Score = Annotated[float, Field(ge=0, le=1)]
@@ -79,8 +79,8 @@ Score = Annotated[float, Field(ge=0, le=1)]
 Yes = Annotated[Literal[True], BeforeValidator(_boolean)]
 No = Annotated[Literal[False], BeforeValidator(_boolean)]
 
-Profile = Literal["compact", "balanced", "grounding", "orientation", "thorough", "submodular"]
-Section = Literal["procedural_rules", "decisions", "failures", "evidence", "artifacts"]
+PackProfile = Literal["compact", "balanced", "grounding", "orientation", "thorough", "submodular"]
+PackSection = Literal["procedural_rules", "decisions", "failures", "evidence", "artifacts"]
 Severity = Literal["info", "low", "warning", "medium", "high", "critical"]
 TrustClass = Literal[
     "human_explicit",

@@ -8,19 +8,19 @@ from pydantic.json_schema import SkipJsonSchema
 from hostlib.pack.canonical import hash_bytes
 from hostlib.pack.fields import (
     DateTime,
+    DistinctNames,
     Hash,
     MemoryId,
-    Names,
     No,
+    NonEmptyText,
     PackId,
     PackObject,
+    PackProfile,
+    PackSection,
     Positive,
-    Profile,
     Score,
-    Section,
     Severity,
     SparseObject,
-    Text,
     TrustClass,
     WorkspaceId,
     Yes,
@@ -34,7 +34,7 @@ class PlainQuery(PackObject):
     hash: Hash
     redacted: No
     redaction_reasons: Annotated[list[str], Field(max_length=0)]
-    text: Text
+    text: NonEmptyText
     redacted_text: None
 
     @model_validator(mode="after")
@@ -48,9 +48,9 @@ class RedactedQuery(SparseObject):
     hash: Hash
     """Of `redactedText`. Earlier releases hashed the query before it was redacted."""
     redacted: Yes
-    redaction_reasons: Annotated[Names, Field(min_length=1)]
+    redaction_reasons: Annotated[DistinctNames, Field(min_length=1)]
     text: None = None
-    redacted_text: Text
+    redacted_text: NonEmptyText
 
 
 class LedgerRecord(PackObject):
@@ -59,7 +59,7 @@ class LedgerRecord(PackObject):
     id: PackId
     workspace_id: WorkspaceId
     query: PlainQuery | RedactedQuery
-    profile: Profile
+    profile: PackProfile
     max_tokens: Positive
     used_tokens: Count
     item_count: Count
@@ -87,10 +87,10 @@ class PackItem(PackObject):
 
     memory_id: MemoryId
     rank: Positive
-    section: Section
+    section: PackSection
     scores: Scores
     trust_class: TrustClass
-    redaction_classes: Names
+    redaction_classes: DistinctNames
     trust_subclass: str | None
     why_hash: Hash
 
@@ -100,8 +100,8 @@ class Degradation(SparseObject):
 
     model_config = ConfigDict(extra="allow")
 
-    code: Text
-    message: Text
+    code: NonEmptyText
+    message: NonEmptyText
     severity: Severity
     repair: str | None = None
     details: dict[str, Any] | None = None

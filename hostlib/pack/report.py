@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from hostlib.pack.fields import MemoryId, Names, PackId, PackObject
+from hostlib.pack.fields import DistinctNames, MemoryId, PackId, PackObject
 from hostlib.pack.ledger import Degradation, DerivedAsset, PackItem, PackRecord
-from hostlib.pack.verify import Fault
+from hostlib.pack.verify import LedgerFault
 from hostlib.validation import Count
 
 Cause = Literal[
@@ -49,7 +49,7 @@ class UntrustedRecord(PackObject):
     ledger_hash: None
     ledger_hash_present: bool
     record_metadata_verified: Literal[False]
-    ledger_status: Fault
+    ledger_status: LedgerFault
 
 
 class DiffSummary(PackObject):
@@ -92,8 +92,8 @@ class ChangedItem(PackObject):
 
 class RedactionChange(PackObject):
     memory_id: MemoryId
-    old_classes: Names
-    new_classes: Names
+    old_classes: DistinctNames
+    new_classes: DistinctNames
 
 
 class DegradationChanges(PackObject):

@@ -25,14 +25,14 @@ def pack_seal(draft: PackDraft | Mapping[str, Any], *, redact: bool = True) -> P
         if not isinstance(redact, bool):
             raise HostlibError("invalid_parameter", "redact must be true or false")
         request = validate(PackDraft, dict(draft) if isinstance(draft, Mapping) else draft)
-        return _seal(request, _Redactor(is_on=redact and request.redact))
+        return _seal(request, _DraftRedactor(is_on=redact and request.redact))
 
 
 def answer_seal(draft: PackDraft) -> dict[str, Any]:
-    return _seal(draft, _Redactor(is_on=draft.redact)).to_dict()
+    return _seal(draft, _DraftRedactor(is_on=draft.redact)).to_dict()
 
 
-class _Redactor:
+class _DraftRedactor:
     """Redacts the texts of one draft, and records in `kinds` what it removed from each.
 
     A `place` is the path of a text in the draft, such as `items.0.why`.
@@ -90,7 +90,7 @@ class _Redactor:
         return redacted
 
 
-def _seal(draft: PackDraft, redactor: _Redactor) -> PackFile:
+def _seal(draft: PackDraft, redactor: _DraftRedactor) -> PackFile:
     items = [_item(item, f"items.{at}", redactor) for at, item in enumerate(draft.items)]
     try:
         record = _record(draft, draft.pack_hash or hash_bytes(canonical(items)), redactor)
@@ -111,7 +111,7 @@ def _seal(draft: PackDraft, redactor: _Redactor) -> PackFile:
     return validate(PackFile, {**pack, "redacted": redactor.kinds})
 
 
-def _item(item: DraftItem, place: str, redactor: _Redactor) -> dict[str, Any]:
+def _item(item: DraftItem, place: str, redactor: _DraftRedactor) -> dict[str, Any]:
     subclass, why = f"{place}.trustSubclass", f"{place}.why"
     return {
         **item.model_dump(exclude={"why"}),
@@ -124,7 +124,7 @@ def _item(item: DraftItem, place: str, redactor: _Redactor) -> dict[str, Any]:
     }
 
 
-def _record(draft: PackDraft, pack_hash: str, redactor: _Redactor) -> dict[str, Any]:
+def _record(draft: PackDraft, pack_hash: str, redactor: _DraftRedactor) -> dict[str, Any]:
     creator = draft.created_by
     return {
         "id": prefixed_ulid("pack_", draft.id) if draft.id else f"pack_{ULID()}",
@@ -142,7 +142,7 @@ def _record(draft: PackDraft, pack_hash: str, redactor: _Redactor) -> dict[str, 
     }
 
 
-def _query(draft: PackDraft, redactor: _Redactor) -> dict[str, Any]:
+def _query(draft: PackDraft, redactor: _DraftRedactor) -> dict[str, Any]:
     """The record's `query`. Its hash is of the redacted text, so it confirms no guess."""
     place = "redactedQuery" if draft.redacted_query else "query"
     text = redactor.text(place, draft.redacted_query or draft.query)

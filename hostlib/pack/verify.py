@@ -16,7 +16,7 @@ from hostlib.pack.fields import PACK_ID
 from hostlib.pack.ledger import Ledger
 from hostlib.records import NamedTuple
 
-Fault = Literal["missing", "malformed", "hash_mismatch"]
+LedgerFault = Literal["missing", "malformed", "hash_mismatch"]
 
 
 class Trusted(NamedTuple):
@@ -28,7 +28,7 @@ class Trusted(NamedTuple):
 
 class Untrusted(NamedTuple):
     id: str
-    fault: Fault
+    fault: LedgerFault
     has_ledger_hash: bool
 
 
@@ -46,7 +46,7 @@ def verify(pack: dict[str, Any], name: str) -> Trusted | Untrusted:
     )
 
 
-def _check(pack: dict[str, Any]) -> Trusted | Fault:
+def _check(pack: dict[str, Any]) -> Trusted | LedgerFault:
     if pack.get("ledger") is None:
         return "missing"
     if pack.keys() != {"record", "ledger"}:

@@ -9,13 +9,13 @@ from typing import Final
 from hostlib.records import NamedTuple
 from hostlib.redaction.plain import any_case, lead_in, pattern
 
-_Finder = Callable[[str, str], Iterator[tuple[int, int]]]
+_NumberFinder = Callable[[str, str], Iterator[tuple[int, int]]]
 
 # Matches at the start of a word, also that of `ssn` in `customer_ssn` or `Phone` in `homePhone`.
 _WORD_START: Final = r"(?-i: (?<![0-9A-Za-z]) | (?<=[a-z]{2})(?=[A-Z]) )"
 
 
-class _Names:
+class _NumberWords:
     """Patterns for the words that name one kind of number, such as "card" or "visa"."""
 
     def __init__(self, names: str) -> None:
@@ -28,18 +28,18 @@ class _Names:
         self.mention = any_case(rf"{_WORD_START} (?:{names}) (?-i:(?![0-9a-z]))")
 
 
-_CARD_WORDS: Final = _Names(r"""
+_CARD_WORDS: Final = _NumberWords(r"""
     (?:credit|debit)?cards? | cc | pan | visa | mastercard | amex | diners | jcb | maestro
     | unionpay | kreditkarte | carte | tarjeta | 卡号 | 信用卡 | カード | 카드
 """)
-_SSN_WORDS: Final = _Names(r"ssns? | ss\# | itin | social[\W_]?security | my\ social")
+_SSN_WORDS: Final = _NumberWords(r"ssns? | ss\# | itin | social[\W_]?security | my\ social")
 _PHONE_NOUNS: Final = r"""
     (?:tele|cell)?phones? | tel | mobile | cell | fax | caller\ id | whatsapp | sms | hotline
     | telefon[eo]? | teléfono | tél(?:éphone)? | [Тт]ел(?:ефон)?
     | 电话 | 電話 | 手机 | 手機 | 携帯 | 전화
 """
-_PHONE_WORDS: Final = _Names(_PHONE_NOUNS)
-_CALL_WORDS: Final = _Names(rf"""{_PHONE_NOUNS}
+_PHONE_WORDS: Final = _NumberWords(_PHONE_NOUNS)
+_CALL_WORDS: Final = _NumberWords(rf"""{_PHONE_NOUNS}
     | call(?:ed|back)? | dial | ring | text | reach(?:ed)? | contact
     | (?:my|his|her|their|our|your)\ (?:new\ )?number
 """)
@@ -87,7 +87,7 @@ class _Number(NamedTuple):
     def follows(self, words: re.Pattern[str]) -> bool:
         return words.search(self.lead_in) is not None
 
-    def stands_alone(self, names: _Names) -> bool:
+    def stands_alone(self, names: _NumberWords) -> bool:
         """Whether the number is no part of a longer token, but for a label: `SSN123-45-6789`."""
         if _JOINED_AFTER.match(self.after):
             return False
@@ -113,8 +113,8 @@ class _Number(NamedTuple):
         return is_round or len(steps) == 1 or max(values) - min(values) < 100
 
 
-# This is a lookahead, so that matches can overlap: in `2024 4111 1111 1111 1111`, the first four
-# groups are no card, but the last four are.
+# This is a lookahead, so that matches can overlap: a card may begin at the second group of a match
+# that turns out to be no card.
 _CARD: Final = pattern(r"""
     (?<!\d) (?= (?P<card> \d{12,19}
                         | \d{4} (?P<gap>[-.]|\s\s?|\ -\ )
@@ -310,7 +310,7 @@ def _is_national(number: _Number) -> bool:
 
 #: The kind and the finder of each sort of number. Where two matches overlap, the earlier finder
 #: wins. A finder takes the text and its plain copy, and yields starts and ends.
-FINDERS: Final[tuple[tuple[str, _Finder], ...]] = (
+FINDERS: Final[tuple[tuple[str, _NumberFinder], ...]] = (
     ("PHONE", partial(_phones, _INTERNATIONAL, _is_international)),
     ("CREDIT_CARD", _cards),
     ("SSN", _ssns),

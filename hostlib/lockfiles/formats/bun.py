@@ -8,34 +8,34 @@ from typing import Any, Final
 from hostlib.lazy import regex
 from hostlib.lockfiles.formats import npm
 from hostlib.lockfiles.formats.layouts import json_sections, without_last_commas
+from hostlib.lockfiles.line_parsers import LockNode, json_nodes, unique
 from hostlib.lockfiles.model import (
     ANYTHING,
     VERSION,
-    Block,
-    Entry,
-    Format,
+    FactRules,
+    LockBlock,
+    LockEntry,
+    LockFormat,
     Role,
-    Rules,
+    entry_facts,
     facts_of,
-    finder,
-    headed,
-    heading,
+    heading_fact,
+    name_finder,
     pattern,
 )
-from hostlib.lockfiles.outline import Node, json_nodes, unique
 from hostlib.lockfiles.results import UnreadableError
 
 _FOLDER: Final = regex(r"(?:@[^/]+/)?[^/]+")
-_RULES: Final[Rules] = {**npm.RULES, "optionalPeers": (Role.DETAIL, ANYTHING)}
+_RULES: Final[FactRules] = {**npm.RULES, "optionalPeers": (Role.DETAIL, ANYTHING)}
 
 
-def _entries(block: Block) -> Iterator[Entry]:
+def _entries(block: LockBlock) -> Iterator[LockEntry]:
     if block.label == "workspaces":
         for node in json_nodes(without_last_commas(block.text), block.row):
             # Bun lists a workspace member's own packages under its name, and not its path.
             place = _place(node.get("name")) if node.key else ""
-            facts = headed(node, npm.PROJECT_RULES)
-            yield Entry(
+            facts = entry_facts(node, npm.PROJECT_RULES)
+            yield LockEntry(
                 name="",
                 version="",
                 section="",
@@ -48,13 +48,13 @@ def _entries(block: Block) -> Iterator[Entry]:
     match json.loads(f"{{{line}}}", object_pairs_hook=tuple):
         case [(str(key), [str(specifier), *rest])] if "\n" not in line:
             yield _package(
-                Node(key=key, value="", text=line, row=block.row, children=[]), specifier, rest
+                LockNode(key=key, value="", text=line, row=block.row, children=[]), specifier, rest
             )
         case _:
             raise UnreadableError
 
 
-def _package(node: Node, specifier: str, rest: list[Any]) -> Entry:
+def _package(node: LockNode, specifier: str, rest: list[Any]) -> LockEntry:
     at = specifier.find("@", 1)
     name, version = specifier[:at], specifier[at + 1 :]
     match rest:
@@ -65,14 +65,14 @@ def _package(node: Node, specifier: str, rest: list[Any]) -> Entry:
             members = ("resolved", version), ("", json.dumps(rest))
             version = ""
     own = unique([_node(key, value, node.row) for key, value in (("version", version), *members)])
-    facts = [heading(node), *facts_of(own, _RULES, ())]
+    facts = [heading_fact(node), *facts_of(own, _RULES, ())]
     is_link = specifier.startswith("@workspace:", at)
     return npm.installed_at(_place(node.key), name, version, "", facts, is_link=is_link)
 
 
-def _node(key: str, value: object, row: int) -> Node:
+def _node(key: str, value: object, row: int) -> LockNode:
     if isinstance(value, tuple) and value:
-        return Node(
+        return LockNode(
             key=key,
             value="",
             text="",
@@ -80,7 +80,7 @@ def _node(key: str, value: object, row: int) -> Node:
             children=[_node(name, each, row) for name, each in value],
         )
     text = value if isinstance(value, str) else json.dumps(value)
-    return Node(key=key, value=text, text=text, row=row, children=[])
+    return LockNode(key=key, value=text, text=text, row=row, children=[])
 
 
 def _place(key: str) -> str:
@@ -88,9 +88,9 @@ def _place(key: str) -> str:
     return "/".join(f"node_modules/{name}" for name in _FOLDER.findall(key))
 
 
-FORMAT: Final = Format(
+FORMAT: Final = LockFormat(
     sections=partial(json_sections, keys=("workspaces", "packages")),
-    names=finder(r'\s*+"(?:(?:@[^/"]++/)?+[^/"]++/)*+([^"]++)": \['),
+    names=name_finder(r'\s*+"(?:(?:@[^/"]++/)?+[^/"]++/)*+([^"]++)": \['),
     entries=_entries,
     registry=npm.registry,
     needs=npm.FORMAT.needs,

@@ -7,14 +7,14 @@ from hostlib.lockfiles.model import (
     DEFAULT,
     NAME,
     RANGE,
-    Block,
-    Entry,
     Fact,
-    Format,
+    LockBlock,
+    LockEntry,
+    LockFormat,
+    LockSection,
     Role,
-    Section,
     checksum,
-    finder,
+    name_finder,
     pattern,
     split,
 )
@@ -25,24 +25,24 @@ _GEM: Final = rf" +({NAME}) \(([\w.]+)(?:-([\w.-]+))?\)(?: {_CHECKSUM})?"
 _REQUIREMENT: Final = rf"(?P<name>{NAME})(?: \((?P<range>{RANGE})\))?(?P<terms>!?)"
 
 
-def _sections(text: str) -> Iterator[Section]:
+def _sections(text: str) -> Iterator[LockSection]:
     for part in split(text, r"\S"):
         title = part.partition("\n")[0]
         if title in ("GEM", "GIT", "PATH", "PLUGIN SOURCE"):
             head, *blocks = split(part, r"    \S")
-            yield Section(head=head, label=head, blocks=blocks)
+            yield LockSection(head=head, label=head, blocks=blocks)
         elif title == "CHECKSUMS":
             head, *blocks = split(part, r"  \S")
-            yield Section(head=head, label=title, blocks=blocks)
+            yield LockSection(head=head, label=title, blocks=blocks)
         elif title == "DEPENDENCIES":
-            yield Section(head=None, label=title, blocks=[part])
+            yield LockSection(head=None, label=title, blocks=[part])
         elif pattern(r"[A-Z ]+(?<! )|").fullmatch(title) and "\n    " not in part:
-            yield Section(head=part)
+            yield LockSection(head=part)
         else:
             raise UnreadableError
 
 
-def _entries(block: Block) -> Iterator[Entry]:
+def _entries(block: LockBlock) -> Iterator[LockEntry]:
     first, *rest = block.text.rstrip("\n").split("\n")
     is_project = block.label == "DEPENDENCIES"
     facts = [Fact(path=("",), text=first, rows=(block.row,), role=Role.IDENTITY, parts={})]
@@ -60,7 +60,7 @@ def _entries(block: Block) -> Iterator[Entry]:
             )
         )
     if is_project:
-        yield Entry(
+        yield LockEntry(
             name="", version="", section=block.label, place="", facts=facts, is_project=True
         )
         return
@@ -80,7 +80,7 @@ def _entries(block: Block) -> Iterator[Entry]:
                 parts={**gem.groupdict(), "file": file},
             )
         ]
-        yield Entry(
+        yield LockEntry(
             name=name, version=version, section=f"checksum {platform}", place=version, facts=facts
         )
         return
@@ -102,7 +102,7 @@ def _entries(block: Block) -> Iterator[Entry]:
                     parts={"url": url},
                 )
             )
-    yield Entry(
+    yield LockEntry(
         name=name,
         version=version,
         section=platform,
@@ -112,7 +112,7 @@ def _entries(block: Block) -> Iterator[Entry]:
     )
 
 
-def _registry(url: str, entry: Entry) -> str | None:
+def _registry(url: str, entry: LockEntry) -> str | None:
     if url.startswith(f"{entry.name}-{entry.version}") and url.endswith(".gem"):
         return ""
     if entry.facts[-1].path != ("GEM", "remote"):
@@ -120,19 +120,19 @@ def _registry(url: str, entry: Entry) -> str | None:
     return DEFAULT if url == "https://rubygems.org/" else url
 
 
-def _lost_platforms(gone: list[Entry], come: list[Entry]) -> str:
+def _lost_platforms(gone: list[LockEntry], come: list[LockEntry]) -> str:
     """Word a note on the platforms that lost their prebuilt gem. A build runs the gem's code."""
     olds, news = ({f.part("built") for e in own for f in e.artifacts} for own in (gone, come))
     lost = sorted(olds - news - {""})
     return f"no prebuilt gem for {', '.join(lost)}" if lost and come else ""
 
 
-FORMAT: Final = Format(
+FORMAT: Final = LockFormat(
     sections=_sections,
-    names=finder(r" +(\S+) \("),
+    names=name_finder(r" +(\S+) \("),
     entries=_entries,
     registry=_registry,
     required=r"\n +([^\s!]+)",
-    aside=_lost_platforms,
+    note=_lost_platforms,
     boilerplate=r"GEM|  remote: https://rubygems\.org/|  specs:|CHECKSUMS",
 )

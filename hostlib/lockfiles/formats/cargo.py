@@ -5,23 +5,23 @@ from functools import partial
 from typing import Final
 
 from hostlib.lockfiles.formats.layouts import toml_sections
+from hostlib.lockfiles.line_parsers import toml_node
 from hostlib.lockfiles.model import (
     DEFAULT,
     NAME,
     VERSION,
-    Block,
-    Entry,
     Fact,
-    Format,
+    FactRules,
+    LockBlock,
+    LockEntry,
+    LockFormat,
     Role,
-    Rules,
     checksum,
-    finder,
-    headed,
-    heading,
+    entry_facts,
+    heading_fact,
+    name_finder,
     pattern,
 )
-from hostlib.lockfiles.outline import toml_node
 from hostlib.lockfiles.results import UnreadableError
 
 _PUBLIC: Final = (
@@ -30,7 +30,7 @@ _PUBLIC: Final = (
 )
 _FROM_PUBLIC: Final = r" \(registry\+https://github\.com/rust-lang/crates\.io-index\)"
 _CHECKSUM: Final = checksum("[0-9a-f]{64}")
-_RULES: Final[Rules] = {
+_RULES: Final[FactRules] = {
     **dict.fromkeys(("name", "version"), (Role.IDENTITY, r"[^\t]*")),
     "source": (Role.ARTIFACT, r"(?P<url>[^\t]+)"),
     "checksum": (Role.ARTIFACT, _CHECKSUM),
@@ -41,14 +41,14 @@ _RULES: Final[Rules] = {
 }
 
 
-def _entries(block: Block) -> Iterator[Entry]:
+def _entries(block: LockBlock) -> Iterator[LockEntry]:
     node = toml_node(block.text, block.row)
     if block.label == "package":
         name, version, source = map(node.get, ("name", "version", "source"))
-        facts = headed(node, _RULES)
+        facts = entry_facts(node, _RULES)
         if not source:
-            facts.append(heading(node, Role.ARTIFACT, "no source", url="the workspace"))
-        yield Entry(
+            facts.append(heading_fact(node, Role.ARTIFACT, "no source", url="the workspace"))
+        yield LockEntry(
             name=name,
             version=version,
             section=block.label,
@@ -65,18 +65,20 @@ def _entries(block: Block) -> Iterator[Entry]:
         fact = Fact(
             path=("checksum",), text=line.text, rows=(line.row,), role=Role.ARTIFACT, parts=parts
         )
-        yield Entry(name=key[1], version=key[2], section=block.label, place=line.key, facts=[fact])
+        yield LockEntry(
+            name=key[1], version=key[2], section=block.label, place=line.key, facts=[fact]
+        )
 
 
-def _registry(url: str, _entry: Entry) -> str | None:
+def _registry(url: str, _entry: LockEntry) -> str | None:
     if url in _PUBLIC:
         return DEFAULT
     return url if url.startswith(("registry+", "sparse+")) else None
 
 
-FORMAT: Final = Format(
+FORMAT: Final = LockFormat(
     sections=partial(toml_sections, lists={"[metadata]": '"checksum '}),
-    names=finder(r'(?:\[.*\]\nname = "|"checksum )([^" ]+)'),
+    names=name_finder(r'(?:\[.*\]\nname = "|"checksum )([^" ]+)'),
     entries=_entries,
     registry=_registry,
     required=r'\n "([\w-]+)',

@@ -5,23 +5,23 @@ from functools import partial
 from typing import Final
 
 from hostlib.lockfiles.formats.layouts import json_sections
+from hostlib.lockfiles.line_parsers import json_nodes
 from hostlib.lockfiles.model import (
     ANYTHING,
     DEFAULT,
     NAME,
     PERMISSIVE,
     RENAMED,
-    Block,
-    Entry,
-    Format,
+    FactRules,
+    LockBlock,
+    LockEntry,
+    LockFormat,
     Role,
-    Rules,
     facts_of,
-    finder,
-    heading,
+    heading_fact,
+    name_finder,
     pattern,
 )
-from hostlib.lockfiles.outline import json_nodes
 
 _ON_GITHUB: Final = (
     r"https://github\.com/([\w-]+/[\w.-]+?)(?:\.git)?"
@@ -30,7 +30,7 @@ _ON_GITHUB: Final = (
 # How much of a commit's hash a summary shows. An attacker could forge a commit to match fewer.
 _COMMIT_DIGITS: Final = 16
 _DETAILS: Final = "description homepage keywords authors support funding time suggest abandoned"
-_RULES: Final[Rules] = {
+_RULES: Final[FactRules] = {
     **dict.fromkeys(("name", "version"), (Role.IDENTITY, r"[^\t]*")),
     **dict.fromkeys(
         ("source", "dist"),
@@ -55,19 +55,19 @@ _RULES: Final[Rules] = {
 }
 
 
-def _entries(block: Block) -> Iterator[Entry]:
+def _entries(block: LockBlock) -> Iterator[LockEntry]:
     for node in json_nodes(block.text, block.row):
         facts = [
-            heading(node, text="{"),
-            heading(node, Role.DETAIL, block.label),
+            heading_fact(node, text="{"),
+            heading_fact(node, Role.DETAIL, block.label),
             *facts_of(node.children, _RULES, (node.row,)),
         ]
-        yield Entry(
+        yield LockEntry(
             name=node.get("name"), version=node.get("version"), section="", place="", facts=facts
         )
 
 
-def _registry(url: str, entry: Entry) -> str | None:
+def _registry(url: str, entry: LockEntry) -> str | None:
     """Packagist hosts no code, so the GitHub repository of the package's name stands in for it."""
     if pattern("[0-9a-f]{40}").fullmatch(url):
         return ""
@@ -77,25 +77,25 @@ def _registry(url: str, entry: Entry) -> str | None:
     return DEFAULT if repository == entry.name else RENAMED + repository
 
 
-def _aside(gone: list[Entry], come: list[Entry]) -> str:
+def _note(gone: list[LockEntry], come: list[LockEntry]) -> str:
     """Word a note with the new commit, and any move between `packages` and `packages-dev`.
 
     Composer installs the commit that is locked, whether or not the version's tag is on it.
     """
     commits = {fact.part("commit") for entry in come for fact in entry.artifacts} - {""}
-    told = [f"commit {commit[:_COMMIT_DIGITS]}" for commit in sorted(commits)]
+    notes = [f"commit {commit[:_COMMIT_DIGITS]}" for commit in sorted(commits)]
     if gone and come and gone[0].facts[1].text != come[0].facts[1].text:
-        told.append(f"now in {come[0].facts[1].text}")
-    return "; ".join(told)
+        notes.append(f"now in {come[0].facts[1].text}")
+    return "; ".join(notes)
 
 
-FORMAT: Final = Format(
+FORMAT: Final = LockFormat(
     sections=partial(json_sections, keys=("packages", "packages-dev")),
-    names=finder(r'\s*\{\s*"name": "([^"]+)'),
+    names=name_finder(r'\s*\{\s*"name": "([^"]+)'),
     entries=_entries,
     registry=_registry,
     needs=(),
-    aside=_aside,
+    note=_note,
     boilerplate=r'\s*(?:[{}\]],?|"(?:_readme|packages|packages-dev)": \[|"[\w-]+": (?:\[\]|\{\}),?'
     r'|"This file (?:locks the dependencies of your project to a known state|is @generated'
     r' automatically)",?|"Read more about it at https://getcomposer\.org/[\w/.#-]+",'

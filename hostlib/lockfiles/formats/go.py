@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 from typing import Final
 
-from hostlib.lockfiles.model import Block, Entry, Fact, Format, Role, Section, checksum, pattern
+from hostlib.lockfiles.model import (
+    Fact,
+    LockBlock,
+    LockEntry,
+    LockFormat,
+    LockSection,
+    Role,
+    checksum,
+    pattern,
+)
 from hostlib.lockfiles.package import MANIFEST_ONLY
 from hostlib.lockfiles.results import UnreadableError
 
@@ -12,7 +21,7 @@ _LINE: Final = r"([!-~]+) ([\w.+-]+)(?P<scope>/go\.mod)? (?=\S++$)" + checksum(
 )
 
 
-def _entries(block: Block) -> Iterator[Entry]:
+def _entries(block: LockBlock) -> Iterator[LockEntry]:
     if found := pattern(_LINE).fullmatch(block.text):
         fact = Fact(
             path=("",),
@@ -21,7 +30,7 @@ def _entries(block: Block) -> Iterator[Entry]:
             role=Role.ARTIFACT,
             parts=found.groupdict(),
         )
-        yield Entry(
+        yield LockEntry(
             name=found[1],
             version=found[2],
             section=MANIFEST_ONLY if found["scope"] else "",
@@ -32,8 +41,8 @@ def _entries(block: Block) -> Iterator[Entry]:
         raise UnreadableError
 
 
-FORMAT: Final = Format(
-    sections=lambda text: [Section(head=None, label="", blocks=text.split("\n"))],
+FORMAT: Final = LockFormat(
+    sections=lambda text: [LockSection(head=None, label="", blocks=text.split("\n"))],
     names=lambda _label, text: text.split(" ", 1)[:1],
     entries=_entries,
 )

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Collection, Iterator
 
-from hostlib.lockfiles.model import Section, split
+from hostlib.lockfiles.model import LockSection, split
 from hostlib.lockfiles.results import UnreadableError
 
 
@@ -14,7 +14,7 @@ def without_last_commas(text: str) -> str:
     return re.sub(r",(?=\n\s*+[\]}])", "", text)
 
 
-def json_sections(text: str, keys: Collection[str]) -> Iterator[Section]:
+def json_sections(text: str, keys: Collection[str]) -> Iterator[LockSection]:
     """Cut a JSON file so that each member or item under one of the top-level `keys` is a block."""
     if not (start := re.match(r'\{\n([ \t]{1,8})"', text)):
         raise UnreadableError
@@ -24,17 +24,17 @@ def json_sections(text: str, keys: Collection[str]) -> Iterator[Section]:
         if key and key[1] in keys:
             head, *blocks = split(part, rf'{indent * 2}["{{]')
             outline.append(head)
-            yield Section(head=head, label=key[1], blocks=blocks)
+            yield LockSection(head=head, label=key[1], blocks=blocks)
         else:
             outline.append(part)
-            yield Section(head=part)
+            yield LockSection(head=part)
     members = json.loads(without_last_commas("\n".join(outline)), object_pairs_hook=list)
     lists = [value for name, value in members if name in keys]
     if any(lists) or len(dict(members)) < len(members):
         raise UnreadableError
 
 
-def toml_sections(text: str, lists: dict[str, str]) -> Iterator[Section]:
+def toml_sections(text: str, lists: dict[str, str]) -> Iterator[LockSection]:
     """Cut a TOML file so that each `[[package]]` is a block.
 
     `lists` maps the header of any other table with entries to the pattern that starts each of them.
@@ -44,11 +44,11 @@ def toml_sections(text: str, lists: dict[str, str]) -> Iterator[Section]:
         if part.startswith(("[[package]]\n", "[root]\n")):
             blocks.append(part)
             continue
-        yield Section(head=None, label="package", blocks=blocks)
+        yield LockSection(head=None, label="package", blocks=blocks)
         blocks = []
         table = part.partition("\n")[0]
         head, *items = split(part, lists[table]) if table in lists else [part]
         if tomllib.loads(head).get("package"):
             raise UnreadableError
-        yield Section(head=head, label=table, blocks=items)
-    yield Section(head=None, label="package", blocks=blocks)
+        yield LockSection(head=head, label=table, blocks=items)
+    yield LockSection(head=None, label="package", blocks=blocks)

@@ -6,6 +6,7 @@ from typing import Final
 
 from hostlib.lazy import regex
 from hostlib.lockfiles.formats.layouts import json_sections
+from hostlib.lockfiles.line_parsers import LockNode, json_nodes
 from hostlib.lockfiles.model import (
     ANYTHING,
     DEFAULT,
@@ -14,18 +15,17 @@ from hostlib.lockfiles.model import (
     RANGE,
     RENAMED,
     VERSION,
-    Block,
-    Entry,
     Fact,
-    Format,
+    FactRules,
+    LockBlock,
+    LockEntry,
+    LockFormat,
     Role,
-    Rules,
     checksum,
-    headed,
-    heading,
+    entry_facts,
+    heading_fact,
     pattern,
 )
-from hostlib.lockfiles.outline import Node, json_nodes
 from hostlib.lockfiles.results import UnreadableError
 
 _DIGITS: Final = "[A-Za-z0-9+/]"
@@ -43,7 +43,7 @@ _MAX_PLACE_CHARS: Final = 4096
 _KEY: Final = regex(r'": \{\n\s+"version"')
 
 _REQUIREMENTS: Final = "requires dependencies devDependencies optionalDependencies peerDependencies"
-RULES: Final[Rules] = {
+RULES: Final[FactRules] = {
     "version": (Role.IDENTITY, r"[^\t]*"),
     "resolved": (Role.ARTIFACT, r"(?P<url>[^\t]*)"),
     "integrity": (Role.ARTIFACT, INTEGRITY),
@@ -58,10 +58,10 @@ RULES: Final[Rules] = {
         ("dev", "optional", "devOptional", "peer", "os", "cpu", "libc"), (Role.TRAIT, ANYTHING)
     ),
 }
-PROJECT_RULES: Final[Rules] = {**RULES, "name": RULES["version"]}
+PROJECT_RULES: Final[FactRules] = {**RULES, "name": RULES["version"]}
 
 
-def registry(url: str, entry: Entry) -> str | None:
+def registry(url: str, entry: LockEntry) -> str | None:
     """A tarball's registry. Yarn and Bun write `name@npm:version` for the default one."""
     name = entry.real_name or entry.name
     root = url.removesuffix(f"/{name}/-/{name.rpartition('/')[2]}-{entry.version}.tgz")
@@ -77,16 +77,16 @@ def registry(url: str, entry: Entry) -> str | None:
 
 def installed_at(
     place: str, name: str, version: str, section: str, facts: list[Fact], *, is_link: bool
-) -> Entry:
+) -> LockEntry:
     """Make the entry of the package at `place`. `name` is the one that it was published under."""
     if len(place) > _MAX_PLACE_CHARS:
         raise UnreadableError
     _, is_installed, folder = f"/{place}".rpartition("/node_modules/")
     if not is_installed:
-        return Entry(
+        return LockEntry(
             name="", version="", section=section, place=place, facts=facts, is_project=True
         )
-    return Entry(
+    return LockEntry(
         name=folder,
         version=version,
         section=section,
@@ -107,26 +107,26 @@ def _names(label: str, text: str) -> Iterable[str]:
     return [before.rpartition('"')[2] for before in _KEY.split(text)[:-1]]
 
 
-def _entries(block: Block) -> Iterator[Entry]:
+def _entries(block: LockBlock) -> Iterator[LockEntry]:
     for node in json_nodes(block.text, block.row):
         if block.label == "dependencies":
             yield from _nested(node, "")
         else:
-            facts = headed(node, RULES if "node_modules/" in node.key else PROJECT_RULES)
+            facts = entry_facts(node, RULES if "node_modules/" in node.key else PROJECT_RULES)
             name, version, link = map(node.get, ("name", "version", "link"))
             yield installed_at(node.key, name, version, block.label, facts, is_link=link == "true")
 
 
-def _nested(node: Node, parent: str) -> Iterator[Entry]:
+def _nested(node: LockNode, parent: str) -> Iterator[LockEntry]:
     """Yield the entry of a node in version 1's `dependencies`, and then those nested in it."""
     place = f"{parent}node_modules/{node.key}"
     own = [child for child in node.children if child.key != "dependencies" or not child.children]
-    facts = headed(node._replace(children=own), RULES, place)
+    facts = entry_facts(node._replace(children=own), RULES, place)
     name, version = "", node.get("version")
     if version.startswith("npm:"):
         name, _, version = version.removeprefix("npm:").rpartition("@")
     elif not pattern(VERSION).fullmatch(version):  # This format has a URL in its place.
-        facts.append(heading(node, Role.ARTIFACT, "a source", url=version))
+        facts.append(heading_fact(node, Role.ARTIFACT, "a source", url=version))
         version = ""
     yield installed_at(
         place, name, version, "dependencies", facts, is_link=is_folder(node.get("version"))
@@ -136,7 +136,7 @@ def _nested(node: Node, parent: str) -> Iterator[Entry]:
             yield from _nested(inner, f"{place}/")
 
 
-FORMAT: Final = Format(
+FORMAT: Final = LockFormat(
     sections=partial(json_sections, keys=("packages", "dependencies")),
     names=_names,
     entries=_entries,

@@ -7,22 +7,22 @@ from collections.abc import Iterator
 from typing import Final
 
 from hostlib.lockfiles.formats.npm import INTEGRITY, is_folder, registry
+from hostlib.lockfiles.line_parsers import LockNode, yaml_nodes
 from hostlib.lockfiles.model import (
     ANYTHING,
     NAME,
     RANGE,
-    Block,
-    Entry,
-    Format,
+    FactRules,
+    LockBlock,
+    LockEntry,
+    LockFormat,
+    LockSection,
     Role,
-    Rules,
-    Section,
     facts_of,
-    heading,
+    heading_fact,
     pattern,
     split,
 )
-from hostlib.lockfiles.outline import Node, yaml_nodes
 from hostlib.lockfiles.results import UnreadableError
 
 _NAME: Final = r"(?:@[\w.-]+/)?[\w.-]+"
@@ -32,7 +32,7 @@ _ASKED: Final = rf"(?P<range>{RANGE})"
 _SECTIONS: Final = ("importers", "packages", "snapshots")
 _LISTS: Final = ("dependencies", "devDependencies", "optionalDependencies")
 
-_RULES: Final[Rules] = {
+_RULES: Final[FactRules] = {
     "resolution": (
         Role.ARTIFACT,
         rf"\{{ ?(?:integrity: {INTEGRITY}(?:, )?)?"
@@ -47,14 +47,14 @@ _RULES: Final[Rules] = {
     **dict.fromkeys(("dev", "optional", "os", "cpu", "libc"), (Role.TRAIT, ANYTHING)),
 }
 _WANTED: Final = rf"(?P<name>{NAME})\t(?:specifier\t{_ASKED}|(?:version\t)?{_PIN})"
-_PROJECT_RULES: Final[Rules] = {
+_PROJECT_RULES: Final[FactRules] = {
     **dict.fromkeys(_LISTS, (Role.REQUIREMENT, _WANTED)),
     "specifiers": (Role.REQUIREMENT, rf"(?P<name>{NAME})\t{_ASKED}"),
     "catalogs": (Role.REQUIREMENT, rf"[\w-]+\t{_WANTED}"),
 }
 
 
-def _sections(text: str) -> Iterator[Section]:
+def _sections(text: str) -> Iterator[LockSection]:
     """Cut the file at its top-level keys.
 
     pnpm's own packages may have a YAML document above the project's. So each label ends with the
@@ -66,18 +66,18 @@ def _sections(text: str) -> Iterator[Section]:
         line, _, body = part.partition("\n")
         key = line.removesuffix(":")
         if key in _PROJECT_RULES:
-            yield Section(head=None, label=f"root {documents_below}", blocks=[part])
+            yield LockSection(head=None, label=f"root {documents_below}", blocks=[part])
         elif key in _SECTIONS:
             head, *blocks = split(part, r"  \S")
             if head.rstrip("\n") != line:
                 raise UnreadableError
-            yield Section(head=head, label=f"{key} {documents_below}", blocks=blocks)
+            yield LockSection(head=head, label=f"{key} {documents_below}", blocks=blocks)
         else:
             if part.rstrip() == "---":
                 documents_below -= 1
             elif not _is_setting(body if line.startswith("#") else part):
                 raise UnreadableError
-            yield Section(head=part)
+            yield LockSection(head=part)
 
 
 def _is_setting(text: str) -> bool:
@@ -99,11 +99,11 @@ def _outside_name(key: str) -> str:
     return key[: max(key.find("@", 1), 0)]
 
 
-def _entries(block: Block) -> Iterator[Entry]:
+def _entries(block: LockBlock) -> Iterator[LockEntry]:
     for node in yaml_nodes(block.text, block.row):
         if block.label.startswith("root"):
             facts = facts_of([node], _PROJECT_RULES, ())
-            yield Entry(
+            yield LockEntry(
                 name="",
                 version="",
                 section=block.label,
@@ -112,8 +112,8 @@ def _entries(block: Block) -> Iterator[Entry]:
                 is_project=True,
             )
         elif block.label.startswith("importers"):
-            facts = [heading(node), *facts_of(_members(node), _PROJECT_RULES, (node.row,))]
-            yield Entry(
+            facts = [heading_fact(node), *facts_of(_members(node), _PROJECT_RULES, (node.row,))]
+            yield LockEntry(
                 name="",
                 version="",
                 section=block.label,
@@ -125,20 +125,20 @@ def _entries(block: Block) -> Iterator[Entry]:
             yield _package(node, block.label)
 
 
-def _package(node: Node, section: str) -> Entry:
+def _package(node: LockNode, section: str) -> LockEntry:
     rules, is_project = _RULES, False
     if key := pattern(_KEY).match(node.key):
         name, version = key["name"], key["version"]
-        first = heading(node, Role.REQUIREMENT, **key.groupdict(""))
+        first = heading_fact(node, Role.REQUIREMENT, **key.groupdict(""))
         if key.end() < len(node.key):  # It has a patch, or a peer from a URL.
             first = first._replace(parts=None)
     else:
         name, version = node.get("name") or _outside_name(node.key) or node.key, node.get("version")
         address = node.key.removeprefix(f"{name}@").partition("(")[0]
-        first, is_project = heading(node, Role.ARTIFACT, url=address), is_folder(address)
+        first, is_project = heading_fact(node, Role.ARTIFACT, url=address), is_folder(address)
         rules = {**rules, **dict.fromkeys(("name", "version"), (Role.IDENTITY, ANYTHING))}
     facts = [first, *facts_of(_members(node), rules, (node.row,))]
-    return Entry(
+    return LockEntry(
         name=name,
         version=version,
         section=section,
@@ -148,12 +148,12 @@ def _package(node: Node, section: str) -> Entry:
     )
 
 
-def _members(node: Node) -> list[Node]:
+def _members(node: LockNode) -> list[LockNode]:
     """An entry's keys. One that is written on one line gets a nameless key, so that it is shown."""
     return node.children if node.value in ("", "{}") else [node._replace(key="")]
 
 
-FORMAT: Final = Format(
+FORMAT: Final = LockFormat(
     sections=_sections,
     names=_names,
     entries=_entries,

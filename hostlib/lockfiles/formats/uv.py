@@ -6,22 +6,22 @@ from typing import Final
 
 from hostlib.lockfiles.formats.layouts import toml_sections
 from hostlib.lockfiles.formats.wheels import FILE, HASH, is_own_file, lost_wheels
+from hostlib.lockfiles.line_parsers import toml_node
 from hostlib.lockfiles.model import (
     ANYTHING,
     DEFAULT,
     NAME,
     RANGE,
     VERSION,
-    Block,
-    Entry,
-    Format,
+    FactRules,
+    LockBlock,
+    LockEntry,
+    LockFormat,
     Role,
-    Rules,
-    finder,
-    headed,
+    entry_facts,
+    name_finder,
     pattern,
 )
-from hostlib.lockfiles.outline import toml_node
 
 _PUBLIC: Final = (
     '{ registry = "https://pypi.org/simple" }',
@@ -42,7 +42,7 @@ _ASKED: Final = (
     rf'[\w.-]+\t(?:-\t|\[)\{{ name = "(?P<name>{NAME})"{_TERMS}'
     rf'(?:, specifier = "(?P<range>{RANGE})")? \}}\]?|provides-extras\t.*|'
 )
-_RULES: Final[Rules] = {
+_RULES: Final[FactRules] = {
     **dict.fromkeys(("name", "version"), (Role.IDENTITY, r"[^\t]*")),
     "source": (Role.ARTIFACT, r"(?P<url>[^\t]+)"),
     **dict.fromkeys(("sdist", "wheels"), (Role.ARTIFACT, _ARCHIVE)),
@@ -52,12 +52,12 @@ _RULES: Final[Rules] = {
 }
 
 
-def _entries(block: Block) -> Iterator[Entry]:
+def _entries(block: LockBlock) -> Iterator[LockEntry]:
     node = toml_node(block.text, block.row)
-    facts = headed(node, _RULES)
+    facts = entry_facts(node, _RULES)
     name, version, source = map(node.get, ("name", "version", "source"))
     is_project = source.startswith(("{ editable = ", "{ virtual = "))
-    yield Entry(
+    yield LockEntry(
         name=name,
         version=version,
         section=block.label,
@@ -67,7 +67,7 @@ def _entries(block: Block) -> Iterator[Entry]:
     )
 
 
-def _registry(url: str, entry: Entry) -> str | None:
+def _registry(url: str, entry: LockEntry) -> str | None:
     if not url.startswith("{ registry = "):
         folder, _, file = url.rpartition("/")
         if not is_own_file(file, entry):
@@ -78,13 +78,13 @@ def _registry(url: str, entry: Entry) -> str | None:
     return DEFAULT if url in _PUBLIC else url
 
 
-FORMAT: Final = Format(
+FORMAT: Final = LockFormat(
     sections=partial(toml_sections, lists={}),
-    names=finder(r'\[\[package\]\]\nname = "([^"]+)'),
+    names=name_finder(r'\[\[package\]\]\nname = "([^"]+)'),
     entries=_entries,
     registry=_registry,
     needs=_NEEDS,
-    aside=lost_wheels,
+    note=lost_wheels,
     unknown_version=r"version = (?!1$)",
     boilerplate=r'(?:version|revision) = \d+|requires-python = "[^"]*"',
 )

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Final
 
 from hostlib.lazy import regex
-from hostlib.lockfiles.model import Entry, checksum
+from hostlib.lockfiles.model import LockEntry, checksum
 
 FILE: Final = r"(?P<file>[\w.+!%-]+?(?P<built>\.whl)?)"
 HASH: Final = checksum(
@@ -29,20 +29,20 @@ _SYSTEMS: Final = {
 _LATER: Final = 99
 
 
-def normal(name: str) -> str:
+def normalized_name(name: str) -> str:
     return name.lower().translate(_SEPARATORS)
 
 
 def name_and_version(file: str) -> tuple[str, str]:
     found = _WHEEL.fullmatch(file) or _ARCHIVE.fullmatch(file)
-    return (normal(found[1]), found[2].replace("%2B", "+")) if found else ("", "")
+    return (normalized_name(found[1]), found[2].replace("%2B", "+")) if found else ("", "")
 
 
-def is_own_file(file: str, entry: Entry) -> bool:
-    return name_and_version(file) == (normal(entry.name), entry.version)
+def is_own_file(file: str, entry: LockEntry) -> bool:
+    return name_and_version(file) == (normalized_name(entry.name), entry.version)
 
 
-def lost_wheels(gone: list[Entry], come: list[Entry]) -> str:
+def lost_wheels(gone: list[LockEntry], come: list[LockEntry]) -> str:
     """Word a note on where a new version has lost its wheel. A build runs the package's code."""
     files = [[f.part("file") for e in entries for f in e.artifacts] for entries in (gone, come)]
     olds, news = ({w.group(3, 4, 5) for f in own if (w := _WHEEL.fullmatch(f))} for own in files)

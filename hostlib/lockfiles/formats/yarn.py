@@ -6,21 +6,21 @@ from typing import Final
 from urllib.parse import unquote
 
 from hostlib.lockfiles.formats import npm
+from hostlib.lockfiles.line_parsers import LockNode, yaml_nodes
 from hostlib.lockfiles.model import (
     ANYTHING,
     NAME,
     RANGE,
-    Block,
-    Entry,
     Fact,
-    Format,
+    FactRules,
+    LockBlock,
+    LockEntry,
+    LockFormat,
+    LockSection,
     Role,
-    Rules,
-    Section,
     facts_of,
     pattern,
 )
-from hostlib.lockfiles.outline import Node, yaml_nodes
 from hostlib.lockfiles.results import UnreadableError
 
 _NEEDS: Final = ("dependencies", "optionalDependencies")
@@ -34,7 +34,7 @@ _BUILT_IN: Final = (
 
 _HEAD_LINE: Final = r"#.*|__metadata:|  \w+: \w+|"
 
-_RULES: Final[Rules] = {
+_RULES: Final[FactRules] = {
     "version": (Role.IDENTITY, r"[^\t]*"),
     # After a tarball's `#` is its SHA-1, but after a repository's is a revision.
     "resolved": (
@@ -53,7 +53,7 @@ _RULES: Final[Rules] = {
 }
 
 
-def _sections(text: str) -> Iterator[Section]:
+def _sections(text: str) -> Iterator[LockSection]:
     """Yield the file as one section. Its label is empty for Yarn 1, and else `cache KEY`."""
     parts = [f"{part}\n" for part in pattern(r'\n\n(?=[\w"])').split(text)]
     parts[-1] = parts[-1][:-1]
@@ -63,14 +63,14 @@ def _sections(text: str) -> Iterator[Section]:
         raise UnreadableError
     cache_key = "".join(pattern(r"\n  cacheKey: (\w+)").findall(head))
     label = f"cache {cache_key}" if "__metadata:" in head.split("\n") else ""
-    yield Section(head=head if heads else None, label=label, blocks=parts[len(heads) :])
+    yield LockSection(head=head if heads else None, label=label, blocks=parts[len(heads) :])
 
 
 def _names(_label: str, text: str) -> list[str]:
     return pattern(r'(?:^|, )"?(@?[^@ ]++)@').findall(text.partition("\n")[0])
 
 
-def _entries(block: Block) -> Iterator[Entry]:
+def _entries(block: LockBlock) -> Iterator[LockEntry]:
     syntax = () if block.label else (_CLASSIC_LINE,)
     for node in yaml_nodes(block.text, block.row, *syntax):
         keys = [key.strip('"') for key in node.key.split(", ")]
@@ -83,7 +83,7 @@ def _entries(block: Block) -> Iterator[Entry]:
                     path=("",),
                     text=key,
                     rows=(node.row,),
-                    role=Role.ANSWER,
+                    role=Role.YARN_RANGE,
                     parts=found and found.groupdict(),
                 )
             )
@@ -93,7 +93,7 @@ def _entries(block: Block) -> Iterator[Entry]:
         facts += facts_of(members or [node], _RULES if members else {}, (node.row,))
         facts += _checksums(node, block.label.removeprefix("cache "), section and resolution)
         is_project = resolution.startswith(f"{name}@workspace:")
-        yield Entry(
+        yield LockEntry(
             name=name,
             version=node.get("version"),
             section=section,
@@ -113,7 +113,7 @@ def _named(keys: list[str]) -> tuple[str, str]:
     return name, real or ""
 
 
-def _checksums(node: Node, cache_key: str, patch: str) -> Iterator[Fact]:
+def _checksums(node: LockNode, cache_key: str, patch: str) -> Iterator[Fact]:
     """Yield an entry's checksum facts.
 
     A checksum covers an archive in Yarn's cache. One with another cache's key counts as malformed.
@@ -140,7 +140,7 @@ def _checksums(node: Node, cache_key: str, patch: str) -> Iterator[Fact]:
             )
 
 
-def _registry(url: str, entry: Entry) -> str | None:
+def _registry(url: str, entry: LockEntry) -> str | None:
     patched = rf"(?P<name>{NAME})@{_BUILT_IN}::version=(?P<version>[\w.-]+)&hash=\w+"
     if "@patch:" in url and (found := pattern(patched).fullmatch(url)):
         url = f"{found['name']}@npm:{found['version']}" if f"{found['version']}#" in url else url
@@ -149,7 +149,7 @@ def _registry(url: str, entry: Entry) -> str | None:
     return npm.registry(unquote(archive) if is_private else url, entry)
 
 
-FORMAT: Final = Format(
+FORMAT: Final = LockFormat(
     sections=_sections,
     names=_names,
     entries=_entries,

@@ -27,8 +27,8 @@ def count_characters(alignment: Alignment) -> tuple[int, int]:
     for old, new in zip(olds, news, strict=True):
         blocks = list(_common_runs("".join(old), "".join(new)))
         kept += sum(size for _, _, size in blocks)
-        freed += _loose_separators(old, [(i, size) for i, _, size in blocks])
-        needed += _loose_separators(new, [(j, size) for _, j, size in blocks])
+        freed += _unmatched_separators(old, [(i, size) for i, _, size in blocks])
+        needed += _unmatched_separators(new, [(j, size) for _, j, size in blocks])
     # The blank line beside a moved paragraph, or the comma beside an entry, travels with it.
     kept += (freed & needed).total()
     before, after = (sum(len(piece) for own in side for piece in own) for side in (olds, news))
@@ -63,7 +63,7 @@ def _common_runs(old: str, new: str) -> Iterator[Block]:
     if old == new:
         yield 0, 0, len(old)
         return
-    cuts = _kept_passages(old, new) if len(old) * len(new) > _WHOLE_CELLS else []
+    cuts = _long_equal_runs(old, new) if len(old) * len(new) > _WHOLE_CELLS else []
     i = j = 0
     for cut in [*cuts, (len(old), len(new), 0)]:
         for gap_i, gap_j, size in matching_blocks(old[i : cut[0]], new[j : cut[1]]):
@@ -72,7 +72,7 @@ def _common_runs(old: str, new: str) -> Iterator[Block]:
         i, j = cut[0] + cut[2], cut[1] + cut[2]
 
 
-def _kept_passages(old: str, new: str) -> list[Block]:
+def _long_equal_runs(old: str, new: str) -> list[Block]:
     """The long runs of equal lines, with their starts and lengths in characters."""
     lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
     old_at, new_at = (list(accumulate(map(len, side), initial=0)) for side in lines)
@@ -82,7 +82,7 @@ def _kept_passages(old: str, new: str) -> list[Block]:
     return [run for run in runs if run[2] >= _MIN_CUT_CHARS]
 
 
-def _loose_separators(pieces: list[str], matched: list[tuple[int, int]]) -> Counter[str]:
+def _unmatched_separators(pieces: list[str], matched: list[tuple[int, int]]) -> Counter[str]:
     """Count the unmatched white space and commas next to where a move was taken out.
 
     `matched` has the start and length of each run that the other side shares.
@@ -90,14 +90,14 @@ def _loose_separators(pieces: list[str], matched: list[tuple[int, int]]) -> Coun
     if len(pieces) < 2:
         return Counter()
     text = "".join(pieces)
-    is_loose = bytearray(len(text))
+    is_unmatched = bytearray(len(text))
     at = 0
     for index, piece in enumerate(pieces):
         head = len(piece) - len(piece.lstrip(_SEPARATORS)) if index else 0
         tail = len(piece) - len(piece.rstrip(_SEPARATORS)) if index + 1 < len(pieces) else 0
-        is_loose[at : at + head] = b"\1" * head
+        is_unmatched[at : at + head] = b"\1" * head
         at += len(piece)
-        is_loose[at - tail : at] = b"\1" * tail
+        is_unmatched[at - tail : at] = b"\1" * tail
     for start, size in matched:
-        is_loose[start : start + size] = bytes(size)
-    return Counter(compress(text, is_loose))
+        is_unmatched[start : start + size] = bytes(size)
+    return Counter(compress(text, is_unmatched))

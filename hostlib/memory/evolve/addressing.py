@@ -6,39 +6,41 @@ No error message here quotes the request, since even a key may be personal.
 from hostlib.errors import HostlibError
 from hostlib.memory.evolve.facts import Facts, Memories
 from hostlib.memory.evolve.request import EvolveRequest, Write
-from hostlib.memory.evolve.slots import Slot, ascii_slots, merged_slot, slot_of
+from hostlib.memory.evolve.slots import MemorySlot, ascii_slots, merged_slot, slot_of
 from hostlib.memory.evolve.state import WrittenMemory
 from hostlib.records import NamedTuple
 
 
-class Place(NamedTuple):
+class WriteDestination(NamedTuple):
     """The slot that an add or an update writes to, and what is current there."""
 
-    slot: Slot | None
+    slot: MemorySlot | None
     #: A memory that was stored under folded keys appears here with the request's keys.
     current: Memories
     #: The target that supplied the slot, if the request named none. Its keys may be folded ones.
     keyed_by: WrittenMemory | None = None
 
 
-def place_to_write(facts: Facts, write: Write) -> Place:
+def destination_of(facts: Facts, write: Write) -> WriteDestination:
     request = write.request
     slot = slot_of(request.entity, request.attribute)
     if not request.target_memory_id:
         if request.operation == "update":
             _named_slot(request)
-        return Place(slot, _current(facts, write, slot))
+        return WriteDestination(slot, _current(facts, write, slot))
     target = _target(facts, request)
     if target.slot is None:
         raise HostlibError("target_required", "the target has no slot: delete it and add anew")
     if not slot:
-        return Place(target.slot, facts.current(request.user_id, target.slot), keyed_by=target)
+        return WriteDestination(
+            target.slot, facts.current(request.user_id, target.slot), keyed_by=target
+        )
     # Only the target takes the new keys. Another memory in `m_ller` may be of another person.
     others = (each for each in facts.current(request.user_id, slot) if each.id != target.id)
-    return Place(slot, (_with_keys(target, slot), *others))
+    return WriteDestination(slot, (_with_keys(target, slot), *others))
 
 
-def referent(facts: Facts, write: Write) -> WrittenMemory | None:
+def memory_meant(facts: Facts, write: Write) -> WrittenMemory | None:
     """Find the one memory that a delete or a noop is about. None for a noop that names none."""
     request = write.request
     if request.target_memory_id:
@@ -68,7 +70,7 @@ def may_have_had_keys(memory: WrittenMemory, entity: str | None, attribute: str 
     return memory.merged_keys and memory.slot == merged_slot(entity, attribute)
 
 
-def _current(facts: Facts, write: Write, slot: Slot | None) -> Memories:
+def _current(facts: Facts, write: Write, slot: MemorySlot | None) -> Memories:
     """The current memories of a slot, or else older ones whose folded keys may stand for it.
 
     To find only such older ones is a conflict, unless the write has `allow_other_slot`.
@@ -92,7 +94,7 @@ def _current(facts: Facts, write: Write, slot: Slot | None) -> Memories:
     return tuple(_with_keys(memory, slot) for memory in perhaps_meant)
 
 
-def _with_keys(memory: WrittenMemory, slot: Slot) -> WrittenMemory:
+def _with_keys(memory: WrittenMemory, slot: MemorySlot) -> WrittenMemory:
     """Give a memory the slot's keys, if its own are folded ones."""
     if not (memory.ascii_keys or memory.merged_keys):
         return memory
@@ -116,7 +118,7 @@ def _target(facts: Facts, request: EvolveRequest) -> WrittenMemory:
     raise conflict(f"{cause}, which holds" if in_slot else cause, in_slot)
 
 
-def _named_slot(request: EvolveRequest) -> Slot:
+def _named_slot(request: EvolveRequest) -> MemorySlot:
     """The slot that a request's keys name. Raises `target_required` if they name none."""
     slot = slot_of(request.entity, request.attribute)
     if slot is None:

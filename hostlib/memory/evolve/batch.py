@@ -14,7 +14,7 @@ from hostlib.memory.evolve.request import Write, checked_tenant
 from hostlib.memory.evolve.response import AppliedWrite, Effect
 from hostlib.validation import validate
 
-Redactor = Callable[[str], redaction.Redacted]
+RedactFunction = Callable[[str], redaction.Redacted]
 
 _NOT_BLANK: Final = regex(r"\S")
 
@@ -26,7 +26,7 @@ class Batch:
         self,
         writes: Mapping[str, Write],
         tenant_id: str | None,
-        redact: Redactor = redaction.redact,
+        redact: RedactFunction = redaction.redact,
     ) -> None:
         """`writes` is keyed by a name such as "line 7". A single write has the name ""."""
         self.tenant_id = checked_tenant(tenant_id)
@@ -69,7 +69,7 @@ class Batch:
             error.cause = f"nothing was applied: {error.cause}"
 
 
-def _redacted(write: Write, redact: Redactor) -> tuple[Write, list[str]]:
+def _redacted(write: Write, redact: RedactFunction) -> tuple[Write, list[str]]:
     kinds: list[str] = []
 
     def noting_kinds(text: str) -> str:

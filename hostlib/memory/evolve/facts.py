@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from hostlib.memory.evolve.slots import Slot
+from hostlib.memory.evolve.slots import MemorySlot
 from hostlib.memory.evolve.state import Deletion, EvolveState, WrittenMemory, empty_state, migrated
 
 Memories = tuple[WrittenMemory, ...]
@@ -29,7 +29,7 @@ class Facts:
         self.version = self.first.memory_version
         self._deletions = list(self.first.deletions)
         self._memories = {memory.id: memory for memory in self.first.memories}
-        self._current: defaultdict[tuple[str | None, Slot | None], dict[str, WrittenMemory]]
+        self._current: defaultdict[tuple[str | None, MemorySlot | None], dict[str, WrittenMemory]]
         self._current = defaultdict(dict)
         for memory in self.first.memories:
             self._index(memory)
@@ -39,7 +39,7 @@ class Facts:
         is_theirs = memory and (memory.user_id, memory.tenant_id) == (user_id, self.tenant_id)
         return memory if is_theirs else None
 
-    def current(self, user_id: str, slot: Slot | None) -> Memories:
+    def current(self, user_id: str, slot: MemorySlot | None) -> Memories:
         return tuple(self._current[user_id, slot].values()) if slot else ()
 
     def put(self, memory: WrittenMemory) -> bool:

@@ -6,10 +6,21 @@ from typing import Any, Final
 from uuid import uuid4
 
 from hostlib.errors import HostlibError
-from hostlib.memory.evolve.addressing import Place, conflict, place_to_write, referent
+from hostlib.memory.evolve.addressing import (
+    WriteDestination,
+    conflict,
+    destination_of,
+    memory_meant,
+)
 from hostlib.memory.evolve.facts import Facts, Memories
 from hostlib.memory.evolve.request import MAX_REASON_CHARS, Operation, Write
-from hostlib.memory.evolve.response import Effect, EvolveResponse, Fact, Memory, Outcome
+from hostlib.memory.evolve.response import (
+    Effect,
+    EvolveResponse,
+    Memory,
+    MemoryFields,
+    WriteOutcome,
+)
 from hostlib.memory.evolve.screening import is_action_relevant, is_injection_suspect
 from hostlib.memory.evolve.state import WrittenMemory
 from hostlib.records import NamedTuple
@@ -20,7 +31,7 @@ _MAX_CURRENT: Final = 100
 _TRUSTED_CONFIDENCE: Final = 0.7
 _ENOUGH_SPEAKERS: Final = 2
 _ENOUGH_SPEAKERS_IF_SENSITIVE: Final = 3
-_APPLIED: Final[dict[Outcome, Operation]] = {
+_APPLIED: Final[dict[WriteOutcome, Operation]] = {
     "added": "add",
     "updated": "update",
     "contested": "update",
@@ -29,8 +40,8 @@ _APPLIED: Final[dict[Outcome, Operation]] = {
 }
 
 
-class _Result(NamedTuple):
-    outcome: Outcome
+class _WriteResult(NamedTuple):
+    outcome: WriteOutcome
     memory: WrittenMemory | None = None
     #: The memories that were current in the slot before the write.
     previous: Memories = ()
@@ -69,25 +80,25 @@ def apply_write(facts: Facts, write: Write) -> Effect:
     )
 
 
-def _apply(facts: Facts, write: Write) -> _Result:
+def _apply(facts: Facts, write: Write) -> _WriteResult:
     request = write.request
     if request.operation == "noop":
         reason = (request.noop_reason or "").strip()[:MAX_REASON_CHARS]
-        return _Result("noop", referent(facts, write), noop_reason=reason)
+        return _WriteResult("noop", memory_meant(facts, write), noop_reason=reason)
     if request.operation == "delete":
-        memory = referent(facts, write)
+        memory = memory_meant(facts, write)
         assert memory, "a delete was validated with neither a slot nor a target"
         facts.erase(memory, write.speaker_id)
         if len(left := facts.current(request.user_id, memory.slot)) == 1:
             facts.put(left[0].model_copy(update={"contested": False}))
-        return _Result("deleted", displaced=[memory])
-    place = place_to_write(facts, write)
-    current, new = place.current, _new_memory(facts, write, place)
+        return _WriteResult("deleted", displaced=[memory])
+    destination = destination_of(facts, write)
+    current, new = destination.current, _new_memory(facts, write, destination)
     same = _with_same_value(current, new.content, exact=write.exact)
     if request.operation == "add":
         if not current:
             facts.put(new)
-            return _Result("added", new)
+            return _WriteResult("added", new)
         if len(current) > 1 or same is None:
             raise conflict("the slot already holds another value, so update it instead", current)
     if not current:
@@ -117,7 +128,7 @@ def _folded(text: str) -> str:
     return " ".join(_normalized(text).casefold().split()).strip(" .!?")
 
 
-def _replace(facts: Facts, current: Memories, new: WrittenMemory) -> _Result:
+def _replace(facts: Facts, current: Memories, new: WrittenMemory) -> _WriteResult:
     """Store a new value, and close the old memories or leave them current as its rivals.
 
     A memory stays if the user stated it and the new source is a lesser one. All of them stay if the
@@ -131,7 +142,7 @@ def _replace(facts: Facts, current: Memories, new: WrittenMemory) -> _Result:
         contested = memory.model_copy(update={"contested": True})
         facts.put(contested if memory in rivals else _closed(memory, new, new.valid_from))
     facts.put(new)
-    return _Result(
+    return _WriteResult(
         "contested" if rivals else "updated",
         new,
         previous=current,
@@ -140,7 +151,9 @@ def _replace(facts: Facts, current: Memories, new: WrittenMemory) -> _Result:
     )
 
 
-def _restate(facts: Facts, current: Memories, same: WrittenMemory, new: WrittenMemory) -> _Result:
+def _restate(
+    facts: Facts, current: Memories, same: WrittenMemory, new: WrittenMemory
+) -> _WriteResult:
     """Add the speaker to `same`, which has the value already, and remove them from its rivals.
 
     A rival that is left with no speaker is closed.
@@ -166,8 +179,10 @@ def _restate(facts: Facts, current: Memories, same: WrittenMemory, new: WrittenM
     dropped = None if _normalized(kept.content) == _normalized(new.content) else new.content
     changed = [memory for memory in (kept, *rivals, *closed) if facts.put(memory)]
     if not changed:
-        return _Result("noop", kept, noop_reason="same_speaker_same_value", dropped_text=dropped)
-    return _Result("updated", kept, previous=current, displaced=closed, dropped_text=dropped)
+        return _WriteResult(
+            "noop", kept, noop_reason="same_speaker_same_value", dropped_text=dropped
+        )
+    return _WriteResult("updated", kept, previous=current, displaced=closed, dropped_text=dropped)
 
 
 def _outranks(one: WrittenMemory, other: WrittenMemory) -> bool:
@@ -184,8 +199,8 @@ def _closed(memory: WrittenMemory, successor: WrittenMemory, time: str | None) -
     return memory.model_copy(update=update)
 
 
-def _new_memory(facts: Facts, write: Write, place: Place) -> WrittenMemory:
-    request, slot, keyed_by = write.request, place.slot, place.keyed_by
+def _new_memory(facts: Facts, write: Write, destination: WriteDestination) -> WrittenMemory:
+    request, slot, keyed_by = write.request, destination.slot, destination.keyed_by
     assert request.content and request.source, "a write was validated without them"
     is_suspect = is_injection_suspect(request.content)
     confidence = 1.0 if request.confidence is None else request.confidence
@@ -216,7 +231,7 @@ def _new_memory(facts: Facts, write: Write, place: Place) -> WrittenMemory:
 def _in_response(memory: WrittenMemory) -> Memory:
     speaker_count = max(len(memory.speakers), 1)  # A store's oldest rows name nobody.
     return Memory(
-        **{name: getattr(memory, name) for name in Fact.model_fields},
+        **{name: getattr(memory, name) for name in MemoryFields.model_fields},
         corroboration_count=speaker_count,
         independent_corroboration=speaker_count,
         requires_confirmation=memory.action_relevant and not _is_trusted(memory),

@@ -12,7 +12,7 @@ from hostlib.memory.bodies.comparing import BodyLanguage
 from hostlib.validation import Request, validate
 
 Operation = Literal["add", "update", "delete", "noop"]
-Source = Literal["user_stated", "agent_inferred", "third_party"]
+EpistemicSource = Literal["user_stated", "agent_inferred", "third_party"]
 Confidence = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 
 USER_ID: Final = r"^[A-Za-z0-9._:@+-]{1,128}$"
@@ -42,7 +42,7 @@ def _not_blank(text: str) -> str:
 
 
 _NOT_BLANK: Final = AfterValidator(_not_blank)
-Key = Annotated[str, Field(max_length=200), _NOT_BLANK]
+SlotKey = Annotated[str, Field(max_length=200), _NOT_BLANK]
 Identifier = Annotated[str, Field(max_length=256), _NOT_BLANK]
 
 
@@ -53,7 +53,7 @@ class EvolveRequest(Request):
     operation: Operation
     content: Annotated[str, Field(max_length=4000), _NOT_BLANK] | None = Field(None, repr=False)
     """Needed to add or update. Personal data in it is redacted."""
-    source: Source | None = None
+    source: EpistemicSource | None = None
     """Who vouches for the content. Needed to add or update."""
     confidence: Confidence | None = None
     """By default 1."""
@@ -61,9 +61,9 @@ class EvolveRequest(Request):
     """By default the content decides."""
     metadata: Annotated[dict[str, Any], Field(max_length=50)] | None = Field(None, repr=False)
     """Kept with the memory, and redacted as its content is."""
-    entity: Key | None = None
+    entity: SlotKey | None = None
     """With `attribute`, the slot. To update or delete, give a slot, a target or both."""
-    attribute: Key | None = None
+    attribute: SlotKey | None = None
     target_memory_id: Identifier | None = None
     noop_reason: Annotated[str, Field(max_length=MAX_REASON_CHARS), _NOT_BLANK] | None = Field(
         None, repr=False

@@ -7,12 +7,12 @@ from typing import Annotated, Final, Literal
 from pydantic import Field
 
 from hostlib.memory.bodies.comparing import BodyDiff, compare_bodies
-from hostlib.memory.evolve.request import Confidence, Operation, Source
+from hostlib.memory.evolve.request import Confidence, EpistemicSource, Operation
 from hostlib.records import NamedTuple
 from hostlib.redaction import has_placeholder
 from hostlib.validation import Count, Omitted, Shape
 
-Outcome = Literal["added", "updated", "deleted", "noop", "contested"]
+WriteOutcome = Literal["added", "updated", "deleted", "noop", "contested"]
 
 _DROPPED: Final = (
     "The text differs from the stored one, but counts as the same value, so it was not kept. "
@@ -20,14 +20,14 @@ _DROPPED: Final = (
 )
 
 
-class Fact(Shape):
+class MemoryFields(Shape):
     """What a stored memory and a returned one have in common."""
 
     id: Annotated[str, Field(min_length=1, max_length=256)]
     content: str
     """With placeholders such as `[EMAIL]` for personal data."""
     user_id: str | None
-    epistemic_source: Source
+    epistemic_source: EpistemicSource
     confidence: Confidence
     action_relevant: bool
     confirmed: bool
@@ -39,7 +39,7 @@ class Fact(Shape):
     superseded_by: str | None
 
 
-class Memory(Fact):
+class Memory(MemoryFields):
     """A current memory."""
 
     corroboration_count: Count
@@ -53,7 +53,7 @@ class EvolveResponse(Shape):
 
     requested_operation: Operation
     applied_operation: Operation
-    outcome: Outcome
+    outcome: WriteOutcome
     memory: Memory | None
     previous_memory_ids: list[str]
     """What was current in the slot. A contested memory is listed, and stays current."""

@@ -52,7 +52,7 @@ _EVERYDAY: Final = {
 }
 
 
-class Slot(NamedTuple):
+class MemorySlot(NamedTuple):
     entity: str
     attribute: str
 
@@ -75,7 +75,7 @@ class Slot(NamedTuple):
         return self.is_sensitive or attribute in _EVERYDAY.get(family, ())
 
 
-def slot_of(entity: str | None, attribute: str | None) -> Slot | None:
+def slot_of(entity: str | None, attribute: str | None) -> MemorySlot | None:
     """The slot that two keys name, or None if either is absent or holds only separators.
 
     Case, Unicode normal form and separators are folded, and every other character is kept.
@@ -83,19 +83,19 @@ def slot_of(entity: str | None, attribute: str | None) -> Slot | None:
     return _joined(_WORD, _caseless(entity or ""), _caseless(attribute or ""))
 
 
-def merged_slot(entity: str | None, attribute: str | None) -> Slot | None:
+def merged_slot(entity: str | None, attribute: str | None) -> MemorySlot | None:
     """Where a version 2 state kept these keys: `Customer` and `Mobile` are `user` and `phone`."""
     slot = slot_of(entity, attribute)
     return slot and _merged(slot)
 
 
-def ascii_slot(entity: str | None, attribute: str | None) -> Slot | None:
+def ascii_slot(entity: str | None, attribute: str | None) -> MemorySlot | None:
     """Where pycontextdb, or a version 1 state, keeps these keys: `Müller` becomes `m_ller`."""
     slot = _joined(_ASCII_WORD, (entity or "").casefold(), (attribute or "").casefold())
     return slot and _merged(slot)
 
 
-def ascii_slots(entity: str | None, attribute: str | None) -> set[Slot]:
+def ascii_slots(entity: str | None, attribute: str | None) -> set[MemorySlot]:
     """The ASCII slots of both Unicode spellings: `Müller` is `m_ller` or `mu_ller`."""
     spellings = (
         ascii_slot(*(unicodedata.normalize(form, key or "") for key in (entity, attribute)))
@@ -104,14 +104,16 @@ def ascii_slots(entity: str | None, attribute: str | None) -> set[Slot]:
     return {slot for slot in spellings if slot}
 
 
-def _joined(word: re.Pattern[str], entity: str, attribute: str) -> Slot | None:
-    slot = Slot("_".join(word.findall(entity)), "_".join(word.findall(attribute)))
+def _joined(word: re.Pattern[str], entity: str, attribute: str) -> MemorySlot | None:
+    slot = MemorySlot("_".join(word.findall(entity)), "_".join(word.findall(attribute)))
     return slot if all(slot) else None
 
 
-def _merged(slot: Slot) -> Slot:
+def _merged(slot: MemorySlot) -> MemorySlot:
     entity, attribute = slot
-    return Slot(_ENTITY_ALIASES.get(entity, entity), _ATTRIBUTE_ALIASES.get(attribute, attribute))
+    return MemorySlot(
+        _ENTITY_ALIASES.get(entity, entity), _ATTRIBUTE_ALIASES.get(attribute, attribute)
+    )
 
 
 def _caseless(key: str) -> str:

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from hostlib.memory.evolve.response import Fact
-from hostlib.memory.evolve.slots import Slot, ascii_slot, slot_of
+from hostlib.memory.evolve.response import MemoryFields
+from hostlib.memory.evolve.slots import MemorySlot, ascii_slot, slot_of
 from hostlib.validation import Count, Shape
 
 STATE_SCHEMA: Final = "hostlib.evolve_state.v3"
@@ -38,7 +38,7 @@ Time = Annotated[str, AfterValidator(_checked_time)]
 Discarded = Annotated[str | None, AfterValidator(lambda _: None), Field(exclude=True, repr=False)]
 
 
-class WrittenMemory(Fact):
+class WrittenMemory(MemoryFields):
     """A memory that is or was believed."""
 
     tenant_id: str | None = None
@@ -58,7 +58,7 @@ class WrittenMemory(Fact):
     text_hash: Discarded = None
 
     @property
-    def slot(self) -> Slot | None:
+    def slot(self) -> MemorySlot | None:
         return slot_of(self.entity_key, self.attribute_key)
 
     @property
@@ -92,7 +92,7 @@ class Deletion(Shape):
     deleted_by: str
 
     @property
-    def slot(self) -> Slot | None:
+    def slot(self) -> MemorySlot | None:
         return slot_of(self.entity_key, self.attribute_key)
 
     @property

@@ -13,14 +13,14 @@ from hostlib.memory.evolve.addressing import may_have_had_keys
 from hostlib.memory.evolve.slots import slot_of
 from hostlib.memory.evolve.state import Deletion, WrittenMemory
 from hostlib.memory.history.versions import EPOCH, Lineage, Snapshot
-from hostlib.memory.history.written import Written
+from hostlib.memory.history.written import WrittenRecords
 
 _NEVER: Final = datetime.max.replace(tzinfo=UTC)
 
 Record = WrittenMemory | Deletion
 
 
-def fact_lineage(written: Written, name: str) -> Lineage:
+def fact_lineage(written: WrittenRecords, name: str) -> Lineage:
     """Collect one fact's versions. `name` is `ENTITY/ATTRIBUTE`, or the id of one of them."""
     named = _named(written, name)
     of_user = [memory for memory in written.memories if memory.user_id == named.user_id]
@@ -45,7 +45,7 @@ def _name(record: Record) -> str:
     return "/".join(record.slot) if record.slot else record.id
 
 
-def _named(written: Written, name: str) -> Record:
+def _named(written: WrittenRecords, name: str) -> Record:
     """Find the memory or deletion that an id or an `ENTITY/ATTRIBUTE` refers to."""
     records: list[Record] = [*written.deletions, *written.memories]
     wanted = pack_memory_id(name)

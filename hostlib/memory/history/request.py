@@ -56,15 +56,17 @@ class HistoryRequest(Shaping):
         if not given:
             cause = "missing parameter 'db' or 'versions', or 'state' or 'store'"
             raise HostlibError("missing_parameter", cause)
-        source, *unfit = given
+        source, *conflicting = given
         if self.deleted and source != "versions":
-            unfit.append("deleted")
+            conflicting.append("deleted")
         if source not in ("state", "store"):
-            unfit += [name for name in ("user_id", "tenant_id") if getattr(self, name) is not None]
+            conflicting += [
+                name for name in ("user_id", "tenant_id") if getattr(self, name) is not None
+            ]
         elif self.namespace != "global":
-            unfit.append("namespace")
-        if unfit:
-            raise ValueError(f"'{source}' cannot be given with '{unfit[0]}'")
+            conflicting.append("namespace")
+        if conflicting:
+            raise ValueError(f"'{source}' cannot be given with '{conflicting[0]}'")
         if getattr(self, source) == "":
             raise ValueError(f"'{source}' must be a non-empty path")
         if self.compare and (self.last or self.max_items):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from hostlib.validation import Count, Omitted, Request, Shape
 
-Reply = dict[str, Any]
+HistoryReply = dict[str, Any]
 
 
 class Shaping(Request):
@@ -57,7 +57,9 @@ def compact_json(value: object) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def shape_reply(history: Reply, input_count: int, options: Shaping, *, is_selection: bool) -> Reply:
+def shape_reply(
+    history: HistoryReply, input_count: int, options: Shaping, *, is_selection: bool
+) -> HistoryReply:
     """Apply the shaping options to a history, and add `agent_surface` to say what they did.
 
     The caller has applied `max_items` already, so as not to diff versions that are dropped.
@@ -84,11 +86,11 @@ def _cut_strings(value: Any, length: int) -> Any:
     return value[:length] if isinstance(value, str) else value
 
 
-def _noting_cut(reply: Reply, **notes: int) -> Reply:
+def _noting_cut(reply: HistoryReply, **notes: int) -> HistoryReply:
     return {**reply, "truncated": True, "agent_surface": {**reply["agent_surface"], **notes}}
 
 
-def _fitted(reply: Reply, limit: int) -> Reply:
+def _fitted(reply: HistoryReply, limit: int) -> HistoryReply:
     """Drop the newest versions until the reply fits in `limit` bytes, or else withhold it."""
     if _size(reply) <= limit:
         return reply

@@ -19,7 +19,7 @@ from hostlib.validation import validate
 AnyState = StrPath | EvolveState | Mapping[str, Any]
 
 
-class Written(NamedTuple):
+class WrittenRecords(NamedTuple):
     """The memories and deletions of a state or a store, oldest first."""
 
     memories: list[WrittenMemory]
@@ -28,7 +28,7 @@ class Written(NamedTuple):
 
 def read_written(
     state: AnyState | None, store: StrPath | None, tenant_id: str | None, user_id: str | None
-) -> Written:
+) -> WrittenRecords:
     """Read one tenant's records from a state or a store, without changing it.
 
     A `tenant_id` of None selects the records that have no tenant. A `user_id` of None selects all
@@ -40,7 +40,7 @@ def read_written(
         return each.tenant_id == tenant_id and user_id in (None, each.user_id)
 
     whole = _whole(state, store)
-    return Written(
+    return WrittenRecords(
         list(filter(is_wanted, whole.memories)), list(filter(is_wanted, whole.deletions))
     )
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final
 from hostlib import redaction
 from hostlib.errors import HostlibError, raised_by, require_extra
 from hostlib.memory.evolve.batch import Batch, checked_writes
-from hostlib.memory.evolve.contextdb.database import Row
+from hostlib.memory.evolve.contextdb.database import StoreRow
 from hostlib.memory.evolve.contextdb.saving import save_batch
 from hostlib.memory.evolve.facts import Facts
 from hostlib.memory.evolve.request import AnyRequest
@@ -76,10 +76,10 @@ async def write_through(client: "ContextDB", batch: Batch) -> list[Effect]:
         await _link(client, effects, facts)
     for write, effect in zip(batch.writes.values(), effects, strict=True):
         await _call_hooks(client, write.request.user_id, effect)
-    return [_as_the_client_answers(client, effect, wal_position) for effect in effects]
+    return [_with_client_policy(client, effect, wal_position) for effect in effects]
 
 
-async def _embeddings(client: "ContextDB", batch: Batch) -> dict[str, Row]:
+async def _embeddings(client: "ContextDB", batch: Batch) -> dict[str, StoreRow]:
     """By a write's name, the embedding columns of the row that it would insert."""
     texts, shadows = {}, {}
     for name, write in batch.writes.items():
@@ -132,7 +132,7 @@ async def _call_hooks(client: "ContextDB", user_id: str, effect: Effect) -> None
         await emit("forget", memory_id=memory_id, count=1)
 
 
-def _as_the_client_answers(client: "ContextDB", effect: Effect, wal_position: str | None) -> Effect:
+def _with_client_policy(client: "ContextDB", effect: Effect, wal_position: str | None) -> Effect:
     """Set `requires_confirmation` by the client's trust policy, and add the WAL position."""
     from contextdb import MemoryItem
     from contextdb.core.slots import canonicalize_slot

@@ -10,7 +10,7 @@ from hostlib.memory.sqlite import BUSY_SECONDS, snapshot, unreadable
 if TYPE_CHECKING:
     from contextdb import ContextDB
 
-Row = dict[str, Any]
+StoreRow = dict[str, Any]
 
 _CONNECT_SECONDS: Final = 10
 
@@ -18,7 +18,7 @@ _CONNECT_SECONDS: Final = 10
 class Connection(Protocol):
     """The part of asyncpg's connection that is used here. Parameters are written `$1`, `$2`."""
 
-    async def fetch(self, sql: str, /, *values: object) -> Sequence[Row]: ...
+    async def fetch(self, sql: str, /, *values: object) -> Sequence[StoreRow]: ...
 
     async def executemany(self, sql: str, rows: Iterable[Sequence[object]], /) -> None: ...
 
@@ -29,7 +29,7 @@ class _Sqlite:
     def __init__(self, connection: Any) -> None:
         self._connection = connection
 
-    async def fetch(self, sql: str, *values: object) -> list[Row]:
+    async def fetch(self, sql: str, *values: object) -> list[StoreRow]:
         rows = await self._connection.execute_fetchall(sql.replace("$", "?"), values)
         return [dict(row) for row in rows]
 

@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from hostlib.errors import HostlibError
 from hostlib.memory.evolve.batch import with_texts
-from hostlib.memory.evolve.contextdb.database import Connection, Row
+from hostlib.memory.evolve.contextdb.database import Connection, StoreRow
 from hostlib.memory.evolve.slots import ascii_slot, slot_of
 from hostlib.memory.evolve.state import STATE_SCHEMA, Deletion, EvolveState, WrittenMemory
 from hostlib.redaction import redact
@@ -56,7 +56,7 @@ _SELECT: Final = f"SELECT {', '.join(COLUMNS)} FROM memories"
 _ORDER: Final = "ORDER BY created_at, write_generation, id"
 
 
-async def read_rows(connection: Connection, users: Collection[str] | None) -> list[Row]:
+async def read_rows(connection: Connection, users: Collection[str] | None) -> list[StoreRow]:
     """Read the rows of some users, or of all, in every tenant. Each user's are oldest first."""
     if users is None:
         return list(await connection.fetch(f"{_SELECT} WHERE status = 'ACTIVE' {_ORDER}"))
@@ -70,12 +70,14 @@ async def read_version(connection: Connection, key: str) -> int:
     return int(rows[0]["value"]) if rows else 0
 
 
-async def read_deletions(connection: Connection) -> Sequence[Row]:
+async def read_deletions(connection: Connection) -> Sequence[StoreRow]:
     query = "SELECT details FROM audit_log WHERE operation = 'ERASE' ORDER BY sequence"
     return await connection.fetch(query)
 
 
-def state_of(rows: Sequence[Row], version: int = 0, deletions: Sequence[Row] = ()) -> EvolveState:
+def state_of(
+    rows: Sequence[StoreRow], version: int = 0, deletions: Sequence[StoreRow] = ()
+) -> EvolveState:
     try:
         details = (json.loads(row["details"] or "{}") for row in deletions)
         return EvolveState(
@@ -89,7 +91,7 @@ def state_of(rows: Sequence[Row], version: int = 0, deletions: Sequence[Row] = (
         raise HostlibError("backend_error", cause) from None
 
 
-def _memory_of(row: Row) -> WrittenMemory:
+def _memory_of(row: StoreRow) -> WrittenMemory:
     metadata, tags = json.loads(row["metadata"] or "{}"), json.loads(row["tags"] or "[]")
     tagged = [json.loads(tag.removeprefix(KEYS_TAG)) for tag in tags if tag.startswith(KEYS_TAG)]
     noted = None if OWN_TAG in tags else metadata.pop(_KEYS_IN_METADATA, None)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from hostlib.memory.evolve.batch import Batch
 from hostlib.memory.evolve.contextdb import rows
-from hostlib.memory.evolve.contextdb.database import Connection, Row, is_postgres, transaction
+from hostlib.memory.evolve.contextdb.database import Connection, StoreRow, is_postgres, transaction
 from hostlib.memory.evolve.facts import Facts
 from hostlib.memory.evolve.request import Write
 from hostlib.memory.evolve.response import Effect
@@ -30,7 +30,7 @@ _ADVISORY_LOCK: Final = "SELECT pg_advisory_xact_lock(hashtext($1))"
 
 
 async def save_batch(
-    client: "ContextDB", batch: Batch, embeddings: Mapping[str, Row]
+    client: "ContextDB", batch: Batch, embeddings: Mapping[str, StoreRow]
 ) -> tuple[list[Effect], Facts]:
     """Apply a batch in one transaction. `embeddings` has the embedding columns of each write."""
     from contextdb.store.sqlite_store import scoped_revision_key
@@ -45,7 +45,7 @@ async def save_batch(
         state = rows.state_of(found, await rows.read_version(connection, own_counter))
         facts = Facts(state, batch.tenant_id, client.clock)
         effects = batch.apply(facts)
-        changes = _Changes(client, facts, found)
+        changes = _RowChanges(client, facts, found)
         for (name, write), effect in zip(batch.writes.items(), effects, strict=True):
             if effect.new_memory:
                 changes.insert(effect.new_memory.id, write, embeddings[name])
@@ -84,22 +84,22 @@ async def _wait_for_other_writers(connection: Connection, batch: Batch, counter:
     await connection.executemany(_RAISE_VERSION, [(counter, "0")])
 
 
-class _Changes:
+class _RowChanges:
     """The rows that a batch inserts, updates and deletes."""
 
-    def __init__(self, client: "ContextDB", facts: Facts, found: Sequence[Row]) -> None:
+    def __init__(self, client: "ContextDB", facts: Facts, found: Sequence[StoreRow]) -> None:
         self._client, self._now = client, client.clock().isoformat()
         self._rows = {row["id"]: row for row in found}
         self._before = {memory.id: memory for memory in facts.first.memories}
         self._after = {memory.id: memory for memory in facts.state().memories}
-        self._inserts: list[Row] = []
+        self._inserts: list[StoreRow] = []
         #: The highest `write_generation` in each slot. pycontextdb numbers a slot's rows by it.
         self._generations = Counter[tuple[str | None, ...]]()
         for row in found:
             slot = _stored_slot(row)
             self._generations[slot] = max(self._generations[slot], row["write_generation"])
 
-    def insert(self, memory_id: str, write: Write, embedding: Row) -> None:
+    def insert(self, memory_id: str, write: Write, embedding: StoreRow) -> None:
         from contextdb.core.slots import canonicalize_slot, infer_negation
 
         if not (memory := self._after.get(memory_id)):
@@ -121,7 +121,7 @@ class _Changes:
         self._generations[_stored_slot(row)] += 1
         self._inserts.append(row | {"write_generation": self._generations[_stored_slot(row)]})
 
-    def _updates(self) -> Iterator[Row]:
+    def _updates(self) -> Iterator[StoreRow]:
         """Yield the columns to set in each changed row.
 
         Text and metadata may have been redacted on reading, so only metadata that a write gave is
@@ -150,11 +150,11 @@ class _Changes:
         await _insert(connection, "memories", self._inserts)
 
 
-def _stored_slot(row: Row) -> tuple[str | None, ...]:
+def _stored_slot(row: StoreRow) -> tuple[str | None, ...]:
     return row["user_id"], row["tenant_id"], row["entity_key"], row["attribute_key"]
 
 
-def _changing_columns(memory: WrittenMemory, metadata: Row, tags: list[str]) -> Row:
+def _changing_columns(memory: WrittenMemory, metadata: StoreRow, tags: list[str]) -> StoreRow:
     """The columns that an update may set. `metadata` and `tags` are what the row already has."""
     are_keys_in_doubt = memory.ascii_keys or memory.merged_keys
     if not (are_keys_in_doubt or any(tag.startswith(rows.KEYS_TAG) for tag in tags)):
@@ -170,7 +170,7 @@ def _changing_columns(memory: WrittenMemory, metadata: Row, tags: list[str]) -> 
     }
 
 
-async def _insert(connection: Connection, table: str, new_rows: Sequence[Row]) -> None:
+async def _insert(connection: Connection, table: str, new_rows: Sequence[StoreRow]) -> None:
     if new_rows:
         names = list(new_rows[0])
         places = ", ".join(f"${number}" for number in range(1, len(names) + 1))

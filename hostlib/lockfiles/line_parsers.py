@@ -41,7 +41,7 @@ _TOML_TABLE: Final = regex(rf"\[package((?:\.(?:{_TOML_KEY}))+)\]|\[\[package\.[
 _TOML_SIMPLE: Final = regex(r'"[^"\\]*"|\{ ?(?:[\w-]+ = (?:"[^"\\]*"|\d+)(?:, )?+)++ ?\}')
 
 
-class Node(NamedTuple):
+class LockNode(NamedTuple):
     """A key and what it holds. An item of a list has the key `-`."""
 
     key: str
@@ -50,17 +50,17 @@ class Node(NamedTuple):
     #: The node's line, without the indent and the comma.
     text: str
     row: int
-    children: list["Node"]
+    children: list["LockNode"]
 
     def get(self, key: str) -> str:
         return next((child.value for child in self.children if child.key == key), "")
 
 
-def json_nodes(text: str, row: int) -> list[Node]:
+def json_nodes(text: str, row: int) -> list[LockNode]:
     """Parse consecutive members of an object, or objects of a list, that start at `row`."""
     whole = text.strip().removesuffix(",")
     json.loads(f"[{whole}]" if whole.startswith("{") else f"{{{whole}}}")
-    stack: list[list[Node]] = [[]]
+    stack: list[list[LockNode]] = [[]]
     for number, (line, key, string, other) in enumerate(_JSON_LINE.findall(f"{text}\n"), row):
         if other in ("}", "]") and len(stack) > 1:
             stack.pop()
@@ -71,37 +71,41 @@ def json_nodes(text: str, row: int) -> list[Node]:
                 key = f"-{len(stack[-1])}" if key == "-" else key
             elif other not in ("", "true"):
                 json.loads(other)  # It must be just one value.
-            stack[-1].append(node := Node(key, "" if opens else string or other, line, number, []))
+            stack[-1].append(
+                node := LockNode(key, "" if opens else string or other, line, number, [])
+            )
             if opens:
                 stack.append(node.children)
     return unique(stack[0])
 
 
-def yaml_nodes(text: str, row: int, line_form: str = _YAML_LINE) -> list[Node]:
+def yaml_nodes(text: str, row: int, line_form: str = _YAML_LINE) -> list[LockNode]:
     """Parse lines that nest by two spaces. `line_form` has the groups `key` and `value`."""
     form = re.compile(line_form)
     margin = len(text) - len(text.lstrip(" "))
-    stack: list[list[Node]] = [[]]
+    stack: list[list[LockNode]] = [[]]
     prose_indent = None
     for number, indent, line in _lines(text, row):
         if prose_indent is not None and indent >= prose_indent:
-            stack[-1].append(Node("-", line, line, number, []))
+            stack[-1].append(LockNode("-", line, line, number, []))
             continue
         depth, odd = divmod(indent - margin, 2)
         if odd or not 0 <= depth < len(stack):
             raise UnreadableError
         key, value = _parts(form, line)
         del stack[depth + 1 :]
-        stack[-1].append(node := Node(_unquoted(key) or "-", _unquoted(value), line, number, []))
+        stack[-1].append(
+            node := LockNode(_unquoted(key) or "-", _unquoted(value), line, number, [])
+        )
         prose_indent = indent + 2 if value.startswith(("|", ">")) else None
         if prose_indent or not value:
             stack.append(node.children)
     return unique(stack[0])
 
 
-def toml_node(text: str, row: int) -> Node:
+def toml_node(text: str, row: int) -> LockNode:
     """Parse one `[[package]]` with its tables, or else a run of keys."""
-    root = Node("", "", "", row, [])
+    root = LockNode("", "", "", row, [])
     table, array = root, None
     for number, _, line in _lines(text, row):
         if number == row and line in ("[[package]]", "[root]"):
@@ -110,14 +114,14 @@ def toml_node(text: str, row: int) -> Node:
             array = None
         elif array is None and (header := _TOML_TABLE.fullmatch(line)):
             key = header[1][1:] if header[1] else "-"
-            root.children.append(table := Node(key, "", line, number, []))
+            root.children.append(table := LockNode(key, "", line, number, []))
         else:
             line = line if array is None else line.removesuffix(",")
             key, value = _parts(_TOML_LINE, line)
             if bool(key) != (array is None):
                 raise UnreadableError
             opens = array is None and value == "["
-            node = Node(_unquoted(key) or "-", "" if opens else _toml(value), line, number, [])
+            node = LockNode(_unquoted(key) or "-", "" if opens else _toml(value), line, number, [])
             (array or table).children.append(node)
             array = node if opens else array
     if array is not None:
@@ -152,7 +156,7 @@ def _unquoted(text: str) -> str:
     return simple[1] or simple[2] or "" if simple else text
 
 
-def unique(nodes: list[Node]) -> list[Node]:
+def unique(nodes: list[LockNode]) -> list[LockNode]:
     """Return the nodes, or raise `UnreadableError` if a key is repeated at any depth."""
     seen = set()
     for key, _, _, row, children in nodes:
