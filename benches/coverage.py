@@ -16,8 +16,14 @@ from hostlib.syntax.languages import resolve
 
 COMMITS: Final = 30
 HEADS: Final = (
-    *("Project", "Text files", "With a profile", "Changes in settings", "With a key path"),
-    *("Untrue", "Tokens marked / git's", "Most often with no profile"),
+    "Project",
+    "Text files",
+    "With a profile",
+    "Changes in settings",
+    "With a key path",
+    "Untrue",
+    "Tokens marked / git's",
+    "Most often with no profile",
 )
 
 

@@ -21,8 +21,23 @@ from hostlib.syntax.languages import resolve
 from hostlib.syntax.source import Source
 
 SUFFIXES: Final = {
-    *(".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".go", ".java", ".js", ".jsx", ".kt", ".php"),
-    *(".py", ".rb", ".rs", ".ts", ".tsx"),
+    ".c",
+    ".h",
+    ".cc",
+    ".cpp",
+    ".hpp",
+    ".cs",
+    ".go",
+    ".java",
+    ".js",
+    ".jsx",
+    ".kt",
+    ".php",
+    ".py",
+    ".rb",
+    ".rs",
+    ".ts",
+    ".tsx",
 }
 #: For each slip, the tokens that it befalls and what it makes of one. All break any language here.
 SLIPS: Final = {

@@ -20,7 +20,7 @@ from stdnum import luhn
 
 from benches.git import git, read_blob
 from benches.measure import print_table
-from hostlib.memory.evolve.screening import is_injection_suspect
+from hostlib.memory.evolve.text_flags import is_injection_suspect
 from hostlib.redaction import redact
 
 _PROSE = re.compile(r"\.(md|mdx|rst|adoc|pod|log)$|(^|/)(README|CHANGES|NEWS|AUTHORS)[^/]*$", re.I)

@@ -13,7 +13,7 @@ from benches.measure import print_table
 from hostlib.diff.reparsing import reparse
 from hostlib.errors import Fallback
 from hostlib.syntax.languages import all_languages, resolve
-from hostlib.syntax.parsing import Deadline, as_seen, parse
+from hostlib.syntax.parsing import Deadline, parse, parser_input
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 
@@ -54,7 +54,9 @@ def _outcomes(before: bytes, afters: list[bytes], profile: Profile) -> Iterator[
     """For each edit whose incremental tree a diff would use, whether it is the fresh one."""
     old = parse(before, profile, Deadline(_SECONDS))
     for after in [] if old.tree.root_node.has_error else afters:
-        quick = reparse(old, as_seen(after, profile, old.is_masked), profile, Deadline(_SECONDS))
+        quick = reparse(
+            old, parser_input(after, profile, old.is_masked), profile, Deadline(_SECONDS)
+        )
         if quick and not quick.root_node.has_error:
             fresh = parse(after, profile, Deadline(_SECONDS), old.is_masked)
             yield "same" if shape(quick) == shape(fresh.tree) else "differs"

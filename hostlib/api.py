@@ -44,7 +44,7 @@ METHODS: Final = {
         "hostlib.review.results.review:Review",
     ),
     "memory.diff": Method(
-        "hostlib.memory.bodies.comparing:DiffRequest",
+        "hostlib.memory.bodies.comparing:BodyDiffRequest",
         "hostlib.memory.bodies.comparing:answer_diff",
         "hostlib.memory.bodies.comparing:BodyDiff",
     ),
@@ -64,7 +64,7 @@ METHODS: Final = {
         "hostlib.pack.seal:PackFile",
     ),
     "pack.diff": Method(
-        "hostlib.pack.diff:DiffRequest",
+        "hostlib.pack.diff:PackDiffRequest",
         "hostlib.pack.diff:answer_diff",
         "hostlib.pack.diff:PackDiff",
         parser="hostlib.pack.canonical:parse_keeping_faults",

@@ -24,7 +24,7 @@ class Root(NamedTuple):
     git_folder: str | None = None
 
 
-class Scope(NamedTuple):
+class CallScope(NamedTuple):
     """The restrictions on one call. Only workers parse, and only regular files are read."""
 
     #: Set when the caller no longer wants the answer.
@@ -34,7 +34,7 @@ class Scope(NamedTuple):
     worker_slots: AbstractContextManager[object] = nullcontext()
 
 
-current: ContextVar[Scope | None] = ContextVar("scope", default=None)
+current: ContextVar[CallScope | None] = ContextVar("scope", default=None)
 
 
 def real_path(path: str | os.PathLike[str]) -> str:

@@ -6,7 +6,7 @@ from typing import TypeVar, cast
 
 from hostlib import scope
 from hostlib.diff import engine
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.diff.options import OnParseError, Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import Fallback, HostlibError, raised_by
@@ -49,7 +49,10 @@ def structural_diff(
         ).checked()
         before, after = read_file(path_a, "path_a"), read_file(path_b, "path_b")
         return run_diff(
-            Side(path_label(path_a), before), Side(path_label(path_b), after), options, isolate
+            DiffSide(path_label(path_a), before),
+            DiffSide(path_label(path_b), after),
+            options,
+            isolate,
         )
 
 
@@ -82,10 +85,10 @@ def diff_text(
             on_parse_error=on_parse_error,
             encoding=encoding,
         ).checked()
-        old = Side(
+        old = DiffSide(
             path_label(path_a), content_bytes(before, "before"), is_utf8=isinstance(before, str)
         )
-        new = Side(
+        new = DiffSide(
             path_label(path_b), content_bytes(after, "after"), is_utf8=isinstance(after, str)
         )
         return run_diff(old, new, options, isolate)
@@ -101,7 +104,7 @@ def content_bytes(content: object, parameter: str) -> bytes:
     return data
 
 
-def run_diff(before: Side, after: Side, options: Options, isolate: bool) -> StructuralDiff:
+def run_diff(before: DiffSide, after: DiffSide, options: Options, isolate: bool) -> StructuralDiff:
     try:
         return guarded(
             engine.diff, before, after, options, seconds=options.max_seconds, isolate=isolate

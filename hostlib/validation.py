@@ -29,7 +29,7 @@ M = TypeVar("M", bound=BaseModel)
 _MAX_PLACES_NAMED: Final = 5
 
 
-class Shape(BaseModel):
+class WireModel(BaseModel):
     """A JSON object that allows no unknown keys and coerces no values."""
 
     model_config = ConfigDict(
@@ -46,7 +46,7 @@ class Shape(BaseModel):
         return self.model_dump()
 
 
-class Request(Shape):
+class Request(WireModel):
     """The parameters of a method. A key whose value is null counts as left out."""
 
     @model_validator(mode="before")
@@ -69,7 +69,7 @@ class Request(Shape):
             raise
 
 
-class Document(Shape):
+class WireDocument(WireModel):
     """Long parameters, such as a pack's draft, whose mistakes are all reported in one error."""
 
     @classmethod
@@ -91,7 +91,7 @@ def validate(model: type[M], params: object) -> M:
         valid, problems = None, error.errors(include_input=False, include_url=False)
     # A misspelt key is both unknown and missing; what is missing is the more useful to hear.
     problems.sort(key=lambda found: found["type"] != "missing")
-    if issubclass(model, Document):
+    if issubclass(model, WireDocument):
         given = params if isinstance(params, dict) else params.model_dump()
         mistakes = [*map(_mistake, _grouped(problems)), *model.model_contradictions(given)]
     else:
@@ -124,5 +124,7 @@ def _mistake(alike: list[ErrorDetails]) -> HostlibError:
     if problem["type"] == "extra_forbidden":
         return HostlibError("invalid_parameter", f"unknown parameter {names}")
     what = f"parameter {names}" if problem["loc"] else "request"
-    cause = f"invalid {what}: {problem['msg'].removeprefix('Value error, ')}"
-    return HostlibError("invalid_parameter", cause)
+    message = problem["msg"].removeprefix("Value error, ")
+    # pydantic goes on to name the model's class, which means nothing to someone who sends JSON.
+    message = message.partition(" or instance of ")[0]
+    return HostlibError("invalid_parameter", f"invalid {what}: {message}")

@@ -17,18 +17,30 @@ SAMPLES = {
     "javascript": (_SCRIPT, "js"),
     "jsx": (_JSX, "jsx"),
     "python": ('# note\ndef total(a):\n  if a:\n    log("one two")\n  return scale(a, 41)\n', "py"),
-    "go": ('package a\n// note\nfunc total(a int) int {\n  log("one two")\n  return scale(a, 41)\n}\n', "go"),
+    "go": (
+        'package a\n// note\nfunc total(a int) int {\n  log("one two")\n  return scale(a, 41)\n}\n',
+        "go",
+    ),
     "rust": ('// note\nfn total(a: u8) -> u8 {\n  log!("one two");\n  scale(a, 41)\n}\n', "rs"),
     "java": (_CLASS, "java"),
     "c": (_C, "c"),
     "cpp": (_C + "namespace n {\n  class A {};\n}\n", "cpp"),
     "csharp": (_CLASS, "cs"),
     "ruby": ('# note\ndef total(a)\n  log "one two"\n  scale(a, 41)\nend\n', "rb"),
-    "kotlin": ('// note\nfun total(a: Int): Int {\n  log("one two")\n  return scale(a, 41)\n}\n', "kt"),
-    "php": ('<?php\n// note\nfunction total($a) {\n  echo "one two";\n  return scale($a, 41);\n}\n', "php"),
+    "kotlin": (
+        '// note\nfun total(a: Int): Int {\n  log("one two")\n  return scale(a, 41)\n}\n',
+        "kt",
+    ),
+    "php": (
+        '<?php\n// note\nfunction total($a) {\n  echo "one two";\n  return scale($a, 41);\n}\n',
+        "php",
+    ),
     "scala": ('// note\ndef total(a: Int) = {\n  log("one two")\n  scale(a, 41)\n}\n', "scala"),
     "bash": ('# note\ntotal() {\n  echo "one two"\n  scale "$1" 41\n}\n', "sh"),
-    "swift": ('// note\nfunc total(a: Int) -> Int {\n  log("one two")\n  return scale(a, 41)\n}\n', "swift"),
+    "swift": (
+        '// note\nfunc total(a: Int) -> Int {\n  log("one two")\n  return scale(a, 41)\n}\n',
+        "swift",
+    ),
     "zig": ('// note\nfn total(a: u8) u8 {\n  log("one two");\n  return scale(a, 41);\n}\n', "zig"),
     "elixir": ('# note\ndef total(a) do\n  log("one two")\n  scale(a, 41)\nend\n', "ex"),
     "lua": ('-- note\nfunction total(a)\n  log("one two")\n  return scale(a, 41)\nend\n', "lua"),
@@ -41,4 +53,4 @@ SAMPLES = {
     "html": ('<!-- note -->\n<div id=total>\n  <p title="one two">41</p>\n</div>\n', "html"),
     "sql": ("-- note\ncreate view total as\n  select 41, 'one two'\n  from orders;\n", "sql"),
     "markdown": ("# total\n\nThere are 41 of `one two`.\n\n- a note\n  goes on\n", "md"),
-}  # fmt: skip
+}

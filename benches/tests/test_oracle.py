@@ -30,24 +30,84 @@ from tests.syntax.profiles import test_building, test_components, test_programmi
 # For each language: a text, the same laid out otherwise, another meaning, and an invalid text.
 TEXTS = {
     "python": ("if a:\n  b\n  c\n", "if a:  # d\n    b\n    c", "if a:\n  b\nc\n", "a\n b\n"),
-    "javascript": ("function f() { return (x) }", "function f(){\n// a\nreturn(x)}", "function f() { return\n(x) }", "x\n=> y"),
+    "javascript": (
+        "function f() { return (x) }",
+        "function f(){\n// a\nreturn(x)}",
+        "function f() { return\n(x) }",
+        "x\n=> y",
+    ),
     "typescript": ("type A = B", "type A=\n/* c */B", "type\nA = B", "type A = B[ ]C"),
     "jsx": ("<a>b <c/></a>", "<a>\n  b <c />\n</a>", "<a>b\n<c/></a>", "<a b-c/>;<a b -c/>"),
     "ruby": ("f - x\n", "f  -\n  x # y\n", "f -x\n", "def\n"),
     "php": ("<?php f(1) ?>a", "<?php\nf( 1 ) /* b */ ?>a", "<?php f(1) ?> a", "<?php $ a;"),
-    "go": ("package a\nfunc f() { return g() }", "package a // b\n\nfunc f() {\n\treturn g()\n}", "package a\nfunc f() { return\ng() }", "package a\nfunc f()\n{}"),
-    "java": ("class A { int a = - -b; }", "/** C. */\nclass A {\n  int a=- -b;\n}", "class A { int a = --b; }", "class A {} // \\u000a x"),
+    "go": (
+        "package a\nfunc f() { return g() }",
+        "package a // b\n\nfunc f() {\n\treturn g()\n}",
+        "package a\nfunc f() { return\ng() }",
+        "package a\nfunc f()\n{}",
+    ),
+    "java": (
+        "class A { int a = - -b; }",
+        "/** C. */\nclass A {\n  int a=- -b;\n}",
+        "class A { int a = --b; }",
+        "class A {} // \\u000a x",
+    ),
     "c": ("#define F(x) x\n", "# define F( x )  x // y\n", "#define F (x) x\n", "/* a\n"),
-    "cpp": ('A<B<C>> a = R"(" b)"_s;', 'A<B<C> > a=R"(" b)"_s; // c', 'A<B<C>> a = R"("  b)"_s;', 'auto a = R" (b)";'),
-    "csharp": ("#if A\nint a = - -b;\n#endif\n", "/// C\n#if  A\n  int a=- -b;\n#endif", "#if A\nint a = --b;\n#endif\n", "int a = b > > c;"),
-    "kotlin": ("fun f() { a - b }", "/** C */\r\nfun f() {\r\n  a -\r\n b\r\n}", "fun f() { a\n- b }", "val a = b ? : c"),
-    "scala": ("import a.{b => c, _}\ndef f =\n  if a then\n    b\n    c\n", "// D\nimport a.{b=>c,_}\ndef f =\n if a then\n  b\n  c", "import a.{b => c, _}\ndef f =\n  if a then\n    b\n  c\n", "class A { valA = b c) }"),
-    "swift": ("func f() { g(x) }", "/// A\nfunc f() {\n  g( x )\n}\n", "func f() { g\n(x) }", "let a =b"),
+    "cpp": (
+        'A<B<C>> a = R"(" b)"_s;',
+        'A<B<C> > a=R"(" b)"_s; // c',
+        'A<B<C>> a = R"("  b)"_s;',
+        'auto a = R" (b)";',
+    ),
+    "csharp": (
+        "#if A\nint a = - -b;\n#endif\n",
+        "/// C\n#if  A\n  int a=- -b;\n#endif",
+        "#if A\nint a = --b;\n#endif\n",
+        "int a = b > > c;",
+    ),
+    "kotlin": (
+        "fun f() { a - b }",
+        "/** C */\r\nfun f() {\r\n  a -\r\n b\r\n}",
+        "fun f() { a\n- b }",
+        "val a = b ? : c",
+    ),
+    "scala": (
+        "import a.{b => c, _}\ndef f =\n  if a then\n    b\n    c\n",
+        "// D\nimport a.{b=>c,_}\ndef f =\n if a then\n  b\n  c",
+        "import a.{b => c, _}\ndef f =\n  if a then\n    b\n  c\n",
+        "class A { valA = b c) }",
+    ),
+    "swift": (
+        "func f() { g(x) }",
+        "/// A\nfunc f() {\n  g( x )\n}\n",
+        "func f() { g\n(x) }",
+        "let a =b",
+    ),
     "elixir": ("f - x\n", "# a\nf  -\n  x", "f -x\n", "[a:b]"),
-    "haskell": ("import Absent\nf = do\n  a\n  b\n", "import Absent -- c\n\nf = do a\n       b", "import Absent\nf = do\n  a\n   b\n", "f = a\n g = b\n"),
-    "r": ("f <- function() a<-1\n", "f<-function()\n  a <- 1 # b", "f <- function() a< -1\n", "if (a) b\nelse c\n"),
-    "zig": ("const a = b.*;", "/// C\nconst a =\n    b.*;\n", "const a = \\\\b.*\n;", "const a = b +c;"),
-    "rust": ("fn f() { a && b; }", "/** C */\nfn f() {\n    a&&b;\n}", "fn f() { a & &b; }", "/// a\rb\nfn f() {}"),
+    "haskell": (
+        "import Absent\nf = do\n  a\n  b\n",
+        "import Absent -- c\n\nf = do a\n       b",
+        "import Absent\nf = do\n  a\n   b\n",
+        "f = a\n g = b\n",
+    ),
+    "r": (
+        "f <- function() a<-1\n",
+        "f<-function()\n  a <- 1 # b",
+        "f <- function() a< -1\n",
+        "if (a) b\nelse c\n",
+    ),
+    "zig": (
+        "const a = b.*;",
+        "/// C\nconst a =\n    b.*;\n",
+        "const a = \\\\b.*\n;",
+        "const a = b +c;",
+    ),
+    "rust": (
+        "fn f() { a && b; }",
+        "/** C */\nfn f() {\n    a&&b;\n}",
+        "fn f() { a & &b; }",
+        "/// a\rb\nfn f() {}",
+    ),
     "lua": ("a = b - -c", "-- d\na=b- -c\n", "a = b --c", "a = b . . c"),
     "bash": ("a=b c\n", "# d\n  a=b   c\n\n", "a= b c\n", "if a; then b;fi c\n"),
     "sql": ("select 1 - -2", "select\n  1- -2 /* a */", "select 1 --2", "select 'a' 'b'"),
@@ -59,9 +119,11 @@ TEXTS = {
     "myst": ("(a)=\nb c", "(a)=\nb\nc", "(a)= b c", None),
     "html": ("<p>a <b>c</b></p>", "<p>\n  a\n  <b>c</b></p><!-- d -->", "<p>a<b>c</b></p>", None),
     "css": ("a :b { c: d }", "a  :b{/* e */c:d}", "a:b { c: d }", 'a { b: "c\nd" }'),
-    **test_settings.TEXTS, **test_building.TEXTS, **test_programming.TEXTS,
+    **test_settings.TEXTS,
+    **test_building.TEXTS,
+    **test_programming.TEXTS,
     **test_components.TEXTS,
-}  # fmt: skip
+}
 SETTINGS = 'name = "a b"  # Shown to the user.\n\n[limits]\nsizes = [1, 2]\n'
 
 
@@ -129,9 +191,14 @@ def answer_always(monkeypatch, classification, changed):
     def biased(**options):
         review = review_diff(**options | {"jobs": 0})
         files = [
-            replace(file, classification=classification, errors_tolerated=False, structural_diff=replace(file.structural_diff, changed=changed))
+            replace(
+                file,
+                classification=classification,
+                errors_tolerated=False,
+                structural_diff=replace(file.structural_diff, changed=changed),
+            )
             for file in review.files
-        ]  # fmt: skip
+        ]
         return replace(review, files=tuple(files))
 
     monkeypatch.setattr(hostlib, "review_diff", biased)

@@ -28,7 +28,10 @@ def _arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("repo", metavar="REPO", help="a clone of tsantalis/RefactoringMiner")
     add("--peers", metavar="REPO", help="a clone of pouryafard75/DiffBenchmark, to score its diffs")
+    # To see which of the held-back files are wrong would be to tune on them.
+    add = parser.add_mutually_exclusive_group().add_argument
     add("--worst", metavar="N", type=int, default=0, help="list hostlib's N worst files")
+    add("--held-back", action="store_true", help="score the other half, for its totals only")
     args = parser.parse_args()
     for repo, commit in ((args.repo, TRUTH_COMMIT), (args.peers, PEERS_COMMIT)):
         if repo and not git(repo, "cat-file", "-t", commit):
@@ -50,7 +53,7 @@ def main() -> None:
     args = _arguments()
     totals: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     skipped, errors = Counter[str](), Counter[str]()
-    for case in read_cases(args.repo, skipped):
+    for case in read_cases(args.repo, skipped, held_back=args.held_back):
         scores = _scores(case, args.peers)
         for tool, counts in scores.items():
             totals[case.suite, tool] += counts

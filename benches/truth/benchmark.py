@@ -57,9 +57,9 @@ class _Commit(NamedTuple):
         return hashlib.sha256(self.folder.encode()).digest()[0] % 2 == 1
 
 
-def read_cases(repo: str, skipped: Counter[str]) -> Iterator[Case]:
-    """Each file of the open half. Those that cannot be scored are counted in `skipped`."""
-    for commit in _open_commits(repo):
+def read_cases(repo: str, skipped: Counter[str], *, held_back: bool = False) -> Iterator[Case]:
+    """Each file of one half. Those that cannot be scored are counted in `skipped`."""
+    for commit in _commits(repo, held_back=held_back):
         folder = f"{_MATCHES}/{commit.folder}"
         listing = git(repo, "ls-tree", "--name-only", folder).decode(errors="replace")
         for stem in re.findall(r"(.+)\.json", listing):
@@ -83,12 +83,12 @@ def _read(repo: str, name: str) -> str:
     return read_blob(repo, name).decode(errors="replace")
 
 
-def _open_commits(repo: str) -> Iterator[_Commit]:
+def _commits(repo: str, *, held_back: bool) -> Iterator[_Commit]:
     for suite, listing in product(_SUITES, ("cases", "cases-problematic")):
         for entry in json.loads(_read(repo, f"{_MATCHES}/{suite}/{listing}.json")):
             project = "/".join(entry["repo"].removesuffix(".git").split("/")[-2:])
             commit = _Commit(suite, project, entry["commit"])
-            if not commit.is_held_back:
+            if commit.is_held_back == held_back:
                 yield commit
 
 

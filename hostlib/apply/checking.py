@@ -8,7 +8,7 @@ from hostlib.apply.drafting import Drafts
 from hostlib.diff import engine
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.edit import Marked
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import HostlibError
@@ -32,7 +32,7 @@ def compared_again(
 ) -> AbstractContextManager[engine.Comparison]:
     """Compare two sources in the language of an earlier diff, with no limit that could stop it."""
     before, after = (
-        Side(path, source.data, is_utf8=source.encoding == UTF_8)
+        DiffSide(path, source.data, is_utf8=source.encoding == UTF_8)
         for path, source in ((like.path_a, old), (like.path_b, new))
     )
     declared = (s.encoding for s in (old, new) if s.encoding != UTF_8 and not s.bom_bytes)

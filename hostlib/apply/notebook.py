@@ -14,7 +14,7 @@ from hostlib.errors import HostlibError
 from hostlib.syntax.cell_page import HEADING, CellPage, Pages
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Node
-from hostlib.syntax.notebook import Cell, notebook_in
+from hostlib.syntax.notebook import NotebookCell, notebook_in
 from hostlib.syntax.source import Source, to_bytes
 
 
@@ -59,7 +59,7 @@ def _is_in_source(files: Alignment, pages: Pages, index: int) -> bool:
 
 def _cells_without(
     files: Alignment, outlines: Sequence[LineOutline], chosen: Collection[int], attempt: Attempt
-) -> tuple[Source, list[Cell] | None]:
+) -> tuple[Source, list[NotebookCell] | None]:
     file = files.sources[1]
     with suppress(HostlibError):
         file = Source(drafts(files, outlines, chosen).rewrapped)
@@ -70,7 +70,7 @@ def _cells_without(
     return file, None
 
 
-def _with_sources(file: Source, cells: list[Cell], sources: list[bytes]) -> bytes:
+def _with_sources(file: Source, cells: list[NotebookCell], sources: list[bytes]) -> bytes:
     """Write the sources into the cells. One that is already right keeps its JSON spelling."""
     data = file.data
     wrong = [
@@ -91,7 +91,7 @@ def _filled_lines(text: bytes) -> list[bytes]:
     return [line.rstrip() for line in text.split(b"\n") if line.strip()]
 
 
-def _written(text: bytes, cell: Cell, like: Node) -> bytes:
+def _written(text: bytes, cell: NotebookCell, like: Node) -> bytes:
     """Return a cell's source as JSON, laid out like the node that it replaces."""
     is_escaped = like.text.isascii() and not cell.text.isascii()
     source = text.decode(errors="surrogatepass")

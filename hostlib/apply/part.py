@@ -10,7 +10,7 @@ from hostlib.apply.undoing import undone
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.rows import PairedRows
-from hostlib.diff.edit import Edit, Inside, Marked, Place
+from hostlib.diff.edit import Edit, Inside, Marked, OffsetPair
 from hostlib.diff.engine import Comparison
 from hostlib.diff.result import Aspect, ChangeKind, StructuralDiff
 from hostlib.diff.verdict.cosmetic.judging import label_cosmetic
@@ -31,7 +31,7 @@ class Renamed(NamedTuple):
     addresses: Collection[tuple[str, Address]]
 
 
-class Part(NamedTuple):
+class WantedPart(NamedTuple):
     """What is wanted of a file's change."""
 
     #: The indexes of the edits to make.
@@ -45,7 +45,7 @@ class Part(NamedTuple):
     renames: Sequence[Renamed] = ()
 
 
-def with_edits(sources: Sequence[Source], diff: StructuralDiff, part: Part) -> bytes:
+def with_edits(sources: Sequence[Source], diff: StructuralDiff, part: WantedPart) -> bytes:
     """Return the before side with the part's edits made, or raise a `conflict`."""
     with compared_again(sources[0], sources[1], diff) as comparison:
         if comparison.diff.changes != diff.changes:
@@ -64,7 +64,7 @@ def with_edits(sources: Sequence[Source], diff: StructuralDiff, part: Part) -> b
         return text
 
 
-def _applied(comparison: Comparison, part: Part) -> bytes:
+def _applied(comparison: Comparison, part: WantedPart) -> bytes:
     """Make the chosen edits, and check that the result changes nothing else.
 
     With the new layout, this undoes all the other edits. With the old layout, it swaps the two
@@ -137,7 +137,7 @@ def _opposite(edit: Edit) -> Edit:
         kind=_OPPOSITES.get(edit.kind, edit.kind),
         before=edit.after,
         after=edit.before,
-        place=Place(edit.place.after, edit.place.before),
+        place=OffsetPair(edit.place.after, edit.place.before),
         inside=inside and Inside(_opposite(inside.edit), inside.after, inside.before),
     )
 

@@ -15,7 +15,7 @@ from hostlib.cli.reporting import (
     report,
     review_options,
 )
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_argument
 from hostlib.structural import run_diff
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     # `git difftool -x` passes temporary files, and the real path in the environment.
     name = args.name or (os.environ.get("BASE") if "GIT_DIFF_PATH_TOTAL" in os.environ else None)
     before, after = (
-        Side(path_label(name or path), read_argument(path, label))
+        DiffSide(path_label(name or path), read_argument(path, label))
         for path, label in ((args.before, "A"), (args.after, "B"))
     )
     if args.format != "json":
@@ -66,18 +66,18 @@ def run(args: argparse.Namespace) -> int:
     return exit_status(diff.classification, args)
 
 
-def _review_files(before: Side, after: Side, args: argparse.Namespace) -> "Review":
+def _review_files(before: DiffSide, after: DiffSide, args: argparse.Namespace) -> "Review":
     from hostlib.review.excluding import review_remaining
     from hostlib.review.runner import Runner
     from hostlib.sources.after_side import given_files
     from hostlib.sources.entry import Entry, Version
-    from hostlib.sources.patterns import Patterns
+    from hostlib.sources.patterns import PathPatterns
 
     old, new = (Version(side.path, side.data, is_generated=False) for side in (before, after))
     entries = [Entry(old, new, is_one_path=True)]
     return review_remaining(
         entries,
-        Patterns.of_caller(args.exclude),
+        PathPatterns.of_caller(args.exclude),
         review_options(args),
         Runner(worker_count(args, default=0)),
         after_side=given_files(entries) if args.check else None,
@@ -89,9 +89,9 @@ def _review_directories(args: argparse.Namespace) -> "Review":
     from hostlib.review.excluding import with_left_out, without_loose_ends_in
     from hostlib.review.runner import Runner
     from hostlib.sources.directories import from_directories
-    from hostlib.sources.patterns import Patterns
+    from hostlib.sources.patterns import PathPatterns
 
-    excluded = Patterns.of_caller(args.exclude)
+    excluded = PathPatterns.of_caller(args.exclude)
     entries, left_out, files = from_directories(
         args.before, args.after, excluded, skip_ignored=args.skip_ignored
     )

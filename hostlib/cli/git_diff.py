@@ -18,7 +18,7 @@ from hostlib.review.results.review import Review
 from hostlib.review.runner import Runner
 from hostlib.review.textconv import for_display
 from hostlib.sources.git.external import ExternalDiff, ExternalSide, read_external, read_unmerged
-from hostlib.sources.patterns import Patterns
+from hostlib.sources.patterns import PathPatterns
 
 _ABSENT: Final = "."
 _HASH_AND_MODE: Final = regex(r"[0-9a-f]{7,64} [0-7]{6}|\. \.")
@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
     runner = Runner(worker_count(args, default=0))
 
     def review_with(args: argparse.Namespace) -> Review:
-        options, excluded = review_options(args), Patterns.of_caller(args.exclude)
+        options, excluded = review_options(args), PathPatterns.of_caller(args.exclude)
         review = review_remaining([entry], excluded, options, runner, generated=True)
         if not (args.textconv and repository):
             return review

@@ -20,7 +20,7 @@ from hostlib.sources.git.repository import repository_at
 from hostlib.sources.patch.entries import patch_entries
 from hostlib.sources.patch.model import FilePatch
 from hostlib.sources.patch.stream import StreamPart, commit_named_in
-from hostlib.sources.patterns import Patterns
+from hostlib.sources.patterns import PathPatterns
 
 _USUAL_CONTEXT: Final = 3
 
@@ -61,7 +61,7 @@ class PagedReviews:
         # git printed the lines of generated files, so they are not hidden now.
         review = review_remaining(
             entries,
-            Patterns.of_caller(args.exclude),
+            PathPatterns.of_caller(args.exclude),
             review_options(args),
             runner,
             generated=True,
@@ -71,7 +71,9 @@ class PagedReviews:
 
     def _after_side(self, entries: Sequence[Entry], commit: str | None) -> AfterSide | None:
         """Return where to look for loose ends: the commit in the heading, or else the work tree."""
-        if not self._repository or any(version.doubt for e in entries for version in e.versions):
+        if not self._repository or any(
+            version.unverified_reason for e in entries for version in e.versions
+        ):
             return None
         return GuessedGitFiles(self._repository, commit, entries)
 

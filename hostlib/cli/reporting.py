@@ -76,10 +76,10 @@ def check_choices(args: argparse.Namespace) -> None:
     if args.ignore or args.only is not None or args.exclude:
         # A plain diff loads no review.
         from hostlib.review.results.ignoring import checked_choice
-        from hostlib.sources.patterns import Patterns
+        from hostlib.sources.patterns import PathPatterns
 
         checked_choice(args.ignore or (), args.only)
-        Patterns.of_caller(args.exclude)
+        PathPatterns.of_caller(args.exclude)
 
 
 def review_options(args: argparse.Namespace) -> Options:

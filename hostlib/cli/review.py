@@ -26,7 +26,7 @@ from hostlib.review.runner import Runner
 from hostlib.scope import real_path
 from hostlib.sources.git.change import GitChange, Selection, read_change
 from hostlib.sources.git.repository import Repository, repository_at
-from hostlib.sources.patterns import Patterns
+from hostlib.sources.patterns import PathPatterns
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -130,7 +130,7 @@ def report_change(
         return review_change(
             args.repository,
             change,
-            Patterns.of_caller(args.exclude),
+            PathPatterns.of_caller(args.exclude),
             review_options(args),
             Runner(args.jobs, progress=ProgressLine()),
             generated=args.generated,

@@ -15,7 +15,7 @@ from hostlib.records import NamedTuple
 from hostlib.render.text import visible
 from hostlib.review.results.ignoring import checked_choice
 from hostlib.sources.entry import Entry
-from hostlib.sources.patterns import Patterns
+from hostlib.sources.patterns import PathPatterns
 from hostlib.syntax.choosing import checked_mapping
 
 _DISPLAY_FORMATS: Final = ("terminal", "html", "markdown", "llm")
@@ -114,7 +114,7 @@ def _read(folder: str) -> list[_Setting]:
 
 
 def _pattern(value: str) -> list[str]:
-    Patterns.of_caller([value])
+    PathPatterns.of_caller([value])
     return [value]
 
 

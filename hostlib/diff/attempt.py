@@ -9,13 +9,13 @@ from hostlib.diff.edits.broken import unfinished_edits
 from hostlib.diff.edits.by_line import plainer_edits
 from hostlib.diff.edits.derive import edits_of
 from hostlib.diff.matching.passes import match
-from hostlib.diff.options import Budget, Options
-from hostlib.diff.reparsing import Parser
+from hostlib.diff.options import MatchBudget, Options
+from hostlib.diff.reparsing import IncrementalParser
 from hostlib.diff.result import SyntaxProblem
 from hostlib.diff.syntax_errors import errors_to_report, syntax_errors
 from hostlib.diff.verdict.decision import (
     JudgedBlock,
-    Outcome,
+    JudgedTrees,
     Verdict,
     decide,
     may_be_approved,
@@ -26,7 +26,7 @@ from hostlib.records import NamedTuple
 from hostlib.syntax.guards import check_block
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.node import Node, SyntaxTree
-from hostlib.syntax.parsing import Deadline, Parsed, as_seen, parse
+from hostlib.syntax.parsing import Deadline, Parsed, parse, parser_input
 from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import Source
 from hostlib.syntax.spacing import has_same_characters
@@ -63,7 +63,7 @@ class Attempt:
         self._options = options
         self._is_strict = options.on_parse_error == "fallback"
         self.deadline = Deadline(options.max_seconds)
-        self.budget = Budget(options.max_graph_edges, self.deadline)
+        self.budget = MatchBudget(options.max_graph_edges, self.deadline)
         self._trees: list[LazyTree] = []
         #: The file's syntax errors, kept so that a line diff can still report them.
         self.errors: tuple[SyntaxProblem, ...] = ()
@@ -72,7 +72,9 @@ class Attempt:
         for tree in self._trees:
             tree.close()
 
-    def compare(self, before: Source, after: Source, profile: Profile, parser: Parser) -> Outcome:
+    def compare(
+        self, before: Source, after: Source, profile: Profile, parser: IncrementalParser
+    ) -> JudgedTrees:
         """Parse, match and judge two files or two blocks."""
         if before.hunks:
             return self._compare_hunks(before, after, profile)
@@ -97,17 +99,17 @@ class Attempt:
                 return self._judged(old, new, found, errors)
         fresh = parse(text, profile, deadline, parsed.is_masked)
         # Text that is masked on just one side would be cut into other tokens, and so differ.
-        if fresh.is_masked and as_seen(old.text, profile, True) != parsed.text:
+        if fresh.is_masked and parser_input(old.text, profile, True) != parsed.text:
             old = self.tree(before, profile, parse(old.text, profile, deadline, True))
         new, errors = self._after_side(old, after, fresh)
         edits = unfinished_edits(old, new)
         found = _PendingEdits(edits, []) if edits else self._find(old, new)
         return self._judged(old, new, found, errors)
 
-    def compare_blocks(self, before: Block, after: Block) -> Outcome | None:
+    def compare_blocks(self, before: Block, after: Block) -> JudgedTrees | None:
         """Compare two blocks as two small files. Return None if they must be compared as text."""
         try:
-            return self.compare(before, after, _profile_for(before, after), Parser())
+            return self.compare(before, after, _profile_for(before, after), IncrementalParser())
         except Fallback as stop:
             self._raise_if_file_wide(stop)
             return None
@@ -187,7 +189,7 @@ class Attempt:
 
         return _PendingEdits(*BlockComparer(self).compare_all(edits))
 
-    def _compare_hunks(self, before: Source, after: Source, profile: Profile) -> Outcome:
+    def _compare_hunks(self, before: Source, after: Source, profile: Profile) -> JudgedTrees:
         """Compare a file that is known only from a patch's hunks.
 
         No syntax errors are reported, since a hunk seldom parses by itself.
@@ -196,7 +198,7 @@ class Attempt:
 
         nothing = parse(b"\n", profile, self.deadline)
         trees = self.tree(before, profile, nothing), self.tree(after, profile, nothing)
-        return Outcome(trees, Verdict("changed", None, hunk_edits(trees, self)), (), None)
+        return JudgedTrees(trees, Verdict("changed", None, hunk_edits(trees, self)), (), None)
 
     def _in_notebooks(self, old: SyntaxTree, new: SyntaxTree) -> _PendingEdits | None:
         from hostlib.diff.blocks.comparing import BlockComparer
@@ -216,7 +218,7 @@ class Attempt:
         new: SyntaxTree,
         found: _PendingEdits,
         errors: tuple[SyntaxProblem, ...],
-    ) -> Outcome:
+    ) -> JudgedTrees:
         verdict = decide(old, new, found.edits, self.budget, found.blocks)
         # The wire response cannot say that errors were tolerated, and its callers approve a file
         # that has no changes. So such a file gets a line diff.
@@ -229,7 +231,7 @@ class Attempt:
             verdict = verdict._replace(edits=edits)
         if inner := [error for block in found.blocks for error in block.errors]:
             errors = errors_to_report([*errors, *inner])
-        return Outcome((old, new), verdict, errors, found.remark)
+        return JudgedTrees((old, new), verdict, errors, found.remark)
 
 
 def _profile_for(*blocks: Block) -> Profile:

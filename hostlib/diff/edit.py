@@ -11,7 +11,7 @@ from hostlib.syntax.node import Node, SyntaxTree
 from hostlib.syntax.source import Range as Range
 
 
-class Place(NamedTuple):
+class OffsetPair(NamedTuple):
     """An offset into each text."""
 
     before: int
@@ -40,7 +40,7 @@ class Edit(NamedTuple):
     after: Range | None
     #: Where the edit starts. For an insert, `before` is where the text goes. For a delete, `after`
     #: is where the text would have stood.
-    place: Place
+    place: OffsetPair
     #: The nodes that the edit covers, or the token that it is a part of.
     nodes: Sequence[Node] = ()
     #: True for a replace of two whole tokens that may hold another language, such as two scripts.
@@ -60,17 +60,24 @@ class Edit(NamedTuple):
 
     @classmethod
     def between(
-        cls, node_kind: str, before: Range | None, after: Range | None, place: Place, *nodes: Node
+        cls,
+        node_kind: str,
+        before: Range | None,
+        after: Range | None,
+        place: OffsetPair,
+        *nodes: Node,
     ) -> "Edit":
         """Make an insert, a delete or a replace. `place` is used for a side with no range."""
         kind: ChangeKind = "replace" if before and after else "delete" if before else "insert"
-        place = Place(before[0] if before else place.before, after[0] if after else place.after)
+        place = OffsetPair(
+            before[0] if before else place.before, after[0] if after else place.after
+        )
         return cls(kind, node_kind, before, after, place, nodes)
 
     @classmethod
     def move(cls, node_kind: str, before: Sequence[Node], after: Sequence[Node]) -> "Edit":
         old, new = range_of(before), range_of(after)
-        return cls("move", node_kind, old, new, Place(old[0], new[0]), (*before, *after))
+        return cls("move", node_kind, old, new, OffsetPair(old[0], new[0]), (*before, *after))
 
 
 class Inside(NamedTuple):

@@ -8,9 +8,9 @@ from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.attempt import Attempt
 from hostlib.diff.edits.derive import in_reading_order
-from hostlib.diff.inputs import Inputs, Side
+from hostlib.diff.inputs import DiffSide, Inputs
 from hostlib.diff.options import Options
-from hostlib.diff.reparsing import Parser
+from hostlib.diff.reparsing import IncrementalParser
 from hostlib.diff.responses import line_response, structural_response
 from hostlib.diff.result import StructuralDiff, SyntaxProblem
 from hostlib.errors import Fallback
@@ -31,17 +31,19 @@ class Comparison(NamedTuple):
     attempt: Attempt | None = None
 
 
-_PARSER: Final = Parser()
+_PARSER: Final = IncrementalParser()
 
 
-def diff(before: Side, after: Side, options: Options, parser: Parser = _PARSER) -> StructuralDiff:
+def diff(
+    before: DiffSide, after: DiffSide, options: Options, parser: IncrementalParser = _PARSER
+) -> StructuralDiff:
     with comparing(before, after, options, parser) as comparison:
         return comparison.diff
 
 
 @contextmanager
 def comparing(
-    before: Side, after: Side, options: Options, parser: Parser = _PARSER
+    before: DiffSide, after: DiffSide, options: Options, parser: IncrementalParser = _PARSER
 ) -> Iterator[Comparison]:
     """Compare two sides. The trees and the edits' nodes are valid only inside the `with`."""
     inputs = Inputs(before, after, options)
@@ -56,7 +58,7 @@ def comparing(
     yield _by_line(inputs, reason, attempt.errors)
 
 
-def give_up(before: Side, after: Side, options: Options, reason: Fallback) -> Comparison:
+def give_up(before: DiffSide, after: DiffSide, options: Options, reason: Fallback) -> Comparison:
     """Make a line diff with no structural attempt, as when a worker has died."""
     return _by_line(Inputs(before, after, options), reason, ())
 
@@ -66,7 +68,7 @@ def _by_line(inputs: Inputs, reason: Fallback, errors: tuple[SyntaxProblem, ...]
     return Comparison(line_response(inputs, alignment, reason, errors), alignment)
 
 
-def _compare(inputs: Inputs, attempt: Attempt, parser: Parser) -> Comparison:
+def _compare(inputs: Inputs, attempt: Attempt, parser: IncrementalParser) -> Comparison:
     outcome = attempt.compare(inputs.old, inputs.new, inputs.profile(), parser)
     edits = in_reading_order(outcome.verdict.edits)
     attempt.deadline.check(len(edits) * _SECONDS_PER_CHANGE)

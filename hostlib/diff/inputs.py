@@ -13,7 +13,7 @@ from hostlib.syntax.profile import Profile
 from hostlib.syntax.source import HunkPlace, Source
 
 
-class Side(NamedTuple):
+class DiffSide(NamedTuple):
     """One of the two inputs. The path is only a label, and a hint at the language."""
 
     path: str
@@ -27,22 +27,25 @@ class Side(NamedTuple):
     #: False for a text that no other program reads from a file, such as a memory's body.
     is_file: bool = True
     #: The data may differ from the real file, so no change of whitespace is approved as layout.
-    is_doubted: bool = False
+    is_unverified: bool = False
     hunks: Sequence[HunkPlace] = ()
 
     def source(self, options: Options) -> Source:
         encoding = None if self.is_utf8 else options.encoding
         path = self.path if self.is_file else None
         source = Source(self.data, encoding, exists=self.exists, is_text=self.is_text, path=path)
-        if self.is_doubted:
-            source.unvouched, source.hunks = "nothing vouches for its whitespace", self.hunks
+        if self.is_unverified:
+            source.never_approve_reason, source.hunks = (
+                "nothing vouches for its whitespace",
+                self.hunks,
+            )
         return source
 
 
 class Inputs:
     """All that one diff is given, with each side decoded."""
 
-    def __init__(self, before: Side, after: Side, options: Options) -> None:
+    def __init__(self, before: DiffSide, after: DiffSide, options: Options) -> None:
         self.before, self.after, self.options = before, after, options
         self.old, self.new = before.source(options), after.source(options)
         self._profile: Profile | None = None

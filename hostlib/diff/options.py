@@ -67,7 +67,7 @@ def _invalid(name: str, wanted: str, value: object) -> HostlibError:
     return HostlibError("invalid_parameter", f"{name} must be {wanted}, not {value!r}")
 
 
-class Budget:
+class MatchBudget:
     """The node pairs and the time that the matcher may still spend."""
 
     def __init__(self, max_pairs: int, deadline: Deadline) -> None:

@@ -8,7 +8,7 @@ from typing import Final
 
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.result import LineDiff
-from hostlib.diff.sequence import Block, gaps_around, matching_blocks
+from hostlib.diff.sequence import EqualRun, gaps_around, matching_blocks
 from hostlib.syntax.source import UTF_8, Source
 
 _CONTEXT_LINES: Final = 3
@@ -22,7 +22,7 @@ _PATH_ESCAPES: Final = str.maketrans(
 class _Aligned(difflib.SequenceMatcher[bytes]):
     """Makes difflib group our own equal runs into hunks, since its search is quadratic."""
 
-    def __init__(self, blocks: Iterable[Block]) -> None:
+    def __init__(self, blocks: Iterable[EqualRun]) -> None:
         super().__init__(a=(), b=())
         self._blocks = [difflib.Match(*block) for block in blocks]
 
@@ -38,7 +38,9 @@ def _split_lines(text: bytes) -> list[bytes]:
     return lines
 
 
-def _with_equal_ends(blocks: list[Block], old: list[bytes], new: list[bytes]) -> Iterator[Block]:
+def _with_equal_ends(
+    blocks: list[EqualRun], old: list[bytes], new: list[bytes]
+) -> Iterator[EqualRun]:
     """Cut out of the runs any lines whose line ends differ, which a patch must show.
 
     The last run is empty, as difflib expects.
@@ -104,7 +106,7 @@ def _hunks_within(old: list[bytes], new: list[bytes], olds: range, news: range) 
 def _hunks(
     old: list[bytes],
     new: list[bytes],
-    blocks: Iterable[Block],
+    blocks: Iterable[EqualRun],
     context: int,
     old_rows_above: int = 0,
     new_rows_above: int = 0,

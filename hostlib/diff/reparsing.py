@@ -9,14 +9,14 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.diff.sequence import differing_ranges
 from hostlib.records import NamedTuple
-from hostlib.syntax.parsing import Deadline, Parsed, as_seen, parse, run_parser
+from hostlib.syntax.parsing import Deadline, Parsed, parse, parser_input, run_parser
 from hostlib.syntax.profile import Profile
 
 # With more of the new text changed, too little of the old tree can be used to pay for trying.
 _MAX_CHANGED_SHARE: Final = 0.5
 
 
-class Parser:
+class IncrementalParser:
     """Makes the trees of a diff. The editor server's subclass caches them."""
 
     #: Whether a tree with errors may come from `incremental`, for a line that is half typed.
@@ -31,7 +31,7 @@ class Parser:
         """The tree of a new text, or None if it must be parsed afresh."""
         if not profile.incremental or old.tree.root_node.has_error:
             return None
-        seen = as_seen(text, profile, old.is_masked)
+        seen = parser_input(text, profile, old.is_masked)
         tree = reparse(old, seen, profile, deadline)
         # How a parser recovers from an error depends on the tree that it started from.
         if tree is None or (tree.root_node.has_error and not self._keeps(text, seen, profile)):
@@ -43,7 +43,7 @@ class Parser:
 
         It may not if masking would change the text: the error may then be no half-typed line.
         """
-        return self.keeps_errors and as_seen(text, profile, True) == seen
+        return self.keeps_errors and parser_input(text, profile, True) == seen
 
 
 def reparse(

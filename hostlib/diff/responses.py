@@ -7,13 +7,15 @@ from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.inputs import Inputs
 from hostlib.diff.result import StructuralDiff, Summary, SyntaxProblem
 from hostlib.diff.spans import to_changes
-from hostlib.diff.verdict.decision import Outcome
+from hostlib.diff.verdict.decision import JudgedTrees
 from hostlib.errors import Fallback
 from hostlib.syntax import languages
 from hostlib.syntax.source import Source
 
 
-def structural_response(inputs: Inputs, alignment: Alignment, outcome: Outcome) -> StructuralDiff:
+def structural_response(
+    inputs: Inputs, alignment: Alignment, outcome: JudgedTrees
+) -> StructuralDiff:
     (old, new), verdict, errors, remark = outcome
     edits = alignment.edits
     kinds = Counter(edit.kind for edit in edits)

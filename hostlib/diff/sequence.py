@@ -9,7 +9,7 @@ from typing import Final
 from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
 #: A run of equal items: where it starts on each side, and its length.
-Block = tuple[int, int, int]
+EqualRun = tuple[int, int, int]
 Indexes = tuple[int, int]
 #: A possible pair: its index on each side, and its weight.
 WeightedPair = tuple[int, int, float]
@@ -30,7 +30,7 @@ _MAX_SLIDE: Final = 20
 _FIRST_CHUNK_BYTES: Final = 256
 
 
-def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Block]:
+def matching_blocks(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[EqualRun]:
     """The runs of a longest common subsequence, or of a long one if both sides are large."""
     if not before or not after:
         return []
@@ -98,7 +98,7 @@ def gaps_between(
 
 
 def gaps_around(
-    blocks: Iterable[Block], before_size: int, after_size: int
+    blocks: Iterable[EqualRun], before_size: int, after_size: int
 ) -> Iterator[tuple[range, range, int]]:
     """Yield the two ranges before each run, and the run's length. The last gap has length 0."""
     i = j = 0
@@ -240,13 +240,13 @@ def _longest_chain(pairs: list[Indexes]) -> list[Indexes]:
     return _traced(pairs, previous, top_indexes[-1])
 
 
-def _exact(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]:
+def _exact(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[EqualRun]:
     if not old or not new:
         return []
     return [(run.a, run.b, run.size) for run in LCSseq.editops(old, new).as_matching_blocks()[:-1]]
 
 
-def _long(old: list[int], new: list[int]) -> list[Block]:
+def _long(old: list[int], new: list[int]) -> list[EqualRun]:
     """Align only the items that both sides have, since the others can mislead a window."""
     shared = set(old).intersection(new)
     old_places, new_places = (
@@ -260,9 +260,9 @@ def _long(old: list[int], new: list[int]) -> list[Block]:
     return [(old_places[i + k], new_places[j + k], 1) for i, j, size in found for k in range(size)]
 
 
-def _windowed(old: list[int], new: list[int]) -> list[Block]:
+def _windowed(old: list[int], new: list[int]) -> list[EqualRun]:
     """Align a window of each side, trust the first half of that, and go on from there."""
-    blocks: list[Block] = []
+    blocks: list[EqualRun] = []
     i = j = 0
     while (len(old) - i) * (len(new) - j) > _EXACT_CELLS:
         if len(blocks) > _MAX_BLOCKS:
@@ -277,14 +277,14 @@ def _windowed(old: list[int], new: list[int]) -> list[Block]:
     return blocks + _shifted(_exact(old[i:], new[j:]), i, j)
 
 
-def _anchored(old: list[int], new: list[int]) -> list[Block]:
+def _anchored(old: list[int], new: list[int]) -> list[EqualRun]:
     """Cut both sides at runs that occur once on each, and align the gaps."""
     old_runs, new_runs = _unique_runs(old), _unique_runs(new)
     found = [(i, new_runs[run]) for run, i in old_runs.items() if run in new_runs]
     anchors = [(i, j) for i, j in _longest_chain(found) if old[i] == new[j]]
     if not anchors:
         return []
-    blocks: list[Block] = []
+    blocks: list[EqualRun] = []
     for gap_old, gap_new in gaps_between(anchors, len(old), len(new)):
         if gap_old and gap_new:
             inside = _windowed(old[gap_old.start : gap_old.stop], new[gap_new.start : gap_new.stop])
@@ -302,17 +302,17 @@ def _unique_runs(items: list[int]) -> dict[int, int]:
     return {key: index for index, key in enumerate(keys) if counts[key] == 1}
 
 
-def _size(blocks: list[Block]) -> int:
+def _size(blocks: list[EqualRun]) -> int:
     return sum(size for _, _, size in blocks)
 
 
-def _shifted(blocks: list[Block], before_by: int, after_by: int) -> list[Block]:
+def _shifted(blocks: list[EqualRun], before_by: int, after_by: int) -> list[EqualRun]:
     return [(i + before_by, j + after_by, size) for i, j, size in blocks]
 
 
-def joined(blocks: list[Block]) -> list[Block]:
+def joined(blocks: list[EqualRun]) -> list[EqualRun]:
     """Merge the runs that touch, and drop the empty ones."""
-    merged: list[Block] = []
+    merged: list[EqualRun] = []
     for i, j, size in blocks:
         if merged and (i - merged[-1][0] == j - merged[-1][1] == merged[-1][2]):
             merged[-1] = (*merged[-1][:2], merged[-1][2] + size)

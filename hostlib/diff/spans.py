@@ -5,9 +5,9 @@ from typing import Final
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.lines import LineAlignment
-from hostlib.diff.edit import Edit, Place, Range
+from hostlib.diff.edit import Edit, OffsetPair, Range
 from hostlib.diff.result import Change, Span, StructuralDiff
-from hostlib.syntax.source import Position, Source, to_bytes
+from hostlib.syntax.source import BytePosition, Source, to_bytes
 
 _MAX_TEXT_BYTES: Final = 200
 
@@ -34,7 +34,7 @@ def to_spans(ranges: list[Range | None], path: str, source: Source) -> list[Span
     return [_span(path, at[found[0]], at[found[1]]) if found else None for found in ranges]
 
 
-def _span(path: str, start: Position, end: Position) -> Span:
+def _span(path: str, start: BytePosition, end: BytePosition) -> Span:
     return Span(
         path=path,
         start_byte=start.byte,
@@ -56,7 +56,7 @@ def from_changes(old: Source, new: Source, changes: Sequence[Change]) -> Alignme
     befores = to_ranges([change.before for change in changes], old)
     afters = to_ranges([change.after for change in changes], new)
     edits = [
-        Edit(change.kind, change.node_kind, before, after, Place(0, 0))
+        Edit(change.kind, change.node_kind, before, after, OffsetPair(0, 0))
         for change, before, after in zip(changes, befores, afters, strict=True)
     ]
     return Alignment(old, new, edits)
@@ -65,8 +65,8 @@ def from_changes(old: Source, new: Source, changes: Sequence[Change]) -> Alignme
 def to_ranges(spans: Sequence[Span | None], source: Source) -> list[Range | None]:
     ends = {
         span: (
-            Position(span.start_byte, span.start_row, span.start_col),
-            Position(span.end_byte, span.end_row, span.end_col),
+            BytePosition(span.start_byte, span.start_row, span.start_col),
+            BytePosition(span.end_byte, span.end_row, span.end_col),
         )
         for span in filter(None, spans)
     }

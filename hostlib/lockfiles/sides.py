@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from itertools import accumulate, repeat
 from typing import Final
 
-from hostlib.diff.sequence import Block as EqualRows
+from hostlib.diff.sequence import EqualRun as EqualRows
 from hostlib.diff.sequence import gaps_around, joined, matching_blocks
 from hostlib.lazy import regex
 from hostlib.lockfiles.model import LockBlock, LockEntry, LockFormat, Role, pattern

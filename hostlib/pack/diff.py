@@ -22,7 +22,7 @@ _MESSAGES: Final = {
 AnyPack = PackFile | Mapping[str, Any]
 
 
-class DiffRequest(Request):
+class PackDiffRequest(Request):
     """Compare two pack files. A pack that fails verification is an answer, not an error."""
 
     a: dict[Any, Any] = Field(repr=False)
@@ -34,7 +34,7 @@ class DiffRequest(Request):
 def pack_diff(a: AnyPack, b: AnyPack) -> PackDiff:
     """Say why pack `b` differs from the older pack `a`. Each is verified first."""
     with raised_by("pack.diff"):
-        request = validate(DiffRequest, {"a": _plain(a), "b": _plain(b)})
+        request = validate(PackDiffRequest, {"a": _plain(a), "b": _plain(b)})
         return PackDiff.model_validate(answer_diff(request))
 
 
@@ -49,7 +49,7 @@ def pack_verify(pack: AnyPack) -> VerifiedRecord | UntrustedRecord:
         return model.model_validate(_shown(found))
 
 
-def answer_diff(request: DiffRequest) -> dict[str, Any]:
+def answer_diff(request: PackDiffRequest) -> dict[str, Any]:
     a, b = verify(request.a, "pack 'a'"), verify(request.b, "pack 'b'")
     if isinstance(a, Trusted) and isinstance(b, Trusted):
         diff = compare_ledgers(a.ledger, b.ledger)

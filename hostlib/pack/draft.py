@@ -24,7 +24,7 @@ from hostlib.pack.fields import (
     TrustClass,
 )
 from hostlib.pack.ledger import LEDGER_SCHEMA, Degradation, DerivedAsset, Scores
-from hostlib.validation import Document, listed
+from hostlib.validation import WireDocument, listed
 
 _NOT_RECORDED: Final = DerivedAsset(status="not_recorded", manifest_hash=None)
 # Matches `4000`, `4,000` and `4000.0`. `4.000` is refused, since in many countries it means 4000.
@@ -116,7 +116,7 @@ class DraftAssets(PackObject):
     graph_snapshot: DerivedAsset = _NOT_RECORDED
 
 
-class PackDraft(PackObject, Document):
+class PackDraft(PackObject, WireDocument):
     """A draft: the keys of a pack's record and ledger, with plain text in place of hashes."""
 
     id: AnyId | None = None

@@ -16,7 +16,7 @@ from pydantic.alias_generators import to_camel
 
 from hostlib.ids import ULID_PATTERN
 from hostlib.lazy import regex
-from hostlib.validation import Shape
+from hostlib.validation import WireModel
 
 PACK_ID: Final = f"^pack_{ULID_PATTERN}$"
 RFC_3339: Final = regex(
@@ -24,7 +24,7 @@ RFC_3339: Final = regex(
 )
 
 
-class PackObject(Shape):
+class PackObject(WireModel):
     """A closed JSON object, with camelCase keys on the wire and snake_case keywords in Python."""
 
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True)

@@ -9,7 +9,7 @@ from hostlib.pack.ledger import Degradation, DerivedAsset, PackItem, PackRecord
 from hostlib.pack.verify import LedgerFault
 from hostlib.validation import Count
 
-Cause = Literal[
+LikelyCause = Literal[
     "ledger_unavailable_or_untrusted",
     "query_changed",
     "profile_changed",
@@ -117,7 +117,7 @@ class LedgerDiff(PackObject):
     redaction_changes: list[RedactionChange]
     degradation_changes: DegradationChanges
     derived_asset_changes: list[DerivedAssetChange]
-    likely_causes: list[Cause]
+    likely_causes: list[LikelyCause]
 
 
 class PackDiffData(PackObject):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final, Literal, get_args
 
 from hostlib.diff import engine
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.diff.options import Options
 from hostlib.diff.result import Classification
 from hostlib.errors import Fallback
@@ -119,10 +119,10 @@ def _with_conflicts(
     )
 
 
-def _sides(entry: Entry) -> tuple[Side, Side]:
+def _sides(entry: Entry) -> tuple[DiffSide, DiffSide]:
     """A file that is added or deleted is compared with an empty one."""
     before, after = (
-        each.side if each else Side(entry.path, b"", exists=False)
+        each.side if each else DiffSide(entry.path, b"", exists=False)
         for each in (entry.before, entry.after)
     )
     return before, after
@@ -204,7 +204,9 @@ def _file(entry: Entry, kind: FileKind, analysis: Analysis | None, notes: _Notes
     before, after = _sides(entry)
     diff = analysis.diff if analysis else None
     remarks = [diff.remark if diff and diff.remark else triage.remark_on(entry, kind)]
-    remarks += dict.fromkeys(text for each in entry.versions for text in (each.remark, each.doubt))
+    remarks += dict.fromkeys(
+        text for each in entry.versions for text in (each.remark, each.unverified_reason)
+    )
     warnings = _lock_warnings(entry, kind, analysis)
     remarks += (warning.text for warning in warnings[:_MAX_REMARKED_WARNINGS])
     if len(warnings) > _MAX_REMARKED_WARNINGS:

@@ -18,7 +18,7 @@ from hostlib.sources.entry import FileChange, from_memory
 from hostlib.sources.git.change import GitChange, Selection, read_change
 from hostlib.sources.git.repository import Repository, repository_at
 from hostlib.sources.patch.change import read_patch
-from hostlib.sources.patterns import Patterns
+from hostlib.sources.patterns import PathPatterns
 from hostlib.structural import content_bytes
 
 
@@ -76,7 +76,7 @@ def review_diff(
         if isinstance(paths, str):
             raise HostlibError("invalid_parameter", "paths must be a list of paths, not one string")
         runner = Runner(jobs, executor, progress)
-        excluded = Patterns.of_caller(exclude)
+        excluded = PathPatterns.of_caller(exclude)
         checked_choice(ignore, only)
         if files is None:
             selection = Selection(

@@ -10,12 +10,12 @@ from hostlib.review.results.review import LeftOut, Review
 from hostlib.review.runner import Runner
 from hostlib.sources.after_side import AfterSide
 from hostlib.sources.entry import SUBMODULE, Entry
-from hostlib.sources.patterns import Patterns, Reason
+from hostlib.sources.patterns import ExclusionReason, PathPatterns
 
 
 def review_remaining(
     entries: Sequence[Entry],
-    excluded: Patterns,
+    excluded: PathPatterns,
     options: Options,
     runner: Runner,
     *,
@@ -28,7 +28,7 @@ def review_remaining(
     """
     remaining, differing = [], 0
     for entry in entries:
-        if all(excluded.hold(v.path, is_folder=v.mode == SUBMODULE) for v in entry.versions):
+        if all(excluded.leaves_out(v.path, is_folder=v.mode == SUBMODULE) for v in entry.versions):
             if _differs(entry):
                 differing += 1
         else:
@@ -37,8 +37,8 @@ def review_remaining(
     return with_left_out(without_loose_ends_in(review, excluded), "excluded", differing)
 
 
-def without_loose_ends_in(review: Review, excluded: Patterns) -> Review:
-    kept = tuple(each for each in review.loose_ends if not excluded.hold(each.path))
+def without_loose_ends_in(review: Review, excluded: PathPatterns) -> Review:
+    kept = tuple(each for each in review.loose_ends if not excluded.leaves_out(each.path))
     return replace(review, loose_ends=kept)
 
 
@@ -47,7 +47,7 @@ def _differs(entry: Entry) -> bool:
     return triage.status_of(entry) != "modified" or triage.classify(entry, None) != "unchanged"
 
 
-def with_left_out(review: Review, reason: Reason, count: int) -> Review:
+def with_left_out(review: Review, reason: ExclusionReason, count: int) -> Review:
     """Note that `count` files were not read. Any such file makes the review "changed"."""
     if not count:
         return review

@@ -11,7 +11,7 @@ from hostlib.review.runner import Runner
 from hostlib.review.textconv import for_display
 from hostlib.sources.git.change import GitChange
 from hostlib.sources.git.repository import Repository
-from hostlib.sources.patterns import Patterns
+from hostlib.sources.patterns import PathPatterns
 
 # A page lists the subjects of at most this many commits.
 _MAX_COMMITS: Final = 250
@@ -20,7 +20,7 @@ _MAX_COMMITS: Final = 250
 def review_change(
     repository: Repository | None,
     change: GitChange,
-    excluded: Patterns,
+    excluded: PathPatterns,
     options: Options,
     runner: Runner,
     *,

@@ -107,7 +107,7 @@ def _breaks(change: DefinitionChange, olds: list[Signature], news: list[Signatur
 
 def _breaks_a_call(olds: list[Signature], news: list[Signature]) -> bool:
     calls = (call for old in olds for call in _extreme_calls(old))
-    return any(all(new.misfit(call) for new in news) for call in calls)
+    return any(all(new.mismatch_reason(call) for new in news) for call in calls)
 
 
 def _signatures(declarations: Sequence[Declaration]) -> list[Signature]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Final
 
-from hostlib.apply.part import Part, Renamed, with_edits, with_rows
+from hostlib.apply.part import Renamed, WantedPart, with_edits, with_rows
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.errors import HostlibError
@@ -119,7 +119,7 @@ class Splitter:
         is_modified = file.status not in ("added", "deleted")
         with_layout = is_modified and choice.keeps({"formatting"})
         # In a source that can never be approved, each difference in layout is an edit of its own.
-        is_layout_edited = any(source.unvouched for source in alignment.sources)
+        is_layout_edited = any(source.never_approve_reason for source in alignment.sources)
         if is_modified and len(chosen) == len(file.notes) and (with_layout or is_layout_edited):
             return file.after
         renames = [each for each in self._renames if each.old_name.encode() in file.before]
@@ -130,7 +130,7 @@ class Splitter:
         # Without one of its uses, a rename would leave the code broken.
         optional = {n for n in chosen if choice.only and file.notes[n].rename is None}
         is_cosmetic = all(note.aspect for note in notes)
-        part = Part(
+        part = WantedPart(
             chosen=chosen,
             optional=optional,
             with_layout=with_layout,

@@ -6,14 +6,14 @@ from typing import Final
 
 from hostlib.diff import engine
 from hostlib.diff.options import Options
-from hostlib.diff.reparsing import Parser
+from hostlib.diff.reparsing import IncrementalParser
 from hostlib.diff.result import Change
 from hostlib.errors import Fallback
 from hostlib.lazy import cached_property
 from hostlib.records import NamedTuple
 from hostlib.render.text import visible
 from hostlib.servers.positions import JsonObject, Positions
-from hostlib.sources.git.buffer import Sides
+from hostlib.sources.git.buffer import BufferSides
 from hostlib.syntax.parsing import Deadline, Parsed
 from hostlib.syntax.profile import Profile
 from hostlib.view import AlignedView
@@ -22,7 +22,7 @@ _REMEMBERED_TREES: Final = 8
 _MAX_EXCERPT_CHARS: Final = 40
 
 
-class _RememberingParser(Parser):
+class _RememberingParser(IncrementalParser):
     """Keeps each before side's tree, and the last good tree of the buffer that goes with it."""
 
     keeps_errors = True
@@ -57,7 +57,7 @@ _PARSER: Final = _RememberingParser()
 class Job(NamedTuple):
     """A buffer and its base, ready to be compared in a worker."""
 
-    sides: Sides
+    sides: BufferSides
     options: Options
     #: The unit of a position's `character`: utf-8, utf-16 or utf-32.
     encoding: str

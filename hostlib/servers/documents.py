@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import ConfigDict, model_validator
 from pydantic.alias_generators import to_camel
 
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.diff.options import OnParseError, Options
 from hostlib.errors import HostlibError
 from hostlib.files import path_label, read_file
@@ -14,7 +14,7 @@ from hostlib.records import NamedTuple
 from hostlib.requests import DiffLimits
 from hostlib.servers.buffer import Job
 from hostlib.sources.git.base import Base
-from hostlib.sources.git.buffer import Sides, fit
+from hostlib.sources.git.buffer import BufferSides, fit_to_buffer
 from hostlib.sources.git.revisions import INDEX, RevisionReader
 from hostlib.structural import content_bytes
 from hostlib.syntax.choosing import detect, mapped
@@ -80,15 +80,15 @@ class OpenDocument(NamedTuple):
     position_encoding: str
 
     def job(self, params: DiffParams, revisions: RevisionReader) -> Job:
-        buffer = Side(
+        buffer = DiffSide(
             path_label(self.path or self.uri),
             content_bytes(self.text, "the document"),
             is_utf8=True,
         )
         options = self._options(params, buffer)
         if params.text is not None:
-            sides = Sides(
-                Side(buffer.path, content_bytes(params.text, "text"), is_utf8=True), buffer
+            sides = BufferSides(
+                DiffSide(buffer.path, content_bytes(params.text, "text"), is_utf8=True), buffer
             )
             return Job(sides, options, self.position_encoding)
         if params.path is not None:
@@ -98,13 +98,13 @@ class OpenDocument(NamedTuple):
         else:
             raise HostlibError("invalid_parameter", "a document that is no file has no revisions")
         sides = (
-            Sides(buffer, buffer)
+            BufferSides(buffer, buffer)
             if base.is_ignored
-            else fit(base, buffer, self.path, params.encoding)
+            else fit_to_buffer(base, buffer, self.path, params.encoding)
         )
         return Job(sides, options, self.position_encoding, base.is_ignored)
 
-    def _options(self, params: DiffParams, buffer: Side) -> Options:
+    def _options(self, params: DiffParams, buffer: DiffSide) -> Options:
         limits = {name: getattr(params, name) for name in DiffLimits.model_fields}
         options = Options(
             params.language,

@@ -86,7 +86,7 @@ class _Server(LanguageServer):
         #: The last diff request for each URI. `oldCode` and reverts use the same base as it did.
         self.last_params: dict[str, DiffParams] = {}
         # One request at a time always meets the same worker, and the trees that it remembers.
-        self.session = Session(1, scope.Scope(threading.Event()))
+        self.session = Session(1, scope.CallScope(threading.Event()))
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """A request's error is in its reply: a pop-up at each keystroke would be no help."""

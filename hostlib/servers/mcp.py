@@ -46,7 +46,7 @@ class _SessionTextFile:
 def serve(root: scope.Root | None, tool_set: str, max_chars: int) -> None:
     """Answer until the input ends. `max_chars` is the budget of a call that names none."""
     # A cancelled call keeps its thread until it has stopped. A review may want several workers.
-    within = scope.Scope(threading.Event(), root, threading.Semaphore(_MAX_WORKERS))
+    within = scope.CallScope(threading.Event(), root, threading.Semaphore(_MAX_WORKERS))
     session = Session(_MAX_WORKERS, within)
     session.run(_serve(session, TOOL_SETS[tool_set], max_chars))
 

@@ -15,7 +15,7 @@ from hostlib.review.runner import Runner
 from hostlib.sources.git.change import GitChange, Selection, read_change, read_commit
 from hostlib.sources.git.repository import Repository, repository_at
 from hostlib.sources.patch.change import read_patch
-from hostlib.sources.patterns import Patterns
+from hostlib.sources.patterns import PathPatterns
 from hostlib.syntax.source import to_bytes
 from hostlib.validation import Request
 
@@ -66,7 +66,12 @@ def _reviewed(request: ReviewToolRequest) -> Review:
     repository, change = _read(request)
     options = Options(on_parse_error="tolerate").checked()
     return review_change(
-        repository, change, Patterns.of_caller(()), options, Runner(), generated=request.generated
+        repository,
+        change,
+        PathPatterns.of_caller(()),
+        options,
+        Runner(),
+        generated=request.generated,
     )
 
 

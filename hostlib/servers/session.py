@@ -20,7 +20,7 @@ _STOPPING_SECONDS: Final = 3
 class Session:
     """One client, on standard input and output. Each call gets a copy of the scope `within`."""
 
-    def __init__(self, threads: int, within: scope.Scope) -> None:
+    def __init__(self, threads: int, within: scope.CallScope) -> None:
         if sys.stdin is None:
             raise HostlibError("backend_error", "standard input is closed")
         self._input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

@@ -76,7 +76,7 @@ def given_files(entries: Iterable[Entry]) -> Files:
     return Files(by_path, lambda path: by_path[path], is_whole=False)
 
 
-class Changed(AfterSide):
+class OverlaidFiles(AfterSide):
     """Another after side, in which the entries of a change replace the files at their paths."""
 
     def __init__(self, others: AfterSide, entries: Sequence[Entry]) -> None:

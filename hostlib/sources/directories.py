@@ -10,7 +10,7 @@ from hostlib.files import path_label
 from hostlib.records import NamedTuple
 from hostlib.sources.after_side import Files
 from hostlib.sources.entry import SYMLINK, Entry, Version, read_version
-from hostlib.sources.patterns import Patterns, Reason
+from hostlib.sources.patterns import ExclusionReason, PathPatterns
 
 _NOT_CONTENT: Final = frozenset({".git", ".jj", ".hg"})
 _TOP: Final = "./"
@@ -22,20 +22,20 @@ _MAX_COUNTING_BYTES: Final = 32 << 20
 _OPENING_BYTES: Final = 8 << 10
 
 #: Each `.gitignore` above a path, innermost first, with the length of its folder's prefix.
-_IgnoreFiles = tuple[tuple[int, Patterns], ...]
+_IgnoreFiles = tuple[tuple[int, PathPatterns], ...]
 
 
 class _WalkedPath(NamedTuple):
     path: str
     #: Why the path is left out of the review, or None if it is compared.
-    reason: Reason | None
+    reason: ExclusionReason | None
     #: For a folder, why it cannot be listed.
     problem: str | None = None
 
 
 def from_directories(
-    before: str, after: str, exclude: Patterns, *, skip_ignored: bool
-) -> tuple[list[Entry], Counter[Reason], Files]:
+    before: str, after: str, exclude: PathPatterns, *, skip_ignored: bool
+) -> tuple[list[Entry], Counter[ExclusionReason], Files]:
     """Return the changed paths, counts of those left out, and all the files of the after side.
 
     A path is left out only if every side that has it excludes or ignores it.
@@ -44,7 +44,7 @@ def from_directories(
     searched = {name: found.path for name, found in news.items() if found.reason != "ignored"}
     after_side = Files(searched, lambda name: _version(searched[name], name), is_whole=True)
     unlisted = _take_unlisted_folders(olds, news)
-    left_out: Counter[Reason] = Counter()
+    left_out: Counter[ExclusionReason] = Counter()
     budget = _MAX_COUNTING_BYTES
     for name in sorted(olds.keys() | news.keys()):
         found = [side[name] for side in (olds, news) if name in side]
@@ -118,7 +118,9 @@ def _entries(olds: dict[str, _WalkedPath], news: dict[str, _WalkedPath]) -> list
     return entries + [Entry(old, None) for same_content in gone.values() for old in same_content]
 
 
-def _walk(root: str, exclude: Patterns, skip_ignored: bool) -> Iterator[tuple[str, _WalkedPath]]:
+def _walk(
+    root: str, exclude: PathPatterns, skip_ignored: bool
+) -> Iterator[tuple[str, _WalkedPath]]:
     """Yield the label and place of each file, each link, and each folder that cannot be listed."""
     pending: list[tuple[str, _WalkedPath, _IgnoreFiles]] = [("", _WalkedPath(root, None), ())]
     while pending:
@@ -143,8 +145,8 @@ def _walk(root: str, exclude: Patterns, skip_ignored: bool) -> Iterator[tuple[st
 
 
 def _why_left_out(
-    path: str, is_folder: bool, exclude: Patterns, files: _IgnoreFiles
-) -> Reason | None:
+    path: str, is_folder: bool, exclude: PathPatterns, files: _IgnoreFiles
+) -> ExclusionReason | None:
     if exclude.last_match(path, is_folder=is_folder):
         return "excluded"
     for prefix_length, patterns in files:
@@ -154,11 +156,11 @@ def _why_left_out(
     return None
 
 
-def _patterns_in(path: str) -> Patterns:
+def _patterns_in(path: str) -> PathPatterns:
     """Read a `.gitignore`. As in git, one that is a link or is unreadable has no patterns."""
     file = read_version(path, "")
     data = b"" if file.mode == SYMLINK else file.data
-    return Patterns.of_file(data.decode("utf-8-sig", errors="surrogateescape"))
+    return PathPatterns.of_file(data.decode("utf-8-sig", errors="surrogateescape"))
 
 
 def _follow_difftool_link(item: os.DirEntry[str], relative: str) -> str:

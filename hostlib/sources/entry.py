@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterable, Sequence
 from typing import Final
 
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.errors import HostlibError
 from hostlib.files import StrPath, path_label, read_file
 from hostlib.records import NamedTuple, record
@@ -54,7 +54,7 @@ class Version(NamedTuple):
     raw_path: bytes = b""
     #: Why the data may not be the real file's, as with a patch whose base is unknown. Such a file
     #: is never approved.
-    doubt: str | None = None
+    unverified_reason: str | None = None
     #: Where the hunks lie, if only a patch's hunks are known of the file.
     hunks: Sequence[HunkPlace] = ()
     #: A note to show beside the file, such as "copied from a.py".
@@ -62,16 +62,18 @@ class Version(NamedTuple):
 
     @property
     def is_partial(self) -> bool:
-        return self.doubt == ONLY_HUNKS
+        return self.unverified_reason == ONLY_HUNKS
 
     @property
-    def side(self) -> Side:
+    def side(self) -> DiffSide:
         """This version as the engine's input.
 
         It is marked as text, because a review sets binary files aside before it compares any.
         """
-        side = Side(self.path, self.data, self.is_utf8, is_text=True)
-        return side._replace(is_doubted=True, hunks=self.hunks) if self.doubt else side
+        side = DiffSide(self.path, self.data, self.is_utf8, is_text=True)
+        return (
+            side._replace(is_unverified=True, hunks=self.hunks) if self.unverified_reason else side
+        )
 
 
 class Entry(NamedTuple):

@@ -11,7 +11,7 @@ from hostlib.lazy import regex
 from hostlib.records import NamedTuple
 
 #: Why a file is left out: by the caller's pattern, or by a `.gitignore`.
-Reason = Literal["excluded", "ignored"]
+ExclusionReason = Literal["excluded", "ignored"]
 
 # pathspec turns `*a*a*b` into `[^/]*a[^/]*a[^/]*b`. A few dozen such stars can backtrack for hours,
 # and a `.gitignore` may come from a stranger. This finds each star that has another after it in the
@@ -42,7 +42,7 @@ class _PatternRule(NamedTuple):
     only_folders: bool
 
 
-class Patterns:
+class PathPatterns:
     """A list of patterns in the syntax of `.gitignore`.
 
     pathspec only translates each pattern. Which one wins is decided here, because pathspec's answer
@@ -53,7 +53,7 @@ class Patterns:
         self._last_first = list(rules)[::-1]
 
     @classmethod
-    def of_file(cls, text: str) -> "Patterns":
+    def of_file(cls, text: str) -> "PathPatterns":
         """Parse the text of a `.gitignore`. As in git, an invalid line is skipped."""
         rules = []
         for line in text.split("\n"):
@@ -62,7 +62,7 @@ class Patterns:
         return cls(rules)
 
     @classmethod
-    def of_caller(cls, patterns: Sequence[str]) -> "Patterns":
+    def of_caller(cls, patterns: Sequence[str]) -> "PathPatterns":
         """Parse the caller's `exclude` list. An invalid pattern raises `HostlibError`."""
         if not (isinstance(patterns, list | tuple) and all(isinstance(p, str) for p in patterns)):
             raise HostlibError("invalid_parameter", "exclude must be a list of patterns")
@@ -88,7 +88,7 @@ class Patterns:
                 return rule.leaves_out
         return None
 
-    def hold(self, path: str, *, is_folder: bool = False) -> bool:
+    def leaves_out(self, path: str, *, is_folder: bool = False) -> bool:
         """Return True if the patterns leave out the path, or any folder above it."""
         *above, _ = accumulate(path.split("/"), "{}/{}".format)
         return any(self.last_match(each, is_folder=True) for each in above) or bool(

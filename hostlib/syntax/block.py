@@ -44,7 +44,7 @@ class Block(Source):
         #: The file, or the block, that holds this one.
         self.outer = outer
         self.depth = outer.depth + 1
-        self.unvouched = outer.unvouched
+        self.never_approve_reason = outer.never_approve_reason
         #: The name of the block's profile. None if the block can only be compared as text.
         self.language = language if self.text.startswith(self.data) and not self.is_binary else None
         #: The bytes just before and after the block, such as an attribute's quotes. If those differ
@@ -166,11 +166,15 @@ def _block(token: Node, inner: Inner, language: str | None) -> Block | None:
     block.is_shown, block.is_expression = inner.is_shown, inner.is_expression
     block.is_excerpt = inner.is_shown or inner.is_expression
     if inner.is_shown:
-        block.unvouched = f"the layout and the comments of {inner.what} are seen by its reader"
+        block.never_approve_reason = (
+            f"the layout and the comments of {inner.what} are seen by its reader"
+        )
         return block
     block.frame = text[min(token.start, start - 1) : start], text[end : max(token.end, end + 1)]
     if inner.sealed_by and inner.sealed_by.search(text, start, end):
-        block.unvouched = f"more than one parser reads the whitespace and comments of {inner.what}"
+        block.never_approve_reason = (
+            f"more than one parser reads the whitespace and comments of {inner.what}"
+        )
     return block
 
 

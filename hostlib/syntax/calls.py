@@ -47,7 +47,7 @@ class Signature(NamedTuple):
     #: A call's keywords count as one last positional argument, as a hash does in Ruby.
     folds_keywords: bool = False
 
-    def misfit(self, call: Arguments) -> str | None:
+    def mismatch_reason(self, call: Arguments) -> str | None:
         """Why a call does not fit this signature, or None if it fits."""
         parameters = self.parameters[:-1] if call.has_trailing else self.parameters
         count, keywords = call.positional, call.keywords

@@ -17,7 +17,7 @@ from hostlib.syntax.source import UTF_8, Range, Source
 HEADING: Final = regex("(?m)^── [^\n]* cell ──\n".encode())
 
 
-class Part(NamedTuple):
+class NotebookMember(NamedTuple):
     """One key and value of a cell, or of the notebook itself, with its range in the file."""
 
     start: int
@@ -37,7 +37,7 @@ class CellPage:
         #: The page's row of each cell's heading.
         self.cell_rows: list[int] = []
         self.blocks: list[Block] = []
-        self.parts: list[Part] = []
+        self.parts: list[NotebookMember] = []
         row = 0
         for number, cell in enumerate(notebook.cells if notebook else (), 1):
             assert cell.block
@@ -51,10 +51,12 @@ class CellPage:
             self.cell_rows.append(row)
             self.blocks.append(cell.block)
             row += sum(piece.data.count(b"\n") for piece in own)
-            self.parts += (Part(n.start, n.end, key, number) for key, n in cell.members.items())
+            self.parts += (
+                NotebookMember(n.start, n.end, key, number) for key, n in cell.members.items()
+            )
         for key, node in members_of(notebook.top if notebook else None).items():
             if key != "cells":
-                self.parts.append(Part(node.start, node.end, key, 0))
+                self.parts.append(NotebookMember(node.start, node.end, key, 0))
         self.parts.sort()
         self.source = Source(b"".join(piece.data for piece in pieces))
         starts = list(accumulate((len(piece.data) for piece in pieces), initial=0))
@@ -85,7 +87,7 @@ class CellPage:
             pieces[bisect_right(starts, self.source.line_starts[row]) - 1].start
         )
 
-    def parts_in(self, in_file: Range) -> list[Part]:
+    def parts_in(self, in_file: Range) -> list[NotebookMember]:
         first = bisect_right(self.parts, in_file[0], key=attrgetter("end"))
         return self.parts[first : bisect_left(self.parts, in_file[1], key=attrgetter("start"))]
 

@@ -9,9 +9,9 @@ import tree_sitter
 from hostlib.records import NamedTuple
 from hostlib.syntax.names import body_of, definition_in, name_range, naming_of
 from hostlib.syntax.node import SyntaxTree
-from hostlib.syntax.old_binding import child_from
 from hostlib.syntax.source import Range
 from hostlib.syntax.spacing import BLANK
+from hostlib.syntax.tree_sitter_0_25 import child_from
 
 TYPES: Final = ("class", "struct", "interface", "impl", "enum")
 _MAX_NAME_CHARS: Final = 80

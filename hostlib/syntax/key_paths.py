@@ -10,8 +10,8 @@ import tree_sitter
 from hostlib.lazy import regex
 from hostlib.syntax.names import name_range
 from hostlib.syntax.node import SyntaxTree
-from hostlib.syntax.old_binding import child_from
 from hostlib.syntax.source import Range
+from hostlib.syntax.tree_sitter_0_25 import child_from
 
 _MAX_STEP_CHARS: Final = 60
 _MAX_PATH_CHARS: Final = 160

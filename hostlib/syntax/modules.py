@@ -194,7 +194,7 @@ def package_address(name: bytes) -> Address:
     return _BY_NAME, *words_of(name)
 
 
-def lead_outside(
+def are_in_another_project(
     addresses: Collection[Address], path: str, own: Collection[Address], rules: ModuleRules
 ) -> bool:
     """True if the addresses are clearly in another project than the file at `path`.

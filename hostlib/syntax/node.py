@@ -256,7 +256,7 @@ class Node:
         return node if node.style else self
 
 
-class Worded(ABC):
+class TreelessCode(ABC):
     """A base for code that is matched as a node is but has no tree, such as a notebook's cell."""
 
     @property
@@ -306,11 +306,11 @@ def is_same(before: Node, after: Node) -> bool:
     if before.raw and after.raw and before.raw.descendant_count != after.raw.descendant_count:
         return False
     if tree.profile.columns_matter and before.spans_lines:
-        return have_one_margin(before, after)
+        return have_same_margin(before, after)
     return True
 
 
-def have_one_margin(before: Node, after: Node) -> bool:
+def have_same_margin(before: Node, after: Node) -> bool:
     return _margin(before) == _margin(after)
 
 

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from hostlib.lazy import cached_property, regex
 from hostlib.syntax.block import Block, BlockPiece, language_called
-from hostlib.syntax.node import Node, SyntaxTree, Worded
+from hostlib.syntax.node import Node, SyntaxTree, TreelessCode
 from hostlib.syntax.source import to_bytes
 
 _STRING: Final = regex(rb'"((?:[^"\\]++|\\.)*+)"')
@@ -62,7 +62,7 @@ class Notebook:
     def __init__(self, top: Node, cells: Node) -> None:
         self.top, self.cell_list = top, cells
         language = _language_of(top)
-        self.cells = [Cell(node, language) for node in items_of(cells)]
+        self.cells = [NotebookCell(node, language) for node in items_of(cells)]
 
 
 def _language_of(top: Node) -> str | None:
@@ -98,7 +98,7 @@ def notebook_in(tree: SyntaxTree) -> Notebook | None:
     return notebook if all(cell.node.kind == "object" for cell in notebook.cells) else None
 
 
-class Cell(Worded):
+class NotebookCell(TreelessCode):
     """One cell. The matcher pairs cells as it does nodes, by their source alone."""
 
     name = None

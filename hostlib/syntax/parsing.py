@@ -13,9 +13,9 @@ from hostlib.records import NamedTuple
 from hostlib.syntax import guards
 from hostlib.syntax.grammar import load_grammar
 from hostlib.syntax.masks import masked
-from hostlib.syntax.old_binding import NEEDS_TIMEOUTS, parse_by
 from hostlib.syntax.payloads import without_payloads
 from hostlib.syntax.profile import Profile
+from hostlib.syntax.tree_sitter_0_25 import NEEDS_TIMEOUTS, parse_with_timeout
 
 T = TypeVar("T")
 
@@ -68,14 +68,14 @@ def parse(text: bytes, profile: Profile, deadline: Deadline, is_masked: bool = F
 
     Most files need no mask, so the masks are tried first only if `is_masked` asks for that.
     """
-    seen = as_seen(text, profile, is_masked)
+    seen = parser_input(text, profile, is_masked)
     tree = run_parser(seen, profile, deadline)
-    if tree.root_node.has_error and (hidden := as_seen(text, profile, is_masked=True)) != seen:
+    if tree.root_node.has_error and (hidden := parser_input(text, profile, is_masked=True)) != seen:
         return Parsed(hidden, run_parser(hidden, profile, deadline), is_masked=True)
     return Parsed(seen, tree, is_masked)
 
 
-def as_seen(text: bytes, profile: Profile, is_masked: bool) -> bytes:
+def parser_input(text: bytes, profile: Profile, is_masked: bool) -> bytes:
     """The text to give to the parser, with the `always` masks or, if `is_masked`, all of them."""
     if profile.is_notebook:
         text = without_payloads(text)
@@ -102,7 +102,7 @@ def run_parser(
     watchdog = _watchdog(deadline) if is_large else None
     try:
         if NEEDS_TIMEOUTS:
-            tree = parse_by(moment, parser, partial(run, text), watchdog)
+            tree = parse_with_timeout(moment, parser, partial(run, text), watchdog)
         else:
             tree = run(
                 lambda offset, _point: text[offset : offset + _CHUNK_BYTES],

@@ -26,7 +26,7 @@ BOMS: Final = {
 _WITHOUT_BOM: Final = {"utf-8-sig": UTF_8, "utf-16": "utf-16-le"}
 
 
-class Position(NamedTuple):
+class BytePosition(NamedTuple):
     """A place in the caller's own bytes."""
 
     byte: int
@@ -69,7 +69,7 @@ class Source:
     is_excerpt = False
     #: If set, no change to whitespace or comments is approved, as in fenced code. The text says
     #: why.
-    unvouched: str | None = None
+    never_approve_reason: str | None = None
     #: For a file from a patch, the rows that are known. A blank line stands in for each other row.
     hunks: Sequence[HunkPlace] = ()
 
@@ -183,7 +183,7 @@ class Source:
         """A range of the caller's bytes as text. A byte that does not decode is spelled `\\xNN`."""
         return self.data[start:end].decode(self.encoding, "backslashreplace")
 
-    def locate(self, offsets: Iterable[int]) -> dict[int, Position]:
+    def locate(self, offsets: Iterable[int]) -> dict[int, BytePosition]:
         """Where offsets into `text` lie in the caller's bytes, found in one pass."""
         text, last = self.text, self.own_end
         places = []
@@ -196,14 +196,14 @@ class Source:
             places.append((offset, at, row, line_start))
             previous = max(at, 0)
         if self.utf8 is self.data and len(self.data) == last:
-            return {offset: Position(at, row, at - start) for offset, at, row, start in places}
+            return {offset: BytePosition(at, row, at - start) for offset, at, row, start in places}
         byte = self._caller_offsets({at for place in places for at in (place[1], place[3])})
         return {
-            offset: Position(byte[at], row, byte[at] - (byte[start] if row else 0))
+            offset: BytePosition(byte[at], row, byte[at] - (byte[start] if row else 0))
             for offset, at, row, start in places
         }
 
-    def offsets_of(self, positions: Iterable[Position]) -> dict[Position, int]:
+    def offsets_of(self, positions: Iterable[BytePosition]) -> dict[BytePosition, int]:
         """Map positions in the caller's bytes to offsets in `text`: the inverse of `locate`."""
         found, row, byte, offset = {}, -1, 0, 0
         for position in sorted(set(positions)):

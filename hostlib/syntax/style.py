@@ -16,7 +16,7 @@ _TYPES: Final[dict[str, type]] = {**dict.fromkeys(_KEYS, str), "reads_as": dict}
 _POSITIONS: Final = ("first", "last", "last of several")
 
 
-class Scope(NamedTuple):
+class StyleScope(NamedTuple):
     """Where a style rule applies."""
 
     #: The rule's name, and its conditions on the surrounding text.
@@ -30,7 +30,7 @@ class Scope(NamedTuple):
 class Spelling(NamedTuple):
     """A way to write a value. Two nodes with one value can stand for each other."""
 
-    scope: Scope
+    scope: StyleScope
     spelled: re.Pattern[bytes]
     drops: re.Pattern[bytes] | None
 
@@ -47,7 +47,7 @@ class Spelling(NamedTuple):
 class Omissible(NamedTuple):
     """A token, or a pair of brackets, that a node means the same without."""
 
-    scope: Scope
+    scope: StyleScope
     tokens: tuple[bytes, ...]
     position: str | None
     #: The kinds allowed for the item before the token, or for all between the brackets. None allows
@@ -74,7 +74,7 @@ class StyleRules:
         _check_form(name, form)
         [rule] = read_rules({name: {key: form[key] for key in form.keys() - _KEYS}})
         places = PlaceSet(form["places"]) if "places" in form else None
-        scope = Scope(rule, places, _pattern_at(form, "not_given_to"))
+        scope = StyleScope(rule, places, _pattern_at(form, "not_given_to"))
         self.reads_as |= form.get("reads_as", {})
         for kind in form["kinds"].split():
             if "spelled" in form:
@@ -84,7 +84,7 @@ class StyleRules:
                 self.omissibles.setdefault(kind, []).append(_read_omissible(scope, form))
 
 
-def _read_omissible(scope: Scope, form: Mapping[str, Any]) -> Omissible:
+def _read_omissible(scope: StyleScope, form: Mapping[str, Any]) -> Omissible:
     return Omissible(
         scope=scope,
         tokens=tuple(form["optional"].encode().split()),

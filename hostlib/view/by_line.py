@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Final
 
 from hostlib.diff.align.edited_lines import MAX_EDITED_LINES, alike_lines
-from hostlib.diff.sequence import Block, gaps_around, gaps_between, matching_blocks
-from hostlib.view.marked_lines import MarkedLines, Place, Stretch, marked_size
+from hostlib.diff.sequence import EqualRun, gaps_around, gaps_between, matching_blocks
+from hostlib.view.marked_lines import MarkedLines, SideRow, Stretch, marked_size
 
 # Edits with fewer unchanged lines than this between them are read as one region.
 _SEPARATING_LINES: Final = 3
@@ -24,7 +24,7 @@ class _OpenMoves:
         #: A heap of each move's count of lines, negated, and its index.
         self._by_length: list[tuple[int, int]] = []
 
-    def meet(self, places: Iterable[Place]) -> None:
+    def meet(self, places: Iterable[SideRow]) -> None:
         alignment = self._lines.view.alignment
         for side, row in places:
             for move in self._lines.labelled_moves((side, row)) - self._met[side]:
@@ -152,7 +152,7 @@ class LineComparer:
         tail = _common_start(reversed(olds[head:]), reversed(news[head:]))
         return self._cut_at(gap, [(0, 0, head), (len(olds) - tail, len(news) - tail, tail)])
 
-    def _cut_at(self, gap: Stretch, equal_lines: Sequence[Block]) -> Iterator[Stretch]:
+    def _cut_at(self, gap: Stretch, equal_lines: Sequence[EqualRun]) -> Iterator[Stretch]:
         parts = []
         for gone, added, size in gaps_around(equal_lines, len(gap.before), len(gap.after)):
             olds, news = gap.before[gone.start :], gap.after[added.start :]
@@ -164,7 +164,7 @@ class LineComparer:
     def _keys(self, gap: Stretch) -> list[list[object]]:
         return [[self._key((side, row)) for row in rows] for side, rows in enumerate(gap.sides)]
 
-    def _key(self, place: Place) -> object:
+    def _key(self, place: SideRow) -> object:
         """Return what a line is compared by. One that moved or was left out equals no other."""
         lines = self._lines
         if lines.labelled_moves(place) or not (place in lines.marks or lines.is_blank(place)):

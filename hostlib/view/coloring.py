@@ -9,7 +9,7 @@ from typing import Final
 import tree_sitter
 
 from hostlib.diff.align.alignment import Alignment
-from hostlib.diff.reparsing import Parser
+from hostlib.diff.reparsing import IncrementalParser
 from hostlib.errors import Fallback
 from hostlib.process import NeedsWorker, is_worker
 from hostlib.syntax.block import Block, block_of, hunk_blocks
@@ -110,7 +110,9 @@ class _Canvas:
         text, profile = self._source.text, resolve(language)
         if not self._rows or len(text) > _MAX_BYTES_BY_DEPTH.get(self._source.depth, 0):
             return None
-        parsed = other_side and Parser().incremental(other_side, text, profile, _NO_DEADLINE)
+        parsed = other_side and IncrementalParser().incremental(
+            other_side, text, profile, _NO_DEADLINE
+        )
         parsed = parsed or parse(text, profile, _NO_DEADLINE)
         with closing(LazyTree(self._source, profile, parsed, _NO_DEADLINE)) as tree:
             self.paint_tree(tree)

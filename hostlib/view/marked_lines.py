@@ -13,7 +13,7 @@ from hostlib.view.painting import Line, Mark, flattened
 from hostlib.view.word_marks import word_marks
 
 #: A side, and a row of that side.
-Place = tuple[int, int]
+SideRow = tuple[int, int]
 
 #: "same": each line is the one beside it, whitespace aside.
 #: "tokens" and "words": one line that was edited, with marks by the tree or by its words.
@@ -35,7 +35,7 @@ class Stretch(NamedTuple):
     def sides(self) -> tuple[range, range]:
         return self.before, self.after
 
-    def places(self) -> Iterator[Place]:
+    def places(self) -> Iterator[SideRow]:
         return ((side, row) for side, rows in enumerate(self.sides) for row in rows)
 
 
@@ -65,23 +65,23 @@ class MarkedLines:
             for place in self._ends_of(move)
         }
 
-    def line(self, place: Place) -> Line:
+    def line(self, place: SideRow) -> Line:
         return Line(place[1], self.text(place), self.marks.get(place, ()))
 
-    def text(self, place: Place) -> str:
+    def text(self, place: SideRow) -> str:
         return self.view.alignment.sources[place[0]].line(place[1])
 
-    def text_as_saved(self, place: Place) -> str:
+    def text_as_saved(self, place: SideRow) -> str:
         """Return a line's text with any CR that ends it."""
         return self.view.lines(place[0])[place[1]]
 
-    def is_blank(self, place: Place) -> bool:
+    def is_blank(self, place: SideRow) -> bool:
         return not self.text(place).strip()
 
-    def has_word(self, place: Place) -> bool:
+    def has_word(self, place: SideRow) -> bool:
         return bool(_WORD.search(self.text(place)))
 
-    def labelled_moves(self, place: Place) -> set[int]:
+    def labelled_moves(self, place: SideRow) -> set[int]:
         """Return the labelled moves that hold a part of a line, even if edits cover all of it."""
         changes = (mark.change for mark in self._layers(place))
         return {move for move in changes if move is not None and self.moves.get(move) == "labelled"}
@@ -89,10 +89,10 @@ class MarkedLines:
     def has_move(self, stretch: Stretch) -> bool:
         return any(map(self.labelled_moves, stretch.places()))
 
-    def has_edit(self, place: Place) -> bool:
+    def has_edit(self, place: SideRow) -> bool:
         return any(mark.kind != "move" for mark in self.marks.get(place, ()))
 
-    def is_edited_in_place(self, place: Place) -> bool:
+    def is_edited_in_place(self, place: SideRow) -> bool:
         """True for a marked line that is not blank, and not a part of a labelled move."""
         return place in self.marks and not self.labelled_moves(place) and not self.is_blank(place)
 
@@ -150,7 +150,7 @@ class MarkedLines:
             self.marks.pop(place, None)
             self.changes.pop(place, None)
 
-    def _layers(self, place: Place) -> list[Mark]:
+    def _layers(self, place: SideRow) -> list[Mark]:
         """The tree's own marks, with those that others cover."""
         return self.view.sides[place[0]].layers.get(place[1], [])
 
@@ -162,13 +162,13 @@ class MarkedLines:
             elif form != "in place":
                 yield mark
 
-    def _changes_on(self, place: Place) -> frozenset[int]:
+    def _changes_on(self, place: SideRow) -> frozenset[int]:
         """Return the changes of a line's edits, or else its moves and the changes under them."""
         edits = [mark for mark in self.marks[place] if mark.kind != "move"]
         marks = edits or self._layers(place)
         return frozenset(mark.change for mark in marks if mark.change is not None)
 
-    def _ends_of(self, move: int) -> Iterator[Place]:
+    def _ends_of(self, move: int) -> Iterator[SideRow]:
         """Yield a move's first and last line on each side, and any blank line next to them."""
         for side in (0, 1):
             if rows := self.view.alignment.rows(move, side):
@@ -177,15 +177,15 @@ class MarkedLines:
                     if 0 <= row < len(self.view.lines(side)) and self.is_blank((side, row)):
                         yield side, row
 
-    def _mark_line(self, place: Place) -> None:
+    def _mark_line(self, place: SideRow) -> None:
         change, size = self._first_change(place), len(self.text(place))
         self.marks[place] = (Mark("insert" if place[0] else "delete", 0, size, change),)
 
-    def _first_change(self, place: Place) -> int | None:
+    def _first_change(self, place: SideRow) -> int | None:
         marks = self.marks.get(place)
         return marks[0].change if marks else next(iter(self.changes.get(place, ())), None)
 
-    def _has_edited_margin(self, place: Place) -> bool:
+    def _has_edited_margin(self, place: SideRow) -> bool:
         margin = len(margin_of(self.text(place)))
         return any(mark.kind != "move" and mark.start < margin for mark in self._layers(place))
 

@@ -11,7 +11,7 @@ from hostlib.diff.result import Change, Span, StructuralDiff
 from hostlib.diff.spans import from_changes, to_spans
 from hostlib.lazy import regex
 from hostlib.records import replace
-from hostlib.syntax.cell_page import Part
+from hostlib.syntax.cell_page import NotebookMember
 from hostlib.view.aligned import AlignedView
 
 #: What a notice calls each key of a cell, in the order of the notices. Any other key counts as
@@ -98,7 +98,7 @@ class NotebookView(AlignedView):
                 yield Notice(f"{words} changed in {_where(cells[topic])}.", rows[topic])
 
     @staticmethod
-    def _topic(change: Change, part: Part, text_before: bytes) -> str:
+    def _topic(change: Change, part: NotebookMember, text_before: bytes) -> str:
         if part.cell and _COUNT.search(text_before):
             return "execution_count"
         is_known = part.cell and part.key in _TOPICS and change.kind != "move"

@@ -19,7 +19,7 @@ from hostlib.records import NamedTuple, record, replace
 from hostlib.syntax.spacing import margin_of
 from hostlib.view.aligned import AlignedView, hunks_around, is_known, known_parts
 from hostlib.view.labelled_moves import MoveForm, edits_in_moves_between_files
-from hostlib.view.marked_lines import LinePairing, MarkedLines, Place, Stretch
+from hostlib.view.marked_lines import LinePairing, MarkedLines, SideRow, Stretch
 from hostlib.view.painting import Line
 from hostlib.view.stretches import stretches_of
 
@@ -226,9 +226,9 @@ class ReadableDiff:
         return (i for i in self._pairings if any(map(self._is_changed, self._places(i))))
 
     @cached_property
-    def move_labels(self) -> dict[Place, list[MoveLabel]]:
+    def move_labels(self) -> dict[SideRow, list[MoveLabel]]:
         """The labels of the moves, by the line at which each end of a move starts."""
-        labels: dict[Place, list[MoveLabel]] = {}
+        labels: dict[SideRow, list[MoveLabel]] = {}
         for index, form in sorted(self.move_forms.items()):
             change = self.view.changes[index]
             if form != "labelled" or not self.view.is_marked(change):
@@ -285,7 +285,7 @@ class ReadableDiff:
         return {row for shift in self.shifts.values() for row in shift.rows}
 
     @cached_property
-    def _indexes(self) -> dict[Place, int]:
+    def _indexes(self) -> dict[SideRow, int]:
         return {place: index for index in range(len(self)) for place in self._places(index)}
 
     @cached_property
@@ -362,17 +362,17 @@ class ReadableDiff:
         for _, run in groupby(enumerate(self._pairings), lambda each: each[1] - each[0]):
             yield [index for _, index in run]
 
-    def _places(self, index: int) -> list[Place]:
+    def _places(self, index: int) -> list[SideRow]:
         return [(side, row) for side, row in enumerate(self.pairs[index]) if row is not None]
 
     def _is_blank(self, index: int) -> bool:
         return not any(self.view.lines(side)[row].strip() for side, row in self._places(index))
 
     @property
-    def _changes(self) -> Mapping[Place, frozenset[int]]:
+    def _changes(self) -> Mapping[SideRow, frozenset[int]]:
         return self.marked.changes if self.marked else {}
 
-    def _is_changed(self, place: Place) -> bool:
+    def _is_changed(self, place: SideRow) -> bool:
         if self.marked:
             return place in self.marked.changes
         return place[1] in self.view.sides[place[0]].layers
@@ -390,10 +390,10 @@ class ReadableDiff:
         return _EDITED[side]
 
     @cached_property
-    def _edited_in_moves(self) -> set[Place]:
+    def _edited_in_moves(self) -> set[SideRow]:
         """Moved lines with an edit on either side. One that only lost text has no mark itself."""
         assert self.marked
-        found, marks = set[Place](), self.marked.marks
+        found, marks = set[SideRow](), self.marked.marks
         for move in self.view.alignment.moves:
             if self.move_forms[move] == "labelled" and self._edit_counts[move]:
                 for olds, news, is_line_by_line in passages(self.view.alignment, move):
@@ -409,7 +409,7 @@ class ReadableDiff:
         between_files = edits_in_moves_between_files(self.view)
         return {move: len(edits) for move, edits in (*inside.items(), *between_files.items())}
 
-    def _is_folded_move(self, move: int, start: Place) -> bool:
+    def _is_folded_move(self, move: int, start: SideRow) -> bool:
         """True if groups explain a move, and every change of this file on its first line.
 
         A move that is only a part of another change, such as a new class, keeps its label.

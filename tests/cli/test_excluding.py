@@ -9,7 +9,7 @@ import pytest
 import hostlib
 from hostlib.review.results.ignoring import ignoring
 from hostlib.sources import directories
-from hostlib.sources.patterns import Patterns
+from hostlib.sources.patterns import PathPatterns
 from tests.sources.helpers import TEXT, review
 from tests.support import run_hostlib
 
@@ -87,8 +87,8 @@ def test_a_bad_pattern_is_an_error(exclude):
 
 
 def test_many_stars_do_not_backtrack():
-    patterns = Patterns.of_caller(["*a" * 40 + "*b"])
-    assert patterns.hold("a" * 200 + "b") and not patterns.hold("a" * 200)
+    patterns = PathPatterns.of_caller(["*a" * 40 + "*b"])
+    assert patterns.leaves_out("a" * 200 + "b") and not patterns.leaves_out("a" * 200)
 
 
 def test_two_files(tmp_path):
@@ -147,7 +147,7 @@ def test_the_files_that_are_ignored_are_gits(repo, tmp_path, seed):
         repo.write({folder + ".gitignore": "\n".join(lines)})
     (tmp_path / "empty").mkdir()
     entries, *_ = directories.from_directories(
-        tmp_path / "empty", repo.path, Patterns([]), skip_ignored=True
+        tmp_path / "empty", repo.path, PathPatterns([]), skip_ignored=True
     )
     expected = repo.git("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
     assert [entry.path for entry in entries] == sorted(expected)

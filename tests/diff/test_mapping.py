@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import hostlib
 from hostlib.diff import attempt, engine, reparsing
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.diff.matching import descent, passes
-from hostlib.diff.options import Budget, Options
+from hostlib.diff.options import MatchBudget, Options
 from hostlib.syntax import parsing
 from hostlib.syntax.parsing import Deadline
 from tests.samples import SAMPLES
@@ -28,7 +28,7 @@ CLASS = "class A:" + REAL_PYTHON[0][REAL_PYTHON[0].index("\n    def ") :]
 
 @contextmanager
 def compared(language, before, after):
-    sides = Side("a", before.encode()), Side("b", after.encode())
+    sides = DiffSide("a", before.encode()), DiffSide("b", after.encode())
     with engine.comparing(*sides, Options(language, on_parse_error="tolerate")) as comparison:
         yield comparison.diff, comparison.trees, comparison.alignment.edits
 
@@ -55,7 +55,7 @@ def test_a_pair_knows_its_pass_and_a_node_its_true_parent():
         for line in ("stop(self)", "if late:\n            stop(self)")
     )
     with compared("python", before, after) as (_, (old, new), _):
-        mapping = passes.match(old.root, new.root, Budget(0, Deadline(0)))
+        mapping = passes.match(old.root, new.root, MatchBudget(0, Deadline(0)))
         [region] = mapping.regions
         [statement] = region.holes[0].before.nodes
         assert mapping.pair_of(statement).made_by == "pair_statements"
@@ -85,7 +85,7 @@ def test_fast_paths_change_no_result(language, data):
     fast = hostlib.diff_text(before, after, language=language, on_parse_error="tolerate")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(descent, "path_to_change", lambda *_: ())
-        patch.setattr(reparsing.Parser, "incremental", lambda *_: None)
+        patch.setattr(reparsing.IncrementalParser, "incremental", lambda *_: None)
         assert fast == hostlib.diff_text(
             before, after, language=language, on_parse_error="tolerate"
         )

@@ -17,7 +17,7 @@ from hostlib import FileChange
 from hostlib.diff import edits, matching, reparsing, words
 from hostlib.diff.matching.recognition import Distance
 from hostlib.diff.matching.similarity import likeness
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.syntax.languages import resolve
 from hostlib.syntax.parsing import Deadline, parse
 from tests.support import checked_diff, describe
@@ -397,7 +397,7 @@ def test_an_edit_costs_more_without_the_threshold(threshold, without, edit, monk
 
 
 def short_text_is_not_searched_for():
-    with mock.patch.object(Budget, "may_search", return_value=False) as may_search:
+    with mock.patch.object(MatchBudget, "may_search", return_value=False) as may_search:
         checked_diff(*edited("python", "get(a, 1)\nput(b, 1)\n", "1", "2"))
     return not may_search.called
 

@@ -181,12 +181,22 @@ RESHAPED = [
 ]
 
 LINE_COMMENTS = {
-    "python": "# a\nb", "go": "// a\npackage b", "rust": "/// a\nfn b() {}",
-    "java": "// a\nclass B {}", "c": "// a\nint b;", "cpp": "// a\nint b;", "ruby": "# a\nb",
-    "kotlin": "// a\nval b = 1", "scala": "// a\nval b = 1", "bash": "# a\nb",
-    "swift": "// a\nlet b = 1", "zig": "// a\nconst b = 1;", "elixir": "# a\nb", "r": "# a\nb",
+    "python": "# a\nb",
+    "go": "// a\npackage b",
+    "rust": "/// a\nfn b() {}",
+    "java": "// a\nclass B {}",
+    "c": "// a\nint b;",
+    "cpp": "// a\nint b;",
+    "ruby": "# a\nb",
+    "kotlin": "// a\nval b = 1",
+    "scala": "// a\nval b = 1",
+    "bash": "# a\nb",
+    "swift": "// a\nlet b = 1",
+    "zig": "// a\nconst b = 1;",
+    "elixir": "# a\nb",
+    "r": "# a\nb",
     "sql": "-- a\nselect 1;",
-}  # fmt: skip
+}
 
 LAYOUT = [
     *(

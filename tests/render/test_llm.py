@@ -33,11 +33,25 @@ CART = "class Cart:\n    def total(self,\n              tax):\n        a = 1\n{}
         ("        f(a,«¦\n          »b, «1¦2»)\n", ["6~          b, [-1-]{+2+})"]),
         ("        f(a,«\n          ¦ »b«, c¦»)\n", ["6^          b[-, c-])"]),
         ("        b = x[-1] + «1¦2»\n", ["5-        b = x[-1] + 1", "5+        b = x[-1] + 2"]),
-        ("«¦        if a:\n    »        b()\n«¦    »        c()\n", ["5+        if a:", "6>(2 lines indented)"]),
+        (
+            "«¦        if a:\n    »        b()\n«¦    »        c()\n",
+            ["5+        if a:", "6>(2 lines indented)"],
+        ),
         ("        if a:\n            b()\n«    ¦»        c()\n", ["7~        [-    -]c()"]),
     ],
-    ids=["edit", "delete in a line", "new lines", "old line", "swap", "wrapped", "joined", "like a mark", "new block", "dedent"],
-)  # fmt: skip
+    ids=[
+        "edit",
+        "delete in a line",
+        "new lines",
+        "old line",
+        "swap",
+        "wrapped",
+        "joined",
+        "like a mark",
+        "new block",
+        "dedent",
+    ],
+)
 def test_a_hunk_has_its_signature_and_its_line_numbers(lines, expected):
     assert body(reviewed(a_py=CART.format(lines))) == ["@@ Cart: def total(self, tax)", *expected]
 

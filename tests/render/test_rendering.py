@@ -32,8 +32,10 @@ class TestView:
     def test_lines_pair_and_marks_count_characters(self):
         rows = list(view_of('a\ns = "😀"; x = 1\n', '\ufeffa\r\nnew()\r\ns = "😀"; x = 2\r\n'))
         assert [(row.kind, row.before and row.before.row, row.after.row) for row in rows] == [
-            ("same", 0, 0), ("changed", None, 1), ("changed", 1, 2),
-        ]  # fmt: skip
+            ("same", 0, 0),
+            ("changed", None, 1),
+            ("changed", 1, 2),
+        ]
         assert (rows[2].after.text, rows[2].after.marks) == (
             's = "😀"; x = 2',
             (Mark("replace", 13, 14, 1),),

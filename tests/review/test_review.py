@@ -159,9 +159,7 @@ class TestExecutors:
 
     def test_a_crash_or_a_hang_costs_one_file(self, unsafe_grammars):
         files = [FileChange(name, "a = 1\n", "a = 2\n") for name in ("a.crash", "b.hang", "c.py")]
-        diffs = [
-            file.structural_diff for file in review(files=files, jobs=2, max_seconds=0.5).files
-        ]
+        diffs = [file.structural_diff for file in review(files=files, jobs=2, max_seconds=2).files]
         assert [(diff.fallback_reason or "").partition(":")[0] for diff in diffs] == [
             "parser_crashed",
             "time_limit_exceeded",

@@ -7,10 +7,10 @@ import pytest
 
 from hostlib import HostlibError, scope
 from hostlib.diff import reparsing
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.diff.options import Options
 from hostlib.servers import buffer
-from hostlib.sources.git.buffer import Sides
+from hostlib.sources.git.buffer import BufferSides
 from hostlib.workers.pool import supervised
 from tests.servers.rpc import Client, Editor, is_alive, is_hung, needs_proc, wait_for
 
@@ -64,7 +64,9 @@ def test_the_unchanged_side_is_parsed_once(monkeypatch):
         reparsing, "parse", lambda text, *rest: parsed.append(text) or parse(text, *rest)
     )
     for number in range(3):
-        sides = Sides(Side("a.py", b"once = 9\n"), Side("a.py", b"once = %d\n" % number))
+        sides = BufferSides(
+            DiffSide("a.py", b"once = 9\n"), DiffSide("a.py", b"once = %d\n" % number)
+        )
         answer = buffer.diff_buffer(buffer.Job(sides, Options(), "utf-8"), 0)
         assert answer["changes"][0]["afterText"] == str(number)
     assert parsed == [b"once = 9\n"]
@@ -170,10 +172,10 @@ def test_a_cancelled_request_that_waits_is_never_started(unsafe_grammars, tmp_pa
 
 def test_a_cancelled_task_is_no_timeout_which_a_line_diff_would_answer(unsafe_grammars, tmp_path):
     cancelled = threading.Event()
-    sides = Sides(Side("a.hang", b"a"), Side("a.hang", b"b"))
+    sides = BufferSides(DiffSide("a.hang", b"a"), DiffSide("a.hang", b"b"))
     job = buffer.Job(sides, Options(max_seconds=0), "utf-8")
     with ThreadPoolExecutor(
-        1, initializer=scope.current.set, initargs=[scope.Scope(cancelled)]
+        1, initializer=scope.current.set, initargs=[scope.CallScope(cancelled)]
     ) as lane:
         task = lane.submit(supervised, buffer.diff_buffer, job, 0, seconds=0)
         try:
@@ -192,7 +194,7 @@ def test_a_keystroke_is_parsed_from_the_last_good_tree(monkeypatch):
     before = b"first = 1\nsecond = 2\nthird = 3\n"
     drafts = [before + line for line in (b"f\n", b"f(\n", b"f()\n")]
     for draft in drafts:
-        sides = Sides(Side("a.py", before), Side("a.py", draft))
+        sides = BufferSides(DiffSide("a.py", before), DiffSide("a.py", draft))
         job = buffer.Job(sides, Options(on_parse_error="tolerate"), "utf-16")
         [change] = buffer.diff_buffer(job, 3)["changes"]
         assert change["afterText"] == draft.split()[-1].decode()

@@ -18,7 +18,7 @@ from hostlib.syntax.spacing import BLANK, without_layout
 OUTSIDE_MOVES: Final = -1
 
 
-class Slot(NamedTuple):
+class EditSlot(NamedTuple):
     """All that lies between two neighbouring kept characters, on each side.
 
     The slot is the same whether the matcher made a replace of it, or a delete and an insert.
@@ -119,7 +119,7 @@ class Alignment:
             sides.append(list(zip(edges[::2], edges[1::2], strict=True)))
         return sides[0], sides[1]
 
-    def slots(self, owner: int = OUTSIDE_MOVES) -> list[Slot]:
+    def slots(self, owner: int = OUTSIDE_MOVES) -> list[EditSlot]:
         """The slots that hold an edit. There are none if the two sides keep different text."""
         slots = []
         for is_kept, run in groupby(self.segments(owner), lambda segment: segment.kind in KEPT):
@@ -130,7 +130,7 @@ class Alignment:
             if edits:
                 first, last = own[0], own[-1]
                 ranges = (first.before[0], last.before[1]), (first.after[0], last.after[1])
-                slots.append(Slot(ranges, [index for index in edits if index is not None]))
+                slots.append(EditSlot(ranges, [index for index in edits if index is not None]))
         return slots
 
     def are_counterparts(self, owner: int, before: Range, after: Range) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.align.segments import Segment
-from hostlib.diff.edit import Edit, Place
-from hostlib.diff.sequence import Block, gaps_around, matching_blocks
+from hostlib.diff.edit import Edit, OffsetPair
+from hostlib.diff.sequence import EqualRun, gaps_around, matching_blocks
 from hostlib.lazy import cached_property
 from hostlib.syntax.source import Range, Source
 
@@ -17,12 +17,12 @@ class LineAlignment(Alignment):
         super().__init__(old, new, ())
 
     @cached_property
-    def equal_rows(self) -> list[Block]:
+    def equal_rows(self) -> list[EqualRun]:
         """The runs of lines that are equal, but maybe for how they end."""
         old, new = (source.own_lines() for source in self.sources)
         if not self.sources[0].hunks:
             return matching_blocks(old, new)
-        blocks, i, j = list[Block](), 0, 0
+        blocks, i, j = list[EqualRun](), 0, 0
         for olds, news in self.hunk_rows():
             blocks.append((i, j, min(olds.start - i, news.start - j)))
             own = matching_blocks(old[olds.start : olds.stop], new[news.start : news.stop])
@@ -52,7 +52,7 @@ class LineAlignment(Alignment):
                 "lines",
                 segment.before if segment.has(0) else None,
                 segment.after if segment.has(1) else None,
-                Place(segment.before[0], segment.after[0]),
+                OffsetPair(segment.before[0], segment.after[0]),
             )
             for segment in self.segments()
             if segment.edit is not None

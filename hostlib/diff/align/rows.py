@@ -7,7 +7,7 @@ from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
 from hostlib.diff.align.edited_lines import edited_rows
 from hostlib.diff.align.lines import LineAlignment
 from hostlib.diff.align.segments import KEPT, Segment
-from hostlib.diff.sequence import Block, WeightedPair, gaps_around, gaps_between, heaviest_chain
+from hostlib.diff.sequence import EqualRun, WeightedPair, gaps_around, gaps_between, heaviest_chain
 from hostlib.records import NamedTuple
 
 #: An old and a new row that belong side by side. One may be absent.
@@ -97,6 +97,6 @@ class PairedRows:
                 yield olds[gone.stop], news[added.stop]
 
 
-def _first_rows(passage: Passage) -> Block:
+def _first_rows(passage: Passage) -> EqualRun:
     size = len(passage.before) if passage.is_line_by_line else 1
     return passage.before.start, passage.after.start, size

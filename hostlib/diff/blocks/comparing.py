@@ -2,9 +2,9 @@
 
 from typing import Final, Protocol
 
-from hostlib.diff.edit import Edit, Inside, Place
+from hostlib.diff.edit import Edit, Inside, OffsetPair
 from hostlib.diff.edits.narrowing import text_edits, word_edits
-from hostlib.diff.verdict.decision import JudgedBlock, Outcome, Verdict
+from hostlib.diff.verdict.decision import JudgedBlock, JudgedTrees, Verdict
 from hostlib.diff.verdict.doubts import unsafe_place
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.surroundings import Surroundings
@@ -18,7 +18,7 @@ MAX_DEPTH: Final = 3
 class BlockEngine(Protocol):
     """What this folder needs of `attempt.Attempt`, which imports it and so cannot be imported."""
 
-    def compare_blocks(self, before: Block, after: Block) -> Outcome | None: ...
+    def compare_blocks(self, before: Block, after: Block) -> JudgedTrees | None: ...
 
     def edits_between(self, before: Node, after: Node) -> list[Edit]: ...
 
@@ -56,7 +56,7 @@ class BlockComparer:
         # would otherwise be approved.
         is_approved = judged and judged.verdict.classification != "changed"
         if is_approved and (reason := self._unsafe_reason(before) or self._unsafe_reason(after)):
-            new.unvouched = reason
+            new.never_approve_reason = reason
             return self.as_code(old, new)
         return judged
 
@@ -91,7 +91,9 @@ class BlockComparer:
             Node(tree, None, None, kind, 0, len(tree.source.data), "verbatim") for tree in trees
         )
         whole = [(0, token.end) if token.end else None for token in (before, after)]
-        edits = word_edits(before, after) or [Edit.between(kind, whole[0], whole[1], Place(0, 0))]
+        edits = word_edits(before, after) or [
+            Edit.between(kind, whole[0], whole[1], OffsetPair(0, 0))
+        ]
         outer = [outward(edit._replace(nodes=()), *trees) for edit in edits]
         return JudgedBlock(
             cover_of(old, new), Verdict("changed", None, list(filter(None, outer))), ()
@@ -99,7 +101,7 @@ class BlockComparer:
 
 
 def cover_of(old: Block, new: Block) -> Edit:
-    return Edit.between("", old.place, new.place, Place(0, 0))
+    return Edit.between("", old.place, new.place, OffsetPair(0, 0))
 
 
 def outward(edit: Edit, old: SyntaxTree, new: SyntaxTree) -> Edit | None:
@@ -112,7 +114,7 @@ def outward(edit: Edit, old: SyntaxTree, new: SyntaxTree) -> Edit | None:
     )
     if not (before or after):
         return None
-    place = Place(
+    place = OffsetPair(
         blocks[0].outer_offset(edit.place.before), blocks[1].outer_offset(edit.place.after)
     )
     outer = Edit.between(edit.node_kind, before, after, place)

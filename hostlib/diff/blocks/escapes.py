@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Final
 
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
-from hostlib.diff.edit import ESCAPE, Edit, Place, Range
+from hostlib.diff.edit import ESCAPE, Edit, OffsetPair, Range
 from hostlib.diff.sequence import gaps_between, matching_pairs
 from hostlib.lazy import regex
 from hostlib.syntax.source import Source
@@ -66,7 +66,7 @@ def _differences(
     )
     labels = [[unit[0].translate(None, BLANK) for unit in units] for units in (olds, news)]
     for gone, added in gaps_between(matching_pairs(*labels), len(olds), len(news)):
-        place = Place(
+        place = OffsetPair(
             olds[gone.start - 1].end() if gone.start else kept[0][0][0],
             news[added.start - 1].end() if added.start else kept[1][0][0],
         )

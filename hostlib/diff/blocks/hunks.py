@@ -3,7 +3,7 @@
 from hostlib.diff.blocks.comparing import BlockComparer, BlockEngine
 from hostlib.diff.blocks.moves import with_moves_between_blocks
 from hostlib.diff.edit import Edit
-from hostlib.diff.verdict.saving import Saving
+from hostlib.diff.verdict.saved_as import SavedAsChecker
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.syntax.block import hunk_blocks
 from hostlib.syntax.node import SyntaxTree
@@ -20,5 +20,7 @@ def hunk_edits(trees: tuple[SyntaxTree, SyntaxTree], engine: BlockEngine) -> lis
             judged = comparer.as_code(old, new) or comparer.as_text(old, new, "hunk")
             edits += judged.verdict.edits
     edits = with_moves_between_blocks(edits, trees, engine)
-    saving = Saving((Surroundings(trees[0]), Surroundings(trees[1])), edits, unvouched=True)
+    saving = SavedAsChecker(
+        (Surroundings(trees[0]), Surroundings(trees[1])), edits, is_never_approved=True
+    )
     return edits + [edit for doubt in saving.doubts() for edit in doubt.edits]

@@ -6,14 +6,14 @@ from typing import Final
 from hostlib.diff.blocks.cells import in_order, pair_cells
 from hostlib.diff.blocks.comparing import BlockComparer, cover_of
 from hostlib.diff.blocks.escapes import escape_edits
-from hostlib.diff.edit import Edit, Place, Range
+from hostlib.diff.edit import Edit, OffsetPair, Range
 from hostlib.diff.edits.derive import edits_of
 from hostlib.diff.matching.passes import match
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.diff.sequence import Indexes, gaps_between, pair_by_key
 from hostlib.diff.verdict.decision import JudgedBlock, Verdict
 from hostlib.syntax.node import Node
-from hostlib.syntax.notebook import Cell, Notebook, items_of, members_of
+from hostlib.syntax.notebook import Notebook, NotebookCell, items_of, members_of
 from hostlib.syntax.payloads import LONG_PAYLOAD_BYTES
 
 # If both sides of an output have more differing lines than this, it is replaced whole: the numbers
@@ -22,7 +22,9 @@ _MAX_NARROWED_LINES: Final = 10
 
 
 class NotebookComparer:
-    def __init__(self, old: Notebook, new: Notebook, blocks: BlockComparer, budget: Budget) -> None:
+    def __init__(
+        self, old: Notebook, new: Notebook, blocks: BlockComparer, budget: MatchBudget
+    ) -> None:
         self._comparer, self._budget = blocks, budget
         #: The edits of the JSON around the cells' sources.
         self.edits: list[Edit] = []
@@ -43,7 +45,7 @@ class NotebookComparer:
             if old.cells[i].node.text != new.cells[j].node.text:
                 self._cell(old.cells[i], new.cells[j])
 
-    def _cell(self, old: Cell, new: Cell) -> None:
+    def _cell(self, old: NotebookCell, new: NotebookCell) -> None:
         self._budget.spend(1)
         if not (old.source and new.source):
             self.has_same_sources = False
@@ -63,9 +65,9 @@ class NotebookComparer:
             return
         values = before.children[-1], after.children[-1]
         gone, added = ((value.start, value.end) for value in values)
-        self.edits.append(Edit.between(values[0].kind, gone, added, Place(0, 0), *values))
+        self.edits.append(Edit.between(values[0].kind, gone, added, OffsetPair(0, 0), *values))
 
-    def _source(self, before: Cell, after: Cell) -> None:
+    def _source(self, before: NotebookCell, after: NotebookCell) -> None:
         old, new = before.block, after.block
         assert old and new
         self.has_same_sources &= before.text == after.text
@@ -113,7 +115,7 @@ def _list_edits(before: Node, after: Node, pairs: list[Indexes]) -> Iterator[Edi
     for i, j in sorted(moved.items()):
         yield Edit.move(olds[i].kind, [olds[i]], [news[j]])
     for gone, added in gaps_between(staying, len(olds), len(news)):
-        place = Place(_end_before(before, olds, gone), _end_before(after, news, added))
+        place = OffsetPair(_end_before(before, olds, gone), _end_before(after, news, added))
         old_commas, new_commas = _commas(olds, gone), _commas(news, added)
         surplus = len(old_commas) - len(new_commas)
         leaving = {i: olds[i] for i in gone if i not in moved}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hostlib.diff.edit import Edit, Place, Range
+from hostlib.diff.edit import Edit, OffsetPair, Range
 from hostlib.diff.edits.narrowing import word_edits
 from hostlib.diff.reparsing import LineHunk, changed_lines
 from hostlib.syntax.node import Node, SyntaxTree
@@ -17,7 +17,9 @@ def edits_by_line(
         old = Node(before, None, None, kind, hunk.start, hunk.end, style)
         new = Node(after, None, None, kind, hunk.new_start, hunk.new_end, style)
         if old.key != new.key:
-            whole = Edit.between(kind, _trimmed(old), _trimmed(new), Place(old.start, new.start))
+            whole = Edit.between(
+                kind, _trimmed(old), _trimmed(new), OffsetPair(old.start, new.start)
+            )
             edits += word_edits(old, new) or [whole]
     return edits
 

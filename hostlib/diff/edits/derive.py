@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from hostlib.diff.align.alignment import Alignment
-from hostlib.diff.edit import Edit, Place
+from hostlib.diff.edit import Edit, OffsetPair
 from hostlib.diff.edits import broken
 from hostlib.diff.edits.marks import mark
 from hostlib.diff.edits.moves import move_edits
@@ -12,7 +12,7 @@ from hostlib.diff.edits.narrowing import edits_inside_token, text_edits
 from hostlib.diff.edits.reparenting import Reparenting
 from hostlib.diff.matching.mapping import Mapping, NodePair
 from hostlib.diff.matching.steps import Step, steps_of
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 
 
 def edits_of(mapping: Mapping) -> list[Edit]:
@@ -88,7 +88,7 @@ def in_reading_order(edits: list[Edit]) -> list[Edit]:
     return sorted(edits, key=order)
 
 
-def _marks(steps: list[Step], budget: Budget) -> Iterator[Edit]:
+def _marks(steps: list[Step], budget: MatchBudget) -> Iterator[Edit]:
     old_at = new_at = 0
     for hole, olds, news, kept in steps:
         budget.spend(1)
@@ -96,5 +96,5 @@ def _marks(steps: list[Step], budget: Budget) -> Iterator[Edit]:
             yield from edits_inside_token(kept.before, kept.after)
             old_at, new_at = kept.before.visible_range()[1], kept.after.visible_range()[1]
         else:
-            place = Place(max(old_at, hole.before.start), max(new_at, hole.after.start))
+            place = OffsetPair(max(old_at, hole.before.start), max(new_at, hole.after.start))
             yield from mark(olds, news, place, budget)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Final
 
-from hostlib.diff.edit import Edit, Place, kind_of, range_of
+from hostlib.diff.edit import Edit, OffsetPair, kind_of, range_of
 from hostlib.diff.edits.narrowing import token_edits
 from hostlib.diff.matching.candidates import EDITED_LIKENESS
 from hostlib.diff.matching.similarity import likeness
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.diff.sequence import gaps_between, heaviest_chain, matching_pairs
 from hostlib.syntax.node import Node
 from hostlib.syntax.spacing import is_blank
@@ -19,7 +19,9 @@ _NEARBY_LINES: Final = 6
 Unit = list[Node]
 
 
-def mark(before: list[Node], after: list[Node], place: Place, budget: Budget) -> Iterator[Edit]:
+def mark(
+    before: list[Node], after: list[Node], place: OffsetPair, budget: MatchBudget
+) -> Iterator[Edit]:
     """The edits for unpaired nodes that stand between the same two kept ones."""
     is_one_for_one = len(before) == len(after) == 1 and _may_replace(before, after)
     if is_one_for_one or len(before) + len(after) <= 1:
@@ -60,11 +62,11 @@ def _is_partial(unit: Unit) -> bool:
     return len(nodes) != 1 or not (nodes[0].is_named or nodes[0].words)
 
 
-def _past(old: Unit, new: Unit, place: Place) -> Place:
-    return Place(old[-1].end if old else place.before, new[-1].end if new else place.after)
+def _past(old: Unit, new: Unit, place: OffsetPair) -> OffsetPair:
+    return OffsetPair(old[-1].end if old else place.before, new[-1].end if new else place.after)
 
 
-def _edits(old: Unit, new: Unit, place: Place) -> list[Edit]:
+def _edits(old: Unit, new: Unit, place: OffsetPair) -> list[Edit]:
     if old and new and old[0].is_comment and new[0].is_comment and len(old) + len(new) > 2:
         return _comment_edits(old, new, place)
     if len(old) == len(new) == 1:
@@ -77,14 +79,14 @@ def _edits(old: Unit, new: Unit, place: Place) -> list[Edit]:
     return _whole_edit(old, new, place)
 
 
-def _whole_edit(old: Unit, new: Unit, place: Place) -> list[Edit]:
+def _whole_edit(old: Unit, new: Unit, place: OffsetPair) -> list[Edit]:
     if not old and not new:
         return []
     ranges = [range_of(unit) if unit else None for unit in (old, new)]
     return [Edit.between(kind_of(old or new), ranges[0], ranges[1], place, *old, *new)]
 
 
-def _comment_edits(old: Unit, new: Unit, place: Place) -> list[Edit]:
+def _comment_edits(old: Unit, new: Unit, place: OffsetPair) -> list[Edit]:
     """Pair two runs of line comments line by line or, if they were rewrapped, as one long text."""
     if _breaks_inside(old, new) or _breaks_inside(new, old):
         before, after = (
@@ -107,7 +109,7 @@ def _comment_edits(old: Unit, new: Unit, place: Place) -> list[Edit]:
             before, after = old[gone.stop], new[added.stop]
             if before.key != after.key:
                 edits += token_edits(before, after)
-            place = Place(before.end, after.end)
+            place = OffsetPair(before.end, after.end)
     return edits
 
 

@@ -1,6 +1,6 @@
 """Narrowing the change of a long token to the words that differ."""
 
-from hostlib.diff.edit import Edit, Place, Range
+from hostlib.diff.edit import Edit, OffsetPair, Range
 from hostlib.diff.sequence import common_ends, gaps_between
 from hostlib.diff.words import Words, differing_words, kept_words
 from hostlib.syntax.node import Node, is_long_text
@@ -21,7 +21,7 @@ def token_edits(before: Node, after: Node) -> list[Edit]:
     if not (are_alike and before.kind in before.tree.profile.hosts):
         return text_edits(before, after)
     ranges = (before.start, before.end), (after.start, after.end)
-    edit = Edit.between(before.kind, *ranges, Place(0, 0), before, after)
+    edit = Edit.between(before.kind, *ranges, OffsetPair(0, 0), before, after)
     return [edit._replace(may_hold_code=True)]
 
 
@@ -32,7 +32,9 @@ def text_edits(before: Node, after: Node) -> list[Edit]:
     if is_long and (narrowed := word_edits(before, after)):
         return narrowed
     ranges = before.visible_range(), after.visible_range()
-    return [Edit.between(before.kind, *ranges, Place(before.start, after.start), before, after)]
+    return [
+        Edit.between(before.kind, *ranges, OffsetPair(before.start, after.start), before, after)
+    ]
 
 
 def word_edits(before: Node, after: Node) -> list[Edit]:
@@ -65,7 +67,7 @@ def word_edits(before: Node, after: Node) -> list[Edit]:
         if gone and added and not (olds or news):
             gone, added = _without_shared_break(before, gone, after, added)
         if gone or added:
-            place = Place(old.end_of(olds.start), new.end_of(news.start))
+            place = OffsetPair(old.end_of(olds.start), new.end_of(news.start))
             edits.append(Edit.between(before.kind, gone, added, place, before, after))
     return edits
 

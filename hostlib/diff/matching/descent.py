@@ -5,7 +5,7 @@ from hostlib.diff.matching.holes import Hole, Region, all_children, regions_of
 from hostlib.diff.matching.mapping import Leftover, Mapping
 from hostlib.diff.matching.siblings import are_one, pair_siblings
 from hostlib.diff.matching.unchanged import changed_parts, path_to_change
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.syntax.node import Node, is_same
 
 _PairOrHole = Hole | tuple[Node, Node]
@@ -48,7 +48,7 @@ def _descend(mapping: Mapping, before: Node, after: Node, outer: Region | None) 
 
 
 def _pairs_and_holes(
-    before: Node, after: Node, chains: Chains, budget: Budget
+    before: Node, after: Node, chains: Chains, budget: MatchBudget
 ) -> list[_PairOrHole]:
     """The children of a pair that pair up and differ, and the holes between them, in order."""
     found: list[_PairOrHole] = []
@@ -66,7 +66,7 @@ def _pairs_and_holes(
     return found
 
 
-def _divided(hole: Hole, budget: Budget) -> list[_PairOrHole]:
+def _divided(hole: Hole, budget: MatchBudget) -> list[_PairOrHole]:
     """Split a hole at the siblings that pair, into differing pairs and smaller holes."""
     olds, news = hole.before.nodes, hole.after.nodes
     found: list[_PairOrHole] = []

@@ -3,7 +3,7 @@
 from hostlib.diff.matching.holes import AFTER, BEFORE
 from hostlib.diff.matching.mapping import Leftover, Mapping
 from hostlib.diff.matching.recognition import COMMON_COUNT, Distance
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.syntax.node import Node, split_words
 
 
@@ -37,7 +37,7 @@ def _is_called(helper: Node, function: Node | None, leftover: Leftover, side: in
     return any(name in caller.words for caller in callers if not caller.holds(helper))
 
 
-def may_be_helper(node: Node, budget: Budget) -> bool:
+def may_be_helper(node: Node, budget: MatchBudget) -> bool:
     """True for a definition that its own file mentions a second time."""
     name = node.is_definition and _called_name(node)
     return bool(name and budget.may_search() and node.tree.text.count(name) > 1)
@@ -49,7 +49,7 @@ def _called_name(function: Node) -> bytes | None:
     return words[-1] if words else None
 
 
-def is_common(node: Node, budget: Budget) -> bool:
+def is_common(node: Node, budget: MatchBudget) -> bool:
     """True for code that its file has in many places."""
     text = node.tree.text
     if not node.is_statement:
@@ -58,7 +58,7 @@ def is_common(node: Node, budget: Budget) -> bool:
     return all(node.tree.line_counts[line] >= COMMON_COUNT for line in lines if line)
 
 
-def share_a_rare_word(before: Node, after: Node, budget: Budget) -> bool:
+def share_a_rare_word(before: Node, after: Node, budget: MatchBudget) -> bool:
     """True if some word of both nodes is common in neither version of the file."""
     texts = before.tree.text, after.tree.text
     # A long word is the likeliest to be rare, so those are tried first.

@@ -6,7 +6,7 @@ from typing import Final
 from rapidfuzz.distance import Indel
 
 from hostlib.diff.matching.similarity import equal_ends, kept_bytes, likeness
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.diff.sequence import Indexes, gaps_between, matching_blocks
 from hostlib.syntax.names import signature_of
 from hostlib.syntax.node import Node, split_words
@@ -120,7 +120,7 @@ def _is_sole_part(node: Node) -> bool:
     return node.spans_lines or (parent.raw.child_count == 1 and parent.parent is not None)
 
 
-def survives_elsewhere(before: Node, after: Node, budget: Budget) -> bool:
+def survives_elsewhere(before: Node, after: Node, budget: MatchBudget) -> bool:
     """True if either node may have gone elsewhere unchanged, so that the other only looks like it.
 
     That is so if the other side has as many copies of it as its own side does. A statement may

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hostlib.diff.matching.holes import AFTER, BEFORE, Hole, Region
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.records import NamedTuple
 from hostlib.syntax.node import Node
 
@@ -47,7 +47,7 @@ class Mapping:
     in the same place on the other side.
     """
 
-    def __init__(self, before: Node, after: Node, budget: Budget) -> None:
+    def __init__(self, before: Node, after: Node, budget: MatchBudget) -> None:
         self.roots = before, after
         self.budget = budget
         self.current_pass = ""

@@ -9,7 +9,7 @@ from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.neighbours import pair_neighbours
 from hostlib.diff.matching.statements import pair_namesakes, pair_statements
 from hostlib.diff.matching.tokens import pair_tokens
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.syntax.node import Node
 
 #: Surest evidence first. A pass adds pairs, and never takes one back.
@@ -25,7 +25,7 @@ PASSES: Final = (
 )
 
 
-def match(before: Node, after: Node, budget: Budget) -> Mapping:
+def match(before: Node, after: Node, budget: MatchBudget) -> Mapping:
     """Pair what is inside two containers of one kind: two files, or two versions of a function."""
     mapping = Mapping(before, after, budget)
     for add_pairs in PASSES:

@@ -18,7 +18,7 @@ from hostlib.diff.matching.evidence import (
 )
 from hostlib.diff.matching.similarity import WordIndex
 from hostlib.diff.matching.unchanged import differ_in_one_small_place
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.diff.sequence import TIE_BREAK, Indexes, WeightedPair, heaviest_chain, matching_pairs
 from hostlib.syntax.node import Node
 
@@ -26,7 +26,7 @@ from hostlib.syntax.node import Node
 _ALL_PAIRS: Final = 36
 
 
-def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list[Indexes]:
+def pair_siblings(before: list[Node], after: list[Node], budget: MatchBudget) -> list[Indexes]:
     """The indexes of the children that pair and stay in place, in order."""
     if not before or not after:
         return []
@@ -41,7 +41,7 @@ def pair_siblings(before: list[Node], after: list[Node], budget: Budget) -> list
     return [] if loses_words(before, after, pairs) else pairs
 
 
-def are_one(before: Node, after: Node, budget: Budget) -> bool:
+def are_one(before: Node, after: Node, budget: MatchBudget) -> bool:
     """True if two nodes pair in place. This is a fast path for `_Linker` on a single pair."""
     if before.kind != after.kind or before.style or after.style:
         return False
@@ -54,14 +54,14 @@ def are_one(before: Node, after: Node, budget: Budget) -> bool:
     return bool(sure_likeness(before, after)) and not _has_better_partner(before, after, budget)
 
 
-def _has_better_partner(before: Node, after: Node, budget: Budget) -> bool:
+def _has_better_partner(before: Node, after: Node, budget: MatchBudget) -> bool:
     return is_wrap(before, after) or survives_elsewhere(before, after, budget)
 
 
 class _Linker:
     """Collects possible pairs. `old` and `new` map each unpaired node to its index."""
 
-    def __init__(self, before: list[Node], after: list[Node], budget: Budget) -> None:
+    def __init__(self, before: list[Node], after: list[Node], budget: MatchBudget) -> None:
         self.before, self.after, self.budget = before, after, budget
         self.old, self.new = _anchors(before), _anchors(after)
         self.links: list[WeightedPair] = []

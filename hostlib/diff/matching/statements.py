@@ -9,7 +9,7 @@ from hostlib.diff.matching.holes import AFTER, BEFORE
 from hostlib.diff.matching.mapping import Mapping
 from hostlib.diff.matching.placement import accept_best
 from hostlib.diff.matching.similarity import phrases_of
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.syntax.node import Node
 
 
@@ -41,7 +41,7 @@ def _is_unit(node: Node) -> bool:
     return node.is_named and (node.is_statement or node.spans_lines or node.name is not None)
 
 
-def _units(nodes: list[Node], others: list[Node], budget: Budget) -> list[Node]:
+def _units(nodes: list[Node], others: list[Node], budget: MatchBudget) -> list[Node]:
     """Some nodes, and the statements inside them. Code that is plainly new is not entered."""
     known = phrases_of(others)
     units, stack = [], nodes[::-1]

@@ -161,10 +161,8 @@ def _without_chance_matches(pairs: list[Indexes], old: _Tokens, new: _Tokens) ->
         words = sum(len(old.nodes[i].words) for i, _ in run)
         # Punctuation is kept if it touches kept code, or stands between two replaced tokens, as the
         # comma does when `a, b` becomes `c, d`.
-        is_anchored = (0, 0) in skips[index : index + 2] or skips[index] == skips[index + 1] == (
-            1,
-            1,
-        )
+        before, after = skips[index : index + 2]
+        is_anchored = (0, 0) in (before, after) or before == after == (1, 1)
         if words or is_anchored:
             yield from (
                 (i, j) for i, j in run if is_kept(old.within[i], new.within[j], words, is_anchored)

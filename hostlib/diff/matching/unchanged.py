@@ -8,9 +8,9 @@ import tree_sitter
 
 from hostlib.diff.matching.holes import Hole, HoleSide, all_children
 from hostlib.diff.sequence import common_ends, matching_blocks
-from hostlib.syntax.node import Node, have_one_margin
-from hostlib.syntax.old_binding import child_from
+from hostlib.syntax.node import Node, have_same_margin
 from hostlib.syntax.spacing import BLANK
+from hostlib.syntax.tree_sitter_0_25 import child_from
 
 # Two nodes pair at once if they differ in a single place, which is at most this share of them.
 _CHANGED_SHARE: Final = 0.3
@@ -101,7 +101,7 @@ def _plain_raws(before: Node, after: Node) -> tuple[tree_sitter.Node, tree_sitte
     # `Node` flattens `(a | b) | c` into one list, so its children are not the grammar's.
     if old.child(0).kind_id == old.kind_id or new.child(0).kind_id == new.kind_id:
         return None
-    if before.tree.profile.columns_matter and not have_one_margin(before, after):
+    if before.tree.profile.columns_matter and not have_same_margin(before, after):
         return None
     return old, new
 

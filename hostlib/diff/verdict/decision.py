@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
-from hostlib.diff.edit import Edit, Marked, Place
+from hostlib.diff.edit import Edit, Marked, OffsetPair
 from hostlib.diff.edits import broken
-from hostlib.diff.options import Budget
+from hostlib.diff.options import MatchBudget
 from hostlib.diff.result import Classification, SyntaxProblem
 from hostlib.diff.verdict.doubts import Doubt, objection_to, whitespace_edits
 from hostlib.diff.verdict.opinions import real_parser_objection, second_lexer_objection
-from hostlib.diff.verdict.saving import Saving
+from hostlib.diff.verdict.saved_as import SavedAsChecker
 from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.diff.verdict.walk import GapPair, differing_gaps
 from hostlib.records import NamedTuple
@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
     edits: list[Edit]
 
 
-class Outcome(NamedTuple):
+class JudgedTrees(NamedTuple):
     """The trees of two files or blocks, with the verdict on them and their syntax errors."""
 
     trees: tuple[SyntaxTree, SyntaxTree]
@@ -55,7 +55,7 @@ def decide(
     old: SyntaxTree,
     new: SyntaxTree,
     edits: list[Edit],
-    budget: Budget,
+    budget: MatchBudget,
     blocks: Sequence[JudgedBlock] = (),
 ) -> Verdict:
     """Give the verdict on two trees, from the matcher's edits and the verdicts on their blocks.
@@ -117,7 +117,7 @@ class _Findings:
         new: SyntaxTree,
         edits: list[Edit],
         blocks: Sequence[JudgedBlock],
-        budget: Budget,
+        budget: MatchBudget,
     ) -> None:
         self._matcher_edits, self._blocks = edits, blocks
         self.sides = Surroundings(old), Surroundings(new)
@@ -137,7 +137,7 @@ class _Findings:
         #: The matcher's edits, those inside the blocks, and those that mark the doubts.
         self.edits = edits + [edit for doubt in self.gap_doubts for edit in doubt.edits]
         self.edits += [edit for block in blocks for edit in block.verdict.edits]
-        saving = Saving(self.sides, self.edits, bool(self.never_approve_reason))
+        saving = SavedAsChecker(self.sides, self.edits, bool(self.never_approve_reason))
         self.saving_doubts = list(saving.doubts())
         self.edits += [edit for doubt in self.saving_doubts for edit in doubt.edits]
 
@@ -174,7 +174,7 @@ def may_be_approved(edits: list[Edit], blocks: Sequence[JudgedBlock]) -> bool:
     )
 
 
-def unproven_edits(before: Node, after: Node, edits: list[Edit], budget: Budget) -> list[Edit]:
+def unproven_edits(before: Node, after: Node, edits: list[Edit], budget: MatchBudget) -> list[Edit]:
     """Return edits for the whitespace that no rule calls layout, in nodes of different files."""
     sides = Surroundings(before.tree), Surroundings(after.tree)
     gaps = list(_changed_gaps(sides, (before, after), edits, budget))
@@ -189,7 +189,7 @@ def why_never_approved(old: SyntaxTree, new: SyntaxTree) -> str | None:
         return f"{profile.name} has {lack}, so nothing vouches for its whitespace or comments"
     if not (old.source.is_decoded and new.source.is_decoded):
         return "nothing vouches for the whitespace or comments of a file that does not decode"
-    return old.source.unvouched or new.source.unvouched
+    return old.source.never_approve_reason or new.source.never_approve_reason
 
 
 def is_comment_edit(edit: Edit) -> bool:
@@ -202,7 +202,7 @@ def _changed_gaps(
     sides: tuple[Surroundings, Surroundings],
     nodes: tuple[Node, Node],
     skipped: list[Edit],
-    budget: Budget,
+    budget: MatchBudget,
 ) -> Iterator[GapPair]:
     """Yield the gaps that differ in two nodes, outside the `skipped` edits but inside moves."""
     old, new = nodes
@@ -226,7 +226,9 @@ def _is_tiny_move(move: Edit, old: SyntaxTree, new: SyntaxTree) -> bool:
     return all(len(text) <= _FEW_TOKENS_BYTES and b"\n" not in text for text in texts)
 
 
-def _gap_doubts(gaps: list[GapPair], comment_edits: list[Edit], budget: Budget) -> Iterator[Doubt]:
+def _gap_doubts(
+    gaps: list[GapPair], comment_edits: list[Edit], budget: MatchBudget
+) -> Iterator[Doubt]:
     """Yield a doubt for each gap whose change is not proven to be layout or prose.
 
     A gap that one of the `comment_edits` already marks gets no edits of its own.
@@ -262,7 +264,7 @@ def _fallback_marks(pairs: list[GapPair], sides: tuple[Surroundings, Surrounding
     They mark the whitespace of the gaps, or else how the file is saved, or else the whole file.
     """
     edits = [edit for pair in pairs for edit in whitespace_edits(pair)]
-    saving = Saving(sides, [], unvouched=True)
+    saving = SavedAsChecker(sides, [], is_never_approved=True)
     edits = edits or [edit for doubt in saving.doubts() for edit in doubt.edits]
     before, after = ((0, len(side.text)) for side in sides)
-    return edits or [Edit.between(sides[1].tree.root.kind, before, after, Place(0, 0))]
+    return edits or [Edit.between(sides[1].tree.root.kind, before, after, OffsetPair(0, 0))]

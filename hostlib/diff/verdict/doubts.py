@@ -6,7 +6,7 @@ from typing import Final
 
 from rapidfuzz.distance import Prefix
 
-from hostlib.diff.edit import Edit, Place, Range
+from hostlib.diff.edit import Edit, OffsetPair, Range
 from hostlib.diff.verdict.directives import binds_line, directives_in
 from hostlib.diff.verdict.gap import Gap
 from hostlib.diff.verdict.gap_changes import changes_between, has_line_break
@@ -157,7 +157,7 @@ def whitespace_edits(pair: GapPair) -> list[Edit]:
         new_end = min(new_end, new.side.tree.source.own_end)
         if start < end or new_start < new_end:
             ranges = [(a, b) if a < b else None for a, b in ((start, end), (new_start, new_end))]
-            edits.append(Edit.between(kind, ranges[0], ranges[1], Place(start, new_start)))
+            edits.append(Edit.between(kind, ranges[0], ranges[1], OffsetPair(start, new_start)))
     return edits
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from hostlib.diff import engine
 from hostlib.diff.align.alignment import Alignment
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.diff.options import Options
 from hostlib.diff.result import Change, LineDiff, StructuralDiff
 from hostlib.diff.verdict.cosmetic.order import shifted_commas
@@ -16,7 +16,7 @@ from hostlib.memory.bodies.counting import count_characters
 from hostlib.memory.bodies.language import default_language, has_unseen_indent
 from hostlib.records import NamedTuple
 from hostlib.structural import content_bytes, guarded
-from hostlib.validation import Request, Shape, validate
+from hostlib.validation import Request, WireModel, validate
 
 BodyLanguage = Annotated[
     str | None,
@@ -24,7 +24,7 @@ BodyLanguage = Annotated[
 ]
 
 
-class DiffRequest(Request):
+class BodyDiffRequest(Request):
     """Compare two bodies of a memory."""
 
     before: str
@@ -32,7 +32,7 @@ class DiffRequest(Request):
     language: BodyLanguage = None
 
 
-class BodyDiff(Shape):
+class BodyDiff(WireModel):
     """What changed between two bodies."""
 
     changes: list[Change]
@@ -53,11 +53,13 @@ def memory_diff(before: str, after: str, *, language: str | None = None) -> Body
     With no `language`, bodies that are JSON are read as that, and others as Markdown.
     """
     with raised_by("memory.diff"):
-        request = validate(DiffRequest, {"before": before, "after": after, "language": language})
+        request = validate(
+            BodyDiffRequest, {"before": before, "after": after, "language": language}
+        )
         return compare_bodies(request.before, request.after, request.language)
 
 
-def answer_diff(request: DiffRequest) -> dict[str, Any]:
+def answer_diff(request: BodyDiffRequest) -> dict[str, Any]:
     return compare_bodies(request.before, request.after, request.language).to_dict()
 
 
@@ -73,7 +75,7 @@ def align_bodies(before: str, after: str, language: str | None) -> ComparedBodie
     chosen = language or default_language(before, after)
     options = Options(chosen, on_parse_error="tolerate").checked()
     old, new = (
-        Side(name, content_bytes(body, name), is_utf8=True, is_file=False)
+        DiffSide(name, content_bytes(body, name), is_utf8=True, is_file=False)
         for name, body in (("before", before), ("after", after))
     )
     try:
@@ -88,14 +90,14 @@ def align_bodies(before: str, after: str, language: str | None) -> ComparedBodie
     return compared
 
 
-def _compared(before: Side, after: Side, options: Options) -> ComparedBodies:
+def _compared(before: DiffSide, after: DiffSide, options: Options) -> ComparedBodies:
     with engine.comparing(before, after, options) as (diff, alignment, trees, _):
         commas = shifted_commas(alignment, trees) if trees else ()
         return ComparedBodies(diff, alignment, {diff.changes[index] for index in commas})
 
 
 def _compared_by_line(
-    before: Side, after: Side, options: Options, reason: Fallback
+    before: DiffSide, after: DiffSide, options: Options, reason: Fallback
 ) -> ComparedBodies:
     comparison = engine.give_up(before, after, options, reason)
     return ComparedBodies(comparison.diff, comparison.alignment)

@@ -6,7 +6,7 @@ from itertools import accumulate, compress
 from typing import Final
 
 from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment
-from hostlib.diff.sequence import Block, matching_blocks
+from hostlib.diff.sequence import EqualRun, matching_blocks
 
 # Texts whose lengths multiply to at most this are aligned whole, and exactly. Longer ones are first
 # cut at runs of unchanged lines, which is several times as fast.
@@ -58,7 +58,7 @@ def _pieces(moves: Alignment, side: int) -> list[list[str]]:
     ]
 
 
-def _common_runs(old: str, new: str) -> Iterator[Block]:
+def _common_runs(old: str, new: str) -> Iterator[EqualRun]:
     """Yield the runs of characters that two texts share, in order."""
     if old == new:
         yield 0, 0, len(old)
@@ -72,7 +72,7 @@ def _common_runs(old: str, new: str) -> Iterator[Block]:
         i, j = cut[0] + cut[2], cut[1] + cut[2]
 
 
-def _long_equal_runs(old: str, new: str) -> list[Block]:
+def _long_equal_runs(old: str, new: str) -> list[EqualRun]:
     """The long runs of equal lines, with their starts and lengths in characters."""
     lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
     old_at, new_at = (list(accumulate(map(len, side), initial=0)) for side in lines)

@@ -21,8 +21,8 @@ from hostlib.memory.evolve.response import (
     MemoryFields,
     WriteOutcome,
 )
-from hostlib.memory.evolve.screening import is_action_relevant, is_injection_suspect
 from hostlib.memory.evolve.state import WrittenMemory
+from hostlib.memory.evolve.text_flags import is_action_relevant, is_injection_suspect
 from hostlib.records import NamedTuple
 from hostlib.redaction import has_placeholder
 

@@ -10,7 +10,7 @@ from hostlib.memory.bodies.comparing import BodyDiff, compare_bodies
 from hostlib.memory.evolve.request import Confidence, EpistemicSource, Operation
 from hostlib.records import NamedTuple
 from hostlib.redaction import has_placeholder
-from hostlib.validation import Count, Omitted, Shape
+from hostlib.validation import Count, Omitted, WireModel
 
 WriteOutcome = Literal["added", "updated", "deleted", "noop", "contested"]
 
@@ -20,7 +20,7 @@ _DROPPED: Final = (
 )
 
 
-class MemoryFields(Shape):
+class MemoryFields(WireModel):
     """What a stored memory and a returned one have in common."""
 
     id: Annotated[str, Field(min_length=1, max_length=256)]
@@ -48,7 +48,7 @@ class Memory(MemoryFields):
     """An agent should ask before it acts on this."""
 
 
-class EvolveResponse(Shape):
+class EvolveResponse(WireModel):
     """The answer to one write."""
 
     requested_operation: Operation
@@ -81,7 +81,7 @@ class MemoryDiff(BodyDiff):
     after: str = Field("", exclude=True)
 
 
-class AppliedWrite(Shape):
+class AppliedWrite(WireModel):
     """A write's response, and what it did to the text."""
 
     response: EvolveResponse

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from hostlib.memory.evolve.response import MemoryFields
 from hostlib.memory.evolve.slots import MemorySlot, ascii_slot, slot_of
-from hostlib.validation import Count, Shape
+from hostlib.validation import Count, WireModel
 
 STATE_SCHEMA: Final = "hostlib.evolve_state.v3"
 StateSchema = Literal[
@@ -80,7 +80,7 @@ class WrittenMemory(MemoryFields):
         return self.confirmed or self.epistemic_source == "user_stated"
 
 
-class Deletion(Shape):
+class Deletion(WireModel):
     """All that is left of a deleted memory: where it stood, and when it went."""
 
     id: str
@@ -100,7 +100,7 @@ class Deletion(Shape):
         return _parsed_time(self.deleted_at)
 
 
-class EvolveState(Shape):
+class EvolveState(WireModel):
     """Every user's memories, oldest first. Pass it to the next write as it is."""
 
     format: StateSchema = Field(alias="schema")

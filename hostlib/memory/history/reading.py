@@ -18,13 +18,13 @@ from hostlib.memory.history.request import HistoryRequest
 from hostlib.memory.history.shaping import AgentSurface, HistoryCount, HistoryWithheld, shape_reply
 from hostlib.memory.history.versions import HistoryVersion, Lineage, Snapshot, describe_version
 from hostlib.memory.history.written import AnyState, read_written
-from hostlib.validation import Omitted, Shape, validate
+from hostlib.validation import Omitted, WireModel, validate
 
 Versions = Sequence[str | Mapping[str, Any] | HistoryVersion]
 Numbered = tuple[int, Snapshot]
 
 
-class History(Shape):
+class History(WireModel):
     """The versions of a memory, oldest first: sqlite-graphrag's HistoryResponse."""
 
     name: str

@@ -4,7 +4,7 @@ import json
 from itertools import accumulate
 from typing import Any, Literal
 
-from hostlib.validation import Count, Omitted, Request, Shape
+from hostlib.validation import Count, Omitted, Request, WireModel
 
 HistoryReply = dict[str, Any]
 
@@ -22,7 +22,7 @@ class Shaping(Request):
     """Drop the newest versions until the reply fits, as compact JSON in UTF-8."""
 
 
-class AgentSurface(Shape):
+class AgentSurface(WireModel):
     """What the shaping options did."""
 
     input_count: int
@@ -36,14 +36,14 @@ class AgentSurface(Shape):
     max_output_bytes: Omitted[int] = None
 
 
-class HistoryCount(Shape):
+class HistoryCount(WireModel):
     """The reply under `count_only`."""
 
     count: int
     agent_surface: AgentSurface
 
 
-class HistoryWithheld(Shape):
+class HistoryWithheld(WireModel):
     """The reply when not even an empty history fits in `max_output_bytes`."""
 
     truncated: Literal[True]

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, JsonValue
 from pydantic_core import from_json
 
 from hostlib.records import NamedTuple
-from hostlib.validation import Count, Omitted, Request, Shape
+from hostlib.validation import Count, Omitted, Request, WireModel
 
 EPOCH: Final = datetime(1970, 1, 1, tzinfo=UTC)
 _ACTIONS: Final = {
@@ -26,7 +26,7 @@ _ACTIONS: Final = {
 VersionNumber = Annotated[int, Field(ge=1)]
 
 
-class CharacterCounts(Shape):
+class CharacterCounts(WireModel):
     """The code points added and removed since the version before."""
 
     added_chars: Count
@@ -77,7 +77,7 @@ SnapshotOrBody = Annotated[
 ]
 
 
-class HistoryVersion(Shape):
+class HistoryVersion(WireModel):
     """One version in a history."""
 
     version: VersionNumber

@@ -9,7 +9,7 @@ from hostlib.diff.result import Span
 from hostlib.lazy import regex
 from hostlib.render.llm.edits import EditWriter, SignedLine, first_change
 from hostlib.render.text import shift_words, visible
-from hostlib.view.marked_lines import Place
+from hostlib.view.marked_lines import SideRow
 from hostlib.view.readable import MoveLabel, ReadableDiff
 
 LEGEND: Final = {
@@ -29,7 +29,7 @@ class LineWriter:
     def __init__(self, diff: ReadableDiff) -> None:
         self._diff, self._view = diff, diff.view
         #: A move is written where it ends up, if that is in this file.
-        self._moves: dict[Place, list[MoveLabel]] = {
+        self._moves: dict[SideRow, list[MoveLabel]] = {
             (side, row): own
             for (side, row), labels in diff.move_labels.items()
             if (own := [each for each in labels if side or not self._span_here(each, 1)])

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Final
 from hostlib.pack import PackDiff, PackFile, PackItem
 from hostlib.pack.canonical import hash_bytes
 from hostlib.pack.ledger import Degradation, DerivedAsset, PackRecord, RedactedQuery
-from hostlib.pack.report import Cause, ChangedItem, LedgerDiff, UntrustedRecord, VerifiedRecord
+from hostlib.pack.report import (
+    ChangedItem,
+    LedgerDiff,
+    LikelyCause,
+    UntrustedRecord,
+    VerifiedRecord,
+)
 from hostlib.render.screen import Style
 from hostlib.validation import listed
 
@@ -19,7 +25,7 @@ if TYPE_CHECKING:
 AnyRecord = VerifiedRecord | UntrustedRecord
 
 _COLORS: Final = {"+": "32", "-": "31", "~": "33"}
-_CAUSES: Final[dict[Cause, str]] = {
+_CAUSES: Final[dict[LikelyCause, str]] = {
     "ledger_unavailable_or_untrusted": "Not compared: both packs must pass verification.",
     "query_changed": "The query changed.",
     "profile_changed": "The profile changed.",

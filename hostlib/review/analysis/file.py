@@ -9,7 +9,7 @@ from typing import Final
 from hostlib.diff import engine
 from hostlib.diff.align.alignment import Alignment
 from hostlib.diff.edit import Inside, Marked, levels_of
-from hostlib.diff.inputs import Inputs, Side
+from hostlib.diff.inputs import DiffSide, Inputs
 from hostlib.diff.options import Options
 from hostlib.diff.responses import line_response
 from hostlib.diff.result import StructuralDiff
@@ -61,7 +61,7 @@ _NO_NOTES: Final = "the time ran out before its changes could be named or groupe
 
 
 def analyse(
-    before: Side, after: Side, options: Options, finds_moves: bool, is_one_path: bool
+    before: DiffSide, after: DiffSide, options: Options, finds_moves: bool, is_one_path: bool
 ) -> Analysis:
     """Compare one file, and read from its trees what the review needs. This is a worker's task."""
     with engine.comparing(before, after, options) as comparison:
@@ -90,7 +90,7 @@ def _keep_colors(alignment: Alignment, trees: tuple[SyntaxTree, SyntaxTree]) -> 
         alignment.colors = colors_near_edits(alignment, trees)
 
 
-def analyse_lock(format_name: str, before: Side, after: Side, options: Options) -> Analysis:
+def analyse_lock(format_name: str, before: DiffSide, after: DiffSide, options: Options) -> Analysis:
     """Compare a lock file by line, and read its packages and warnings.
 
     No tree is made, so no limit of size or time can cost the file its warnings.
@@ -106,7 +106,10 @@ def analyse_lock(format_name: str, before: Side, after: Side, options: Options) 
 
 
 def _with_notes(
-    plain: Analysis, comparison: engine.Comparison, sides: tuple[Side, Side], finds_moves: bool
+    plain: Analysis,
+    comparison: engine.Comparison,
+    sides: tuple[DiffSide, DiffSide],
+    finds_moves: bool,
 ) -> Analysis:
     """Add the sites, the facts of each change and the move candidates to an analysis.
 

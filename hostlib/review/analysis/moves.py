@@ -16,7 +16,7 @@ from hostlib.review.analysis.boilerplate import (
 from hostlib.review.analysis.file import Analysis
 from hostlib.review.analysis.move_candidates import MoveCandidate
 from hostlib.syntax.languages import resolve
-from hostlib.syntax.node import Worded, split_words
+from hostlib.syntax.node import TreelessCode, split_words
 
 # A definition's name and head are evidence too, so it needs fewer distinctive words.
 _MIN_DEFINITION_WORDS: Final = 2
@@ -46,7 +46,7 @@ class MoveFile:
         return [set(split_words(b" ".join(each[side] for each in texts))) for side in (0, 1)]
 
 
-class MoveEnd(Worded):
+class MoveEnd(TreelessCode):
     """A place where a move may start or stop. It fits the matcher's `Code` protocol."""
 
     def __init__(self, file: MoveFile, node: MoveCandidate) -> None:

@@ -112,7 +112,7 @@ def classify(entry: Entry, diff: StructuralDiff | None) -> Classification:
     before, after = entry.before, entry.after
     if not before or not after or before.mode != after.mode or before.problem or after.problem:
         return "changed"
-    if before.doubt or after.doubt or entry.sides:
+    if before.unverified_reason or after.unverified_reason or entry.sides:
         return "changed"
     if status_of(entry) == "renamed":
         # An extension says how a file is run, even within one language: `.mjs` is a module.

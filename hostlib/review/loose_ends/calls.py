@@ -79,10 +79,10 @@ def _why_not(signature: Signature, use: Use) -> str | None:
     A method that is called through its type, as in `Cart.total(cart)`, may take its object first.
     """
     assert use.arguments
-    why = signature.misfit(use.arguments)
+    why = signature.mismatch_reason(use.arguments)
     is_through_type = use.form != "member" or use.receiver[:1].isupper() or use.receiver == ">"
     if why and signature.has_receiver and is_through_type and use.arguments.positional:
         rest = use.arguments._replace(positional=use.arguments.positional - 1)
-        if not signature.misfit(rest):
+        if not signature.mismatch_reason(rest):
             return None
     return why

@@ -12,7 +12,7 @@ from hostlib.review.results.findings import Cause, LooseEnd
 from hostlib.syntax.catalogue import shared_table
 from hostlib.syntax.declarations import Declaration
 from hostlib.syntax.languages import resolve
-from hostlib.syntax.modules import Address, lead_outside
+from hostlib.syntax.modules import Address, are_in_another_project
 from hostlib.syntax.uses import Use
 
 # A static member can be used through these words, as well as through its type's name.
@@ -151,7 +151,7 @@ class Evidence:
     def _leads_outside(self, use: Use, addresses: Collection[Address]) -> bool:
         package = self.files[use.path].package
         own = self.addresses | {package} if package else self.addresses
-        return lead_outside(addresses, self.old.path, own, self.profile.modules)
+        return are_in_another_project(addresses, self.old.path, own, self.profile.modules)
 
     def has_fitting_form(self, use: Use) -> bool:
         """True if a use is written in a way that could refer to the old definition.

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 
 from hostlib.diff.attempt import Attempt
-from hostlib.diff.inputs import Inputs, Side
+from hostlib.diff.inputs import DiffSide, Inputs
 from hostlib.diff.options import Options
 from hostlib.records import NamedTuple
 from hostlib.syntax.block import block_of
@@ -25,7 +25,7 @@ class Mentions(NamedTuple):
 
 
 def mentions_in(
-    side: Side, names: Collection[str], modules: Collection[str], options: Options
+    side: DiffSide, names: Collection[str], modules: Collection[str], options: Options
 ) -> Mentions:
     """Parse a file, and list its declarations and uses of `names`. This is a worker's task.
 

@@ -9,7 +9,7 @@ from typing import Final, Literal
 from rapidfuzz.distance import Postfix, Prefix
 
 from hostlib.diff.attempt import Attempt
-from hostlib.diff.inputs import Inputs, Side
+from hostlib.diff.inputs import DiffSide, Inputs
 from hostlib.diff.options import Options
 from hostlib.errors import Fallback
 from hostlib.lazy import regex
@@ -127,7 +127,7 @@ def matching_rows(sought: TwinPattern, path: str, text: str) -> Iterator[tuple[i
 
 
 def roles_at(
-    side: Side, offsets: Sequence[int], new_words: frozenset[str], options: Options
+    side: DiffSide, offsets: Sequence[int], new_words: frozenset[str], options: Options
 ) -> list[str]:
     """The `Twin.role` of each offset in a file. A file that cannot be parsed is all "code"."""
     inputs = Inputs(side, side, options)

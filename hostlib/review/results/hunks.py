@@ -9,7 +9,7 @@ from hostlib.diff.patch import patched_rows
 from hostlib.files import path_label
 from hostlib.records import NamedTuple
 from hostlib.review.results.review import FileReview, Review
-from hostlib.sources.patch.model import FilePatch, Hunk, PatchError
+from hostlib.sources.patch.model import FilePatch, PatchError, PatchHunk
 from hostlib.sources.patch.stream import patches_in
 from hostlib.syntax.source import Source
 
@@ -109,7 +109,7 @@ def _forge_files(patch: bytes) -> list[FilePatch]:
     return files
 
 
-def _hunk(hunk: Hunk) -> ForgeHunk:
+def _hunk(hunk: PatchHunk) -> ForgeHunk:
     found = ForgeHunk(hunk.rows, ([], []), {})
     old, new = map(iter, hunk.rows)
     for line in hunk.lines:

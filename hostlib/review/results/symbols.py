@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from hostlib.validation import Omitted, Shape
+from hostlib.validation import Omitted, WireModel
 
 FileClass = Literal["structural", "reshaped_only", "unchanged", "degraded"]
 SymbolChangeKind = Literal["added", "removed", "moved", "renamed", "signature_changed"]
 
 
-class Symbol(Shape):
+class Symbol(WireModel):
     """A definition. `line` counts from 1."""
 
     name: str
@@ -23,25 +23,25 @@ class Symbol(Shape):
     exported: Omitted[bool] = None
 
 
-class SymbolChange(Shape):
+class SymbolChange(WireModel):
     kind: SymbolChangeKind
     before: Omitted[Symbol] = None
     after: Omitted[Symbol] = None
 
 
-class FileSummary(Shape):
+class FileSummary(WireModel):
     path: str
     classification: FileClass
     language: Omitted[str] = None
     reason: Omitted[str] = None
 
 
-class FileWarning(Shape):
+class FileWarning(WireModel):
     path: str
     reason: str
 
 
-class Caller(Shape):
+class Caller(WireModel):
     """A call. `signature` is that of the definition around it, or else the file's path."""
 
     path: str
@@ -49,7 +49,7 @@ class Caller(Shape):
     signature: str
 
 
-class CandidateCallers(Shape):
+class CandidateCallers(WireModel):
     symbol_name: str
     relation: Literal["CALLS"] = "CALLS"
     match_kind: Literal["name_matched_call"] = "name_matched_call"
@@ -57,7 +57,7 @@ class CandidateCallers(Shape):
     callers: list[Caller]
 
 
-class Counts(Shape):
+class Counts(WireModel):
     files_structural: int
     files_reshaped_only: int
     files_unchanged: int
@@ -70,7 +70,7 @@ class Counts(Shape):
     exported_signatures_changed: int
 
 
-class ChangesetSummary(Shape):
+class ChangesetSummary(WireModel):
     """What a change did to definitions. On the wire, an optional key is left out and never null."""
 
     schema_name: Literal["harn.review_changeset.v1"] = Field(

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Final, get_args
 
 from pydantic import Field
 
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import Fallback, HostlibError, raised_by
@@ -28,7 +28,7 @@ from hostlib.review.results.symbols import (
 from hostlib.review.runner import Runner
 from hostlib.review.symbols.file_symbols import NO_SYMBOLS, symbols_of
 from hostlib.review.symbols.pairing import by_signature, symbol_changes
-from hostlib.sources.after_side import Changed
+from hostlib.sources.after_side import OverlaidFiles
 from hostlib.sources.entry import Entry, FileChange, Version
 from hostlib.sources.git.grep import GitFiles
 from hostlib.sources.git.listing import in_work_tree
@@ -114,16 +114,18 @@ def changeset_summary(files: Iterable[FileChange], *, repo: StrPath = ".") -> Ch
     )
 
 
-def _sides(file: FileChange) -> tuple[Side, Side]:
+def _sides(file: FileChange) -> tuple[DiffSide, DiffSide]:
     path = path_label(file.path)
     before, after = (
-        Side(path, content_bytes(text or "", "files"), exists=text is not None)
+        DiffSide(path, content_bytes(text or "", "files"), exists=text is not None)
         for text in (file.before, file.after)
     )
     return before, after
 
 
-def _refusals(files: list[FileChange], sides: list[tuple[Side, Side]]) -> Iterator[str | None]:
+def _refusals(
+    files: list[FileChange], sides: list[tuple[DiffSide, DiffSide]]
+) -> Iterator[str | None]:
     """For each file, why it is not compared at all, if it is not."""
     total = 0
     for file, (before, after) in zip(files, sides, strict=True):
@@ -198,7 +200,7 @@ def _candidate_callers(
     if not (repository and not repository.is_bare and paths and in_work_tree(repository, paths)):
         return []
     finder = LooseEndFinder(
-        Changed(GitFiles(repository, None), entries), [], Options().checked(), Runner()
+        OverlaidFiles(GitFiles(repository, None), entries), [], Options().checked(), Runner()
     )
     callers = defaultdict(list)
     for use in finder.calls_of(names, globs):

@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from hostlib.diff import engine
 from hostlib.diff.attempt import Attempt
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.lazy import regex
@@ -49,7 +49,7 @@ _WORD: Final = regex(r"\w+")
 
 
 def symbols_of(
-    before: Side, after: Side, options: Options
+    before: DiffSide, after: DiffSide, options: Options
 ) -> tuple[StructuralDiff, tuple[Symbols, Symbols] | None]:
     """A file's diff, and the symbols of both sides if its language has any."""
     with engine.comparing(before, after, options) as (diff, alignment, trees, _):

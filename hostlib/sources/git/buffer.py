@@ -12,7 +12,7 @@ from contextlib import suppress
 from itertools import chain, repeat
 from typing import Final
 
-from hostlib.diff.inputs import Side
+from hostlib.diff.inputs import DiffSide
 from hostlib.lazy import regex
 from hostlib.records import NamedTuple
 from hostlib.sources.git.base import Base
@@ -23,22 +23,26 @@ _BARE_IDENT: Final = regex(rb"\$Id\$")
 _BOM: Final = codecs.BOM_UTF8
 
 
-class Sides(NamedTuple):
-    before: Side
+class BufferSides(NamedTuple):
+    before: DiffSide
     #: The buffer. Each character has the line and the column that it has in the editor.
-    after: Side
+    after: DiffSide
     #: `after` starts with a BOM that the file has and the editor does not show.
     has_hidden_bom: bool = False
 
 
-def fit(base: Base, buffer: Side, file: str | None, encoding: str | None) -> Sides:
+def fit_to_buffer(
+    base: Base, buffer: DiffSide, file: str | None, encoding: str | None
+) -> BufferSides:
     """Return the two sides to compare, which differ only where `git diff` would after a save.
 
     `file` is where the buffer is saved, and `encoding` is the one that the caller declared.
     """
     source = Source(base.data, None if base.attributes.encoding else encoding)
     if source.is_binary or not (source.is_decoded or source.encoding == UTF_8):
-        return Sides(Side(buffer.path, base.data, is_utf8=bool(base.attributes.encoding)), buffer)
+        return BufferSides(
+            DiffSide(buffer.path, base.data, is_utf8=bool(base.attributes.encoding)), buffer
+        )
     before, after = source.utf8, buffer.data
     if base.attributes.has_ident:
         before = _with_idents_of(after, before, _IDENT if base.attributes.filter else _BARE_IDENT)
@@ -54,11 +58,13 @@ def fit(base: Base, buffer: Side, file: str | None, encoding: str | None) -> Sid
     elif old_bom == _BOM:
         before = _BOM + before
     elif old_bom:  # The file was UTF-16, and is saved as something else.
-        return Sides(Side(buffer.path, base.data), buffer)
+        return BufferSides(DiffSide(buffer.path, base.data), buffer)
     elif not shown_bom:
         with_bom = buffer._replace(data=_BOM + after)
-        return Sides(Side(buffer.path, before, is_utf8=True), with_bom, has_hidden_bom=True)
-    return Sides(Side(buffer.path, before, is_utf8=True), buffer._replace(data=after))
+        return BufferSides(
+            DiffSide(buffer.path, before, is_utf8=True), with_bom, has_hidden_bom=True
+        )
+    return BufferSides(DiffSide(buffer.path, before, is_utf8=True), buffer._replace(data=after))
 
 
 def _boms(base: bytes, shown_bom: bytes, file: str | None) -> tuple[bytes, bytes]:

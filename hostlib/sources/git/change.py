@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from hostlib.errors import HostlibError
 from hostlib.records import NamedTuple
-from hostlib.sources.after_side import AfterSide, Changed
+from hostlib.sources.after_side import AfterSide, OverlaidFiles
 from hostlib.sources.entry import DIRTY, SUBMODULE, Entry, Version
 from hostlib.sources.git import listing, ranges
 from hostlib.sources.git.attributes import (
@@ -137,7 +137,7 @@ def _read_stash(
         tree = scratch.tree_of(b for each in commits for b in listing.whole_tree(scratch.git, each))
     change = _read(scratch, parents[0], tree, selection)
     # `tree` is deleted with the scratch folder, so later searches go through the stash commit.
-    files = Changed(GitFiles(scratch.repository, stash), change.entries)
+    files = OverlaidFiles(GitFiles(scratch.repository, stash), change.entries)
     return change._replace(head=stash, after_side=files)
 
 

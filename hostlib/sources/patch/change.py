@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from hostlib.errors import HostlibError
 from hostlib.files import path_label
-from hostlib.sources.after_side import AfterSide, Changed, given_files
+from hostlib.sources.after_side import AfterSide, OverlaidFiles, given_files
 from hostlib.sources.entry import Entry
 from hostlib.sources.git import ranges
 from hostlib.sources.git.change import GitChange, Selection
@@ -35,8 +35,8 @@ def read_patch(data: bytes, repository: Repository | None, selection: Selection)
     shown = Patch(b"".join(file.text for file in patches[0])) if len(patches) == 1 else None
     files: AfterSide = given_files(entries)
     # A repository that has none of the patch's files is some other project's.
-    if repository and any(entry.before and not entry.before.doubt for entry in entries):
-        files = Changed(
+    if repository and any(entry.before and not entry.before.unverified_reason for entry in entries):
+        files = OverlaidFiles(
             GitFiles(repository, base or ("HEAD" if repository.is_bare else None)), entries
         )
     chosen = _under(entries, selection.paths)

@@ -219,9 +219,11 @@ class _EntryBuilder:
         # A header that calls the file generated may be the patch's own invention.
         version = version._replace(is_generated=bool(attributes.is_generated))
         if found:
-            return version._replace(doubt=_OTHER_BASE if all(file.paths) else None)
+            return version._replace(unverified_reason=_OTHER_BASE if all(file.paths) else None)
         places = tuple(HunkPlace(hunk.rows[side], _label(hunk.heading)) for hunk in file.hunks)
-        return version._replace(data=_with_blank_gaps(file, side), hunks=places, doubt=ONLY_HUNKS)
+        return version._replace(
+            data=_with_blank_gaps(file, side), hunks=places, unverified_reason=ONLY_HUNKS
+        )
 
     def _attributes(self, file: FilePatch, side: int) -> Attributes:
         known = self._bases.attributes if self._bases else {}

@@ -14,7 +14,7 @@ class PatchError(HostlibError):
         )
 
 
-class Hunk(NamedTuple):
+class PatchHunk(NamedTuple):
     #: The rows, from 0, that the hunk covers on the before and on the after side.
     rows: tuple[range, range]
     #: Each line starts with its sign, and has the line end that it has in the file.
@@ -44,7 +44,7 @@ class FilePatch(NamedTuple):
     #: The hashes on the `index` line, which are usually abbreviated, or "" where there is none.
     hashes: tuple[str, str] = ("", "")
     #: In a combined diff, these lead from the first parent to the result.
-    hunks: Sequence[Hunk] = ()
+    hunks: Sequence[PatchHunk] = ()
     is_binary: bool = False
     #: The lines of a `GIT binary patch` that lead to the after side.
     binary_lines: Sequence[bytes] = ()

@@ -10,7 +10,7 @@ from hostlib.lazy import regex
 from hostlib.sources.entry import SUBMODULE
 from hostlib.sources.patch import names
 from hostlib.sources.patch.cursor import LineCursor
-from hostlib.sources.patch.model import FilePatch, Hunk, PatchError
+from hostlib.sources.patch.model import FilePatch, PatchError, PatchHunk
 
 _COLOR: Final = regex(rb"\x1b\[[0-9;:]*m")
 _GIT_START: Final = regex(rb"diff --(git|cc|combined) (.+)\n")
@@ -202,7 +202,7 @@ class _FileReader:
         self._taken += (lines := self._cursor.take_lines(_PLAIN_LINES, most))
         return lines
 
-    def _hunks(self, parents: int) -> list[Hunk]:
+    def _hunks(self, parents: int) -> list[PatchHunk]:
         hunks = [self._hunk(parents)]
         while self._peek().startswith(b"@@"):
             hunks.append(self._hunk(parents))
@@ -210,7 +210,7 @@ class _FileReader:
             raise PatchError("a hunk has more lines than its header says")
         return hunks
 
-    def _hunk(self, parents: int) -> Hunk:
+    def _hunk(self, parents: int) -> PatchHunk:
         header = _HUNK_HEADER.fullmatch(self._take())
         if not header or len(places := header[2].split()) != parents + 1:
             raise PatchError("a hunk's header is broken or missing")
@@ -242,7 +242,7 @@ class _FileReader:
         if not is_changed:
             raise PatchError("a hunk has no `+` or `-` line, as in a word diff")
         merged_rows = rows[1] if parents > 1 else range(0)
-        return Hunk((rows[0], rows[-1]), lines, heading=header[3], merged_rows=merged_rows)
+        return PatchHunk((rows[0], rows[-1]), lines, heading=header[3], merged_rows=merged_rows)
 
 
 def _sides_of(signs: bytes) -> Iterator[int]:

@@ -179,9 +179,13 @@ class TestLinks:
         with reader.browser.holding(SHIFT):
             reader.click(".two-sided [id$=R42]")
         reader.open(review, reader.value("location.hash"))
-        assert reader.value('all("code.new.linked").filter(seen).map((each) => each.textContent)') == [
-            "line 40", "line 41", "line 42",
-        ]  # fmt: skip
+        assert reader.value(
+            'all("code.new.linked").filter(seen).map((each) => each.textContent)'
+        ) == [
+            "line 40",
+            "line 41",
+            "line 42",
+        ]
 
 
 def test_a_fold_opens_twenty_lines_at_a_time(reader):
@@ -422,8 +426,11 @@ def test_forced_colours_keep_both_sides_their_signs_and_their_marks(name, tmp_pa
         reader.open(review_of(("a.py", "top()\nport = 80\n", "top()\nport = 81\n")))
         assert reader.value('matchMedia("(forced-colors: active)").matches')
         assert reader.value('all("main code").filter(seen).map((each) => each.textContent)') == [
-            "top()", "top()", "port = 80", "port = 81",
-        ]  # fmt: skip
+            "top()",
+            "top()",
+            "port = 80",
+            "port = 81",
+        ]
         assert (
             reader.value(
                 'all("main del, main ins").map((each) => getComputedStyle(each).outlineStyle)'

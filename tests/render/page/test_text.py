@@ -124,8 +124,14 @@ class TestTop:
         groups.insert(0, Group("dependency", "lib: 1 to 2", 50, ("a.py",), None))
         top = top_of(replace(review_of(("a.py", "a\n", "b\n")), groups=tuple(groups)))
         assert re.findall(r"edit \d|\d more groups", top) == [
-            "edit 6", "edit 5", "edit 4", "3 more groups", "edit 3", "edit 2", "edit 1",
-        ]  # fmt: skip
+            "edit 6",
+            "edit 5",
+            "edit 4",
+            "3 more groups",
+            "edit 3",
+            "edit 2",
+            "edit 1",
+        ]
         assert "Dependencies lib: 1 to 2" in top
 
     def test_the_moves_of_a_split_are_under_it(self):

@@ -4,7 +4,7 @@ import pytest
 
 import hostlib
 from hostlib.syntax.languages import resolve
-from hostlib.syntax.parsing import as_seen
+from hostlib.syntax.parsing import parser_input
 from tests.support import checked_diff, describe, sides
 
 # Each parses only through a mask.
@@ -166,7 +166,7 @@ def test_it_parses(language, text):
 def test_what_a_mask_hides_is_still_compared(language, text):
     """The two sides are one text to the parser."""
     text += "\n"
-    seen = as_seen(text.encode(), resolve(language), True).decode()
+    seen = parser_input(text.encode(), resolve(language), True).decode()
     assert seen != text
     for before, after in ((text, seen), (seen, text)):
         change = hostlib.FileChange("a", before, after, language=language)

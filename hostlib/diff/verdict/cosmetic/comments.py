@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Final
 
-from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment, Slot
+from hostlib.diff.align.alignment import OUTSIDE_MOVES, Alignment, EditSlot
 from hostlib.diff.edit import Label, Range
 from hostlib.diff.verdict.directives import comment_body, comment_opener
 from hostlib.diff.verdict.doubts import displaced_directive, objection_to, unsafe_place
@@ -89,7 +89,7 @@ class ProseFinder:
                         labels[index].append(label)
         return labels
 
-    def _label_of_slot(self, slot: Slot) -> Label | None:
+    def _label_of_slot(self, slot: EditSlot) -> Label | None:
         gaps = list(map(_GapFinder.around, self._gaps, slot.ranges))
         # A backslash that is code, as in PHP's `\count`, ends a gap but not a slot. A comment
         # after it would go unjudged.

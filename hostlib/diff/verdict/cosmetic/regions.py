@@ -5,7 +5,7 @@ In `'a'` -> `"a"` each quote is a slot, and the two become one region.
 
 from collections.abc import Iterator, Sequence
 
-from hostlib.diff.align.alignment import Slot
+from hostlib.diff.align.alignment import EditSlot
 from hostlib.diff.edit import Range
 from hostlib.diff.verdict.cosmetic.style_reader import StyleReader
 from hostlib.records import NamedTuple
@@ -30,7 +30,7 @@ class TokenRegion(NamedTuple):
 
 
 def regions(
-    readers: Sequence[StyleReader], slots: list[Slot], wanted: set[int]
+    readers: Sequence[StyleReader], slots: list[EditSlot], wanted: set[int]
 ) -> Iterator[TokenRegion]:
     """Yield the regions that hold any of the wanted edits, in order."""
     last = -1
@@ -67,7 +67,9 @@ def _widened(reader: StyleReader, bounds: Bounds, place: Range) -> Bounds:
     )
 
 
-def _region(readers: Sequence[StyleReader], bounds: list[Bounds], slots: list[Slot]) -> TokenRegion:
+def _region(
+    readers: Sequence[StyleReader], bounds: list[Bounds], slots: list[EditSlot]
+) -> TokenRegion:
     ranges, kept_ends = [], []
     for side, (left, right) in enumerate(bounds):
         text = readers[side].side.text

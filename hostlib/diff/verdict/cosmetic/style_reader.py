@@ -12,7 +12,7 @@ from hostlib.diff.verdict.surroundings import Surroundings
 from hostlib.records import NamedTuple
 from hostlib.syntax.block import Block
 from hostlib.syntax.node import Node
-from hostlib.syntax.style import Omissible, Scope, StyleRules
+from hostlib.syntax.style import Omissible, StyleRules, StyleScope
 
 _START: Final = attrgetter("start")
 _CLOSERS: Final = (b")", b"]", b"}", b">", b"|")
@@ -163,7 +163,7 @@ class StyleReader:
         fits = all(_allows(form, item) for item in items if item.is_named)
         return pair if fits and self._applies(form.scope, parent, start, end) else ()
 
-    def _applies(self, scope: Scope, node: Node, start: int, end: int) -> bool:
+    def _applies(self, scope: StyleScope, node: Node, start: int, end: int) -> bool:
         if scope.places:
             holder = node.parent and node.parent.raw
             if not (node.raw and holder and scope.places.hold(node.raw, holder)):

@@ -24,7 +24,7 @@ def child_from(raw: tree_sitter.Node, offset: int) -> tree_sitter.Node | None:
     return child if child and child.id else None
 
 
-def parse_by(
+def parse_with_timeout(
     moment: float,
     parser: tree_sitter.Parser,
     parse: Callable[[], tree_sitter.Tree],

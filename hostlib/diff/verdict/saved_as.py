@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 
-from hostlib.diff.edit import Edit, Label, Marked, Place, Range, SavedAs
+from hostlib.diff.edit import Edit, Label, Marked, OffsetPair, Range, SavedAs
 from hostlib.diff.sequence import gaps_between, matching_pairs
 from hostlib.diff.verdict.doubts import Doubt, unproven_place
 from hostlib.diff.verdict.gap import Gap
@@ -12,14 +12,14 @@ from hostlib.syntax.source import BEFORE_BOM, Source
 from hostlib.syntax.spacing import BLANK
 
 
-class Saving:
+class SavedAsChecker:
     """Finds the differences that cleaning the texts for the parser has hidden."""
 
     def __init__(
-        self, sides: tuple[Surroundings, Surroundings], edits: list[Edit], unvouched: bool
+        self, sides: tuple[Surroundings, Surroundings], edits: list[Edit], is_never_approved: bool
     ) -> None:
-        """`edits` are those found so far. With `unvouched`, no rule can allow a difference."""
-        self._sides, self._is_never_approved = sides, unvouched
+        """`edits` are those found so far. With `is_never_approved`, every difference counts."""
+        self._sides, self._is_never_approved = sides, is_never_approved
         self._old, self._new = (side.tree.source for side in sides)
         self._edits = [edit for edit in edits if edit.kind != "move"]
         self._kind = sides[1].tree.root.kind
@@ -49,7 +49,7 @@ class Saving:
             return None
         if not reason:
             return None
-        return Doubt(reason, [Edit.between(self._kind, before, after, Place(0, 0))])
+        return Doubt(reason, [Edit.between(self._kind, before, after, OffsetPair(0, 0))])
 
     def _final_newline(self) -> Doubt | None:
         old, new = self._old, self._new
@@ -97,7 +97,7 @@ class Saving:
         marked = Marked(edit.ranges for edit in self._edits)
         for before, after in places:
             if not marked.overlap(before, after):
-                ends = Place(len(self._old.text), len(self._new.text))
+                ends = OffsetPair(len(self._old.text), len(self._new.text))
                 return [Edit.between(self._kind, before, after, ends)]
         return []
 
