@@ -59,7 +59,8 @@ peers: $(VENV)/.core
 	benches/peers/install.sh '$(PEERS)'
 	PATH='$(PEERS)/bin':"$$PATH" $(BIN)/python -m benches --only peers --only commits $(OPTIONS) $(SOURCES)
 
-# Verdicts against each language's own parser, on real code. It installs them: see docs/oracle.md.
+# Verdicts against each language's own parser, on real code. It installs them.
+# See benches/oracle/README.md.
 oracle: $(VENV)/.oracle
 	$(if $(SOURCES),,$(error name some repositories or folders: make oracle SOURCES="..."))
 	benches/oracle/install.sh '$(ORACLE_TOOLS)' all

@@ -13,7 +13,12 @@ from pydantic.alias_generators import to_camel
 import hostlib
 from tests.support import ROOT, run_hostlib
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "benches/oracle/README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 
 
 def blocks(page, language):
@@ -46,21 +51,39 @@ def test_commands_print_what_is_shown(page):
             assert done.stdout and done.stdout.startswith(shown)
 
 
+def links(text):
+    return re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text)
+
+
+def section(page, path, anchor):
+    """The text that a link leads to: a page, or a heading's text with that of its subheadings."""
+    text = (page.parent / path if path else page).read_text("utf-8")
+    if not anchor:
+        return text
+    for found in re.finditer(r"(?m)^(#+) (.*)", text):
+        if anchor == re.sub(r"[^\w -]", "", found[2]).lower().replace(" ", "-"):
+            return re.split(rf"(?m)^#{{2,{len(found[1])}}} ", text[found.end() :])[0]
+    pytest.fail(f"{path or page.name} has no heading '{anchor}'")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        target = page.parent / path if path else page
-        assert target.exists(), path
-        if anchor:
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
-            assert anchor in [
-                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
-            ]
+    for path, anchor in links(page.read_text("utf-8")):
+        assert section(page, path, anchor) if anchor else (page.parent / path).exists(), path
+
+
+def test_the_readme_has_the_diff_that_git_gives():
+    files = "examples/reformat/old.py", "examples/reformat/new.py"
+    done = subprocess.run(
+        ["git", "diff", "--no-index", *files], cwd=ROOT, capture_output=True, text=True, check=False
+    )
+    [shown] = blocks(ROOT / "README.md", "diff")
+    assert done.stdout.endswith(f"@@\n{shown}")
 
 
 def test_the_worked_profile_is_the_one_that_is_run():
     example = (ROOT / "examples/profile/grammars/gleam.toml").read_text("utf-8")
-    assert example in blocks(ROOT / "docs/profiles.md", "toml")
+    assert example in blocks(ROOT / "docs/languages.md", "toml")
 
 
 def members(public):
@@ -72,32 +95,49 @@ def members(public):
     return {name for name in names if not name.startswith(("_", "model_"))}
 
 
+#: The manual says that these are no part of the API.
+INTERNAL = {
+    "AlignedView": {"rows"},
+    "EvolveState": {"value_key"},
+    "FileReview": {"alignment", "entry", "side"},
+    "Group": {"companions", "phrase"},
+    "Rename": {"old_addresses"},
+    "Review": {"choice", "is_from_patch", "kinds_of", "left_out_rows"},
+    "WrittenMemory": {"text_hash", "value_hash"},
+}
+
+
+def words_in_code(text):
+    return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
+
+
 @pytest.mark.parametrize(
-    "module", [hostlib, hostlib.memory, hostlib.pack], ids=lambda module: module.__name__
+    ("module", "page"),
+    [(hostlib, "api.md"), (hostlib.memory, "memory.md"), (hostlib.pack, "packs.md")],
+    ids=lambda each: getattr(each, "__name__", each),
 )
-def test_every_public_name_is_in_the_manual(module):
-    def words_in_code(*pages):
-        spans = (re.findall(r"`([^`\n]+)`", page.read_text("utf-8")) for page in pages)
-        return {word for each in spans for word in re.findall(r"\w+", " ".join(each))}
-
-    assert not set(module.__all__) - words_in_code(ROOT / "docs/reference.md")
-    told = words_in_code(*PAGES)
-    assert not [
-        f"{name}.{member}"
-        for name in module.__all__
-        for member in members(getattr(module, name))
-        if told.isdisjoint((member, to_camel(member)))
-    ]
+def test_each_public_name_is_described_where_its_table_says(module, page):
+    page, missing, listed = ROOT / "docs" / page, [], set()
+    for row in re.findall(r"(?m)^\| `.*", section(page, "", "public-names")):
+        described = words_in_code("".join(section(page, *link) for link in links(row)))
+        for name in words_in_code(row):
+            listed.add(name)
+            # The page says once that every result has `to_dict`.
+            own = members(getattr(module, name)) - INTERNAL.get(name, set()) - {"to_dict"}
+            missing += [f"{name}.{m}" for m in own if described.isdisjoint((m, to_camel(m)))]
+    assert listed == set(module.__all__)
+    assert not sorted(missing)
 
 
-def test_the_tour_of_memories_goes_as_it_is_told(tmp_path):
+@pytest.mark.parametrize("page", ["memory.md", "packs.md"])
+def test_the_sessions_with_memories_go_as_shown(page, tmp_path):
     def anonymous(text):
         """Times are dropped. Ids are numbered, so that each must recur where it does on the page."""
         text, numbers = re.sub(r"\d{4}-\d\d-\d\dT[\d:+Z]+", "TIME", text), {}
         ids = r"[-0-9a-f]{36}|(?:mem|pack)_\w{26}"
         return re.sub(ids, lambda found: f"#{numbers.setdefault(found[0], len(numbers))}", text)
 
-    told = "".join(blocks(ROOT / "docs/memory-tour.md", "shell-session"))
+    told = "".join(blocks(ROOT / "docs" / page, "shell-session"))
     commands = re.findall(r"(?m)^\$ (.*)", told)
     python = shlex.quote(sys.executable)
     script = [
@@ -106,5 +146,5 @@ def test_the_tour_of_memories_goes_as_it_is_told(tmp_path):
     script += [f"echo {shlex.quote('$ ' + command)}; {command}" for command in commands]
     folder = shutil.copytree(ROOT / "examples/memory", tmp_path / "memory")
     seen = subprocess.check_output(["bash", "-c", "\n".join(script)], cwd=folder, encoding="utf-8")
-    assert len(commands) > 5
+    assert len(commands) >= 3
     assert anonymous(seen) == anonymous(told)

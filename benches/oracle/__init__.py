@@ -1,1 +1,1 @@
-"""hostlib's verdicts against each language's own parser. See `docs/oracle.md`."""
+"""hostlib's verdicts against each language's own parser. See `README.md`."""

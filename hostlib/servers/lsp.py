@@ -1,4 +1,4 @@
-"""The language server, which `docs/lsp.md` describes."""
+"""The language server, which `docs/editors.md` describes."""
 
 import asyncio
 import logging

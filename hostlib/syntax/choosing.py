@@ -1,4 +1,4 @@
-"""Choosing the language of a diff from its paths and texts, as `docs/choosing.md` describes."""
+"""Choosing the language of a diff from its paths and texts, as `docs/languages.md` describes."""
 
 import re
 from collections.abc import Sequence

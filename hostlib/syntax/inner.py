@@ -1,4 +1,4 @@
-"""A profile's `[inner]` table: which tokens hold another language. See `docs/components.md`."""
+"""A profile's `[inner]` table: which tokens hold another language. See `docs/profiles.md`."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""A profile's rules about gaps and comments. `docs/verdicts.md` describes every key."""
+"""A profile's rules about gaps and comments. `docs/profiles.md` describes every key."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping

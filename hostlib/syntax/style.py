@@ -1,4 +1,4 @@
-"""A profile's `[style]` and `[order]` tables. `docs/style.md` describes every key."""
+"""A profile's `[style]` and `[order]` tables. `docs/profiles.md` describes every key."""
 
 import re
 from collections.abc import Mapping

@@ -20,7 +20,7 @@ from tests.support import ROOT, checked_diff, describe
 
 EXAMPLES = re.findall(
     r"(?ms)^### `(\w+)`.*?^```example (\w+)\n(.*?)^=>\n(.*?)^=>\n(.*?)^```$",
-    (ROOT / "docs/matching.md").read_text(),
+    (ROOT / "docs/architecture.md").read_text(),
 )
 #: Python that parses, with nodes that are long enough for every fast path.
 CLASS = "class A:" + REAL_PYTHON[0][REAL_PYTHON[0].index("\n    def ") :]

@@ -176,7 +176,7 @@ def test_it_installs_by_the_documented_lines(nvim, tmp_path, manager):
     shutil.copytree(PLUGIN, clone.path / "editors/nvim")
     clone.commit()
     [lines] = re.findall(
-        rf"(?s)```lua\n-- With {manager}.*?\n(.*?)```", (ROOT / "docs/neovim.md").read_text()
+        rf"(?s)```lua\n-- With {manager}.*?\n(.*?)```", (ROOT / "docs/editors.md").read_text()
     )
     lines = lines.replace("/path/to/hostlib", str(clone.path))
     if manager == "lazy.nvim":

@@ -1,4 +1,4 @@
-// The parts of the server's answers that are used here. docs/lsp.md has the rest.
+// The parts of the server's answers that are used here. docs/editors.md has the rest.
 import type { Range } from "vscode-languageclient";
 
 export type Kind = "insert" | "delete" | "replace" | "move";

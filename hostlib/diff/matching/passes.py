@@ -1,4 +1,4 @@
-"""The whole algorithm. `docs/matching.md` has a glossary, and an example for each pass."""
+"""The whole algorithm. `docs/architecture.md` has a glossary, and an example of each pass."""
 
 from typing import Final
 

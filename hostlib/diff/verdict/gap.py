@@ -50,7 +50,7 @@ class Gap:
         return True
 
     # Each method below is a condition that a rule can have, and `_meets` finds it by its key in the
-    # profile. docs/verdicts.md has a table of them.
+    # profile. docs/profiles.md has a table of them.
 
     def after(self, pattern: re.Pattern[bytes]) -> bool:
         text, first = self.side.text, max(self.start - _LOOK_BACK_BYTES, 0)
