@@ -11,6 +11,7 @@ import pytest
 from pydantic.alias_generators import to_camel
 
 import hostlib
+from hostlib.diff.matching.recognition import Distance
 from tests.support import ROOT, run_hostlib
 
 PAGES = [
@@ -79,6 +80,21 @@ def test_the_readme_has_the_diff_that_git_gives():
     )
     [shown] = blocks(ROOT / "README.md", "diff")
     assert done.stdout.endswith(f"@@\n{shown}")
+
+
+def test_the_table_of_moves_has_the_matchers_numbers():
+    rows = section(ROOT / "docs/architecture.md", "", "what-makes-a-move").split("\n|")[3:]
+    shown = [[float(number) for number in re.findall(r"\| ([\d.]+) ", row)] for row in rows]
+    assert shown == [
+        [
+            d.value.words,
+            d.value.statement_bytes,
+            d.value.fragment_bytes,
+            d.value.edited_bytes,
+            d.value.likeness,
+        ]
+        for d in Distance
+    ]
 
 
 def test_the_worked_profile_is_the_one_that_is_run():

@@ -38,7 +38,7 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check",
         action="store_true",
-        help="show only loose ends and new syntax errors, and exit with 1 if there are any",
+        help="exit with 1 for a loose end or a new syntax error; the terminal shows only those",
     )
     parser.add_argument("--generated", action="store_true", help="compare generated files too")
     parser.add_argument(
