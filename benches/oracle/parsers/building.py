@@ -64,7 +64,8 @@ def _dart_tokens(text: str) -> Iterator[str]:
     at, open_quotes = 0, []
     while found := _DART_TOKEN.search(text, at):
         token, at = found[0], found.end()
-        quote = open_quotes.pop() if token == "}" else token if token[-1] in "\"'" else ""
+        is_quote = token[-1] in "\"'" and not token.startswith("//")
+        quote = open_quotes.pop() if token == "}" else token if is_quote else ""
         if token == "{":
             open_quotes.append("")
         elif token == "/*":

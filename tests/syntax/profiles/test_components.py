@@ -185,3 +185,16 @@ def test_yaml_that_is_a_template_keeps_its_structure_and_is_never_approved():
         diff = hostlib.diff_text(chart, chart.replace(old, new), path_b="a.yaml")
         assert diff.classification == "changed"
     assert hostlib.diff_text('a: "{{ b }}"', 'a:  "{{ b }}"', path_b="a.yaml").formatting_only
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ('<template lang="pug">\np Hi\n</template>\n', "changed"),
+        ("<docs>\nHi\n</docs>\n", "changed"),
+        ("<template>\n  <p>Hi</p>\n</template>\n<script>\nf()\n</script>\n", "formatting_only"),
+    ],
+)
+def test_line_ends_count_where_vue_passes_a_block_on(text, verdict):
+    diff = hostlib.diff_text(text, text.replace("\n", "\r\n"), language="vue")
+    assert diff.classification == verdict

@@ -11,6 +11,8 @@ const load = (name) => import(resolver.resolve(name)).then((found) => found.defa
 const LAYOUT = /^(start|end|loc|\w+_loc|position|range|extra|comments|\w+Comments|trailingComma)$/;
 function plain(key, value) {
   if (LAYOUT.test(key) || (key === "raw" && this.type === "Literal")) return undefined;
+  // JSX splits its text at either kind of line end.
+  if (this.type === "JSXText" && typeof value === "string") return value.replaceAll("\r\n", "\n");
   if (Array.isArray(value) && key === "body") return value.filter((each) => each.type !== "EmptyStatement");
   if (typeof value?.key?.value === "string" && !value.computed) return { ...value, key: { type: "Identifier", name: value.key.value } };
   return typeof value === "bigint" ? `${value}` : value;
