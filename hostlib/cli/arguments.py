@@ -4,6 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from hostlib import limits
+from hostlib.cli.output import complain
 
 if TYPE_CHECKING:
     from hostlib.diff.options import Options
@@ -89,7 +90,12 @@ def diff_options(args: argparse.Namespace, *, tolerate: bool) -> "Options":
     # These load the parsers, which the pager does not wait for until it sees a patch.
     from hostlib.diff.options import Options
     from hostlib.syntax.choosing import checked_mapping
+    from hostlib.syntax.index import TEXT
+    from hostlib.syntax.languages import canonical_name, is_known
 
+    # The contract of a diff makes an unknown language a reason for a line diff, and not an error.
+    if canonical_name(args.language) not in (None, TEXT) and not is_known(args.language):
+        complain(f"hostlib: no language is named '{args.language}'; see `hostlib languages`")
     tolerates = tolerate if args.tolerate_errors is None else args.tolerate_errors
     return Options(
         language=args.language,

@@ -38,11 +38,14 @@ class Catalogue:
         self._built_in = _profiles_in(_BUILT_IN)
         self._paths = self._built_in | own
         self.profile = cache(self._profile)
+        #: The user's profiles as they are written, with nothing inherited.
+        self.own_tables = {name: _parse(path) for name, path in own.items()}
         self.index = Index(*(_read(f"{_BUILT_IN}/_{name}.txt") for name in ("index", "clues")))
         for name in self._paths:
             self.index.entries.setdefault(name, [])
-        for name, path in reversed(own.items()):  # A later claim wins, so the first goes last.
-            self.index.claim(name, *(_parse(path).get(key, []) for key in _NAME_KEYS))
+        # A later claim wins, so the first goes last.
+        for name, table in reversed(self.own_tables.items()):
+            self.index.claim(name, *(table.get(key, []) for key in _NAME_KEYS))
 
     def _profile(self, name: str) -> Profile:
         conventions = shared_table("conventions")

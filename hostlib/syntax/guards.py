@@ -3,6 +3,7 @@
 import mmap
 import re
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Final
 
@@ -23,19 +24,19 @@ _TAB_COLUMNS: Final = 8
 def check_input(text: bytes, profile: Profile) -> None:
     """Refuse what is known to overflow the fixed state buffer of this grammar's scanner."""
     guards = profile.guards
-    if limit := guards.get("max_indent_levels"):
-        levels = _indent_levels(text, guards.get("indent_markers", "").encode(), limit)
+    if limit := guards.max_indent_levels:
+        levels = _indent_levels(text, guards.indent_markers, limit)
         if levels > limit:
             raise Fallback(
                 "depth_limit_exceeded",
                 f"over {limit} levels of indentation would crash the {profile.name} parser",
             )
-    _refuse(text, profile, "refuse")
+    _refuse(text, profile, guards.refuse)
 
 
 def check_process(text: bytes, profile: Profile) -> None:
     """Raise `NeedsWorker` outside a worker, unless both grammar and text are known to be safe."""
-    if not is_worker() and (not profile.is_probed or _first_found(text, profile, "risky")):
+    if not is_worker() and (not profile.is_probed or _first_found(text, profile.guards.risky)):
         raise NeedsWorker
 
 
@@ -44,18 +45,17 @@ def check_block(text: bytes, profile: Profile) -> None:
 
     Only that block is then compared as text, where a crash would lose the whole file's diff.
     """
-    _refuse(text, profile, "risky")
+    _refuse(text, profile, profile.guards.risky)
 
 
-def _refuse(text: bytes, profile: Profile, table: str) -> None:
-    if what := _first_found(text, profile, table):
+def _refuse(text: bytes, profile: Profile, patterns: Mapping[str, re.Pattern[bytes]]) -> None:
+    if what := _first_found(text, patterns):
         raise Fallback("depth_limit_exceeded", f"{what} would crash the {profile.name} parser")
 
 
-def _first_found(text: bytes, profile: Profile, table: str) -> str | None:
-    """The name of the first pattern in a table of guards that is found in the text."""
-    patterns = profile.guards.get(table, {}).items()
-    return next((what for what, pattern in patterns if re.search(pattern.encode(), text)), None)
+def _first_found(text: bytes, patterns: Mapping[str, re.Pattern[bytes]]) -> str | None:
+    """The name of the first pattern that is found in the text."""
+    return next((what for what, pattern in patterns.items() if pattern.search(text)), None)
 
 
 def _indent_levels(text: bytes, markers: bytes, limit: int) -> int:

@@ -113,6 +113,18 @@ class KeyPathRules(NamedTuple):
     labels: tuple[str, ...]
 
 
+class Guards(NamedTuple):
+    """Input that would crash the parser. Each pattern is listed under words for what it finds."""
+
+    max_indent_levels: int | None
+    #: Characters that open a level as indentation does, such as YAML's `-`.
+    indent_markers: bytes
+    #: A file that holds one of these is never parsed.
+    refuse: Mapping[str, re.Pattern[bytes]]
+    #: A file that holds one of these is parsed only in a worker.
+    risky: Mapping[str, re.Pattern[bytes]]
+
+
 class Treatment(NamedTuple):
     """How the node view presents a kind of node."""
 
@@ -176,7 +188,7 @@ class Profile:
         self.absorbs_space = pattern(table["absorbs_space"]) if "absorbs_space" in table else None
         self.follows_lines = pattern(table["follows_lines"]) if "follows_lines" in table else None
         self.exported = pattern(table["exported"]) if "exported" in table else None
-        self.guards: Mapping[str, Any] = table.get("guards", {})
+        self.guards = _read_guards(table.get("guards", {}))
         #: True if `benches/nesting.py` has failed to crash this grammar past its guards, so that it
         #: may run in the caller's process.
         self.is_probed = False
@@ -234,7 +246,6 @@ class Profile:
 def _check_keys(table: Mapping[str, Any]) -> None:
     check_table(table, _TYPES, "the profile")
     check_table(table.get("parser", {}), _PARSER_TYPES, "[parser]")
-    check_table(table.get("guards", {}), _GUARD_TYPES, "[guards]")
     for key, choices in (("layout", _LAYOUTS), ("second_opinion", _SECOND_OPINIONS)):
         if table.get(key, choices[0]) not in choices:
             raise ValueError(f"'{key}' must be one of {', '.join(choices)}")
@@ -264,6 +275,16 @@ def _read_namings(table: Mapping[str, Any]) -> dict[str, list[Naming]]:
     for kind, path in table.get("keys", {}).items():
         namings.setdefault(kind, []).append(Naming(_paths(path), None, None))
     return namings
+
+
+def _read_guards(table: Mapping[str, Any]) -> Guards:
+    check_table(table, _GUARD_TYPES, "[guards]")
+    return Guards(
+        max_indent_levels=table.get("max_indent_levels"),
+        indent_markers=table.get("indent_markers", "").encode(),
+        refuse={what: pattern(source) for what, source in table.get("refuse", {}).items()},
+        risky={what: pattern(source) for what, source in table.get("risky", {}).items()},
+    )
 
 
 def _read_key_paths(table: Mapping[str, Any]) -> KeyPathRules:

@@ -9,6 +9,7 @@ import pytest
 
 import hostlib
 from hostlib.syntax.grammar import load_grammar
+from hostlib.syntax.kinds import unknown_kinds
 from hostlib.syntax.languages import all_languages, resolve
 from tests.samples import SAMPLES
 from tests.support import ROOT, checked_diff, describe, run_hostlib
@@ -48,40 +49,15 @@ def test_spacing_in_a_string_and_the_words_of_a_comment_count(language):
     assert len(checked_diff(language, text, text.replace("note", "nota")).changes) == 1
 
 
-def kinds_of(language):
-    grammar = load_grammar(resolve(language))
-    return {grammar.node_kind_for_id(number) for number in range(grammar.node_kind_count)}
-
-
-def kinds_in(rule):
-    found = set()
-    for key, value in rule.items():
-        if key in ("unless", "onside"):
-            found.update(*map(kinds_in, value if isinstance(value, list) else [value]))
-        elif key.endswith(("within", "inside", "_kind", "aligned", "blocks")):
-            found.update(value.split())
-    return found
-
-
 @pytest.mark.parametrize("language", [name for name in PROFILED if name != "harn"])
 def test_a_profile_names_only_kinds_that_its_grammar_has(language):
     table = tomllib.loads((ROOT / "grammars" / f"{language}.toml").read_text())
-    kinds = kinds_of(language)
-    named = {kind for key in ("definitions", "keys", "when") for kind in table.get(key, ())}
-    named |= {
-        kind for key in ("tokens", "text") for row in table.get(key, {}).values() for kind in row
-    }
-    for key in ("embedded", "attached", "bodies", "spaced", "outline", "lexed", "verbatim_before"):
-        named |= set(table.get(key, ()))
-    for rule in (*table.get("safe", {}).values(), *table.get("unsafe", {}).values()):
-        named |= kinds_in(rule)
-    places = " ".join(table.get("bindings", {}).values()).split()
-    named |= {kind for place in places for kind in re.findall(r"(?:^|[>:])(\w+)", place)}
+    unknown = unknown_kinds(table, load_grammar(resolve(language)))
     if language == "javascript":  # Its profile also serves TypeScript.
-        kinds |= kinds_of("tsx")
+        unknown &= unknown_kinds(table, load_grammar(resolve("tsx")))
     if language == "csharp":  # The oldest grammar that we allow calls it a comment.
-        kinds |= {"documentation_comment"}
-    assert named - kinds <= {"ERROR"}
+        unknown -= {"documentation_comment"}
+    assert not unknown
 
 
 def test_every_other_grammar_of_the_pack_answers():
@@ -195,6 +171,7 @@ def test_a_grammar_that_fails_to_load_gives_the_reason(tmp_path, monkeypatch):
         ("[modules]\nimports = 'use'", "a list as its 'imports'"),
         ("[masks.comma]\npattern = '(,)'\nalways = 'no'", "a boolean as its 'always'"),
         ("[guards]\nmax_indent_level = 9", "unknown key, 'max_indent_level'"),
+        ("[guards.refuse]\nodd = '('", "bad pattern"),
         ("parser = { libary = 'own.so' }", "unknown key, 'libary'"),
     ],
 )
@@ -232,6 +209,30 @@ def test_the_command_lists_them():
     }
     missing = [name for name, available in listed.items() if not available]
     assert missing == ([] if find_spec("tree_sitter_harn") else ["harn"])
+
+
+def test_the_command_checks_a_users_profiles_against_their_grammars(tmp_path):
+    misspelt = (
+        '[tokens]\nverbatim = ["strng", "string"]\n[unsafe.here]\nunless = { within = "blok" }'
+    )
+    (tmp_path / "gleam.toml").write_text(misspelt)
+    (tmp_path / "own.toml").write_text('parser = { library = "absent.so" }')
+    (tmp_path / "javascript.toml").write_text('extends = "javascript"')
+    done = run_hostlib("languages", env={"HOSTLIB_GRAMMARS": str(tmp_path)})
+    gleam, own = done.stderr.splitlines()
+    assert gleam == "hostlib: the gleam profile names kinds that its grammar lacks: blok, strng"
+    assert "absent.so" in own
+
+
+@pytest.mark.parametrize(
+    ("language", "is_named"), [("pyhton", True), ("PY", False), ("text", False)]
+)
+def test_the_command_names_a_language_that_it_does_not_know(tmp_path, language, is_named):
+    (tmp_path / "a").write_text("x = 1\n")
+    (tmp_path / "b").write_text("x = 2\n")
+    done = run_hostlib("diff", "a", "b", "--language", language, cwd=tmp_path)
+    assert "x = {+2+}" in done.stdout
+    assert (f"no language is named '{language}'" in done.stderr) == is_named
 
 
 def test_a_profiles_extension_may_be_in_capitals(tmp_path, monkeypatch):
