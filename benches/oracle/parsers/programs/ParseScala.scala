@@ -1,6 +1,7 @@
 // The trees of both Scala compilers, since a file does not say which of them it is meant for.
 import java.nio.file.{Files, Path}
 import java.util.UUID
+import scala.util.Try
 
 object Scala2:
   import scala.tools.nsc.{Global, Settings}
@@ -53,6 +54,7 @@ object Scala3:
 @main def parseScala(): Unit =
   for path <- scala.io.Source.stdin.getLines() do
     val text = Files.readString(Path.of(path))
-    val trees = List(Scala2.tree(text), Scala3.tree(text))
+    // Scala 2's parser throws on some text that it rejects.
+    val trees = List(Try(Scala2.tree(text)).getOrElse(None), Scala3.tree(text))
     val digests = trees.map(_.fold("!")(tree => UUID.nameUUIDFromBytes(tree.getBytes("UTF-8"))))
     println(if trees.forall(_.isEmpty) then "!" else digests.mkString(" "))
