@@ -501,6 +501,11 @@ class TestTheSearch:
         )
         assert json.loads(bare.stdout)["loose_end_search"]["extent"] == "given_files"
 
+    def test_a_patch_that_only_adds_files_belongs_to_the_base_that_is_named(self, renamed):
+        patch = "--- /dev/null\n+++ b/new.py\n@@ -0,0 +1 @@\n+x = 1\n"
+        assert found_in(renamed, "HEAD", from_patch=patch) == ([], "whole")
+        assert found_in(renamed, from_patch=patch) == ([], "given_files")
+
     def test_a_partial_clone_fetches_nothing_for_it(self, renamed, tmp_path):
         renamed.commit()
         renamed.configure({"uploadpack.allowFilter": "true"})

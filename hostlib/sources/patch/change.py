@@ -34,8 +34,10 @@ def read_patch(data: bytes, repository: Repository | None, selection: Selection)
     # A forge shows a series of commits as one diff, so their patches cannot anchor comments.
     shown = Patch(b"".join(file.text for file in patches[0])) if len(patches) == 1 else None
     files: AfterSide = given_files(entries)
-    # A repository that has none of the patch's files is some other project's.
-    if repository and any(entry.before and not entry.before.unverified_reason for entry in entries):
+    # A repository that has none of the patch's old files is some other project's. A patch that
+    # only adds files cannot show that, so it takes a named base to tie it to the repository.
+    is_found = [not entry.before.unverified_reason for entry in entries if entry.before]
+    if repository and (any(is_found) if is_found else base):
         files = OverlaidFiles(
             GitFiles(repository, base or ("HEAD" if repository.is_bare else None)), entries
         )
