@@ -112,7 +112,7 @@ def _timed(review: Callable[[], hostlib.Review]) -> tuple[float, float]:
 def groups_switched_off() -> Iterator[None]:
     with ExitStack() as stack:
         for module, name, nothing in (
-            (analysis, "sites_of", lambda *_: analysis.Sites()),
+            (analysis, "sites_of", lambda *_, **__: analysis.Sites()),
             (analysis, "label_cosmetic", lambda *_: None),
             (assembly, "with_groups", lambda review, *_: (review, [])),
         ):
