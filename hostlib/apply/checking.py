@@ -12,10 +12,14 @@ from hostlib.diff.inputs import DiffSide
 from hostlib.diff.options import Options
 from hostlib.diff.result import StructuralDiff
 from hostlib.errors import HostlibError
+from hostlib.lazy import regex
 from hostlib.records import NamedTuple
+from hostlib.syntax.grammar import load_grammar
+from hostlib.syntax.node import SyntaxTree
 from hostlib.syntax.source import UTF_8, Range, Source
 
 _OTHER_MEANING: Final = "the result's layout would change what it means"
+_WORD: Final = regex(rb"\b[a-z]+\b")
 
 
 class _DraftDiff(NamedTuple):
@@ -25,6 +29,8 @@ class _DraftDiff(NamedTuple):
     edited: list[Range]
     #: The ranges in which the characters are the same, but whitespace changes their meaning.
     reinterpreted: list[Range]
+    #: The keywords that are read as names in the draft, in a sort of place where the side has none.
+    stray_keywords: set[tuple[bytes, str]]
 
 
 def compared_again(
@@ -75,7 +81,10 @@ class Checker:
         If `most_changes` is given, the draft may differ from the before side by only that many.
         """
         old, new = (self._compared(source, draft) for source in self._alignment.sources)
-        if all(any(error.introduced for error in each.diff.syntax_errors) for each in (old, new)):
+        has_new_error = all(
+            any(error.introduced for error in each.diff.syntax_errors) for each in (old, new)
+        )
+        if has_new_error or old.stray_keywords & new.stray_keywords:
             return "the result would not parse"
         if most_changes is not None and len(old.diff.changes) > most_changes:
             return _OTHER_MEANING
@@ -95,8 +104,9 @@ class Checker:
         return Source(draft, old.encoding if new.bom_bytes or not new.data else new.encoding)
 
     def _compared(self, source: Source, draft: bytes) -> _DraftDiff:
-        with compared_again(source, self._read(draft), self._diff) as (diff, alignment, _, _):
-            found = _DraftDiff(diff, [], [])
+        with compared_again(source, self._read(draft), self._diff) as (diff, alignment, trees, _):
+            in_side, in_draft = map(_keywords_read_as_names, trees) if trees else (set(), set())
+            found = _DraftDiff(diff, [], [], in_draft - in_side)
             for index, edit in enumerate(alignment.edits if diff.mode == "structural" else ()):
                 if edit.kind == "move" or edit.label:
                     continue
@@ -108,6 +118,22 @@ class Checker:
                 if is_blank or edit.after:
                     found.edited.append(edit.after or found.reinterpreted[-1])
             return found
+
+
+def _keywords_read_as_names(tree: SyntaxTree) -> set[tuple[bytes, str]]:
+    """Return each keyword that the grammar took for a name, with the kind of its parent.
+
+    An `end` or a `fi` that closes nothing is read in this way, and not as a syntax error.
+    """
+    grammar, root = load_grammar(tree.profile), tree.raw_root
+    words = set(_WORD.findall(tree.text))
+    keywords = {word for word in words if grammar.id_for_node_kind(word.decode(), False)}
+    found = set()
+    for word in _WORD.finditer(tree.text):
+        token = word[0] in keywords and root.descendant_for_byte_range(*word.span())
+        if token and token.is_named and token.byte_range == word.span() and token.parent:
+            found.add((word[0], token.parent.type))
+    return found
 
 
 def growing_sets(alignment: Alignment, chosen: set[int]) -> Iterator[set[int]]:

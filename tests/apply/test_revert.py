@@ -239,6 +239,18 @@ def test_the_lines_of_a_cell_are_undone_as_code(before, after, gone, expected):
             "if c:",
             "code that is new; these must go together: .* old line 1, .* line 2",
         ),
+        (
+            "ruby",
+            "«¦if ready\n  »first(1..x.end)\n«¦  »second(2)\n«¦end\n»",
+            "if ready",
+            "would not parse; these must go together: the insert at line 1.* line 4",
+        ),
+        (
+            "bash",
+            "«¦if ready; then\n  »first 1\n«¦  »second 2\n«¦fi\n»",
+            "if ready; then",
+            "would not parse; these must go together: the insert at line 1.* line 4",
+        ),
     ],
 )
 def test_a_refusal_names_the_changes_that_must_go_together(language, edit, word, message):
