@@ -1,8 +1,10 @@
 """harn's built-in and hostlib, both called from one harn script on the same edits."""
 
 import json
+import os
 import shutil
 import subprocess
+import sysconfig
 import tempfile
 from argparse import Namespace
 from collections import Counter
@@ -69,7 +71,12 @@ def side_by_side(pairs: list[Pair]) -> list[Json]:
         Path(folder, "pairs.json").write_text(json.dumps(listing))
         for script in _SCRIPTS:
             shutil.copy(script, folder)
-        output = subprocess.check_output(["harn", "run", _SCRIPTS[0].name], cwd=folder)
+        # The script starts `hostlib`, which is not on the PATH unless its environment is active.
+        env = {
+            **os.environ,
+            "PATH": os.environ["PATH"] + os.pathsep + sysconfig.get_path("scripts"),
+        }
+        output = subprocess.check_output(["harn", "run", _SCRIPTS[0].name], cwd=folder, env=env)
     return list(map(json.loads, output.splitlines()))
 
 
