@@ -113,7 +113,7 @@ class Declarations:
 
     def names_in(self, places: Sequence[Range], *, with_locals: bool) -> set[str]:
         """The names that may be declared in some ranges, or whose parameters lie there."""
-        places = sorted(places)
+        places = sorted(set(places))  # Many edits may share one long line.
         starts, ends = [start for start, _ in places], list(accumulate((e for _, e in places), max))
 
         def is_touched(start: int, end: int) -> bool:

@@ -5,9 +5,10 @@ with the sides exchanged. The group has only the moves: the new head, the call a
 inside are for the reader to check.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Final
 
 from hostlib.diff.result import Span
@@ -55,9 +56,10 @@ class _FunctionSide:
         return f"{definition}.{function.name}" in self._words
 
     def changes_in(self, whole: Span) -> Iterator[ChangeKey]:
-        for index, change in enumerate(self.file.changes):
-            span = (change.before, change.after)[self._side]
-            if span and span.start_byte < whole.end_byte and whole.start_byte < span.end_byte:
+        spans, furthest_ends = self._ordered_spans
+        first = bisect_right(furthest_ends, whole.start_byte)
+        for _, end, index in spans[first : bisect_left(spans, (whole.end_byte,))]:
+            if whole.start_byte < end:
                 yield self.file.number, index
 
     def changes_around(
@@ -69,17 +71,14 @@ class _FunctionSide:
         """
         alignment, name = self.file.alignment, to_bytes(function.name)
         callers, found = {move.caller for move in moves}, {move.key[1] for move in moves}
-        notes = enumerate(self.file.review.notes)
-        calls = {n for n, note in notes if note.definition in callers and name in self._text(n)}
-        rows = [{row for n in found | calls for row in alignment.rows(n, side)} for side in (0, 1)]
-        for index in range(len(alignment.edits)):
-            if any(not rows[side].isdisjoint(alignment.rows(index, side)) for side in (0, 1)):
-                found.add(index)
-        beside = (slot.edits for slot in alignment.slots() if not found.isdisjoint(slot.edits))
-        own = (
-            n for edits in beside for n in edits if self.file.review.notes[n].definition in callers
-        )
-        return ((self.file.number, index) for index in found.union(own))
+        in_callers = {index for caller in callers for index in self._by_definition.get(caller, ())}
+        seeds = found | {index for index in in_callers if name in self._text(index)}
+        for side, by_row in enumerate(self._by_row):
+            rows = {row for index in seeds for row in alignment.rows(index, side)}
+            found.update(*(by_row[row] for row in rows))
+        slots = {slot for index in found for slot in self._slots_of.get(index, ())}
+        found.update(*(slot & in_callers for slot in slots))
+        return ((self.file.number, index) for index in found)
 
     def text_at(self, span: Span) -> bytes:
         data = (self.file.review.before, self.file.review.after)[self._side]
@@ -90,6 +89,43 @@ class _FunctionSide:
         """The lines that both sides have."""
         old, new = map(line_counts, self.file.alignment.sources)
         return old & new
+
+    @cached_property
+    def _ordered_spans(self) -> tuple[list[tuple[int, int, int]], list[int]]:
+        """The start, end and index of each change on this side, and the furthest end up to each."""
+        spans = sorted(
+            (span.start_byte, span.end_byte, index)
+            for index, change in enumerate(self.file.changes)
+            if (span := (change.before, change.after)[self._side])
+        )
+        return spans, list(accumulate((end for _, end, _ in spans), max))
+
+    @cached_property
+    def _by_definition(self) -> dict[str | None, list[int]]:
+        changes: dict[str | None, list[int]] = defaultdict(list)
+        for index, note in enumerate(self.file.review.notes):
+            changes[note.definition].append(index)
+        return changes
+
+    @cached_property
+    def _by_row(self) -> list[dict[int, list[int]]]:
+        """For each side, the changes that have a part of each row."""
+        alignment = self.file.alignment
+        sides: list[dict[int, list[int]]] = [defaultdict(list), defaultdict(list)]
+        for side, changes in enumerate(sides):
+            for index in range(len(alignment.edits)):
+                for row in alignment.rows(index, side):
+                    changes[row].append(index)
+        return sides
+
+    @cached_property
+    def _slots_of(self) -> dict[int, list[frozenset[int]]]:
+        """For each change, the runs of adjacent changes that it is in. A move has two."""
+        slots: dict[int, list[frozenset[int]]] = defaultdict(list)
+        for edits in (frozenset(slot.edits) for slot in self.file.alignment.slots()):
+            for index in edits:
+                slots[index].append(edits)
+        return slots
 
     @cached_property
     def _own_functions(self) -> list[Enclosing]:
