@@ -12,6 +12,7 @@ from hostlib.lockfiles.model import (
     ANYTHING,
     NAME,
     RANGE,
+    Fact,
     FactRules,
     LockBlock,
     LockEntry,
@@ -102,27 +103,18 @@ def _outside_name(key: str) -> str:
 def _entries(block: LockBlock) -> Iterator[LockEntry]:
     for node in yaml_nodes(block.text, block.row):
         if block.label.startswith("root"):
-            facts = facts_of([node], _PROJECT_RULES, ())
-            yield LockEntry(
-                name="",
-                version="",
-                section=block.label,
-                place=node.key,
-                facts=facts,
-                is_project=True,
-            )
+            yield _project(node, block.label, facts_of([node], _PROJECT_RULES, ()))
         elif block.label.startswith("importers"):
             facts = [heading_fact(node), *facts_of(_members(node), _PROJECT_RULES, (node.row,))]
-            yield LockEntry(
-                name="",
-                version="",
-                section=block.label,
-                place=node.key,
-                facts=facts,
-                is_project=True,
-            )
+            yield _project(node, block.label, facts)
         else:
             yield _package(node, block.label)
+
+
+def _project(node: LockNode, section: str, facts: list[Fact]) -> LockEntry:
+    return LockEntry(
+        name="", version="", section=section, place=node.key, facts=facts, is_project=True
+    )
 
 
 def _package(node: LockNode, section: str) -> LockEntry:
