@@ -175,6 +175,14 @@ class Alignment:
         place = self.edits[index].ranges[side]
         return self.sources[side].rows_in(place) if place else range(0)
 
+    def edits_by_row(self, side: int) -> dict[int | None, list[int]]:
+        """The edits that have a part of each row, on one side."""
+        found: dict[int | None, list[int]] = defaultdict(list)
+        for index in range(len(self.edits)):
+            for row in self.rows(index, side):
+                found[row].append(index)
+        return found
+
     def extents(self, owner: int = OUTSIDE_MOVES) -> Sequence[Range]:
         if owner == OUTSIDE_MOVES:
             return self._extents or [(0, len(source.text)) for source in self.sources]

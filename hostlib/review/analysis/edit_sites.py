@@ -4,7 +4,6 @@ Repeated edits are found by lines and not by changes, since the matcher may cut 
 differently from one place to the next.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Final
@@ -86,7 +85,7 @@ def _edited_row_count(alignment: Alignment) -> int:
 def _edited_rows(alignment: Alignment) -> Iterator[list[_EditedRow]]:
     """Yield each run of edited rows. An added or removed blank line does not end a run."""
     pairs, moves = PairedRows(alignment).pairs, set(alignment.moves)
-    olds, news = (_edits_by_row(alignment, side) for side in (0, 1))
+    olds, news = map(alignment.edits_by_row, (0, 1))
     rows: list[_EditedRow] = []
     stop = 0
     for index in [n for n, (i, j) in enumerate(pairs) if i in olds or j in news]:
@@ -101,14 +100,6 @@ def _edited_rows(alignment: Alignment) -> Iterator[list[_EditedRow]]:
         stop = index + 1
     if rows:
         yield _with_reindent_noted(alignment, rows, *pairs[stop]) if stop < len(pairs) else rows
-
-
-def _edits_by_row(alignment: Alignment, side: int) -> dict[int | None, list[int]]:
-    found: dict[int | None, list[int]] = defaultdict(list)
-    for index in range(len(alignment.edits)):
-        for row in alignment.rows(index, side):
-            found[row].append(index)
-    return found
 
 
 def _with_reindent_noted(

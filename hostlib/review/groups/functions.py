@@ -108,15 +108,8 @@ class _FunctionSide:
         return changes
 
     @cached_property
-    def _by_row(self) -> list[dict[int, list[int]]]:
-        """For each side, the changes that have a part of each row."""
-        alignment = self.file.alignment
-        sides: list[dict[int, list[int]]] = [defaultdict(list), defaultdict(list)]
-        for side, changes in enumerate(sides):
-            for index in range(len(alignment.edits)):
-                for row in alignment.rows(index, side):
-                    changes[row].append(index)
-        return sides
+    def _by_row(self) -> list[dict[int | None, list[int]]]:
+        return [self.file.alignment.edits_by_row(side) for side in (0, 1)]
 
     @cached_property
     def _slots_of(self) -> dict[int, list[frozenset[int]]]:
